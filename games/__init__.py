@@ -1,0 +1,1 @@
+"""The game interface, then one folder a game. Knows no Django."""

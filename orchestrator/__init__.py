@@ -1,0 +1,1 @@
+"""The Django app that knows about tournaments."""

@@ -1,0 +1,1 @@
+"""Settings, routes, the command line and the local stack."""
