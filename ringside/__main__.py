@@ -1,0 +1,3 @@
+from ringside.cli import main
+
+main()

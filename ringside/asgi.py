@@ -1,0 +1,32 @@
+"""The site as one ASGI application: pages, sockets, and the workers' routes."""
+
+import os
+from typing import Any
+
+from channels.auth import AuthMiddlewareStack
+from channels.routing import URLRouter
+from channels.security.websocket import AllowedHostsOriginValidator
+from django.core.asgi import get_asgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ringside.settings")
+pages = get_asgi_application()
+
+# These import models, which needs the set-up above.
+from dashboard.live.routing import websocket_urlpatterns  # noqa: E402
+
+from orchestrator import worker_api  # noqa: E402
+from workers.contract import ROUTES  # noqa: E402
+
+sockets = AllowedHostsOriginValidator(AuthMiddlewareStack(URLRouter(websocket_urlpatterns)))
+
+
+async def application(scope: Any, receive: Any, send: Any) -> None:
+    if scope["type"] == "websocket":
+        await sockets(scope, receive, send)
+    elif scope["type"] != "http":
+        return
+    elif scope["path"].startswith(ROUTES):
+        # Sessions, CSRF and the rest would cost more than the workers' routes themselves.
+        await worker_api.application(scope, receive, send)
+    else:
+        await pages(scope, receive, send)

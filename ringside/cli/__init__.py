@@ -1,0 +1,56 @@
+"""The command line. Each module here that has a `command` function is the command of that name.
+
+Only the module asked for is imported, so that a command without a database does not wait for Django.
+"""
+
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from games.interface import HostFailure, InputError
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"ringside {version('ringside')}")
+        raise typer.Exit
+
+
+def _root(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Host bot tournaments. Start with: ringside up --demo"""
+
+
+def build(arguments: Sequence[str] = ()) -> typer.Typer:
+    # A trailing underscore lets a command be named after a keyword.
+    modules = {found.name.rstrip("_").replace("_", "-"): found.name for found in pkgutil.iter_modules(__path__)}
+    if arguments and arguments[0] in modules:
+        modules = {arguments[0]: modules[arguments[0]]}
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    for name, module in modules.items():
+        command = getattr(import_module(f"{__name__}.{module}"), "command", None)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        elif command:
+            app.command(name)(command)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Exit with 0 when done, 2 after bad input, and 1 after anything else."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        build(arguments)(list(arguments), prog_name="ringside")
+    except Exception as error:
+        refused = isinstance(error, InputError) or type(error).__module__ == "orchestrator.errors"
+        if not refused and not isinstance(error, HostFailure):
+            raise
+        typer.echo(str(error), err=True)
+        sys.exit(2 if refused else 1)

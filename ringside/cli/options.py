@@ -1,0 +1,35 @@
+"""What commands share: their common options, and the way into a data folder."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Data = Annotated[
+    Path | None,
+    typer.Option("--data", envvar="RINGSIDE_DATA", metavar="DIR", help="The data folder.", show_default="the user's"),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else, on standard output.")]
+Slots = Annotated[
+    int | None, typer.Option("--slots", min=1, max=4096, help="Matches played at once.", show_default="one a core")
+]
+
+
+def print_json(document: Any) -> None:
+    typer.echo(json.dumps(document))
+
+
+def start_django(data: Path | None, migrate: bool = True) -> None:
+    """Set Django up on this data folder. Import reads, commands and models only afterwards."""
+    import django
+
+    from ringside import database
+
+    if data is not None:
+        os.environ["RINGSIDE_DATA"] = str(data.expanduser().resolve())
+    os.environ["DJANGO_SETTINGS_MODULE"] = "ringside.settings"
+    django.setup()
+    if migrate:
+        database.migrate()

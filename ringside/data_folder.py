@@ -1,0 +1,41 @@
+"""The one folder that holds a site's database, files and generated secrets."""
+
+import contextlib
+import os
+import secrets
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+from games.interface import InputError
+
+
+def locate() -> Path:
+    named = os.environ.get("RINGSIDE_DATA")
+    return Path(named).expanduser().resolve() if named else platformdirs.user_data_path("ringside")
+
+
+def create(folder: Path) -> Path:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot use {folder} as the data folder: {error.strerror}. Name another with --data."
+        ) from error
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"Cannot write to the data folder {folder}. Name another with --data.")
+    return folder
+
+
+def secret(path: Path) -> str:
+    """Return the secret kept in this file, generating it on first use."""
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+            draft.write(secrets.token_urlsafe(48))
+            draft.flush()
+            os.fsync(draft.fileno())
+            # Linking fails if another process got there first, so all of them read the same whole value.
+            with contextlib.suppress(FileExistsError):
+                os.link(draft.name, path)
+    return path.read_text().strip()
