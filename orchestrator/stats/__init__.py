@@ -1,0 +1,1 @@
+"""Statistics as pure functions of counts. Nothing here knows the database or who is looking."""
