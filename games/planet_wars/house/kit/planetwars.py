@@ -1,0 +1,111 @@
+"""A small kit for Planet Wars bots. Write a function that takes a `Game` and gives orders, and pass it to `run`."""
+
+import os
+import sys
+from collections.abc import Callable
+from math import ceil, sqrt
+
+NOBODY, ME, ENEMY = 0, 1, 2
+
+NAME = os.environ.get("RINGSIDE_NAME", "me")
+OPPONENT = os.environ.get("RINGSIDE_OPPONENTS", "opponent")
+MAP = os.environ.get("RINGSIDE_MAP", "map")
+ROUND = int(os.environ.get("RINGSIDE_ROUND", "1"))
+SEED = int(os.environ.get("RINGSIDE_SEED", "0"))
+
+
+# Plain classes: importing dataclasses would take longer than many bots spend on a whole game.
+class Planet:
+    """The same object stands for a planet all game long, so it can be a key of a dict."""
+
+    __slots__ = ("distance", "growth", "id", "neighbours", "owner", "ships", "x", "y")
+
+    def __init__(self, number: int, x: float, y: float, growth: int) -> None:
+        self.id, self.x, self.y, self.growth = number, x, y, growth
+        self.owner = self.ships = 0
+        self.distance: list[int] = []  # Turns of flight to each planet, by id.
+        self.neighbours: list[Planet] = []  # The other planets, nearest first.
+
+    def __hash__(self) -> int:
+        return self.id  # Sets of planets then come out in the same order in every run.
+
+    def nearest(self, owner: int) -> "Planet | None":
+        return next((other for other in self.neighbours if other.owner == owner), None)
+
+
+class Fleet:
+    __slots__ = ("destination", "owner", "ships", "source", "trip", "turns_left")
+
+    def __init__(self, owner: int, ships: int, source: int, destination: int, trip: int, turns_left: int) -> None:
+        self.owner, self.ships, self.trip, self.turns_left = owner, ships, trip, turns_left
+        self.source, self.destination = source, destination  # Planet ids.
+
+
+class Game:
+    def __init__(self) -> None:
+        self.turn = 0  # The first turn is 1.
+        self.planets: list[Planet] = []
+        self.fleets: list[Fleet] = []
+        self.orders: list[tuple[int, int, int]] = []
+
+    def owned_by(self, owner: int) -> list[Planet]:
+        return [planet for planet in self.planets if planet.owner == owner]
+
+    def total_ships(self, owner: int) -> int:
+        return sum(thing.ships for thing in (*self.planets, *self.fleets) if thing.owner == owner)
+
+    def total_growth(self, owner: int) -> int:
+        return sum(planet.growth for planet in self.planets if planet.owner == owner)
+
+    def send(self, source: Planet, destination: Planet, ships: int) -> None:
+        """Launch a fleet, which shows in `fleets` at once. An order that would forfeit is cut down or dropped."""
+        ships = min(int(ships), source.ships)
+        if source.owner == ME and source is not destination and ships > 0:
+            trip = source.distance[destination.id]
+            source.ships -= ships
+            self.fleets.append(Fleet(ME, ships, source.id, destination.id, trip, trip))
+            self.orders.append((source.id, destination.id, ships))
+
+    def read(self, lines: list[str]) -> None:
+        """Start the next turn from the referee's lines."""
+        rows = [line.split() for line in lines]
+        if not self.planets:
+            self._survey([row for row in rows if row[0] == "P"])
+        for planet, row in zip(self.planets, rows, strict=False):
+            planet.owner, planet.ships = int(row[3]), int(row[4])
+        self.fleets = [Fleet(*map(int, row[1:])) for row in rows[len(self.planets) :]]
+        self.orders = []
+        self.turn += 1
+
+    def _survey(self, rows: list[list[str]]) -> None:
+        self.planets = [Planet(number, float(row[1]), float(row[2]), int(row[5])) for number, row in enumerate(rows)]
+        for planet in self.planets:
+            offsets = [(planet.x - other.x, planet.y - other.y) for other in self.planets]
+            planet.distance = [ceil(sqrt(dx * dx + dy * dy)) for dx, dy in offsets]
+            planet.neighbours = sorted(self.planets, key=lambda other: planet.distance[other.id])[1:]
+
+
+def battle(owner: int, ships: int, mine: int, theirs: int) -> tuple[int, int]:
+    """A planet's owner and ships after both players' fleets have landed on it."""
+    forces = [0, mine, theirs]
+    forces[owner] += ships
+    _, second, first = sorted(forces)
+    return (forces.index(first) if first > second else owner), first - second
+
+
+def log(*things: object) -> None:
+    """Write to your private log. A plain print() would be read as an order."""
+    print(*things, file=sys.stderr)
+
+
+def run(play_turn: Callable[[Game], None]) -> None:
+    game, lines = Game(), []
+    for line in sys.stdin:
+        if line.startswith("go"):
+            game.read(lines)
+            lines.clear()
+            play_turn(game)
+            sys.stdout.write("".join(f"{source} {target} {ships}\n" for source, target, ships in game.orders) + "go\n")
+            sys.stdout.flush()
+        elif line.strip():
+            lines.append(line)

@@ -1,0 +1,72 @@
+"""The text that passes between the referee and the bots."""
+
+import re
+from collections.abc import Iterable
+
+from games.planet_wars.rules import Fleet, IllegalOrder, Order, World
+
+END = "go"
+# Stricter than int(), which would also take "1_0" and digits of other scripts.
+ORDER = re.compile(r"\s*([+-]?\d{1,30})\s+([+-]?\d{1,30})\s+([+-]?\d{1,30})\s*", re.ASCII)
+# Each bot sees itself as player 1. A state is written once, with these letters for the owners, then translated.
+OWNER_MARKS = "0AB"
+VIEWS = (bytes.maketrans(b"AB", b"12"), bytes.maketrans(b"AB", b"21"))
+
+
+def write_coordinate(value: float) -> str:
+    """At most 12 significant digits and 12 decimals, whole numbers bare, and never an exponent."""
+    text = f"{round(value, 12) + 0.0:.12g}"
+    return f"{value:.12f}".rstrip("0") if "e" in text else text
+
+
+class StateWriter:
+    """Writes each turn's states, keeping the parts of lines that do not change."""
+
+    def __init__(self, world: World, fleets: Iterable[Fleet]) -> None:
+        self._world = world
+        self._planet_lines = [
+            [
+                f"P {write_coordinate(planet.x)} {write_coordinate(planet.y)} {mark} %d {planet.growth}\n".encode()
+                for mark in OWNER_MARKS
+            ]
+            for planet in world.planets
+        ]
+        self._owners: list[int] = []
+        self._planets = b""
+        self._fleets: list[tuple[int, bytes]] = []
+        self.add(fleets)
+
+    def add(self, fleets: Iterable[Fleet]) -> None:
+        for owner, ships, source, destination, trip, lands in fleets:
+            line = f"F {OWNER_MARKS[owner]} {ships} {source} {destination} {trip} %d\n"
+            self._fleets.append((lands, line.encode()))
+
+    def states(self) -> list[str]:
+        """The position as each seat sees it."""
+        world, turn = self._world, self._world.turn
+        if world.owners != self._owners:
+            self._owners = world.owners.copy()
+            self._planets = b"".join(map(list.__getitem__, self._planet_lines, world.owners))
+        self._fleets = fleets = [fleet for fleet in self._fleets if fleet[0] > turn]
+        template = b"".join([self._planets, *[line for _, line in fleets], b"go\n"])
+        state = template % (*world.ships, *[lands - turn for lands, _ in fleets])
+        return [state.translate(VIEWS[0]).decode(), state.translate(VIEWS[1]).decode()]
+
+
+def read_orders(lines: Iterable[str]) -> list[Order]:
+    """Parse the lines that a bot wrote before `go`, or raise IllegalOrder."""
+    orders = []
+    for line in lines:
+        if order := ORDER.fullmatch(line):
+            orders.append((int(order[1]), int(order[2]), int(order[3])))
+        elif line.strip():
+            # The line is not quoted: a verdict is public, and a stray print may hold a bot's private reasoning.
+            raise IllegalOrder(f"wrote a line that is not an order ({_flaw(line)}; orders are three whole numbers)")
+    return orders
+
+
+def _flaw(line: str) -> str:
+    fields = len(line.split())
+    if fields == 3:
+        return "a field was not a whole number"
+    return "it had 1 field" if fields == 1 else f"it had {fields} fields"
