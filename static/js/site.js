@@ -1,0 +1,68 @@
+// Small behaviours that any page asks for with a data attribute.
+
+const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+// The server writes times, and reads those typed into forms, in the zone that this cookie names.
+document.cookie = `zone=${zone}; path=/; max-age=31536000; samesite=lax`;
+
+const moment = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
+});
+const relative = new Intl.RelativeTimeFormat("en");
+const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+
+function distance(date) {
+  const seconds = (date - Date.now()) / 1000;
+  const [unit, size] = UNITS.find(([, length]) => Math.abs(seconds) >= length) ?? [];
+  if (!unit) return seconds > 5 ? "in under a minute" : "just now";
+  return relative.format(Math.trunc(seconds / size), unit);
+}
+
+function showTimes() {
+  for (const time of document.querySelectorAll("time[data-time]")) {
+    const date = new Date(time.dateTime);
+    if (time.dataset.time === "relative") {
+      time.title = moment.format(date);
+      if (time.textContent !== distance(date)) time.textContent = distance(date);
+    } else if (time.dataset.zone !== zone) {
+      time.dataset.zone = zone;
+      time.textContent = moment.format(date);
+    }
+  }
+}
+
+showTimes();
+setInterval(showTimes, 20000);
+new MutationObserver((changes) => {
+  if (changes.some((change) => [...change.addedNodes].some((node) => node instanceof Element))) showTimes();
+}).observe(document.body, { childList: true, subtree: true });
+
+document.addEventListener("change", (event) => event.target.closest("form[data-autosubmit]")?.requestSubmit());
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("click", async (event) => {
+  for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(event.target);
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.getElementById(button.dataset.copy);
+  getSelection().selectAllChildren(source);
+  // Plain HTTP on a classroom network has no clipboard; the selection is then the help we can give.
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(source.textContent.trim());
+  button.textContent = "Copied";
+});
+
+document.addEventListener("keydown", (event) => {
+  const menu = event.key === "Escape" && document.querySelector("details.menu[open]");
+  if (!menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
+
+for (const tab of document.querySelectorAll(".tabs > [aria-current], .segmented > [aria-current]")) {
+  const strip = tab.parentElement;
+  strip.scrollLeft = tab.getBoundingClientRect().left - strip.getBoundingClientRect().left - strip.clientWidth / 3;
+}
