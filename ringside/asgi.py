@@ -6,10 +6,12 @@ from typing import Any
 from channels.auth import AuthMiddlewareStack
 from channels.routing import URLRouter
 from channels.security.websocket import AllowedHostsOriginValidator
-from django.core.asgi import get_asgi_application
+from django.core.wsgi import get_wsgi_application
+
+from ringside.page_threads import on_threads
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ringside.settings")
-pages = get_asgi_application()
+pages = on_threads(get_wsgi_application())
 
 # These import models, which needs the set-up above.
 from dashboard.live.routing import websocket_urlpatterns  # noqa: E402

@@ -1,7 +1,9 @@
 """The one folder that holds a site's database, files and generated secrets."""
 
 import contextlib
+import hashlib
 import os
+import re
 import secrets
 import tempfile
 from pathlib import Path
@@ -26,6 +28,13 @@ def create(folder: Path) -> Path:
     if not os.access(folder, os.W_OK | os.X_OK):
         raise InputError(f"Cannot write to the data folder {folder}. Name another with --data.")
     return folder
+
+
+def redis_socket(folder: Path) -> Path:
+    """Where the private Redis listens. A socket's path must be short, and this one must also fit in a URL."""
+    if re.fullmatch(r"[A-Za-z0-9_./-]{1,85}", str(folder)):
+        return folder / "redis.sock"
+    return Path(f"/tmp/ringside-{os.getuid()}-{hashlib.sha256(bytes(folder)).hexdigest()[:16]}/redis.sock")
 
 
 def secret(path: Path) -> str:

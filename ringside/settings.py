@@ -28,11 +28,11 @@ _HOST = f"[{_SITE.hostname}]" if ":" in _SITE.hostname else _SITE.hostname
 ALLOWED_HOSTS = [_HOST, "localhost", "127.0.0.1", "[::1]", *environment.words("RINGSIDE_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 
-_REDIS_URL = environment.text("RINGSIDE_REDIS_URL", f"unix://{DATA_DIR}/redis.sock")
+REDIS_URL = environment.text("RINGSIDE_REDIS_URL", f"unix://{data_folder.redis_socket(DATA_DIR)}")
 # Celery spells a Unix socket differently from redis-py.
-BROKER_URL = environment.text("RINGSIDE_BROKER_URL", _REDIS_URL.replace("unix://", "redis+socket://", 1))
+BROKER_URL = environment.text("RINGSIDE_BROKER_URL", REDIS_URL.replace("unix://", "redis+socket://", 1))
 CHANNEL_LAYERS: dict[str, Any] = {
-    "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [_REDIS_URL]}}
+    "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
 }
 
 # Data

@@ -7,10 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
+from ringside import data_folder
+
 Data = Annotated[
     Path | None,
     typer.Option("--data", envvar="RINGSIDE_DATA", metavar="DIR", help="The data folder.", show_default="the user's"),
 ]
+Host = Annotated[str, typer.Option("--host", help="The address to listen on. 0.0.0.0 lets other machines in.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else, on standard output.")]
 Slots = Annotated[
     int | None, typer.Option("--slots", min=1, max=4096, help="Matches played at once.", show_default="one a core")
@@ -21,14 +24,20 @@ def print_json(document: Any) -> None:
     typer.echo(json.dumps(document))
 
 
+def choose_data(data: Path | None) -> Path:
+    """Make this the data folder of this process and its children."""
+    if data is not None:
+        os.environ["RINGSIDE_DATA"] = str(data.expanduser().resolve())
+    return data_folder.locate()
+
+
 def start_django(data: Path | None, migrate: bool = True) -> None:
     """Set Django up on this data folder. Import reads, commands and models only afterwards."""
     import django
 
     from ringside import database
 
-    if data is not None:
-        os.environ["RINGSIDE_DATA"] = str(data.expanduser().resolve())
+    choose_data(data)
     os.environ["DJANGO_SETTINGS_MODULE"] = "ringside.settings"
     django.setup()
     if migrate:

@@ -1,0 +1,32 @@
+# `make run ARGS="--port 9000"` and `make test ARGS="-k replay"` pass options on.
+PYTHON ?= $(firstword $(foreach name,python3 python3.14 python3.13 python3.12 python3.11,$(shell \
+	$(name) -c 'import sys; sys.version_info >= (3, 11) and print("$(name)")' 2>/dev/null)))
+BIN := .venv/bin
+
+.PHONY: setup run test lint lock system-packages
+
+setup: .venv/.ready
+
+.venv/.ready: pyproject.toml requirements.lock
+	@test -n "$(PYTHON)" || { echo "Ringside needs Python 3.11 or newer. Name one: make PYTHON=/path/to/python"; exit 1; }
+	$(PYTHON) scripts/create_venv.py
+	@touch $@
+
+run: setup
+	@exec $(BIN)/ringside up --demo $(ARGS)
+
+system-packages:
+	scripts/install-test-packages
+
+test: setup system-packages
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+lock: setup
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate \
+		--quiet --output-file requirements.lock

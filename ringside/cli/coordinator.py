@@ -1,0 +1,18 @@
+"""`ringside coordinator`."""
+
+import signal
+import threading
+
+from ringside.cli.options import Data, start_django
+
+
+def command(data: Data = None) -> None:
+    """Run the coordinator alone, as one part of a deployment."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    start_django(data, migrate=False)
+
+    from orchestrator.coordinator import run_forever
+
+    run_forever(stop)

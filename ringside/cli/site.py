@@ -1,0 +1,38 @@
+"""`ringside site`."""
+
+import socket
+from typing import Annotated
+
+import typer
+
+from ringside import environment
+from ringside.cli.options import Data, Host, start_django
+
+
+def command(
+    host: Host = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8000,
+    fd: Annotated[int | None, typer.Option(hidden=True)] = None,
+    data: Data = None,
+) -> None:
+    """Serve the site alone, as one part of a deployment."""
+    import uvicorn
+
+    from ringside.stack.claims import claim_port
+
+    listener = claim_port(host, port) if fd is None else socket.socket(fileno=fd)
+    start_django(data, migrate=fd is None)
+    config = uvicorn.Config(
+        "ringside.asgi:application",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        # Compressing each message anew for every socket costs three times the rest of a broadcast.
+        ws_per_message_deflate=False,
+        ws_max_size=64 * 1024,
+        forwarded_allow_ips=environment.words("RINGSIDE_TRUSTED_PROXIES") or ["127.0.0.1", "::1"],
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=2,
+    )
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,62 @@
+"""Finds the system programs that Ringside needs, fetching a missing one from conda-forge."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import platformdirs
+
+from games.interface import HostFailure
+
+PACKAGES = {"redis-server": "redis-server", "bwrap": "bubblewrap"}
+_COMPLETE = "installed"
+
+
+def find(program: str) -> Path:
+    if found := shutil.which(program):
+        return Path(found).absolute()
+    package = PACKAGES[program]
+    prefix = platformdirs.user_cache_path("ringside").absolute() / "programs" / package
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    with open(prefix.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (prefix / _COMPLETE).exists():
+            _fetch(package, prefix)
+    return prefix / "bin" / program
+
+
+def _fetch(package: str, prefix: Path) -> None:
+    print(f"{package} is not installed: fetching it from conda-forge into {prefix}", file=sys.stderr)
+    shutil.rmtree(prefix, ignore_errors=True)
+    # rattler sometimes crashes as it exits, so it gets a process of its own and is judged by its marker.
+    command = [sys.executable, "-P", "-m", __name__, package, str(prefix)]
+    try:
+        said = subprocess.run(command, capture_output=True, text=True, timeout=300).stderr
+    except subprocess.TimeoutExpired:
+        said = "no answer in five minutes"
+    if not (prefix / _COMPLETE).exists():
+        reason = said.strip().rpartition("\n")[2]
+        raise HostFailure(
+            f"Could not fetch {package} ({reason}). Install it yourself, for example: sudo apt install {package}"
+        )
+
+
+def _install(package: str, prefix: Path) -> None:
+    import asyncio
+
+    import rattler
+
+    async def install() -> None:
+        records = await rattler.solve(["conda-forge"], [package], virtual_packages=rattler.VirtualPackage.detect())
+        await rattler.install(records, prefix, show_progress=False)
+        (prefix / _COMPLETE).touch()
+
+    asyncio.run(install())
+
+
+if __name__ == "__main__":
+    _install(sys.argv[1], Path(sys.argv[2]))
+    os._exit(0)

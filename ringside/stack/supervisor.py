@@ -1,0 +1,100 @@
+"""Child processes that are restarted when they die, and that never outlive this process."""
+
+import contextlib
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from games.interface import HostFailure
+
+_PR_SET_PDEATHSIG = 1
+# A child that dies this often in so short a time will not be cured by another restart.
+MAX_DEATHS = 5
+DEATH_WINDOW_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    command: Sequence[str]
+    environment: Mapping[str, str]
+    inherits: Sequence[int] = ()
+    stop_signal: signal.Signals = signal.SIGTERM
+    grace_seconds: float = 5
+
+
+@dataclass
+class _Child:
+    service: Service
+    process: subprocess.Popen[bytes]
+    deaths: list[float] = field(default_factory=list)
+
+
+class Supervisor:
+    """Use it from the main thread: the kernel ties a child's life to the thread that started it."""
+
+    def __init__(self) -> None:
+        self._children: list[_Child] = []
+
+    def start(self, service: Service) -> None:
+        self._children.append(_Child(service, _spawn(service)))
+
+    def revive(self) -> list[str]:
+        """Restart the children that have died, and return their names."""
+        revived = []
+        for child in self._children:
+            if child.process.poll() is None:
+                continue
+            _kill_group(child.process)
+            name, ending, now = child.service.name, _describe(child.process.returncode), time.monotonic()
+            child.deaths = [*(when for when in child.deaths if now - when < DEATH_WINDOW_SECONDS), now]
+            if len(child.deaths) >= MAX_DEATHS:
+                raise HostFailure(f"The {name} keeps stopping ({ending}). Its own messages are above.")
+            print(f"The {name} stopped ({ending}). Starting it again.", file=sys.stderr)
+            child.process = _spawn(child.service)
+            revived.append(name)
+        return revived
+
+    def stop(self) -> None:
+        """Last started, first stopped, so that each can still reach what it depends on."""
+        while self._children:
+            child = self._children.pop()
+            child.process.send_signal(child.service.stop_signal)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.process.wait(child.service.grace_seconds)
+            _kill_group(child.process)
+
+
+def _spawn(service: Service) -> subprocess.Popen[bytes]:
+    parent, prctl = os.getpid(), ctypes.CDLL(None).prctl
+
+    def die_with_parent() -> None:
+        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        if os.getppid() != parent:
+            os._exit(1)
+
+    # A session of its own keeps the terminal's Ctrl-C from it. Standard output is ours alone, for --json.
+    return subprocess.Popen(
+        service.command,
+        env=service.environment,
+        stdin=subprocess.DEVNULL,
+        stdout=2,
+        pass_fds=service.inherits,
+        start_new_session=True,
+        preexec_fn=die_with_parent,
+    )
+
+
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _describe(status: int) -> str:
+    return f"exit status {status}" if status >= 0 else f"signal {-status}"
