@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 
@@ -59,6 +59,13 @@ STORAGES: dict[str, Any] = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
+# Rate limits are counted here, so several site processes must share one. Never a Redis that workers can write to.
+CACHES: dict[str, Any] = {
+    "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": _cache}
+    if (_cache := environment.text("RINGSIDE_CACHE_URL"))
+    else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 2000}}
+}
+
 # The site
 
 INSTALLED_APPS = [
@@ -72,6 +79,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "allauth.socialaccount",
     "django_htmx",
 ]
 MIDDLEWARE = [
@@ -86,6 +94,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "dashboard.middleware.ViewerMiddleware",
 ]
 ROOT_URLCONF = "ringside.urls"
 TEMPLATES = [
@@ -123,11 +132,44 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
-ACCOUNT_LOGIN_METHODS = {"username"}
-ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
+ACCOUNT_ADAPTER = "dashboard.accounts.AccountAdapter"
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_LOGIN_METHODS = {"username", "email"}
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
-EMAIL_BACKEND = "django.core.mail.backends.console.EmailBackend"
+
+SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {}
+_SIGN_IN_ORIGINS = []
+if _client := environment.text("RINGSIDE_GITHUB_CLIENT_ID"):
+    _app: dict[str, Any] = {"client_id": _client, "secret": environment.text("RINGSIDE_GITHUB_SECRET")}
+    SOCIALACCOUNT_PROVIDERS["github"] = {"APPS": [_app]}
+    _SIGN_IN_ORIGINS.append("https://github.com")
+if _issuer := environment.text("RINGSIDE_OIDC_URL"):
+    _app = {
+        "provider_id": "sso",
+        "name": environment.text("RINGSIDE_OIDC_NAME", "single sign-on"),
+        "client_id": environment.text("RINGSIDE_OIDC_CLIENT_ID"),
+        "secret": environment.text("RINGSIDE_OIDC_SECRET"),
+        "settings": {"server_url": _issuer},
+    }
+    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {"APPS": [_app], "OAUTH_PKCE_ENABLED": True}
+    _SIGN_IN_ORIGINS += ["{}://{}".format(*urlsplit(_issuer)[:2]), *environment.words("RINGSIDE_OIDC_ORIGINS")]
+INSTALLED_APPS += [f"allauth.socialaccount.providers.{name}" for name in SOCIALACCOUNT_PROVIDERS]
+
+_MAIL = urlsplit(environment.text("RINGSIDE_MAIL_URL"))
+MAIL_CONFIGURED = bool(_MAIL.geturl())
+DEFAULT_FROM_EMAIL = environment.text("RINGSIDE_MAIL_FROM", f"ringside@{_SITE.hostname}")
+EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if MAIL_CONFIGURED else 'dummy'}.EmailBackend"
+if MAIL_CONFIGURED:
+    if _MAIL.scheme not in ("smtp", "smtps") or not _MAIL.hostname:
+        raise InputError("RINGSIDE_MAIL_URL must look like smtp://user:password@host:587, or start with smtps://.")
+    EMAIL_HOST, EMAIL_TIMEOUT = _MAIL.hostname, 20
+    EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_MAIL.username or ""), unquote(_MAIL.password or "")
+    EMAIL_USE_SSL = _MAIL.scheme == "smtps"
+    # A password never travels in the clear. A relay that needs none may have no TLS either.
+    EMAIL_USE_TLS = not EMAIL_USE_SSL and bool(EMAIL_HOST_USER)
+    EMAIL_PORT = _MAIL.port or (465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
 
 # Security
 
@@ -137,7 +179,8 @@ CONTENT_SECURITY_POLICY: dict[str, Any] = {
         "img-src": ["'self'", "data:", "blob:"],
         "object-src": ["'none'"],
         "base-uri": ["'none'"],
-        "form-action": ["'self'"],
+        # Browsers apply this to the redirect that follows a form, too.
+        "form-action": ["'self'", *_SIGN_IN_ORIGINS],
         "frame-ancestors": ["'none'"],
     }
 }

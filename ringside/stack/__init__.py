@@ -1,1 +1,1 @@
-"""The local stack: one command that owns a data folder and supervises Redis, the site, the coordinator and a worker."""
+"""The local stack: one command owns a data folder and supervises Redis, the site, the coordinator and a worker."""

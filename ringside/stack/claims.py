@@ -26,7 +26,8 @@ def claim_folder(folder: Path) -> TextIO:
         process, address = holder(folder)
         where = f" (process {process}, at {address})" if address else ""
         raise FolderInUse(
-            f"The data folder {folder} is in use by another Ringside{where}. Stop it, or name another folder with --data."
+            f"The data folder {folder} is in use by another Ringside{where}. "
+            "Stop it, or name another folder with --data."
         ) from None
     lock.truncate(0)
     return lock

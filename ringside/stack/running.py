@@ -1,0 +1,101 @@
+"""Starting and stopping the whole local stack."""
+
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.conf import settings
+
+from games.interface import HostFailure
+from ringside import data_folder, database, programs
+from ringside.stack import claims, services
+from ringside.stack.supervisor import Supervisor
+
+LOCAL_WORKER = "local"
+_EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+@dataclass
+class Stack:
+    """A claimed data folder and port. `start` brings up the processes, once Django is set up."""
+
+    folder: Path
+    listener: socket.socket
+    supervisor: Supervisor = field(default_factory=Supervisor)
+
+    def start(self, slots: int | None) -> None:
+        from orchestrator.commands import workers
+
+        bwrap = programs.find("bwrap")
+        socket_path = data_folder.redis_socket(self.folder)
+        if f"unix://{socket_path}" == settings.REDIS_URL:
+            self.supervisor.start(services.redis(socket_path))
+            self._await_redis(socket_path)
+        database.migrate()
+        self.supervisor.start(services.site(self.listener))
+        self.supervisor.start(services.coordinator())
+        host, port = self.listener.getsockname()[:2]
+        self.supervisor.start(
+            services.worker(
+                server=_url(_EVERYWHERE.get(host, host), port),
+                broker=settings.BROKER_URL,
+                token=workers.local_token(),
+                name=LOCAL_WORKER,
+                slots=slots or len(os.sched_getaffinity(0)),
+                cache=self.folder / "worker",
+                bwrap=bwrap,
+            )
+        )
+
+    def _await_redis(self, path: Path) -> None:
+        while True:
+            with socket.socket(socket.AF_UNIX) as probe:
+                if probe.connect_ex(str(path)) == 0:
+                    return
+            time.sleep(0.02)
+            try:
+                self.supervisor.revive()
+            except HostFailure as error:
+                raise HostFailure(f"Redis does not start. Its log is {path.with_name('redis.log')}.") from error
+
+
+@contextmanager
+def claimed(folder: Path, host: str, port: int) -> Iterator[Stack]:
+    """Hold the folder and the port, and stop every process on the way out. Signals raise KeyboardInterrupt."""
+    if sys.platform != "linux":
+        raise HostFailure("Ringside's sandbox needs Linux. To try your own bots here, use: ringside play --no-sandbox")
+    with claims.claim_folder(data_folder.create(folder)) as lock, claims.claim_port(host, port) as listener:
+        address = _url(_public_name(host), listener.getsockname()[1])
+        claims.sign(lock, os.environ.setdefault("RINGSIDE_SITE_URL", address))
+        if host not in ("127.0.0.1", "localhost", "::1"):
+            # People on a local network come by whichever of the machine's names or addresses they know.
+            os.environ.setdefault("RINGSIDE_ALLOWED_HOSTS", "*")
+        stack = Stack(folder, listener)
+        stops = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        before = {number: signal.getsignal(number) for number in stops}
+        for number in stops:
+            # nohup asks for a hang-up to be ignored.
+            if (number, before[number]) != (signal.SIGHUP, signal.SIG_IGN):
+                signal.signal(number, signal.default_int_handler)
+        try:
+            yield stack
+        finally:
+            for number in stops:
+                signal.signal(number, signal.SIG_IGN)
+            stack.supervisor.stop()
+            for number in stops:
+                signal.signal(number, before[number])
+
+
+def _public_name(host: str) -> str:
+    return socket.gethostname() if host in _EVERYWHERE else "localhost" if host == "127.0.0.1" else host
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

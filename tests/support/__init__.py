@@ -1,0 +1,1 @@
+"""Fixtures that start real things: the whole stack, and a browser."""

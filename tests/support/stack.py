@@ -1,0 +1,132 @@
+"""Ringside's commands as real processes, each on a data folder of the test's own."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import textwrap
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from tests.support.waiting import eventually
+
+RINGSIDE = [sys.executable, "-m", "ringside"]
+
+
+def environment_for(data, **variables):
+    return {**os.environ, "DJANGO_SETTINGS_MODULE": "ringside.settings", "RINGSIDE_DATA": str(data), **variables}
+
+
+def descendants(pid):
+    """Process id -> command line, for everything below this process."""
+    found = {}
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):
+            for child in map(int, listing.read_text().split()):
+                found[child] = Path(f"/proc/{child}/cmdline").read_text().replace("\0", " ")
+                found |= descendants(child)
+    return found
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+class Running:
+    """A command in the background. Its standard output and error are kept in files beside the data folder."""
+
+    def __init__(self, data, *arguments, **variables):
+        self.data = Path(data)
+        self.arguments = [str(argument) for argument in arguments]
+        self.environment = environment_for(data, **variables)
+        self._streams = [self.data.with_name(f"{self.data.name}-{id(self)}.{name}") for name in ("out", "err")]
+        self.start()
+
+    def start(self):
+        with self._streams[0].open("w") as out, self._streams[1].open("w") as err:
+            self.process = subprocess.Popen(
+                [*RINGSIDE, *self.arguments], env=self.environment, stdin=subprocess.DEVNULL, stdout=out, stderr=err
+            )
+
+    @property
+    def stdout(self):
+        return self._streams[0].read_text()
+
+    @property
+    def output(self):
+        return "".join(stream.read_text() for stream in self._streams)
+
+    def says(self, pattern):
+        """Wait for the command to print this, and return the first group, or else the whole match."""
+
+        def said():
+            ended = self.process.poll() is not None
+            found = re.search(pattern, self.output)
+            assert found or not ended, f"It ended without saying {pattern!r}:\n{self.output}"
+            return found
+
+        found = eventually(said, what=pattern)
+        return found[found.lastindex or 0]
+
+    @property
+    def url(self):
+        return self.says(r"(http://localhost:\d+)")
+
+    @property
+    def organiser_link(self):
+        return self.says(r"first organiser.*\n\s*(http\S+)\n")
+
+    def pid_of(self, words):
+        """The first process below this one with these words in its command line."""
+        return eventually(
+            lambda: next((pid for pid, line in descendants(self.process.pid).items() if words in line), None),
+            what=words,
+        )
+
+    def stop(self, how=signal.SIGINT):
+        self.process.send_signal(how)
+        try:
+            return self.process.wait(60)
+        finally:
+            self.process.kill()
+
+    def command(self, *arguments):
+        """Run another `ringside` command to its end on the same data folder."""
+        return subprocess.run([*RINGSIDE, *map(str, arguments)], env=self.environment, capture_output=True, text=True)
+
+    def python(self, code):
+        """Run code with Django set up on the same data folder, and return the JSON that it prints, if any."""
+        script = "import django, json; django.setup()\n" + textwrap.dedent(code)
+        done = subprocess.run([sys.executable, "-c", script], env=self.environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout) if done.stdout.strip() else None
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """`launch("run", file)` starts a command in the background; `data=` and variables in capitals are optional."""
+    started = []
+
+    def start(*arguments, data=tmp_path / "data", **variables):
+        started.append(Running(data, *arguments, **variables))
+        return started[-1]
+
+    yield start
+    for running in reversed(started):
+        running.stop()
+        print(running.output)  # pytest shows this if the test failed.
+
+
+@pytest.fixture
+def stack(launch):
+    """`ringside up` with two slots, empty and ready."""
+    running = launch("up", "--port", 0, "--slots", 2)
+    running.says("Ctrl-C")
+    return running
