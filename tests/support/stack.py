@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import textwrap
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,12 +24,16 @@ def environment_for(data, **variables):
 
 def descendants(pid):
     """Process id -> command line, for everything below this process."""
-    found = {}
-    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+    children = defaultdict(list)
+    for stat in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
-            for child in map(int, listing.read_text().split()):
-                found[child] = Path(f"/proc/{child}/cmdline").read_text().replace("\0", " ")
-                found |= descendants(child)
+            children[int(stat.read_bytes().rpartition(b")")[2].split()[1])].append(int(stat.parent.name))
+    found, waiting = {}, children[pid]
+    while waiting:
+        child = waiting.pop(0)
+        waiting += children[child]
+        with suppress(OSError):
+            found[child] = Path(f"/proc/{child}/cmdline").read_text(errors="replace").replace("\0", " ")
     return found
 
 
