@@ -1,0 +1,200 @@
+"""Who may see and do what. Every read and every command starts from one of these querysets or look-ups.
+
+What is hidden raises the same NotFound as what is missing.
+"""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.db.models import Model, Q, QuerySet
+
+from .errors import Forbidden, NotFound
+from .models import (
+    Bot,
+    Competition,
+    Entrant,
+    Entry,
+    EntryTally,
+    Match,
+    Membership,
+    PairTally,
+    Round,
+    RoundTally,
+    Snapshot,
+    Stage,
+    Team,
+)
+
+Row = TypeVar("Row", bound=Model)
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """The person behind a read or a command."""
+
+    user_id: int | None = None
+    is_admin: bool = False
+    """Runs the site, and counts as an organiser of every competition."""
+    may_organise: bool = False
+    """May create competitions."""
+
+
+VISITOR = Viewer()
+SYSTEM = Viewer(is_admin=True, may_organise=True)
+"""The coordinator, and whoever runs a command beside the data folder."""
+
+
+def viewer_of(user: Any) -> Viewer:
+    if not (user.is_authenticated and user.is_active):
+        return VISITOR
+    return Viewer(user.pk, user.is_superuser, user.is_superuser or user.is_organiser)
+
+
+def one(rows: QuerySet[Row], **lookup: Any) -> Row:
+    # PostgreSQL refuses to compare with a NUL, which no stored text holds.
+    if any(isinstance(value, str) and "\0" in value for value in lookup.values()):
+        raise NotFound
+    for row in rows.filter(**lookup)[:1]:
+        return row
+    raise NotFound
+
+
+def signed_in(actor: Viewer) -> int:
+    if actor.user_id is None:
+        raise Forbidden("Sign in first.")
+    return actor.user_id
+
+
+# Competitions
+
+
+def organised_competitions(viewer: Viewer) -> QuerySet[Competition]:
+    if viewer.is_admin:
+        return Competition.objects.all()
+    return Competition.objects.filter(organisers=viewer.user_id) if viewer.user_id else Competition.objects.none()
+
+
+def visible_competitions(viewer: Viewer) -> QuerySet[Competition]:
+    if viewer.is_admin:
+        return Competition.objects.all()
+    if viewer.user_id is None:
+        return Competition.objects.filter(is_public=True)
+    return Competition.objects.filter(
+        Q(is_public=True)
+        | Q(pk__in=organised_competitions(viewer))
+        | Q(pk__in=Membership.objects.filter(user=viewer.user_id).values("competition"))
+        | Q(pk__in=Entrant.objects.filter(bot__in=own_bots(viewer)).values("competition"))
+    )
+
+
+def organises(viewer: Viewer, competition_id: int) -> bool:
+    return viewer.is_admin or organised_competitions(viewer).filter(pk=competition_id).exists()
+
+
+def competition_to_organise(actor: Viewer, slug: str) -> Competition:
+    competition = one(visible_competitions(actor), slug=slug)
+    if not organises(actor, competition.pk):
+        raise Forbidden(f"Only an organiser of {competition.name} can do that.")
+    return competition
+
+
+@dataclass(frozen=True)
+class Sight:
+    """One viewer's sight of one competition: everything for its organisers, released rounds for the rest."""
+
+    viewer: Viewer
+    competition: Competition
+    sees_hidden: bool
+
+    def state(self, stage: Stage) -> str:
+        return stage.state if self.sees_hidden else stage.public_state
+
+    def entries(self, stage: Stage) -> QuerySet[Entry]:
+        """Who plays in a stage tells who did well in the one before."""
+        shown = self.state(stage) in (Stage.State.RUNNING, Stage.State.FINISHED)
+        return Entry.objects.filter(stage=stage) if shown else Entry.objects.none()
+
+    def rounds(self, stage: Stage) -> QuerySet[Round]:
+        return self._released(Round.objects.filter(stage=stage), "released")
+
+    def matches(self, stage: Stage | None = None) -> QuerySet[Match]:
+        matches = Match.objects.filter(stage=stage) if stage else Match.objects.filter(competition=self.competition)
+        return self._released(matches, "round__released")
+
+    def pair_tallies(self, stage: Stage) -> QuerySet[PairTally]:
+        return self._released(PairTally.objects.filter(stage=stage), "released")
+
+    def entry_tallies(self, stage: Stage) -> QuerySet[EntryTally]:
+        return self._released(EntryTally.objects.filter(stage=stage), "released")
+
+    def round_tallies(self, stage: Stage) -> QuerySet[RoundTally]:
+        return self._released(RoundTally.objects.filter(stage=stage), "round__released")
+
+    def snapshots(self, entry: Entry) -> QuerySet[Snapshot]:
+        """For the bot's keepers only. A snapshot tells of the round before it, so that round must be released."""
+        if not self.entries(entry.stage).filter(pk=entry.pk, entrant__bot__in=kept_bots(self.viewer)).exists():
+            return Snapshot.objects.none()
+        if self.sees_hidden:
+            return entry.snapshots.all()
+        last = self.rounds(entry.stage).last()
+        return entry.snapshots.filter(round_number__lte=last.number + 1 if last else 1)
+
+    def _released(self, rows: QuerySet[Row], switch: str) -> QuerySet[Row]:
+        return rows if self.sees_hidden else rows.filter(**{switch: True})
+
+
+def sight_of(viewer: Viewer, slug: str) -> Sight:
+    competition = one(visible_competitions(viewer), slug=slug)
+    return Sight(viewer, competition, organises(viewer, competition.pk))
+
+
+# Bots
+
+
+def own_bots(viewer: Viewer) -> QuerySet[Bot]:
+    """The bots that the viewer may change: their own and their teams'."""
+    if viewer.user_id is None:
+        return Bot.objects.none()
+    return Bot.objects.filter(
+        Q(owner=viewer.user_id, team=None) | Q(team__in=Team.objects.filter(members=viewer.user_id))
+    )
+
+
+def kept_bots(viewer: Viewer) -> QuerySet[Bot]:
+    """The bots whose source, logs and learning files the viewer may read: as an owner, or as an organiser."""
+    if viewer.is_admin:
+        return Bot.objects.all()
+    entered = Entrant.objects.filter(competition__in=organised_competitions(viewer))
+    return Bot.objects.filter(Q(pk__in=own_bots(viewer)) | Q(pk__in=entered.values("bot")))
+
+
+def visible_bots(viewer: Viewer) -> QuerySet[Bot]:
+    if viewer.is_admin:
+        return Bot.objects.all()
+    entered = Entrant.objects.filter(competition__in=visible_competitions(viewer))
+    return Bot.objects.filter(
+        Q(is_public=True, kind__in=[Bot.Kind.UPLOADED, Bot.Kind.HOUSE])
+        | Q(pk__in=own_bots(viewer))
+        | Q(pk__in=entered.values("bot"))
+    )
+
+
+def bot_to_change(actor: Viewer, bot_id: str) -> Bot:
+    bot = one(visible_bots(actor), public_id=bot_id)
+    if not (actor.is_admin or own_bots(actor).filter(pk=bot.pk).exists()):
+        raise Forbidden(f"Only an owner of {bot.name} can do that.")
+    return bot
+
+
+# Matches
+
+
+def visible_matches(viewer: Viewer) -> QuerySet[Match]:
+    """For finding a match by its id. Trial, practice and test matches are private to the bot that asked."""
+    if viewer.is_admin:
+        return Match.objects.all()
+    return Match.objects.filter(
+        Q(round__released=True, competition__in=visible_competitions(viewer))
+        | Q(competition__in=organised_competitions(viewer))
+        | Q(bot__in=kept_bots(viewer))
+    )

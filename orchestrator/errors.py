@@ -1,0 +1,26 @@
+"""Why a command or a read was refused. Each message is written to be shown as it is."""
+
+from games.interface import InputError
+
+
+class Invalid(InputError):
+    """The request cannot be carried out as asked."""
+
+
+class NotFound(InputError):
+    """Missing, or hidden from this viewer: the two must look alike."""
+
+    def __init__(self, message: str = "There is nothing at this address.") -> None:
+        super().__init__(message)
+
+
+class Forbidden(InputError):
+    """The viewer may know that the thing exists, but may not do this to it."""
+
+
+class TooMany(InputError):
+    """A quota or a rate limit."""
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after

@@ -1,0 +1,40 @@
+"""Fields, constraints and querysets. Behaviour lives beside this package."""
+
+from .bots import Bot, GameBundle, Selection, Version
+from .competitions import Competition, Entrant, Entry, Map, Membership, Round, Ruling, Snapshot, Stage
+from .matches import Attempt, BuildAttempt, Lease, Match, Seat, StrengthTest
+from .people import ApiToken, Invitation, Team, User
+from .tallies import EntryTally, PairTally, RatingPoint, RoundTally
+from .workers import Worker, WorkerToken
+
+__all__ = [
+    "ApiToken",
+    "Attempt",
+    "Bot",
+    "BuildAttempt",
+    "Competition",
+    "Entrant",
+    "Entry",
+    "EntryTally",
+    "GameBundle",
+    "Invitation",
+    "Lease",
+    "Map",
+    "Match",
+    "Membership",
+    "PairTally",
+    "RatingPoint",
+    "Round",
+    "RoundTally",
+    "Ruling",
+    "Seat",
+    "Selection",
+    "Snapshot",
+    "Stage",
+    "StrengthTest",
+    "Team",
+    "User",
+    "Version",
+    "Worker",
+    "WorkerToken",
+]

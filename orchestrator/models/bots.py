@@ -1,0 +1,106 @@
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+from .identifiers import new_public_id
+from .people import Team, User
+from .workers import Offered
+
+
+class Bot(models.Model):
+    class Kind(models.TextChoices):
+        UPLOADED = "uploaded"
+        HOUSE = "house"
+        LISTED = "listed", "Listed in a competition file"
+        IMPORTED = "imported", "Played elsewhere"
+
+    public_id = models.CharField(max_length=20, unique=True, default=new_public_id)
+    game = models.CharField(max_length=60)
+    name = models.CharField(max_length=100)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.UPLOADED)
+    hue = models.PositiveSmallIntegerField()
+    """Its colour everywhere: 0 to 355, in steps of 5."""
+    description = models.TextField(blank=True)
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="bots")
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="bots")
+    is_public = models.BooleanField(default=True)
+    """Others may play practice matches against it."""
+    current = models.ForeignKey("Version", models.PROTECT, null=True, related_name="+")
+    """The latest selection that works."""
+    starting_data = models.JSONField(default=dict)
+    """What read/ holds in a learning stage's first round, in the form of `Snapshot.files`."""
+    created_at = models.DateTimeField(default=timezone.now)
+    retired_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                "game", Lower("name"), condition=Q(kind__in=["uploaded", "house"]), name="bot_name_per_game"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Version(Offered):
+    """One upload. Its source, hash and receipt time never change."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        BUILDING = "building"
+        TRYING = "trying", "In its trial game"
+        READY = "ready"
+        FAILED = "failed"
+
+    PENDING = (State.QUEUED, State.BUILDING, State.TRYING)
+
+    public_id = models.CharField(max_length=20, unique=True, default=new_public_id)
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="versions")
+    number = models.PositiveIntegerField()
+    source = models.CharField(max_length=64)
+    """The SHA-256 of the upload as it was received."""
+    size = models.PositiveBigIntegerField()
+    filename = models.CharField(max_length=255)
+    received_at = models.DateTimeField(default=timezone.now)
+    uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    limits = models.JSONField(default=dict)
+    """The `Limits` of its build and its trial game."""
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    language = models.CharField(max_length=40, blank=True)
+    program = models.JSONField(null=True)
+    """A `Program` of the workers' contract, once built."""
+    log = models.TextField(blank=True)
+    repairs = models.JSONField(default=list)
+    error = models.TextField(blank=True)
+    trial = models.ForeignKey("Match", models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["bot", "number"], name="version_number_per_bot")]
+
+    def __str__(self) -> str:
+        return f"{self.bot} v{self.number}"
+
+
+class Selection(models.Model):
+    """The author chose this version, by uploading it or rolling back to it. A deadline reads this history."""
+
+    bot = models.ForeignKey(Bot, models.CASCADE, related_name="selections")
+    version = models.ForeignKey(Version, models.CASCADE, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.version} at {self.at}"
+
+
+class GameBundle(models.Model):
+    """An organiser's own game, packed. The newest with a slug is the one in force."""
+
+    slug = models.CharField(max_length=60, db_index=True)
+    digest = models.CharField(max_length=64)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.slug

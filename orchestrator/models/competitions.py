@@ -1,0 +1,231 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from .bots import Bot, Version
+from .identifiers import new_public_id, new_seed
+from .people import User
+
+
+class Competition(models.Model):
+    class Registration(models.TextChoices):
+        OPEN = "open"
+        CODE = "code", "By join code"
+        CLOSED = "closed"
+
+    slug = models.SlugField(max_length=60, unique=True)
+    name = models.CharField(max_length=100)
+    game = models.CharField(max_length=60)
+    description = models.TextField(blank=True)
+    """The organiser's Markdown."""
+    limits = models.JSONField(default=dict)
+    """The `Limits` that differ from the defaults."""
+    organisers = models.ManyToManyField(User, related_name="organised")
+    is_public = models.BooleanField(default=True)
+    registration = models.CharField(max_length=10, choices=Registration, default=Registration.OPEN)
+    join_code = models.CharField(max_length=20, default=new_public_id)
+    bots_per_owner = models.PositiveIntegerField(null=True)
+    use_aliases = models.BooleanField(default=False)
+    """Bots know their opponents only by alias."""
+    imported = models.BooleanField(default=False)
+    """Its matches were played elsewhere, and have no attempts or replays."""
+    file_fingerprint = models.CharField(max_length=64, blank=True)
+    """Of the competition file that made it, so that a changed file is not resumed by mistake."""
+    keep_replays_days = models.PositiveIntegerField(null=True)
+    keep_logs_days = models.PositiveIntegerField(null=True)
+    paused = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True)
+    feed_position = models.PositiveBigIntegerField(default=0)
+    """Counts the results and corrections that have become visible."""
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    """A person who has joined, and so may see a private competition and enter bots."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    joined_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["competition", "user"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.competition}"
+
+
+class Map(models.Model):
+    """Its text never changes. Maps of trial, practice and test matches belong to no competition."""
+
+    public_id = models.CharField(max_length=20, unique=True, default=new_public_id)
+    competition = models.ForeignKey(Competition, models.CASCADE, null=True, related_name="maps")
+    name = models.CharField(max_length=100, db_index=True)
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["competition", "name"], name="map_name_per_competition")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Entrant(models.Model):
+    """A bot's place in a competition. Each stage pins one of its versions as an entry."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="entrants")
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="entrants")
+    handle = models.CharField(max_length=120)
+    """What other bots know it by: stable, and safe as a file name."""
+    alias = models.CharField(max_length=20, default=new_public_id)
+    eligible = models.BooleanField(default=True)
+    """House and carried-over bots play but cannot win."""
+    entered_at = models.DateTimeField(default=timezone.now)
+    withdrawn_at = models.DateTimeField(null=True)
+    disqualified_by = models.ForeignKey("Ruling", models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["competition", "bot"], name="one_entrant_per_bot"),
+            models.UniqueConstraint(fields=["competition", "handle"], name="handle_per_competition"),
+        ]
+
+    def __str__(self) -> str:
+        return self.handle
+
+
+class Stage(models.Model):
+    class Format(models.TextChoices):
+        ROUND_ROBIN = "round-robin", "Round robin"
+        LADDER = "ladder", "Ladder"
+        SINGLE_ELIMINATION = "single-elimination", "Single elimination"
+        DOUBLE_ELIMINATION = "double-elimination", "Double elimination"
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        STARTING = "starting"  # Waiting for uploads that arrived in time to finish building.
+        RUNNING = "running"
+        FINISHED = "finished"
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="stages")
+    number = models.PositiveSmallIntegerField()
+    """From 1."""
+    name = models.CharField(max_length=100)
+    format = models.CharField(max_length=20, choices=Format)
+    rounds = models.PositiveIntegerField(null=True)
+    """How many to play. Empty for a bracket, and for a ladder that runs until it is stopped."""
+    seats = models.PositiveSmallIntegerField(default=2)
+    """Bots in each match."""
+    learning = models.BooleanField(default=False)
+    best_of = models.PositiveSmallIntegerField(default=1)
+    take = models.PositiveIntegerField(null=True)
+    """Only the best so many of the stage before play."""
+    one_per_owner = models.BooleanField(default=False)
+    eligible_only = models.BooleanField(default=False)
+    hidden = models.BooleanField(default=False)
+    """Its rounds start unreleased."""
+    deadline = models.DateTimeField(null=True)
+    starts_at = models.DateTimeField(null=True)
+    ends_at = models.DateTimeField(null=True)
+    follows_on = models.BooleanField(default=False)
+    """It starts by itself when the stage before has finished."""
+    seed = models.BigIntegerField(default=new_seed)
+    """Secret: every match's seed derives from it."""
+
+    state = models.CharField(max_length=10, choices=State, default=State.PENDING, db_index=True)
+    public_state = models.CharField(max_length=10, choices=State, default=State.PENDING)
+    """The state as far as released rounds tell it: all that anyone but an organiser may be shown."""
+    map_ids = models.JSONField(default=list)
+    """The competition's maps when it started, in order."""
+    planned_rounds = models.PositiveIntegerField(default=0)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["competition", "number"], name="stage_number")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Entry(models.Model):
+    """A version pinned in a stage. On a ladder a new version is a new entry, and the old one stops being active."""
+
+    stage = models.ForeignKey(Stage, models.CASCADE, related_name="entries")
+    entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="entries")
+    version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="entries")
+    """Empty only for results played elsewhere."""
+    seeding = models.PositiveIntegerField()
+    """From 1."""
+    active = models.BooleanField(default=True)
+    learned_through = models.PositiveIntegerField(default=0)
+    """Its writes in every round up to this one are sealed."""
+
+    class Meta:
+        ordering = ["seeding", "id"]
+        verbose_name_plural = "entries"
+        constraints = [
+            models.UniqueConstraint(fields=["stage", "entrant"], condition=Q(active=True), name="one_active_entry")
+        ]
+
+    def __str__(self) -> str:
+        return str(self.entrant)
+
+
+class Round(models.Model):
+    stage = models.ForeignKey(Stage, models.CASCADE, related_name="round_set")
+    number = models.PositiveIntegerField()
+    """From 1."""
+    label = models.CharField(max_length=100, blank=True)
+    released = models.BooleanField()
+    """The one switch of an embargo."""
+    matches = models.PositiveIntegerField(default=0)
+    done = models.PositiveIntegerField(default=0)
+    void = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["stage", "number"], name="round_number")]
+
+    def __str__(self) -> str:
+        return self.label or f"Round {self.number}"
+
+
+class Snapshot(models.Model):
+    """What an entry finds in read/ from this round until its next snapshot. Never changed."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="snapshots")
+    round_number = models.PositiveIntegerField()
+    files = models.JSONField(default=dict)
+    """Path -> [digest, size]."""
+    problems = models.JSONField(default=list)
+    """Clashes and overruns in the round before, as {"kind", "message", "matches": [public ids]}; for the owner."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["entry", "round_number"], name="snapshot_per_round")]
+
+    def __str__(self) -> str:
+        return f"{self.entry}, round {self.round_number}"
+
+
+class Ruling(models.Model):
+    """The audit record of something that an organiser decided."""
+
+    public_id = models.CharField(max_length=20, unique=True, default=new_public_id)
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="rulings")
+    kind = models.CharField(max_length=30)
+    summary = models.TextField()
+    reason = models.TextField(blank=True)
+    details = models.JSONField(default=dict)
+    """Whatever an undo needs."""
+    made_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    made_at = models.DateTimeField(default=timezone.now)
+    undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    undone_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.summary

@@ -1,0 +1,53 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+
+from .identifiers import new_public_id
+
+
+class User(AbstractUser):
+    """A superuser runs the site and organises every competition; `is_organiser` may create competitions."""
+
+    is_organiser = models.BooleanField(default=False)
+    organisation = models.CharField(max_length=100, blank=True)
+    country = models.CharField(max_length=60, blank=True)
+
+
+class Team(models.Model):
+    public_id = models.CharField(max_length=20, unique=True, default=new_public_id)
+    name = models.CharField(max_length=60, unique=True)
+    join_code = models.CharField(max_length=20, unique=True, default=new_public_id)
+    members = models.ManyToManyField(User, related_name="teams")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Invitation(models.Model):
+    """A one-time link."""
+
+    class Purpose(models.TextChoices):
+        FIRST_ORGANISER = "first-organiser"
+        PASSWORD_RESET = "password-reset"
+
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    secret_hash = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    expires_at = models.DateTimeField(null=True)
+    used_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.purpose
+
+
+class ApiToken(models.Model):
+    public_id = models.CharField(max_length=20, unique=True, default=new_public_id)
+    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=100)
+    secret_hash = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    used_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name
