@@ -20,7 +20,8 @@ MAX_TRIP = 1_000_000
 PLANET_LINE = "P x y owner ships growth"
 FLEET_LINE = "F owner ships source destination trip_length turns_left"
 REAL = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
-WHOLE = re.compile(r"([+-]?\d{1,30})(\.0*)?", re.ASCII)
+# "5.0" is 5, but "5.000" may be five thousand.
+WHOLE = re.compile(r"([+-]?\d{1,30})(\.0{0,2})?", re.ASCII)
 
 
 @lru_cache(maxsize=64)

@@ -14,9 +14,11 @@ VIEWS = (bytes.maketrans(b"AB", b"12"), bytes.maketrans(b"AB", b"21"))
 
 
 def write_coordinate(value: float) -> str:
-    """At most 12 significant digits and 12 decimals, whole numbers bare, and never an exponent."""
-    text = f"{round(value, 12) + 0.0:.12g}"
-    return f"{value:.12f}".rstrip("0") if "e" in text else text
+    """At most 12 significant digits, whole numbers bare, and never an exponent."""
+    if abs(value) < 1e-12:
+        return "0"
+    text = f"{value:.12g}"
+    return f"{value:.15f}".rstrip("0") if "e" in text else text
 
 
 class StateWriter:

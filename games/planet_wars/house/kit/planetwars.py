@@ -57,6 +57,12 @@ class Game:
     def total_growth(self, owner: int) -> int:
         return sum(planet.growth for planet in self.planets if planet.owner == owner)
 
+    def bound_for(self, planet: Planet) -> list[Fleet]:
+        return [fleet for fleet in self.fleets if fleet.destination == planet.id]
+
+    def forecast(self, planet: Planet, turns: int = 30) -> "Forecast":
+        return Forecast(planet, self.bound_for(planet), turns)
+
     def send(self, source: Planet, destination: Planet, ships: int) -> None:
         """Launch a fleet, which shows in `fleets` at once. An order that would forfeit is cut down or dropped."""
         ships = min(int(ships), source.ships)
@@ -83,6 +89,39 @@ class Game:
             offsets = [(planet.x - other.x, planet.y - other.y) for other in self.planets]
             planet.distance = [ceil(sqrt(dx * dx + dy * dy)) for dx, dy in offsets]
             planet.neighbours = sorted(self.planets, key=lambda other: planet.distance[other.id])[1:]
+
+
+class Forecast:
+    """What becomes of a planet if no more fleets set out. `owners[t]` and `ships[t]` hold after t more turns."""
+
+    __slots__ = ("growth", "landings", "owners", "ships")
+
+    def __init__(self, planet: Planet, fleets: list[Fleet], turns: int, leaving: int = 0) -> None:
+        """`fleets` are those bound for the planet. `leaving` asks what happens if that many ships leave now."""
+        self.growth = planet.growth
+        self.landings: dict[int, list[int]] = {}
+        for fleet in fleets:
+            self.landings.setdefault(fleet.turns_left, [0, 0, 0])[fleet.owner] += fleet.ships
+        owner, ships = planet.owner, planet.ships - leaving
+        self.owners, self.ships = [owner], [ships]
+        for turn in range(1, turns + 1):
+            if owner != NOBODY:
+                ships += planet.growth
+            if turn in self.landings:
+                owner, ships = battle(owner, ships, *self.landings[turn][1:])
+            self.owners.append(owner)
+            self.ships.append(ships)
+
+    def spare(self) -> int:
+        """The ships that can leave now without losing the planet to fleets already in flight."""
+        return min(self.ships) if self.owners.count(ME) == len(self.owners) else 0
+
+    def need(self, turn: int) -> int:
+        """The ships that must land on that turn for the planet to be yours at the end of it."""
+        owner = self.owners[turn - 1]
+        forces = self.landings.get(turn, [0, 0, 0]).copy()
+        forces[owner] += self.ships[turn - 1] + (self.growth if owner != NOBODY else 0)
+        return max(0, max(forces[NOBODY], forces[ENEMY]) - forces[ME] + (owner != ME))
 
 
 def battle(owner: int, ships: int, mine: int, theirs: int) -> tuple[int, int]:
