@@ -37,6 +37,8 @@ class Viewer:
     """Runs the site, and counts as an organiser of every competition."""
     may_organise: bool = False
     """May create competitions."""
+    guest_of: int | None = None
+    """A private competition that this nameless viewer may watch: live pages are rendered once for all members."""
 
 
 VISITOR = Viewer()
@@ -78,7 +80,7 @@ def visible_competitions(viewer: Viewer) -> QuerySet[Competition]:
     if viewer.is_admin:
         return Competition.objects.all()
     if viewer.user_id is None:
-        return Competition.objects.filter(is_public=True)
+        return Competition.objects.filter(Q(is_public=True) | Q(pk=viewer.guest_of))
     return Competition.objects.filter(
         Q(is_public=True)
         | Q(pk__in=organised_competitions(viewer))

@@ -1,0 +1,35 @@
+"""Matches outside any stage: trial games, practice and strength tests. They are unrated and write no learning data."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+
+from games.interface import GameMap
+
+from . import announce
+from .models import Bot, Map, Match, Seat, Version
+
+
+def create_match(
+    kind: Match.Kind,
+    bot: Bot,
+    seats: Sequence[Version],
+    game_map: GameMap,
+    seed: int,
+    limits: Mapping[str, Any],
+    **fields: object,
+) -> Match:
+    """A match on behalf of `bot`. It is played once all of its versions are built."""
+    with transaction.atomic():
+        named = {"competition": None, "name": game_map.name, "text": game_map.text}
+        stored = Map.objects.filter(**named).first() or Map.objects.create(**named)
+        match = Match.objects.create(
+            kind=kind, game=bot.game, bot=bot, map=stored, seed=seed, limits=limits, state=Match.State.BLOCKED, **fields
+        )
+        Seat.objects.bulk_create(
+            Seat(match=match, position=position, bot_id=version.bot_id, version=version)
+            for position, version in enumerate(seats)
+        )
+        announce.bot_changed(bot.public_id)
+    return match

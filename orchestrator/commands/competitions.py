@@ -1,0 +1,108 @@
+"""Making a competition, choosing its maps, and pausing it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from pydantic import ValidationError
+
+from games.interface import GameMap, InputError
+from orchestrator import announce
+from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.catalogue import game_named
+from orchestrator.errors import Forbidden, Invalid
+from orchestrator.models import Competition, Map
+from orchestrator.naming import clean_name, slug_for
+from workers.contract import Limits
+
+MOST_MAPS = 1000
+
+
+def create_competition(
+    actor: Viewer,
+    name: str,
+    game: str,
+    *,
+    slug: str = "",
+    description: str = "",
+    limits: Mapping[str, Any] | None = None,
+    is_public: bool = True,
+    registration: str = Competition.Registration.OPEN,
+    use_aliases: bool = False,
+    file_fingerprint: str = "",
+) -> str:
+    """Returns its slug. It has no maps and no stages yet."""
+    if not actor.may_organise:
+        raise Forbidden("Only organisers can create a competition. Ask an administrator of this site.")
+    name = clean_name(name, "competition")
+    if slug and slug != slug_for(slug):
+        raise Invalid(f"The slug {slug!r} may hold only lower-case letters, digits and hyphens, at most 60.")
+    slug = slug or slug_for(name)
+    if not slug:
+        raise Invalid(f"{name} has no Latin letters or digits to make an address from. Give a slug as well.")
+    if registration not in Competition.Registration.values:
+        raise Invalid(f"Registration is one of {', '.join(Competition.Registration.values)}.")
+    try:
+        with transaction.atomic():
+            competition = Competition.objects.create(
+                slug=slug,
+                name=name,
+                game=game_named(game).slug,
+                description=description.replace("\0", ""),
+                limits=checked_limits(limits or {}),
+                is_public=is_public,
+                registration=registration,
+                use_aliases=use_aliases,
+                file_fingerprint=file_fingerprint,
+            )
+            if actor.user_id:
+                competition.organisers.add(actor.user_id)
+    except IntegrityError:
+        raise Invalid(f"There is already a competition at {slug}. Choose another name or slug.") from None
+    return slug
+
+
+def checked_limits(limits: Mapping[str, Any]) -> dict[str, Any]:
+    """The limits that differ from the defaults, as they are stored."""
+    try:
+        return Limits.model_validate(limits).model_dump(exclude_defaults=True)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise Invalid(f"The limit {problem['loc'][0]} is wrong: {problem['msg'].lower()}.") from None
+
+
+def add_maps(actor: Viewer, slug: str, maps: Sequence[GameMap]) -> None:
+    """All or none. A stage plays the maps that the competition had when it started."""
+    competition = competition_to_organise(actor, slug)
+    game = game_named(competition.game)
+    with transaction.atomic():
+        texts = dict(competition.maps.values_list("name", "text"))
+        if len(texts) + len(maps) > MOST_MAPS:
+            raise Invalid(f"A competition can have at most {MOST_MAPS:,} maps.")
+        for game_map in maps:
+            name = clean_name(game_map.name, "map")
+            try:
+                text = game.check_map(game_map.text)
+            except InputError as error:
+                raise Invalid(f"Map {name}: {error}") from None
+            if name not in texts:
+                texts[name] = Map.objects.create(competition=competition, name=name, text=text).text
+            elif texts[name] != text:
+                raise Invalid(f"There is already a different map called {name}. Rename this one.")
+        announce.competition_changed(slug)
+
+
+def remove_map(actor: Viewer, slug: str, map_id: str) -> None:
+    competition = competition_to_organise(actor, slug)
+    with transaction.atomic():
+        game_map = one(competition.maps.all(), public_id=map_id)
+        if game_map.matches.exists() or any(game_map.pk in stage.map_ids for stage in competition.stages.all()):
+            raise Invalid(f"{game_map.name} belongs to a stage that has started, so it stays.")
+        game_map.delete()
+        announce.competition_changed(slug)
+
+
+def set_paused(actor: Viewer, slug: str, paused: bool) -> None:
+    """Matches that are running finish; no others start."""
+    Competition.objects.filter(pk=competition_to_organise(actor, slug).pk).update(paused=paused)
+    announce.competition_changed(slug)

@@ -1,0 +1,84 @@
+"""Entering bots in a competition, and withdrawing them."""
+
+from itertools import count
+
+from django.db import transaction
+from django.utils import timezone
+
+from games.names import handle_for
+from orchestrator import announce, roster, versions
+from orchestrator.access import Viewer, bot_to_change, competition_to_organise, one, organises, sight_of, visible_bots
+from orchestrator.errors import Forbidden, Invalid
+from orchestrator.models import Bot, Competition, Entrant, Membership
+from orchestrator.naming import clean_name
+from orchestrator.tallies import lock_competition
+from workers.contract import Limits
+
+from .bots import checked_upload
+
+
+def enter_bot(actor: Viewer, slug: str, bot_id: str) -> None:
+    """It plays in stages that start from now on, with its latest working version."""
+    sight, bot = sight_of(actor, slug), bot_to_change(actor, bot_id)
+    competition = sight.competition
+    joined = Membership.objects.filter(competition=competition, user=actor.user_id).exists()
+    if not (joined or sight.sees_hidden or competition.registration == Competition.Registration.OPEN):
+        raise Forbidden(f"Join {competition.name} before entering a bot.")
+    with transaction.atomic():
+        enter(competition, bot)
+        if actor.user_id:
+            Membership.objects.get_or_create(competition=competition, user_id=actor.user_id)
+
+
+def add_house_bot(actor: Viewer, slug: str, name: str, eligible: bool = False) -> str:
+    """Returns the bot's id. Unless `eligible`, it plays but cannot win."""
+    competition = competition_to_organise(actor, slug)
+    bot = roster.house_bot(competition.game, name)
+    enter(competition, bot, eligible)
+    return bot.public_id
+
+
+def add_listed_bot(actor: Viewer, slug: str, name: str, filename: str, content: bytes) -> str:
+    """A bot that the organiser supplies, as a competition file does. It has no owner and no trial game."""
+    competition = competition_to_organise(actor, slug)
+    limits = Limits.model_validate(competition.limits)
+    filename = checked_upload(filename, content, limits)
+    with transaction.atomic():
+        bot = roster.new_bot(competition.game, clean_name(name, "bot"), Bot.Kind.LISTED, is_public=False)
+        versions.receive(bot, filename, content, limits, actor.user_id)
+        enter(competition, bot)
+    return bot.public_id
+
+
+def withdraw_bot(actor: Viewer, slug: str, bot_id: str) -> None:
+    """It stays in stages that have started, and joins no more."""
+    competition = sight_of(actor, slug).competition
+    organiser = organises(actor, competition.pk)
+    bot = one(visible_bots(actor), public_id=bot_id) if organiser else bot_to_change(actor, bot_id)
+    entrant = one(competition.entrants.all(), bot=bot)
+    Entrant.objects.filter(pk=entrant.pk, withdrawn_at=None).update(withdrawn_at=timezone.now())
+    announce.competition_changed(slug)
+
+
+def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:
+    if bot.game != competition.game:
+        raise Invalid(f"{bot.name} plays {bot.game}, and {competition.name} is for {competition.game}.")
+    if bot.retired_at:
+        raise Invalid(f"{bot.name} is retired.")
+    if competition.archived_at or competition.imported:
+        raise Invalid(f"{competition.name} takes no entries.")
+    with transaction.atomic():
+        lock_competition(competition.pk)
+        announce.competition_changed(competition.slug)
+        if entrant := competition.entrants.filter(bot=bot).first():
+            if entrant.withdrawn_at:
+                entrant.withdrawn_at, entrant.entered_at = None, timezone.now()
+                entrant.save()
+            return entrant
+        others = list(competition.entrants.values_list("bot__name", "handle"))
+        if bot.name.casefold() in {name.casefold() for name, _ in others}:
+            raise Invalid(f"{competition.name} already has a bot called {bot.name}.")
+        taken, plain = {handle.lower() for _, handle in others}, handle_for(bot.name)
+        handles = (plain if number == 1 else f"{plain}-{number}" for number in count(1))
+        handle = next(handle for handle in handles if handle.lower() not in taken)
+        return Entrant.objects.create(competition=competition, bot=bot, handle=handle, eligible=eligible)

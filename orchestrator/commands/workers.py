@@ -1,0 +1,42 @@
+"""Workers' tokens. A token lets a worker claim any competition's work, so only the site's administrators make them."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from orchestrator.access import Viewer, one
+from orchestrator.errors import Forbidden
+from orchestrator.models import Match, Version, WorkerToken
+from orchestrator.models.identifiers import hash_secret, new_secret
+from orchestrator.naming import clean_name
+
+LOCAL = "This machine"
+
+
+def create_worker_token(actor: Viewer, name: str, secret: str | None = None) -> str:
+    """Returns the secret, which is stored only as a hash. Giving the same secret again changes nothing."""
+    _require_admin(actor)
+    secret = secret or new_secret()
+    WorkerToken.objects.get_or_create(secret_hash=hash_secret(secret), defaults={"name": clean_name(name, "token")})
+    return secret
+
+
+def revoke_worker_token(actor: Viewer, token_id: str) -> None:
+    """Its workers are refused from now on, and their work is offered to others."""
+    _require_admin(actor)
+    token = one(WorkerToken.objects.all(), public_id=token_id)
+    WorkerToken.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now())
+
+
+def renew_local_worker_token(actor: Viewer) -> str:
+    """For each start of the local stack: what the last start left running or on offer is offered again at once."""
+    _require_admin(actor)
+    with transaction.atomic():
+        WorkerToken.objects.filter(name=LOCAL, revoked_at=None).update(revoked_at=timezone.now())
+        Match.objects.filter(state=Match.State.READY).exclude(offered_at=None).update(offered_at=None)
+        Version.objects.filter(state=Version.State.QUEUED).update(offered_at=None)
+        return create_worker_token(actor, LOCAL)
+
+
+def _require_admin(actor: Viewer) -> None:
+    if not actor.is_admin:
+        raise Forbidden("Only an administrator of the site can manage workers.")

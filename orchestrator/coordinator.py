@@ -1,0 +1,69 @@
+"""One idempotent loop: expire, try, plan, seal, offer. It remembers nothing that matters, so it can be killed at
+any moment, and two can run at once."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from celery import Celery
+from django.conf import settings
+from django.db import connection
+
+from . import lifecycle, stages, trials, versions
+from .models import Stage
+from .offers import Offers, Send
+
+log = logging.getLogger(__name__)
+
+PAUSE = 0.2
+COMPLAINT_SECONDS = 30
+
+
+def steps(offers: Offers) -> list[Callable[[], None]]:
+    in_play = stages.stages_in_play()
+    return [
+        lifecycle.expire_leases,
+        versions.expire_leases,
+        trials.advance_trials,
+        lifecycle.unblock_casual,
+        *(partial(stages.advance, stage) for stage in in_play),
+        lambda: offers.top_up([stage for stage in in_play if stage.state == Stage.State.RUNNING]),
+    ]
+
+
+def tick(offers: Offers) -> None:
+    """One pass. A step that fails does not stop the others; the first error is raised at the end."""
+    errors = []
+    for step in steps(offers):
+        try:
+            step()
+        except Exception as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
+
+
+def run_forever(stop: threading.Event) -> None:
+    offers, complained_at = Offers(celery_sender()), -float("inf")
+    while not stop.is_set():
+        try:
+            tick(offers)
+        except Exception:
+            if time.monotonic() - complained_at > COMPLAINT_SECONDS:
+                log.exception("The coordinator could not finish a pass, and will keep trying.")
+                complained_at = time.monotonic()
+            connection.close()
+        stop.wait(PAUSE)
+    connection.close()
+
+
+def celery_sender() -> Send:
+    app = Celery(broker=settings.BROKER_URL, fixups=[], set_as_current=False)
+    app.conf.broker_transport_options = {"max_retries": 1, "interval_start": 0.2}
+
+    def send(task: str, public_id: str, queue: str, priority: int) -> None:
+        app.send_task(task, args=[public_id], queue=queue, priority=priority, ignore_result=True, retry=False)
+
+    return send

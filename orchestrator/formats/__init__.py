@@ -1,0 +1,1 @@
+"""A format is a pure function from settings, entries, results and a round number to fixtures."""

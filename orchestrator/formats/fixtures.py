@@ -1,0 +1,14 @@
+from dataclasses import dataclass
+
+EntryId = int
+MapId = int
+
+
+@dataclass(frozen=True)
+class Fixture:
+    """A match to be played. Ordinals are stable, so planning a round twice creates nothing new."""
+
+    ordinal: int
+    map: MapId
+    seats: tuple[EntryId, ...]
+    series: str = ""

@@ -1,0 +1,128 @@
+"""Learning data: each round's writes are laid over an entry's snapshot, and sealed as the next."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Min
+
+from workers.contract import MB, Limits
+
+from . import announce
+from .models import Entry, Match, Seat, Snapshot, Stage
+from .tallies import lock_competition
+
+Files = Mapping[str, Sequence[Any]]
+"""Path -> (digest, size)."""
+
+NAMED_CLASHES = 20
+
+
+@dataclass(frozen=True)
+class Written:
+    """What an entry left in write/ after one match."""
+
+    match: str
+    files: Files
+    problem: str = ""
+
+
+def snapshot_read_in(entry: Entry, round_number: int) -> Files:
+    snapshots = entry.snapshots.filter(round_number__lte=round_number).order_by("-round_number")
+    return next(iter(snapshots.values_list("files", flat=True)[:1]), {})
+
+
+def begin(entry: Entry, files: Files, round_number: int = 1) -> None:
+    """Give a new entry what it reads in its first round."""
+    Snapshot.objects.create(entry=entry, round_number=round_number, files=dict(files))
+    Entry.objects.filter(pk=entry.pk).update(learned_through=round_number - 1)
+
+
+def merge(snapshot: Files, writes: Sequence[Written], limits: Limits) -> tuple[Files, list[dict[str, Any]]]:
+    """Lay a round's writes over a snapshot, in the order given. Returns the files, and what the owner should know."""
+    files, problems = dict(snapshot), []
+    writers: dict[str, dict[str, str]] = defaultdict(dict)
+    for written in writes:
+        if written.problem:
+            problems.append(_problem("quota", written.problem, [written.match]))
+        laid = _lay(files, written.files)
+        if overrun := _overrun(laid, limits):
+            problems.append(_problem("quota", f"Nothing from this match was kept: {overrun}.", [written.match]))
+            continue
+        files = laid
+        for path, (digest, _) in written.files.items():
+            writers[path][written.match] = digest
+
+    clashes = [(path, list(by)) for path, by in sorted(writers.items()) if len(set(by.values())) > 1]
+    for path, matches in clashes[:NAMED_CLASHES]:
+        message = f"{len(matches)} matches of this round wrote {path}; only the last in the schedule was kept."
+        problems.append(_problem("clash", f"{message} Keep one file for each opponent.", matches))
+    if rest := clashes[NAMED_CLASHES:]:
+        problems.append(_problem("clash", f"{len(rest)} more files were written by several matches.", []))
+    return files, problems
+
+
+def _lay(files: Files, over: Files) -> dict[str, Sequence[Any]]:
+    """A path cannot be both a file and a folder: whichever was written later stays."""
+    folders = {folder for path in over for folder in _folders(path)}
+    kept = {
+        path: file
+        for path, file in files.items()
+        if path not in folders and not any(folder in over for folder in _folders(path))
+    }
+    return {**kept, **over}
+
+
+def _folders(path: str) -> list[str]:
+    return [path[:index] for index, character in enumerate(path) if character == "/"]
+
+
+def _overrun(files: Files, limits: Limits) -> str:
+    if len(files) > limits.learning_files:
+        return f"the learning data would have {len(files):,} files, and the limit is {limits.learning_files:,}"
+    if (size := sum(size for _, size in files.values())) > limits.learning_mb * MB:
+        return f"the learning data would be {size:,} bytes, and the limit is {limits.learning_mb} MB"
+    return ""
+
+
+def _problem(kind: str, message: str, matches: list[str]) -> dict[str, Any]:
+    return {"kind": kind, "message": message, "matches": matches}
+
+
+def seal(stage: Stage) -> None:
+    """Seal every round that an entry has finished. A failed match holds its entries back until it is ruled on."""
+    limits = Limits.model_validate(stage.competition.limits)
+    if not _due(stage):
+        return
+    with transaction.atomic():
+        lock_competition(stage.competition_id)
+        for entry, last in _due(stage):
+            by_round: dict[int, list[Written]] = defaultdict(list)
+            seats = Seat.objects.filter(
+                entry=entry,
+                match__round__in=stage.round_set.filter(number__gt=entry.learned_through, number__lte=last),
+                match__state=Match.State.DONE,
+            ).order_by("match__round__number", "match__ordinal", "position")
+            for number, *written in seats.values_list(
+                "match__round__number", "match__public_id", "writes", "write_problem"
+            ):
+                by_round[number].append(Written(*written))
+            for number, writes in by_round.items():
+                files, problems = merge(snapshot_read_in(entry, number), writes, limits)
+                Snapshot.objects.create(entry=entry, round_number=number + 1, files=files, problems=problems)
+            Entry.objects.filter(pk=entry.pk).update(learned_through=last)
+        announce.competition_changed(stage.competition.slug, public=not stage.hidden)
+
+
+def _due(stage: Stage) -> list[tuple[Entry, int]]:
+    """Entries that have finished rounds which are not yet sealed, each with the last such round."""
+    unplayed = Match.objects.filter(stage=stage, state__in=[*Match.OPEN, Match.State.FAILED])
+    first_open = dict(unplayed.values_list("seats__entry").annotate(Min("round__number")).order_by())
+    return [
+        (entry, last)
+        for entry in Entry.objects.filter(stage=stage, learned_through__lt=stage.planned_rounds)
+        if (last := min(first_open.get(entry.pk, stage.planned_rounds + 1) - 1, stage.planned_rounds))
+        > entry.learned_through
+    ]

@@ -1,0 +1,63 @@
+"""Turns a match into the order that its worker plays from."""
+
+from collections.abc import Sequence
+
+from games.names import handle_for
+from games.seeds import seat_seed
+from workers.contract import Limits, MatchOrder, Program, SeatOrder
+
+from .catalogue import game_ref
+from .learning import snapshot_read_in
+from .leases import lease_seconds
+from .models import Match, Seat
+
+
+def match_order(match: Match, attempt_id: str) -> MatchOrder:
+    seats = list(match.seats.select_related("bot", "version", "entry__entrant").defer("version__log"))
+    names = [_known_as(match, seat) for seat in seats]
+    return MatchOrder(
+        attempt=attempt_id,
+        lease_seconds=lease_seconds(),
+        game=game_ref(match.game),
+        map_name=match.map.name,
+        map_text=match.map.text,
+        seed=match.seed,
+        limits=limits_of(match),
+        seats=[_seat_order(match, seat, names) for seat in seats],
+    )
+
+
+def limits_of(match: Match) -> Limits:
+    return Limits.model_validate(match.competition.limits if match.competition else match.limits or {})
+
+
+def files_named(order: MatchOrder) -> list[str]:
+    digests = {digest for seat in order.seats for digest in (seat.program.artifact, *seat.read.values())}
+    return sorted(digests | ({order.game.bundle} if order.game.bundle else set()))
+
+
+def _known_as(match: Match, seat: Seat) -> str:
+    if seat.entry and match.competition:
+        return seat.entry.entrant.alias if match.competition.use_aliases else seat.entry.entrant.handle
+    return handle_for(seat.bot.name)
+
+
+def _seat_order(match: Match, seat: Seat, names: Sequence[str]) -> SeatOrder:
+    assert seat.version, "only results played elsewhere have no version, and those are never claimed"
+    number = match.round.number if match.round else 1
+    learning = bool(match.stage and match.stage.learning)
+    # Outside a learning stage a bot reads its starting data, and what it writes is dropped.
+    files = snapshot_read_in(seat.entry, number) if seat.entry else seat.bot.starting_data
+    return SeatOrder(
+        name=seat.bot.name,
+        program=Program.model_validate(seat.version.program),
+        environment={
+            "RINGSIDE_NAME": seat.entry.entrant.handle if seat.entry else names[seat.position],
+            "RINGSIDE_OPPONENTS": ",".join(name for position, name in enumerate(names) if position != seat.position),
+            "RINGSIDE_MAP": match.map.name,
+            "RINGSIDE_ROUND": str(number),
+            "RINGSIDE_SEED": str(seat_seed(match.seed, seat.position)),
+        },
+        read={path: digest for path, (digest, _) in files.items()},
+        keep_writes=learning,
+    )

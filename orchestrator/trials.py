@@ -1,0 +1,60 @@
+"""A built upload plays one game in the real sandbox before it replaces the bot's last good version."""
+
+from django.db import transaction
+
+from games.interface import GameMap
+
+from . import announce, casual, versions
+from .catalogue import game_named
+from .errors import Invalid
+from .models import Match, Version, Worker
+from .roster import house_bot
+
+START_UP_TURNS = 1
+"""A fault this early means that the bot does not work at all. A later one is shown, but the version plays."""
+
+
+def advance_trials() -> None:
+    for version in Version.objects.filter(state=Version.State.TRYING).select_related("bot", "trial").defer("log"):
+        if version.trial is None:
+            _start(version)
+        elif version.trial.state not in Match.OPEN:
+            _judge(version, version.trial)
+
+
+def _start(version: Version) -> None:
+    game = game_named(version.bot.game)
+    opponent = _opponent(version)
+    if opponent is None:
+        return
+    game_map = next(iter(game.maps()), None) or (game.generate_map(1) if game.generate_map else GameMap("default", ""))
+    with transaction.atomic():
+        untried = Version.objects.filter(pk=version.pk, trial=None)
+        if list(untried.select_for_update(no_key=True).values_list("pk")):
+            seats = [version, *[opponent] * (game.min_seats - 1)]
+            untried.update(trial=casual.create_match(Match.Kind.TRIAL, version.bot, seats, game_map, 1, version.limits))
+            announce.bot_changed(version.bot.public_id)
+
+
+def _opponent(version: Version) -> Version | None:
+    """The game's sparring partner; the version itself if no worker could run the two; None while it is being built."""
+    name = game_named(version.bot.game).trial_opponent
+    try:
+        partner = versions.chosen_at(house_bot(version.bot.game, name), None) if name else None
+    except Invalid:
+        partner = None
+    if partner is None:
+        return version
+    languages = {f"language:{language}" for language in (version.language, partner.language) if language}
+    if not any(languages <= set(worker.abilities) for worker in Worker.objects.alive()):
+        return version
+    return partner if partner.state == Version.State.READY else None
+
+
+def _judge(version: Version, trial: Match) -> None:
+    seat = trial.seats.get(position=0)
+    # A trial that we could not play says nothing against the upload.
+    if trial.state == Match.State.DONE and seat.fault and (trial.turns or 0) <= START_UP_TURNS:
+        versions.settle(version, Version.State.FAILED, f"In its trial game, {version.bot.name} {seat.detail}.")
+    else:
+        versions.settle(version, Version.State.READY)
