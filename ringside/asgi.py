@@ -3,9 +3,9 @@
 import os
 from typing import Any
 
-from channels.auth import AuthMiddlewareStack
 from channels.routing import URLRouter
 from channels.security.websocket import AllowedHostsOriginValidator
+from channels.sessions import SessionMiddlewareStack
 from django.core.wsgi import get_wsgi_application
 
 from ringside.page_threads import on_threads
@@ -15,11 +15,10 @@ pages = on_threads(get_wsgi_application())
 
 # These import models, which needs the set-up above.
 from dashboard.live.routing import websocket_urlpatterns  # noqa: E402
-
 from orchestrator import worker_api  # noqa: E402
 from workers.contract import ROUTES  # noqa: E402
 
-sockets = AllowedHostsOriginValidator(AuthMiddlewareStack(URLRouter(websocket_urlpatterns)))
+sockets = AllowedHostsOriginValidator(SessionMiddlewareStack(URLRouter(websocket_urlpatterns)))
 
 
 async def application(scope: Any, receive: Any, send: Any) -> None:

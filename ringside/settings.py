@@ -35,6 +35,8 @@ CHANNEL_LAYERS: dict[str, Any] = {
     "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
 }
 
+LEASE_SECONDS = environment.number("RINGSIDE_LEASE_SECONDS", 30)
+
 # Data
 
 DATABASES: dict[str, Any] = {

@@ -6,14 +6,14 @@ import socket
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.conf import settings
 
 from games.interface import HostFailure
-from ringside import data_folder, database, programs
+from ringside import data_folder, programs
 from ringside.stack import claims, services
 from ringside.stack.supervisor import Supervisor
 
@@ -30,6 +30,7 @@ class Stack:
     supervisor: Supervisor = field(default_factory=Supervisor)
 
     def start(self, slots: int | None) -> None:
+        from orchestrator.access import SYSTEM
         from orchestrator.commands import workers
 
         bwrap = programs.find("bwrap")
@@ -37,21 +38,32 @@ class Stack:
         if f"unix://{socket_path}" == settings.REDIS_URL:
             self.supervisor.start(services.redis(socket_path))
             self._await_redis(socket_path)
-        database.migrate()
         self.supervisor.start(services.site(self.listener))
         self.supervisor.start(services.coordinator())
-        host, port = self.listener.getsockname()[:2]
         self.supervisor.start(
             services.worker(
-                server=_url(_EVERYWHERE.get(host, host), port),
+                server=_url(*self._address),
                 broker=settings.BROKER_URL,
-                token=workers.local_token(),
+                token=workers.renew_local_worker_token(SYSTEM),
                 name=LOCAL_WORKER,
                 slots=slots or len(os.sched_getaffinity(0)),
                 cache=self.folder / "worker",
                 bwrap=bwrap,
             )
         )
+
+    def await_site(self) -> None:
+        while True:
+            with socket.create_connection(self._address, timeout=2) as probe, suppress(TimeoutError, ConnectionError):
+                probe.sendall(b"GET /healthz HTTP/1.0\r\nHost: localhost\r\n\r\n")
+                if probe.recv(4096):
+                    return
+            self.supervisor.revive()
+
+    @property
+    def _address(self) -> tuple[str, int]:
+        host, port = self.listener.getsockname()[:2]
+        return _EVERYWHERE.get(host, host), port
 
     def _await_redis(self, path: Path) -> None:
         while True:

@@ -1,0 +1,70 @@
+"""What stands in the way of a competition that is run from a file."""
+
+from dataclasses import dataclass
+
+from orchestrator import versions
+from orchestrator.access import Viewer, competition_to_organise, organised_competitions
+from orchestrator.models import Attempt, Match, Version, Worker
+
+
+@dataclass(frozen=True)
+class Broken:
+    id: str
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Builds:
+    total: int
+    pending: int
+    broken: list[Broken]
+
+
+@dataclass(frozen=True)
+class Trouble:
+    waiting_for: list[str]
+    """Why workers are taking no work just now."""
+    failed: int
+    """Matches given up on, through no fault of their bots."""
+    last_error: str
+    stuck: bool
+    """Only failed matches, and those that wait for them, are left."""
+
+
+def slugs(viewer: Viewer) -> list[str]:
+    return list(organised_competitions(viewer).order_by("slug").values_list("slug", flat=True))
+
+
+def fingerprint_of(viewer: Viewer, slug: str) -> str | None:
+    return organised_competitions(viewer).filter(slug=slug).values_list("file_fingerprint", flat=True).first()
+
+
+def builds(viewer: Viewer, slug: str) -> Builds:
+    entrants = competition_to_organise(viewer, slug).entrants.filter(withdrawn_at=None).select_related("bot")
+    abilities = {name for worker in Worker.objects.alive() for name in worker.abilities}
+    pending, broken = 0, []
+    for bot in (entrant.bot for entrant in entrants):
+        version = versions.chosen_at(bot, None) or bot.versions.latest("number")
+        if version.state == Version.State.FAILED:
+            broken.append(Broken(bot.public_id, bot.name, "\n".join([version.error, *version.log.splitlines()[-10:]])))
+        elif version.language and abilities and f"language:{version.language}" not in abilities:
+            reason = f"No worker has {version.language}. `ringside doctor` says how to install it."
+            broken.append(Broken(bot.public_id, bot.name, reason))
+        elif version.state in Version.PENDING:
+            pending += 1
+    return Builds(len(entrants), pending, broken)
+
+
+def trouble(viewer: Viewer, slug: str) -> Trouble:
+    stages = list(competition_to_organise(viewer, slug).stages.values_list("pk", flat=True))
+    matches = Match.objects.filter(stage__in=stages)
+    failed = matches.filter(state=Match.State.FAILED)
+    count = failed.count()
+    last = Attempt.objects.filter(match__in=failed).order_by("pk").last() if count else None
+    return Trouble(
+        waiting_for=sorted(set(Worker.objects.alive().exclude(problem="").values_list("problem", flat=True))),
+        failed=count,
+        last_error=last.error if last else "",
+        stuck=bool(count) and not matches.filter(state__in=[Match.State.READY, Match.State.RUNNING]).exists(),
+    )

@@ -1,0 +1,63 @@
+"""`ringside run`."""
+
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ringside.cli.options import Data, Json, Slots, choose_data, print_json, start_django
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="A competition file, in TOML.", show_default=False)],
+    slots: Slots = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The site's port.", show_default="any free one")] = 0,
+    skip_broken: Annotated[bool, typer.Option("--skip-broken", help="Play without bots that do not build.")] = False,
+    json: Json = False,
+    data: Data = None,
+) -> None:
+    """Play a competition file to its end, or resume it. If `ringside up` has the data folder, it plays there."""
+    from ringside.stack import claims
+    from ringside.stack.running import Stack, claimed
+
+    folder = choose_data(data)
+    with ExitStack() as held:
+
+        def claim() -> Stack | None:
+            with suppress(claims.FolderInUse):
+                return held.enter_context(claimed(folder, "127.0.0.1", port))
+            return None
+
+        def tend() -> None:
+            nonlocal stack
+            if stack:
+                stack.supervisor.revive()
+            elif stack := claim():
+                typer.echo("The Ringside that was playing has stopped. Carrying on here.", err=True)
+                stack.start(slots)
+
+        stack = claim()
+        start_django(data)
+        from django.urls import reverse
+
+        from orchestrator.access import SYSTEM
+        from orchestrator.commands.unattended import retry_failed
+        from orchestrator.reads.competitions import header
+        from ringside.competitions import following, plan, results, storing
+
+        planned = plan.read_plan(file)
+        slug, verb = planned.slug, "Playing" if storing.store(planned) else "Resuming"
+        del planned  # It holds every bot's files.
+        if (competition := header(SYSTEM, slug)).state != "finished":
+            retry_failed(SYSTEM, slug)
+            if stack:
+                stack.start(slots)
+            page = claims.holder(folder)[1] + reverse("competition", args=[slug])
+            typer.echo(f"{verb} {competition.name}. Watch it at {page}", err=True)
+            try:
+                following.follow(slug, tend, skip_broken)
+            except KeyboardInterrupt:
+                typer.echo("Stopped. The same command resumes it.", err=True)
+                raise typer.Exit(1) from None
+    (print_json if json else results.print_table)(results.results_of(slug))

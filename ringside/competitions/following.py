@@ -1,0 +1,92 @@
+"""Seeing a stored competition through to its end, with a progress bar on standard error."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+from games.interface import HostFailure, InputError
+from orchestrator.access import SYSTEM
+from orchestrator.commands import entering, stages
+from orchestrator.reads import competitions, unattended
+
+PAUSE = 0.4
+PLAIN_SECONDS = 10
+"""Where there is no terminal for a bar, a line is printed this often."""
+STUCK_SECONDS = 5
+"""Long enough for the coordinator to plan or unblock whatever can still be played."""
+
+
+@dataclass
+class _Display:
+    bar: Progress
+    printed_at: float = 0
+    notices: set[str] = field(default_factory=set)
+
+    def show(self, label: str, done: int, total: int | None, left: timedelta | None = None) -> None:
+        note = f"{timedelta(seconds=round(left.total_seconds()))} left" if left else ""
+        if not self.bar.tasks or self.bar.tasks[-1].description != label:
+            for task in self.bar.task_ids:
+                self.bar.remove_task(task)
+            self.bar.add_task(label, total=total, note=note)
+            self.printed_at = 0
+        self.bar.update(self.bar.task_ids[-1], completed=done, total=total, note=note)
+        if self.bar.disable and time.monotonic() - self.printed_at > PLAIN_SECONDS:
+            self.printed_at = time.monotonic()
+            self.bar.console.out(f"{label}: {done}{f' of {total}' if total else ''}{f', {note}' if note else ''}")
+
+    def notify(self, notices: list[str]) -> None:
+        """Each is printed once for as long as it holds."""
+        for notice in notices:
+            if notice not in self.notices:
+                self.bar.console.out(notice)
+        self.notices = set(notices)
+
+
+def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
+    """`tend` is called on every pass, to keep the stack alive."""
+    console = Console(stderr=True, highlight=False)
+    columns = [TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), "{task.fields[note]}"]
+    with Progress(
+        *columns, console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
+    ) as bar:
+        display, moving_at = _Display(bar), time.monotonic()
+        while (scope := competitions.scope_of(SYSTEM, slug)).competition.state != "finished":
+            tend()
+            trouble = unattended.trouble(SYSTEM, slug)
+            paused = ["it is paused on the site."] if scope.competition.paused else []
+            display.notify([f"Waiting: {reason}" for reason in (*paused, *trouble.waiting_for)])
+            if scope.competition.state == "upcoming":
+                _prepare(slug, display, skip_broken)
+            elif scope.competition.state == "between":
+                stages.start_stage(SYSTEM, slug, scope.stage.number + 1)
+            elif scope.stage.begun:
+                progress = competitions.progress(scope)
+                display.show(scope.stage.name, progress.done, progress.total, progress.time_left)
+            if not trouble.stuck:
+                moving_at = time.monotonic()
+            elif time.monotonic() - moving_at > STUCK_SECONDS:
+                raise HostFailure(
+                    f"{trouble.failed} matches could not be played, through no fault of their bots. The last error: "
+                    f"{trouble.last_error}\nRun this command again to retry them. `ringside doctor` checks the host."
+                )
+            bar.refresh()
+            time.sleep(PAUSE)
+
+
+def _prepare(slug: str, display: _Display, skip_broken: bool) -> None:
+    builds = unattended.builds(SYSTEM, slug)
+    display.show("Building bots", builds.total - builds.pending, builds.total)
+    if builds.pending:
+        return
+    reasons = "\n".join(f"{bot.name} cannot play. {bot.reason}" for bot in builds.broken)
+    if builds.broken and not skip_broken:
+        raise InputError(f"{reasons}\nFix or remove it and run this again, or leave it out with --skip-broken.")
+    if builds.broken:
+        display.bar.console.out(reasons)
+    for bot in builds.broken:
+        entering.withdraw_bot(SYSTEM, slug, bot.id)
+    stages.start_stage(SYSTEM, slug)
