@@ -105,10 +105,10 @@ def seal(stage: Stage) -> None:
                 match__round__in=stage.round_set.filter(number__gt=entry.learned_through, number__lte=last),
                 match__state=Match.State.DONE,
             ).order_by("match__round__number", "match__ordinal", "position")
-            for number, *written in seats.values_list(
+            for number, match, written, problem in seats.values_list(
                 "match__round__number", "match__public_id", "writes", "write_problem"
             ):
-                by_round[number].append(Written(*written))
+                by_round[number].append(Written(match, written, problem))
             for number, writes in by_round.items():
                 files, problems = merge(snapshot_read_in(entry, number), writes, limits)
                 Snapshot.objects.create(entry=entry, round_number=number + 1, files=files, problems=problems)
