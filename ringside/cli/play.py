@@ -1,0 +1,134 @@
+"""`ringside play`."""
+
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from games.interface import Game, GameMap, InputError
+from games.registry import find_game
+from games.replays import fill_names
+from games.text import decode_text
+from ringside.cli.options import Json, print_json
+
+if TYPE_CHECKING:
+    from workers.contract import MatchReport
+
+LARGEST_MAP = 1024 * 1024
+LOG_LINES = 15
+
+
+def command(
+    game: Annotated[str, typer.Argument(help="planet-wars, robocode, or a folder with a game.toml.")],
+    bots: Annotated[list[str], typer.Argument(help="Folders, archives, source files or house:NAME, in seat order.")],
+    map_: Annotated[
+        str | None,
+        typer.Option("--map", metavar="FILE", help="A map file, or one of the game's own.", show_default="by the seed"),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="Repeats a match.", show_default="a random one")] = None,
+    max_turns: Annotated[int | None, typer.Option(min=1, max=1_000_000, show_default="the game's")] = None,
+    turn_seconds: Annotated[float | None, typer.Option(min=0.001, max=3600, show_default="the game's")] = None,
+    memory_mb: Annotated[int, typer.Option(min=16, max=262_144, help="Each bot's memory.")] = 1024,
+    replay: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the replay here.")] = None,
+    learning: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep each bot's learning data in DIR/NAME between matches.")
+    ] = None,
+    round_: Annotated[int, typer.Option("--round", min=1, help="What bots see as RINGSIDE_ROUND.")] = 1,
+    no_sandbox: Annotated[
+        bool, typer.Option("--no-sandbox", help="Run the bots as you, with no protection. Only for bots you trust.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Play one match on this machine, with no server. Example: ringside play planet-wars my-bot house:rush"""
+    from ringside.workshop import local_workshop
+    from workers import local
+    from workers.contract import Limits
+
+    rules = find_game(game)
+    local.check_seats(rules, len(bots))
+    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    limits = Limits(max_turns=max_turns, turn_seconds=turn_seconds, memory_mb=memory_mb)
+    game_map = choose_map(rules, map_, seed)
+    uploads = [local.read_bot(bot, rules) for bot in bots]
+    if replay and (replay.is_dir() or not replay.absolute().parent.is_dir()):
+        raise InputError(f"The replay cannot be saved as {replay}. Name a file in a folder that exists.")
+    folders = local.learning_folders(learning, [upload.name for upload in uploads]) if learning else []
+    workshop = local_workshop(sandbox=not no_sandbox)
+    built = [local.build_bot(workshop, upload) for upload in uploads]
+    for bot in built:
+        for remark in (*bot.repairs, *bot.warnings):
+            _say(f"{bot.name}: {remark}", err=True)
+    played = local.play_bots(workshop, rules, built, game_map, seed, limits, folders, round_)
+    names = [bot.name for bot in built]
+    for name, seat in zip(names, played.report.seats, strict=True):
+        if seat.write_problem:
+            _say(f"{name}: {seat.write_problem}", err=True)
+    if json:
+        print_json(_document(played.report, names, game_map, seed))
+    else:
+        _tell(played.report, names, [f"{bot.program.command} ({bot.program.runtime})" for bot in built])
+        _say(f"Map {game_map.name}, seed {seed}.")
+    if replay:
+        try:
+            replay.write_bytes(played.files[played.report.replay])
+        except OSError as error:
+            raise InputError(f"The replay cannot be saved as {replay}: {error.strerror}.") from None
+
+
+def choose_map(game: Game, wanted: str | None, seed: int) -> GameMap:
+    own = game.maps()
+    if wanted is None:
+        return own[seed % len(own)]
+    path = Path(wanted).expanduser()
+    if not path.exists() and (named := [each for each in own if each.name.lower() == wanted.lower()]):
+        return named[0]
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_MAP + 1)
+    except OSError as error:
+        names = ", ".join(each.name for each in own)
+        raise InputError(f"The map {wanted} cannot be read: {error.strerror}. The game's own are: {names}.") from None
+    if len(content) > LARGEST_MAP:
+        raise InputError(f"The map {wanted} is over the limit of 1 MB.")
+    try:
+        return GameMap(path.stem, game.check_map(decode_text(content)))
+    except InputError as error:
+        raise InputError(f"{wanted}: {error}") from None
+
+
+def _document(report: "MatchReport", names: Sequence[str], game_map: GameMap, seed: int) -> dict[str, object]:
+    seats = [
+        {
+            "bot": name,
+            "rank": seat.rank,
+            "score": int(seat.score) if seat.score.is_integer() else seat.score,
+            **seat.model_dump(mode="json", include={"fault", "detail", "log", "exit_status", "write_problem"}),
+            "slowest_turn_ms": max(seat.turn_ms, default=0),
+        }
+        for name, seat in zip(names, report.seats, strict=True)
+    ]
+    facts = {"ending": fill_names(report.ending, names), "map": game_map.name, "seed": seed}
+    return {"turns": report.turns, "seats": seats, **facts, "isolation": report.isolation}
+
+
+def _tell(report: "MatchReport", names: Sequence[str], commands: Sequence[str]) -> None:
+    for name, seat, ran in zip(names, report.seats, commands, strict=True):
+        if seat.fault:
+            _say(f"{name} ran as: {ran}", err=True)
+        if lines := seat.log.splitlines():
+            cut = f", last {LOG_LINES} lines (--json has more)" * (len(lines) > LOG_LINES)
+            _say("\n  ".join([f"{name}'s log{cut}:", *lines[-LOG_LINES:]]) + "\n", err=True)
+    width = max(map(len, ["Bot", *names]))
+    _say(f"Rank  {'Bot':{width}}  {'Score':>8}  Slowest turn  Fault")
+    for name, seat in sorted(zip(names, report.seats, strict=True), key=lambda row: row[1].rank):
+        slowest = f"{max(seat.turn_ms):.0f} ms" if seat.turn_ms else ""
+        _say(f"{seat.rank:4}  {name:{width}}  {seat.score:8,.10g}  {slowest:>12}  {seat.fault or ''}".rstrip())
+    _say(f"\n{fill_names(report.ending, names)}")
+
+
+def _say(text: str, err: bool = False) -> None:
+    from workers.logs import printable
+
+    typer.echo(printable(text), err=err)

@@ -1,0 +1,27 @@
+"""The sandbox for commands that run bots on this machine."""
+
+import os
+import sys
+
+from ringside import programs
+from workers.local import open_workshop
+from workers.sandbox.host import NoSandbox
+from workers.workshop import Workshop
+
+
+def bubblewrap() -> str | None:
+    """Fetches it if it is missing."""
+    if sys.platform != "linux":
+        return None
+    return os.environ.get("RINGSIDE_BWRAP") or str(programs.find("bwrap"))
+
+
+def local_workshop(sandbox: bool = True) -> Workshop:
+    """Raises HostFailure. Pass `sandbox=False` only when the user has asked for that."""
+    try:
+        return open_workshop(bubblewrap() if sandbox else None, sandbox)
+    except NoSandbox as error:
+        raise NoSandbox(
+            f"{error}\nRingside runs no bot without a sandbox. `ringside doctor` gives the fix. "
+            "To try bots of your own without one, use `ringside play --no-sandbox`."
+        ) from None

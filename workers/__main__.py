@@ -1,0 +1,39 @@
+"""`python -m workers`: a worker, without the cost of the command line's imports."""
+
+import argparse
+import os
+import socket
+import sys
+from pathlib import Path
+
+import platformdirs
+
+from games.interface import HostFailure, InputError
+from workers.node import Settings, serve
+from workers.sandbox.cores import core_count
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m workers", epilog="The token is read from RINGSIDE_WORKER_TOKEN.")
+    parser.add_argument("--server", required=True, metavar="URL")
+    parser.add_argument("--broker", required=True, metavar="URL")
+    parser.add_argument("--name", default=socket.gethostname())
+    parser.add_argument("--slots", type=int, default=core_count(), metavar="N")
+    parser.add_argument(
+        "--cache", type=Path, default=platformdirs.user_cache_path("ringside") / "worker", metavar="DIR"
+    )
+    arguments = parser.parse_args()
+    if not (token := os.environ.get("RINGSIDE_WORKER_TOKEN", "").strip()):
+        parser.error("RINGSIDE_WORKER_TOKEN is not set.")
+    if arguments.slots < 1:
+        parser.error("--slots must be at least 1.")
+    try:
+        serve(Settings(token=token, **vars(arguments)))
+    except (InputError, HostFailure) as error:
+        print(error, file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,119 @@
+"""From an upload to a program that any worker with its language can run."""
+
+import gzip
+import io
+import tarfile
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from games.interface import InputError
+from workers.cache import cached_only
+from workers.compiling import BuildFailed, compile_source, shown, values_of
+from workers.contract import BuildReport, Limits, Program, digest_of
+from workers.languages import expand, memory_values
+from workers.logs import CappedLog
+from workers.sandbox.cores import own_core
+from workers.toolchains import MissingToolchain
+from workers.uploads import Source, read_source
+from workers.workshop import Toolchain, Workshop
+
+LAUNCH_FORMAT = 1
+
+
+def build_upload(
+    workshop: Workshop,
+    content: bytes,
+    filename: str,
+    limits: Limits,
+    log: CappedLog | None = None,
+    on_tick: Callable[[], None] = lambda: None,
+) -> BuildReport:
+    """A built program's artifact is left in the workshop's cache. Raises HostFailure only for failures of ours."""
+    try:
+        source = read_source(content, filename, limits, workshop.languages)
+    except InputError as error:
+        return BuildReport(status="refused", error=str(error))
+    return build_source(workshop, source, limits, log or CappedLog(limits.log_kb * 1024), on_tick)
+
+
+def build_source(
+    workshop: Workshop, source: Source, limits: Limits, log: CappedLog, on_tick: Callable[[], None]
+) -> BuildReport:
+    slug = source.language
+    try:
+        toolchain = workshop.toolchain(slug)
+    except MissingToolchain as missing:
+        error = f"This bot is written in {workshop.languages[slug].title}, but {missing}."
+        return BuildReport(status="needs-language", language=slug, error=error, repairs=source.repairs)
+    key = _cache_key(workshop, source, toolchain, limits)
+    if report := _recalled(workshop, key):
+        return report
+    log.say(f"{toolchain.language.title}: {toolchain.version}")
+    try:
+        with own_core():
+            built = compile_source(source, toolchain.language, toolchain.equipment, workshop.host, limits, log, on_tick)
+    except BuildFailed as failure:
+        error = str(failure)
+        if hint := next((hint for hint in toolchain.language.hints if hint.when.search(failure.output)), None):
+            error = f"{hint.message} {error}"
+            if hint.language and _has(workshop, hint.language):
+                repairs = [*source.repairs, f"It was built as {workshop.languages[hint.language].title}."]
+                return build_source(
+                    workshop, replace(source, language=hint.language, repairs=repairs), limits, log, on_tick
+                )
+        return BuildReport(status="refused", language=slug, error=error, repairs=source.repairs, log=log.text)
+    run = ["sh", "-c", source.settings.run] if source.settings.run else toolchain.language.run
+    launch = {"format": LAUNCH_FORMAT, "run": run, "values": values_of(source, toolchain.language)}
+    program = Program(
+        artifact=workshop.cache.add(pack_artifact(built.files)),
+        language=slug,
+        runtime=toolchain.version,
+        command=shown(command_of(launch, limits)),
+        launch=launch,
+    )
+    for line in (*built.notes, f"Built. It runs as: {program.command}"):
+        log.say(line)
+    repairs = [*source.repairs, *built.notes]
+    report = BuildReport(status="built", language=slug, program=program, repairs=repairs, log=log.text)
+    workshop.cache.remember(key, report.model_dump_json().encode())
+    return report
+
+
+def command_of(launch: Mapping, limits: Limits) -> list[str]:
+    """The heap's size is filled in last, since one build may play under different limits."""
+    return expand(launch["run"], {**launch["values"], **memory_values(limits.memory_mb)})
+
+
+def _has(workshop: Workshop, slug: str) -> bool:
+    with suppress(MissingToolchain):
+        return bool(workshop.toolchain(slug))
+    return False
+
+
+def _cache_key(workshop: Workshop, source: Source, toolchain: Toolchain, limits: Limits) -> str:
+    files = sorted((path, digest_of(data)) for path, data in source.files.items())
+    tools = f"{toolchain.language.model_dump_json()} {toolchain.equipment} {workshop.host.means is None}"
+    return f"build {LAUNCH_FORMAT} {files} {source.entry} {source.repairs} {tools} {limits.model_dump_json()}"
+
+
+def _recalled(workshop: Workshop, key: str) -> BuildReport | None:
+    with suppress(ValueError, FileNotFoundError):
+        report = BuildReport.model_validate_json(workshop.cache.recall(key) or b"")
+        if report.program and workshop.cache.read(report.program.artifact, cached_only):
+            return report
+    return None
+
+
+def pack_artifact(files: Mapping[str, bytes]) -> bytes:
+    """Like games.bundles.pack, but lightly compressed: a Lisp image is 50 MB."""
+    packed = io.BytesIO()
+    with (
+        gzip.GzipFile(fileobj=packed, mode="wb", mtime=0, compresslevel=1) as stream,
+        tarfile.open(fileobj=stream, mode="w") as tar,
+    ):
+        for name, content in sorted(files.items()):
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            tar.addfile(member, io.BytesIO(content))
+    return packed.getvalue()

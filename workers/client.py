@@ -1,0 +1,124 @@
+"""The worker's side of the routes in contract.py.
+
+It uses http.client, which costs a fifth of httpx's CPU for each request, and there are two requests a match.
+"""
+
+import http.client
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from urllib.parse import quote, urlsplit
+
+from games.interface import HostFailure, InputError
+from workers.contract import NAME_HEADER, ROUTES, Message
+
+logger = logging.getLogger(__name__)
+PATIENCE_SECONDS = 120.0
+"""Long enough for the server to restart."""
+TIMEOUT_SECONDS = 60
+
+
+class Stale(Exception):
+    """There is nothing to claim, or the attempt is no longer ours."""
+
+
+class Unreachable(HostFailure):
+    pass
+
+
+class Unwelcome(HostFailure):
+    """The server does not accept this worker's token."""
+
+
+class Client:
+    """One kept-alive connection, for one thread."""
+
+    def __init__(self, server: str, name: str, token: str) -> None:
+        self.server, self._name, self._token = server, name, token
+        try:
+            url = urlsplit(server)
+            port = url.port
+        except ValueError as error:
+            raise InputError(f"{server!r} is not a server's address: {error}.") from None
+        if url.scheme not in ("http", "https") or not url.hostname:
+            raise InputError(f"{server!r} is not a server's address. It must start with http:// or https://.")
+        kind = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
+        self._connection = kind(url.hostname, port, timeout=TIMEOUT_SECONDS)
+        self._prefix = url.path.rstrip("/") + ROUTES
+        self._headers = {"Authorization": f"Bearer {token}", NAME_HEADER: quote(name, safe=" @:")}
+
+    def another(self) -> "Client":
+        return Client(self.server, self._name, self._token)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def post(self, route: str, body: Message | bytes = b"", patience: float = PATIENCE_SECONDS) -> bytes:
+        if isinstance(body, Message):
+            return self._request("POST", route, body.model_dump_json().encode(), "application/json", patience)
+        return self._request("POST", route, body, "application/octet-stream", patience)
+
+    def fetch(self, digest: str) -> bytes:
+        return self._request("GET", f"files/{digest}", None, "application/octet-stream", PATIENCE_SECONDS)
+
+    def _request(self, method: str, route: str, body: bytes | None, kind: str, patience: float) -> bytes:
+        deadline, pause = time.monotonic() + patience, 0.0
+        while True:
+            try:
+                self._connection.request(method, self._prefix + route, body, {**self._headers, "Content-Type": kind})
+                response = self._connection.getresponse()
+                status, content = response.status, response.read()
+            except (OSError, http.client.HTTPException) as error:
+                self.close()
+                trouble = str(error)
+            except BaseException:
+                self.close()
+                raise
+            else:
+                if status < 300:
+                    return content
+                trouble = f"{status} {content[:300].decode(errors='replace')}".strip()
+                if status == 409:
+                    raise Stale(trouble)
+                if status == 401:
+                    raise Unwelcome(f"{self.server} does not accept this worker's token. It may have been revoked.")
+                if status < 500 and status != 429:
+                    raise HostFailure(f"The server refused {route}: {trouble}")
+            # The first retry is at once and always made, as the server closes idle connections.
+            if pause and time.monotonic() + pause > deadline:
+                raise Unreachable(f"{self.server} cannot be reached: {trouble}")
+            time.sleep(pause)
+            pause = min(2.0, pause * 2 or 0.1)
+
+
+@contextmanager
+def lease(
+    client: Client, route: str, every: float, progress: Callable[[], Message | bytes] = bytes
+) -> Iterator[Callable[[], None]]:
+    """Renew an attempt in the background. Gives a function that raises Stale once the attempt has been lost."""
+    done, lost = threading.Event(), threading.Event()
+
+    def renew() -> None:
+        while not done.wait(every):
+            own = client.another()
+            try:
+                own.post(route, progress(), patience=every)
+            except (Stale, Unwelcome):
+                lost.set()
+                return
+            except HostFailure as failure:
+                logger.info("A lease was not renewed: %s", failure)
+            finally:
+                own.close()
+
+    def check() -> None:
+        if lost.is_set():
+            raise Stale("The lease was lost.")
+
+    threading.Thread(target=renew, name="lease", daemon=True).start()
+    try:
+        yield check
+    finally:
+        done.set()

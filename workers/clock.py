@@ -1,0 +1,51 @@
+"""What a turn costs a bot.
+
+It is charged the time that passed, less the time that it spent waiting for its core, and never less than the time
+that it computed. So a busy host costs it nothing, and crowding its own core earns it nothing.
+"""
+
+from collections.abc import Callable
+
+from workers.sandbox.spec import Usage
+
+UNREAD_SHARE, MOST_UNREAD = 0.02, 0.01
+"""Reading the counters costs more than a quick turn does, so quick turns share one reading. The doubt that this
+leaves is at most this share of the limit, and these seconds, and it goes to the bot."""
+
+
+class Clock:
+    def __init__(self, usage: Callable[[], Usage]) -> None:
+        self._usage = usage
+        self._base = usage()
+        self._unread = 0.0
+        self._suspected: tuple[float, float] | None = None
+
+    def _read(self) -> tuple[Usage, float, float]:
+        usage = self._usage()
+        return usage, usage.cpu - self._base.cpu - self._unread, usage.waited - self._base.waited
+
+    def left(self, elapsed: float, limit: float) -> float:
+        """Seconds until it is worth asking again; negative once the bot is certainly out of time."""
+        usage, cpu, waited = self._read()
+        left = limit - max(cpu, elapsed - waited)
+        if left >= 0 or cpu > limit or not usage.queued:
+            self._suspected = None
+            return left
+        # The scheduler records a wait only when it ends. Once the bot has run again, the earlier moment can be judged.
+        if self._suspected and usage.cpu > self._suspected[1]:
+            if self._suspected[0] - waited > limit:
+                return left
+            self._suspected = None
+        self._suspected = self._suspected or (elapsed, usage.cpu)
+        return 0.0
+
+    def end_turn(self, elapsed: float, limit: float) -> float:
+        """The time charged for a turn that was answered. It is over the limit only if the bot computed too long:
+        an answer that we were slow to notice was not late."""
+        self._suspected = None
+        if self._unread + elapsed < min(MOST_UNREAD, limit * UNREAD_SHARE):
+            self._unread += elapsed
+            return elapsed
+        self._base, cpu, waited = self._read()
+        self._unread = 0.0
+        return max(0.0, cpu, min(limit, elapsed - waited))

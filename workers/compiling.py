@@ -1,0 +1,129 @@
+"""Trying a language's build recipes on a source tree, each in a fresh sandbox."""
+
+import posixpath
+import shlex
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+
+from games.interface import Fault, InputError
+from workers.contract import MB, Limits
+from workers.languages import Language, Recipe, expand, memory_values
+from workers.logs import CappedLog
+from workers.sandbox.batch import run_to_end
+from workers.sandbox.host import Host
+from workers.sandbox.spec import Spec
+from workers.toolchains import Equipment
+from workers.uploads import RESERVED, Source, sources_of
+
+BUILD_PROCESSES = 256
+PRODUCTS_MB = 200
+"""What a build may add to its upload."""
+
+
+class BuildFailed(InputError):
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.output = output
+
+
+@dataclass(frozen=True)
+class Compiled:
+    files: Mapping[str, bytes]
+    notes: list[str]
+
+
+def values_of(source: Source, language: Language) -> dict[str, str]:
+    """What a language's commands may mention. Paths start with ./ so that no name can pass for an option."""
+    folder, name = posixpath.split(source.entry)
+    stem = posixpath.splitext(name)[0]
+    text = source.files.get(source.entry, b"").decode(errors="replace") if language.package else ""
+    package = language.package.search(text) if language.package else None
+    return {
+        "entry": f"./{source.entry}",
+        "folder": f"./{folder}" if folder else ".",
+        "stem": stem,
+        "class": f"{package[1]}.{stem}" if package else stem,
+    }
+
+
+def shown(command: list[str]) -> str:
+    return shlex.join("<script>" if "\n" in word else word for word in command)
+
+
+def compile_source(
+    source: Source,
+    language: Language,
+    equipment: Equipment,
+    host: Host,
+    limits: Limits,
+    log: CappedLog,
+    on_tick: Callable[[], None] = lambda: None,
+) -> Compiled:
+    """Raises BuildFailed. The time limit covers all the recipes together."""
+    recipes = language.build if source.entry or language.uses_every_toolchain else []
+    if source.settings.build:
+        recipes = [Recipe(command=["sh", "-c", source.settings.build])]
+    if not recipes:
+        return Compiled(source.files, [])
+    values = {**values_of(source, language), **memory_values(limits.build_memory_mb)}
+    seconds_left = float(limits.build_seconds)
+    tried: list[list[str]] = []
+    outputs: list[str] = []
+    statuses: list[int] = []
+    for wide in (False, True):
+        if wide and not (language.widen_when and language.widen_when.search("".join(outputs))):
+            break
+        sources = sources_of(source, language, wide)
+        for recipe in recipes:
+            command = expand(recipe.command, values, sources)
+            if command in tried or (recipe.when and not recipe.when.search("".join(outputs))):
+                continue
+            log.say(("\nThat failed. Trying another way:\n" if tried else "") + f"$ {shown(command)}")
+            tried.append(command)
+            output = CappedLog(limits.log_kb * 1024)
+
+            def on_output(chunk: bytes, output: CappedLog = output) -> None:
+                output.add(chunk)
+                # Later tries speak only if they succeed, or their noise would bury the author's real error.
+                if not outputs:
+                    log.add(chunk)
+
+            spec = Spec(
+                command,
+                equipment.environment,
+                files=source.files,
+                mounts=equipment.mounts,
+                memory_mb=limits.build_memory_mb,
+                processes=max(BUILD_PROCESSES, limits.processes),
+                scratch_mb=max(limits.build_memory_mb // 2, limits.scratch_mb),
+                merge_output=True,
+            )
+            with closing(host.start(spec)) as box:
+                finished = run_to_end(box, seconds_left, on_output, on_tick)
+                if finished.fault is Fault.TIMEOUT:
+                    raise BuildFailed(f"The build took more than the limit of {limits.build_seconds} s.")
+                if finished.fault is Fault.MEMORY:
+                    raise BuildFailed(f"The build used more than the limit of {limits.build_memory_mb} MB of memory.")
+                if finished.status == 0:
+                    made = box.collect(".", (limits.unpacked_mb + PRODUCTS_MB) * MB, 4 * limits.upload_files)
+                    if made.excess:
+                        raise BuildFailed(f"The build left {made.excess} behind, which is over the limit.")
+                    if outputs:
+                        log.add(output.text.encode())
+                    files = {path: data for path, data in made.files.items() if path.split("/")[0] not in RESERVED}
+                    # What the upload itself held is kept, even under a name too odd to collect.
+                    return Compiled({**source.files, **files}, [recipe.note] if recipe.note else [])
+            seconds_left -= finished.seconds
+            outputs.append(output.text)
+            statuses.append(finished.status)
+    if len(tried) > 1:
+        log.say("That failed too.")
+    message = f"The build failed: {tried[0][0]} ended with exit status {statuses[0]}. {_first_error(outputs[0])}"
+    raise BuildFailed(message.strip(), outputs[0])
+
+
+def _first_error(output: str) -> str:
+    lines = [line.strip() for line in output.splitlines() if line.strip()]
+    errors = [line for line in lines if "undefined reference" in line or "error" in line.lower()]
+    return (errors or lines[-1:] or [""])[0][:300]

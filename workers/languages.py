@@ -1,0 +1,129 @@
+"""Languages are data: languages.toml, with the organiser's own file (RINGSIDE_LANGUAGES) laid over it."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
+
+from games.interface import InputError
+from games.text import decode_text
+
+BUILT_IN = Path(__file__).with_name("languages.toml")
+Command = Annotated[list[str], Field(min_length=1)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Recipe(Table):
+    """One way to build. Each is tried in turn, on a clean copy, until one succeeds."""
+
+    command: Command
+    when: re.Pattern[str] | None = None
+    """Try it only if an earlier recipe's output matches."""
+    note: str = ""
+    """Shown to the author if this is the one that worked."""
+
+
+class Hint(Table):
+    when: re.Pattern[str]
+    message: str
+    language: str | None = None
+    """Build as this language instead, where it is installed."""
+
+
+class SelfTest(Table):
+    """A program that prints "ok"."""
+
+    file: str
+    text: str
+
+
+class Language(Table):
+    title: str
+    extensions: list[str] = []
+    """Of entry files and sources, without the dot."""
+    other_extensions: list[str] = []
+    """Of more text that belongs to the program, such as headers."""
+    tools: list[str] = []
+    install: str = ""
+    """The Debian packages that provide the tools."""
+    home: Command | None = None
+    """Prints where the tools are installed, for when that is outside /usr and their own paths do not tell."""
+    version: Command
+    mounts: list[str] = []
+    """Host paths or patterns that it needs, mounted read-only where they are."""
+    environment: dict[str, str] = {}
+    uses_every_toolchain: bool = False
+    libraries: list[Path] = []
+    """Host folders offered to its bots, through the search path named by `library_variable`."""
+    library_variable: str | None = None
+    main: re.Pattern[str] | None = None
+    """Marks a source as a program of its own. Other such sources than the entry are left out of {sources}."""
+    package: re.Pattern[str] | None = None
+    """Finds the entry's package, for {class}."""
+    named_after: re.Pattern[str] | None = None
+    """Finds the name that the entry file must have."""
+    widen_when: re.Pattern[str] | None = None
+    """{sources} is those beside the entry. If a failure matches this, it becomes those of all folders."""
+    build: list[Recipe] = []
+    hints: list[Hint] = []
+    run: Command
+    self_test: SelfTest | None = None
+    """Without one, as for programs that come ready built, it is enough that `version` runs in the sandbox."""
+
+
+Slug = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
+
+
+def load_languages(extra: Path | None = None) -> dict[str, Language]:
+    """A table of the organiser's changes only the keys that it names; `enabled = false` removes the language."""
+    tables: dict[str, Any] = tomllib.loads(BUILT_IN.read_text(encoding="utf-8"))
+    if extra is None and (named := os.environ.get("RINGSIDE_LANGUAGES")):
+        extra = Path(named)
+    try:
+        for slug, table in (tomllib.loads(decode_text(extra.read_bytes())) if extra else {}).items():
+            if not isinstance(table, dict):
+                raise InputError(f"{extra}: {slug} must be a table, such as [{slug}].")
+            if extra and isinstance(folders := table.get("libraries"), list):
+                table["libraries"] = [(extra.parent / Path(str(path)).expanduser()).resolve() for path in folders]
+            tables[slug] = tables.get(slug, {}) | table
+        offered = {slug: table for slug, table in tables.items() if table.pop("enabled", True)}
+        languages = TypeAdapter(dict[Slug, Language]).validate_python(offered)
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"The languages file {extra} cannot be read: {error}") from None
+    except ValidationError as error:
+        raise InputError(f"{extra}: {first_problem(error)}") from None
+    for slug, language in languages.items():
+        if language.libraries and not language.library_variable:
+            raise InputError(f"{extra}: [{slug}] has libraries, so it needs library_variable too.")
+        if missing := [folder for folder in language.libraries if not folder.is_dir()]:
+            raise InputError(f"{extra}: [{slug}] names a library folder that does not exist, {missing[0]}.")
+    return languages
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    message = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+    return f"{'.'.join(map(str, problem['loc']))}: {message}."
+
+
+def expand(command: Sequence[str], values: Mapping[str, Any], sources: Sequence[str] = ()) -> list[str]:
+    """Fill in {names} in one pass, so that braces in a file's name or in a script are left alone."""
+    words: list[str] = []
+    for word in command:
+        if word == "{sources}":
+            words += sources
+        else:
+            words.append(re.sub(r"\{(\w+)\}", lambda name: str(values.get(name[1], name[0])), word))
+    return words
+
+
+def memory_values(memory_mb: int) -> dict[str, int]:
+    """Runtimes size their heaps by the whole machine's memory unless they are told better."""
+    return {"memory_mb": memory_mb, "heap_mb": max(memory_mb // 2, min(memory_mb * 4 // 5, memory_mb - 128))}

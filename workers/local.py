@@ -1,0 +1,204 @@
+"""Building and playing on this machine, with no server or database."""
+
+import gzip
+import io
+import itertools
+import os
+import re
+import tarfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from games import bundles
+from games.interface import Game, GameMap, InputError
+from games.names import handle_for
+from games.seeds import seat_seed
+from workers.archives import folders_of, junk_in
+from workers.builds import build_upload
+from workers.cache import cached_only
+from workers.contract import MB, GameRef, Limits, MatchOrder, Program, SeatOrder
+from workers.logs import printable
+from workers.runner import Played, play_match
+from workers.sandbox.host import UNSANDBOXED, find_host
+from workers.workshop import Workshop, user_cache
+
+DEFAULT_LIMITS = Limits()
+HOUSE = "house:"
+MOST_WARNINGS = 10
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    filename: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class LocalBot:
+    name: str
+    program: Program
+    repairs: Sequence[str] = ()
+    log: str = ""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [line for line in self.log.splitlines() if re.search(r"(?i)warning[^ ]*: ", line)][:MOST_WARNINGS]
+
+
+def read_bot(argument: str, game: Game, base: Path = Path(), limits: Limits = DEFAULT_LIMITS) -> Upload:
+    """A folder, an archive, one source file or house:NAME, as it would be uploaded. Raises InputError."""
+    if argument.lower().startswith(HOUSE):
+        name = argument[len(HOUSE) :].lower()
+        if name not in game.house_bots:
+            known = ", ".join(game.house_bots) or "none"
+            raise InputError(f"{game.title} has no house bot called {name!r}. Its house bots are: {known}.")
+        return Upload(name, f"{name}.tar.gz", bundles.pack(bundles.files_in(game.house_bots[name].folders)))
+    path = Path(os.path.abspath(base / os.path.expanduser(argument)))
+    filename = os.fsencode(path.name).decode(errors="replace")
+    try:
+        if path.is_dir() and argument:
+            return Upload(filename, f"{filename}.tar.gz", _pack_folder(path, limits))
+        if not path.is_file():
+            raise InputError(f"There is no bot at {argument}. A bot is a folder, an archive, a file or house:NAME.")
+        if path.stat().st_size > limits.upload_mb * MB:
+            raise InputError(f"{filename} is over the upload limit of {limits.upload_mb} MB.")
+        return Upload(re.sub(r"(?i)(?<=.)(\.tar)?\.[^.]+$", "", filename), filename, path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{error.filename or argument} cannot be read: {error.strerror}.") from None
+
+
+def _pack_folder(top: Path, limits: Limits) -> bytes:
+    """Links and devices go in as they are, to be judged by the same rules as any archive's."""
+
+    def refuse(error: OSError) -> None:
+        raise error
+
+    paths: list[Path] = []
+    size = 0
+    for folder, subfolders, names in os.walk(top, onerror=refuse):
+        subfolders[:] = [name for name in subfolders if not junk_in(name)]
+        linked = [name for name in subfolders if Path(folder, name).is_symlink()]
+        found = [Path(folder, name) for name in (*names, *linked) if not junk_in(name)]
+        paths += found
+        size += sum(path.lstat().st_size for path in found)
+        if len(paths) > limits.upload_files:
+            raise InputError(f"{top.name} holds more than the limit of {limits.upload_files:,} files.")
+        if size > limits.unpacked_mb * MB:
+            raise InputError(f"{top.name} holds more than the limit of {limits.unpacked_mb} MB.")
+    packed = io.BytesIO()
+    with (
+        gzip.GzipFile(fileobj=packed, mode="wb", mtime=0, compresslevel=6) as stream,
+        tarfile.open(fileobj=stream, mode="w") as tar,
+    ):
+        for path in sorted(paths):
+            member, content = tarfile.TarInfo(path.relative_to(top).as_posix()), b""
+            if path.is_symlink():
+                member.type, member.linkname = tarfile.SYMTYPE, os.path.relpath(path.resolve(), path.parent.resolve())
+            elif path.is_file():
+                content = path.read_bytes()
+                member.size, member.mode = len(content), 0o755 if os.access(path, os.X_OK) else 0o644
+            else:
+                member.type = tarfile.FIFOTYPE
+            tar.addfile(member, io.BytesIO(content))
+    return packed.getvalue()
+
+
+def open_workshop(bwrap: str | None = None, sandbox: bool = True) -> Workshop:
+    """Raises NoSandbox. Pass `sandbox=False` only when the user has asked for that."""
+    return Workshop(find_host(bwrap) if sandbox else UNSANDBOXED, user_cache())
+
+
+def build_bot(workshop: Workshop, upload: Upload, limits: Limits = DEFAULT_LIMITS) -> LocalBot:
+    """Raises InputError, with the build's log."""
+    report = build_upload(workshop, upload.content, upload.filename, limits)
+    if report.program is None:
+        raise InputError(printable(f"{upload.name}: {report.error}\n\n{report.log}".strip()))
+    return LocalBot(upload.name, report.program, report.repairs, report.log)
+
+
+def check_seats(game: Game, bots: int) -> None:
+    if not game.min_seats <= bots <= game.max_seats:
+        wanted = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
+        raise InputError(f"{game.title} is played by {wanted} bots, not {bots}.")
+
+
+def learning_folders(top: Path, names: Sequence[str]) -> list[Path]:
+    """One for each seat. A bot that meets itself gets NAME and NAME-2."""
+    folders: list[Path] = []
+    for handle in map(handle_for, names):
+        choices = (top / (f"{handle}-{copy}" if copy > 1 else handle) for copy in itertools.count(1))
+        folders.append(next(folder for folder in choices if folder not in folders))
+        try:
+            folders[-1].mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Learning data cannot be kept in {folders[-1]}: {error.strerror}.") from None
+    return folders
+
+
+def play_bots(
+    workshop: Workshop,
+    game: Game,
+    bots: Sequence[LocalBot],
+    game_map: GameMap,
+    seed: int,
+    limits: Limits = DEFAULT_LIMITS,
+    learning: Sequence[Path | None] = (),
+    round_number: int = 1,
+) -> Played:
+    """One match. A seat with a `learning` folder finds it in read/, and its write/ is then laid over it."""
+    check_seats(game, len(bots))
+    folders = list(learning) or [None] * len(bots)
+    seats = []
+    for number, (bot, folder) in enumerate(zip(bots, folders, strict=True)):
+        environment = {
+            "RINGSIDE_NAME": handle_for(bot.name),
+            "RINGSIDE_OPPONENTS": ",".join(handle_for(other.name) for at, other in enumerate(bots) if at != number),
+            "RINGSIDE_MAP": game_map.name,
+            "RINGSIDE_ROUND": str(round_number),
+            "RINGSIDE_SEED": str(seat_seed(seed, number)),
+        }
+        read = {path: workshop.cache.add(data) for path, data in _learned(folder).items()}
+        keep = folder is not None
+        seats.append(
+            SeatOrder(name=bot.name, program=bot.program, environment=environment, read=read, keep_writes=keep)
+        )
+    order = MatchOrder(
+        attempt="local",
+        lease_seconds=0,
+        game=GameRef(slug=game.slug),
+        map_name=game_map.name,
+        map_text=game_map.text,
+        seed=seed,
+        limits=limits,
+        seats=seats,
+    )
+    played = play_match(workshop, game, order, cached_only)
+    reports = list(played.report.seats)
+    for number, (report, folder) in enumerate(zip(reports, folders, strict=True)):
+        writes = {path: played.files[digest] for path, digest in report.writes.items()}
+        if folder and (problem := _lay_over(folder, writes, limits)):
+            reports[number] = report.model_copy(update={"writes": {}, "write_problem": problem})
+    return Played(played.report.model_copy(update={"seats": reports}), played.files)
+
+
+def _learned(folder: Path | None) -> dict[str, bytes]:
+    return bundles.files_in([folder]) if folder else {}
+
+
+def _lay_over(folder: Path, writes: dict[str, bytes], limits: Limits) -> str:
+    """Returns why nothing was kept, if so."""
+    merged = _learned(folder) | writes
+    if clashes := folders_of(merged) & merged.keys():
+        return f"{min(clashes)} would be both a file and a folder, so nothing from this match was kept."
+    if len(merged) > limits.learning_files or sum(map(len, merged.values())) > limits.learning_mb * MB:
+        quota = f"{limits.learning_mb} MB and {limits.learning_files:,} files"
+        return f"Its learning data would pass the limit of {quota}, so nothing from this match was kept."
+    try:
+        for path, content in writes.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(content)
+    except OSError as error:
+        return f"{error.filename} could not be written: {error.strerror}."
+    return ""

@@ -1,0 +1,315 @@
+"""The sandbox itself. The package's docstring shows how its processes fit together."""
+
+import fcntl
+import json
+import os
+import resource
+import select
+import signal
+import socket
+import struct
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from games.interface import HostFailure
+from workers.sandbox import cgroups, folders, janitor
+from workers.sandbox.procfs import Watcher
+from workers.sandbox.spec import SCRATCH, SYSTEM_PATH, WORKING_FOLDER, Collected, Spec, Usage
+
+MB = 1024 * 1024
+NOBODY = 65534
+START_SECONDS = 60
+MOST_SCRATCH_FILES = 120_000
+# The gate is a POSIX shell, which can name only descriptors below 10.
+GATE, FIRST_DOOR, INFO, MAPPED, FILTER, PASSWD = 3, 4, 7, 8, 9, 10
+ENVIRONMENT = {"PATH": SYSTEM_PATH, "HOME": "/tmp", "TMPDIR": "/tmp", "LANG": "C.UTF-8", "USER": "bot"}
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """The means that this host gives us."""
+
+    bwrap: str
+    parents: cgroups.Parents
+    seccomp: bytes | None
+    setpriv: str | None
+    """Set when we are root. bubblewrap then mounts as root, which can reach private folders, and this drops to
+    nobody before the gate. An ordinary user is simply themselves outside and nobody inside."""
+
+
+@cache
+def _system_arguments() -> list[str]:
+    arguments = ["--ro-bind", "/usr", "/usr"]
+    for path in ("/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"):
+        if os.path.islink(path):
+            arguments += ["--symlink", os.readlink(path), path]
+        elif os.path.exists(path):
+            arguments += ["--perms", "0755", "--dir", os.path.dirname(path)] * (path.count("/") > 1)
+            arguments += ["--ro-bind", path, path]
+    arguments += ["--proc", "/proc", "--dir", "/dev", "--symlink", "/proc/self/fd", "/dev/fd"]
+    for device in ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"):
+        arguments += ["--dev-bind", device, device]
+    for number, stream in enumerate(("stdin", "stdout", "stderr")):
+        arguments += ["--symlink", f"/proc/self/fd/{number}", f"/dev/{stream}"]
+    return [*arguments, "--symlink", f"{SCRATCH}/tmp", "/tmp", "--symlink", f"{SCRATCH}/tmp", "/dev/shm"]
+
+
+def _arguments(means: Confinement, spec: Spec, doors: int) -> list[str]:
+    layout = folders.layout_of(spec.folder) if spec.folder else folders.Layout()
+    room = spec.scratch_mb * MB + layout.room + folders.room_for(map(len, spec.files.values()))
+    arguments = [means.bwrap, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
+    arguments += ["--hostname", "ringside", "--info-fd", str(INFO), "--cap-drop", "ALL", *_system_arguments()]
+    arguments += ["--perms", "0644", "--file", str(PASSWD), "/etc/passwd"]
+    arguments += ["--size", str(room), "--tmpfs", SCRATCH, "--dir", WORKING_FOLDER]
+    arguments += ["--perms", "01777", "--dir", f"{SCRATCH}/tmp"]
+    binds = [(f"{spec.folder}/{path}", path) for path in layout.mounted]
+    for source, target in [*binds, *((str(mount.source), mount.target) for mount in spec.mounts)]:
+        target = os.path.join(WORKING_FOLDER, target)
+        # Left to itself, bubblewrap would make the folders above a mount private to root.
+        arguments += ["--dir", os.path.dirname(target), "--ro-bind", source, target]
+    for path, size in spec.outputs.items():
+        target = os.path.join(WORKING_FOLDER, path)
+        arguments += ["--dir", os.path.dirname(target), "--perms", "0777", "--size", str(size), "--tmpfs", target]
+    arguments += ["--remount-ro", "/", "--chdir", WORKING_FOLDER]
+    if means.seccomp:
+        arguments += ["--seccomp", str(FILTER)]
+    if means.setpriv:
+        arguments += ["--userns-block-fd", str(MAPPED)]
+        arguments += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--cap-add", "CAP_SETPCAP"]
+        arguments += ["--", means.setpriv, f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+        arguments += ["--inh-caps=-all", "--bounding-set=-all"]
+    else:
+        arguments += ["--uid", str(NOBODY), "--gid", str(NOBODY)]
+    joins = "".join(f"echo 0 >&{FIRST_DOOR + door} && " for door in range(doors))
+    closes = " ".join(f"{number}>&-" for number in range(GATE, 10))
+    gate = f'{joins}echo >&{GATE} && read -r _ <&{GATE} && exec {closes} && export "$@" && shift {{}} && exec "$@"'
+    # The program's variables are set last of all, so that none of them can steer a process that is still root.
+    variables = [f"{name}={value}" for name, value in {**ENVIRONMENT, **spec.environment}.items()]
+    exports = " ".join(f'"${{{number}}}"' for number in range(1, len(variables) + 1))
+    gate = gate.format(len(variables)).replace('export "$@"', f"export {exports}")
+    return [*arguments, "--", "/bin/sh", "-c", gate, "sh", *variables, *spec.command]
+
+
+def _spawn(arguments: Sequence[str], descriptors: Mapping[int, int], group: int) -> int:
+    """posix_spawn, unlike subprocess, can choose the child's descriptor numbers without copying our memory."""
+    actions: list[tuple[int, ...]] = []
+    for number in map(int, os.listdir("/proc/self/fd")):
+        with suppress(OSError):
+            if os.get_inheritable(number):
+                actions.append((os.POSIX_SPAWN_CLOSE, number))
+    # Moved out of the way first, or placing one could overwrite another.
+    lifted = {number: fcntl.fcntl(ours, fcntl.F_DUPFD_CLOEXEC, 16) for number, ours in descriptors.items()}
+    actions += [(os.POSIX_SPAWN_DUP2, ours, number) for number, ours in lifted.items()]
+    try:
+        return os.posix_spawn(
+            arguments[0],
+            list(arguments),
+            {},
+            file_actions=actions,
+            setpgroup=group,
+            setsigmask=(),
+            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGTERM, signal.SIGHUP),
+        )
+    finally:
+        for ours in lifted.values():
+            os.close(ours)
+
+
+@cache
+def _identity_map(kind: str) -> bytes:
+    ranges = [line.split() for line in Path(f"/proc/self/{kind}").read_text().splitlines()]
+    return "".join(f"{first} {first} {count}\n" for first, _, count in ranges).encode()
+
+
+@cache
+def counts_processes_by_sandbox() -> bool:
+    """Before Linux 5.14, RLIMIT_NPROC counted all of a user's processes on the host."""
+    return tuple(int(part) for part in os.uname().release.replace("-", ".").split(".")[:2]) >= (5, 14)
+
+
+def _wait_readable(descriptor: int, seconds: float) -> bool:
+    poller = select.poll()
+    poller.register(descriptor, select.POLLIN)
+    return bool(poller.poll(seconds * 1000))
+
+
+class Bubble:
+    """A Box made with bubblewrap."""
+
+    def __init__(self, means: Confinement, spec: Spec) -> None:
+        self._spec = spec
+        self._held = ExitStack()
+        self._monitor = self._init = 0
+        self._init_handle: int | None = None
+        self._status: int | None = None
+        self._released = self._overran = False
+        self.stdin = self.stderr = -1
+        try:
+            self._launch(means)
+            self._prepare(means)
+        except (OSError, ValueError) as error:
+            self.stop()
+            said = b""
+            with suppress(OSError):
+                said = os.read(self.stderr, 2000)
+            self.close()
+            raise HostFailure(f"The sandbox did not start: {said.decode(errors='replace').strip() or error}") from error
+        except BaseException:
+            self.close()
+            raise
+
+    def _keep(self, descriptor: int) -> int:
+        self._held.callback(os.close, descriptor)
+        return descriptor
+
+    def _launch(self, means: Confinement) -> None:
+        spec = self._spec
+        group = janitor.process_group([f"{folder}/{cgroups.name_prefix()}" for folder in means.parents.folders])
+        self._cgroup = cgroups.Cgroup(means.parents, spec.memory_mb * MB, spec.processes)
+        self._held.callback(self._cgroup.remove)
+        theirs: dict[int, int] = {}
+
+        def pipe(number: int, they_read: bool) -> int:
+            reader, writer = os.pipe()
+            theirs[number], ours = (reader, writer) if they_read else (writer, reader)
+            return ours
+
+        try:
+            self.stdin = pipe(0, True)
+            self.stdout, self.stderr = self._keep(pipe(1, False)), self._keep(pipe(2, False))
+            for stream in (self.stdin, self.stdout, self.stderr):
+                os.set_blocking(stream, False)
+                # Opening /dev/stderr checks the pipe's own permissions.
+                os.fchmod(stream, 0o666)
+            self._gate, far_end = socket.socketpair()
+            self._held.callback(self._gate.close)
+            self._gate.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
+            theirs[GATE] = far_end.detach()
+            self._info = self._keep(pipe(INFO, False))
+            if means.setpriv:
+                self._mapped = self._keep(pipe(MAPPED, True))
+            passwd = f"bot:x:{NOBODY}:{NOBODY}::/tmp:/bin/sh\n".encode()
+            for number, content in ((FILTER, means.seccomp), (PASSWD, passwd)):
+                if content:
+                    theirs[number] = os.memfd_create("setup")
+                    os.pwrite(theirs[number], content, 0)
+            given = {**theirs, **dict(enumerate(self._cgroup.doors, FIRST_DOOR))}
+            if spec.merge_output:
+                given[1] = given[2]
+            self._monitor = _spawn(_arguments(means, spec, len(self._cgroup.doors)), given, group)
+        finally:
+            for descriptor in theirs.values():
+                os.close(descriptor)
+
+    def _prepare(self, means: Confinement) -> None:
+        spec, info = self._spec, b""
+        while not info.rstrip().endswith(b"}"):
+            if not _wait_readable(self._info, START_SECONDS) or not (more := os.read(self._info, 4096)):
+                raise OSError("bubblewrap gave no sign of life")
+            info += more
+        self._init = json.loads(info)["child-pid"]
+        self._init_handle = self._keep(os.pidfd_open(self._init))
+        if means.setpriv:
+            for kind in ("uid_map", "gid_map"):
+                with open(f"/proc/{self._init}/{kind}", "wb", buffering=0) as file:
+                    file.write(_identity_map(kind))
+            os.write(self._mapped, b"\n")
+        self._gate.settimeout(START_SECONDS)
+        ready, credentials, _, _ = self._gate.recvmsg(1, socket.CMSG_SPACE(12))
+        if not ready:
+            raise OSError("bubblewrap ended early")
+        gate = struct.unpack("3i", credentials[0][2])[0]
+        processes = spec.processes + (not means.setpriv) + (0 if counts_processes_by_sandbox() else 8192)
+        for kind, most in (
+            (resource.RLIMIT_NPROC, processes),
+            (resource.RLIMIT_NOFILE, 1024),
+            (resource.RLIMIT_CORE, 0),
+        ):
+            hard = resource.getrlimit(kind)[1]
+            resource.prlimit(gate, kind, (most if hard < 0 else min(most, hard),) * 2)
+        root = f"/proc/{gate}/root"
+        self._folders = {
+            path: self._keep(os.open(root + os.path.join(WORKING_FOLDER, path), os.O_RDONLY | os.O_DIRECTORY))
+            for path in (".", *spec.outputs)
+        }
+        folders.fill(self._folders["."], spec.folder, spec.files, NOBODY if means.setpriv else None)
+        self._watcher = Watcher(self._keep(os.open(f"{root}/proc", os.O_RDONLY | os.O_DIRECTORY)))
+
+    def resume(self) -> None:
+        if self._status is not None:
+            return
+        if not self._released:
+            self._released = True
+            try:
+                self._gate.send(b"\n")
+            except OSError as error:
+                raise HostFailure("The sandbox was ended from outside before its program had started.") from error
+        elif self._cgroup.freezer is not None:
+            os.write(self._cgroup.freezer, b"0")
+        else:
+            self._signal_group(signal.SIGCONT)
+
+    def freeze(self) -> None:
+        if self._status is not None or not self._released:
+            return
+        if self._cgroup.freezer is not None:
+            os.write(self._cgroup.freezer, b"1")
+        else:
+            self._signal_group(signal.SIGSTOP)
+
+    def _signal_group(self, number: int) -> None:
+        # The filter keeps every process in pid 1's group.
+        with suppress(ProcessLookupError):
+            os.killpg(self._init, number)
+
+    def usage(self) -> Usage:
+        cpu, waited = self._cgroup.cpu_seconds(), self._cgroup.waited_seconds()
+        if cpu is not None and waited is not None:
+            return Usage(cpu, waited)
+        seen = self._watcher.usage()
+        return seen if cpu is None else seen._replace(cpu=cpu)
+
+    def out_of_memory(self) -> bool:
+        if self._cgroup.events is not None:
+            return self._cgroup.killed_for_memory()
+        if not self._overran and self._status is None:
+            # A tmpfs's size does not bound its number of files, each of which holds kernel memory.
+            spaces = [os.fstatvfs(folder) for folder in self._folders.values()]
+            crowded = sum(space.f_files - space.f_ffree for space in spaces) > MOST_SCRATCH_FILES
+            self._overran = crowded or self._watcher.holds_more_than(self._spec.memory_mb * MB)
+        return self._overran
+
+    def close_stdin(self) -> None:
+        if self.stdin >= 0:
+            os.close(self.stdin)
+            self.stdin = -1
+
+    def stop(self) -> int:
+        if self._status is None:
+            self._status = 0
+            if self._init_handle is not None:
+                with suppress(ProcessLookupError):
+                    signal.pidfd_send_signal(self._init_handle, signal.SIGKILL)
+                # pid 1 is the last to go, so this waits for all of them.
+                _wait_readable(self._init_handle, START_SECONDS)
+            if self._monitor:
+                if not hasattr(self, "_watcher"):
+                    os.kill(self._monitor, signal.SIGKILL)
+                self._status = os.waitstatus_to_exitcode(os.waitpid(self._monitor, 0)[1])
+            if self._init_handle is not None:
+                # bubblewrap may leave without reaping pid 1, which then falls to us if we are a subreaper.
+                with suppress(OSError):
+                    os.waitid(os.P_PIDFD, self._init_handle, os.WEXITED | os.WNOHANG)
+        return self._status
+
+    def collect(self, folder: str, max_bytes: int, max_files: int) -> Collected:
+        self.stop()
+        return folders.collect(self._folders[folder], max_bytes, max_files)
+
+    def close(self) -> None:
+        self.stop()
+        self.close_stdin()
+        self._held.close()

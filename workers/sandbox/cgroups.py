@@ -1,0 +1,158 @@
+"""Limits, freezing and accounting by cgroups: v2, v1, or the mixture of a hybrid host.
+
+Freezing is by v2 only: v1's freezer is ten times slower than a signal, and keeps a killed process alive.
+"""
+
+import itertools
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+PREFIX = "ringside-"
+_numbers = itertools.count()
+
+
+@dataclass(frozen=True)
+class Parents:
+    """The folders in which we may make cgroups. `memory` and `pids` equal `unified` on a v2 host."""
+
+    unified: str | None = None
+    memory: str | None = None
+    pids: str | None = None
+
+    @property
+    def folders(self) -> list[str]:
+        return [folder for folder in dict.fromkeys((self.unified, self.memory, self.pids)) if folder]
+
+
+def find_parents(proc: Path = Path("/proc/self")) -> Parents:
+    own = _own_cgroups(proc)
+    if "" in own and (parent := _parent_with_controllers(*own[""])):
+        return Parents(str(parent), str(parent), str(parent))
+    usable = {name: str(folder) for name, (_, folder) in own.items() if os.access(folder / "cgroup.procs", os.W_OK)}
+    return Parents(usable.get(""), usable.get("memory"), usable.get("pids"))
+
+
+def _own_cgroups(proc: Path) -> dict[str, tuple[Path, Path]]:
+    """Controller ("" for v2) -> where its tree is mounted, and our folder in it."""
+    try:
+        memberships = [line.split(":", 2) for line in (proc / "cgroup").read_text().splitlines()]
+        mounts = [line.split() for line in (proc / "mountinfo").read_text(errors="replace").splitlines()]
+    except OSError:
+        return {}
+    paths = {name: Path(path) for _, names, path in memberships for name in names.split(",")}
+    found = {}
+    for mount in mounts:
+        root, top, kind, options = mount[3], Path(mount[4]), mount[mount.index("-") + 1], mount[-1]
+        for name in {"cgroup2": [""], "cgroup": options.split(",")}.get(kind, []):
+            if name in paths and paths[name].is_relative_to(root):
+                found[name] = top, top / paths[name].relative_to(root)
+    return found
+
+
+def _parent_with_controllers(top: Path, own: Path) -> Path | None:
+    """v2 gives controllers only to the children of a cgroup that holds no processes itself."""
+    with suppress(OSError):
+        if _lists_controllers(own / "cgroup.controllers") and (own / "cgroup.procs").read_text().split() == [
+            str(os.getpid())
+        ]:
+            # We are alone in it, as in a service with Delegate=yes, so step down into a leaf.
+            (own / "worker").mkdir(exist_ok=True)
+            (own / "worker" / "cgroup.procs").write_text("0")
+            (own / "cgroup.subtree_control").write_text("+memory +pids")
+    for folder in (own, *own.parents):
+        if not folder.is_relative_to(top) or not os.access(folder / "cgroup.procs", os.W_OK):
+            break
+        if _lists_controllers(folder / "cgroup.subtree_control"):
+            return folder
+    return None
+
+
+def _lists_controllers(file: Path) -> bool:
+    return {"memory", "pids"} <= set(file.read_text().split())
+
+
+def name_prefix() -> str:
+    """Pids repeat between containers, so the name also says which pid namespace it belongs to."""
+    return f"{PREFIX}{os.stat('/proc/self/ns/pid').st_ino}-{os.getpid()}-"
+
+
+def remove_stale(parents: Parents) -> None:
+    """Remove the empty cgroups of workers that died together with their janitors."""
+    ours = name_prefix().rsplit("-", 2)[0]
+    for parent in parents.folders:
+        for folder in Path(parent).glob(f"{ours}-*-*"):
+            if not Path("/proc", folder.name.split("-")[2]).exists():
+                with suppress(OSError):
+                    folder.rmdir()
+
+
+def _write(path: str, value: object) -> None:
+    descriptor = os.open(path, os.O_WRONLY)
+    try:
+        os.write(descriptor, str(value).encode())
+    finally:
+        os.close(descriptor)
+
+
+def _field(descriptor: int, name: bytes) -> int:
+    words = os.pread(descriptor, 4096, 0).split()
+    return int(words[words.index(name) + 1])
+
+
+class Cgroup:
+    """One sandbox's cgroups. Those of `freezer`, `cpu`, `pressure` and `events` that the host lacks are None."""
+
+    def __init__(self, parents: Parents, memory_bytes: int, processes: int) -> None:
+        self._made: list[str] = []
+        self._open: list[int] = []
+        self.doors: list[int] = []
+        """A process joins by writing 0 to each of these, which is far quicker than being moved by its parent."""
+        self.freezer = self.cpu = self.pressure = self.events = None
+        name = f"{name_prefix()}{next(_numbers)}"
+        try:
+            for parent in parents.folders:
+                folder, v2 = f"{parent}/{name}", parent == parents.unified
+                os.mkdir(folder)
+                self._made.append(folder)
+                self.doors.append(self._keep(f"{folder}/{'cgroup.procs' if v2 else 'tasks'}", os.O_WRONLY))
+                if v2:
+                    self.freezer = self._keep(f"{folder}/cgroup.freeze", os.O_WRONLY)
+                    self.cpu = self._keep(f"{folder}/cpu.stat")
+                    with suppress(OSError):
+                        pressure = self._keep(f"{folder}/cpu.pressure")
+                        self.pressure = pressure if b"full" in os.pread(pressure, 4096, 0) else None
+                if parent == parents.pids:
+                    _write(f"{folder}/pids.max", processes)
+                if parent == parents.memory:
+                    _write(f"{folder}/{'memory.max' if v2 else 'memory.limit_in_bytes'}", memory_bytes)
+                    swap = ("memory.swap.max", 0) if v2 else ("memory.memsw.limit_in_bytes", memory_bytes)
+                    with suppress(FileNotFoundError):
+                        _write(f"{folder}/{swap[0]}", swap[1])
+                    self.events = self._keep(f"{folder}/{'memory.events' if v2 else 'memory.oom_control'}")
+        except OSError:
+            self.remove()
+            raise
+
+    def _keep(self, path: str, flags: int = os.O_RDONLY) -> int:
+        self._open.append(os.open(path, flags))
+        return self._open[-1]
+
+    def cpu_seconds(self) -> float | None:
+        return None if self.cpu is None else _field(self.cpu, b"usage_usec") / 1e6
+
+    def waited_seconds(self) -> float | None:
+        """Time in which all of its runnable threads were kept off the core by others."""
+        return None if self.pressure is None else int(os.pread(self.pressure, 4096, 0).rsplit(b"=", 1)[1]) / 1e6
+
+    def killed_for_memory(self) -> bool:
+        return self.events is not None and _field(self.events, b"oom_kill") > 0
+
+    def remove(self) -> None:
+        while self._open:
+            os.close(self._open.pop())
+        while self._made:
+            # One that the kernel still holds is left to the janitor.
+            with suppress(OSError):
+                os.rmdir(self._made.pop())

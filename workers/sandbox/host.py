@@ -1,0 +1,75 @@
+"""What this machine lets us do, found by trying it."""
+
+import os
+import shutil
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from games.interface import HostFailure
+from workers.sandbox import cgroups
+from workers.sandbox.bubblewrap import NOBODY, Bubble, Confinement
+from workers.sandbox.plain import Plain
+from workers.sandbox.seccomp import compiled_filter
+from workers.sandbox.spec import SYSTEM_PATH, Box, Spec
+
+
+class NoSandbox(HostFailure):
+    """This machine cannot make a sandbox at all."""
+
+
+@dataclass(frozen=True)
+class Host:
+    means: Confinement | None
+    """None runs programs with no sandbox. Only an author's explicit flag may ask for that."""
+
+    def start(self, spec: Spec) -> Box:
+        """Raises HostFailure."""
+        return Bubble(self.means, spec) if self.means else Plain(spec)
+
+    @property
+    def isolation(self) -> str:
+        if self.means is None:
+            return "none"
+        parents = self.means.parents
+        limits = "watchdog" if not parents.memory else "cgroup v2" if parents.memory == parents.unified else "cgroup v1"
+        parts = ["namespaces", "seccomp" if self.means.seccomp else "no seccomp", f"{limits} limits"]
+        return ", ".join([*parts, "cgroup freezer" if parents.unified else "signal freezer"])
+
+
+UNSANDBOXED = Host(None)
+
+
+def find_host(bwrap: str | None = None) -> Host:
+    """The strongest sandbox that works here. RINGSIDE_CGROUPS=off does without cgroups. Raises NoSandbox."""
+    if sys.platform != "linux":
+        raise NoSandbox("The sandbox needs Linux.")
+    wanted = bwrap or os.environ.get("RINGSIDE_BWRAP") or "bwrap"
+    if not (found := shutil.which(wanted)):
+        raise NoSandbox(f"bubblewrap is not installed: there is no program called {wanted}.")
+    setpriv = None
+    if _is_root() and not (setpriv := shutil.which("setpriv", path=SYSTEM_PATH)):
+        raise NoSandbox("setpriv (from util-linux) is not installed, and root needs it to run bots as nobody.")
+    best = cgroups.Parents() if os.environ.get("RINGSIDE_CGROUPS") == "off" else cgroups.find_parents()
+    cgroups.remove_stale(best)
+    for parents in dict.fromkeys((best, _v1_only(best), cgroups.Parents())):
+        seccomp = compiled_filter(stopped_by_signal=not parents.unified, watched=not parents.memory)
+        host = Host(Confinement(os.path.abspath(found), parents, seccomp, setpriv))
+        try:
+            host.start(Spec(["true"])).close()
+            return host
+        except HostFailure as failure:
+            reason = str(failure)
+    raise NoSandbox(reason)
+
+
+def _v1_only(parents: cgroups.Parents) -> cgroups.Parents:
+    return cgroups.Parents() if parents.memory == parents.unified else replace(parents, unified=None)
+
+
+def _is_root() -> bool:
+    """Root with other users to become. In a namespace that maps one user, root is that ordinary user."""
+    ranges = [[int(word) for word in line.split()] for line in Path("/proc/self/uid_map").read_text().splitlines()]
+    if os.geteuid() != 0:
+        return False
+    return any(outside == 0 or first <= NOBODY < first + count for first, outside, count in ranges)

@@ -1,0 +1,208 @@
+"""A sandboxed bot as a game sees it: text in, lines out, and frozen whenever it is not its turn."""
+
+import os
+import select
+import signal
+from collections.abc import Callable
+from time import monotonic
+from typing import NoReturn
+
+from games.interface import Fault, HostFailure, SeatFault
+from workers.clock import Clock
+from workers.contract import Limits
+from workers.logs import CappedLog
+from workers.sandbox.spec import WATCH_SECONDS, Box
+
+CHUNK = 65536
+OVERSLEPT_SECONDS = 0.25
+"""If we wake this much later than we asked, it was we who were paused, and the bot is not charged for it."""
+STARVED_FACTOR, STARVED_SECONDS = 10, 5
+"""A turn that lasts this many limits and seconds without using up its time shows a host too busy to be fair."""
+
+
+class BotSeat:
+    def __init__(self, name: str, box: Box, limits: Limits, on_tick: Callable[[], None] = lambda: None) -> None:
+        """`on_tick` is called every WATCH_SECONDS of thinking, and may raise to abandon the match."""
+        self.name = name
+        self.box = box
+        self.log = CappedLog(limits.log_kb * 1024)
+        self.turn_ms: list[float] = []
+        self.exit_status: int | None = None
+        """Set if it ended by itself."""
+        self.fault: SeatFault | None = None
+        self._limits, self._on_tick = limits, on_tick
+        self._clock = Clock(box.usage)
+        self._unsent = bytearray()
+        self._partial = b""
+        self._lines: list[str] = []
+        self._searched = 0
+        self._unwatched = 0.0
+        self._ended = self._waiting_to_send = False
+        self._poller = select.poll()
+        self._poller.register(box.stdout, select.POLLIN)
+        self._poller.register(box.stderr, select.POLLIN)
+
+    def send(self, text: str) -> None:
+        if not self.fault:
+            self._unsent += text.encode()
+
+    def receive(self, seconds: float, until: str | None = None) -> list[str]:
+        if self.fault:
+            raise self.fault
+        self._searched = 0
+        self._deliver()
+        answer, elapsed = self._answer(until) if self._lines else None, 0.0
+        if answer is None or self._unsent:
+            answer, elapsed = self._think(seconds, until, answer)
+        charged = self._clock.end_turn(elapsed, seconds)
+        if charged > seconds:
+            self._fail(Fault.TIMEOUT, f"took more than {seconds:g} s", charged)
+        self.turn_ms.append(round(charged * 1000, 2))
+        return answer
+
+    def _think(self, seconds: float, until: str | None, answer: list[str] | None) -> tuple[list[str], float]:
+        box, most_output = self.box, self._limits.output_kb * 1024
+        elapsed, left, written, late = 0.0, seconds, 0, False
+        last = monotonic()
+        box.resume()
+        # Its turn is not over until its input is in the pipe, or input for a bot that never reads would pile up.
+        while answer is None or self._unsent:
+            if self._ended:
+                self._crashed(elapsed)
+            if late:
+                slow = "took more than" if answer is None else "did not read its input within"
+                self._fail(Fault.TIMEOUT, f"{slow} {seconds:g} s", max(seconds, seconds - left))
+            # Having found it late, look once more: its answer may have come while we were reading the clock.
+            late = left < 0
+            wait = 0.0 if late else min(WATCH_SECONDS, left + 0.001)
+            for descriptor, _ in self._poller.poll(wait * 1000):
+                if descriptor == box.stdout:
+                    written += self._read_output()
+                    if written > most_output:
+                        self._fail(Fault.ILLEGAL, f"wrote more than {_size(most_output)} in one turn", elapsed)
+                    if answer is None:
+                        answer = self._answer(until)
+                elif descriptor == box.stderr:
+                    self._read_log()
+                else:
+                    self._deliver()
+            now = monotonic()
+            step, last = now - last, now
+            if step > wait + OVERSLEPT_SECONDS:
+                step = wait
+            elapsed += step
+            left -= step
+            self._unwatched += step
+            if self._unwatched >= WATCH_SECONDS:
+                self._watch(elapsed)
+            elif left > 0:
+                continue
+            if not late and (answer is None or self._unsent):
+                left = self._clock.left(elapsed, seconds)
+                if left >= 0 and elapsed > seconds * STARVED_FACTOR + STARVED_SECONDS:
+                    raise HostFailure("The host is too busy to give a bot its time.")
+        box.freeze()
+        return answer, elapsed
+
+    def _watch(self, elapsed: float) -> None:
+        self._unwatched = 0.0
+        self._on_tick()
+        if self.box.out_of_memory():
+            self._fail(Fault.MEMORY, "", elapsed)
+
+    def _deliver(self) -> None:
+        if self._unsent:
+            try:
+                del self._unsent[: os.write(self.box.stdin, self._unsent)]
+            except BlockingIOError:
+                pass
+            except BrokenPipeError:
+                self._unsent.clear()
+        if self._waiting_to_send != bool(self._unsent):
+            self._waiting_to_send = not self._waiting_to_send
+            if self._waiting_to_send:
+                self._poller.register(self.box.stdin, select.POLLOUT)
+            else:
+                self._poller.unregister(self.box.stdin)
+
+    def _read_output(self) -> int:
+        chunk = os.read(self.box.stdout, CHUNK)
+        if not chunk:
+            self._ended = True
+            self._poller.unregister(self.box.stdout)
+        whole, newline, self._partial = (self._partial + (chunk or b"\n" * bool(self._partial))).rpartition(b"\n")
+        if newline:
+            text = whole.decode(errors="replace")
+            self._lines += [line.rstrip("\r") for line in text.split("\n")] if "\r" in text else text.split("\n")
+        return len(chunk)
+
+    def _read_log(self) -> None:
+        if chunk := os.read(self.box.stderr, CHUNK):
+            self.log.add(chunk, len(self.turn_ms) + 1)
+        else:
+            self._poller.unregister(self.box.stderr)
+
+    def _answer(self, until: str | None) -> list[str] | None:
+        lines = self._lines
+        if until is None:
+            return [lines.pop(0)] if lines else None
+        for index in range(self._searched, len(lines)):
+            if lines[index].strip().lower() == until:
+                self._lines = lines[index + 1 :]
+                return lines[:index]
+        self._searched = len(lines)
+        return None
+
+    def _crashed(self, elapsed: float) -> NoReturn:
+        status = self.exit_status = self.box.stop()
+        if status < 0:
+            raise HostFailure("A bot's sandbox was killed from outside.")
+        how = f"exit status {status}"
+        if status - 128 in set(signal.Signals):
+            how += f", {signal.Signals(status - 128).name}"
+        self._fail(Fault.CRASH, f"crashed ({how})" if status else "exited before the game was over", elapsed)
+
+    def _fail(self, fault: Fault, detail: str, charged: float) -> NoReturn:
+        # Running out of memory looks like a crash, or like a timeout if it was a helper process that was killed.
+        if self.box.out_of_memory():
+            fault, detail = Fault.MEMORY, f"used more than {self._limits.memory_mb} MB of memory"
+        self._stop()
+        self.turn_ms.append(round(charged * 1000, 2))
+        self.fault = SeatFault(fault, detail)
+        raise self.fault
+
+    def finish(self, grace: float) -> None:
+        """Close its input, and give it `grace` seconds in which to save its files and leave."""
+        if not self.fault and self.turn_ms:
+            self._clock.end_turn(0.0, 0.0)
+            started = looked = monotonic()
+            self.box.resume()
+            while not self._ended:
+                self._deliver()
+                if not self._unsent:
+                    self.box.close_stdin()
+                for descriptor, _ in self._poller.poll(WATCH_SECONDS * 1000):
+                    if descriptor == self.box.stdout:
+                        self._ended = not os.read(descriptor, CHUNK)
+                    elif descriptor == self.box.stderr:
+                        self._read_log()
+                if not self._ended and (now := monotonic()) - looked >= WATCH_SECONDS:
+                    looked, elapsed = now, now - started
+                    starved = elapsed > grace * STARVED_FACTOR
+                    if starved or self._clock.left(elapsed, grace) < 0 or self.box.out_of_memory():
+                        break
+            if self._ended:
+                self.exit_status = self.box.stop()
+        self._stop()
+
+    def _stop(self) -> None:
+        self.box.stop()
+        try:
+            while chunk := os.read(self.box.stderr, CHUNK):
+                self.log.add(chunk, len(self.turn_ms) + 1)
+        except BlockingIOError:
+            pass
+
+
+def _size(count: int) -> str:
+    return f"{count // 2**20} MB" if count % 2**20 == 0 else f"{count // 1024} kB"

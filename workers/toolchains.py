@@ -1,0 +1,90 @@
+"""Finding each language's tools on this host, and making them reachable inside a sandbox."""
+
+import glob
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from workers.languages import Language
+from workers.sandbox.spec import SYSTEM_PATH, Mount
+
+
+class MissingToolchain(Exception):
+    """The message says what is missing or broken."""
+
+
+@dataclass(frozen=True)
+class Equipment:
+    """What a sandbox needs in order to build and run a language."""
+
+    mounts: tuple[Mount, ...] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    stamp: str = ""
+    """Changes when the tools or libraries do."""
+
+
+def equipment_for(slug: str, language: Language, sandboxed: bool) -> Equipment:
+    """The system's tools are preferred. Others, even under a private home folder, appear in /opt/<slug>."""
+    search = os.pathsep.join([SYSTEM_PATH, os.environ.get("PATH", ""), os.path.dirname(sys.executable)])
+    found = [shutil.which(tool, path=search if sandboxed else None) for tool in language.tools]
+    if missing := [tool for tool, path in zip(language.tools, found, strict=True) if not path]:
+        raise MissingToolchain(f"{missing[0]} is not installed")
+    tools = [Path(path) for path in found if path]
+    environment, libraries = dict(language.environment), [str(folder) for folder in language.libraries]
+    watched = [*tools, *language.libraries]
+    mounts = []
+    if sandboxed:
+        mounts = [Mount(Path(path), path) for pattern in language.mounts for path in sorted(glob.glob(pattern))]
+        if not all(_is_system(tool) and _is_system(tool.resolve()) for tool in tools):
+            home, target = _home(language, tools[0], search), f"/opt/{slug}"
+            if home in (Path.home() / ".local", Path.home(), *Path.home().parents):
+                # That folder holds far more than a toolchain.
+                mounts += [Mount(tool.resolve(), f"{target}/bin/{tool.name}") for tool in tools]
+            else:
+                mounts.append(Mount(home, target))
+                watched += [path for tool in tools if (path := home / "bin" / tool.name).exists()]
+            environment |= {"PATH": f"{target}/bin:{SYSTEM_PATH}", "LD_LIBRARY_PATH": f"{target}/lib"}
+        libraries = [f"/opt/libraries/{slug}/{number}" for number in range(len(libraries))]
+        mounts += map(Mount, language.libraries, libraries)
+    if libraries and language.library_variable:
+        environment[language.library_variable] = ":".join(libraries)
+    stamp = " ".join(f"{path.resolve()}:{path.stat().st_size}:{path.stat().st_mtime_ns}" for path in watched)
+    return Equipment(tuple(mounts), environment, stamp)
+
+
+def _is_system(tool: Path) -> bool:
+    return tool.is_relative_to("/usr") or tool.is_relative_to("/bin")
+
+
+def _home(language: Language, tool: Path, search: str) -> Path:
+    if language.home is None:
+        # A program that is not in a bin folder has no installation around it.
+        return tool.resolve().parents[1] if tool.resolve().parent.name == "bin" else Path("/")
+    # Version managers put a stand-in on the PATH, and only the tool itself knows where it lives.
+    try:
+        environment = {**os.environ, "PATH": search}
+        answer = subprocess.run(language.home, env=environment, capture_output=True, text=True, timeout=60, check=True)
+    except (OSError, subprocess.SubprocessError):
+        raise MissingToolchain(f"{tool.name} is not installed: {tool} does not run") from None
+    if not (home := Path(answer.stdout.strip())).is_absolute() or not home.is_dir():
+        raise MissingToolchain(f"{tool.name} does not say where it is installed")
+    return home.resolve()
+
+
+def combined(parts: Iterable[Equipment]) -> Equipment:
+    """Several languages in one sandbox."""
+    mounts: dict[str, Mount] = {}
+    environment: dict[str, str] = {}
+    stamps = []
+    for part in parts:
+        mounts |= {mount.target: mount for mount in part.mounts}
+        stamps.append(part.stamp)
+        for name, value in part.environment.items():
+            if name.endswith("PATH") and name in environment:
+                value = ":".join(dict.fromkeys([*value.removesuffix(f":{SYSTEM_PATH}").split(":"), environment[name]]))
+            environment[name] = value
+    return Equipment(tuple(mounts.values()), environment, " ".join(stamps))

@@ -1,0 +1,213 @@
+"""From an upload's bytes to a tidy source tree with a known entry file and language."""
+
+import posixpath
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from games.interface import InputError
+from games.text import MARKS, decode_text
+from workers.archives import listed, unpack
+from workers.contract import Limits
+from workers.languages import Language, Table, first_problem
+
+SETTINGS = "bot.toml"
+RESERVED = ("read", "write")
+KIT_FOLDERS = {"example_bots", "examples", "tools", "maps", "test", "tests", "node_modules", "visualizer"}
+UNIT_TEST = re.compile(r"(?:^|/)(?:(?i:tests?)[_.]|Test[A-Z])[^/]*$|(?:_(?i:(?:unit)?tests?)|Tests?|\.test)\.\w+$")
+PAPERWORK = re.compile(r"(?i)(readme|licen[cs]e|copying)[^/]*$")
+ELF = b"\x7fELF"
+
+
+class Settings(Table):
+    """bot.toml"""
+
+    entry: str | None = None
+    language: str | None = None
+    build: str | None = None
+    run: str | None = None
+    """Shell commands, in place of the language's own."""
+
+
+@dataclass(frozen=True)
+class Source:
+    files: Mapping[str, bytes]
+    entry: str
+    language: str
+    settings: Settings
+    repairs: list[str]
+
+
+def read_source(content: bytes, filename: str, limits: Limits, languages: Mapping[str, Language]) -> Source:
+    """Raises InputError."""
+    unpacked = unpack(content, filename, limits)
+    files, repairs = unpacked.files, unpacked.repairs
+    files = _unwrapped(files, repairs)
+    if taken := [name for name in RESERVED if any(path.split("/")[0] == name for path in files)]:
+        files = {path: data for path, data in files.items() if path.split("/")[0] not in RESERVED}
+        repairs.append(f"Left out {listed([name + '/' for name in taken])}: Ringside provides read/ and write/.")
+    _clean_text(files, languages, repairs)
+    settings = _settings(files)
+    entry, slug = _choose_entry(files, filename, settings, languages)
+    pattern = languages[slug].named_after
+    if pattern and entry and (found := pattern.search(files[entry].decode(errors="replace"))):
+        proper = posixpath.join(posixpath.dirname(entry), f"{found[1]}.{_extension(entry)}")
+        if proper not in files and len(proper.encode()) < 250:
+            repairs.append(f"Renamed {entry} to {proper}, after its class.")
+            files[proper] = files.pop(entry)
+            entry = proper
+    return Source(files, entry, slug, settings, repairs)
+
+
+def _extension(path: str) -> str:
+    return posixpath.splitext(path)[1][1:].lower()
+
+
+def _unwrapped(files: dict[str, bytes], repairs: list[str]) -> dict[str, bytes]:
+    wrapper = ""
+    while True:
+        tops = {"".join(path.partition("/")[:2]) for path in files if not PAPERWORK.match(path)}
+        if len(tops) != 1 or not (top := tops.pop()).endswith("/"):
+            break
+        files = {path.removeprefix(top): data for path, data in files.items() if path.startswith(top)}
+        wrapper += top
+    if wrapper:
+        repairs.append(f"Unwrapped the folder {wrapper}")
+    return files
+
+
+def _clean_text(files: dict[str, bytes], languages: Mapping[str, Language], repairs: list[str]) -> None:
+    """Sources and scripts become UTF-8 with LF line ends. Data files and binaries stay as they are."""
+    extensions = {each for language in languages.values() for each in language.extensions + language.other_extensions}
+    marks = tuple(mark for mark, _ in MARKS)
+    changed = []
+    for path, data in files.items():
+        is_script = not _extension(path) and data.removeprefix(b"\xef\xbb\xbf").startswith(b"#!")
+        if not (_extension(path) in extensions or is_script or path.lower() == SETTINGS):
+            continue
+        text = decode_text(data).rstrip("\x1a")
+        if "\0" in text or data.startswith(b"PK\x03\x04"):
+            continue
+        if not data.startswith(marks) and re.match(rb"(?:.*\n)?[ \t]*#.*coding[:=] *(?!utf-?8)\w", data, re.I):
+            clean = data.replace(b"\r\n", b"\n")  # It names its own encoding, so only its line ends are ours to fix.
+        else:
+            clean = text.encode()
+        if clean != data:
+            files[path] = clean
+            changed.append(path)
+    if changed:
+        repairs.append(f"Converted to UTF-8 with Unix line ends: {listed(sorted(changed))}.")
+
+
+def _settings(files: Mapping[str, bytes]) -> Settings:
+    text = next((data for path, data in files.items() if path.lower() == SETTINGS), b"")
+    try:
+        settings = Settings.model_validate(tomllib.loads(decode_text(text)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{SETTINGS} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        keys = listed(list(Settings.model_fields))
+        raise InputError(f"{SETTINGS}: {first_problem(error)} Its settings are {keys}.") from None
+    if any("\0" in command or len(command) > 10_000 for command in (settings.build or "", settings.run or "")):
+        raise InputError(f"{SETTINGS}: a command must be plain text of at most 10,000 characters.")
+    return settings
+
+
+def _language_of(path: str, data: bytes, languages: Mapping[str, Language]) -> str | None:
+    if data.startswith(ELF):
+        return "binary" if "binary" in languages and _extension(path) not in ("o", "so") else None
+    return next((slug for slug, language in languages.items() if _extension(path) in language.extensions), None)
+
+
+def _is_leftover(path: str) -> bool:
+    return bool(KIT_FOLDERS & set(path.lower().split("/")[:-1]) or UNIT_TEST.search(path))
+
+
+def _choose_entry(
+    files: Mapping[str, bytes], filename: str, settings: Settings, languages: Mapping[str, Language]
+) -> tuple[str, str]:
+    wanted = None
+    if settings.language is not None:
+        names = {name.lower(): slug for slug, each in languages.items() for name in (each.title, slug)}
+        if not (wanted := names.get(settings.language.strip().lower())):
+            known = ", ".join(languages)
+            raise InputError(f"{SETTINGS} asks for the language {settings.language!r}. The languages are: {known}.")
+    programs = {path: slug for path, data in sorted(files.items()) if (slug := _language_of(path, data, languages))}
+    if settings.entry is not None:
+        named = posixpath.normpath(settings.entry.replace("\\", "/"))
+        entry = named if named in files else next((path for path in files if path.lower() == named.lower()), None)
+        if entry is None:
+            raise InputError(f"{SETTINGS} names the entry {named!r}, but {filename} holds {listed(sorted(files))}.")
+        if not (slug := wanted or programs.get(entry)):
+            raise InputError(f'The language of {entry} is not known. Name it in {SETTINGS}: language = "python"')
+        return entry, slug
+    if settings.run is not None and (slug := wanted or ("shell" if "shell" in languages else None)):
+        return "", slug
+    if wanted:
+        extensions = languages[wanted].extensions
+        # Two languages may share an extension, as Python 2 and 3 do.
+        programs = {p: wanted for p, slug in programs.items() if slug == wanted or _extension(p) in extensions} or (
+            dict.fromkeys(programs, wanted)
+        )
+    entries = _entries(files, programs, languages)
+    if len(entries) == 1:
+        return entries[0], programs[entries[0]]
+    looks_for = "Ringside looks for MyBot.*, main.* or run.sh, and found"
+    if entries:
+        raise InputError(
+            f"More than one entry file in {filename}. {looks_for} {listed(entries)}. "
+            f'Remove all but one, or name it in {SETTINGS}: entry = "{entries[0]}"'
+        )
+    found = sorted(programs or files, key=lambda path: (_is_leftover(path), path.count("/"), path))
+    if programs:
+        advice = f'Rename one, or name it in {SETTINGS}: entry = "{found[0]}"'
+    else:
+        advice = f"The languages here are {listed([each.title for each in languages.values()], most=40)}."
+    raise InputError(f"No entry file in {filename}. {looks_for} {listed(found)}. {advice}")
+
+
+def _entries(files: Mapping[str, bytes], programs: Mapping[str, str], languages: Mapping[str, Language]) -> list[str]:
+    own = [path for path in programs if not _is_leftover(path)]
+    named = [path for path in own if re.fullmatch(r"(?i)(mybot|main)(\.[^.]+)?|run\.sh", posixpath.basename(path))]
+    if not named:
+        sources = [path for path in own if programs[path] not in ("binary", "jar", "shell")]
+        return next((group for group in (sources, own, list(programs)) if len(group) == 1), [])
+    depth = min(path.count("/") for path in named)
+    entries = [path for path in named if path.count("/") == depth]
+
+    def is_side_product(path: str) -> bool:
+        """Built from the entry, or a script that starts a whole game, or a source with no main of its own."""
+        main = languages[programs[path]].main
+        if programs[path] == "shell":
+            return b"PlayGame" in files[path] or b"ringside play" in files[path]
+        if main and sum(programs[other] == programs[path] for other in entries) > 1:
+            return not main.search(files[path].decode(errors="replace"))
+        return programs[path] in ("binary", "jar")
+
+    return [path for path in entries if not is_side_product(path)] or entries
+
+
+def sources_of(source: Source, language: Language, wide: bool) -> list[str]:
+    """What to compile: the entry, then its companions. Other programs and unit tests are left out."""
+    folder = posixpath.dirname(source.entry)
+    texts = {
+        path: data.decode(errors="replace")
+        for path, data in sorted(source.files.items())
+        if _extension(path) in language.extensions
+    }
+    included = {name for text in texts.values() for name in re.findall(r'#\s*include\s*"(?:[^"]*/)?([^"]+)"', text)}
+    # A MyBot.cc with no main of its own relies on another file's.
+    main = language.main if language.main and language.main.search(texts.get(source.entry, "")) else None
+    companions = [
+        path
+        for path, text in texts.items()
+        if path != source.entry
+        and (wide or posixpath.dirname(path) == folder)
+        and not _is_leftover(path.removeprefix(folder + "/"))
+        and posixpath.basename(path) not in included
+        and not (main and main.search(text))
+    ]
+    return [f"./{path}" for path in (source.entry, *companions)]
