@@ -31,14 +31,15 @@ class Record:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """Wilson's 95% interval, which stays wide for an unbeaten bot. Draws make it err on the wide side."""
-        games = self.games
-        if not games:
-            return None
-        score, weight = self.points / games, Z_95**2 / games
-        centre = (score + weight / 2) / (1 + weight)
-        margin = Z_95 * sqrt(score * (1 - score) / games + weight / (4 * games)) / (1 + weight)
-        return max(0.0, centre - margin), min(1.0, centre + margin)
+        return wilson(self.points / self.games, self.games) if self.games else None
+
+
+def wilson(score: float, games: int) -> tuple[float, float]:
+    """Wilson's 95% interval, which stays wide for an unbeaten bot. Draws make it err on the wide side."""
+    weight = Z_95**2 / games
+    centre = (score + weight / 2) / (1 + weight)
+    margin = Z_95 * sqrt(score * (1 - score) / games + weight / (4 * games)) / (1 + weight)
+    return max(0.0, centre - margin), min(1.0, centre + margin)
 
 
 def total(records: Iterable[Record]) -> Record:

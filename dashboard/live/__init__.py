@@ -1,0 +1,8 @@
+"""Pages that keep themselves current.
+
+    hub.py      one subscription a competition or bot; each view of it is rendered once, however many are watching
+    sockets.py  one WebSocket: who may watch, and sending the newest state at the pace that it can take
+    pages.py    turns a view marked `@live`, and the `{% live %}` regions of its template, into such a feed
+
+A socket is sent state, never a log of events, so missing a message or reconnecting loses nothing.
+"""

@@ -1,0 +1,174 @@
+"""Hears that a competition or a bot has changed, and renders each watched view of it once for its whole audience."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from channels.db import database_sync_to_async
+from channels.layers import get_channel_layer
+from redis import RedisError
+
+from games.interface import InputError
+from orchestrator.access import Viewer
+from orchestrator.reads.competitions import Audience, audience_of
+
+log = logging.getLogger(__name__)
+
+SHORTEST_REST = 0.25
+REFRESH_SECONDS = 15.0
+"""A view is rendered this often unasked: Redis may lose a notice, and a silent socket looks dead."""
+RENDERING_SHARE = 0.3
+"""Of one core, for all views together. Past it they update less often, and pages stay quick."""
+
+Parts = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Subject:
+    group: str
+    """Where orchestrator/announce.py tells of its changes."""
+    admit: Callable[[Viewer], Audience]
+    """Runs in a thread; raising InputError refuses the viewer."""
+
+
+def about_competition(slug: str) -> Subject:
+    return Subject(f"competition.{slug}", lambda viewer: audience_of(viewer, slug))
+
+
+def about_bot(bot_id: str) -> Subject:
+    """Each viewer is an audience of one, so the rendering itself decides what they may see."""
+    return Subject(f"bot.{bot_id}", lambda viewer: Audience(viewer, sees_hidden=False))
+
+
+@dataclass(frozen=True)
+class Source:
+    """One view of a subject. Sockets with the same key and audience share its renderings."""
+
+    subject: Subject
+    key: Hashable
+    render: Callable[[Audience], Parts]
+    """Named parts of the current state. Runs in a thread; raising InputError closes the sockets."""
+    encode: Callable[[Parts], str | bytes]
+    """Makes a message of some of the parts: all at first, then those that changed, and none as a heartbeat."""
+
+
+@dataclass(frozen=True)
+class State:
+    number: int
+    parts: Parts
+    whole: str | bytes
+    change: str | bytes
+    """Enough for a socket that was sent the state before."""
+
+
+@dataclass(eq=False)
+class Feed:
+    source: Source
+    audience: Audience
+    state: State | None = None
+    refused: bool = False
+    watchers: set[asyncio.Event] = field(default_factory=set)
+    """Each socket's whole queue: a flag that says there is a newer state. A slow socket skips states."""
+    stale: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def render(self, heartbeat: bool) -> float:
+        """Returns the CPU seconds that it took."""
+        started = time.thread_time()
+        before, encode = self.state, self.source.encode
+        parts = self.source.render(self.audience)
+        changed = {name: part for name, part in parts.items() if not before or before.parts.get(name) != part}
+        if changed or heartbeat or not before:
+            self.state = State(before.number + 1 if before else 1, parts, encode(parts), encode(changed))
+        return time.thread_time() - started
+
+
+class Hub:
+    def __init__(self) -> None:
+        self._feeds: dict[str, dict[Hashable, Feed]] = {}
+        self._tasks: dict[str | Feed, asyncio.Task[None]] = {}
+        self._sockets = 0
+
+    @contextmanager
+    def watch(self, source: Source, audience: Audience, wake: asyncio.Event) -> Iterator[Feed]:
+        group, key = source.subject.group, (source.key, audience)
+        if group not in self._feeds:
+            self._feeds[group] = {}
+            self._tasks[group] = asyncio.create_task(self._listen(group))
+        feeds = self._feeds[group]
+        if key not in feeds:
+            feeds[key] = Feed(source, audience)
+            self._tasks[feeds[key]] = asyncio.create_task(self._keep_current(feeds[key]))
+        feed = feeds[key]
+        feed.watchers.add(wake)
+        self._sockets += 1
+        if feed.refused:
+            feed.stale.set()  # It may be allowed again by now.
+        elif feed.state:
+            wake.set()
+        try:
+            yield feed
+        finally:
+            feed.watchers.remove(wake)
+            self._sockets -= 1
+            if not feed.watchers:
+                self._tasks.pop(feeds.pop(key)).cancel()
+            if not feeds:
+                del self._feeds[group]
+                self._tasks.pop(group).cancel()
+
+    async def _listen(self, group: str) -> None:
+        layer = get_channel_layer()
+        while True:
+            try:
+                channel = await layer.new_channel()
+                try:
+                    await layer.group_add(group, channel)
+                    # Something may have changed between the first rendering and the subscription.
+                    self._mark(group, public=True)
+                    while True:
+                        self._mark(group, (await layer.receive(channel))["public"])
+                finally:
+                    with suppress(RedisError, OSError):
+                        await layer.group_discard(group, channel)
+            except (RedisError, OSError) as error:
+                log.warning("Live pages of %s are waiting for Redis: %s", group, error)
+                await asyncio.sleep(2)
+
+    def _mark(self, group: str, public: bool) -> None:
+        for feed in self._feeds.get(group, {}).values():
+            if public or feed.audience.sees_hidden:
+                feed.stale.set()
+
+    async def _keep_current(self, feed: Feed) -> None:
+        told = time.monotonic()
+        while True:
+            feed.stale.clear()
+            started, before, cost = time.monotonic(), feed.state, 0.0
+            try:
+                cost = await database_sync_to_async(feed.render)(heartbeat=started - told >= REFRESH_SECONDS)
+                feed.refused = False
+            except InputError:
+                feed.refused = True
+            except Exception:
+                log.exception("Could not render %s", feed.source.key)
+                cost = 1.0
+            if feed.refused or feed.state is not before:
+                told = started
+                for wake in feed.watchers:
+                    wake.set()
+            await asyncio.sleep(max(SHORTEST_REST, cost / self._share(feed)) - (time.monotonic() - started))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(max(SHORTEST_REST, told + REFRESH_SECONDS - time.monotonic())):
+                    await feed.stale.wait()
+
+    def _share(self, feed: Feed) -> float:
+        """Half of the allowance is split evenly, and half by the size of each view's audience."""
+        views = sum(map(len, self._feeds.values()))
+        return RENDERING_SHARE * (1 / views + len(feed.watchers) / self._sockets) / 2
+
+
+hub = Hub()

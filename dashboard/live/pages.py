@@ -1,0 +1,87 @@
+"""Makes an ordinary view live. Its socket is its own address, filters included, under /ws/.
+
+    @live
+    def bracket(request, slug): ...
+
+    {% load live %}{% live "bracket" %}…{% endlive %}
+
+The view is called again whenever the competition `slug` changes, once for each audience, and the regions that
+came out differently are sent. Its request then has the audience's `viewer` and no user or session, so keep
+whatever is personal outside the regions. A view that takes a `bot_id` and no `slug` follows that bot instead.
+"""
+
+import zlib
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+import orjson
+from django.contrib.auth.models import AnonymousUser
+from django.http import Http404, HttpResponse, QueryDict
+from django.urls import Resolver404, ResolverMatch, resolve
+
+from dashboard.live.hub import Parts, Source, about_bot, about_competition
+from dashboard.live.sockets import Message, Receive, Send, serve, session_viewer
+from dashboard.middleware import Request
+from orchestrator.errors import NotFound
+from orchestrator.reads.competitions import Audience
+
+PREFIX = "/ws"
+
+View = TypeVar("View", bound=Callable[..., HttpResponse])
+
+
+class Rerun(Request):
+    """Stands in for a whole audience. The `live` tag leaves each region in `regions`."""
+
+    def __init__(self, audience: Audience, path: str, query: str, match: ResolverMatch) -> None:
+        super().__init__()
+        self.method = "GET"
+        self.path = self.path_info = path
+        self.META["QUERY_STRING"] = query
+        self.GET = QueryDict(query)
+        self.resolver_match = match
+        self.user = AnonymousUser()
+        self.viewer = audience.viewer
+        self.regions: dict[str, str] = {}
+
+
+def live(view: View) -> View:
+    vars(view)["is_live"] = True
+    return view
+
+
+def is_live(match: ResolverMatch | None) -> bool:
+    return match is not None and getattr(match.func, "is_live", False)
+
+
+async def page_socket(scope: Message, receive: Receive, send: Send) -> None:
+    source = _source(scope["path"].removeprefix(PREFIX), scope["query_string"].decode(errors="replace"))
+    await serve(receive, send, source, partial(session_viewer, scope))
+
+
+def _source(path: str, query: str) -> Source | None:
+    try:
+        match = resolve(path)
+    except Resolver404:
+        return None
+
+    def render(audience: Audience) -> Parts:
+        request = Rerun(audience, path, query, match)
+        try:
+            response = match.func(request, **match.kwargs)
+        except Http404:
+            raise NotFound from None
+        if response.status_code != 200 or not request.regions:
+            raise NotFound
+        return request.regions
+
+    if not is_live(match):
+        return None
+    subject = about_competition(match.kwargs["slug"]) if "slug" in match.kwargs else about_bot(match.kwargs["bot_id"])
+    return Source(subject, (path, query), render, _pack)
+
+
+def _pack(regions: Parts) -> bytes:
+    # Compressed here, once. The protocol's own compression would repeat the work for every socket.
+    return zlib.compress(orjson.dumps(regions, option=orjson.OPT_NON_STR_KEYS), 3)

@@ -1,0 +1,35 @@
+"""A match's page, and the files that its player fetches."""
+
+from django.http import HttpResponse
+from django.middleware.http import ConditionalGetMiddleware
+from django.shortcuts import render
+from django.utils.decorators import decorator_from_middleware
+from django.views.decorators.cache import cache_control
+
+from dashboard.middleware import Request
+from orchestrator.reads import match_details, viewers
+
+# A rerun replaces a replay and an upgrade a viewer, so the browser keeps its copy but asks each time.
+unless_unchanged = decorator_from_middleware(ConditionalGetMiddleware)
+
+
+def page(request: Request, match_id: str) -> HttpResponse:
+    context = {
+        "match": match_details.match_detail(request.viewer, match_id),
+        "logs": match_details.private_logs(request.viewer, match_id),
+    }
+    return render(request, "match/page.html", context)
+
+
+@cache_control(private=True, no_cache=True)
+@unless_unchanged
+def replay(request: Request, match_id: str) -> HttpResponse:
+    content = match_details.replay(request.viewer, match_id)
+    headers = {"Content-Disposition": f'attachment; filename="{match_id}.json.gz"'}
+    return HttpResponse(content, content_type="application/gzip", headers=headers)
+
+
+@cache_control(no_cache=True)
+@unless_unchanged
+def viewer(request: Request, game: str) -> HttpResponse:
+    return HttpResponse(viewers.viewer_script(game), content_type="text/javascript; charset=utf-8")

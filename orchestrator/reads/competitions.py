@@ -1,0 +1,279 @@
+"""A competition as one viewer sees it: its heading, the stage being looked at, who plays in it, and how far it is."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from itertools import pairwise
+from math import comb
+
+from django.db.models import Count, F, Q, Sum
+from django.utils import timezone
+
+from orchestrator import access
+from orchestrator.access import VISITOR, Sight, Viewer
+from orchestrator.errors import NotFound
+from orchestrator.models import Map, Stage
+from orchestrator.reads.viewers import game_title
+
+PACE_SAMPLE = 100
+"""The expected finish goes by the pace of this many of the latest matches."""
+
+
+@dataclass(frozen=True)
+class StageSummary:
+    number: int
+    name: str
+    format: str
+    format_name: str
+    state: str
+    """`pending`, `starting`, `running` or `finished`, as far as the viewer may know."""
+    seats: int
+    rounds: int | None
+    learning: bool
+    hidden: bool
+
+    @property
+    def begun(self) -> bool:
+        return self.state in (Stage.State.RUNNING, Stage.State.FINISHED)
+
+    @property
+    def is_ladder(self) -> bool:
+        return self.format == Stage.Format.LADDER
+
+    @property
+    def is_bracket(self) -> bool:
+        return self.format in (Stage.Format.SINGLE_ELIMINATION, Stage.Format.DOUBLE_ELIMINATION)
+
+    @property
+    def is_melee(self) -> bool:
+        return self.seats > 2
+
+
+@dataclass(frozen=True)
+class Header:
+    slug: str
+    name: str
+    game: str
+    game_title: str
+    is_public: bool
+    imported: bool
+    paused: bool
+    organises: bool
+    stages: tuple[StageSummary, ...]
+
+    @property
+    def state(self) -> str:
+        """`upcoming`, `running`, `paused`, `between` stages, or `finished`."""
+        states = {stage.state for stage in self.stages}
+        if states <= {Stage.State.PENDING}:
+            return "upcoming"
+        if states == {Stage.State.FINISHED}:
+            return "finished"
+        if states == {Stage.State.FINISHED, Stage.State.PENDING}:
+            return "between"
+        return "paused" if self.paused else "running"
+
+    @property
+    def current(self) -> StageSummary | None:
+        """The latest stage that has begun, or else the first."""
+        return next((stage for stage in reversed(self.stages) if stage.begun), next(iter(self.stages), None))
+
+
+@dataclass(frozen=True)
+class Player:
+    """An entry, with what is public about its bot."""
+
+    entry_id: int
+    handle: str
+    bot_id: str
+    name: str
+    hue: int
+    version: int | None
+    language: str
+    author: str
+    organisation: str
+    country: str
+    active: bool
+    eligible: bool
+    disqualified: bool
+
+
+@dataclass(frozen=True)
+class MapName:
+    key: int
+    id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Scope:
+    """One stage as one viewer may see it. The reads about a stage take this, so that the gate is passed once."""
+
+    competition: Header
+    stage: StageSummary
+    sight: Sight
+    row: Stage
+
+    @cached_property
+    def players(self) -> dict[int, Player]:
+        """By entry, in seeding order. On a ladder it includes versions that have been replaced."""
+        bot = "entrant__bot__"
+        rows = self.sight.entries(self.row).values_list(
+            *("pk", "entrant__handle", f"{bot}public_id", f"{bot}name", f"{bot}hue", "version__number"),
+            *("version__language", f"{bot}team__name", f"{bot}owner__username"),
+            *(f"{bot}owner__organisation", f"{bot}owner__country"),
+            *("active", "entrant__eligible", "entrant__disqualified_by"),
+        )
+        players = {}
+        for pk, handle, bot_id, name, hue, version, language, team, owner, organisation, country, *status in rows:
+            active, eligible, ruling = status
+            players[pk] = Player(
+                *(pk, handle, bot_id, name, hue, version, language or "", team or owner or ""),
+                *(organisation or "", country or "", active, eligible, ruling is not None),
+            )
+        return players
+
+    @cached_property
+    def maps(self) -> list[MapName]:
+        """Empty until the stage has begun, since an organiser may want its maps to be a surprise."""
+        if not self.stage.begun:
+            return []
+        rows = Map.objects.filter(competition=self.sight.competition).values_list("pk", "public_id", "name")
+        played = set(self.row.map_ids)
+        return [MapName(*row) for row in rows if row[0] in played]
+
+    def player(self, handle: str) -> Player:
+        """A bot's newest entry."""
+        entries = [player for player in self.players.values() if player.handle == handle]
+        if not entries:
+            raise NotFound
+        return max(entries, key=lambda player: (player.active, player.entry_id))
+
+    def map(self, name: str) -> MapName:
+        for game_map in self.maps:
+            if game_map.name == name:
+                return game_map
+        raise NotFound
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    total: int | None
+    """None when it cannot be known yet: on a ladder, or in a bracket."""
+    round: int
+    """The first that is still being played, or else the last."""
+    rounds: int | None
+    per_minute: float | None
+    time_left: timedelta | None
+
+    @property
+    def share(self) -> float | None:
+        return self.done / self.total if self.total else None
+
+
+@dataclass(frozen=True)
+class Audience:
+    """Viewers who are shown the same live view of a competition."""
+
+    viewer: Viewer
+    sees_hidden: bool
+
+
+def audience_of(viewer: Viewer, slug: str) -> Audience:
+    sight = access.sight_of(viewer, slug)
+    if sight.sees_hidden:
+        return Audience(viewer, sees_hidden=True)
+    return Audience(VISITOR if sight.competition.is_public else Viewer(guest_of=sight.competition.pk), False)
+
+
+def header(viewer: Viewer, slug: str) -> Header:
+    sight = access.sight_of(viewer, slug)
+    return _header(sight, list(sight.competition.stages.all()))
+
+
+def scope_of(viewer: Viewer, slug: str, stage: int | None = None) -> Scope:
+    """The stage with this number, or else the current one."""
+    sight = access.sight_of(viewer, slug)
+    rows = list(sight.competition.stages.all())
+    competition = _header(sight, rows)
+    for row, summary in zip(rows, competition.stages, strict=True):
+        if summary.number == stage or (stage is None and summary is competition.current):
+            return Scope(competition, summary, sight, row)
+    raise NotFound
+
+
+def progress(scope: Scope) -> Progress:
+    stage, rounds = scope.stage, scope.sight.rounds(scope.row)
+    counts = rounds.aggregate(
+        planned=Count("pk"),
+        ended=Count("pk", filter=Q(matches=F("done") + F("void"))),
+        scheduled=Sum("matches", default=0),
+        played=Sum("done", default=0),
+        voided=Sum("void", default=0),
+    )
+    total = None
+    if stage.state == Stage.State.FINISHED or scope.competition.imported:
+        total = counts["scheduled"] - counts["voided"]
+    elif stage.format == Stage.Format.ROUND_ROBIN and stage.rounds and stage.begun:
+        playing = sum(player.active and not player.disqualified for player in scope.players.values())
+        each = counts["scheduled"] // max(counts["planned"], 1) if stage.is_melee else comb(playing, 2)
+        total = counts["scheduled"] - counts["voided"] + each * max(stage.rounds - counts["planned"], 0)
+
+    # Under an embargo, what the public sees moves at the pace of the releases.
+    moving = stage.state == Stage.State.RUNNING and not (scope.competition.paused or scope.competition.imported)
+    seconds = _seconds_a_match(scope) if moving and (scope.sight.sees_hidden or not stage.hidden) else None
+    return Progress(
+        done=counts["played"],
+        total=total,
+        round=min(counts["ended"] + 1, counts["planned"]),
+        rounds=stage.rounds,
+        per_minute=60 / seconds if seconds else None,
+        time_left=timedelta(seconds=seconds * (total - counts["played"])) if seconds and total else None,
+    )
+
+
+def finished_matches(viewer: Viewer, slug: str) -> int:
+    """Of all stages."""
+    sight = access.sight_of(viewer, slug)
+    stages = sight.competition.stages.all()
+    return sum(sight.rounds(stage).aggregate(played=Sum("done", default=0))["played"] for stage in stages)
+
+
+def _seconds_a_match(scope: Scope) -> float | None:
+    latest = scope.sight.matches(scope.row).filter(finished_at__isnull=False).order_by("-finished_at")
+    times = [time for time in latest.values_list("finished_at", flat=True)[:PACE_SAMPLE] if time]
+    gaps = sorted((later - earlier).total_seconds() for later, earlier in pairwise(times))
+    if len(gaps) < 3:
+        return None
+    # The longest gap may be a pause or a restart. One as long again since the last result is a standstill.
+    stalled = (timezone.now() - times[0]).total_seconds() > max(3 * gaps[-2], 120)
+    return None if stalled else sum(gaps[:-1]) / len(gaps[:-1])
+
+
+def _header(sight: Sight, stages: list[Stage]) -> Header:
+    competition = sight.competition
+    return Header(
+        slug=competition.slug,
+        name=competition.name,
+        game=competition.game,
+        game_title=game_title(competition.game),
+        is_public=competition.is_public,
+        imported=competition.imported,
+        paused=competition.paused,
+        organises=sight.sees_hidden,
+        stages=tuple(
+            StageSummary(
+                number=stage.number,
+                name=stage.name,
+                format=stage.format,
+                format_name=Stage.Format(stage.format).label,
+                state=sight.state(stage),
+                seats=stage.seats,
+                rounds=stage.rounds,
+                learning=stage.learning,
+                hidden=stage.hidden,
+            )
+            for stage in stages
+        ),
+    )

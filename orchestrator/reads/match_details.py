@@ -1,0 +1,185 @@
+"""One match: its result and replay for whoever may see it, and each seat's log for that bot's keepers alone."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+
+from games.replays import fill_names
+from orchestrator import access, storage
+from orchestrator.access import Viewer
+from orchestrator.errors import NotFound
+from orchestrator.models import Attempt, Match, Seat
+from orchestrator.reads.viewers import game_title, has_viewer
+
+
+@dataclass(frozen=True)
+class SeatDetail:
+    position: int
+    name: str
+    hue: int
+    bot_id: str
+    handle: str
+    """Empty outside a competition."""
+    version: int | None
+    is_house: bool
+    rank: int | None
+    score: float | None
+    fault: str
+    detail: str
+    mean_ms: float
+    max_ms: float
+
+
+@dataclass(frozen=True)
+class MatchDetail:
+    id: str
+    kind: str
+    state: str
+    game: str
+    game_title: str
+    has_viewer: bool
+    competition: str
+    """Its slug; empty for a trial, practice or test match."""
+    competition_name: str
+    stage: int | None
+    stage_name: str
+    round: int | None
+    released: bool
+    map: str
+    seats: list[SeatDetail]
+    turns: int | None
+    ending: str
+    finished_at: datetime | None
+    has_replay: bool
+    imported: bool
+    isolation: str
+    void_reason: str
+
+    @property
+    def waiting(self) -> bool:
+        return self.state in Match.OPEN
+
+    @property
+    def placed(self) -> list[SeatDetail]:
+        return sorted(self.seats, key=lambda seat: seat.rank or 0)
+
+    @property
+    def winners(self) -> list[SeatDetail]:
+        return [seat for seat in self.seats if seat.rank == 1]
+
+
+@dataclass(frozen=True)
+class Passage:
+    turn: int
+    text: str
+
+
+@dataclass(frozen=True)
+class PrivateLog:
+    position: int
+    name: str
+    hue: int
+    passages: list[Passage]
+    """Standard error, cut where each turn's part starts."""
+    turn_ms: list[float]
+    exit_status: int | None
+    write_problem: str
+
+    @property
+    def text(self) -> str:
+        return "".join(passage.text for passage in self.passages)
+
+
+def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
+    match = find(viewer, match_id, "competition", "stage", "round", "map", "voided_by")
+    seats = [_seat(seat) for seat in match.seats.select_related("bot", "version", "entry__entrant")]
+    competition, attempt = match.competition if match.stage else None, match.accepted
+    return MatchDetail(
+        id=match.public_id,
+        kind=match.kind,
+        state=match.state,
+        game=match.game,
+        game_title=game_title(match.game),
+        has_viewer=has_viewer(match.game),
+        competition=competition.slug if competition else "",
+        competition_name=competition.name if competition else "",
+        stage=match.stage.number if match.stage else None,
+        stage_name=match.stage.name if match.stage else "",
+        round=match.round.number if match.round else None,
+        released=match.round.released if match.round else True,
+        map=match.map.name,
+        seats=seats,
+        turns=match.turns,
+        ending=fill_names(match.ending, [seat.name for seat in seats]),
+        finished_at=match.finished_at,
+        has_replay=bool(attempt and attempt.has_replay),
+        imported=bool(competition and competition.imported),
+        isolation=attempt.isolation if attempt else "",
+        void_reason=match.voided_by.reason if match.voided_by else "",
+    )
+
+
+def replay(viewer: Viewer, match_id: str) -> bytes:
+    """Gzipped."""
+    attempt = find(viewer, match_id).accepted
+    if not (attempt and attempt.has_replay):
+        raise NotFound
+    try:
+        return storage.load_replay(attempt.public_id)
+    except FileNotFoundError:
+        raise NotFound from None
+
+
+def private_logs(viewer: Viewer, match_id: str) -> list[PrivateLog]:
+    match = find(viewer, match_id)
+    seats = match.seats.select_related("bot")
+    # Organising one competition gives no right to what a bot logged in another.
+    if not (viewer.is_admin or (match.competition_id and access.organises(viewer, match.competition_id))):
+        seats = seats.filter(bot__in=access.own_bots(viewer))
+    if not seats or not (logs := _stored_logs(match.accepted)):
+        return []
+    return [_private_log(seat, logs[seat.position]) for seat in seats]
+
+
+def find(viewer: Viewer, match_id: str, *related: str) -> Match:
+    """For other reads; it never leaves this package."""
+    return access.one(access.visible_matches(viewer).select_related("accepted", *related), public_id=match_id)
+
+
+def _stored_logs(attempt: Attempt | None) -> list[storage.SeatLog]:
+    try:
+        return storage.load_logs(attempt.public_id) if attempt and attempt.has_logs else []
+    except FileNotFoundError:
+        return []
+
+
+def _private_log(seat: Seat, stored: storage.SeatLog) -> PrivateLog:
+    marks = [(0, 0), *stored.log_marks, (0, len(stored.log))]
+    passages = [Passage(turn, stored.log[start:end]) for (turn, start), (_, end) in pairwise(marks) if end > start]
+    return PrivateLog(
+        seat.position,
+        seat.bot.name,
+        seat.bot.hue,
+        passages,
+        list(stored.turn_ms),
+        stored.exit_status,
+        seat.write_problem,
+    )
+
+
+def _seat(seat: Seat) -> SeatDetail:
+    return SeatDetail(
+        position=seat.position,
+        name=seat.bot.name,
+        hue=seat.bot.hue,
+        bot_id=seat.bot.public_id,
+        handle=seat.entry.entrant.handle if seat.entry else "",
+        version=seat.version.number if seat.version else None,
+        is_house=seat.bot.kind == seat.bot.Kind.HOUSE,
+        rank=seat.rank,
+        score=seat.score,
+        fault=seat.fault,
+        detail=seat.detail,
+        mean_ms=seat.mean_ms,
+        max_ms=seat.max_ms,
+    )

@@ -1,0 +1,134 @@
+"""A stage's table and crosstable, from its tallies: the cost grows with bots and maps, never with matches."""
+
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, fields
+
+from django.db.models import QuerySet, Sum
+
+from orchestrator.models import EntryTally
+from orchestrator.models.tallies import SHARE_UNIT
+from orchestrator.reads.competitions import MapName, Player, Scope
+from orchestrator.stats import ranking, ratings
+from orchestrator.stats.ratings import Rating
+from orchestrator.stats.scores import Record, wilson
+
+LADDER_ORDER = "Ordered by rating. Bots with equal ratings share a rank."
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Sums of `EntryTally`. A win is first place alone, and a draw first place shared."""
+
+    games: int = 0
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    points: int = 0
+    pairs: int = 0
+    crashes: int = 0
+    timeouts: int = 0
+    illegals: int = 0
+    memory_overruns: int = 0
+    turns: int = 0
+    mean_turn_us: int = 0
+    longest_turn_us: int = 0
+    rounds_first: int = 0
+    rounds_played: int = 0
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def score(self) -> float | None:
+        """From 0 to 1. With more than two seats, each opponent finished ahead of counts as a win."""
+        return self.points / (2 * self.pairs) if self.pairs else None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        # The pair results of one match are not independent, so it counts as one trial however many seats it has.
+        return None if self.score is None else wilson(self.score, self.games)
+
+    @property
+    def faults(self) -> int:
+        return self.crashes + self.timeouts + self.illegals + self.memory_overruns
+
+    @property
+    def mean_turns(self) -> float | None:
+        return self.turns / self.games if self.games else None
+
+
+@dataclass(frozen=True)
+class Standing:
+    rank: int | None
+    """None for a bot that is disqualified or has no game yet."""
+    player: Player
+    totals: Totals
+    rating: Rating | None
+
+
+@dataclass(frozen=True)
+class Standings:
+    rows: list[Standing]
+    """Best first."""
+    order: str
+    """How they are ordered and how ties are broken, in words."""
+    records: Mapping[tuple[int, int], Record]
+    """(entry, opponent's entry) -> its record, for the pairs that have met."""
+    shares: Mapping[tuple[int, int], float]
+    """Likewise, its mean percentage of the pair's score."""
+    ratings: Mapping[int, Rating]
+    """By entry, replaced versions included."""
+
+    @property
+    def winner(self) -> Player | None:
+        """The best of the bots that may win, unless another is level with it."""
+        eligible = [row for row in self.rows if row.rank and row.player.eligible]
+        alone = eligible and all(row.rank != eligible[0].rank for row in eligible[1:])
+        return eligible[0].player if alone else None
+
+    @property
+    def crosstable(self) -> dict[str, dict[str, Record]]:
+        """Bot's name -> opponent's name -> record, both in rank order."""
+        players = [row.player for row in self.rows]
+        return {
+            one.name: {
+                other.name: self.records.get((one.entry_id, other.entry_id), Record())
+                for other in players
+                if other is not one
+            }
+            for one in players
+        }
+
+
+def standings(scope: Scope, on: MapName | None = None) -> Standings:
+    pairs, tallies = scope.sight.pair_tallies(scope.row), scope.sight.entry_tallies(scope.row)
+    if on:
+        pairs, tallies = pairs.filter(map=on.key), tallies.filter(map=on.key)
+    records, shares = {}, {}
+    sums = pairs.values_list("entry", "opponent").annotate(Sum("wins"), Sum("draws"), Sum("losses"), Sum("share"))
+    for entry, opponent, wins, draws, losses, share in sums:
+        if games := wins + draws + losses:
+            records[entry, opponent] = Record(wins, draws, losses)
+            shares[entry, opponent] = share / SHARE_UNIT / games
+    totals = {entry: summed for (entry,), summed in totals_by(tallies, "entry").items()}
+    rated = ratings.fit(records)
+
+    listed = [player for player in scope.players.values() if player.active or not scope.stage.is_ladder]
+    ranked = [player.entry_id for player in listed if player.entry_id in rated and not player.disqualified]
+    if scope.stage.is_ladder:
+        order, ranks = LADDER_ORDER, ranking.ranks(ranked, lambda entry: (round(rated[entry].elo, 3),))
+    else:
+        won = {entry: summed.wins for entry, summed in totals.items()}
+        order, ranks = ranking.TIE_BREAK, ranking.by_score(ranked, records, won)
+
+    rest = sorted((player for player in listed if player.entry_id not in ranks), key=lambda one: one.disqualified)
+    rows = [
+        Standing(ranks.get(player.entry_id), player, totals.get(player.entry_id, Totals()), rated.get(player.entry_id))
+        for player in [*(scope.players[entry] for entry in ranks), *rest]
+    ]
+    return Standings(rows, order, records, shares, rated)
+
+
+def totals_by(tallies: QuerySet[EntryTally], *keys: str) -> dict[tuple[int, ...], Totals]:
+    rows = tallies.values_list(*keys).annotate(*(Sum(column.name) for column in fields(Totals)))
+    return {row[: len(keys)]: Totals(*row[len(keys) :]) for row in rows if row[len(keys)]}

@@ -1,0 +1,46 @@
+import { element, write } from "./elements.js";
+
+const STILL = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** The surface that a game's viewer draws on. Without a viewer it shows each frame as text. */
+export function createBoard(replay, viewer) {
+  return viewer ? canvasBoard(replay, viewer) : textBoard(replay);
+}
+
+function canvasBoard({ setup, frames, seats }, viewer) {
+  const canvas = element("canvas", { role: "img", "aria-label": "The board" });
+  const node = element("div", { class: "player-board" }, canvas);
+  node.style.aspectRatio = viewer.aspect?.(setup) ?? 16 / 10;
+
+  function draw(position, { colours, theme }) {
+    const { clientWidth: width, clientHeight: height } = canvas;
+    if (!width || !height) return;
+    const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+    if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
+    const context = canvas.getContext("2d");
+    const turn = Math.floor(position);
+    context.reset();
+    context.scale(across / width, down / height);
+    viewer.draw(context, {
+      setup,
+      frames,
+      progress: STILL.matches ? 0 : position - turn,
+      turn,
+      width,
+      height,
+      seats: seats.map(({ name }, seat) => ({ name, color: colours[seat] })),
+      theme,
+    });
+  }
+
+  return { node, draw };
+}
+
+function textBoard({ frames }) {
+  const node = element("pre", { class: "player-text", tabindex: 0, role: "group", "aria-label": "The board" });
+  function draw(position) {
+    const frame = frames[Math.floor(position)] ?? "This match has no frames.";
+    write(node, typeof frame === "string" ? frame : JSON.stringify(frame, null, 1));
+  }
+  return { node, draw };
+}

@@ -1,0 +1,97 @@
+/*
+ * The replay player. It owns time, the controls and the graph; a game's viewer only draws a frame
+ * (docs/viewers.md). It fetches nothing, so it also works in a page that has no server.
+ */
+import { createBoard } from "./board.js";
+import { Clock } from "./clock.js";
+import { createControls } from "./controls.js";
+import { createGraph } from "./graph.js";
+import { distinctHues, palette } from "./palette.js";
+
+const FORMAT = 1;
+
+/**
+ * Fills `root` with a player. `root` sends a bubbling `turn` event ({detail: {turn}}) whenever the turn
+ * changes, and `ended` when playing reaches the end.
+ *
+ * Options: `hues`, each seat's own hue; `autoplay`; `page`, the address for a link to a turn; and `main`,
+ * for the player that a page is about, which follows #turn=N and hears keys pressed outside it.
+ */
+export function createPlayer(root, replay, viewer, { hues = [], autoplay = false, page = null, main = false } = {}) {
+  if (replay.format !== FORMAT) {
+    throw new Error(`It has format ${replay.format}, and this version of Ringside plays format ${FORMAT}.`);
+  }
+  const life = new AbortController();
+  const { signal } = life;
+  const clock = new Clock(Math.max(replay.frames.length - 1, 0), viewer?.turnsPerSecond ?? 6, render);
+  const board = createBoard(replay, viewer);
+  const graph = createGraph(replay, clock);
+  const controls = createControls(root, clock, replay.setup?.chapters ?? [], page ?? (main ? "" : null));
+  const seatHues = distinctHues(replay.seats.map((_, seat) => hues[seat]));
+  let look;
+  let shown = {};
+
+  function render() {
+    board.draw(clock.position, look);
+    const [before, { turn, playing }] = [shown, clock];
+    if (turn === before.turn && playing === before.playing) return;
+    shown = { turn, playing };
+    controls.show();
+    graph.show();
+    root.dataset.turn = turn;
+    if (turn !== before.turn) root.dispatchEvent(new CustomEvent("turn", { bubbles: true, detail: { turn } }));
+    if (before.playing && turn === clock.last) root.dispatchEvent(new Event("ended", { bubbles: true }));
+  }
+
+  function repaint() {
+    look = palette(seatHues);
+    graph.paint(look.colours);
+    render();
+  }
+
+  function followAddress() {
+    const turn = /^#turn=(\d+)$/.exec(location.hash)?.[1];
+    if (turn === undefined) return false;
+    clock.pause();
+    clock.seek(Number(turn));
+    return true;
+  }
+
+  root.classList.add("player");
+  root.tabIndex = 0;
+  root.role = "group";
+  root.ariaLabel = "Replay. Space plays and pauses, the arrow keys step, plus and minus change the speed.";
+  root.replaceChildren(graph.legend, board.node, controls.node, graph.node);
+  root.addEventListener("keydown", controls.press, { signal });
+  if (viewer) board.node.addEventListener("click", controls.toggle);
+  const sizes = new ResizeObserver(render);
+  sizes.observe(board.node);
+  addEventListener("themechange", repaint, { signal });
+  repaint();
+
+  if (main) {
+    addEventListener("hashchange", followAddress, { signal });
+    addEventListener("keydown", (event) => event.target === document.body && controls.press(event), { signal });
+  }
+  const atLinkedTurn = main && followAddress();
+  if (autoplay && !atLinkedTurn && !matchMedia("(prefers-reduced-motion: reduce)").matches) clock.play();
+
+  return {
+    clock,
+    destroy() {
+      life.abort();
+      sizes.disconnect();
+      clock.changed = () => {};
+      clock.pause();
+    },
+  };
+}
+
+/** Reads a replay from a response, whether or not the browser has already unzipped it. */
+export async function readReplay(response) {
+  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  const blob = await response.blob();
+  const [first, second] = new Uint8Array(await blob.slice(0, 2).arrayBuffer());
+  const zipped = first === 0x1f && second === 0x8b;
+  return new Response(zipped ? blob.stream().pipeThrough(new DecompressionStream("gzip")) : blob).json();
+}

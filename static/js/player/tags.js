@@ -1,0 +1,56 @@
+/* <replay-player> and <map-preview>, which fetch what they show. See templates/player/. */
+import { createBoard } from "./board.js";
+import { element } from "./elements.js";
+import { distinctHues, palette } from "./palette.js";
+import { createPlayer, readReplay } from "./player.js";
+
+function loadViewer(tag) {
+  const address = tag.getAttribute("viewer");
+  return address ? import(new URL(address, document.baseURI)) : null;
+}
+
+class ReplayPlayer extends HTMLElement {
+  async connectedCallback() {
+    try {
+      const [replay, viewer] = await Promise.all([fetch(this.getAttribute("src")).then(readReplay), loadViewer(this)]);
+      if (!this.isConnected) return;
+      this.player?.destroy();
+      this.player = createPlayer(this, replay, viewer, {
+        hues: this.getAttribute("hues")?.match(/\d+/g)?.map(Number),
+        autoplay: this.hasAttribute("autoplay"),
+        main: this.hasAttribute("main"),
+        page: this.getAttribute("page"),
+      });
+    } catch (error) {
+      const message = `The replay could not be played. ${error.message}`;
+      this.replaceChildren(element("p", { class: "player-waiting", role: "alert" }, message));
+      this.dispatchEvent(new Event("ended", { bubbles: true }));
+    }
+  }
+
+  disconnectedCallback() {
+    this.player?.destroy();
+  }
+}
+
+class MapPreview extends HTMLElement {
+  async connectedCallback() {
+    this.life = new AbortController();
+    const { setup, frame, seats } = JSON.parse(this.getAttribute("position"));
+    const names = Array.from({ length: seats }, (_, seat) => ({ name: `Seat ${seat + 1}` }));
+    const board = createBoard({ setup, frames: [frame], seats: names }, await loadViewer(this));
+    const hues = distinctHues(names.map(() => undefined));
+    const draw = () => board.draw(0, palette(hues));
+    this.classList.add("player");
+    this.replaceChildren(board.node);
+    new ResizeObserver(draw).observe(board.node);
+    addEventListener("themechange", draw, { signal: this.life.signal });
+  }
+
+  disconnectedCallback() {
+    this.life.abort();
+  }
+}
+
+customElements.define("replay-player", ReplayPlayer);
+customElements.define("map-preview", MapPreview);

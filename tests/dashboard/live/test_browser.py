@@ -1,0 +1,91 @@
+import re
+
+from playwright.sync_api import expect
+
+from games.replays import write_replay
+from orchestrator.models import Match
+from tests.factories import by_name, make_competition, play, play_all
+from tests.games.planet_wars import seats
+
+
+def replay_of(match, turns=40):
+    outcome, _ = seats.play(match.map.text, [seats.reply([(1, 0, 50)])], [seats.reply([(2, 1, 20)])], turns)
+    return write_replay("planet-wars", match.map.name, 1, [seat.bot.name for seat in match.seats.all()], outcome)
+
+
+def names(page):
+    return page.locator("#standings tbody .bot")
+
+
+def last_name_wins(order):
+    return by_name(order)[::-1]
+
+
+def test_standings_change_without_a_reload_but_never_under_the_pointer(site, page):
+    make_competition(rounds=4)
+    play_all(limit=3)
+    page.goto(f"{site.url}/c/cup/")
+    expect(page.locator("[data-socket]")).to_have_text("Live updates")
+    expect(names(page)).to_have_text(["alice", "bob", "carol"])
+
+    names(page).first.hover()
+    play_all(last_name_wins)
+    expect(page.locator("#standings tbody tr").first).to_contain_text("25.0%")
+    expect(names(page)).to_have_text(["alice", "bob", "carol"])
+
+    page.mouse.move(0, 0)
+    expect(names(page)).to_have_text(["carol", "bob", "alice"])
+
+
+def test_a_page_says_when_it_is_disconnected_and_catches_up(site, page, browser_errors):
+    make_competition()
+    page.goto(f"{site.url}/c/cup/")
+    expect(page.locator("[data-socket]")).to_have_text("Live updates")
+
+    site.stop()
+    expect(page.locator("[data-socket]")).to_contain_text("Disconnected")
+    play_all()
+    site.start()
+
+    expect(page.locator("#recent li")).to_have_count(6)
+    expect(page.locator("[data-socket]")).to_have_text("Live updates")
+    browser_errors[:] = [error for error in browser_errors if "ERR_CONNECTION" not in error]
+
+
+def test_the_legend_chooses_the_curves_and_keeps_the_choice_in_the_address(site, page):
+    make_competition()
+    play_all()
+    page.goto(f"{site.url}/c/cup/")
+    page.locator("line-chart").scroll_into_view_if_needed()
+    expect(page.locator(".scatterlayer .trace")).to_have_count(3)
+
+    page.get_by_role("button", name="bob").click()
+    expect(page).to_have_url(re.compile("#show=alice,carol$"))
+    expect(page.get_by_role("button", name="bob")).to_have_attribute("aria-pressed", "false")
+
+
+def test_a_replay_plays_steps_scrubs_and_links_to_a_turn(site, page):
+    make_competition()
+    match = Match.objects.first()
+    page.goto(f"{site.url}/m/{match.public_id}/")
+    expect(page.get_by_text("Waiting to be played")).to_be_visible()
+    play(match, replay=replay_of(match), turns=40)
+
+    player = page.locator("replay-player")
+    expect(page.locator("#result")).to_contain_text("alice came first.")
+    expect(player).to_have_attribute("data-turn", re.compile("[1-9]"))
+    page.keyboard.press("Home")
+    first = page.locator("canvas").evaluate("canvas => canvas.toDataURL()")
+    page.keyboard.press("Shift+ArrowRight")
+    expect(player).to_have_attribute("data-turn", "10")
+    assert page.locator("canvas").evaluate("canvas => canvas.toDataURL()") != first
+
+    page.get_by_role("slider", name="Turn").fill("25")
+    page.goto(page.get_by_role("link", name="Link to this turn").evaluate("link => link.href"))
+    page.reload()
+    expect(player).to_have_attribute("data-turn", "25")
+    expect(page.get_by_role("img", name="Ships over time")).to_be_visible()
+
+    page.get_by_label("Speed", exact=True).select_option("8")
+    page.get_by_role("button", name="Play", exact=True).click()
+    expect(player).to_have_attribute("data-turn", "40")
