@@ -19,7 +19,7 @@ def command(
 ) -> None:
     """Play a competition file to its end, or resume it. If `ringside up` has the data folder, it plays there."""
     from ringside.stack import claims
-    from ringside.stack.running import Stack, claimed
+    from ringside.stack.running import Stack, claimed, worker_token
 
     folder = choose_data(data)
     with ExitStack() as held:
@@ -35,12 +35,10 @@ def command(
                 stack.supervisor.revive()
             elif stack := claim():
                 typer.echo("The Ringside that was playing has stopped. Carrying on here.", err=True)
-                stack.start(slots)
+                stack.start(slots, worker_token())
 
         stack = claim()
         start_django(data)
-        from django.urls import reverse
-
         from orchestrator.access import SYSTEM
         from orchestrator.commands.unattended import retry_failed
         from orchestrator.reads.competitions import header
@@ -52,8 +50,8 @@ def command(
         if (competition := header(SYSTEM, slug)).state != "finished":
             retry_failed(SYSTEM, slug)
             if stack:
-                stack.start(slots)
-            page = claims.holder(folder)[1] + reverse("competition", args=[slug])
+                stack.start(slots, worker_token())
+            page = f"{claims.holder(folder)[1]}/c/{slug}/"  # reverse() would load every view.
             typer.echo(f"{verb} {competition.name}. Watch it at {page}", err=True)
             try:
                 following.follow(slug, tend, skip_broken)

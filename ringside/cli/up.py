@@ -18,28 +18,34 @@ def command(
 ) -> None:
     """Start Redis, the site, the coordinator and a worker. Ctrl-C stops them; starting again resumes."""
     from ringside.stack.running import claimed
+    from ringside.stack.supervisor import apart
 
     with suppress(KeyboardInterrupt), claimed(choose_data(data), host, port) as stack:
-        start_django(data)
-        from django.conf import settings
-        from django.urls import reverse
-
-        from orchestrator.commands.accounts import first_organiser_link
-
-        stack.start(slots)
-        lines = [f"Ringside is at {settings.SITE_URL}"]
-        if demo:
-            from ringside.competitions.demo import start_demo
-
-            lines.append(f"Watch the demo at {settings.SITE_URL}{reverse('competition', args=[start_demo()])}")
-        if link := first_organiser_link():
-            lines += [
-                "",
-                "To become the first organiser, open this link. It works once:",
-                f"  {settings.SITE_URL}{link}",
-            ]
+        token, welcome = apart(lambda: _prepare(demo))
+        stack.start(slots, token)
         stack.await_site()
-        typer.echo("\n".join([*lines, "", f"Data is kept in {stack.folder}. Ctrl-C stops everything."]))
+        typer.echo(f"{welcome}\n\nData is kept in {stack.folder}. Ctrl-C stops everything.")
         while True:
             stack.supervisor.revive()
             time.sleep(0.5)
+
+
+def _prepare(demo: bool) -> tuple[str, str]:
+    """Get the database ready. Returns the worker's token, and what to tell the user."""
+    start_django(None)
+    from django.conf import settings
+    from django.db import connection
+
+    from orchestrator.commands.accounts import first_organiser_link
+    from ringside.stack.running import worker_token
+
+    lines = [f"Ringside is at {settings.SITE_URL}"]
+    if demo:
+        from ringside.competitions.demo import start_demo
+
+        lines.append(f"Watch the demo at {settings.SITE_URL}/c/{start_demo()}/")
+    if link := first_organiser_link():
+        lines += ["", "To become the first organiser, open this link. It works once:", f"  {settings.SITE_URL}{link}"]
+    token = worker_token()
+    connection.close()
+    return token, "\n".join(lines)

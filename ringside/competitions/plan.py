@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import orjson
-from workers.local import Upload, read_bot
 
 from games.interface import Game, GameMap, InputError
 from orchestrator.catalogue import game_named
 from orchestrator.naming import slug_for
 from ringside.competitions.document import Document, parse, read_text
-from workers.contract import digest_of
+from workers.contract import Limits, digest_of
+from workers.local import Upload, read_bot
 
 HOUSE = "house:"
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
@@ -51,7 +51,7 @@ def read_plan(path: Path) -> Plan:
 
 def plan_of(document: Document, base: Path) -> Plan:
     game = game_named(document.game)
-    bots = [bot for written in document.bots for bot in _bots(written, game, base)]
+    bots = [bot for written in document.bots for bot in _bots(written, game, base, document.limits)]
     names = [bot if isinstance(bot, str) else bot.name for bot in bots]
     folded = [name.casefold() for name in names]
     for name in names:
@@ -65,10 +65,10 @@ def plan_of(document: Document, base: Path) -> Plan:
     return Plan(document, game, bots, [_map(path, game) for path in paths])
 
 
-def _bots(written: str, game: Game, base: Path) -> Sequence[Upload | str]:
+def _bots(written: str, game: Game, base: Path, limits: Limits) -> Sequence[Upload | str]:
     if written.lower().startswith(HOUSE):
         return [read_bot(HOUSE + written[len(HOUSE) :].strip().lower(), game).name]
-    return [read_bot(str(path), game) for path in _paths(written, base, "bot")]
+    return [read_bot(str(path), game, limits=limits) for path in _paths(written, base, "bot")]
 
 
 def _map(path: Path, game: Game) -> GameMap:

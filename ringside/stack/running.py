@@ -10,8 +10,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from django.conf import settings
-
 from games.interface import HostFailure
 from ringside import data_folder, programs
 from ringside.stack import claims, services
@@ -23,15 +21,14 @@ _EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 @dataclass
 class Stack:
-    """A claimed data folder and port. `start` brings up the processes, once Django is set up."""
+    """A claimed data folder and port. `start` brings up the processes, once the database is ready."""
 
     folder: Path
     listener: socket.socket
     supervisor: Supervisor = field(default_factory=Supervisor)
 
-    def start(self, slots: int | None) -> None:
-        from orchestrator.access import SYSTEM
-        from orchestrator.commands import workers
+    def start(self, slots: int | None, token: str) -> None:
+        from ringside import settings
 
         bwrap = programs.find("bwrap")
         socket_path = data_folder.redis_socket(self.folder)
@@ -44,7 +41,7 @@ class Stack:
             services.worker(
                 server=_url(*self._address),
                 broker=settings.BROKER_URL,
-                token=workers.renew_local_worker_token(SYSTEM),
+                token=token,
                 name=LOCAL_WORKER,
                 slots=slots or len(os.sched_getaffinity(0)),
                 cache=self.folder / "worker",
@@ -75,6 +72,14 @@ class Stack:
                 self.supervisor.revive()
             except HostFailure as error:
                 raise HostFailure(f"Redis does not start. Its log is {path.with_name('redis.log')}.") from error
+
+
+def worker_token() -> str:
+    """A new one for each start. Django must be set up."""
+    from orchestrator.access import SYSTEM
+    from orchestrator.commands.workers import renew_local_worker_token
+
+    return renew_local_worker_token(SYSTEM)
 
 
 @contextmanager

@@ -2,16 +2,21 @@
 
 import contextlib
 import ctypes
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
 
-from games.interface import HostFailure
+from games.interface import HostFailure, InputError
 
+T = TypeVar("T")
+_LIBC = ctypes.CDLL(None)
 _PR_SET_PDEATHSIG = 1
 # A child that dies this often in so short a time will not be cured by another restart.
 MAX_DEATHS = 5
@@ -70,14 +75,43 @@ class Supervisor:
             _kill_group(child.process)
 
 
+def apart(function: Callable[[], T]) -> T:
+    """Call it in a child process, so that what it imports does not stay in this one's memory."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    parent = os.getpid()
+
+    def call() -> None:
+        _die_with(parent)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            sender.send(function())
+        except (InputError, HostFailure) as error:
+            sender.send(error)
+
+    child = multiprocessing.get_context("fork").Process(target=call)
+    child.start()
+    sender.close()
+    try:
+        answer = receiver.recv()
+    except EOFError:
+        child.join()
+        raise HostFailure(f"Ringside could not start ({_describe(child.exitcode or 0)}).") from None
+    finally:
+        receiver.close()
+        child.kill()
+        child.join()
+    if isinstance(answer, Exception):
+        raise answer
+    return answer
+
+
+def _die_with(parent: int) -> None:
+    _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != parent:
+        os._exit(1)
+
+
 def _spawn(service: Service) -> subprocess.Popen[bytes]:
-    parent, prctl = os.getpid(), ctypes.CDLL(None).prctl
-
-    def die_with_parent() -> None:
-        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        if os.getppid() != parent:
-            os._exit(1)
-
     # A session of its own keeps the terminal's Ctrl-C from it. Standard output is ours alone, for --json.
     return subprocess.Popen(
         service.command,
@@ -86,7 +120,7 @@ def _spawn(service: Service) -> subprocess.Popen[bytes]:
         stdout=2,
         pass_fds=service.inherits,
         start_new_session=True,
-        preexec_fn=die_with_parent,
+        preexec_fn=partial(_die_with, os.getpid()),
     )
 
 

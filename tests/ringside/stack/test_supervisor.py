@@ -1,9 +1,10 @@
+import os
 import signal
 
 import pytest
 
-from games.interface import HostFailure
-from ringside.stack.supervisor import Service, Supervisor
+from games.interface import HostFailure, InputError
+from ringside.stack.supervisor import Service, Supervisor, apart
 from tests.support.stack import is_alive
 from tests.support.waiting import eventually
 
@@ -51,3 +52,14 @@ def test_a_child_that_ignores_the_request_to_stop_is_killed(supervisor, tmp_path
     supervisor.stop()
 
     assert not is_alive(int(pid))
+
+
+def test_a_call_made_apart_gives_its_answer_or_its_refusal():
+    def refuse():
+        raise InputError("Not this folder.")
+
+    assert apart(os.getppid) == os.getpid()
+    with pytest.raises(InputError, match="Not this folder"):
+        apart(refuse)
+    with pytest.raises(HostFailure, match="exit status 3"):
+        apart(lambda: os._exit(3))
