@@ -1,5 +1,6 @@
 """What Planet Wars declares to Ringside."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from games.planet_wars.maps import check_map
 from games.planet_wars.referee import play, preview_map
 
 HERE = Path(__file__).parent
-KIT = HERE / "house" / "kit"
 
 
 @cache
@@ -17,8 +17,13 @@ def bundled_maps() -> tuple[GameMap, ...]:
     return tuple(GameMap(path.stem, path.read_text("utf-8")) for path in sorted((HERE / "bundled").glob("*.txt")))
 
 
-def _house(name: str, summary: str) -> tuple[str, HouseBot]:
-    return name, HouseBot((KIT, HERE / "house" / name), summary)
+def _house(name: str, summary: str, builds_on: Sequence[str] = ()) -> tuple[str, HouseBot]:
+    return name, HouseBot([HERE / "house" / folder for folder in ("kit", *builds_on, name)], summary)
+
+
+def _starter(language: str) -> list[Path]:
+    kit = [HERE / "house" / "kit"] if language == "python" else []
+    return [HERE / "starters" / "common", *kit, HERE / "starters" / language]
 
 
 GAME = Game(
@@ -40,8 +45,15 @@ GAME = Game(
             _house("random", "Sends ships from a random planet to a random planet."),
             _house("rush", "Throws every ship at the nearest enemy planet from the first turn."),
             _house("greedy", "Takes whichever planet pays for itself soonest, and never looks at enemy fleets."),
+            _house("tree", "Searches a pruned tree of its own orders, and never thinks about the reply.", ["plans"]),
+            _house("beam", "Keeps a few plans and improves each one an order at a time.", ["plans"]),
+            _house("rulebook", "Each planet is an agent that follows the first rule in its book that fits."),
+            _house("bandit", "Learns by UCB1 which of its openings beats each opponent.", ["memory"]),
+            _house("per-map", "Repeats the rush that won on this map, and switches after a loss.", ["memory"]),
+            _house("futures", "The 2010 winner's method: judges each move by an all-out fight for every planet."),
         ]
     ),
     trial_opponent="greedy",
+    starters={language: _starter(language) for language in ("python", "cpp", "java", "javascript", "rust", "go")},
     viewer=HERE / "viewer.js",
 )

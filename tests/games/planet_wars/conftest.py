@@ -1,0 +1,28 @@
+import pytest
+
+from games import bundles
+from games.planet_wars.game import GAME
+from workers.local import Upload, build_bot, open_workshop, play_bots, read_bot
+
+
+class Arena:
+    """Builds bots and plays them in the real sandbox."""
+
+    def __init__(self):
+        self.workshop = open_workshop()
+
+    def house(self, name):
+        return build_bot(self.workshop, read_bot(f"house:{name}", GAME))
+
+    def build(self, name, files):
+        return build_bot(self.workshop, Upload(name, f"{name}.tar.gz", bundles.pack(files)))
+
+    def play(self, first, second, game_map, seed=1, **options):
+        played = play_bots(self.workshop, GAME, [first, second], game_map, seed, **options)
+        assert [(seat.fault, seat.log) for seat in played.report.seats if seat.fault] == []
+        return played
+
+
+@pytest.fixture(scope="session")
+def arena():
+    return Arena()
