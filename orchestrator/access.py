@@ -18,6 +18,7 @@ from .models import (
     Match,
     Membership,
     PairTally,
+    PlaceTally,
     Round,
     RoundTally,
     Snapshot,
@@ -128,6 +129,9 @@ class Sight:
 
     def entry_tallies(self, stage: Stage) -> QuerySet[EntryTally]:
         return self._released(EntryTally.objects.filter(stage=stage), "released")
+
+    def place_tallies(self, stage: Stage) -> QuerySet[PlaceTally]:
+        return self._released(PlaceTally.objects.filter(stage=stage), "released")
 
     def round_tallies(self, stage: Stage) -> QuerySet[RoundTally]:
         return self._released(RoundTally.objects.filter(stage=stage), "round__released")

@@ -39,6 +39,7 @@ NO_RESULT: dict[str, Any] = {
     "max_ms": 0,
     "rounds_first": 0,
     "rounds_played": 0,
+    "places": [],
     "writes": {},
     "write_problem": "",
 }
@@ -160,6 +161,7 @@ def _seat_result(seat: SeatReport, files: Mapping[str, bytes]) -> dict[str, Any]
         "max_ms": max(seat.turn_ms, default=0),
         "rounds_first": seat.rounds_first,
         "rounds_played": seat.rounds_played,
+        "places": seat.places,
         "writes": {path: [storage.save_blob(files[key]), len(files[key])] for path, key in seat.writes.items()},
         "write_problem": leases.storable(seat.write_problem),
     }

@@ -10,7 +10,7 @@ from django.db.models import Count, Model, Prefetch, Q, Sum
 
 from games.interface import Fault
 
-from .models import Competition, EntryTally, Match, PairTally, Round, RoundTally, Seat, Stage
+from .models import Competition, EntryTally, Match, PairTally, PlaceTally, Round, RoundTally, Seat, Stage
 from .models.tallies import SHARE_UNIT
 
 Key = tuple[int | None, ...]
@@ -25,6 +25,7 @@ class Table:
 
 PAIRS = Table(PairTally, ("entry_id", "opponent_id", "map_id", "released"), ("wins", "draws", "losses", "share"))
 ROUNDS = Table(RoundTally, ("entry_id", "round_id", "map_id", "place"), ("games", "points", "pairs"))
+PLACES = Table(PlaceTally, ("entry_id", "map_id", "place", "released"), ("rounds",))
 ENTRIES = Table(
     EntryTally,
     ("entry_id", "map_id", "position", "released"),
@@ -54,6 +55,8 @@ class Changes:
                 beaten, tied = beaten + won, tied + drew
                 key = (seat.entry_id, other.entry_id, match.map_id, released)
                 self._add(PAIRS, key, sign, (won, drew, not (won or drew), _share(seat.score, other.score)))
+            for place in seat.places:
+                self._add(PLACES, (seat.entry_id, match.map_id, place, released), sign, (1,))
             first = beaten + tied == len(others)
             score = (1, 2 * beaten + tied, len(others))
             self._add(ROUNDS, (seat.entry_id, match.round_id, match.map_id, rank), sign, score)
@@ -130,7 +133,7 @@ def rebuild(stage: Stage) -> None:
             lock_competition(stage.competition_id)
             if _fingerprint(stage) != before:
                 continue
-            for model in (PairTally, EntryTally, RoundTally):
+            for model in (PairTally, EntryTally, RoundTally, PlaceTally):
                 model.objects.filter(stage=stage).delete()
             changes.save()
             for number, _, matches, done, void, *_ in before:

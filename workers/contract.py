@@ -136,6 +136,8 @@ class SeatReport(Message):
     rounds_first: int = 0
     rounds_played: int = 0
     """For games made of several rounds: how many of them this seat finished first, of how many."""
+    places: list[Annotated[int, Field(ge=1, le=1000)]] = []
+    """Likewise, where it finished in each of them."""
     writes: dict[str, Digest] = {}
     """What the bot left in write/: path -> digest of a file in the parcel."""
     write_problem: str = ""

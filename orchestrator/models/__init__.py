@@ -4,7 +4,7 @@ from .bots import Bot, GameBundle, Selection, Version
 from .competitions import Competition, Entrant, Entry, Map, Membership, Round, Ruling, Snapshot, Stage
 from .matches import Attempt, BuildAttempt, Lease, Match, Seat, StrengthTest
 from .people import ApiToken, Invitation, Team, User
-from .tallies import EntryTally, PairTally, RatingPoint, RoundTally
+from .tallies import EntryTally, PairTally, PlaceTally, RatingPoint, RoundTally
 from .workers import Worker, WorkerToken
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "Match",
     "Membership",
     "PairTally",
+    "PlaceTally",
     "RatingPoint",
     "Round",
     "RoundTally",

@@ -122,6 +122,8 @@ class Seat(models.Model):
     max_ms = models.FloatField(default=0)
     rounds_first = models.PositiveIntegerField(default=0)
     rounds_played = models.PositiveIntegerField(default=0)
+    places = models.JSONField(default=list)
+    """In a game made of several rounds, where it finished in each."""
     writes = models.JSONField(default=dict)
     """What it left in write/, in the form of `Snapshot.files`."""
     write_problem = models.TextField(blank=True)

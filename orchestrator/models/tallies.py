@@ -88,6 +88,24 @@ class RoundTally(models.Model):
         return f"{self.entry} in {self.round}"
 
 
+class PlaceTally(models.Model):
+    """In a game made of several rounds: how many of them an entry finished in one place on one map."""
+
+    stage = models.ForeignKey(Stage, models.CASCADE, related_name="+")
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="+", db_index=False)
+    map = models.ForeignKey(Map, models.CASCADE, related_name="+", db_index=False)
+    place = models.PositiveSmallIntegerField()
+    released = models.BooleanField()
+
+    rounds = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["entry", "map", "place", "released"], name="place_tally_key")]
+
+    def __str__(self) -> str:
+        return f"{self.entry} in place {self.place}"
+
+
 class RatingPoint(models.Model):
     """A ladder entry's rating as it stood when a round had ended."""
 

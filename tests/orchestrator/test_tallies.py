@@ -15,7 +15,7 @@ def stored(stage):
     """Every tally that is not all zeros, and the rounds' counts."""
     rows = {
         (table.model.__name__, row[: len(table.key)]): row[len(table.key) :]
-        for table in (tallies.PAIRS, tallies.ENTRIES, tallies.ROUNDS)
+        for table in (tallies.PAIRS, tallies.ENTRIES, tallies.ROUNDS, tallies.PLACES)
         for row in table.model.objects.filter(stage=stage).values_list(*table.key, *table.sums)
         if any(row[len(table.key) :])
     }
@@ -26,6 +26,8 @@ def play_at_random(match, rng):
     places = [rng.randrange(3) for _ in match.seats.all()]
     faults = [None, None, "crash", "timeout", "illegal", "memory"]
     seats = [{"fault": rng.choice(faults), "score": rng.randrange(4), "turn_ms": [rng.random()]} for _ in places]
+    for seat in seats:
+        seat["places"] = [rng.randint(1, len(seats)) for _ in range(3)]
     play(match, [1 + sum(other < place for other in places) for place in places], seats=seats, turns=rng.randrange(99))
 
 
