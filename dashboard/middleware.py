@@ -8,8 +8,10 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+
+from games.interface import InputError
 from orchestrator.access import Viewer, viewer_of
-from orchestrator.errors import Forbidden, Invalid, NotFound
+from orchestrator.errors import Forbidden, NotFound, TooMany
 
 
 class Request(HttpRequest):
@@ -41,7 +43,11 @@ class ViewerMiddleware:
             return redirect_to_login(request.get_full_path())
         if isinstance(error, Forbidden):
             return refusal(request, 403, "lock", "Not for this account", error)
-        if isinstance(error, Invalid):
+        if isinstance(error, TooMany):
+            response = refusal(request, 429, "clock", "Too many for now", error)
+            response["Retry-After"] = str(error.retry_after)
+            return response
+        if isinstance(error, InputError):
             return refusal(request, 400, "alert", "That cannot be done", error)
         return None
 

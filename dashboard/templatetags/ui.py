@@ -5,13 +5,28 @@ from typing import Protocol
 
 from django import template
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils import dateformat, timezone
 from django.utils.html import format_html
+from django.utils.http import urlencode
+from django.utils.safestring import mark_safe
 from django.utils.timesince import timesince, timeuntil
+from markdown_it import MarkdownIt
 
 register = template.Library()
 
 MISSING = "–"
+# No images: a page requests nothing from another host.
+MARKDOWN = MarkdownIt("js-default").disable("image")
+LANGUAGE_NAMES = {
+    "binary": "Linux binary",
+    "cpp": "C++",
+    "jar": "Java (jar)",
+    "javascript": "JavaScript",
+    "lisp": "Common Lisp",
+    "python2": "Python 2",
+    "shell": "run.sh",
+}
 
 
 class Coloured(Protocol):
@@ -32,6 +47,42 @@ def icon(name: str) -> str:
     return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("img/icons.svg"), name)
 
 
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.RequestContext, route: str, label: str, *arguments: str, exact: bool = False) -> str:
+    """A link that marks itself as current on its own page and, unless `exact`, on those under its address."""
+    url, path = reverse(route, args=arguments), context.request.path
+    here = path == url or (not exact and path.startswith(url))
+    return format_html('<a href="{}" aria-current="page">{}</a>' if here else '<a href="{}">{}</a>', url, label)
+
+
+@register.simple_tag(takes_context=True)
+def return_here(context: template.Context) -> str:
+    """The query that brings someone back to this page once they have signed in."""
+    request = context.get("request")
+    if request is None or request.path == "/":
+        return ""
+    target = request.GET.get("next") if request.path.startswith("/accounts/") else request.get_full_path()
+    return "?" + urlencode({"next": target}) if target else ""
+
+
+@register.filter
+def markdown(text: str) -> str:
+    """Raw HTML stays text, and headings start below the page's own."""
+    tokens = MARKDOWN.parse(text)
+    headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
+    top = min((int(token.tag[1]) for token in headings), default=2)
+    for token in headings:
+        token.tag = f"h{min(int(token.tag[1]) - top + 2, 6)}"
+    for token in tokens:
+        token.attrs.pop("style", None)  # A column's alignment, which the content security policy would refuse.
+    return mark_safe(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
+
+
+@register.filter
+def language_name(slug: str) -> str:
+    return LANGUAGE_NAMES.get(slug, slug.capitalize())
+
+
 @register.filter
 def percent(share: float | None, digits: int = 1) -> str:
     return MISSING if share is None else f"{share:.{digits}%}"
@@ -44,10 +95,10 @@ def number(value: float | None, digits: int = 0) -> str:
 
 @register.filter
 def size(count: int | None) -> str:
-    """Bytes in the decimal units that the limits are stated in."""
+    """Bytes in the units that the limits are stated in, where a kB is 1,024."""
     if count is None:
         return MISSING
-    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+    for unit, scale in (("GB", 2**30), ("MB", 2**20), ("kB", 2**10)):
         if count >= scale:
             return f"{count / scale:,.1f}".removesuffix(".0") + f" {unit}"
     return f"{count} B"

@@ -1,18 +1,26 @@
 """Making a bot and uploading its versions. Commands name bots and versions by their public ids."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
+from math import ceil
 from pathlib import PureWindowsPath
 
 from django.db import transaction
 from django.utils import timezone
 
 from orchestrator import roster, versions
-from orchestrator.access import Viewer, bot_to_change, one, signed_in, visible_competitions
+from orchestrator.access import Viewer, bot_to_change, signed_in
 from orchestrator.catalogue import game_named
-from orchestrator.errors import Invalid
-from orchestrator.models import Bot, Competition
+from orchestrator.errors import Invalid, TooMany
+from orchestrator.models import Bot, Version
 from orchestrator.naming import clean_name
+from orchestrator.reads.bots import upload_limits
 from workers.contract import MB, Limits
+
+from .teams import own_team
+
+UPLOADS_AN_HOUR = 60
+HOUR = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -22,14 +30,17 @@ class Receipt:
     number: int
 
 
-def create_bot(actor: Viewer, game: str, name: str, filename: str, content: bytes, competition: str = "") -> Receipt:
+def create_bot(
+    actor: Viewer, game: str, name: str, filename: str, content: bytes, competition: str = "", team: str = ""
+) -> Receipt:
     """A new bot with its first version. `competition` is the slug of one whose limits should apply."""
     owner, name = signed_in(actor), clean_name(name, "bot", longest=60)
     game = game_named(game).slug
     if roster.is_house_name(game, name):
         raise Invalid(f"{name} is the name of a house bot. Choose another name.")
     with transaction.atomic():
-        bot = roster.new_bot(game, name, Bot.Kind.UPLOADED, owner_id=owner)
+        shared_by = own_team(actor, team) if team else None
+        bot = roster.new_bot(game, name, Bot.Kind.UPLOADED, owner_id=owner, team=shared_by)
         return upload_version(actor, bot.public_id, filename, content, competition)
 
 
@@ -41,7 +52,8 @@ def upload_version(actor: Viewer, bot_id: str, filename: str, content: bytes, co
         raise Invalid(f"{bot.name} is retired. Upload this as a new bot.")
     if bot.kind != Bot.Kind.UPLOADED:
         raise Invalid(f"{bot.name} was not uploaded here, so it takes no new versions.")
-    limits = _limits(actor, bot, competition)
+    _check_rate(actor, received_at)
+    limits = upload_limits(actor, bot_id, competition)
     filename = checked_upload(filename, content, limits)
     version = versions.receive(bot, filename, content, limits, actor.user_id, received_at)
     return Receipt(bot.public_id, version.public_id, version.number)
@@ -57,10 +69,12 @@ def checked_upload(filename: str, content: bytes, limits: Limits) -> str:
     return filename
 
 
-def _limits(actor: Viewer, bot: Bot, slug: str) -> Limits:
-    """Those of the competition named, or else of the one that the bot entered last."""
-    if slug:
-        return Limits.model_validate(one(visible_competitions(actor), slug=slug).limits)
-    entered = Competition.objects.filter(entrants__bot=bot, entrants__withdrawn_at=None, archived_at=None)
-    competition = entered.order_by("entrants__entered_at").last()
-    return Limits.model_validate(competition.limits if competition else {})
+def _check_rate(actor: Viewer, now: datetime) -> None:
+    """Counted in the database, so that it holds across restarts and across the site's processes."""
+    if actor.is_admin:
+        return
+    recent = Version.objects.filter(uploaded_by=actor.user_id, received_at__gt=now - HOUR).order_by("-received_at")
+    for oldest in recent.values_list("received_at", flat=True)[UPLOADS_AN_HOUR - 1 : UPLOADS_AN_HOUR]:
+        wait = ceil((oldest + HOUR - now).total_seconds())
+        message = f"You have made {UPLOADS_AN_HOUR} uploads within an hour, which is the limit."
+        raise TooMany(f"{message} Try again in {ceil(wait / 60)} min.", wait)

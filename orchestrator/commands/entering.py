@@ -7,27 +7,85 @@ from django.utils import timezone
 
 from games.names import handle_for
 from orchestrator import announce, roster, versions
-from orchestrator.access import Viewer, bot_to_change, competition_to_organise, one, organises, sight_of, visible_bots
+from orchestrator.access import (
+    Viewer,
+    bot_to_change,
+    competition_to_organise,
+    kept_bots,
+    one,
+    organises,
+    own_bots,
+    sight_of,
+    visible_bots,
+)
 from orchestrator.errors import Forbidden, Invalid
-from orchestrator.models import Bot, Competition, Entrant, Membership
+from orchestrator.models import Bot, Competition, Entrant, Membership, Ruling, Stage
 from orchestrator.naming import clean_name
+from orchestrator.reads.entering import is_admitted, takes_entries
 from orchestrator.tallies import lock_competition
 from workers.contract import Limits
 
-from .bots import checked_upload
+from .bots import Receipt, checked_upload, create_bot
 
 
 def enter_bot(actor: Viewer, slug: str, bot_id: str) -> None:
     """It plays in stages that start from now on, with its latest working version."""
     sight, bot = sight_of(actor, slug), bot_to_change(actor, bot_id)
     competition = sight.competition
-    joined = Membership.objects.filter(competition=competition, user=actor.user_id).exists()
-    if not (joined or sight.sees_hidden or competition.registration == Competition.Registration.OPEN):
+    if not is_admitted(sight):
         raise Forbidden(f"Join {competition.name} before entering a bot.")
+    if not (sight.sees_hidden or takes_entries(sight)):
+        raise Invalid(f"{competition.name} takes no more entries: no stage is left that a new bot could play in.")
     with transaction.atomic():
-        enter(competition, bot)
+        if enter(competition, bot).eligible:
+            check_room(competition, bot)
         if actor.user_id:
             Membership.objects.get_or_create(competition=competition, user_id=actor.user_id)
+
+
+def upload_and_enter(actor: Viewer, slug: str, name: str, filename: str, content: bytes, team: str = "") -> Receipt:
+    """A new bot, entered at once. If it cannot be entered, it is not made."""
+    game = sight_of(actor, slug).competition.game
+    with transaction.atomic():
+        receipt = create_bot(actor, game, name, filename, content, slug, team)
+        enter_bot(actor, slug, receipt.bot)
+    return receipt
+
+
+def check_room(competition: Competition, bot: Bot) -> None:
+    """A team's bots count for each of its members, so that starting a team gains nobody a place."""
+    limit = competition.bots_per_owner
+    if limit is None:
+        return
+    others = competition.entrants.filter(withdrawn_at=None, eligible=True, bot__retired_at=None).exclude(bot=bot)
+    for person in bot.team.members.all() if bot.team else filter(None, [bot.owner]):
+        if others.filter(bot__in=own_bots(Viewer(person.pk))).count() >= limit:
+            raise Invalid(
+                f"{competition.name} takes {limit} bot{'s' * (limit > 1)} from each owner, "
+                f"and {person.username} has no place left. Withdraw one first."
+            )
+
+
+def carry_over(actor: Viewer, slug: str, bot_id: str) -> None:
+    """Enter a bot from another of the organiser's competitions. It plays but cannot win."""
+    competition = competition_to_organise(actor, slug)
+    with transaction.atomic():
+        entrant = enter(competition, one(kept_bots(actor), public_id=bot_id), eligible=False)
+        Entrant.objects.filter(pk=entrant.pk).update(eligible=False)
+
+
+def set_eligible(actor: Viewer, slug: str, bot_id: str, eligible: bool) -> None:
+    """This can change who wins, so once play has begun it goes on record."""
+    competition = competition_to_organise(actor, slug)
+    entrant = one(competition.entrants.select_related("bot"), bot__public_id=bot_id)
+    with transaction.atomic():
+        changed = Entrant.objects.filter(pk=entrant.pk, eligible=not eligible).update(eligible=eligible)
+        if changed and competition.stages.exclude(state=Stage.State.PENDING).exists():
+            summary = f"{entrant.bot.name} {'may win' if eligible else 'plays but cannot win'}."
+            Ruling.objects.create(
+                competition=competition, kind="eligibility", summary=summary, made_by_id=actor.user_id
+            )
+        announce.competition_changed(slug)
 
 
 def add_house_bot(actor: Viewer, slug: str, name: str, eligible: bool = False) -> str:
@@ -70,6 +128,7 @@ def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:
     with transaction.atomic():
         lock_competition(competition.pk)
         announce.competition_changed(competition.slug)
+        announce.bot_changed(bot.public_id)
         if entrant := competition.entrants.filter(bot=bot).first():
             if entrant.withdrawn_at:
                 entrant.withdrawn_at, entrant.entered_at = None, timezone.now()

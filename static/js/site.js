@@ -32,6 +32,7 @@ function showTimes() {
 
 showTimes();
 setInterval(showTimes, 20000);
+document.addEventListener("live", showTimes);
 new MutationObserver((changes) => {
   if (changes.some((change) => [...change.addedNodes].some((node) => node instanceof Element))) showTimes();
 }).observe(document.body, { childList: true, subtree: true });
@@ -62,7 +63,7 @@ document.addEventListener("keydown", (event) => {
   menu.querySelector("summary").focus();
 });
 
-for (const tab of document.querySelectorAll(".tabs > [aria-current], .segmented > [aria-current]")) {
+for (const tab of document.querySelectorAll(":is(.tabs, .segmented, .side-nav) > [aria-current]")) {
   const strip = tab.parentElement;
   strip.scrollLeft = tab.getBoundingClientRect().left - strip.getBoundingClientRect().left - strip.clientWidth / 3;
 }

@@ -1,0 +1,65 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+
+from dashboard.forms.files import ManyFilesField
+from orchestrator.reads.accounts import OwnTeam
+from workers.contract import MB, Limits
+
+OWNER_HELP = "Every member of a team can upload versions and read the logs."
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(allow_empty_file=True, error_messages={"required": "Choose a file to upload."})
+
+    def __init__(self, *arguments: Any, limits: Limits, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.limits = limits
+
+    def clean_file(self) -> tuple[str, bytes]:
+        file, most = self.cleaned_data["file"], self.limits.upload_mb
+        if file.size > most * MB:
+            raise forms.ValidationError(f"{file.name} is {file.size:,} bytes, and the upload limit is {most} MB.")
+        return file.name, file.read()
+
+
+class NewBotForm(UploadForm):
+    name = forms.CharField(label="Bot name", max_length=60, help_text="Shown in the standings.")
+    team = forms.ChoiceField(label="Owner", required=False, help_text=OWNER_HELP)
+
+    def __init__(self, *arguments: Any, teams: Sequence[OwnTeam], **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        _offer_teams(self, teams)
+
+
+class BotSettingsForm(forms.Form):
+    name = forms.CharField(max_length=60)
+    description = forms.CharField(max_length=2000, required=False, widget=forms.Textarea({"rows": 3}))
+    team = forms.ChoiceField(label="Owner", required=False, help_text=OWNER_HELP)
+    is_public = forms.BooleanField(
+        label="Let others practise against it", required=False, help_text="Its source and logs stay private either way."
+    )
+
+    def __init__(self, *arguments: Any, teams: Sequence[OwnTeam], **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        _offer_teams(self, teams)
+
+
+class StartingDataForm(forms.Form):
+    def __init__(self, *arguments: Any, limits: Limits, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.fields["files"] = ManyFilesField(
+            label="Files, or one zip of them",
+            most_mb=limits.learning_mb + 1,  # Room for a zip's own headers; the quota itself is checked unpacked.
+            help_text=f"At most {limits.learning_mb} MB in {limits.learning_files:,} files. They replace what is here.",
+        )
+
+
+def _offer_teams(form: forms.Form, teams: Sequence[OwnTeam]) -> None:
+    """Without a team to choose, the form has no such field."""
+    field = form.fields["team"]
+    if teams and isinstance(field, forms.ChoiceField):
+        field.choices = [("", "Only me"), *((team.id, f"Team {team.name}") for team in teams)]
+    else:
+        del form.fields["team"]

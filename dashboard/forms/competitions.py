@@ -1,0 +1,158 @@
+from typing import Any
+
+from django import forms
+
+from dashboard.forms.files import ManyFilesField
+from games.interface import GameMap
+from orchestrator.commands.setup import MOST_GENERATED, gather_maps
+from orchestrator.reads.kits import GameKit
+from workers.contract import Limits
+
+REGISTRATIONS = [
+    ("open", "Open: anyone who can see it"),
+    ("code", "By join code"),
+    ("closed", "Closed: only people you add"),
+]
+LIMIT_LABELS = {
+    "turn_seconds": "Time a turn (s)",
+    "max_turns": "Turns a game",
+    "memory_mb": "Memory (MB)",
+    "processes": "Processes and threads",
+    "scratch_mb": "Scratch space (MB)",
+    "output_kb": "Output a turn (kB)",
+    "log_kb": "Log kept (kB)",
+    "upload_mb": "Upload, packed (MB)",
+    "unpacked_mb": "Upload, unpacked (MB)",
+    "upload_files": "Files in an upload",
+    "build_seconds": "Build time (s)",
+    "build_memory_mb": "Build memory (MB)",
+    "learning_mb": "Learning data (MB)",
+    "learning_files": "Learning files",
+}
+
+
+class MapsForm(forms.Form):
+    def __init__(self, *arguments: Any, game: GameKit, taken: frozenset[str] = frozenset(), **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.game = game
+        if names := [name for name in game.maps if name not in taken]:
+            self.fields["bundled"] = forms.MultipleChoiceField(
+                label="Bundled maps",
+                choices=[(name, name) for name in names],
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+            )
+        if game.generates_maps:
+            self.fields["generated"] = forms.IntegerField(
+                label="Fresh maps to generate",
+                min_value=0,
+                max_value=MOST_GENERATED,
+                required=False,
+                help_text="Nobody has seen these, so no bot is tuned to them.",
+            )
+        self.fields["files"] = ManyFilesField(
+            label="Your own maps", most_mb=20, required=False, help_text="One text file a map, up to 100 at a time."
+        )
+
+    def maps(self) -> list[GameMap]:
+        chosen = self.cleaned_data
+        return gather_maps(self.game.slug, chosen.get("bundled", []), chosen.get("generated") or 0, chosen["files"])
+
+
+class RoundsForm(forms.Form):
+    rounds = forms.IntegerField(
+        min_value=1,
+        max_value=100_000,
+        required=False,
+        widget=forms.NumberInput({"placeholder": "Each map twice"}),
+        help_text="In a round every bot meets every other, on that round’s map.",
+    )
+    learning = forms.BooleanField(
+        label="Bots learn between rounds",
+        required=False,
+        help_text="What a bot writes in one round, it reads in the next.",
+    )
+
+
+class AccessForm(forms.Form):
+    registration = forms.ChoiceField(label="Who may enter", choices=REGISTRATIONS, widget=forms.RadioSelect)
+    is_public = forms.BooleanField(
+        label="Anyone may watch",
+        required=False,
+        help_text="Otherwise it is private: only those who joined can find it.",
+    )
+
+
+class NewCompetitionForm(MapsForm, RoundsForm, AccessForm):
+    name = forms.CharField(max_length=100)
+    slug = forms.SlugField(
+        label="Address", max_length=60, required=False, help_text="Optional: /c/spring-cup/ is made from “Spring Cup”."
+    )
+
+    def __init__(self, *arguments: Any, game: GameKit) -> None:
+        super().__init__(
+            *arguments, game=game, initial={"bundled": game.maps, "registration": "open", "is_public": True}
+        )
+        self.fields["house_bots"] = forms.MultipleChoiceField(
+            label="They play, but cannot win",
+            choices=[(name, name) for name in game.house_bots],
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+        )
+
+
+class SettingsForm(AccessForm):
+    name = forms.CharField(max_length=100)
+    description = forms.CharField(
+        label="Your own words",
+        max_length=50_000,
+        required=False,
+        widget=forms.Textarea({"rows": 8}),
+        help_text="Markdown, shown first on the Rules page: the story, the prizes, whom to ask.",
+    )
+    bots_per_owner = forms.IntegerField(
+        label="Bots an owner may enter",
+        min_value=1,
+        max_value=1000,
+        required=False,
+        widget=forms.NumberInput({"placeholder": "Any number"}),
+    )
+    use_aliases = forms.BooleanField(
+        label="Hide opponents’ names from bots",
+        required=False,
+        help_text="Each opponent gets a stable alias, so a bot can learn about it but cannot be written against it.",
+    )
+
+
+class LimitsForm(forms.Form):
+    """A field for each of `Limits`, with its bounds. An empty one means the default."""
+
+    def __init__(self, *arguments: Any, defaults: Limits, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        properties = Limits.model_json_schema()["properties"]
+        for name, label in LIMIT_LABELS.items():
+            schema = properties[name].get("anyOf", [properties[name]])[0]
+            kind = forms.IntegerField if schema["type"] == "integer" else forms.FloatField
+            default = getattr(defaults, name)
+            self.fields[name] = kind(
+                label=label,
+                min_value=schema.get("minimum", 0.001),
+                max_value=schema["maximum"],
+                required=False,
+                widget=forms.NumberInput({"placeholder": f"{default:g}" if default else ""}),
+            )
+
+    def limits(self) -> dict[str, float]:
+        return {name: value for name, value in self.cleaned_data.items() if value is not None}
+
+
+class MembersForm(forms.Form):
+    usernames = forms.CharField(
+        max_length=50_000, widget=forms.Textarea({"rows": 3}), help_text="Paste a list. They need to have signed up."
+    )
+
+
+class OrganiserForm(forms.Form):
+    organiser = forms.CharField(
+        label="Username", max_length=150, help_text="An organiser sees hidden results, and every bot’s source and logs."
+    )

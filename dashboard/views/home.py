@@ -1,0 +1,37 @@
+"""The front page, and each game's page with what an author starts from."""
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from dashboard.downloads import attachment
+from dashboard.middleware import Request
+from orchestrator.errors import NotFound
+from orchestrator.reads import kits
+from orchestrator.reads.home import listing
+
+
+def home(request: Request) -> HttpResponse:
+    asked = request.GET.get("page", "1")
+    if not (asked.isdecimal() and len(asked) < 7 and (page := int(asked))):
+        raise NotFound
+    found = listing(request.viewer, page)
+    if page > 1 and not found.cards:
+        raise NotFound
+    return render(request, "home/home.html", {"listing": found, "page": page})
+
+
+def games(request: Request) -> HttpResponse:
+    found = kits.game_kits()
+    return redirect("game", found[0].slug) if len(found) == 1 else render(request, "home/games.html", {"games": found})
+
+
+def game(request: Request, game: str) -> HttpResponse:
+    return render(request, "home/game.html", {"game": kits.game_kit(game), "languages": kits.languages_on_offer()})
+
+
+def starter(request: Request, game: str, language: str) -> HttpResponse:
+    return attachment(kits.starter(game, language))
+
+
+def house_source(request: Request, game: str, name: str) -> HttpResponse:
+    return attachment(kits.house_source(game, name))

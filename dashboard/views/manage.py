@@ -1,0 +1,115 @@
+"""An organiser's set-up pages: creating a competition, then its overview, maps and settings."""
+
+from dataclasses import asdict
+
+from django.conf import settings as site
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from dashboard.downloads import attachment
+from dashboard.forms.competitions import LimitsForm, MapsForm, NewCompetitionForm, RoundsForm, SettingsForm
+from dashboard.forms.refusals import posted, shown_as_message, shown_on
+from dashboard.live.pages import live
+from dashboard.middleware import Request
+from orchestrator.commands import competitions, setup, stages
+from orchestrator.errors import Forbidden
+from orchestrator.reads import kits
+from orchestrator.reads import manage as reads
+from orchestrator.reads.competitions import header
+from workers.contract import Limits
+
+
+def new_competition(request: Request) -> HttpResponse:
+    if not request.viewer.may_organise:
+        raise Forbidden("Only organisers can create a competition. Ask an administrator of this site.")
+    games = kits.game_kits()
+    game = kits.game_kit(request.GET["game"]) if "game" in request.GET else games[0]
+    form = NewCompetitionForm(*posted(request), game=game)
+    if form.is_valid():
+        chosen = form.cleaned_data
+        with shown_on(form):
+            slug = setup.set_up_competition(
+                request.viewer,
+                chosen["name"],
+                game.slug,
+                form.maps(),
+                stages.StageSettings(rounds=chosen["rounds"], learning=chosen["learning"]),
+                chosen["house_bots"],
+                slug=chosen["slug"].lower(),
+                is_public=chosen["is_public"],
+                registration=chosen["registration"],
+            )
+            return redirect("manage", slug)
+    return render(request, "manage/new.html", {"form": form, "game": game, "games": games})
+
+
+@live
+def overview(request: Request, slug: str) -> HttpResponse:
+    context = {
+        "settings": reads.settings(request.viewer, slug),
+        "competition": header(request.viewer, slug),
+        "readiness": reads.readiness(request.viewer, slug),
+        "site_url": site.SITE_URL,
+    }
+    return render(request, "manage/overview.html", context)
+
+
+@require_POST
+def start(request: Request, slug: str, number: int) -> HttpResponse:
+    form = RoundsForm(request.POST)
+    if not form.is_valid():
+        messages.error(request, "The number of rounds is from 1 to 100,000.")
+        return redirect("manage", slug)
+    with shown_as_message(request):
+        if "rounds" in request.POST:
+            stages.change_stage(request.viewer, slug, number, stages.StageSettings(**form.cleaned_data))
+        stages.start_stage(request.viewer, slug, number)
+        return redirect("competition", slug)
+    return redirect("manage", slug)
+
+
+@require_POST
+def pause(request: Request, slug: str) -> HttpResponse:
+    paused = request.POST.get("paused") == "yes"
+    with shown_as_message(request, "Paused. Matches that are running will finish." if paused else "Play has resumed."):
+        competitions.set_paused(request.viewer, slug, paused)
+    return redirect("manage", slug)
+
+
+def maps(request: Request, slug: str) -> HttpResponse:
+    rows, competition = reads.maps(request.viewer, slug), header(request.viewer, slug)
+    game = next((game for game in kits.game_kits() if game.slug == competition.game), None)
+    form = MapsForm(*posted(request), game=game, taken=frozenset(row.name for row in rows)) if game else None
+    if form and form.is_valid():
+        with shown_on(form):
+            competitions.add_maps(request.viewer, slug, form.maps())
+            messages.success(request, "The maps are added.")
+            return redirect("manage-maps", slug)
+    return render(request, "manage/maps.html", {"competition": competition, "maps": rows, "form": form})
+
+
+def map_file(request: Request, slug: str, map_id: str) -> HttpResponse:
+    return attachment(reads.map_file(request.viewer, slug, map_id))
+
+
+@require_POST
+def remove_map(request: Request, slug: str, map_id: str) -> HttpResponse:
+    with shown_as_message(request, "The map is removed."):
+        competitions.remove_map(request.viewer, slug, map_id)
+    return redirect("manage-maps", slug)
+
+
+def settings(request: Request, slug: str) -> HttpResponse:
+    current = reads.settings(request.viewer, slug)
+    defaults = Limits(turn_seconds=current.turn_seconds, max_turns=current.max_turns)
+    form = SettingsForm(*posted(request), initial=asdict(current))
+    limits = LimitsForm(*posted(request), initial=current.limits, defaults=defaults)
+    if form.is_valid() and limits.is_valid():
+        with shown_on(form):
+            setup.change_settings(request.viewer, slug, limits=limits.limits(), **form.cleaned_data)
+            messages.success(request, "The settings are saved.")
+            return redirect("manage-settings", slug)
+    context = {"competition": header(request.viewer, slug), "form": form, "limits": limits}
+    return render(request, "manage/settings.html", context)

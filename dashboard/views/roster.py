@@ -1,0 +1,98 @@
+"""An organiser's lists of a competition's bots and people."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from dashboard.forms.competitions import MembersForm, OrganiserForm
+from dashboard.forms.refusals import shown_as_message, shown_on
+from dashboard.live.pages import live
+from dashboard.middleware import Request
+from orchestrator.commands import entering, membership
+from orchestrator.reads import manage as reads
+from orchestrator.reads.competitions import header
+
+
+@live
+def bots(request: Request, slug: str) -> HttpResponse:
+    context = {
+        "roster": reads.roster(request.viewer, slug),
+        "settings": reads.settings(request.viewer, slug),
+        "competition": header(request.viewer, slug),
+    }
+    return render(request, "manage/bots.html", context)
+
+
+@require_POST
+def add_house_bot(request: Request, slug: str) -> HttpResponse:
+    name = request.POST.get("name", "")
+    with shown_as_message(request, f"{name} is entered. It plays but cannot win."):
+        entering.add_house_bot(request.viewer, slug, name)
+    return redirect("manage-bots", slug)
+
+
+@require_POST
+def carry_over(request: Request, slug: str) -> HttpResponse:
+    with shown_as_message(request, "The bot is carried over. It plays but cannot win."):
+        entering.carry_over(request.viewer, slug, request.POST.get("bot", ""))
+    return redirect("manage-bots", slug)
+
+
+@require_POST
+def set_eligible(request: Request, slug: str, bot_id: str) -> HttpResponse:
+    eligible = request.POST.get("eligible") == "yes"
+    with shown_as_message(request, "The bot may now win." if eligible else "The bot plays, but cannot win."):
+        entering.set_eligible(request.viewer, slug, bot_id, eligible)
+    return redirect("manage-bots", slug)
+
+
+@require_POST
+def remove_bot(request: Request, slug: str, bot_id: str) -> HttpResponse:
+    reads.settings(request.viewer, slug)
+    with shown_as_message(request, "The bot is withdrawn."):
+        entering.withdraw_bot(request.viewer, slug, bot_id)
+    return redirect("manage-bots", slug)
+
+
+def people(request: Request, slug: str) -> HttpResponse:
+    viewer, everyone = request.viewer, reads.people(request.viewer, slug)
+    members = MembersForm(request.POST if "usernames" in request.POST else None)
+    organiser = OrganiserForm(request.POST if "organiser" in request.POST else None)
+    if members.is_valid():
+        with shown_on(members, "usernames"):
+            membership.add_members(viewer, slug, members.cleaned_data["usernames"])
+            messages.success(request, "They can now see the competition and enter bots.")
+            return redirect("manage-people", slug)
+    if organiser.is_valid():
+        with shown_on(organiser, "organiser"):
+            membership.add_organiser(viewer, slug, organiser.cleaned_data["organiser"])
+            messages.success(request, "They now organise this competition with you.")
+            return redirect("manage-people", slug)
+    context = {"competition": header(viewer, slug), "people": everyone, "members": members, "organiser": organiser}
+    return render(request, "manage/people.html", context)
+
+
+@require_POST
+def remove_member(request: Request, slug: str) -> HttpResponse:
+    username = request.POST.get("username", "")
+    with shown_as_message(request, f"{username} is removed, and their own bots are withdrawn."):
+        membership.remove_member(request.viewer, slug, username)
+    return redirect("manage-people", slug)
+
+
+@require_POST
+def remove_organiser(request: Request, slug: str) -> HttpResponse:
+    username = request.POST.get("username", "")
+    with shown_as_message(request, f"{username} no longer organises this competition."):
+        membership.remove_organiser(request.viewer, slug, username)
+        if username == request.user.get_username() and not request.viewer.is_admin:
+            return redirect("home")
+    return redirect("manage-people", slug)
+
+
+@require_POST
+def renew_join_code(request: Request, slug: str) -> HttpResponse:
+    with shown_as_message(request, "There is a new join code. The old code and link no longer work."):
+        membership.renew_join_code(request.viewer, slug)
+    return redirect("manage", slug)

@@ -1,0 +1,105 @@
+"""Setting a competition up from a form: all at once at first, then a setting or a few maps at a time."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from pathlib import PureWindowsPath
+from typing import Any
+
+from django.db import transaction
+
+from games.interface import GameMap
+from games.text import decode_text
+from orchestrator import announce
+from orchestrator.access import Viewer, competition_to_organise
+from orchestrator.catalogue import game_named
+from orchestrator.errors import Invalid
+from orchestrator.models import Competition, Ruling
+from orchestrator.naming import clean_name
+
+from .competitions import add_maps, checked_limits, create_competition
+from .entering import add_house_bot
+from .stages import StageSettings, add_stage
+
+MOST_GENERATED = 100
+LARGEST_MAP = 1024 * 1024
+
+
+def gather_maps(game: str, bundled: Sequence[str], generated: int, files: Sequence[tuple[str, bytes]]) -> list[GameMap]:
+    """Generated maps have secret seeds, so that nobody can tune a bot to them beforehand."""
+    rules = game_named(game)
+    maps = [game_map for game_map in rules.maps() if game_map.name in bundled]
+    if not 0 <= generated <= MOST_GENERATED:
+        raise Invalid(f"Generate at most {MOST_GENERATED} maps at a time.")
+    if generated and rules.generate_map is None:
+        raise Invalid(f"{rules.title} has no map generator. Use its bundled maps, or upload some.")
+    if rules.generate_map:
+        maps += [rules.generate_map(secrets.randbelow(10**9)) for _ in range(generated)]
+    for filename, content in files:
+        if len(content) > LARGEST_MAP:
+            raise Invalid(f"{filename} is too large for a map: the limit is 1 MB.")
+        maps.append(GameMap(PureWindowsPath(filename).stem, decode_text(content)))
+    if not maps:
+        raise Invalid("Choose at least one map: a bundled one, a generated one, or your own.")
+    return maps
+
+
+@transaction.atomic
+def set_up_competition(
+    actor: Viewer,
+    name: str,
+    game: str,
+    maps: Sequence[GameMap],
+    stage: StageSettings,
+    house_bots: Sequence[str] = (),
+    **options: Any,
+) -> str:
+    """All or nothing. `options` are those of `create_competition`. Returns the slug."""
+    slug = create_competition(actor, name, game, **options)
+    add_maps(actor, slug, maps)
+    add_stage(actor, slug, stage)
+    for bot in house_bots:
+        add_house_bot(actor, slug, bot)
+    return slug
+
+
+def change_settings(
+    actor: Viewer,
+    slug: str,
+    *,
+    name: str,
+    description: str,
+    is_public: bool,
+    registration: str,
+    bots_per_owner: int | None,
+    use_aliases: bool,
+    limits: Mapping[str, Any],
+) -> None:
+    """Limits and aliases apply to matches that start from now on, so a change during play goes on record."""
+    competition = competition_to_organise(actor, slug)
+    if registration not in Competition.Registration.values:
+        raise Invalid(f"Registration is one of {', '.join(Competition.Registration.values)}.")
+    if bots_per_owner is not None and not 1 <= bots_per_owner <= 1000:
+        raise Invalid("An owner may have from 1 to 1,000 bots.")
+    limits = checked_limits(limits)
+    in_play = competition.stages.filter(state__in=["starting", "running"])
+    if use_aliases != competition.use_aliases and in_play.filter(learning=True).exists():
+        raise Invalid("Bots are filing what they learn under their opponents' names, so those must stay as they are.")
+    changes = [
+        f"{key} from {competition.limits.get(key, 'the default')} to {limits.get(key, 'the default')}"
+        for key in sorted({*limits, *competition.limits})
+        if limits.get(key) != competition.limits.get(key)
+    ]
+    with transaction.atomic():
+        Competition.objects.filter(pk=competition.pk).update(
+            name=clean_name(name, "competition"),
+            description=description.replace("\0", ""),
+            is_public=is_public,
+            registration=registration,
+            bots_per_owner=bots_per_owner,
+            use_aliases=use_aliases,
+            limits=limits,
+        )
+        if changes and in_play.exists():
+            summary = f"Changed limits during play: {', '.join(changes)}."
+            Ruling.objects.create(competition=competition, kind="limits", summary=summary, made_by_id=actor.user_id)
+        announce.competition_changed(slug)

@@ -1,0 +1,53 @@
+"""Teams: every member may upload to, enter and retire the team's bots."""
+
+from django.db import IntegrityError, transaction
+
+from orchestrator.access import Viewer, one, signed_in
+from orchestrator.errors import Invalid, NotFound
+from orchestrator.models import Team
+from orchestrator.models.identifiers import new_public_id
+
+
+def own_team(actor: Viewer, team_id: str) -> Team:
+    return one(Team.objects.filter(members=signed_in(actor)), public_id=team_id)
+
+
+def create_team(actor: Viewer, name: str) -> str:
+    user_id, name = signed_in(actor), " ".join(name.split())
+    if not 0 < len(name) <= 60 or not name.isprintable():
+        raise Invalid("A team's name has 1 to 60 printable characters.")
+    taken = Invalid(f"There is already a team called {name}. Ask one of its members for the code.")
+    if Team.objects.filter(name__iexact=name).exists():
+        raise taken
+    try:
+        with transaction.atomic():
+            team = Team.objects.create(name=name)
+            team.members.add(user_id)
+    except IntegrityError:
+        raise taken from None
+    return team.public_id
+
+
+def join_team(actor: Viewer, code: str) -> str:
+    """Returns the team's name."""
+    user_id = signed_in(actor)
+    try:
+        team = one(Team.objects.all(), join_code="".join(code.split()).lower())
+    except NotFound:
+        raise Invalid("No team has that code. Ask a member for the current one.") from None
+    team.members.add(user_id)
+    return team.name
+
+
+@transaction.atomic
+def remove_from_team(actor: Viewer, team_id: str, username: str) -> None:
+    """The bots stay with the team; the last person to leave takes them along."""
+    team = own_team(actor, team_id)
+    member = one(team.members.all(), username=username)
+    team.members.remove(member)
+    if not team.members.exists():
+        team.bots.update(team=None, owner=member)
+        team.delete()
+    elif member.pk != actor.user_id:
+        # They know the old code, and could walk straight back in.
+        Team.objects.filter(pk=team.pk).update(join_code=new_public_id())

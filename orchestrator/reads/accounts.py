@@ -1,0 +1,123 @@
+"""People, their teams and their one-time links."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
+from orchestrator.access import Viewer, one, organised_competitions, signed_in
+from orchestrator.errors import Forbidden
+from orchestrator.models import Competition, Invitation, Team, User
+from orchestrator.models.identifiers import hash_secret
+
+PEOPLE_SHOWN = 200
+
+
+@dataclass(frozen=True)
+class Profile:
+    username: str
+    email: str
+    organisation: str
+    country: str
+
+
+@dataclass(frozen=True)
+class OwnTeam:
+    id: str
+    name: str
+    join_code: str
+    members: list[str]
+    bots: list[str]
+
+
+@dataclass(frozen=True)
+class Account:
+    username: str
+    email: str
+    organisation: str
+    role: str
+    bots: int
+    joined_at: datetime
+    is_viewer: bool
+
+
+def open_invitations(purpose: str) -> QuerySet[Invitation]:
+    return Invitation.objects.filter(
+        Q(expires_at=None) | Q(expires_at__gt=timezone.now()), purpose=purpose, used_at=None
+    )
+
+
+def is_first_organiser_link(secret: str) -> bool:
+    return open_invitations(Invitation.Purpose.FIRST_ORGANISER).filter(secret_hash=hash_secret(secret)).exists()
+
+
+def reset_link_holder(secret: str) -> str | None:
+    """The username that this link resets, while it is good."""
+    links = open_invitations(Invitation.Purpose.PASSWORD_RESET).filter(secret_hash=hash_secret(secret))
+    return links.values_list("user__username", flat=True).first()
+
+
+def resettable_people(viewer: Viewer) -> QuerySet[User]:
+    """A reset link opens the account, so it must open nothing that its maker does not already organise."""
+    if viewer.is_admin:
+        return User.objects.all()
+    if not viewer.may_organise:
+        return User.objects.none()
+    own = organised_competitions(viewer)
+    others = Competition.objects.exclude(pk__in=own)
+    return (
+        User.objects.filter(memberships__competition__in=own, is_superuser=False, is_organiser=False, organised=None)
+        .exclude(memberships__competition__in=others)
+        .exclude(teams__bots__entrants__competition__in=others)
+        .exclude(bots__entrants__competition__in=others)
+    )
+
+
+def profile(viewer: Viewer) -> Profile:
+    user = one(User.objects.all(), pk=signed_in(viewer))
+    return Profile(user.username, user.email, user.organisation, user.country)
+
+
+def own_teams(viewer: Viewer) -> list[OwnTeam]:
+    teams = Team.objects.filter(members=signed_in(viewer)).prefetch_related("members", "bots").order_by("name")
+    return [
+        OwnTeam(
+            team.public_id,
+            team.name,
+            team.join_code,
+            members=sorted(member.username for member in team.members.all()),
+            bots=sorted(bot.name for bot in team.bots.all() if not bot.retired_at),
+        )
+        for team in teams
+    ]
+
+
+def accounts(viewer: Viewer, search: str = "") -> list[Account]:
+    """The first PEOPLE_SHOWN who match, organisers first."""
+    if not viewer.is_admin:
+        raise Forbidden("Only an administrator of the site can see its accounts.")
+    search = search.replace("\0", "").strip()
+    users = (
+        User.objects.filter(Q(username__icontains=search) | Q(email__icontains=search))
+        .annotate(bot_count=Count("bots"))
+        .order_by("-is_superuser", "-is_organiser", "username")
+    )
+    return [
+        Account(
+            user.username,
+            user.email,
+            user.organisation,
+            _role(user),
+            user.bot_count,
+            user.date_joined,
+            is_viewer=user.pk == viewer.user_id,
+        )
+        for user in users[:PEOPLE_SHOWN]
+    ]
+
+
+def _role(user: User) -> str:
+    if not user.is_active:
+        return "suspended"
+    return "administrator" if user.is_superuser else "organiser" if user.is_organiser else "contestant"

@@ -1,0 +1,228 @@
+"""A bot's own pages. Who it is and where it plays are public; its versions are for its keepers."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import OuterRef, QuerySet, Subquery
+
+from orchestrator import access, storage
+from orchestrator.access import Viewer, one
+from orchestrator.catalogue import build_needs, match_needs
+from orchestrator.models import Bot, Competition, Version, Worker
+from orchestrator.reads.downloads import Download
+from orchestrator.reads.viewers import game_title, known_game
+from workers.contract import Limits
+
+
+@dataclass(frozen=True)
+class BotSummary:
+    id: str
+    name: str
+    hue: int
+    game: str
+    game_title: str
+    kind: str
+    description: str
+    author: str
+    team_id: str
+    is_public: bool
+    retired_at: datetime | None
+
+
+@dataclass(frozen=True)
+class OwnBot:
+    bot: BotSummary
+    current: int | None
+    """The number of the version that plays."""
+    language: str
+    latest_state: str
+    latest_at: datetime
+
+
+@dataclass(frozen=True)
+class CompetitionName:
+    slug: str
+    name: str
+
+
+@dataclass(frozen=True)
+class VersionSummary:
+    id: str
+    number: int
+    state: str
+    language: str
+    filename: str
+    size: int
+    sha256: str
+    received_at: datetime
+    uploaded_by: str
+    is_current: bool
+
+    @property
+    def pending(self) -> bool:
+        return self.state in Version.PENDING
+
+
+@dataclass(frozen=True)
+class BotDetail:
+    bot: BotSummary
+    may_change: bool
+    keeps: bool
+    """May read its source, logs and learning files."""
+    competitions: list[CompetitionName]
+    versions: list[VersionSummary]
+    """Newest first; empty unless the viewer keeps it, or it is a house bot."""
+
+    @property
+    def current(self) -> VersionSummary | None:
+        return next((version for version in self.versions if version.is_current), None)
+
+    @property
+    def takes_uploads(self) -> bool:
+        return self.may_change and self.bot.kind == Bot.Kind.UPLOADED and not self.bot.retired_at
+
+
+@dataclass(frozen=True)
+class Build:
+    version: VersionSummary
+    built: bool
+    log: str
+    repairs: list[str]
+    error: str
+    runtime: str
+    command: str
+    trial: str
+    """The id of its trial match, once there is one."""
+    turn_seconds: float | None
+    """The limit in its trial game."""
+    obstacle: str
+    """Why it cannot go on just now, in words."""
+
+
+def summarise(bot: Bot) -> BotSummary:
+    """For other reads. The bot should come with its owner and team."""
+    return BotSummary(
+        id=bot.public_id,
+        name=bot.name,
+        hue=bot.hue,
+        game=bot.game,
+        game_title=game_title(bot.game),
+        kind=bot.kind,
+        description=bot.description,
+        author=bot.team.name if bot.team else bot.owner.username if bot.owner else "",
+        team_id=bot.team.public_id if bot.team else "",
+        is_public=bot.is_public,
+        retired_at=bot.retired_at,
+    )
+
+
+def with_status(bots: QuerySet[Bot]) -> list[OwnBot]:
+    """For other reads: each bot with how its uploads stand. Working bots come first, then by name."""
+    latest = Version.objects.filter(bot=OuterRef("pk")).order_by("-number")
+    rows = (
+        bots.select_related("owner", "team", "current")
+        .defer("current__log")
+        .annotate(state=Subquery(latest.values("state")[:1]), at=Subquery(latest.values("received_at")[:1]))
+    )
+    return [
+        OwnBot(
+            summarise(bot),
+            current=bot.current.number if bot.current else None,
+            language=bot.current.language if bot.current else "",
+            latest_state=bot.state or "",
+            latest_at=bot.at or bot.created_at,
+        )
+        for bot in sorted(rows, key=lambda bot: (bot.retired_at is not None, bot.name.casefold()))
+    ]
+
+
+def own_bots(viewer: Viewer) -> list[OwnBot]:
+    access.signed_in(viewer)
+    return with_status(access.own_bots(viewer))
+
+
+def bot_detail(viewer: Viewer, bot_id: str) -> BotDetail:
+    bot = one(access.visible_bots(viewer).select_related("owner", "team"), public_id=bot_id)
+    entered = access.visible_competitions(viewer).filter(entrants__bot=bot, entrants__withdrawn_at=None)
+    versions = _open_versions(viewer).filter(bot=bot).select_related("uploaded_by").defer("log").order_by("-number")
+    return BotDetail(
+        summarise(bot),
+        may_change=viewer.is_admin or access.own_bots(viewer).filter(pk=bot.pk).exists(),
+        keeps=access.kept_bots(viewer).filter(pk=bot.pk).exists(),
+        competitions=[CompetitionName(*row) for row in entered.order_by("-created_at").values_list("slug", "name")],
+        versions=[_version(version, bot) for version in versions],
+    )
+
+
+def build(viewer: Viewer, bot_id: str, number: int) -> Build:
+    version = _open_version(viewer, bot_id, number)
+    program, game = version.program or {}, known_game(version.bot.game)
+    return Build(
+        _version(version, version.bot),
+        built=bool(program),
+        log=version.log,
+        repairs=version.repairs,
+        error=version.error,
+        runtime=program.get("runtime", ""),
+        command=program.get("command", ""),
+        trial=version.trial.public_id if version.trial else "",
+        turn_seconds=version.limits.get("turn_seconds") or (game.turn_seconds if game else None),
+        obstacle=_obstacle(version),
+    )
+
+
+def source(viewer: Viewer, bot_id: str, number: int) -> Download:
+    """The upload, byte for byte."""
+    version = _open_version(viewer, bot_id, number)
+    return Download(version.filename, storage.load_blob(version.source))
+
+
+def upload_limits(viewer: Viewer, bot_id: str = "", competition: str = "") -> Limits:
+    """Those of the competition named, or else of the one that the bot entered last."""
+    if competition:
+        return Limits.model_validate(one(access.visible_competitions(viewer), slug=competition).limits)
+    bots = access.visible_bots(viewer).filter(public_id=bot_id)
+    entered = Competition.objects.filter(entrants__bot__in=bots, entrants__withdrawn_at=None, archived_at=None)
+    last = entered.order_by("entrants__entered_at").last()
+    return Limits.model_validate(last.limits if last else {})
+
+
+def _open_versions(viewer: Viewer) -> QuerySet[Version]:
+    return Version.objects.filter(bot__in=access.kept_bots(viewer) | Bot.objects.filter(kind=Bot.Kind.HOUSE))
+
+
+def _open_version(viewer: Viewer, bot_id: str, number: int) -> Version:
+    versions = _open_versions(viewer).select_related("bot", "trial", "uploaded_by")
+    return one(versions, bot__public_id=bot_id, number=number)
+
+
+def _version(version: Version, bot: Bot) -> VersionSummary:
+    return VersionSummary(
+        id=version.public_id,
+        number=version.number,
+        state=version.state,
+        language=version.language,
+        filename=version.filename,
+        size=version.size,
+        sha256=version.source,
+        received_at=version.received_at,
+        uploaded_by=version.uploaded_by.username if version.uploaded_by else "",
+        is_current=version.pk == bot.current_id,
+    )
+
+
+def _obstacle(version: Version) -> str:
+    if version.state == Version.State.QUEUED:
+        needs = build_needs(version.bot.game, version.language)
+    elif version.state == Version.State.TRYING:
+        needs = match_needs(version.bot.game, [version.language])
+    else:
+        return ""
+    workers, wanted = list(Worker.objects.alive()), set(filter(None, needs.split(",")))
+    able = [worker for worker in workers if wanted <= set(worker.abilities)]
+    if not workers:
+        return "No worker is connected to this site."
+    if not able:
+        names = " with ".join(sorted(need.partition(":")[2] for need in wanted))
+        return f"No worker can run this: none of them has {names}."
+    return "Every worker that could run this is out of service." if all(worker.problem for worker in able) else ""

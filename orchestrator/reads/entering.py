@@ -1,0 +1,153 @@
+"""A competition from an entrant's side: may I enter, by when, and which version of my bot plays?"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from secrets import compare_digest
+
+from django.utils import timezone
+
+from orchestrator import access, versions
+from orchestrator.access import Sight, Viewer, one
+from orchestrator.errors import Invalid, NotFound
+from orchestrator.models import Competition, Entrant, Stage, Version
+from orchestrator.reads.bots import BotSummary, CompetitionName, OwnBot, with_status
+
+OPENINGS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Deadline:
+    stage: str
+    at: datetime
+    passed: bool
+
+
+@dataclass(frozen=True)
+class Pin:
+    """Where one bot stands with one stage."""
+
+    stage: str
+    status: str
+    """`playing` or `pinned` (both with a version), `building`, `open` to further uploads, or `out`."""
+    version: int | None = None
+    sha256: str = ""
+
+
+@dataclass(frozen=True)
+class OwnEntry:
+    own: OwnBot
+    entered: bool
+    eligible: bool
+    disqualified: bool
+    pins: list[Pin]
+
+
+@dataclass(frozen=True)
+class EntryDesk:
+    registration: str
+    admitted: bool
+    """Registration lets this viewer enter bots."""
+    closed: bool
+    """No stage is left that a new entry could play in."""
+    bots_per_owner: int | None
+    deadlines: list[Deadline]
+    bots: list[OwnEntry]
+    """The viewer's bots for this game."""
+
+
+def entry_desk(viewer: Viewer, slug: str) -> EntryDesk:
+    sight = access.sight_of(viewer, slug)
+    competition, now = sight.competition, timezone.now()
+    stages = list(competition.stages.all())
+    bots = access.own_bots(viewer).filter(game=competition.game)
+    entrants = {row.bot.public_id: row for row in competition.entrants.filter(bot__in=bots).select_related("bot")}
+    return EntryDesk(
+        registration=competition.registration,
+        admitted=is_admitted(sight),
+        closed=not takes_entries(sight),
+        bots_per_owner=competition.bots_per_owner,
+        deadlines=[Deadline(stage.name, stage.deadline, stage.deadline <= now) for stage in stages if stage.deadline],
+        bots=[
+            _own_entry(sight, stages, own, entrants.get(own.bot.id))
+            for own in with_status(bots)
+            if own.bot.id in entrants or not own.bot.retired_at
+        ],
+    )
+
+
+def invitation(viewer: Viewer, slug: str, code: str) -> CompetitionName:
+    """The code is also the way into a private competition, so a wrong one must not show that there is any."""
+    competition = one(Competition.objects.all(), slug=slug)
+    typed = "".join(code.split()).lower().encode(errors="replace")
+    right = compare_digest(typed, competition.join_code.encode())
+    if not right and not access.visible_competitions(viewer).filter(pk=competition.pk).exists():
+        raise NotFound
+    if competition.registration == Competition.Registration.CLOSED:
+        raise Invalid("Registration is closed. Ask an organiser to add you.")
+    if not right:
+        raise Invalid("That is not the join code. Ask an organiser for the current one.")
+    return CompetitionName(competition.slug, competition.name)
+
+
+def openings(viewer: Viewer, bot: BotSummary) -> list[CompetitionName]:
+    """The newest competitions that the viewer could enter this bot in."""
+    entered = Entrant.objects.filter(bot__public_id=bot.id, withdrawn_at=None).values("competition")
+    unfinished = Stage.objects.exclude(public_state=Stage.State.FINISHED).values("competition")
+    rows = access.visible_competitions(viewer).filter(game=bot.game, archived_at=None, pk__in=unfinished)
+    sights = (
+        Sight(viewer, row, access.organises(viewer, row.pk))
+        for row in rows.exclude(pk__in=entered).order_by("-created_at")[:OPENINGS_SHOWN]
+    )
+    return [
+        CompetitionName(sight.competition.slug, sight.competition.name)
+        for sight in sights
+        if takes_entries(sight) and is_admitted(sight)
+    ]
+
+
+def is_admitted(sight: Sight) -> bool:
+    competition = sight.competition
+    if sight.sees_hidden or competition.registration == Competition.Registration.OPEN:
+        return True
+    return sight.viewer.user_id is not None and competition.memberships.filter(user=sight.viewer.user_id).exists()
+
+
+def takes_entries(sight: Sight) -> bool:
+    competition = sight.competition
+    if competition.archived_at or competition.imported:
+        return False
+    stages = list(competition.stages.all())
+    if not stages:
+        return True
+    # A stage with `take` draws on the one before, so only a ladder or a stage without it lets a newcomer in.
+    return any(_is_open(sight, stage) and (stage.number == 1 or stage.take is None) for stage in stages)
+
+
+def _is_open(sight: Sight, stage: Stage) -> bool:
+    if stage.deadline and stage.deadline <= timezone.now():
+        return False
+    state = sight.state(stage)
+    return state == Stage.State.PENDING or (stage.format == Stage.Format.LADDER and state != Stage.State.FINISHED)
+
+
+def _own_entry(sight: Sight, stages: list[Stage], own: OwnBot, entrant: Entrant | None) -> OwnEntry:
+    if entrant is None:
+        return OwnEntry(own, entered=False, eligible=True, disqualified=False, pins=[])
+    entered = entrant.withdrawn_at is None
+    pins = [pin for stage in stages if (pin := _pin(sight, stage, entrant)).status == "playing" or entered]
+    return OwnEntry(own, entered, entrant.eligible, entrant.disqualified_by_id is not None, pins)
+
+
+def _pin(sight: Sight, stage: Stage, entrant: Entrant) -> Pin:
+    entry = sight.entries(stage).filter(entrant=entrant).select_related("version").order_by("active", "pk").last()
+    if entry and entry.version:
+        return Pin(stage.name, "playing", entry.version.number, entry.version.source)
+    if _is_open(sight, stage):
+        return Pin(stage.name, "open")
+    if sight.state(stage) in (Stage.State.RUNNING, Stage.State.FINISHED):
+        return Pin(stage.name, "out")
+    moment = stage.deadline or stage.started_at
+    version = versions.chosen_at(entrant.bot, moment) if moment and entrant.entered_at <= moment else None
+    if version is None:
+        return Pin(stage.name, "out")
+    return Pin(stage.name, "building" if version.state in Version.PENDING else "pinned", version.number, version.source)

@@ -1,0 +1,176 @@
+"""What an organiser sees of a competition's settings, maps, bots and people."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q
+
+from orchestrator import access
+from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.models import Bot, Competition, User, Worker
+from orchestrator.reads.accounts import resettable_people
+from orchestrator.reads.bots import BotSummary, OwnBot, summarise, with_status
+from orchestrator.reads.downloads import Download
+from orchestrator.reads.viewers import known_game
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: str
+    description: str
+    is_public: bool
+    registration: str
+    join_code: str
+    bots_per_owner: int | None
+    use_aliases: bool
+    limits: dict[str, Any]
+    """Those that differ from the defaults."""
+    turn_seconds: float | None
+    """The game's own."""
+    max_turns: int | None
+
+
+@dataclass(frozen=True)
+class Readiness:
+    maps: int
+    bots: int
+    working: int
+    slots: int
+    without_working_entry: int
+    """People."""
+
+
+@dataclass(frozen=True)
+class MapRow:
+    id: str
+    name: str
+    in_use: bool
+
+
+@dataclass(frozen=True)
+class EntrantRow:
+    own: OwnBot
+    alias: str
+    eligible: bool
+    disqualified: bool
+
+
+@dataclass(frozen=True)
+class Roster:
+    entrants: list[EntrantRow]
+    house_bots: dict[str, str]
+    """Those not yet entered: name -> how it plays."""
+    earlier_bots: list[BotSummary]
+    """From the viewer's other competitions, to be carried over."""
+
+
+@dataclass(frozen=True)
+class Person:
+    username: str
+    organisation: str
+    bots: list[str]
+    has_working_entry: bool
+    may_reset: bool
+
+
+@dataclass(frozen=True)
+class People:
+    organisers: list[str]
+    members: list[Person]
+    """Those with no working entry first."""
+
+
+def settings(viewer: Viewer, slug: str) -> Settings:
+    row = competition_to_organise(viewer, slug)
+    game = known_game(row.game)
+    return Settings(
+        name=row.name,
+        description=row.description,
+        is_public=row.is_public,
+        registration=row.registration,
+        join_code=row.join_code,
+        bots_per_owner=row.bots_per_owner,
+        use_aliases=row.use_aliases,
+        limits=row.limits,
+        turn_seconds=game.turn_seconds if game else None,
+        max_turns=game.max_turns if game else None,
+    )
+
+
+def readiness(viewer: Viewer, slug: str) -> Readiness:
+    competition = competition_to_organise(viewer, slug)
+    entrants = competition.entrants.filter(withdrawn_at=None, disqualified_by=None, bot__retired_at=None)
+    workers = Worker.objects.available()
+    return Readiness(
+        maps=competition.maps.count(),
+        bots=entrants.count(),
+        working=entrants.exclude(bot__current=None).count(),
+        slots=sum(worker.slots for worker in workers if f"game:{competition.game}" in worker.abilities),
+        without_working_entry=sum(not person.has_working_entry for person in _members(viewer, competition)),
+    )
+
+
+def maps(viewer: Viewer, slug: str) -> list[MapRow]:
+    competition = competition_to_organise(viewer, slug)
+    used = {key for stage in competition.stages.all() for key in stage.map_ids}
+    rows = competition.maps.values_list("pk", "public_id", "name")
+    return [MapRow(public_id, name, key in used) for key, public_id, name in rows]
+
+
+def map_file(viewer: Viewer, slug: str, map_id: str) -> Download:
+    game_map = one(competition_to_organise(viewer, slug).maps.all(), public_id=map_id)
+    return Download(f"{game_map.name}.txt", game_map.text.encode())
+
+
+def roster(viewer: Viewer, slug: str) -> Roster:
+    competition = competition_to_organise(viewer, slug)
+    entrants = competition.entrants.filter(withdrawn_at=None)
+    by_bot = {entrant.bot.public_id: entrant for entrant in entrants.select_related("bot")}
+    rows = [
+        EntrantRow(own, entrant.alias, entrant.eligible, entrant.disqualified_by_id is not None)
+        for own in with_status(Bot.objects.filter(pk__in=entrants.values("bot")))
+        if (entrant := by_bot.get(own.bot.id))
+    ]
+    game = known_game(competition.game)
+    entered = {row.own.bot.name for row in rows}
+    earlier = (
+        access.kept_bots(viewer)
+        .filter(game=competition.game, retired_at=None, current__isnull=False, entrants__isnull=False)
+        .exclude(Q(kind=Bot.Kind.HOUSE) | Q(pk__in=entrants.values("bot")))
+    )
+    return Roster(
+        entrants=rows,
+        house_bots={name: bot.summary for name, bot in game.house_bots.items() if name not in entered} if game else {},
+        earlier_bots=[summarise(bot) for bot in earlier.distinct().select_related("owner", "team").order_by("name")],
+    )
+
+
+def people(viewer: Viewer, slug: str) -> People:
+    competition = competition_to_organise(viewer, slug)
+    organisers = competition.organisers.order_by("username").values_list("username", flat=True)
+    return People(list(organisers), _members(viewer, competition))
+
+
+def _members(viewer: Viewer, competition: Competition) -> list[Person]:
+    """Everyone who has joined, and the teammates who share their bots."""
+    bots: dict[int, list[Bot]] = defaultdict(list)
+    entrants = competition.entrants.filter(withdrawn_at=None, bot__retired_at=None)
+    for entrant in entrants.select_related("bot__team").prefetch_related("bot__team__members"):
+        bot = entrant.bot
+        for user_id in [member.pk for member in bot.team.members.all()] if bot.team else [bot.owner_id]:
+            if user_id:
+                bots[user_id].append(bot)
+    users = User.objects.filter(Q(pk__in=competition.memberships.values("user")) | Q(pk__in=list(bots)))
+    resettable = set(resettable_people(viewer).filter(pk__in=users).values_list("pk", flat=True))
+    members = [
+        Person(
+            user.username,
+            user.organisation,
+            bots=[bot.name for bot in bots[user.pk]],
+            has_working_entry=any(bot.current_id for bot in bots[user.pk]),
+            may_reset=user.pk in resettable,
+        )
+        for user in users
+    ]
+    return sorted(members, key=lambda person: (person.has_working_entry, person.username.casefold()))

@@ -1,0 +1,82 @@
+"""The rules of a competition, taken from the settings that are really in force."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from orchestrator import access
+from orchestrator.access import Viewer
+from orchestrator.models import Stage
+from orchestrator.reads.viewers import known_game
+from workers.contract import Limits
+
+
+@dataclass(frozen=True)
+class StageRules:
+    name: str
+    format: str
+    format_name: str
+    rounds: int | None
+    seats: int
+    best_of: int
+    take: int | None
+    one_per_owner: bool
+    eligible_only: bool
+    learning: bool
+    hidden: bool
+    deadline: datetime | None
+    starts_at: datetime | None
+    ends_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Rules:
+    description: str
+    """The organiser's Markdown."""
+    organisers: list[str]
+    registration: str
+    bots_per_owner: int | None
+    use_aliases: bool
+    maps: int
+    cannot_win: list[str]
+    stages: list[StageRules]
+    limits: Limits
+    """With the game's own turn time and turn limit filled in."""
+    game_installed: bool
+
+
+def rules(viewer: Viewer, slug: str) -> Rules:
+    competition = access.sight_of(viewer, slug).competition
+    game = known_game(competition.game)
+    defaults = {"turn_seconds": game.turn_seconds, "max_turns": game.max_turns} if game else {}
+    guests = competition.entrants.filter(eligible=False, withdrawn_at=None).order_by("bot__name")
+    return Rules(
+        description=competition.description,
+        organisers=list(competition.organisers.order_by("username").values_list("username", flat=True)),
+        registration=competition.registration,
+        bots_per_owner=competition.bots_per_owner,
+        use_aliases=competition.use_aliases,
+        maps=competition.maps.count(),
+        cannot_win=list(guests.values_list("bot__name", flat=True)),
+        stages=[_stage(stage) for stage in competition.stages.all()],
+        limits=Limits.model_validate(defaults | competition.limits),
+        game_installed=game is not None,
+    )
+
+
+def _stage(stage: Stage) -> StageRules:
+    return StageRules(
+        name=stage.name,
+        format=stage.format,
+        format_name=Stage.Format(stage.format).label,
+        rounds=stage.rounds,
+        seats=stage.seats,
+        best_of=stage.best_of,
+        take=stage.take,
+        one_per_owner=stage.one_per_owner,
+        eligible_only=stage.eligible_only,
+        learning=stage.learning,
+        hidden=stage.hidden,
+        deadline=stage.deadline,
+        starts_at=stage.starts_at,
+        ends_at=stage.ends_at,
+    )
