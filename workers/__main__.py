@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import socket
 import sys
 from pathlib import Path
 
@@ -11,13 +10,15 @@ import platformdirs
 from games.interface import HostFailure, InputError
 from workers.node import Settings, serve
 from workers.sandbox.cores import core_count
+from workers.sandbox.host import NoSandbox
 
 
 def main() -> int:
     parser = argparse.ArgumentParser("python -m workers", epilog="The token is read from RINGSIDE_WORKER_TOKEN.")
     parser.add_argument("--server", required=True, metavar="URL")
-    parser.add_argument("--broker", required=True, metavar="URL")
-    parser.add_argument("--name", default=socket.gethostname())
+    parser.add_argument("--broker", default=os.environ.get("RINGSIDE_BROKER_URL", ""), metavar="URL")
+    parser.add_argument("--name")
+    parser.add_argument("--verbose", action="store_true")
     parser.add_argument("--slots", type=int, default=core_count(), metavar="N")
     parser.add_argument(
         "--cache", type=Path, default=platformdirs.user_cache_path("ringside") / "worker", metavar="DIR"
@@ -30,7 +31,7 @@ def main() -> int:
     try:
         serve(Settings(token=token, **vars(arguments)))
     except (InputError, HostFailure) as error:
-        print(error, file=sys.stderr)
+        print(error, *["Run `ringside doctor` for the fix."] * isinstance(error, NoSandbox), sep="\n", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     return 0
 

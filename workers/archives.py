@@ -96,6 +96,9 @@ class _Reader:
     def read(self, content: bytes) -> None:
         name, raw = self.filename, io.BytesIO(content)
         if content.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")):
+            # zipfile lists every entry before it returns, which would be slow for a million.
+            if content.count(b"PK\x01\x02") > ENTRIES_PER_FILE * max(self.limits.upload_files, 5000):
+                raise self.refusal(f"holds more than the limit of {self.limits.upload_files:,} files")
             with zipfile.ZipFile(raw) as archive:
                 # A jar is a program as it stands.
                 if not (name.lower().endswith(".jar") and any(n.endswith(".class") for n in archive.namelist())):

@@ -11,10 +11,12 @@ from workers.contract import MB, Limits
 from workers.languages import Language, Recipe, expand, memory_values
 from workers.logs import CappedLog
 from workers.sandbox.batch import run_to_end
+from workers.sandbox.folders import is_plain
 from workers.sandbox.host import Host
 from workers.sandbox.spec import Spec
+from workers.tidying import RESERVED
 from workers.toolchains import Equipment
-from workers.uploads import RESERVED, Source, sources_of
+from workers.uploads import Source, sources_of
 
 BUILD_PROCESSES = 256
 PRODUCTS_MB = 200
@@ -113,7 +115,8 @@ def compile_source(
                         log.add(output.text.encode())
                     files = {path: data for path, data in made.files.items() if path.split("/")[0] not in RESERVED}
                     # What the upload itself held is kept, even under a name too odd to collect.
-                    return Compiled({**source.files, **files}, [recipe.note] if recipe.note else [])
+                    odd = {path: data for path, data in source.files.items() if not is_plain(path)}
+                    return Compiled({**odd, **files}, [recipe.note] if recipe.note else [])
             seconds_left -= finished.seconds
             outputs.append(output.text)
             statuses.append(finished.status)

@@ -50,6 +50,8 @@ class Language(Table):
     """Of entry files and sources, without the dot."""
     other_extensions: list[str] = []
     """Of more text that belongs to the program, such as headers."""
+    also_compiles: list[str] = []
+    """Extensions of another language's sources that join {sources}."""
     tools: list[str] = []
     install: str = ""
     """The Debian packages that provide the tools."""

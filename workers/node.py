@@ -7,33 +7,31 @@ import ctypes
 import gc
 import logging
 import os
-import shutil
 import signal
-import threading
-import time
+import socket
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from celery import Celery, signals
 
-from games.interface import HostFailure
+from games.interface import HostFailure, InputError
 from games.registry import installed_games
 from workers import tasks
 from workers.cache import Cache
-from workers.client import Client, Stale, Unwelcome
-from workers.contract import BUILD_TASK, HELLO_SECONDS, MB, PLAY_TASK, Hello, queue_for
+from workers.client import Client
+from workers.contract import BUILD_TASK, PLAY_TASK, Hello, queue_for
+from workers.engines import survey_games
+from workers.herald import Herald
 from workers.sandbox import janitor
 from workers.sandbox.cores import core_count
 from workers.sandbox.host import find_host
 from workers.workshop import Toolchain, Workshop, user_cache
 
 logger = logging.getLogger(__name__)
-LEAST_FREE_BYTES = 100 * MB
-PRUNE_SECONDS = 600
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 
@@ -41,22 +39,36 @@ PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 class Settings:
     server: str
     broker: str
-    name: str
+    name: str | None
     token: str = field(repr=False)
     slots: int
     cache: Path
+    verbose: bool = False
 
 
 def serve(settings: Settings) -> None:
     """Work until told to stop. Call it from the main thread. Raises HostFailure if this machine cannot work."""
     level = os.environ.get("RINGSIDE_LOG_LEVEL", "WARNING").upper()
     logging.basicConfig(level=level, format="worker: %(message)s")
-    client = Client(settings.server, settings.name, settings.token)
+    if settings.verbose:
+        logging.getLogger("workers.herald").setLevel(logging.INFO)
+    # Its only warning is that it has put a message back in the queue as we leave.
+    logging.getLogger("kombu.transport.virtual.base").setLevel(logging.ERROR)
+    if urlsplit(settings.broker).scheme not in ("redis", "rediss", "redis+socket", "sentinel"):
+        raise InputError("The broker's address must start with redis:// or rediss://.")
+    name = settings.name or _free_name()
+    client = Client(settings.server, name, settings.token)
+    try:
+        cache = Cache(settings.cache)
+    except OSError as error:
+        raise InputError(f"{settings.cache} cannot be the worker's cache: {error.strerror}.") from None
     _adopt_orphans()
     # Self-tests are remembered for the user rather than for this cache, so a new data folder starts quickly too.
-    workshop = Workshop(find_host(), Cache(settings.cache), passes=user_cache())
+    workshop = Workshop(find_host(), cache, passes=user_cache())
     abilities = abilities_of(workshop)
     janitor.dismiss()
+    if workshop.host.means and not workshop.host.means.seccomp:
+        logger.warning("libseccomp is missing, so the sandbox is weaker. Run `ringside doctor` for the fix.")
     if settings.slots > core_count():
         logger.warning("%d slots share %d cores, so bots will think slowly.", settings.slots, core_count())
     hello = Hello(slots=settings.slots, abilities=abilities, isolation=workshop.host.isolation)
@@ -74,7 +86,7 @@ def serve(settings: Settings) -> None:
     # Celery warns root about pickles, which we do not accept.
     warnings.filterwarnings("ignore", message="(?s).*superuser privileges")
     worker = make_app(settings.broker, workshop, client).Worker(
-        hostname=f"ringside@{settings.name}",
+        hostname=f"ringside@{name}",
         queues=[queue_for(abilities)],
         concurrency=settings.slots,
         pool="prefork",
@@ -101,14 +113,30 @@ def serve(settings: Settings) -> None:
         raise HostFailure("The worker could not start; the cause is in the lines above.")
 
 
+def _free_name() -> str:
+    """The host's name, numbered if another worker here has it. The claim lasts as long as this process."""
+    claim, host = socket.socket(socket.AF_UNIX), socket.gethostname()
+    for number in range(1, 1000):
+        with suppress(OSError):
+            claim.bind(f"\0ringside-worker-{number}")
+            claim.detach()
+            break
+    return host if number == 1 else f"{host}-{number}"
+
+
 def abilities_of(workshop: Workshop) -> dict[str, str]:
-    abilities = {f"game:{game.slug}": version("ringside") for game in installed_games()}
+    abilities = {}
     for slug, found in workshop.survey().items():
         if isinstance(found, Toolchain):
             abilities[f"language:{slug}"] = found.version
         else:
-            level = logging.INFO if "is not installed" in found else logging.WARNING
+            level = logging.DEBUG if "is not installed" in found else logging.WARNING
             logger.log(level, "%s is not offered: %s", workshop.languages[slug].title, found)
+    for slug, playable in survey_games(workshop, installed_games()).items():
+        if isinstance(playable, str):
+            abilities[f"game:{slug}"] = playable
+        else:
+            logger.info("%s is not offered: %s", slug, playable)
     return abilities
 
 
@@ -157,50 +185,3 @@ def _become_slot(main: int) -> None:
         os._exit(1)
     # A signal for the worker's process group is for the main process to act on.
     os.setpgid(0, 0)
-
-
-def disk_problem(folder: Path) -> str:
-    try:
-        free = shutil.disk_usage(folder).free
-    except OSError as error:
-        return f"The worker's cache cannot be used: {error.strerror}."
-    return f"The worker's disk is full ({free // MB} MB free). Work resumes when there is room." * (
-        free < LEAST_FREE_BYTES
-    )
-
-
-class Herald(threading.Thread):
-    """Says hello until the worker is leaving, and then goodbye."""
-
-    def __init__(self, client: Client, hello: Hello, cache: Cache) -> None:
-        super().__init__(name="herald", daemon=True)
-        self._client, self._hello, self._cache = client, hello, cache
-        self.leaving = threading.Event()
-        self.was_ready = False
-        self.refusal: Unwelcome | None = None
-
-    def run(self) -> None:
-        self.was_ready = True
-        pruned, pause, complaint = time.monotonic(), 0.0, ""
-        while not self.leaving.wait(pause):
-            trouble = problem = disk_problem(self._cache.root)
-            try:
-                self._client.post("hello", self._hello.model_copy(update={"problem": problem}), patience=0)
-                pause = HELLO_SECONDS
-            except Unwelcome as refusal:
-                self.refusal = refusal
-                os.kill(os.getpid(), signal.SIGTERM)
-                return
-            except (HostFailure, Stale) as failure:
-                # The server is often just starting, so the first few tries are quick and quiet.
-                pause = min(1.0, pause + 0.1)
-                trouble = str(failure) if pause == 1.0 else complaint
-            if trouble and trouble != complaint:
-                logger.warning("%s", trouble)
-            complaint = trouble
-            if time.monotonic() - pruned > (HELLO_SECONDS * 6 if problem else PRUNE_SECONDS):
-                pruned = time.monotonic()
-                with suppress(OSError):
-                    self._cache.prune(0) if problem else self._cache.prune()
-        with suppress(HostFailure, Stale):
-            self._client.post("goodbye", patience=0)

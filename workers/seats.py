@@ -194,6 +194,9 @@ class BotSeat:
             if self._ended:
                 self.exit_status = self.box.stop()
         self._stop()
+        if self.exit_status and not self.fault:
+            # Many bots end in a traceback at the end of their input, which would otherwise look like a crash.
+            self.log.say(f"[It ended with status {self.exit_status} after the game was over, which is not a fault.]")
 
     def _stop(self) -> None:
         self.box.stop()

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from games.interface import InputError
-from games.text import MARKS, decode_text
+from games.text import decode_text
+from workers import tidying
 from workers.archives import listed, unpack
 from workers.contract import Limits
 from workers.languages import Language, Table, first_problem
+from workers.tidying import SETTINGS, extension_of
 
-SETTINGS = "bot.toml"
-RESERVED = ("read", "write")
 KIT_FOLDERS = {"example_bots", "examples", "tools", "maps", "test", "tests", "node_modules", "visualizer"}
 UNIT_TEST = re.compile(r"(?:^|/)(?:(?i:tests?)[_.]|Test[A-Z])[^/]*$|(?:_(?i:(?:unit)?tests?)|Tests?|\.test)\.\w+$")
-PAPERWORK = re.compile(r"(?i)(readme|licen[cs]e|copying)[^/]*$")
+NOT_SOURCE = {"txt", "md", "log", "json", "csv", "dat", "toml", "ini", "cfg", "h", "hpp", "o"}
 ELF = b"\x7fELF"
 
 
@@ -45,61 +45,15 @@ def read_source(content: bytes, filename: str, limits: Limits, languages: Mappin
     """Raises InputError."""
     unpacked = unpack(content, filename, limits)
     files, repairs = unpacked.files, unpacked.repairs
-    files = _unwrapped(files, repairs)
-    if taken := [name for name in RESERVED if any(path.split("/")[0] == name for path in files)]:
-        files = {path: data for path, data in files.items() if path.split("/")[0] not in RESERVED}
-        repairs.append(f"Left out {listed([name + '/' for name in taken])}: Ringside provides read/ and write/.")
-    _clean_text(files, languages, repairs)
+    files = tidying.unwrapped(files, repairs)
+    files = tidying.without_reserved(files, repairs)
+    tidying.clean_text(files, languages, repairs)
     settings = _settings(files)
     entry, slug = _choose_entry(files, filename, settings, languages)
-    pattern = languages[slug].named_after
-    if pattern and entry and (found := pattern.search(files[entry].decode(errors="replace"))):
-        proper = posixpath.join(posixpath.dirname(entry), f"{found[1]}.{_extension(entry)}")
-        if proper not in files and len(proper.encode()) < 250:
-            repairs.append(f"Renamed {entry} to {proper}, after its class.")
-            files[proper] = files.pop(entry)
-            entry = proper
+    entry = tidying.lower_extensions(files, entry, languages[slug], repairs)
+    tidying.match_includes(files, languages[slug], repairs)
+    entry = tidying.name_after_class(files, entry, languages[slug], repairs)
     return Source(files, entry, slug, settings, repairs)
-
-
-def _extension(path: str) -> str:
-    return posixpath.splitext(path)[1][1:].lower()
-
-
-def _unwrapped(files: dict[str, bytes], repairs: list[str]) -> dict[str, bytes]:
-    wrapper = ""
-    while True:
-        tops = {"".join(path.partition("/")[:2]) for path in files if not PAPERWORK.match(path)}
-        if len(tops) != 1 or not (top := tops.pop()).endswith("/"):
-            break
-        files = {path.removeprefix(top): data for path, data in files.items() if path.startswith(top)}
-        wrapper += top
-    if wrapper:
-        repairs.append(f"Unwrapped the folder {wrapper}")
-    return files
-
-
-def _clean_text(files: dict[str, bytes], languages: Mapping[str, Language], repairs: list[str]) -> None:
-    """Sources and scripts become UTF-8 with LF line ends. Data files and binaries stay as they are."""
-    extensions = {each for language in languages.values() for each in language.extensions + language.other_extensions}
-    marks = tuple(mark for mark, _ in MARKS)
-    changed = []
-    for path, data in files.items():
-        is_script = not _extension(path) and data.removeprefix(b"\xef\xbb\xbf").startswith(b"#!")
-        if not (_extension(path) in extensions or is_script or path.lower() == SETTINGS):
-            continue
-        text = decode_text(data).rstrip("\x1a")
-        if "\0" in text or data.startswith(b"PK\x03\x04"):
-            continue
-        if not data.startswith(marks) and re.match(rb"(?:.*\n)?[ \t]*#.*coding[:=] *(?!utf-?8)\w", data, re.I):
-            clean = data.replace(b"\r\n", b"\n")  # It names its own encoding, so only its line ends are ours to fix.
-        else:
-            clean = text.encode()
-        if clean != data:
-            files[path] = clean
-            changed.append(path)
-    if changed:
-        repairs.append(f"Converted to UTF-8 with Unix line ends: {listed(sorted(changed))}.")
 
 
 def _settings(files: Mapping[str, bytes]) -> Settings:
@@ -118,8 +72,8 @@ def _settings(files: Mapping[str, bytes]) -> Settings:
 
 def _language_of(path: str, data: bytes, languages: Mapping[str, Language]) -> str | None:
     if data.startswith(ELF):
-        return "binary" if "binary" in languages and _extension(path) not in ("o", "so") else None
-    return next((slug for slug, language in languages.items() if _extension(path) in language.extensions), None)
+        return "binary" if "binary" in languages and extension_of(path) not in ("o", "so") else None
+    return next((slug for slug, language in languages.items() if extension_of(path) in language.extensions), None)
 
 
 def _is_leftover(path: str) -> bool:
@@ -149,10 +103,16 @@ def _choose_entry(
     if wanted:
         extensions = languages[wanted].extensions
         # Two languages may share an extension, as Python 2 and 3 do.
-        programs = {p: wanted for p, slug in programs.items() if slug == wanted or _extension(p) in extensions} or (
+        programs = {p: wanted for p, slug in programs.items() if slug == wanted or extension_of(p) in extensions} or (
             dict.fromkeys(programs, wanted)
         )
     entries = _entries(files, programs, languages)
+    strangers = [
+        path for path in files if re.fullmatch(r"(?i)mybot\.\w+", path) and extension_of(path) not in NOT_SOURCE
+    ]
+    if strangers and not any(map(_has_entry_name, entries)) and not programs.keys() & strangers:
+        titles = listed([each.title for each in languages.values()], most=40)
+        raise InputError(f"{strangers[0]} is not source in any language here. The languages are {titles}.")
     if len(entries) == 1:
         return entries[0], programs[entries[0]]
     looks_for = "Ringside looks for MyBot.*, main.* or run.sh, and found"
@@ -169,9 +129,13 @@ def _choose_entry(
     raise InputError(f"No entry file in {filename}. {looks_for} {listed(found)}. {advice}")
 
 
+def _has_entry_name(path: str) -> bool:
+    return bool(re.fullmatch(r"(?i)(mybot|main)(\.[^.]+)?|run\.sh", posixpath.basename(path)))
+
+
 def _entries(files: Mapping[str, bytes], programs: Mapping[str, str], languages: Mapping[str, Language]) -> list[str]:
     own = [path for path in programs if not _is_leftover(path)]
-    named = [path for path in own if re.fullmatch(r"(?i)(mybot|main)(\.[^.]+)?|run\.sh", posixpath.basename(path))]
+    named = [path for path in own if _has_entry_name(path)]
     if not named:
         sources = [path for path in own if programs[path] not in ("binary", "jar", "shell")]
         return next((group for group in (sources, own, list(programs)) if len(group) == 1), [])
@@ -187,7 +151,12 @@ def _entries(files: Mapping[str, bytes], programs: Mapping[str, str], languages:
             return not main.search(files[path].decode(errors="replace"))
         return programs[path] in ("binary", "jar")
 
-    return [path for path in entries if not is_side_product(path)] or entries
+    entries = [path for path in entries if not is_side_product(path)] or entries
+    # A run.sh that names the others is how they are started.
+    for script in (path for path in entries if posixpath.basename(path).lower() == "run.sh"):
+        if all(posixpath.basename(path).encode() in files[script] for path in entries if path != script):
+            return [script]
+    return [path for path in entries if path.startswith("src/")] or entries
 
 
 def sources_of(source: Source, language: Language, wide: bool) -> list[str]:
@@ -196,9 +165,9 @@ def sources_of(source: Source, language: Language, wide: bool) -> list[str]:
     texts = {
         path: data.decode(errors="replace")
         for path, data in sorted(source.files.items())
-        if _extension(path) in language.extensions
+        if extension_of(path) in language.extensions + language.also_compiles
     }
-    included = {name for text in texts.values() for name in re.findall(r'#\s*include\s*"(?:[^"]*/)?([^"]+)"', text)}
+    included = {posixpath.basename(name) for text in texts.values() for name in re.findall(tidying.INCLUDE, text)}
     # A MyBot.cc with no main of its own relies on another file's.
     main = language.main if language.main and language.main.search(texts.get(source.entry, "")) else None
     companions = [

@@ -49,7 +49,9 @@ def _system_arguments() -> list[str]:
         elif os.path.exists(path):
             arguments += ["--perms", "0755", "--dir", os.path.dirname(path)] * (path.count("/") > 1)
             arguments += ["--ro-bind", path, path]
-    arguments += ["--proc", "/proc", "--dir", "/dev", "--symlink", "/proc/self/fd", "/dev/fd"]
+    # Were /proc writable, an ordinary user's program could take over pid 1, which is neither watched nor frozen.
+    arguments += ["--proc", "/proc", "--remount-ro", "/proc"]
+    arguments += ["--dir", "/dev", "--symlink", "/proc/self/fd", "/dev/fd"]
     for device in ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"):
         arguments += ["--dev-bind", device, device]
     for number, stream in enumerate(("stdin", "stdout", "stderr")):
@@ -85,11 +87,11 @@ def _arguments(means: Confinement, spec: Spec, doors: int) -> list[str]:
         arguments += ["--uid", str(NOBODY), "--gid", str(NOBODY)]
     joins = "".join(f"echo 0 >&{FIRST_DOOR + door} && " for door in range(doors))
     closes = " ".join(f"{number}>&-" for number in range(GATE, 10))
-    gate = f'{joins}echo >&{GATE} && read -r _ <&{GATE} && exec {closes} && export "$@" && shift {{}} && exec "$@"'
     # The program's variables are set last of all, so that none of them can steer a process that is still root.
     variables = [f"{name}={value}" for name, value in {**ENVIRONMENT, **spec.environment}.items()]
     exports = " ".join(f'"${{{number}}}"' for number in range(1, len(variables) + 1))
-    gate = gate.format(len(variables)).replace('export "$@"', f"export {exports}")
+    wait = f"echo >&{GATE} && read -r _ <&{GATE} && exec {closes}"
+    gate = f'{joins}{wait} && export {exports} && shift {len(variables)} && exec "$@"'
     return [*arguments, "--", "/bin/sh", "-c", gate, "sh", *variables, *spec.command]
 
 

@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from games.interface import HostFailure
+
 PREFIX = "ringside-"
 _numbers = itertools.count()
 
@@ -110,7 +112,8 @@ class Cgroup:
         self.doors: list[int] = []
         """A process joins by writing 0 to each of these, which is far quicker than being moved by its parent."""
         self.freezer = self.cpu = self.pressure = self.events = None
-        name = f"{name_prefix()}{next(_numbers)}"
+        self._parents, self._memory_bytes = parents, memory_bytes
+        self._name = name = f"{name_prefix()}{next(_numbers)}"
         try:
             for parent in parents.folders:
                 folder, v2 = f"{parent}/{name}", parent == parents.unified
@@ -147,7 +150,17 @@ class Cgroup:
         return None if self.pressure is None else int(os.pread(self.pressure, 4096, 0).rsplit(b"=", 1)[1]) / 1e6
 
     def killed_for_memory(self) -> bool:
-        return self.events is not None and _field(self.events, b"oom_kill") > 0
+        """Raises HostFailure if it was killed within its limit, because the whole host ran short."""
+        if self.events is None or not _field(self.events, b"oom_kill"):
+            return False
+        if self._parents.memory == self._parents.unified:
+            reached_limit = _field(self.events, b"max") > 0
+        else:
+            peaks = Path(f"{self._parents.memory}/{self._name}").glob("memory*.max_usage_in_bytes")
+            reached_limit = max(int(peak.read_text()) for peak in peaks) > 0.95 * self._memory_bytes
+        if not reached_limit:
+            raise HostFailure("The worker's host ran out of memory. Give it more, or give it fewer slots.")
+        return True
 
     def remove(self) -> None:
         while self._open:

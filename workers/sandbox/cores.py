@@ -1,11 +1,14 @@
 """A core for each slot, shared out among all the Ringside processes of a host."""
 
+import fcntl
 import itertools
 import os
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+
+MOST_SHARERS = 64
 
 
 def core_count() -> int:
@@ -22,20 +25,28 @@ def own_core() -> Iterator[None]:
         yield
         return
     allowed = os.sched_getaffinity(0)
-    # Containers cannot see each other's claims, so each starts from where the scheduler has put it.
+    # Where claims cannot be shared, as between containers, it helps to start from the scheduler's own choice.
     with open("/proc/thread-self/stat", "rb") as stat:
         current = int(stat.read().rpartition(b")")[2].split()[36])
     cores = sorted(allowed, key=lambda core: core != current)
-    # An abstract socket's name is a lock that needs no file and is freed when its holder dies.
-    with socket.socket(socket.AF_UNIX) as claim:
-        for sharers, core in itertools.product(range(64), cores):
-            try:
-                claim.bind(f"\0ringside-core-{core}-{sharers}")
-                break
-            except OSError:
-                continue
+    with ExitStack() as held:
+        claims = itertools.product(range(MOST_SHARERS), cores)
+        core = next((core for sharers, core in claims if _claim(f"ringside-core-{core}-{sharers}", held)), cores[0])
         os.sched_setaffinity(0, {core})
-        try:
-            yield
-        finally:
-            os.sched_setaffinity(0, allowed)
+        held.callback(os.sched_setaffinity, 0, allowed)
+        yield
+
+
+def _claim(name: str, held: ExitStack) -> bool:
+    """A lock that is freed when its holder dies.
+
+    An abstract socket's name needs no file, but containers do not see each other's: they share RINGSIDE_CORE_CLAIMS.
+    """
+    with ExitStack() as trying, suppress(OSError):
+        if folder := os.environ.get("RINGSIDE_CORE_CLAIMS"):
+            fcntl.flock(trying.enter_context(open(f"{folder}/{name}", "ab")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        else:
+            trying.enter_context(socket.socket(socket.AF_UNIX)).bind(f"\0{name}")
+        held.push(trying.pop_all())
+        return True
+    return False

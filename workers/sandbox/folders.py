@@ -102,7 +102,7 @@ def collect(top: int, max_bytes: int, max_files: int) -> Collected:
                 # Folders are allowed for, but not without end.
                 if len(files) + is_file > max_files or entries > 4 * max_files + 100:
                     raise _Excess(f"more than {max_files:,} files")
-                if not (is_file or stat.S_ISDIR(facts.st_mode)) or not _is_plain(path):
+                if not (is_file or stat.S_ISDIR(facts.st_mode)) or not is_plain(path):
                     skipped.append(path if path.isprintable() else ascii(path))
                     continue
                 total += facts.st_size if is_file else 0
@@ -130,5 +130,5 @@ def collect(top: int, max_bytes: int, max_files: int) -> Collected:
     return Collected(dict(sorted(files.items())), sorted(skipped))
 
 
-def _is_plain(path: str) -> bool:
+def is_plain(path: str) -> bool:
     return path.isprintable() and "\\" not in path and path.count("/") < DEEPEST and len(path) <= LONGEST_PATH

@@ -74,7 +74,7 @@ class Box(Protocol):
     def usage(self) -> Usage: ...
 
     def out_of_memory(self) -> bool:
-        """Call every WATCH_SECONDS while it runs: without a cgroup, this call is the limit."""
+        """Call every WATCH_SECONDS while it runs: without a cgroup, this call is the limit. Raises HostFailure."""
 
     def close_stdin(self) -> None: ...
 

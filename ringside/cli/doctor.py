@@ -1,0 +1,55 @@
+"""`ringside doctor`."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import typer
+
+from games.interface import HostFailure
+from ringside.cli.options import Json, print_json
+
+if TYPE_CHECKING:
+    from workers.diagnosis import Finding
+
+COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
+
+
+def command(json: Json = False) -> None:
+    """Check that this machine can run bots safely and fairly, and say how to fix it. Exits with 1 on a problem."""
+    from workers.logs import printable
+
+    findings = []
+    for finding in _findings():
+        findings.append(finding)
+        if not json:
+            verdict = typer.style(f"{finding.verdict:8}", COLOURS[finding.verdict], bold=True)
+            typer.echo(f"{verdict} {finding.subject:13} {printable(finding.detail)}")
+            if finding.fix:
+                # Several lines are left flush, so that they can be pasted.
+                typer.echo(f"\n{finding.fix}\n" if "\n" in finding.fix else f"{'':23}Fix: {finding.fix}")
+    problems = sum(finding.verdict == "problem" for finding in findings)
+    if json:
+        print_json({"ok": not problems, "findings": [asdict(finding) for finding in findings]})
+    else:
+        typer.echo(f"\n{problems} problem{'s' * (problems > 1)} to fix." if problems else "\nThis machine is ready.")
+    raise typer.Exit(1 if problems else 0)
+
+
+def _findings() -> Iterator["Finding"]:
+    from ringside.workshop import bubblewrap
+    from workers.diagnosis import Finding, examine, why_no_sandbox
+    from workers.local import open_workshop
+
+    bwrap = None
+    try:
+        bwrap = bubblewrap()
+        yield from examine(open_workshop(bwrap))
+    except HostFailure as error:
+        yield why_no_sandbox(str(error), bwrap or "bwrap")
+    if redis := shutil.which("redis-server"):
+        yield Finding("Redis", "ok", redis)
+    else:
+        detail = "redis-server is not installed. `ringside up` fetches it from conda-forge."
+        yield Finding("Redis", "note", detail, "sudo apt install redis-server")

@@ -1,0 +1,126 @@
+"""Uploads made in memory, and short matches against a bot that does nothing."""
+
+import ctypes
+import io
+import os
+import tarfile
+import tempfile
+import zipfile
+from functools import cache
+from pathlib import Path
+
+from games.registry import find_game
+from workers.cache import Cache
+from workers.contract import Limits
+from workers.languages import load_languages
+from workers.local import Upload, build_bot, play_bots
+from workers.sandbox import janitor
+from workers.sandbox.host import find_host
+from workers.workshop import Workshop
+
+LANGUAGES = load_languages()
+GAME = find_game("planet-wars")
+MAP = GAME.maps()[0]
+IDLE_SHELL = 'while read -r line; do [ "$line" = go ] && echo go; done; exit 0\n'
+IDLE_PYTHON = 'import sys\nfor line in sys.stdin:\n    if line.strip() == "go":\n        print("go", flush=True)\n'
+IDLE_C = """#include <stdio.h>
+int main(void) {
+    char line[999];
+    while (fgets(line, sizeof line, stdin))
+        if (line[0] == 'g') { puts("go"); fflush(stdout); }
+    return 0;
+}
+"""
+IDLE_JAVA = """public class MyBot {
+    public static void main(String[] arguments) {
+        java.util.Scanner in = new java.util.Scanner(System.in);
+        while (in.hasNextLine()) if (in.nextLine().equals("go")) System.out.println("go");
+    }
+}
+"""
+BOTS = {path.name: path.read_text() for path in (Path(__file__).parent / "bots").glob("*.py")}
+
+
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
+def zip_of(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def tar_of(files, compression=""):
+    """A value may be a TarInfo, for what is not a file."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode=f"w:{compression}") as archive:
+        for name, content in files.items():
+            if isinstance(content, tarfile.TarInfo):
+                content.name = name
+                archive.addfile(content)
+            else:
+                member = tarfile.TarInfo(name)
+                member.size = len(as_bytes(content))
+                archive.addfile(member, io.BytesIO(as_bytes(content)))
+    return packed.getvalue()
+
+
+def special(kind, target=""):
+    member = tarfile.TarInfo()
+    member.type, member.linkname = kind, target
+    return member
+
+
+def built(workshop, files, name="bot"):
+    return build_bot(workshop, Upload(name, f"{name}.zip", zip_of(files)))
+
+
+def sample(name, **data):
+    """One of bots/, with data files beside it."""
+    return {"MyBot.py": BOTS[f"{name}.py"], "turns.py": BOTS["turns.py"], **data}
+
+
+def match(workshop, files, opponent=None, learning=(), **limits):
+    bots = [built(workshop, files), built(workshop, opponent or {"run.sh": IDLE_SHELL}, "opponent")]
+    return play_bots(workshop, GAME, bots, MAP, 1, Limits(**{"max_turns": 3, **limits}), learning).report
+
+
+def seat(workshop, files, **limits):
+    """The first seat's report, from a match in which its opponent came to no harm."""
+    report = match(workshop, files, **limits)
+    assert report.seats[1].fault is None, report.seats[1]
+    return report.seats[0]
+
+
+def plays(workshop, files, **limits):
+    """Its log, from a match without a fault."""
+    report = seat(workshop, files, **limits)
+    assert report.fault is None, f"{report.detail}\n{report.log}"
+    return report.log
+
+
+def leave_root():
+    """In a process of its own. Python itself may be unreadable afterwards, so everything is used once first."""
+    if os.geteuid() == 0:
+        with tempfile.TemporaryDirectory() as folder:
+            match(Workshop(find_host(), Cache(Path(folder))), sample("idle"), learning=[Path(folder, "none"), None])
+
+        janitor.dismiss()
+        os.setgroups([])
+        os.setgid(54321)
+        os.setuid(54321)
+        ctypes.CDLL(None).prctl(4, 1, 0, 0, 0)  # PR_SET_DUMPABLE, as after a sign-in.
+        os.environ["PATH"] = "/usr/bin:/bin"
+    os.environ["RINGSIDE_CGROUPS"] = "off"
+
+
+@cache
+def _workshop_in(folder):
+    return Workshop(find_host(), Cache(Path(folder)), LANGUAGES)
+
+
+def in_own_workshop(folder, function, *arguments, **options):
+    return function(_workshop_in(folder), *arguments, **options)

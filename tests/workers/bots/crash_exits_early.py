@@ -1,0 +1,5 @@
+from turns import turns
+
+for turn in turns():
+    if turn == 2:
+        break

@@ -1,0 +1,3 @@
+from turns import idle
+
+idle()

@@ -1,0 +1,4 @@
+import time
+
+print("g", end="", flush=True)
+time.sleep(120)

@@ -1,0 +1,78 @@
+"""Telling the server that this worker is there, and whether it can work."""
+
+import logging
+import os
+import shutil
+import signal
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from games.interface import HostFailure
+from workers.cache import Cache
+from workers.client import Client, Stale, Unwelcome
+from workers.contract import HELLO_SECONDS, MB, Hello
+
+logger = logging.getLogger(__name__)
+LEAST_FREE_BYTES = 100 * MB
+PRUNE_SECONDS = 600
+
+
+def disk_problem(folder: Path) -> str:
+    try:
+        free = shutil.disk_usage(folder).free
+    except OSError as error:
+        return f"The worker's cache cannot be used: {error.strerror}."
+    if free < LEAST_FREE_BYTES:
+        return f"The worker's disk is full. Work resumes when {LEAST_FREE_BYTES // MB} MB is free."
+    return ""
+
+
+class Herald(threading.Thread):
+    """Says hello until the worker is leaving, and then goodbye."""
+
+    def __init__(self, client: Client, hello: Hello, cache: Cache) -> None:
+        super().__init__(name="herald", daemon=True)
+        self._client, self._hello, self._cache = client, hello, cache
+        self.leaving = threading.Event()
+        self.was_ready = False
+        self.refusal: Unwelcome | None = None
+
+    def run(self) -> None:
+        self.was_ready = True
+        pruned, pause, complaint, joined = time.monotonic(), 0.0, "", False
+        while not self.leaving.wait(pause):
+            trouble = problem = disk_problem(self._cache.root)
+            try:
+                self._client.post("hello", self._hello.model_copy(update={"problem": problem}), patience=0)
+                with suppress(OSError):
+                    (self._cache.root / "alive").touch()  # For a container's health check.
+                if not joined:
+                    logger.info("Joined %s with %s.", self._client.server, _summary(self._hello))
+                pause, joined = HELLO_SECONDS, True
+            except Unwelcome as refusal:
+                self.refusal = refusal
+                os.kill(os.getpid(), signal.SIGTERM)
+                return
+            except (HostFailure, Stale) as failure:
+                # The server is often just starting, so the first few tries are quick and quiet.
+                pause = min(1.0, pause + 0.1)
+                trouble = str(failure) if pause == 1.0 else complaint
+            if trouble and trouble != complaint:
+                logger.warning("%s", trouble)
+            elif complaint and not trouble:
+                logger.warning("Working again.")
+            complaint = trouble
+            if time.monotonic() - pruned > (HELLO_SECONDS * 6 if problem else PRUNE_SECONDS):
+                pruned = time.monotonic()
+                with suppress(OSError):
+                    self._cache.prune(0) if problem else self._cache.prune()
+        logger.info("Leaving: it takes no more work, and finishes what it has.")
+        with suppress(HostFailure, Stale):
+            self._client.post("goodbye", patience=0)
+
+
+def _summary(hello: Hello) -> str:
+    abilities = ", ".join(ability.partition(":")[2] for ability in hello.abilities)
+    return f"{hello.slots} slot{'s' * (hello.slots > 1)} ({hello.isolation}) for {abilities}"

@@ -1,0 +1,106 @@
+"""Repairs to an upload's files. Each says what it did in `repairs`, which the author sees."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from functools import partial
+
+from games.text import MARKS, decode_text
+from workers.archives import folders_of, listed
+from workers.languages import Language
+
+SETTINGS = "bot.toml"
+RESERVED = ("read", "write")
+INCLUDE = r'#[ \t]*include[ \t]*"([^"\n]{1,240})"'
+PAPERWORK = re.compile(r"(?i)(readme|licen[cs]e|copying|\.git)[^/]*$|[^/]*\.(md|pdf|docx?)$")
+
+
+def extension_of(path: str) -> str:
+    return posixpath.splitext(path)[1][1:].lower()
+
+
+def unwrapped(files: dict[str, bytes], repairs: list[str]) -> dict[str, bytes]:
+    wrapper = ""
+    outside: list[str] = []
+    while True:
+        tops = {"".join(path.partition("/")[:2]) for path in files if not PAPERWORK.match(path)}
+        if len(tops) != 1 or not (top := tops.pop()).endswith("/"):
+            break
+        outside += [path for path in files if not path.startswith(top)]
+        files = {path.removeprefix(top): data for path, data in files.items() if path.startswith(top)}
+        wrapper += top
+    if wrapper:
+        repairs.append(f"Unwrapped the folder {wrapper}" + f", leaving out {listed(outside)}." * bool(outside))
+    return files
+
+
+def clean_text(files: dict[str, bytes], languages: Mapping[str, Language], repairs: list[str]) -> None:
+    """Sources and scripts become UTF-8 with LF line ends. Data files and binaries stay as they are."""
+    extensions = {each for language in languages.values() for each in language.extensions + language.other_extensions}
+    marks = tuple(mark for mark, _ in MARKS)
+    changed = []
+    for path, data in files.items():
+        is_script = not extension_of(path) and data.removeprefix(b"\xef\xbb\xbf").startswith(b"#!")
+        if not (extension_of(path) in extensions or is_script or path.lower() == SETTINGS):
+            continue
+        text = decode_text(data).rstrip("\x1a")
+        if "\0" in text or data.startswith(b"PK\x03\x04"):
+            continue
+        if not data.startswith(marks) and re.match(rb"(?:.*\n)?[ \t]*#.*coding[:=] *(?!utf-?8)\w", data, re.I):
+            clean = data.replace(b"\r\n", b"\n")  # It names its own encoding, so only its line ends are ours to fix.
+        else:
+            clean = text.encode()
+        if clean != data:
+            files[path] = clean
+            changed.append(path)
+    if changed:
+        repairs.append(f"Converted to UTF-8 with Unix line ends: {listed(sorted(changed))}.")
+
+
+def without_reserved(files: dict[str, bytes], repairs: list[str]) -> dict[str, bytes]:
+    if taken := [f"{name}/" for name in RESERVED if any(path.split("/")[0] == name for path in files)]:
+        repairs.append(f"Left out {listed(taken)}: Ringside provides read/ and write/.")
+    return {path: data for path, data in files.items() if path.split("/")[0] not in RESERVED}
+
+
+def lower_extensions(files: dict[str, bytes], entry: str, language: Language, repairs: list[str]) -> str:
+    """Compilers judge a file by its extension, and heed its case. Returns the entry's new name."""
+    renamed, taken = {}, files.keys() | folders_of(files)
+    for path in sorted(files):
+        proper = f"{posixpath.splitext(path)[0]}.{extension_of(path)}"
+        if extension_of(path) in language.extensions and proper not in taken and proper not in files:
+            files[proper], renamed[path] = files.pop(path), proper
+    if renamed:
+        repairs.append(f"Put extensions in lower case: {listed(list(renamed))}.")
+    return renamed.get(entry, entry)
+
+
+def match_includes(files: dict[str, bytes], language: Language, repairs: list[str]) -> None:
+    """Windows and macOS find PlanetWars.h by the name planetwars.h, and Windows takes backslashes too."""
+    by_folded_name = {path.lower(): path for path in files}
+    respelled = set()
+
+    def respell(line: re.Match[bytes], folder: str) -> bytes:
+        name = line[1].decode(errors="replace")
+        meant = posixpath.normpath(posixpath.join(folder, name.replace("\\", "/")))
+        if (meant in files and "\\" not in name) or not (found := by_folded_name.get(meant.lower())):
+            return line[0]
+        respelled.add(found)
+        return b'#include "%s"' % posixpath.relpath(f"/{found}", f"/{folder}").encode()
+
+    for path, data in files.items():
+        if "h" in language.other_extensions and extension_of(path) in language.extensions + language.other_extensions:
+            files[path] = re.sub(INCLUDE.encode(), partial(respell, folder=posixpath.dirname(path)), data)
+    if respelled:
+        repairs.append(f"Spelled #include lines as the files are named: {listed(sorted(respelled))}.")
+
+
+def name_after_class(files: dict[str, bytes], entry: str, language: Language, repairs: list[str]) -> str:
+    """A download saved as "MyBot (1).java" does not compile under that name. Returns the entry's new name."""
+    if language.named_after and entry and (found := language.named_after.search(files[entry].decode(errors="replace"))):
+        proper = posixpath.join(posixpath.dirname(entry), f"{found[1]}.{extension_of(entry)}")
+        if proper not in files.keys() | folders_of(files) and len(proper.encode()) < 250:
+            repairs.append(f"Renamed {entry} to {proper}, after its class.")
+            files[proper] = files.pop(entry)
+            return proper
+    return entry
