@@ -3,6 +3,7 @@
 import gzip
 import io
 import tarfile
+import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -27,3 +28,20 @@ def pack(files: Mapping[str, bytes]) -> bytes:
             member.mode = 0o755 if content.startswith((b"#!", b"\x7fELF")) else 0o644
             tar.addfile(member, io.BytesIO(content))
     return packed.getvalue()
+
+
+def unpack_to(folder: Path, content: bytes) -> None:
+    """Undo `pack`. The folder appears whole or not at all, even if several processes do this at once."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, tarfile.open(fileobj=io.BytesIO(content)) as tar:
+        top = Path(scratch, "top")
+        for member in tar:
+            path = top / member.name
+            if member.isreg() and path.resolve().is_relative_to(top.resolve()) and (file := tar.extractfile(member)):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(file.read())
+        try:
+            top.rename(folder)
+        except OSError:
+            if not folder.is_dir():
+                raise

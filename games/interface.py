@@ -6,9 +6,15 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol
 
+from games.machine import Machine
+
 
 class InputError(Exception):
     """Something that a person supplied is wrong. The message names the cause and is shown as it is."""
+
+
+class MissingEngine(InputError):
+    """A game's engine is not installed here. The message has the command that installs it."""
 
 
 class HostFailure(Exception):
@@ -53,6 +59,24 @@ class GameMap:
     text: str
 
 
+@dataclass
+class Guest:
+    """A bot that the game's engine loads itself, so that it has no Seat. The game fills in the last three fields."""
+
+    handle: str
+    known_as: str
+    """What its opponents may call it: its handle, or else an alias."""
+    entry: str
+    files: Mapping[str, bytes]
+    read: Mapping[str, bytes]
+    """Its learning data."""
+    log: Callable[[str, int], None]
+    """Adds text to its private log, under a turn."""
+    turn_ms: list[float] = field(default_factory=list)
+    writes: Mapping[str, bytes] = field(default_factory=dict)
+    write_problem: str = ""
+
+
 @dataclass(frozen=True)
 class Match:
     seed: int
@@ -60,6 +84,11 @@ class Match:
     seats: Sequence[Seat]
     turn_seconds: float
     max_turns: int
+    machine: Machine | None = None
+    guests: Sequence[Guest] = ()
+    """In place of `seats`, for a game with an engine."""
+    memory_mb: int = 1024
+    learning_mb: int = 10
 
 
 @dataclass(frozen=True)
@@ -70,6 +99,8 @@ class SeatOutcome:
     fault: Fault | None = None
     detail: str = ""
     """Public. Completes a sentence that starts with the bot's name: "took more than 1 s on turn 12"."""
+    places: Sequence[int] = ()
+    """For a match of several rounds: where it finished in each, from 1."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +122,26 @@ class HouseBot:
     folders: Sequence[Path]
     """Laid over one another to make the bot's upload, so that bots can share a library."""
     summary: str
+
+
+@dataclass(frozen=True)
+class Built:
+    files: Mapping[str, bytes]
+    entry: str
+    repairs: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Engine:
+    """A program that loads the bots into itself. It decides what an upload may be, and its matches have guests."""
+
+    language: str
+    advice: str
+    """How to install it."""
+    version: Callable[[], str]
+    """Raises MissingEngine."""
+    build: Callable[[Mapping[str, bytes], str, Machine], Built]
+    """From an upload's files and its name. Raises InputError."""
 
 
 @dataclass(frozen=True)
@@ -117,3 +168,15 @@ class Game:
     starters: Mapping[str, Sequence[Path]] = field(default_factory=dict)
     """Language -> folders laid over one another."""
     viewer: Path | None = None
+    engine: Engine | None = None
+    preferred_seats: int | None = None
+    ranked_by_share: bool = False
+    """Standings of its melees go by APS, the mean share of each pair's score, rather than by finishing places."""
+    folder: Path | None = None
+    """Set for a game that is a folder with a game.toml. Workers fetch it as they fetch bots."""
+    referee_language: str = ""
+
+    @property
+    def usual_seats(self) -> int:
+        """How many play in a match, unless an organiser chooses otherwise."""
+        return self.preferred_seats or self.min_seats

@@ -7,17 +7,17 @@ import os
 import re
 import tarfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from games import bundles
-from games.interface import Game, GameMap, InputError
+from games.interface import Engine, Game, GameMap, InputError
 from games.names import handle_for
 from games.seeds import seat_seed
 from workers.archives import folders_of, junk_in
-from workers.builds import build_upload
 from workers.cache import cached_only
 from workers.contract import MB, GameRef, Limits, MatchOrder, Program, SeatOrder
+from workers.engines import build_for
 from workers.logs import printable
 from workers.runner import Played, play_match
 from workers.sandbox.host import UNSANDBOXED, find_host
@@ -33,6 +33,8 @@ class Upload:
     name: str
     filename: str
     content: bytes
+    engine: Engine | None = None
+    """Its game's, which then builds it."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,12 @@ class LocalBot:
 
 def read_bot(argument: str, game: Game, base: Path = Path(), limits: Limits = DEFAULT_LIMITS) -> Upload:
     """A folder, an archive, one source file or house:NAME, as it would be uploaded. Raises InputError."""
+    if game.engine:
+        game.engine.version()
+    return replace(_read_bot(argument, game, base, limits), engine=game.engine)
+
+
+def _read_bot(argument: str, game: Game, base: Path, limits: Limits) -> Upload:
     if argument.lower().startswith(HOUSE):
         name = argument[len(HOUSE) :].lower()
         if name not in game.house_bots:
@@ -112,7 +120,7 @@ def open_workshop(bwrap: str | None = None, sandbox: bool = True) -> Workshop:
 
 def build_bot(workshop: Workshop, upload: Upload, limits: Limits = DEFAULT_LIMITS) -> LocalBot:
     """Raises InputError, with the build's log."""
-    report = build_upload(workshop, upload.content, upload.filename, limits)
+    report = build_for(workshop, upload.engine, upload.content, upload.filename, limits)
     if report.program is None:
         raise InputError(printable(f"{upload.name}: {report.error}\n\n{report.log}".strip()))
     return LocalBot(upload.name, report.program, report.repairs, report.log)

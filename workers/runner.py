@@ -1,16 +1,20 @@
 """Playing one match: an order in, a report and its files out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from games.interface import Game, GameMap, HostFailure, Match, SeatOutcome
+from games.bundles import files_in
+from games.interface import Game, GameMap, Guest, HostFailure, Match, Outcome, SeatOutcome
 from games.replays import write_replay
 from workers.archives import listed
 from workers.builds import LAUNCH_FORMAT, command_of
 from workers.cache import Fetch
 from workers.contract import MB, Limits, MatchOrder, MatchReport, SeatOrder, SeatReport, digest_of
+from workers.logs import CappedLog
+from workers.machine import GameMachine
 from workers.sandbox.cores import own_core
 from workers.sandbox.folders import PAGE
 from workers.sandbox.spec import Box, Mount, Spec
@@ -35,41 +39,90 @@ def play_match(
     workshop: Workshop, game: Game, order: MatchOrder, fetch: Fetch, on_tick: Callable[[], None] = lambda: None
 ) -> Played:
     """Raises HostFailure. A bot's misbehaviour is in the report."""
-    limits = order.limits
     files: dict[str, bytes] = {}
+    for seat in order.seats:
+        if seat.program.launch.get("format") != LAUNCH_FORMAT:
+            raise HostFailure(f"{seat.name} was built by a newer Ringside than this worker's. Upgrade the worker.")
     with ExitStack() as held:
-        specs = [seat_spec(workshop, seat, limits, fetch, held) for seat in order.seats]
-        held.enter_context(own_core())
-        seats = [
-            BotSeat(seat.name, held.enter_context(closing(workshop.host.start(spec))), limits, on_tick)
-            for seat, spec in zip(order.seats, specs, strict=True)
-        ]
-        outcome = game.play(
-            Match(
-                seed=order.seed,
-                map=GameMap(order.map_name, order.map_text),
-                seats=seats,
-                turn_seconds=limits.turn_seconds or game.turn_seconds,
-                max_turns=limits.max_turns or game.max_turns,
-            )
-        )
-        reports = []
-        for seat, wanted, result in zip(seats, order.seats, outcome.seats, strict=True):
-            seat.finish(SAVING_SECONDS if wanted.keep_writes else LEAVING_SECONDS)
-            writes = collect_writes(seat.box, limits, files) if wanted.keep_writes else {}
-            reports.append(_seat_report(seat, result, writes))
-    replay = write_replay(game.slug, order.map_name, order.seed, [seat.name for seat in seats], outcome)
+        machine = GameMachine(workshop, order.limits, held, on_tick)
+        outcome, reports = (_play_guests if game.engine else _play_seats)(machine, game, order, fetch, files)
+    replay = write_replay(game.slug, order.map_name, order.seed, [seat.name for seat in order.seats], outcome)
     files[digest := digest_of(replay)] = replay
     isolation = workshop.host.isolation
     report = MatchReport(seats=reports, turns=outcome.turns, ending=outcome.ending, isolation=isolation, replay=digest)
     return Played(report, files)
 
 
+def _match(machine: GameMachine, game: Game, order: MatchOrder, guests: Sequence[Guest] = ()) -> Match:
+    limits = order.limits
+    return Match(
+        seed=order.seed,
+        map=GameMap(order.map_name, order.map_text),
+        seats=machine.seats,
+        turn_seconds=limits.turn_seconds or game.turn_seconds,
+        max_turns=limits.max_turns or game.max_turns,
+        machine=machine,
+        guests=guests,
+        memory_mb=limits.memory_mb,
+        learning_mb=limits.learning_mb,
+    )
+
+
+def _play_seats(
+    machine: GameMachine, game: Game, order: MatchOrder, fetch: Fetch, files: dict[str, bytes]
+) -> tuple[Outcome, list[SeatReport]]:
+    workshop, limits, held = machine.workshop, order.limits, machine.held
+    specs = [seat_spec(workshop, seat, limits, fetch, held) for seat in order.seats]
+    held.enter_context(own_core())
+    seats = [
+        BotSeat(seat.name, held.enter_context(closing(workshop.host.start(spec))), limits, machine.on_tick)
+        for seat, spec in zip(order.seats, specs, strict=True)
+    ]
+    outcome = game.play(_match(replace(machine, seats=seats), game, order))
+    reports = []
+    for seat, wanted, result in zip(seats, order.seats, outcome.seats, strict=True):
+        seat.finish(SAVING_SECONDS if wanted.keep_writes else LEAVING_SECONDS)
+        writes = collect_writes(seat.box, limits, files) if wanted.keep_writes else {}
+        reports.append(_seat_report(result, seat.log, exit_status=seat.exit_status, turn_ms=seat.turn_ms, **writes))
+    return outcome, reports
+
+
+def _play_guests(
+    machine: GameMachine, game: Game, order: MatchOrder, fetch: Fetch, files: dict[str, bytes]
+) -> tuple[Outcome, list[SeatReport]]:
+    cache = machine.workshop.cache
+    logs = [CappedLog(order.limits.log_kb * 1024) for _ in order.seats]
+    # Each seat is told what to call all the others, so the second knows the first's name and the first the rest.
+    first, second = (seat.environment["RINGSIDE_OPPONENTS"].split(",") for seat in order.seats[:2])
+    guests = [
+        Guest(
+            handle=seat.environment["RINGSIDE_NAME"],
+            known_as=known_as,
+            entry=seat.program.launch["entry"],
+            files=files_in([cache.tree(seat.program.artifact, fetch)]),
+            read={path: cache.read(digest, fetch) for path, digest in seat.read.items()},
+            log=partial(_add_text, log),
+        )
+        for seat, known_as, log in zip(order.seats, [second[0], *first], logs, strict=True)
+    ]
+    machine.held.enter_context(own_core())
+    outcome = game.play(_match(machine, game, order, guests))
+    reports = []
+    for guest, wanted, result, log in zip(guests, order.seats, outcome.seats, logs, strict=True):
+        kept, problem = (guest.writes, guest.write_problem) if wanted.keep_writes else ({}, "")
+        writes = {path: digest_of(content) for path, content in kept.items()}
+        files.update(zip(writes.values(), kept.values(), strict=True))
+        reports.append(_seat_report(result, log, turn_ms=guest.turn_ms, writes=writes, write_problem=problem))
+    return outcome, reports
+
+
+def _add_text(log: CappedLog, text: str, turn: int) -> None:
+    log.add(text.encode(errors="replace"), turn)
+
+
 def seat_spec(workshop: Workshop, seat: SeatOrder, limits: Limits, fetch: Fetch, held: ExitStack) -> Spec:
     """The snapshot's folder lasts as long as `held`."""
     program = seat.program
-    if program.launch.get("format") != LAUNCH_FORMAT:
-        raise HostFailure(f"{seat.name} was built by a newer Ringside than this worker's. Upgrade the worker.")
     try:
         equipment = workshop.toolchain(program.language).equipment
     except MissingToolchain as missing:
@@ -105,16 +158,17 @@ def collect_writes(box: Box, limits: Limits, files: dict[str, bytes], folder: st
     return {"writes": writes, "write_problem": problem}
 
 
-def _seat_report(seat: BotSeat, result: SeatOutcome, writes: dict[str, Any]) -> SeatReport:
-    log, marks = seat.log.with_marks()
+def _seat_report(result: SeatOutcome, log: CappedLog, **more: Any) -> SeatReport:
+    text, marks = log.with_marks()
     return SeatReport(
         rank=result.rank,
         score=result.score,
         fault=result.fault,
         detail=result.detail,
-        exit_status=seat.exit_status,
-        log=log,
+        places=list(result.places),
+        rounds_first=list(result.places).count(1),
+        rounds_played=len(result.places),
+        log=text,
         log_marks=marks,
-        turn_ms=seat.turn_ms,
-        **writes,
+        **more,
     )

@@ -7,11 +7,10 @@ from contextlib import contextmanager, suppress
 from urllib.parse import quote
 
 from games.interface import HostFailure
-from games.registry import find_game
-from workers.builds import build_upload
 from workers.cache import cached_only
 from workers.client import Client, Stale, Unreachable, lease
 from workers.contract import BuildOrder, BuildProgress, Failure, MatchOrder, pack_parcel
+from workers.engines import build_for, game_for
 from workers.logs import CappedLog
 from workers.runner import play_match
 from workers.workshop import Workshop
@@ -27,7 +26,7 @@ def play(workshop: Workshop, client: Client, match_id: str) -> None:
     order = MatchOrder.model_validate_json(claimed)
     route = f"attempts/{order.attempt}"
     with _attempt(client, route), lease(client, f"{route}/renew", order.lease_seconds / RENEWALS_A_LEASE) as check:
-        played = play_match(workshop, find_game(order.game.slug), order, client.fetch, check)
+        played = play_match(workshop, game_for(workshop, order.game, client.fetch), order, client.fetch, check)
         client.post(f"{route}/report", pack_parcel(played.report, played.files))
         # The next round reads these, quite likely on this worker.
         with suppress(OSError):
@@ -43,7 +42,8 @@ def build(workshop: Workshop, client: Client, build_id: str) -> None:
     every = min(LIVE_LOG_SECONDS, order.lease_seconds / RENEWALS_A_LEASE)
     with _attempt(client, route), lease(client, f"{route}/renew", every, lambda: BuildProgress(log=log.text)) as check:
         content = workshop.cache.read(order.source, client.fetch)
-        report = build_upload(workshop, content, order.filename, order.limits, log, check)
+        engine = None if order.game.bundle else game_for(workshop, order.game, client.fetch).engine
+        report = build_for(workshop, engine, content, order.filename, order.limits, log, check)
         artifacts = [report.program.artifact] if report.program else []
         files = {digest: workshop.cache.read(digest, cached_only) for digest in artifacts}
         client.post(f"{route}/report", pack_parcel(report, files))

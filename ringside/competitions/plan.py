@@ -10,7 +10,7 @@ from pathlib import Path
 import orjson
 
 from games.interface import Game, GameMap, InputError
-from orchestrator.catalogue import game_named
+from games.registry import find_game
 from orchestrator.naming import slug_for
 from ringside.competitions.document import Document, parse, read_text
 from workers.contract import Limits, digest_of
@@ -50,7 +50,7 @@ def read_plan(path: Path) -> Plan:
 
 
 def plan_of(document: Document, base: Path) -> Plan:
-    game = game_named(document.game)
+    game = find_game(document.game, base)
     bots = [bot for written in document.bots for bot in _bots(written, game, base, document.limits)]
     names = [bot if isinstance(bot, str) else bot.name for bot in bots]
     folded = [name.casefold() for name in names]

@@ -4,6 +4,7 @@ from django.db import transaction
 
 from games.interface import InputError
 from orchestrator.access import SYSTEM
+from orchestrator.catalogue import keep_game
 from orchestrator.commands import competitions, entering, stages, unattended
 from orchestrator.reads.unattended import fingerprint_of
 from ringside.competitions.plan import Plan
@@ -13,6 +14,7 @@ from workers.contract import digest_of
 @transaction.atomic
 def store(plan: Plan) -> bool:
     """Store all of it or none. False if it is there already, to be resumed."""
+    keep_game(plan.game)
     stored = fingerprint_of(SYSTEM, plan.slug)
     if stored == plan.fingerprint:
         return False

@@ -1,0 +1,143 @@
+"""From a folder to a Game. Nothing in the folder is run, so the site can do this too."""
+
+import os
+import re
+from functools import partial
+from pathlib import Path
+
+import orjson
+
+from games.folder.manifest import Manifest, parse_manifest
+from games.folder.protocol import play
+from games.interface import Game, GameMap, HouseBot, InputError
+from games.machine import Referee
+from games.text import decode_text
+
+MB = 1024 * 1024
+MOST_MB, MOST_FILES = 500, 20_000
+PATIENCE_SECONDS, RELAY_PATIENCE_SECONDS = 30, 600
+CLUTTER = {"__pycache__", "__macosx", "thumbs.db", "desktop.ini"}
+
+
+def manifest_in(folder: Path) -> Path | None:
+    return _child(folder, "game.toml")
+
+
+def load_game(folder: Path) -> Game:
+    """Raises InputError."""
+    folder = Path(os.path.abspath(folder))
+    try:
+        if not (path := manifest_in(folder)):
+            raise InputError(
+                f"There is no game.toml in {folder}. `ringside new game FOLDER` makes a game to start from."
+            )
+        try:
+            return _game(folder, parse_manifest(_text(path)))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from None
+
+
+def game_files(folder: Path) -> dict[str, bytes]:
+    """All that travels to the workers. Hidden files, such as a repository or a virtual environment, stay behind."""
+    paths: list[Path] = []
+    size = 0
+    for inside, subfolders, names in os.walk(folder, followlinks=True):
+        subfolders[:] = filter(_is_wanted, subfolders)
+        found = [path for name in names if _is_wanted(name) and (path := Path(inside, name)).is_file()]
+        paths += found
+        size += sum(path.stat().st_size for path in found)
+        if size > MOST_MB * MB or len(paths) > MOST_FILES:
+            raise InputError(f"The game's folder is over the limit of {MOST_MB} MB and {MOST_FILES:,} files.")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(paths)}
+
+
+def _game(folder: Path, manifest: Manifest) -> Game:
+    table, check = manifest.referee, partial(check_map, manifest.map_line)
+    maps = tuple(_map(path, manifest) for path in _children(folder, "maps") if path.is_file())
+    summaries = {name.lower(): summary for name, summary in manifest.house.items()}
+    house = {
+        path.name.lower(): HouseBot([path], summaries.get(path.name.lower(), ""))
+        for path in _children(folder, "house")
+        if path.is_dir()
+    }
+    opponent = manifest.trial_opponent.lower() if manifest.trial_opponent else None
+    if unknown := sorted({*summaries, *filter(None, [opponent])} - house.keys()):
+        raise InputError(f"It names the house bot {unknown[0]}, but there is no folder house/{unknown[0]}.")
+    patience = table.patience_seconds or (RELAY_PATIENCE_SECONDS if table.relays else PATIENCE_SECONDS)
+    rules = _child(folder, "rules.md")
+    return Game(
+        slug=manifest.slug,
+        title=manifest.name,
+        summary=manifest.summary,
+        rules=_text(rules) if rules else manifest.summary,
+        min_seats=manifest.seats[0],
+        max_seats=manifest.seats[1],
+        preferred_seats=manifest.seats[1],
+        turn_seconds=manifest.turn_seconds,
+        max_turns=manifest.max_turns,
+        play=partial(play, _referee(folder, manifest), patience),
+        maps=lambda: maps or (GameMap("default", ""),),
+        check_map=check,
+        house_bots=house,
+        trial_opponent=opponent,
+        starters={path.name.lower(): [path] for path in _children(folder, "starters") if path.is_dir()},
+        viewer=_child(folder, "viewer.js"),
+        folder=folder,
+        referee_language=table.language,
+    )
+
+
+def _referee(folder: Path, manifest: Manifest) -> Referee:
+    table, files = manifest.referee, game_files(folder)
+    entry = os.path.normpath(table.entry.replace("\\", "/"))
+    if entry.lower() not in map(str.lower, files):
+        raise InputError(f"The referee's entry is {table.entry}, but there is no such file in the game's folder.")
+    own = {path: data for path, data in files.items() if path.split("/")[0].lower() not in ("house", "starters")}
+    # A JSON string is a TOML string too.
+    settings = {"entry": entry, "language": table.language, "build": table.build, "run": table.run}
+    own["bot.toml"] = b"".join(b"%s = %s\n" % (key.encode(), orjson.dumps(v)) for key, v in settings.items() if v)
+    return Referee(own, table.memory_mb, table.relays)
+
+
+def check_map(line_pattern: re.Pattern[str] | None, text: str) -> str:
+    lines = [line.rstrip() for line in text.split("\n")]
+    for number, line in enumerate(lines, start=1):
+        if "\0" in line:
+            raise InputError(f"Line {number} is not text.")
+        if line and line_pattern and not line_pattern.fullmatch(line):
+            raise InputError(f"Line {number}, {line[:60]!r}, does not fit this game's maps ({line_pattern.pattern}).")
+    clean = "\n".join(lines).strip("\n")
+    return clean and clean + "\n"
+
+
+def _map(path: Path, manifest: Manifest) -> GameMap:
+    try:
+        return GameMap(path.stem, check_map(manifest.map_line, _text(path)))
+    except InputError as error:
+        raise InputError(f"maps/{path.name}: {error}") from None
+
+
+def _text(path: Path) -> str:
+    if path.stat().st_size > MB:
+        raise InputError(f"{path.name} is over the limit of 1 MB.")
+    return decode_text(path.read_bytes())
+
+
+def _is_wanted(name: str) -> bool:
+    return not name.startswith(".") and name.lower() not in CLUTTER
+
+
+def _child(folder: Path, name: str) -> Path | None:
+    """In any letter case."""
+    return (
+        next((path for path in sorted(folder.iterdir()) if path.name.lower() == name), None)
+        if folder.is_dir()
+        else None
+    )
+
+
+def _children(folder: Path, name: str) -> list[Path]:
+    inner = _child(folder, name)
+    return sorted(path for path in inner.iterdir() if _is_wanted(path.name)) if inner and inner.is_dir() else []

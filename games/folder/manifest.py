@@ -1,0 +1,99 @@
+"""game.toml, checked against its keys."""
+
+import difflib
+import re
+import tomllib
+import unicodedata
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic_core import ErrorDetails
+
+from games.interface import InputError
+
+Seats = Annotated[int, Field(ge=2, le=1000)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+
+
+class RefereeTable(Table):
+    language: str = Field(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")
+    entry: str = Field(min_length=1)
+    build: str | None = None
+    run: str | None = None
+    relays: bool = False
+    patience_seconds: float | None = Field(None, gt=0, le=86_400)
+    memory_mb: int = Field(1024, ge=16, le=262_144)
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _as_a_slug(cls, value: Any) -> Any:
+        return value.strip().lower().replace("+", "p") if isinstance(value, str) else value
+
+
+class Manifest(Table):
+    name: str = Field(min_length=1, max_length=80)
+    slug: str = Field("", pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=60)
+    summary: str = ""
+    seats: tuple[Seats, Seats]
+    turn_seconds: float = Field(1.0, gt=0, le=3600)
+    max_turns: int = Field(1000, ge=1, le=1_000_000)
+    map_line: re.Pattern[str] | None = None
+    trial_opponent: str | None = None
+    referee: RefereeTable
+    house: dict[str, str] = {}
+
+    @field_validator("seats", mode="before")
+    @classmethod
+    def _one_number_is_both_ends(cls, value: Any) -> Any:
+        return [value, value] if isinstance(value, int) else value
+
+    @field_validator("seats")
+    @classmethod
+    def _fewest_first(cls, value: tuple[int, int]) -> tuple[int, int]:
+        return min(value), max(value)
+
+
+def parse_manifest(text: str) -> Manifest:
+    """Raises InputError, with every problem on a line of its own."""
+    try:
+        manifest = Manifest.model_validate(_tidied(tomllib.loads(text)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"It is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        raise InputError("\n".join(dict.fromkeys(map(_explain, error.errors())))) from None
+    plain = unicodedata.normalize("NFKD", manifest.name).encode("ascii", "ignore").decode().lower()
+    if not (slug := manifest.slug or "-".join(re.findall(r"[a-z0-9]+", plain))[:60].strip("-")):
+        raise InputError('`name` has no Latin letters to make an address from. Add one: slug = "my-game"')
+    return manifest.model_copy(update={"slug": slug})
+
+
+def _tidied(table: dict[str, Any]) -> dict[str, Any]:
+    """Accept `Turn-Seconds` for `turn_seconds`."""
+    tidy = {key.lower().replace("-", "_"): value for key, value in table.items()}
+    if isinstance(tidy.get("referee"), dict):
+        tidy["referee"] = _tidied(tidy["referee"])
+    return tidy
+
+
+def _explain(problem: ErrorDetails) -> str:
+    first, *rest = map(str, problem["loc"])
+    inside = first == "referee" and bool(rest)
+    key, where, keys = (
+        (rest[0], " in [referee]", RefereeTable.model_fields) if inside else (first, "", Manifest.model_fields)
+    )
+    if key == "referee":
+        return 'The referee needs a table:\n  [referee]\n  language = "python"\n  entry = "referee.py"'
+    if key == "seats" and not inside:
+        return "`seats` must be a number from 2 to 1,000, such as 4, or the fewest and the most, such as [2, 4]."
+    if problem["type"] == "missing":
+        return f"`{key}` is missing{where}."
+    if problem["type"] == "extra_forbidden":
+        if inside and key in Manifest.model_fields:
+            return f"`{key}` does not belong{where}. Move it above the first line in square brackets."
+        close = difflib.get_close_matches(key, list(keys), n=1)
+        advice = f"Did you mean `{close[0]}`?" if close else f"The keys are: {', '.join(keys)}."
+        return f"`{key}` is not a known key{where}. {advice}"
+    return f"`{key}`{where} cannot be {problem['input']!r:.80}. {problem['msg'].replace('Input should', 'It should')}."

@@ -1,0 +1,173 @@
+"""Our half of the referee's JSON-lines protocol. Whatever the referee does wrong is a HostFailure, never a bot's."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+import orjson
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from games.interface import Fault, HostFailure, Match, Outcome, SeatFault, SeatOutcome
+from games.machine import Process, Referee
+from games.seeds import derive_seed
+
+PROTOCOL = 1
+MOST_FRAME_BYTES = 256 * 1024 * 1024
+MESSAGES_A_TURN = 100
+"""For each seat. A referee that sends more than this over the whole match is taken to be in an endless loop."""
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Send(Message):
+    do: Literal["send"]
+    seat: int
+    text: str
+
+
+class Receive(Message):
+    do: Literal["receive"]
+    seat: int
+    seconds: float | None = Field(None, gt=0, le=3600)
+    until: str | None = None
+
+
+class Frame(Message):
+    do: Literal["frame"]
+    frame: Any
+
+
+class Result(Message):
+    rank: int = Field(ge=1)
+    score: float = Field(0, ge=0, le=1e12)
+    fault: Fault | None = None
+    detail: str = ""
+    places: list[Annotated[int, Field(ge=1)]] = []
+
+
+class Finish(Message):
+    do: Literal["finish"]
+    seats: list[Result]
+    ending: str = ""
+    turns: int | None = Field(None, ge=0, le=2**31 - 1)
+    setup: dict[str, Any] = {}
+    graph: dict[str, list[list[float]]] = {}
+
+
+_MESSAGE: TypeAdapter[Send | Receive | Frame | Finish] = TypeAdapter(
+    Annotated[Send | Receive | Frame | Finish, Field(discriminator="do")]
+)
+
+
+def play(referee: Referee, patience: float, match: Match) -> Outcome:
+    assert match.machine, "a referee needs a sandbox of its own"
+    process = match.machine.start_referee(referee)
+    try:
+        return _Conversation(match, process).hold(patience)
+    except _SeatTrouble as trouble:
+        raise HostFailure(str(trouble)) from None
+    except HostFailure as failure:
+        raise HostFailure(f"The referee failed. {failure}") from None
+
+
+class _SeatTrouble(Exception):
+    """A failure of the host while a bot was thinking, which is not the referee's."""
+
+
+@dataclass
+class _Conversation:
+    match: Match
+    process: Process
+    frames: list[Any] = field(default_factory=list)
+    faults: dict[int, tuple[str, str]] = field(default_factory=dict)
+
+    def hold(self, patience: float) -> Outcome:
+        match, frame_bytes = self.match, 0
+        start = {
+            "protocol": PROTOCOL,
+            "seats": len(match.seats),
+            # Every language can read 31 bits.
+            "seed": derive_seed(match.seed, "referee", bits=31),
+            "map": {"name": match.map.name, "text": match.map.text},
+            "turn_seconds": match.turn_seconds,
+            "max_turns": match.max_turns,
+        }
+        self._tell(start | ({"commands": self.process.relays} if self.process.relays else {}))
+        most = MESSAGES_A_TURN * len(match.seats) * (match.max_turns + 100)
+        for _ in range(most):
+            if (line := self.process.read(patience)) is None:
+                raise HostFailure(f"It never sent `finish`. {self.process.post_mortem()}")
+            message = _parse(line) if line.strip() else None
+            if isinstance(message, Finish):
+                return self._outcome(message)
+            if isinstance(message, Frame):
+                self.frames.append(message.frame)
+                if (frame_bytes := frame_bytes + len(line)) > MOST_FRAME_BYTES:
+                    raise HostFailure(f"Its frames passed the limit of {MOST_FRAME_BYTES // 2**20} MB.")
+            elif message:
+                self._drive(message)
+        raise HostFailure(f"It sent {most:,} messages without `finish`. It must stop after `max_turns` turns.")
+
+    def _tell(self, message: dict[str, Any]) -> None:
+        self.process.write(orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE))
+
+    def _drive(self, message: Send | Receive) -> None:
+        seats = self.match.seats
+        if self.process.relays:
+            raise HostFailure(f"It sent `{message.do}`, but with `relays = true` bots are reached by their commands.")
+        if not 0 <= message.seat < len(seats):
+            raise HostFailure(f"It named seat {message.seat}, but the seats are 0 to {len(seats) - 1}.")
+        if isinstance(message, Send):
+            seats[message.seat].send(message.text)
+            return
+        until = None if message.until is None else message.until.strip().lower()
+        try:
+            lines = seats[message.seat].receive(message.seconds or self.match.turn_seconds, until)
+            self._tell({"lines": lines, "fault": None, "detail": ""})
+        except SeatFault as fault:
+            self.faults[message.seat] = fault.fault, fault.detail
+            self._tell({"lines": [], "fault": fault.fault, "detail": fault.detail})
+        except HostFailure as failure:
+            raise _SeatTrouble(str(failure)) from None
+
+    def _outcome(self, finish: Finish) -> Outcome:
+        count = len(self.match.seats)
+        if len(finish.seats) != count:
+            raise HostFailure(f"Its `finish` has results for {len(finish.seats)} seats, but the match has {count}.")
+        # What the sandbox saw outranks the referee's guess: to an engine, running out of memory looks like a crash.
+        seen, seats = {**self.faults, **self.process.faults()}, []
+        for number, result in enumerate(finish.seats):
+            fault, detail = seen.get(number, (result.fault, ""))
+            detail = (
+                (result.detail if result.fault == fault else "") or detail or (f"had a fault: {fault}" if fault else "")
+            )
+            rank = 1 + sum(other.rank < result.rank for other in finish.seats)
+            places = [min(place, count) for place in result.places]
+            seats.append(SeatOutcome(rank, result.score, Fault(fault) if fault else None, _plain(detail, 300), places))
+        best = [f"{{{number}}}" for number, seat in enumerate(seats) if seat.rank == 1]
+        ending = f"{best[0]} won." if len(best) == 1 else f"{', '.join(best[:-1])} and {best[-1]} drew."
+        turns = max(len(self.frames) - 1, 0) if finish.turns is None else finish.turns
+        return Outcome(seats, turns, _plain(finish.ending, 2000) or ending, self.frames, finish.setup, finish.graph)
+
+
+def _plain(text: str, most: int) -> str:
+    """It may quote a bot, and the database cannot store every character."""
+    return "".join(letter if letter.isprintable() else " " for letter in text[:most]).strip()
+
+
+def _parse(line: bytes) -> Send | Receive | Frame | Finish:
+    shown = line[:200].decode(errors="replace").strip()
+    try:
+        return _MESSAGE.validate_python(orjson.loads(line))
+    except orjson.JSONDecodeError:
+        raise HostFailure(
+            f"It wrote a line that is not JSON: {shown!r}. Debugging belongs on standard error."
+        ) from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        if not problem["loc"]:
+            raise HostFailure(f"It sent {shown}, but `do` must be send, receive, frame or finish.") from None
+        key = ".".join(map(str, problem["loc"][1:]))
+        reason = "there is no such key" if problem["type"] == "extra_forbidden" else problem["msg"]
+        raise HostFailure(f"It sent {shown}, where `{key}` is wrong: {reason}.") from None

@@ -1,0 +1,1 @@
+"""Robocode, on the installed engine. Nothing of the engine is part of Ringside."""

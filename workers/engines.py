@@ -1,0 +1,90 @@
+"""Games as a worker needs them: fetched if they travel, and built for if their engine loads the bots itself."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import lru_cache
+from importlib.metadata import version
+from pathlib import Path
+
+from games.folder.loading import load_game
+from games.interface import Engine, Game, HostFailure, InputError, MissingEngine
+from games.registry import installed_game
+from workers.archives import unpack
+from workers.builds import LAUNCH_FORMAT, build_upload, pack_artifact
+from workers.cache import Fetch
+from workers.contract import BuildReport, GameRef, Limits, Program
+from workers.logs import CappedLog
+from workers.machine import GameMachine
+from workers.sandbox.cores import own_core
+from workers.toolchains import MissingToolchain
+from workers.workshop import Workshop
+
+
+def game_for(workshop: Workshop, wanted: GameRef, fetch: Fetch) -> Game:
+    try:
+        return _unpacked(workshop.cache.tree(wanted.bundle, fetch)) if wanted.bundle else installed_game(wanted.slug)
+    except InputError as error:
+        raise HostFailure(f"This worker cannot play {wanted.slug}. {error}") from None
+
+
+@lru_cache(maxsize=8)
+def _unpacked(tree: Path) -> Game:
+    return load_game(tree)
+
+
+def engine_version(workshop: Workshop, engine: Engine) -> str:
+    """Raises MissingEngine."""
+    found = engine.version()
+    try:
+        workshop.toolchain(engine.language)
+    except MissingToolchain as missing:
+        raise MissingEngine(f"{found} needs {engine.language}, but {missing}. {engine.advice}") from None
+    return found
+
+
+def survey_games(workshop: Workshop, games: Iterable[Game]) -> dict[str, str | MissingEngine]:
+    """Slug -> the version that can be played here, or why none can. Games in folders need only their language."""
+    found: dict[str, str | MissingEngine] = {}
+    for game in games:
+        try:
+            if not game.folder:
+                found[game.slug] = engine_version(workshop, game.engine) if game.engine else version("ringside")
+        except MissingEngine as missing:
+            found[game.slug] = missing
+    return found
+
+
+def build_for(
+    workshop: Workshop,
+    engine: Engine | None,
+    content: bytes,
+    filename: str,
+    limits: Limits,
+    log: CappedLog | None = None,
+    on_tick: Callable[[], None] = lambda: None,
+) -> BuildReport:
+    """As `build_upload`, which it is for a game without an engine."""
+    if engine is None:
+        return build_upload(workshop, content, filename, limits, log, on_tick)
+    log, language = log or CappedLog(limits.log_kb * 1024), engine.language
+    try:
+        runtime = f"{engine_version(workshop, engine)}, {workshop.toolchain(language).version}"
+    except MissingEngine as missing:
+        return BuildReport(status="needs-language", language=language, error=str(missing))
+    log.say(runtime)
+    try:
+        unpacked = unpack(content, filename, limits)
+        with ExitStack() as held, own_core():
+            built = engine.build(unpacked.files, filename, GameMachine(workshop, limits, held, on_tick, log=log))
+    except InputError as error:
+        return BuildReport(status="refused", language=language, error=str(error), log=log.text)
+    log.say(f"Built. The engine loads {built.entry}")
+    program = Program(
+        artifact=workshop.cache.add(pack_artifact(built.files)),
+        language=language,
+        runtime=runtime[:200],
+        command=built.entry,
+        launch={"format": LAUNCH_FORMAT, "entry": built.entry},
+    )
+    repairs = [*unpacked.repairs, *built.repairs]
+    return BuildReport(status="built", language=language, program=program, repairs=repairs, log=log.text)

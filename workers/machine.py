@@ -1,0 +1,129 @@
+"""The sandboxes that a game may ask for: games.machine, on a real host."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from weakref import WeakKeyDictionary
+
+from games import bundles
+from games.interface import HostFailure
+from games.machine import Job, Referee
+from workers.archives import unpack
+from workers.builds import build_upload, command_of, pack_artifact
+from workers.cache import cached_only
+from workers.compiling import compile_source
+from workers.contract import MB, Limits, Program, digest_of
+from workers.languages import Recipe
+from workers.logs import CappedLog
+from workers.processes import GameProcess
+from workers.relays import Relay
+from workers.sandbox.folders import room_for
+from workers.sandbox.spec import Mount, Spec
+from workers.seats import BotSeat
+from workers.toolchains import MissingToolchain
+from workers.uploads import Settings, Source
+from workers.workshop import Toolchain, Workshop
+
+REFEREE_LIMITS = Limits(upload_mb=500, unpacked_mb=4096, upload_files=100_000, processes=512, scratch_mb=1024)
+_referees: WeakKeyDictionary[Referee, Program] = WeakKeyDictionary()
+"""Building again would find the cached build, but only after packing and hashing the whole game."""
+
+
+@dataclass(frozen=True)
+class GameMachine:
+    workshop: Workshop
+    limits: Limits
+    held: ExitStack
+    """What is started lasts as long as this."""
+    on_tick: Callable[[], None]
+    seats: Sequence[BotSeat] = ()
+    log: CappedLog = field(default_factory=lambda: CappedLog(8192))
+
+    def compile(self, job: Job) -> Mapping[str, bytes]:
+        cache, toolchain = self.workshop.cache, self._toolchain(job.language)
+        equipment = replace(toolchain.equipment, mounts=(*toolchain.equipment.mounts, *_mounts(job)))
+        files = sorted((path, digest_of(content)) for path, content in job.files.items())
+        key = f"compile {job.command} {files} {equipment} {toolchain.version} {self.limits.model_dump_json()}"
+        with suppress(FileNotFoundError):
+            if digest := cache.recall(key):
+                return bundles.files_in([cache.tree(digest.decode(), cached_only)])
+        language = toolchain.language.model_copy(
+            update={"build": [Recipe(command=list(job.command))], "widen_when": None}
+        )
+        source = Source(job.files, next(iter(job.files)), job.language, Settings(), [])
+        made = compile_source(source, language, equipment, self.workshop.host, self.limits, self.log, self.on_tick)
+        built = {path: content for path, content in made.files.items() if path.split("/")[0] not in job.mounts}
+        cache.remember(key, cache.add(pack_artifact(built)).encode())
+        return built
+
+    def unpack(self, content: bytes, name: str) -> Mapping[str, bytes]:
+        # Named as a jar, it would be kept whole.
+        return unpack(content, f"{name} (as an archive)", self.limits).files
+
+    def start(self, job: Job) -> GameProcess:
+        equipment, limits = self._toolchain(job.language).equipment, self.limits
+        room = 2 * limits.learning_mb * MB + room_for([0] * (limits.learning_files + 1))
+        saved = {f"{folder}/{path}": data for folder, files in job.saves.items() for path, data in files.items()}
+        spec = Spec(
+            job.command,
+            equipment.environment,
+            files={**job.files, **saved},
+            mounts=[*equipment.mounts, *_mounts(job)],
+            outputs={folder: room + room_for(map(len, files.values())) for folder, files in job.saves.items()},
+            memory_mb=job.memory_mb,
+            processes=job.processes,
+            scratch_mb=limits.scratch_mb,
+        )
+        box = self.held.enter_context(closing(self.workshop.host.start(spec)))
+        return GameProcess(box, limits, self.on_tick, saves=job.saves)
+
+    def start_referee(self, referee: Referee) -> GameProcess:
+        program = self._built(referee)
+        try:
+            tree = self.workshop.cache.tree(program.artifact, cached_only)
+        except FileNotFoundError:  # The cache has been pruned since, or is another one.
+            del _referees[referee]
+            tree = self.workshop.cache.tree(self._built(referee).artifact, cached_only)
+        equipment = self._toolchain(program.language).equipment
+        mounts, relays = list(equipment.mounts), []
+        if referee.relays:
+            folder = Path(self.held.enter_context(TemporaryDirectory(dir=self.workshop.cache.root / "temporary")))
+            folder.chmod(0o755)
+            seen_as = "/relays" if self.workshop.host.means else str(folder)
+            mounts.append(Mount(folder, seen_as))
+            for number, seat in enumerate(self.seats):
+                relay = Relay(seat, folder / str(number), f"{seen_as}/{number}", self.limits)
+                relays.append(self.held.enter_context(closing(relay)))
+        limits = REFEREE_LIMITS.model_copy(update={"memory_mb": referee.memory_mb})
+        spec = Spec(
+            command_of(program.launch, limits),
+            equipment.environment,
+            folder=tree,
+            mounts=mounts,
+            memory_mb=limits.memory_mb,
+            processes=limits.processes,
+            scratch_mb=limits.scratch_mb,
+        )
+        box = self.held.enter_context(closing(self.workshop.host.start(spec)))
+        return GameProcess(box, self.limits, self.on_tick, relays=relays)
+
+    def _built(self, referee: Referee) -> Program:
+        if referee not in _referees:
+            packed = pack_artifact(referee.files)
+            report = build_upload(self.workshop, packed, "the game's folder", REFEREE_LIMITS, on_tick=self.on_tick)
+            if report.program is None:
+                raise HostFailure(f"The referee does not build. {report.error}\n{report.log[-1500:]}".strip())
+            _referees[referee] = report.program
+        return _referees[referee]
+
+    def _toolchain(self, language: str) -> Toolchain:
+        try:
+            return self.workshop.toolchain(language)
+        except MissingToolchain as missing:
+            raise HostFailure(f"This game needs {language}, but {missing}.") from None
+
+
+def _mounts(job: Job) -> list[Mount]:
+    return [Mount(source, name) for name, source in job.mounts.items()]
