@@ -10,6 +10,7 @@ from django.db.models import Model, Q, QuerySet
 
 from .errors import Forbidden, NotFound
 from .models import (
+    BlockTally,
     Bot,
     Competition,
     Entrant,
@@ -19,6 +20,7 @@ from .models import (
     Membership,
     PairTally,
     PlaceTally,
+    RatingPoint,
     Round,
     RoundTally,
     Snapshot,
@@ -86,7 +88,7 @@ def visible_competitions(viewer: Viewer) -> QuerySet[Competition]:
         Q(is_public=True)
         | Q(pk__in=organised_competitions(viewer))
         | Q(pk__in=Membership.objects.filter(user=viewer.user_id).values("competition"))
-        | Q(pk__in=Entrant.objects.filter(bot__in=own_bots(viewer)).values("competition"))
+        | Q(pk__in=Entrant.objects.filter(bot__in=own_bots(viewer), withdrawn_at=None).values("competition"))
     )
 
 
@@ -135,6 +137,12 @@ class Sight:
 
     def round_tallies(self, stage: Stage) -> QuerySet[RoundTally]:
         return self._released(RoundTally.objects.filter(stage=stage), "round__released")
+
+    def block_tallies(self, stage: Stage) -> QuerySet[BlockTally]:
+        return self._released(BlockTally.objects.filter(stage=stage), "released")
+
+    def rating_points(self, stage: Stage) -> QuerySet[RatingPoint]:
+        return self._released(RatingPoint.objects.filter(round__stage=stage), "round__released")
 
     def snapshots(self, entry: Entry) -> QuerySet[Snapshot]:
         """For the bot's keepers only. A snapshot tells of the round before it, so that round must be released."""

@@ -10,8 +10,8 @@ from django.db.models import Count, Model, Prefetch, Q, Sum
 
 from games.interface import Fault
 
-from .models import Competition, EntryTally, Match, PairTally, PlaceTally, Round, RoundTally, Seat, Stage
-from .models.tallies import SHARE_UNIT
+from .models import BlockTally, Competition, EntryTally, Match, PairTally, PlaceTally, Round, RoundTally, Seat, Stage
+from .models.tallies import BLOCK, SHARE_UNIT
 
 Key = tuple[int | None, ...]
 
@@ -26,6 +26,7 @@ class Table:
 PAIRS = Table(PairTally, ("entry_id", "opponent_id", "map_id", "released"), ("wins", "draws", "losses", "share"))
 ROUNDS = Table(RoundTally, ("entry_id", "round_id", "map_id", "place"), ("games", "points", "pairs"))
 PLACES = Table(PlaceTally, ("entry_id", "map_id", "place", "released"), ("rounds",))
+BLOCKS = Table(BlockTally, ("entry_id", "opponent_id", "block", "released"), ("points", "pairs"))
 ENTRIES = Table(
     EntryTally,
     ("entry_id", "map_id", "position", "released"),
@@ -47,6 +48,7 @@ class Changes:
 
     def count(self, match: Match, seats: Sequence[Seat], released: bool, sign: int = 1) -> None:
         """Add a result, or with a `sign` of -1 take it back."""
+        block = (match.round.number - 1) // BLOCK if match.round else 0
         for seat in seats:
             rank, others = seat.rank or 0, [other for other in seats if other is not seat]
             beaten = tied = 0
@@ -55,11 +57,13 @@ class Changes:
                 beaten, tied = beaten + won, tied + drew
                 key = (seat.entry_id, other.entry_id, match.map_id, released)
                 self._add(PAIRS, key, sign, (won, drew, not (won or drew), _share(seat.score, other.score)))
-            for place in seat.places:
+                self._add(BLOCKS, (seat.entry_id, other.entry_id, block, released), sign, (2 * won + drew, 1))
+            for place in seat.places or ([rank] if len(seats) > 2 else []):
                 self._add(PLACES, (seat.entry_id, match.map_id, place, released), sign, (1,))
             first = beaten + tied == len(others)
             score = (1, 2 * beaten + tied, len(others))
             self._add(ROUNDS, (seat.entry_id, match.round_id, match.map_id, rank), sign, score)
+            self._add(BLOCKS, (seat.entry_id, seat.entry_id, block, released), sign, score[1:])
             self._add(
                 ENTRIES,
                 (seat.entry_id, match.map_id, seat.position, released),
@@ -133,7 +137,7 @@ def rebuild(stage: Stage) -> None:
             lock_competition(stage.competition_id)
             if _fingerprint(stage) != before:
                 continue
-            for model in (PairTally, EntryTally, RoundTally, PlaceTally):
+            for model in (PairTally, EntryTally, RoundTally, PlaceTally, BlockTally):
                 model.objects.filter(stage=stage).delete()
             changes.save()
             for number, _, matches, done, void, *_ in before:

@@ -865,6 +865,43 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="BlockTally",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("block", models.PositiveIntegerField()),
+                ("released", models.BooleanField()),
+                ("points", models.BigIntegerField()),
+                ("pairs", models.BigIntegerField()),
+                (
+                    "entry",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="orchestrator.entry",
+                    ),
+                ),
+                (
+                    "opponent",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="orchestrator.entry",
+                    ),
+                ),
+                (
+                    "stage",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="orchestrator.stage",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="StrengthTest",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1218,6 +1255,12 @@ class Migration(migrations.Migration):
             model_name="entrytally",
             constraint=models.UniqueConstraint(fields=("entry", "map", "position", "released"), name="entry_tally_key"),
         ),
+        migrations.AddConstraint(
+            model_name="blocktally",
+            constraint=models.UniqueConstraint(
+                fields=("entry", "opponent", "block", "released"), name="block_tally_key"
+            ),
+        ),
         migrations.AddIndex(
             model_name="match",
             index=models.Index(fields=["state", "stage", "id"], name="match_by_state"),
@@ -1265,7 +1308,13 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="seat",
-            index=models.Index(fields=["entry", "match"], name="seat_by_entry"),
+            index=models.Index(fields=["entry", "match", "rank"], name="seat_by_entry"),
+        ),
+        migrations.AddIndex(
+            model_name="seat",
+            index=models.Index(
+                condition=models.Q(("fault__gt", "")), fields=["entry", "fault", "match"], name="seat_by_fault"
+            ),
         ),
         migrations.AddConstraint(
             model_name="seat",

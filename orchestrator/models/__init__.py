@@ -4,12 +4,13 @@ from .bots import Bot, GameBundle, Selection, Version
 from .competitions import Competition, Entrant, Entry, Map, Membership, Round, Ruling, Snapshot, Stage
 from .matches import Attempt, BuildAttempt, Lease, Match, Seat, StrengthTest
 from .people import ApiToken, Invitation, Team, User
-from .tallies import EntryTally, PairTally, PlaceTally, RatingPoint, RoundTally
+from .tallies import BlockTally, EntryTally, PairTally, PlaceTally, RatingPoint, RoundTally
 from .workers import Worker, WorkerToken
 
 __all__ = [
     "ApiToken",
     "Attempt",
+    "BlockTally",
     "Bot",
     "BuildAttempt",
     "Competition",

@@ -131,7 +131,10 @@ class Seat(models.Model):
     class Meta:
         ordering = ["position"]
         constraints = [models.UniqueConstraint(fields=["match", "position"], name="seat_position")]
-        indexes = [models.Index(fields=["entry", "match"], name="seat_by_entry")]
+        indexes = [
+            models.Index(fields=["entry", "match", "rank"], name="seat_by_entry"),
+            models.Index(fields=["entry", "fault", "match"], condition=Q(fault__gt=""), name="seat_by_fault"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.match}, seat {self.position}"

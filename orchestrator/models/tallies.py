@@ -10,6 +10,8 @@ from .competitions import Entry, Map, Round, Stage
 
 SHARE_UNIT = 10_000
 """`PairTally.share` counts in this many parts of a percentage point."""
+BLOCK = 10
+"""`BlockTally` sums this many rounds."""
 
 
 class PairTally(models.Model):
@@ -89,7 +91,7 @@ class RoundTally(models.Model):
 
 
 class PlaceTally(models.Model):
-    """In a game made of several rounds: how many of them an entry finished in one place on one map."""
+    """How many rounds an entry finished in one place on one map. A melee that has no rounds counts as one."""
 
     stage = models.ForeignKey(Stage, models.CASCADE, related_name="+")
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="+", db_index=False)
@@ -104,6 +106,28 @@ class PlaceTally(models.Model):
 
     def __str__(self) -> str:
         return f"{self.entry} in place {self.place}"
+
+
+class BlockTally(models.Model):
+    """An entry's results in a block of rounds, for a long stage's curves. With itself as opponent: against everyone."""
+
+    stage = models.ForeignKey(Stage, models.CASCADE, related_name="+", db_index=False)
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="+", db_index=False)
+    opponent = models.ForeignKey(Entry, models.CASCADE, related_name="+", db_index=False)
+    block = models.PositiveIntegerField()
+    """From 0."""
+    released = models.BooleanField()
+
+    points = models.BigIntegerField()
+    pairs = models.BigIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["entry", "opponent", "block", "released"], name="block_tally_key")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.entry} in block {self.block}"
 
 
 class RatingPoint(models.Model):

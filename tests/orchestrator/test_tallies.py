@@ -15,7 +15,7 @@ def stored(stage):
     """Every tally that is not all zeros, and the rounds' counts."""
     rows = {
         (table.model.__name__, row[: len(table.key)]): row[len(table.key) :]
-        for table in (tallies.PAIRS, tallies.ENTRIES, tallies.ROUNDS, tallies.PLACES)
+        for table in (tallies.PAIRS, tallies.ENTRIES, tallies.ROUNDS, tallies.PLACES, tallies.BLOCKS)
         for row in table.model.objects.filter(stage=stage).values_list(*table.key, *table.sums)
         if any(row[len(table.key) :])
     }
