@@ -11,7 +11,7 @@ from celery import Celery
 from django.conf import settings
 from django.db import connection
 
-from . import lifecycle, stages, trials, versions
+from . import health, lifecycle, pruning, stages, trials, versions
 from .models import Stage
 from .offers import Offers, Send
 
@@ -28,6 +28,8 @@ def steps(offers: Offers) -> list[Callable[[], None]]:
         versions.expire_leases,
         trials.advance_trials,
         lifecycle.unblock_casual,
+        stages.start_due,
+        pruning.prune,
         *(partial(stages.advance, stage) for stage in in_play),
         lambda: offers.top_up([stage for stage in in_play if stage.state == Stage.State.RUNNING]),
     ]
@@ -48,13 +50,18 @@ def tick(offers: Offers) -> None:
 def run_forever(stop: threading.Event) -> None:
     offers, complained_at = Offers(celery_sender()), -float("inf")
     while not stop.is_set():
+        health.beat()
+        problem, cause = "", None
         try:
-            tick(offers)
-        except Exception:
-            if time.monotonic() - complained_at > COMPLAINT_SECONDS:
-                log.exception("The coordinator could not finish a pass, and will keep trying.")
-                complained_at = time.monotonic()
+            # On a full disk no lease expires either: results wait on their workers.
+            if not (problem := health.disk_problem()):
+                tick(offers)
+        except Exception as error:
+            problem, cause = "The coordinator could not finish a pass, and will keep trying.", error
             connection.close()
+        if problem and time.monotonic() - complained_at > COMPLAINT_SECONDS:
+            log.error(problem, exc_info=cause)
+            complained_at = time.monotonic()
         stop.wait(PAUSE)
     connection.close()
 

@@ -7,7 +7,7 @@ logs/ab/<attempt>.gz       {"format": 1, "seats": [SeatLog]}: what is private to
 
 import gzip
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
@@ -43,37 +43,48 @@ def logs_name(attempt_id: str) -> str:
 def save_blob(content: bytes) -> str:
     digest = digest_of(content)
     if not default_storage.exists(blob_name(digest)):
-        _save(blob_name(digest), content, durable=True)
+        save(blob_name(digest), content, durable=True)
     return digest
 
 
 def load_blob(digest: str) -> bytes:
-    return _load(blob_name(digest))
+    return load(blob_name(digest))
 
 
 def save_replay(attempt_id: str, replay: bytes) -> None:
-    _save(replay_name(attempt_id), replay)
+    save(replay_name(attempt_id), replay)
 
 
 def load_replay(attempt_id: str) -> bytes:
     """Gzipped, as it is stored."""
-    return _load(replay_name(attempt_id))
+    return load(replay_name(attempt_id))
 
 
 def save_logs(attempt_id: str, seats: Sequence[SeatLog]) -> None:
-    _save(logs_name(attempt_id), gzip.compress(orjson.dumps({"format": 1, "seats": seats}), compresslevel=1))
+    save(logs_name(attempt_id), gzip.compress(orjson.dumps({"format": 1, "seats": seats}), compresslevel=1))
 
 
 def load_logs(attempt_id: str) -> list[SeatLog]:
-    return [SeatLog(**seat) for seat in orjson.loads(gzip.decompress(_load(logs_name(attempt_id))))["seats"]]
+    return [SeatLog(**seat) for seat in orjson.loads(gzip.decompress(load(logs_name(attempt_id))))["seats"]]
 
 
-def _load(name: str) -> bytes:
+def names(folder: str = "") -> Iterator[str]:
+    """Of every stored file."""
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (folder + name for name in sorted(files) if not name.startswith("."))
+    for name in sorted(folders):
+        yield from names(f"{folder}{name}/")
+
+
+def load(name: str) -> bytes:
     with default_storage.open(name) as file:
         return bytes(file.read())
 
 
-def _save(name: str, content: bytes, durable: bool = False) -> None:
+def save(name: str, content: bytes, durable: bool = False) -> None:
     if not isinstance(default_storage, FileSystemStorage):
         default_storage.save(name, ContentFile(content))  # An object store replaces a name whole.
         return

@@ -5,7 +5,6 @@ would cost more than the work itself.
 """
 
 import asyncio
-import errno
 import logging
 import re
 from collections.abc import Awaitable, Callable, Mapping
@@ -20,7 +19,7 @@ from django.utils import timezone
 from workers import contract
 from workers.contract import BuildProgress, BuildReport, Failure, Hello, MatchReport, Message, open_parcel
 
-from . import leases, lifecycle, storage, versions
+from . import health, leases, lifecycle, storage, versions
 from .leases import StaleAttempt
 from .models import Attempt, Worker, WorkerToken
 from .models.identifiers import hash_secret
@@ -46,7 +45,8 @@ def _goodbye(worker: Worker, _: str, body: bytes) -> None:
     Worker.objects.filter(pk=worker.pk).update(draining=True)
 
 
-def _claimed(order: Message | None) -> Answer:
+def _claim(claim: Callable[[Worker, str], Message | None], worker: Worker, key: str) -> Answer:
+    order = None if health.disk_problem() else claim(worker, key)
     return (200, order.model_dump_json().encode()) if order else _error(409, "There is nothing to claim.")
 
 
@@ -64,11 +64,11 @@ def _failure(body: bytes) -> tuple[str, bool]:
 ROUTES: Mapping[str, Handler] = {
     "POST hello": _hello,
     "POST goodbye": _goodbye,
-    "POST matches/claim": lambda worker, key, _: _claimed(lifecycle.claim(worker, key)),
+    "POST matches/claim": lambda worker, key, _: _claim(lifecycle.claim, worker, key),
     "POST attempts/renew": lambda worker, key, _: leases.renew(Attempt, worker, key),
     "POST attempts/report": lambda worker, key, body: lifecycle.report(worker, key, *open_parcel(MatchReport, body)),
     "POST attempts/fail": lambda worker, key, body: lifecycle.fail(worker, key, *_failure(body)),
-    "POST builds/claim": lambda worker, key, _: _claimed(versions.claim(worker, key)),
+    "POST builds/claim": lambda worker, key, _: _claim(versions.claim, worker, key),
     "POST build-attempts/renew": lambda worker, key, body: versions.progress(
         worker, key, BuildProgress.model_validate_json(body).log
     ),
@@ -97,7 +97,7 @@ def answer(method: str, path: str, secret: str, name: str, body: bytes) -> Answe
         return _error(400, str(error))
     except (OSError, DatabaseError, InterfaceError) as error:
         connection.close()
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "disk is full" in str(error):
+        if health.is_disk_full(error):
             log.error("The site's disk is full. Results wait on their workers until there is room.")
             return _error(507, "The site's disk is full.")
         log.exception("A worker's call failed; it will be repeated.")

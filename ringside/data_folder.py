@@ -37,6 +37,17 @@ def redis_socket(folder: Path) -> Path:
     return Path(f"/tmp/ringside-{os.getuid()}-{hashlib.sha256(bytes(folder)).hexdigest()[:16]}/redis.sock")
 
 
+def redis_password(folder: Path, create: bool = False) -> str:
+    """The private Redis has none until it is first opened to other machines."""
+    path = folder / "redis-password"
+    return secret(path) if create or path.exists() else ""
+
+
+def redis_url(folder: Path) -> str:
+    password = redis_password(folder)
+    return f"unix://{f':{password}@' if password else ''}{redis_socket(folder)}"
+
+
 def secret(path: Path) -> str:
     """Return the secret kept in this file, generating it on first use."""
     if not path.exists():

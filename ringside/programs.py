@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shutil
+import stat
 import subprocess
 import sys
 from pathlib import Path
@@ -15,21 +16,29 @@ PACKAGES = {"redis-server": "redis-server", "bwrap": "bubblewrap"}
 _COMPLETE = "installed"
 
 
-def find(program: str) -> Path:
-    if found := shutil.which(program):
+def find(program: str, package: str = "") -> Path:
+    found = shutil.which(program)
+    if found and (program != "bwrap" or _has_sized_folders(found)):
         return Path(found).absolute()
-    package = PACKAGES[program]
+    package = package or PACKAGES[program]
     prefix = platformdirs.user_cache_path("ringside").absolute() / "programs" / package
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with open(prefix.with_suffix(".lock"), "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (prefix / _COMPLETE).exists():
+            lack = "is not installed" if found is None else f"at {found} is too old, or setuid"
+            print(f"{package} {lack}: fetching it from conda-forge into {prefix}", file=sys.stderr)
             _fetch(package, prefix)
     return prefix / "bin" / program
 
 
+def _has_sized_folders(bwrap: str) -> bool:
+    """The sandbox needs `--size`, which came in bubblewrap 0.7 and which a setuid copy refuses."""
+    usage = subprocess.run([bwrap, "--help"], capture_output=True).stdout
+    return b"--size" in usage and not os.stat(bwrap).st_mode & stat.S_ISUID
+
+
 def _fetch(package: str, prefix: Path) -> None:
-    print(f"{package} is not installed: fetching it from conda-forge into {prefix}", file=sys.stderr)
     shutil.rmtree(prefix, ignore_errors=True)
     # rattler sometimes crashes as it exits, so it gets a process of its own and is judged by its marker.
     command = [sys.executable, "-P", "-m", __name__, package, str(prefix)]

@@ -28,22 +28,29 @@ _HOST = f"[{_SITE.hostname}]" if ":" in _SITE.hostname else _SITE.hostname
 ALLOWED_HOSTS = [_HOST, "localhost", "127.0.0.1", "[::1]", *environment.words("RINGSIDE_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 
-REDIS_URL = environment.text("RINGSIDE_REDIS_URL", f"unix://{data_folder.redis_socket(DATA_DIR)}")
+REDIS_URL = environment.address("RINGSIDE_REDIS_URL", "redis", "rediss", "unix") or data_folder.redis_url(DATA_DIR)
 # Celery spells a Unix socket differently from redis-py.
 BROKER_URL = environment.text("RINGSIDE_BROKER_URL", REDIS_URL.replace("unix://", "redis+socket://", 1))
+# As workers on other machines reach it, for the command on the operations page. They cannot reach a Unix socket.
+WORKER_BROKER_URL = environment.text("RINGSIDE_WORKER_BROKER_URL", "" if "+socket:" in BROKER_URL else BROKER_URL)
 CHANNEL_LAYERS: dict[str, Any] = {
     "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
 }
 
-LEASE_SECONDS = environment.number("RINGSIDE_LEASE_SECONDS", 30)
+LEASE_SECONDS = environment.number("RINGSIDE_LEASE_SECONDS", 30, least=1)
+
+# For each person. Calls without a token are counted by address.
+API_CALLS_PER_MINUTE = environment.number("RINGSIDE_API_CALLS_PER_MINUTE", 1200)
+PRACTICE_PER_HOUR = environment.number("RINGSIDE_PRACTICE_PER_HOUR", 60)
+STRENGTH_TESTS_PER_DAY = environment.number("RINGSIDE_STRENGTH_TESTS_PER_DAY", 10)
+LEAST_FREE_MB = environment.number("RINGSIDE_LEAST_FREE_MB", 100)
+METRICS_TOKEN = environment.text("RINGSIDE_METRICS_TOKEN")
 
 # Data
 
-DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(url)
-    if (url := environment.text("DATABASE_URL"))
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "ringside.sqlite3"}
-}
+DATABASES: dict[str, Any] = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "ringside.sqlite3"}}
+if _database := environment.address("DATABASE_URL", "postgresql", "postgres", "sqlite"):
+    DATABASES["default"] = dj_database_url.parse(_database)
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
@@ -52,6 +59,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864",
     }
+else:
+    environment.require_extra("DATABASE_URL", module="psycopg", extra="postgres")
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "files"
@@ -60,11 +70,24 @@ STORAGES: dict[str, Any] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"allow_overwrite": True}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if S3_BUCKET := environment.text("RINGSIDE_S3_BUCKET"):
+    environment.require_extra("RINGSIDE_S3_BUCKET", module="storages", extra="s3")
+    _options = {
+        "endpoint_url": environment.address("RINGSIDE_S3_ENDPOINT", "https", "http"),
+        "region_name": environment.text("RINGSIDE_S3_REGION"),
+        "access_key": environment.text("RINGSIDE_S3_ACCESS_KEY"),
+        "secret_key": environment.text("RINGSIDE_S3_SECRET_KEY"),
+        "location": environment.text("RINGSIDE_S3_PREFIX").strip("/"),
+    }
+    STORAGES["default"] = {
+        "BACKEND": "ringside.bucket.Bucket",
+        "OPTIONS": {"bucket_name": S3_BUCKET} | {name: value for name, value in _options.items() if value},
+    }
 
 # Rate limits are counted here, so several site processes must share one. Never a Redis that workers can write to.
 CACHES: dict[str, Any] = {
     "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": _cache}
-    if (_cache := environment.text("RINGSIDE_CACHE_URL"))
+    if (_cache := environment.address("RINGSIDE_CACHE_URL", "redis", "rediss", "unix"))
     else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 2000}}
 }
 
@@ -83,8 +106,10 @@ INSTALLED_APPS = [
     "allauth.account",
     "allauth.socialaccount",
     "django_htmx",
+    "ninja",
 ]
 MIDDLEWARE = [
+    "ringside.monitoring.MonitoringMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -115,7 +140,7 @@ TEMPLATES = [
 ]
 LANGUAGE_CODE = "en-gb"
 USE_I18N = False
-TIME_ZONE = environment.text("RINGSIDE_TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone("RINGSIDE_TIME_ZONE")
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS: list[Any] = [_ASSETS / "static"]
@@ -140,6 +165,8 @@ ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+# A whole class may come from one address at one moment.
+ACCOUNT_RATE_LIMITS = {"signup": "120/m/ip", "login": "240/m/ip", "login_failed": "60/m/ip,5/300s/key"}
 
 SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {}
 _SIGN_IN_ORIGINS = []
@@ -175,6 +202,14 @@ if MAIL_CONFIGURED:
 
 # Security
 
+if _SITE.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    # Believed from any sender: all that a lie gains is that the liar is not redirected.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = _SITE.netloc
+    SECURE_HSTS_SECONDS = environment.number("RINGSIDE_HSTS_SECONDS", 30 * 24 * 3600)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
 CONTENT_SECURITY_POLICY: dict[str, Any] = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
@@ -192,7 +227,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": environment.text("RINGSIDE_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": environment.log_level("RINGSIDE_LOG_LEVEL")},
     # A 404 is no news to an operator.
     "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
 }

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from orchestrator import versions
+from orchestrator import health, versions
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
 from orchestrator.models import Attempt, Match, Version, Worker
 
@@ -62,8 +62,9 @@ def trouble(viewer: Viewer, slug: str) -> Trouble:
     failed = matches.filter(state=Match.State.FAILED)
     count = failed.count()
     last = Attempt.objects.filter(match__in=failed).order_by("pk").last() if count else None
+    problems = {health.disk_problem(), *Worker.objects.alive().values_list("problem", flat=True)}
     return Trouble(
-        waiting_for=sorted(set(Worker.objects.alive().exclude(problem="").values_list("problem", flat=True))),
+        waiting_for=sorted(problems - {""}),
         failed=count,
         last_error=last.error if last else "",
         stuck=bool(count) and not matches.filter(state__in=[Match.State.READY, Match.State.RUNNING]).exists(),

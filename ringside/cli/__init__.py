@@ -37,11 +37,12 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_root)
     for name, module in modules.items():
-        command = getattr(import_module(f"{__name__}.{module}"), "command", None)
+        contents = vars(import_module(f"{__name__}.{module}"))
+        command = contents.get("command")
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         elif command:
-            app.command(name)(command)
+            app.command(name, context_settings=contents.get("context_settings"))(command)
     return app
 
 

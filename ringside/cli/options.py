@@ -34,6 +34,7 @@ def choose_data(data: Path | None) -> Path:
 def start_django(data: Path | None, migrate: bool = True) -> None:
     """Set Django up on this data folder. Import reads, commands and models only afterwards."""
     import django
+    from django.conf import settings
 
     from ringside import database
 
@@ -42,3 +43,7 @@ def start_django(data: Path | None, migrate: bool = True) -> None:
     django.setup()
     if migrate:
         database.migrate()
+        if settings.S3_BUCKET:
+            from ringside.bucket import check_bucket
+
+            check_bucket()

@@ -22,6 +22,10 @@ def command(
 
     listener = claim_port(host, port) if fd is None else socket.socket(fileno=fd)
     start_django(data, migrate=fd is None)
+    if fd is None:
+        from ringside.deployment import prepare
+
+        typer.echo(prepare())
     config = uvicorn.Config(
         "ringside.asgi:application",
         lifespan="off",

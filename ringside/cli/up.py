@@ -14,6 +14,10 @@ def command(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The site's port. 0 takes any free one.")] = 8000,
     host: Host = "127.0.0.1",
     slots: Slots = None,
+    broker_port: Annotated[
+        int | None,
+        typer.Option(min=1, max=65535, help="Open Redis on this port, with a password, to workers on other machines."),
+    ] = None,
     data: Data = None,
 ) -> None:
     """Start Redis, the site, the coordinator and a worker. Ctrl-C stops them; starting again resumes."""
@@ -21,6 +25,8 @@ def command(
     from ringside.stack.supervisor import apart
 
     with suppress(KeyboardInterrupt), claimed(choose_data(data), host, port) as stack:
+        if broker_port:
+            stack.open_broker(host, broker_port)
         token, welcome = apart(lambda: _prepare(demo))
         stack.start(slots, token)
         stack.await_site()
@@ -36,7 +42,7 @@ def _prepare(demo: bool) -> tuple[str, str]:
     from django.conf import settings
     from django.db import connection
 
-    from orchestrator.commands.accounts import first_organiser_link
+    from ringside.deployment import invitation
     from ringside.stack.running import worker_token
 
     lines = [f"Ringside is at {settings.SITE_URL}"]
@@ -44,8 +50,8 @@ def _prepare(demo: bool) -> tuple[str, str]:
         from ringside.competitions.demo import start_demo
 
         lines.append(f"Watch the demo at {settings.SITE_URL}/c/{start_demo()}/")
-    if link := first_organiser_link():
-        lines += ["", "To become the first organiser, open this link. It works once:", f"  {settings.SITE_URL}{link}"]
+    if invited := invitation():
+        lines += ["", invited]
     token = worker_token()
     connection.close()
     return token, "\n".join(lines)

@@ -43,14 +43,14 @@ def holder(folder: Path) -> tuple[str, str]:
     return process, address
 
 
-def claim_port(host: str, port: int) -> socket.socket:
+def claim_port(host: str, port: int, option: str = "--port") -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise InputError(
-                f"Port {port} is already in use. Stop what uses it, or pick another with --port."
+                f"Port {port} is already in use. Stop what uses it, or pick another with {option}."
             ) from None
         raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
     # Accepted connections inherit this. Without it each small answer waits 40 ms for an acknowledgement.

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from games.interface import HostFailure
-from ringside import data_folder, programs
+from games.interface import HostFailure, InputError
+from ringside import data_folder, environment, programs
 from ringside.stack import claims, services
 from ringside.stack.supervisor import Supervisor
 
@@ -26,14 +26,24 @@ class Stack:
     folder: Path
     listener: socket.socket
     supervisor: Supervisor = field(default_factory=Supervisor)
+    opening: tuple[str, int] | None = None
+
+    def open_broker(self, host: str, port: int) -> None:
+        """Let workers on other machines reach the private Redis. Call it before the settings are read."""
+        if environment.text("RINGSIDE_REDIS_URL"):
+            raise InputError("--broker-port opens Ringside's own Redis, and RINGSIDE_REDIS_URL names another.")
+        claims.claim_port(host, port, option="--broker-port").close()
+        self.opening, password = (host, port), data_folder.redis_password(self.folder, create=True)
+        address = _url(_public_name(host), port).replace("http://", f"redis://:{password}@")
+        os.environ.setdefault("RINGSIDE_WORKER_BROKER_URL", address)
 
     def start(self, slots: int | None, token: str) -> None:
         from ringside import settings
 
-        bwrap = programs.find("bwrap")
+        bwrap = Path(os.environ.get("RINGSIDE_BWRAP") or programs.find("bwrap"))
         socket_path = data_folder.redis_socket(self.folder)
-        if f"unix://{socket_path}" == settings.REDIS_URL:
-            self.supervisor.start(services.redis(socket_path))
+        if data_folder.redis_url(self.folder) == settings.REDIS_URL:
+            self.supervisor.start(services.redis(socket_path, data_folder.redis_password(self.folder), self.opening))
             self._await_redis(socket_path)
         self.supervisor.start(services.site(self.listener))
         self.supervisor.start(services.coordinator())
@@ -52,7 +62,7 @@ class Stack:
     def await_site(self) -> None:
         while True:
             with socket.create_connection(self._address, timeout=2) as probe, suppress(TimeoutError, ConnectionError):
-                probe.sendall(b"GET /healthz HTTP/1.0\r\nHost: localhost\r\n\r\n")
+                probe.sendall(b"GET / HTTP/1.0\r\nHost: localhost\r\n\r\n")
                 if probe.recv(4096):
                     return
             self.supervisor.revive()

@@ -27,18 +27,31 @@ _WORKER_VARIABLES = (
     "RUSTUP_HOME",
     "RINGSIDE_LOG_LEVEL",
     "RINGSIDE_LANGUAGES",
+    "RINGSIDE_CGROUPS",
+    "RINGSIDE_CORE_CLAIMS",
+    "RINGSIDE_GAMES",
     "RINGSIDE_ROBOCODE",
+    "RINGSIDE_ROBOCODE_SEATS",
 )
 
 
-def redis(path: Path) -> Service:
+def redis(path: Path, password: str, opening: tuple[str, int] | None) -> Service:
+    """`opening` is where it also listens for workers on other machines."""
     path.parent.mkdir(mode=0o700, exist_ok=True)
     if path.parent.parent == Path("/tmp") and path.parent.lstat().st_uid != os.getuid():
         raise HostFailure(f"{path.parent} belongs to another user, so Redis cannot keep its socket there.")
     # The database is the truth, so Redis keeps nothing on disk.
     options = {"port": "0", "unixsocket": str(path), "unixsocketperm": "600", "save": "", "appendonly": "no"}
     options |= {"dir": str(path.parent), "logfile": "redis.log", "loglevel": "warning"}
+    if opening:
+        options |= {"bind": opening[0], "port": str(opening[1])}
     arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
+    if password:
+        # In a file, because anyone can read a command line.
+        account = path.with_name("redis.conf")
+        account.touch(0o600)
+        account.write_text(f"user default on >{password} ~* &* +@all -@admin\n")
+        arguments.insert(0, str(account))
     return Service("Redis server", [str(programs.find("redis-server")), *arguments], {})
 
 
@@ -54,8 +67,8 @@ def coordinator() -> Service:
 
 def worker(server: str, broker: str, token: str, name: str, slots: int, cache: Path, bwrap: Path) -> Service:
     environment = {name: os.environ[name] for name in _WORKER_VARIABLES if name in os.environ}
-    environment |= {"RINGSIDE_WORKER_TOKEN": token, "RINGSIDE_BWRAP": str(bwrap)}
-    options = ["--server", server, "--broker", broker, "--name", name, "--slots", str(slots), "--cache", str(cache)]
+    environment |= {"RINGSIDE_WORKER_TOKEN": token, "RINGSIDE_BROKER_URL": broker, "RINGSIDE_BWRAP": str(bwrap)}
+    options = ["--server", server, "--name", name, "--slots", str(slots), "--cache", str(cache)]
     # SIGTERM would wait for running matches. They are played again after the next start.
     return Service("worker", [*_PYTHON, "workers", *options], environment, stop_signal=signal.SIGQUIT, grace_seconds=3)
 

@@ -4,11 +4,12 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import textwrap
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,14 @@ RINGSIDE = [sys.executable, "-m", "ringside"]
 
 def environment_for(data, **variables):
     return {**os.environ, "DJANGO_SETTINGS_MODULE": "ringside.settings", "RINGSIDE_DATA": str(data), **variables}
+
+
+def python_in(environment, code):
+    """Run code with Django set up, and return the JSON that it prints, if any."""
+    script = "import django, json; django.setup()\n" + textwrap.dedent(code)
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout) if done.stdout.strip() else None
 
 
 def descendants(pid):
@@ -47,8 +56,8 @@ def is_alive(pid):
 class Running:
     """A command in the background. Its standard output and error are kept in files beside the data folder."""
 
-    def __init__(self, data, *arguments, **variables):
-        self.data = Path(data)
+    def __init__(self, data, *arguments, within=(), **variables):
+        self.data, self.program = Path(data), [*map(str, within), *RINGSIDE]
         self.arguments = [str(argument) for argument in arguments]
         self.environment = environment_for(data, **variables)
         self._streams = [self.data.with_name(f"{self.data.name}-{id(self)}.{name}") for name in ("out", "err")]
@@ -57,7 +66,7 @@ class Running:
     def start(self):
         with self._streams[0].open("w") as out, self._streams[1].open("w") as err:
             self.process = subprocess.Popen(
-                [*RINGSIDE, *self.arguments], env=self.environment, stdin=subprocess.DEVNULL, stdout=out, stderr=err
+                [*self.program, *self.arguments], env=self.environment, stdin=subprocess.DEVNULL, stdout=out, stderr=err
             )
 
     @property
@@ -107,11 +116,30 @@ class Running:
         return subprocess.run([*RINGSIDE, *map(str, arguments)], env=self.environment, capture_output=True, text=True)
 
     def python(self, code):
-        """Run code with Django set up on the same data folder, and return the JSON that it prints, if any."""
-        script = "import django, json; django.setup()\n" + textwrap.dedent(code)
-        done = subprocess.run([sys.executable, "-c", script], env=self.environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout) if done.stdout.strip() else None
+        return python_in(self.environment, code)
+
+    def count(self, table, **equal):
+        """Rows of one of the orchestrator's tables, cheaply enough to poll. None until the table is there."""
+        where = " AND ".join(f"{column} = '{value}'" for column, value in equal.items()) or "TRUE"
+        if url := self.environment.get("DATABASE_URL"):
+            import psycopg as driver
+        else:
+            driver, url = sqlite3, self.data / "ringside.sqlite3"
+            if not url.exists():
+                return None
+        with suppress(driver.Error), closing(driver.connect(url)) as database:
+            return database.execute(f"SELECT count(*) FROM orchestrator_{table} WHERE {where}").fetchone()[0]
+
+    def has_played(self, matches):
+        """Wait for this many results."""
+
+        def played():
+            ended = self.process.poll() is not None
+            enough = (self.count("match", state="done") or 0) >= matches
+            assert enough or not ended, f"It ended before {matches} matches:\n{self.output}"
+            return enough
+
+        eventually(played, seconds=240, what=f"{matches} matches")
 
 
 @pytest.fixture

@@ -8,15 +8,13 @@ import httpx
 from tests.support.stack import descendants, is_alive
 from tests.support.waiting import eventually
 
-PLAYED = "from orchestrator.models import Match; print(Match.objects.filter(state='done').count())"
-
 
 def test_the_demo_plays_outlasts_a_dead_site_leaves_nothing_when_killed_and_resumes(launch, tmp_path):
     data = tmp_path / ("a folder whose name is too long for a socket " * 2).strip()
     up = launch("up", "--demo", "--port", 0, "--slots", 1, data=data)
     demo = up.says(r"demo at (\S+)")
     assert httpx.get(up.organiser_link, follow_redirects=True, timeout=60).status_code == 200
-    eventually(lambda: up.python(PLAYED))
+    up.has_played(1)
 
     second = up.command("up", "--port", 0)
     assert second.returncode == 2
@@ -33,7 +31,7 @@ def test_the_demo_plays_outlasts_a_dead_site_leaves_nothing_when_killed_and_resu
 
     up.start()
     assert up.says(r"demo at (\S+)").endswith("/c/demo/")
-    eventually(lambda: up.python(PLAYED) > before)
+    up.has_played(before + 1)
     children = descendants(up.process.pid)
     assert up.stop() == 0
     eventually(lambda: not any(map(is_alive, children)), seconds=30, what="every child to die")

@@ -1,0 +1,75 @@
+"""Whether the parts that a site depends on are working."""
+
+import errno
+import shutil
+import time
+from contextlib import suppress
+from functools import cache
+
+import redis
+from django.conf import settings
+from django.db import Error as DatabaseFailure
+from django.db import connection
+
+from workers.contract import MB
+
+HEARTBEAT = "ringside.coordinator"
+BEAT_SECONDS = 2
+SILENCE_SECONDS = 60
+DISK_FULL = "The site's disk is full. Work is paused, and resumes by itself when there is room."
+
+_beaten_at = -float("inf")
+
+
+def disk_problem() -> str:
+    """Work stops a little before the disk is full, so that running matches can still be recorded."""
+    return DISK_FULL if free_bytes() < settings.LEAST_FREE_MB * MB else ""
+
+
+def free_bytes() -> int:
+    return shutil.disk_usage(settings.DATA_DIR).free
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    if not isinstance(error, DatabaseFailure):
+        return False
+    # SQLite reports a write that it could not finish as a mere I/O error.
+    return "disk is full" in str(error) or "No space left" in str(error) or free_bytes() < MB
+
+
+def database_is_up() -> bool:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseFailure:
+        connection.close()
+        return False
+    return True
+
+
+def redis_is_up() -> bool:
+    with suppress(redis.RedisError):
+        return bool(_redis(settings.REDIS_URL).ping())
+    return False
+
+
+def beat() -> None:
+    """The coordinator's sign of life. It is kept in Redis, so that it costs the database no write."""
+    global _beaten_at
+    if time.monotonic() - _beaten_at > BEAT_SECONDS:
+        _beaten_at = time.monotonic()
+        with suppress(redis.RedisError):
+            _redis(settings.REDIS_URL).set(HEARTBEAT, 1, ex=SILENCE_SECONDS)
+
+
+def coordinator_is_alive() -> bool:
+    with suppress(redis.RedisError):
+        return bool(_redis(settings.REDIS_URL).exists(HEARTBEAT))
+    return False
+
+
+@cache
+def _redis(url: str) -> redis.Redis:
+    return redis.Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2)

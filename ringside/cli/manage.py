@@ -1,0 +1,20 @@
+"""`ringside manage`."""
+
+from typing import Annotated
+
+import typer
+
+from ringside.cli.options import Data, start_django
+
+context_settings = {"ignore_unknown_options": True, "allow_interspersed_args": False}
+
+
+def command(
+    arguments: Annotated[list[str], typer.Argument(help="Such as: check --deploy", show_default=False)],
+    data: Data = None,
+) -> None:
+    """Run one of Django's own commands, as manage.py does in a checkout."""
+    from django.core.management import execute_from_command_line
+
+    start_django(data, migrate=False)
+    execute_from_command_line(["ringside manage", *arguments])
