@@ -1,35 +1,148 @@
-"""Turns a running stage's format into stored rounds, a few ahead of play."""
+"""Turns a running stage's format into stored rounds: a few ahead of play, or one at a time if results decide them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from datetime import timedelta
+from itertools import permutations
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q, Sum
+from django.utils import timezone
 
 from games.seeds import derive_seed
 
-from . import announce
-from .catalogue import match_needs
+from . import announce, brackets, ladders, learning, lifecycle, pinning, rulings
+from .catalogue import game_named, match_needs
+from .embargo import rounds_of
+from .formats.bracket import next_games
 from .formats.fixtures import Fixture
+from .formats.groups import Meetings, groups
+from .formats.ladder import ladder
 from .formats.round_robin import round_robin
-from .models import Entry, Match, Round, Seat, Stage
+from .models import Entry, Match, PairTally, RatingPoint, Round, Seat, Stage
 from .tallies import lock_competition
 
 ROUNDS_AHEAD = 3
 MATCHES_AHEAD = 200
 """Small rounds are planned further ahead, so that many workers stay fed."""
+SETTLED_GAMES = 200
+REST = timedelta(minutes=5)
+"""An open-ended ladder on which every version has settled rests this long between rounds, to spare the disk."""
+
+UNPLAYED = (*Match.OPEN, Match.State.FAILED)
 
 
 def plan(stage: Stage) -> bool:
     """Plan what is due. Returns whether the stage has rounds still to be planned."""
-    while stage.planned_rounds < (stage.rounds or 0):
+    match stage.format:
+        case Stage.Format.ROUND_ROBIN:
+            return _plan_round_robin(stage)
+        case Stage.Format.LADDER:
+            return _plan_ladder(stage)
+        case _:
+            return _plan_bracket(stage)
+
+
+def _plan_round_robin(stage: Stage) -> bool:
+    while stage.planned_rounds < rounds_of(stage):
         unfinished = Round.objects.filter(stage=stage, matches__gt=F("done") + F("void"))
         left = [matches - done - void for matches, done, void in unfinished.values_list("matches", "done", "void")]
         if len(left) >= ROUNDS_AHEAD and sum(left) >= MATCHES_AHEAD:
             return True
-        entries = stage.entries.filter(entrant__bot__retired_at=None).values_list("pk", flat=True)
-        if not store_round(stage, round_robin(list(entries), stage.map_ids, stage.planned_rounds + 1)):
-            return True
+        with transaction.atomic():
+            lock_competition(stage.competition_id)
+            present = stage.entries.filter(entrant__bot__retired_at=None)
+            playing = list(present.filter(entrant__disqualified_by=None).values_list("pk", flat=True))
+            if len(playing) < game_named(stage.competition.game).min_seats:
+                return False
+            number, maps = stage.planned_rounds + 1, rulings.maps_in_play(stage)
+            if stage.seats == 2:
+                fixtures = round_robin(list(present.values_list("pk", flat=True)), maps, number)
+            else:
+                fixtures = groups(playing, stage.seats, maps, number, _meetings(stage), _draw_seed(stage))
+            if not store_round(stage, fixtures):
+                return True
     return False
+
+
+def _plan_ladder(stage: Stage) -> bool:
+    closing = pinning.closing_of(stage)
+    if closing and closing <= timezone.now():
+        # Once only: a match that an organiser reruns afterwards does count.
+        if stage.finished_at is None:
+            with transaction.atomic():
+                lock_competition(stage.competition_id)
+                ladders.close(stage, closing)
+                ladders.rate(stage)
+        return False
+    waiting = set(Match.objects.filter(stage=stage, state__in=UNPLAYED).values_list("state", flat=True))
+    # A failed match, and any that waits for its learning data, must not hold up everyone else.
+    if waiting - ({Match.State.FAILED, Match.State.BLOCKED} if Match.State.FAILED in waiting else set()):
+        return True
+    ladders.rate(stage)
+    if stage.rounds is not None and stage.planned_rounds >= stage.rounds:
+        return False
+    if stage.learning:
+        learning.seal(stage)
+    if ladders.changes_due(stage):
+        with transaction.atomic():
+            lock_competition(stage.competition_id)
+            if Stage.objects.filter(pk=stage.pk, planned_rounds=stage.planned_rounds).exists():
+                ladders.update_entries(stage)
+    rungs = ladders.rungs(stage)
+    if len(rungs) < game_named(stage.competition.game).min_seats:
+        return True
+    if stage.rounds is None and min(rung.games for rung in rungs) >= SETTLED_GAMES and _rated_lately(stage):
+        return True
+    number, maps = stage.planned_rounds + 1, rulings.maps_in_play(stage)
+    store_round(stage, ladder(rungs, stage.seats, maps, number, _meetings(stage), _draw_seed(stage)))
+    return True
+
+
+def _rated_lately(stage: Stage) -> bool:
+    latest = RatingPoint.objects.filter(round__stage=stage, round__number=stage.planned_rounds)
+    return latest.filter(at__gt=timezone.now() - REST).exists()
+
+
+def _plan_bracket(stage: Stage) -> bool:
+    """A round is one game of each series of a wave, so bots can learn, and a show can reveal, game by game."""
+    matches = Match.objects.filter(stage=stage)
+    if matches.filter(state__in=UNPLAYED).exists():
+        return True
+    with transaction.atomic():
+        lock_competition(stage.competition_id)
+        if matches.filter(state__in=UNPLAYED).exists():
+            return True
+        seeds = list(stage.entries.values_list("pk", flat=True))
+        absent = stage.entries.exclude(Q(entrant__disqualified_by=None) & Q(entrant__bot__retired_at=None))
+        drawn = brackets.draw(stage, seeds, brackets.games_of(matches), set(absent.values_list("pk", flat=True)))
+        maps = rulings.maps_in_play(stage)
+        fixtures = list(next_games(drawn, seeds, maps[stage.planned_rounds % len(maps)]))
+        if not fixtures:
+            return False
+        due = [series for series in drawn if series.slot.key in {fixture.series for fixture in fixtures}]
+        label = " and ".join(dict.fromkeys(series.slot.title for series in due))
+        game = 1 + max(len(series.games) for series in due)
+        store_round(stage, fixtures, f"{label}, game {game}" if stage.best_of > 1 or game > 1 else label)
+    return True
+
+
+def _meetings(stage: Stage) -> Meetings:
+    """Played or waiting to be: the sum does not depend on how far the workers have got."""
+    tallies = PairTally.objects.filter(stage=stage, entry__active=True, opponent__active=True)
+    played = tallies.values_list("entry", "opponent").annotate(games=Sum(F("wins") + F("draws") + F("losses")))
+    met = Counter({(entry, opponent): games for entry, opponent, games in played})
+    waiting = defaultdict(list)
+    for match, entry in Seat.objects.filter(match__stage=stage, match__state__in=UNPLAYED).values_list(
+        "match", "entry"
+    ):
+        waiting[match].append(entry)
+    met.update(pair for entries in waiting.values() for pair in permutations(entries, 2))
+    return met
+
+
+def _draw_seed(stage: Stage) -> int:
+    return derive_seed(stage.seed, "draw", stage.planned_rounds + 1)
 
 
 def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "") -> bool:
@@ -39,12 +152,11 @@ def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "") -> b
     languages = {pk: entry.version.language for pk, entry in entries.items() if entry.version}
     with transaction.atomic():
         lock_competition(competition.pk)
-        same = {"planned_rounds": stage.planned_rounds, "rounds": stage.rounds, "hidden": stage.hidden}
+        same = {name: getattr(stage, name) for name in ("planned_rounds", "rounds", "hidden", "public_state")}
         if not Stage.objects.filter(pk=stage.pk, state=Stage.State.RUNNING, **same).update(planned_rounds=number):
             return False
-        round_ = Round.objects.create(
-            stage=stage, number=number, label=label, released=not stage.hidden, matches=len(fixtures)
-        )
+        released = not stage.hidden and stage.public_state == Stage.State.RUNNING
+        round_ = Round.objects.create(stage=stage, number=number, label=label, released=released, matches=len(fixtures))
         matches = Match.objects.bulk_create(
             Match(
                 game=competition.game,
@@ -71,6 +183,9 @@ def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "") -> b
             for match, fixture in zip(matches, fixtures, strict=True)
             for position, entry in enumerate(fixture.seats)
         )
+        # Scheduled and void at once, so that undoing the ruling gives a disqualified bot all of its games.
+        for entrant in competition.entrants.exclude(disqualified_by=None).select_related("disqualified_by"):
+            lifecycle.void(round_.match_set.filter(seats__entry__entrant=entrant), entrant.disqualified_by)
         announce.competition_changed(competition.slug, public=round_.released)
     stage.planned_rounds = number
     return True

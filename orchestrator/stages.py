@@ -1,33 +1,82 @@
-"""The life of a stage: pending → starting → running → finished."""
+"""The life of a stage: pending → starting → running → finished, and back to running if it is given more to play."""
+
+from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from . import announce, learning, lifecycle, planning, versions
-from .models import Entry, Match, Stage, Version
+from . import announce, embargo, learning, lifecycle, pinning, planning, qualifying
+from .catalogue import game_named
+from .models import Entry, Match, Stage
 from .tallies import lock_competition
 
 State = Stage.State
 
+GRACE = timedelta(seconds=5)
+"""An upload that was received just before the deadline may take this long to be stored."""
 
+
+@transaction.atomic
 def move(stage: Stage, old: Stage.State, new: Stage.State, **fields: object) -> bool:
     """False if the stage was no longer in the state `old`."""
-    if not Stage.objects.filter(pk=stage.pk, state=old).update(state=new, public_state=new, **fields):
+    lock_competition(stage.competition_id)
+    if not Stage.objects.filter(pk=stage.pk, state=old).update(state=new, **fields):
         return False
+    embargo.publish(stage.competition)
     stage.refresh_from_db()
-    announce.competition_changed(stage.competition.slug)
+    announce.competition_changed(stage.competition.slug, public=False)
     return True
 
 
 def stages_in_play() -> list[Stage]:
-    return list(Stage.objects.filter(state__in=[State.STARTING, State.RUNNING]).select_related("competition"))
+    replaying = Exists(Match.objects.filter(stage=OuterRef("pk"), state=Match.State.BLOCKED))
+    in_play = Q(state__in=[State.STARTING, State.RUNNING]) | Q(replaying, state=State.FINISHED)
+    return list(Stage.objects.filter(in_play, competition__imported=False).select_related("competition"))
+
+
+def obstacle(stage: Stage) -> str:
+    """Why a pending stage cannot start now, if it cannot."""
+    competition, is_ladder = stage.competition, stage.format == Stage.Format.LADDER
+    if before := competition.stages.filter(number__lt=stage.number).exclude(state=State.FINISHED).last():
+        return f"{stage.name} cannot start until {before.name} has finished."
+    if not is_ladder and (deadline := pinning.deadline_of(stage)) and deadline > timezone.now():
+        return f"{stage.name} cannot start before its deadline. To start sooner, move the deadline."
+    if is_ladder and (closing := pinning.closing_of(stage)) and closing <= timezone.now():
+        return f"{stage.name} would be over before it began. Move its deadline or its end."
+    if not competition.maps.exists():
+        return "Add at least one map first."
+    needed, working = _fewest(stage), len(qualifying.field(stage, pinning.picks(stage)))
+    return f"{stage.name} needs at least {needed} working bots, and has {working}." if working < needed else ""
+
+
+def start(stage: Stage) -> bool:
+    return move(stage, State.PENDING, State.STARTING, started_at=timezone.now())
+
+
+def start_due() -> None:
+    """Start the stages whose time has come, as soon as nothing stands in their way."""
+    follows = Q(follows_on=True, starts_at=None) & (Q(number__gt=1) | Q(deadline__isnull=False))
+    unfinished = Stage.objects.filter(competition=OuterRef("competition"), number__lt=OuterRef("number"))
+    due = Stage.objects.filter(
+        Q(starts_at__lte=timezone.now()) | follows,
+        ~Exists(unfinished.exclude(state=State.FINISHED)),
+        state=State.PENDING,
+        competition__archived_at=None,
+    )
+    for stage in due.select_related("competition"):
+        if not obstacle(stage):
+            start(stage)
 
 
 def advance(stage: Stage) -> None:
+    if stage.state == State.FINISHED:
+        reopen(stage)
     if stage.state == State.STARTING:
-        _pin(stage)
+        pin(stage)
     if stage.state != State.RUNNING:
         return
+    _drop_absentees(stage)
     more = planning.plan(stage)
     if stage.learning:
         learning.seal(stage)
@@ -36,36 +85,67 @@ def advance(stage: Stage) -> None:
         _finish(stage)
 
 
-def _pin(stage: Stage) -> None:
-    """Pin each entrant's version, once everything that was uploaded before the start has been built."""
-    entrants = stage.competition.entrants.filter(withdrawn_at=None, disqualified_by=None, bot__retired_at=None)
-    chosen = [
-        (entrant, version)
-        for entrant in entrants.select_related("bot").order_by("pk")
-        if (version := versions.chosen_at(entrant.bot, stage.started_at))
-    ]
-    if any(version.state in Version.PENDING for _, version in chosen):
+def reopen(stage: Stage) -> None:
+    """Let the coordinator look for more to play. It finishes the stage again if there is nothing."""
+    if not stage.competition.imported:
+        move(stage, State.FINISHED, State.RUNNING)
+
+
+def pin(stage: Stage, wait: bool = True) -> None:
+    """Fix who plays, and with which version, once everything that was uploaded in time has been built."""
+    deadline = pinning.deadline_of(stage)
+    if _is_open_ladder(stage):
+        wait = False
+    elif wait and deadline and timedelta() <= timezone.now() - deadline < GRACE:
+        return
+
+    def field() -> list[pinning.Pick]:
+        return qualifying.field(stage, pinning.picks(stage, stage.started_at, built_only=not wait))
+
+    if any(pick.is_building for pick in field()):
         return
     with transaction.atomic():
         lock_competition(stage.competition_id)
-        if len(chosen) < stage.seats:
-            move(stage, State.STARTING, State.PENDING, started_at=None)
-            return
+        chosen = field()
         map_ids = list(stage.competition.maps.values_list("pk", flat=True))
-        if move(stage, State.STARTING, State.RUNNING, map_ids=map_ids):
-            for seeding, (entrant, version) in enumerate(chosen, start=1):
-                entry = Entry.objects.create(stage=stage, entrant=entrant, version=version, seeding=seeding)
-                learning.begin(entry, entrant.bot.starting_data)
+        if any(pick.is_building for pick in chosen):
+            return
+        if len(chosen) < _fewest(stage) or not map_ids:
+            move(stage, State.STARTING, State.PENDING, started_at=None)
+        elif move(stage, State.STARTING, State.RUNNING, map_ids=map_ids):
+            for seeding, pick in enumerate(chosen, start=1):
+                entry = Entry.objects.create(
+                    stage=stage, entrant=pick.entrant, version_id=pick.version_id, seeding=seeding
+                )
+                learning.begin(entry, pick.entrant.bot.starting_data)
+
+
+def _is_open_ladder(stage: Stage) -> bool:
+    return stage.format == Stage.Format.LADDER and stage.take is None
+
+
+def _fewest(stage: Stage) -> int:
+    return 0 if _is_open_ladder(stage) else game_named(stage.competition.game).min_seats
+
+
+def _drop_absentees(stage: Stage) -> None:
+    """A lost lease or an undone ruling can put a match back in line after its bot has gone."""
+    absent = stage.entries.exclude(Q(entrant__disqualified_by=None) & Q(entrant__bot__retired_at=None))
+    waiting = Match.objects.filter(stage=stage, state__in=[Match.State.BLOCKED, Match.State.READY, Match.State.FAILED])
+    for entry in absent.select_related("entrant__disqualified_by"):
+        lifecycle.void(waiting.filter(seats__entry=entry), entry.entrant.disqualified_by)
 
 
 def _finish(stage: Stage) -> None:
     """A failed match keeps its stage open until an organiser reruns or voids it: no result goes missing unseen."""
-    unplayed = Match.objects.filter(stage=stage, state__in=[*Match.OPEN, Match.State.FAILED])
+    unplayed = Match.objects.filter(stage=stage, state__in=planning.UNPLAYED)
     if unplayed.exists():
         return
     if stage.learning:
         learning.seal(stage)
     with transaction.atomic():
         lock_competition(stage.competition_id)
-        if not unplayed.exists() and Stage.objects.filter(pk=stage.pk, rounds=stage.rounds).exists():
+        # An organiser may just have given it more to play.
+        stage.refresh_from_db()
+        if stage.state == State.RUNNING and not planning.plan(stage) and not unplayed.exists():
             move(stage, State.RUNNING, State.FINISHED, finished_at=timezone.now())

@@ -4,9 +4,8 @@ from dashboard.views import manage, roster
 
 pages = [
     path("", manage.overview, name="manage"),
-    path("start/<int:number>/", manage.start, name="manage-start"),
-    path("pause/", manage.pause, name="manage-pause"),
     path("settings/", manage.settings, name="manage-settings"),
+    path("delete/", manage.delete, name="manage-delete"),
     path("maps/", manage.maps, name="manage-maps"),
     path("maps/<slug:map_id>/", manage.map_file, name="manage-map-file"),
     path("maps/<slug:map_id>/remove/", manage.remove_map, name="manage-map-remove"),

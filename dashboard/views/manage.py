@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from dashboard.downloads import attachment
-from dashboard.forms.competitions import LimitsForm, MapsForm, NewCompetitionForm, RoundsForm, SettingsForm
+from dashboard.forms.competitions import LimitsForm, MapsForm, NewCompetitionForm, SettingsForm
 from dashboard.forms.refusals import posted, shown_as_message, shown_on
 from dashboard.live.pages import live
 from dashboard.middleware import Request
@@ -18,6 +18,7 @@ from orchestrator.errors import Forbidden
 from orchestrator.reads import kits
 from orchestrator.reads import manage as reads
 from orchestrator.reads.competitions import header
+from orchestrator.reads.stages import desks
 from workers.contract import Limits
 
 
@@ -51,31 +52,10 @@ def overview(request: Request, slug: str) -> HttpResponse:
         "settings": reads.settings(request.viewer, slug),
         "competition": header(request.viewer, slug),
         "readiness": reads.readiness(request.viewer, slug),
+        "desks": desks(request.viewer, slug),
         "site_url": site.SITE_URL,
     }
     return render(request, "manage/overview.html", context)
-
-
-@require_POST
-def start(request: Request, slug: str, number: int) -> HttpResponse:
-    form = RoundsForm(request.POST)
-    if not form.is_valid():
-        messages.error(request, "The number of rounds is from 1 to 100,000.")
-        return redirect("manage", slug)
-    with shown_as_message(request):
-        if "rounds" in request.POST:
-            stages.change_stage(request.viewer, slug, number, stages.StageSettings(**form.cleaned_data))
-        stages.start_stage(request.viewer, slug, number)
-        return redirect("competition", slug)
-    return redirect("manage", slug)
-
-
-@require_POST
-def pause(request: Request, slug: str) -> HttpResponse:
-    paused = request.POST.get("paused") == "yes"
-    with shown_as_message(request, "Paused. Matches that are running will finish." if paused else "Play has resumed."):
-        competitions.set_paused(request.viewer, slug, paused)
-    return redirect("manage", slug)
 
 
 def maps(request: Request, slug: str) -> HttpResponse:
@@ -113,3 +93,12 @@ def settings(request: Request, slug: str) -> HttpResponse:
             return redirect("manage-settings", slug)
     context = {"competition": header(request.viewer, slug), "form": form, "limits": limits}
     return render(request, "manage/settings.html", context)
+
+
+@require_POST
+def delete(request: Request, slug: str) -> HttpResponse:
+    with shown_as_message(request):
+        setup.delete_competition(request.viewer, slug)
+        messages.success(request, "The competition is deleted.")
+        return redirect("home")
+    return redirect("manage-settings", slug)

@@ -1,18 +1,25 @@
-"""Adding, changing and starting a competition's stages."""
+"""Adding, changing, starting, extending and stopping a competition's stages."""
 
-from typing import Literal
+from datetime import datetime
+from typing import Literal, Self
 
 from django.db import transaction
-from django.utils import timezone
-from pydantic import BaseModel, ConfigDict, Field
+from django.db.models import Max
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
-from orchestrator import announce, stages, versions
-from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator import announce, rulings, stages
+from orchestrator.access import Viewer, one
 from orchestrator.catalogue import game_named
+from orchestrator.embargo import rounds_of
 from orchestrator.errors import Invalid
-from orchestrator.models import Competition, Stage
+from orchestrator.models import Attempt, Competition, Match, Stage
 from orchestrator.naming import clean_name
 from orchestrator.tallies import lock_competition
+
+from .deadlines import TIMES, check_times, move_times
+
+MOST_STAGES = 20
+MOST_ROUNDS = 100_000
 
 
 class StageSettings(BaseModel):
@@ -20,56 +27,188 @@ class StageSettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    format: Literal["round-robin"] = "round-robin"
+    format: Literal["round-robin", "ladder", "single-elimination", "double-elimination"] = "round-robin"
     name: str = ""
-    rounds: int | None = Field(None, ge=1, le=100_000)
-    """A round robin plays each map twice unless this is given."""
+    rounds: int | None = Field(None, ge=1, le=MOST_ROUNDS)
+    """Without it, a round robin plays each map twice, and a ladder goes on until it is closed or stopped."""
+    seats: int | None = Field(None, ge=2, le=1000)
+    """Bots in each match. Without it, the game's usual number."""
     learning: bool = False
+    best_of: int = Field(1, ge=1, le=999)
+    take: int | None = Field(None, ge=2, le=100_000)
+    """Only the best so many of the stage before play."""
+    one_per_owner: bool = False
+    eligible_only: bool = False
+    hidden: bool = False
+    deadline: AwareDatetime | None = None
+    starts_at: AwareDatetime | None = None
+    ends_at: AwareDatetime | None = None
+    follows_on: bool = False
+    """It starts by itself once the stage before has finished and its deadline has passed."""
+
+    @property
+    def is_bracket(self) -> bool:
+        return self.format.endswith("elimination")
+
+    @model_validator(mode="after")
+    def _fits_its_format(self) -> Self:
+        if self.is_bracket and self.rounds:
+            raise ValueError("A bracket plays as many rounds as it needs. Leave out `rounds`, and set `best_of`")
+        if self.is_bracket and self.seats not in (None, 2):
+            raise ValueError("A bracket's matches have two seats")
+        if not self.is_bracket and self.best_of != 1:
+            raise ValueError("`best_of` is for single and double elimination")
+        return self
 
 
 def add_stage(actor: Viewer, slug: str, settings: StageSettings, seed: int | None = None) -> int:
     """Returns its number. Without a seed it gets a secret one."""
-    competition = competition_to_organise(actor, slug)
+    competition = rulings.open_competition(actor, slug)
+    if competition.imported:
+        raise Invalid(f"{competition.name} is played elsewhere, so it takes no stages here.")
     with transaction.atomic():
         lock_competition(competition.pk)
         stage = Stage(competition=competition, number=competition.stages.count() + 1)
+        if stage.number > MOST_STAGES:
+            raise Invalid(f"A competition can have at most {MOST_STAGES} stages.")
         if seed is not None:
             stage.seed = seed
+        vars(stage).update(_times(settings))
         _apply(stage, competition, settings)
+        check_times(stage)
     return stage.number
 
 
+@transaction.atomic
 def change_stage(actor: Viewer, slug: str, number: int, settings: StageSettings) -> None:
-    competition = competition_to_organise(actor, slug)
-    with transaction.atomic():
-        lock_competition(competition.pk)
-        stage = one(competition.stages.all(), number=number)
-        if stage.state != Stage.State.PENDING:
-            raise Invalid(f"{stage.name} has started, so its settings are fixed.")
-        _apply(stage, competition, settings)
+    stage = locked_stage(actor, slug, number)
+    if stage.state != Stage.State.PENDING:
+        raise Invalid(f"{stage.name} has started, so its settings are fixed.")
+    _apply(stage, stage.competition, settings)
+    move_times(actor, stage, _times(settings))
 
 
+@transaction.atomic
+def remove_stage(actor: Viewer, slug: str, number: int) -> None:
+    stage = locked_stage(actor, slug, number)
+    competition = stage.competition
+    if stage.state != Stage.State.PENDING:
+        raise Invalid(f"{stage.name} has started, so it stays.")
+    if competition.stages.count() == 1:
+        raise Invalid("A competition needs a stage. Change this one instead.")
+    if stage.deadline:
+        rulings.record(actor, competition, "deadline", f"Removed {stage.name}, and its deadline with it.")
+    stage.delete()
+    for later in competition.stages.filter(number__gt=number):
+        later.number -= 1
+        later.take = later.take if later.number > 1 else None
+        later.save()
+    announce.competition_changed(slug)
+
+
+@transaction.atomic
 def start_stage(actor: Viewer, slug: str, number: int = 1) -> None:
-    """Play begins once every upload received so far has been built."""
-    competition = competition_to_organise(actor, slug)
-    with transaction.atomic():
-        lock_competition(competition.pk)
-        stage = one(competition.stages.all(), number=number)
-        if stage.state != Stage.State.PENDING:
-            raise Invalid(f"{stage.name} has already started.")
-        if not competition.maps.exists():
-            raise Invalid("Add at least one map first.")
-        entrants = competition.entrants.filter(withdrawn_at=None, disqualified_by=None, bot__retired_at=None)
-        working = sum(versions.chosen_at(entrant.bot, None) is not None for entrant in entrants.select_related("bot"))
-        if working < stage.seats:
-            raise Invalid(f"{stage.name} needs at least {stage.seats} working bots, and has {working}.")
-        rounds = stage.rounds or 2 * competition.maps.count()
-        stages.move(stage, Stage.State.PENDING, Stage.State.STARTING, started_at=timezone.now(), rounds=rounds)
+    """Play begins once every upload that was received in time has been built."""
+    stage = locked_stage(actor, slug, number)
+    if stage.state != Stage.State.PENDING:
+        raise Invalid(f"{stage.name} has already started.")
+    if obstacle := stages.obstacle(stage):
+        raise Invalid(obstacle)
+    stages.start(stage)
+
+
+@transaction.atomic
+def stop_waiting(actor: Viewer, slug: str, number: int) -> None:
+    """Begin without the uploads that are still being built. Their bots play their last working versions, if any."""
+    stage = locked_stage(actor, slug, number)
+    if stage.state != Stage.State.STARTING:
+        raise Invalid(f"{stage.name} is not waiting for any build.")
+    stages.pin(stage, wait=False)
+    if stage.state == Stage.State.PENDING:
+        raise Invalid("Too few bots have been built to begin without the rest.")
+    rulings.record(actor, stage.competition, "start", f"Began {stage.name} without the uploads still being built.")
+
+
+@transaction.atomic
+def set_rounds(actor: Viewer, slug: str, number: int, rounds: int) -> None:
+    """Extend a round robin or a ladder, even one that has finished, or cut it short."""
+    stage = _in_rounds(actor, slug, number)
+    if not (begun := _current_round(stage)) <= rounds <= MOST_ROUNDS:
+        raise Invalid(f"{stage.name} has reached round {begun}, so give a number from {begun} to {MOST_ROUNDS:,}.")
+    before = rounds_of(stage) if stage.format == Stage.Format.ROUND_ROBIN else stage.rounds
+    if rounds != before:
+        verb = "Extended" if before and rounds > before else "Shortened"
+        _end_at(actor, stage, rounds, f"{verb} {stage.name} from {before or 'unlimited'} to {rounds} rounds.")
+
+
+@transaction.atomic
+def stop_stage(actor: Viewer, slug: str, number: int) -> int:
+    """End it after the latest round that has begun, so that everyone has played as many. Returns that round."""
+    stage = _in_rounds(actor, slug, number)
+    if stage.state == Stage.State.FINISHED:
+        raise Invalid(f"{stage.name} has already finished.")
+    last = min(_current_round(stage), stage.planned_rounds)
+    if not last:
+        raise Invalid(f"{stage.name} has not played anything yet.")
+    _end_at(actor, stage, last, f"Stopped {stage.name} after round {last}.")
+    return last
+
+
+def locked_stage(actor: Viewer, slug: str, number: int) -> Stage:
+    competition = rulings.open_competition(actor, slug)
+    lock_competition(competition.pk)
+    return one(competition.stages.all(), number=number)
+
+
+def _in_rounds(actor: Viewer, slug: str, number: int) -> Stage:
+    stage = locked_stage(actor, slug, number)
+    if stage.format not in (Stage.Format.ROUND_ROBIN, Stage.Format.LADDER) or stage.competition.imported:
+        raise Invalid(f"{stage.name} has no number of rounds to change.")
+    if stage.state in (Stage.State.PENDING, Stage.State.STARTING):
+        raise Invalid(f"{stage.name} has not begun. Change its settings instead.")
+    if later := stage.competition.stages.filter(number__gt=number).exclude(state=Stage.State.PENDING).first():
+        raise Invalid(f"{later.name} has already started from the results of {stage.name}.")
+    return stage
+
+
+def _current_round(stage: Stage) -> int:
+    if stage.format == Stage.Format.LADDER:
+        return max(stage.planned_rounds, 1)
+    # Held against claims, which do not take the competition's lock.
+    list(Match.objects.select_for_update().filter(stage=stage, state=Match.State.READY).values_list("pk"))
+    touched = stage.round_set.filter(done__gt=0).aggregate(last=Max("number", default=1))["last"]
+    tried = Attempt.objects.filter(match__round__in=stage.round_set.filter(number__gt=touched))
+    return int(tried.aggregate(last=Max("match__round__number", default=touched))["last"])
+
+
+def _end_at(actor: Viewer, stage: Stage, rounds: int, summary: str) -> None:
+    """Rounds that were planned beyond the new end have not been touched, and go without a trace."""
+    planned = min(stage.planned_rounds, rounds)
+    stage.round_set.filter(number__gt=rounds).delete()
+    stage.entries.filter(learned_through__gt=planned).update(learned_through=planned)
+    Stage.objects.filter(pk=stage.pk).update(rounds=rounds, planned_rounds=planned, finished_at=None)
+    stages.reopen(stage)
+    rulings.record(actor, stage.competition, "rounds", summary)
+    announce.competition_changed(stage.competition.slug)
+
+
+def _times(settings: StageSettings) -> dict[str, datetime | None]:
+    return {name: getattr(settings, name) for name in TIMES}
 
 
 def _apply(stage: Stage, competition: Competition, settings: StageSettings) -> None:
-    vars(stage).update(settings.model_dump())
+    game = game_named(competition.game)
+    vars(stage).update(settings.model_dump(exclude=set(TIMES)))
     stage.name = clean_name(settings.name or Stage.Format(settings.format).label, "stage")
-    stage.seats = game_named(competition.game).min_seats
+    stage.seats = 2 if settings.is_bracket else settings.seats or game.usual_seats
+    if settings.is_bracket and game.min_seats > 2:
+        raise Invalid(f"A bracket needs matches of two bots, and {game.title} needs at least {game.min_seats}.")
+    if not game.min_seats <= stage.seats <= game.max_seats:
+        span = game.min_seats if game.min_seats == game.max_seats else f"{game.min_seats} to {game.max_seats}"
+        raise Invalid(f"{game.title} is played by {span} bots at a time, not {stage.seats}.")
+    if settings.take and stage.number == 1:
+        raise Invalid("The first stage has no stage before it to take the best bots from.")
+    if settings.take and settings.take < game.min_seats:
+        raise Invalid(f"{game.title} needs at least {game.min_seats} bots, and {stage.name} takes {settings.take}.")
     stage.save()
     announce.competition_changed(competition.slug)

@@ -1,0 +1,41 @@
+from typing import Any
+
+from django import forms
+
+from orchestrator.reads.rulings import Choices
+from orchestrator.rulings import LONGEST_REASON, OUR_FAILURE, MatchFilter
+
+FAULTS = [
+    (OUR_FAILURE, "Could not be played"),
+    ("timeout", "Timeout"),
+    ("crash", "Crash"),
+    ("illegal", "Illegal move"),
+    ("memory", "Memory overrun"),
+]
+ACTIONS = [("rerun", "Rerun matches"), ("void", "Void matches"), ("disqualify", "Disqualify a bot")]
+
+
+class RulingForm(forms.Form):
+    """Sent by GET: it leads to a preview, and changes nothing."""
+
+    action = forms.ChoiceField(label="Ruling", choices=ACTIONS, widget=forms.RadioSelect, initial="rerun")
+    fault = forms.ChoiceField(choices=[("", "Any"), *FAULTS], required=False)
+    match = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, *arguments: Any, choices: Choices, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        lists = {"bot": choices.bots, "stage": choices.stages, "map": choices.maps, "worker": choices.workers}
+        for name, options_of in lists.items():
+            self.fields[name] = forms.ChoiceField(choices=[("", "Any"), *options_of], required=False)
+
+    def wanted(self) -> MatchFilter:
+        given = {name: value for name, value in self.cleaned_data.items() if name != "action"}
+        return MatchFilter(**given | {"stage": int(given["stage"]) if given["stage"] else None})
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(
+        max_length=LONGEST_REASON,
+        widget=forms.Textarea(attrs={"rows": 2}),
+        help_text="It goes on record, for the organisers to see.",
+    )

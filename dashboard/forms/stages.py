@@ -1,0 +1,89 @@
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+
+from orchestrator.commands.stages import MOST_ROUNDS, StageSettings
+from orchestrator.reads.stages import Seats
+
+FORMATS = [
+    ("round-robin", "Round robin"),
+    ("ladder", "Ladder"),
+    ("single-elimination", "Single elimination"),
+    ("double-elimination", "Double elimination"),
+]
+
+
+def _moment(label: str, help_text: str) -> forms.DateTimeField:
+    widget = forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"})
+    return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget)
+
+
+class TimesForm(forms.Form):
+    deadline = _moment("Deadline", "Uploads received later do not count.")
+    starts_at = _moment("Start by itself at", "Empty: you start it.")
+    ends_at = _moment("Close the ladder at", "Empty: at the deadline.")
+
+    @property
+    def zone(self) -> str:
+        return timezone.get_current_timezone_name().replace("_", " ")
+
+    def clean(self) -> None:
+        for name in TimesForm.base_fields:
+            # Years near either end of the calendar overflow when they are moved to another zone.
+            if (moment := self.cleaned_data.get(name)) and not 2000 <= moment.year <= 2999:
+                self.add_error(name, "Check the year.")
+
+
+class RescheduleForm(TimesForm):
+    reason = forms.CharField(required=False, max_length=2000, help_text="The change goes on record, with this.")
+
+
+class StageForm(TimesForm):
+    format = forms.ChoiceField(choices=FORMATS, widget=forms.RadioSelect, initial="round-robin")
+    name = forms.CharField(max_length=100, required=False, help_text="Empty: named after its format.")
+    rounds = forms.IntegerField(
+        min_value=1,
+        max_value=MOST_ROUNDS,
+        required=False,
+        help_text="Empty: each map twice, or a ladder that goes on until it closes.",
+    )
+    best_of = forms.IntegerField(
+        label="Best of", min_value=1, max_value=999, required=False, help_text="Games in each series."
+    )
+    take = forms.IntegerField(
+        label="Take the best",
+        min_value=2,
+        max_value=100_000,
+        required=False,
+        help_text="So many bots go on from the stage before. Empty: all.",
+    )
+    one_per_owner = forms.BooleanField(label="Only the best bot of each owner or team", required=False)
+    eligible_only = forms.BooleanField(label="Leave out house bots and others that cannot win", required=False)
+    learning = forms.BooleanField(label="Bots keep what they learn from round to round", required=False)
+    hidden = forms.BooleanField(label="Hide the results until I release them", required=False)
+    follows_on = forms.BooleanField(
+        label="Start by itself as soon as the deadline has passed and any earlier stage has finished", required=False
+    )
+
+    def __init__(self, *arguments: Any, seats: Seats, is_first: bool, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        if is_first:
+            del self.fields["take"]
+        if seats.most > seats.least:
+            self.fields["seats"] = forms.IntegerField(
+                label="Bots in a match", min_value=seats.least, max_value=seats.most, initial=seats.usual
+            )
+
+    def settings(self) -> StageSettings:
+        """Fields of other formats are out of sight, so what they hold is dropped."""
+        given = {name: value for name, value in self.cleaned_data.items() if value is not None}
+        unused = {"round-robin": {"best_of", "ends_at"}, "ladder": {"best_of"}}
+        dropped = unused.get(given["format"], {"rounds", "seats", "ends_at"})
+        if given["name"] in dict(FORMATS).values():
+            dropped |= {"name"}  # It was named after its format, which may have changed.
+        return StageSettings(**{name: value for name, value in given.items() if name not in dropped})
+
+
+class LengthForm(forms.Form):
+    rounds = forms.IntegerField(label="Rounds in all", min_value=1, max_value=MOST_ROUNDS)

@@ -1,0 +1,136 @@
+"""An organiser's pages for stages: their settings and times, starting and stopping them, and releasing rounds."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from dashboard.forms.refusals import posted, shown_as_message, shown_on
+from dashboard.forms.stages import LengthForm, RescheduleForm, StageForm
+from dashboard.live.pages import live
+from dashboard.middleware import Request
+from orchestrator.commands import deadlines, embargo, stages
+from orchestrator.errors import Invalid
+from orchestrator.reads import embargo as embargo_reads
+from orchestrator.reads import stages as reads
+from orchestrator.reads.competitions import header
+
+
+@live
+def listing(request: Request, slug: str) -> HttpResponse:
+    desks = reads.desks(request.viewer, slug)
+    upcoming = next((desk for desk in desks if desk.state != "finished"), None)
+    context = {
+        "competition": header(request.viewer, slug),
+        "desks": desks,
+        "upcoming": upcoming,
+        "pins": reads.pins(request.viewer, slug, upcoming.number) if upcoming else [],
+    }
+    return render(request, "manage/stages.html", context)
+
+
+def new(request: Request, slug: str) -> HttpResponse:
+    seats, competition = reads.seats(request.viewer, slug), header(request.viewer, slug)
+    form = StageForm(*posted(request), seats=seats, is_first=not competition.stages)
+    if form.is_valid():
+        with shown_on(form):
+            stages.add_stage(request.viewer, slug, form.settings())
+            messages.success(request, "The stage is added.")
+            return redirect("manage-stages", slug)
+    return render(request, "manage/stage_form.html", {"competition": competition, "form": form})
+
+
+def detail(request: Request, slug: str, number: int) -> HttpResponse:
+    desk = reads.desk(request.viewer, slug, number)
+    context = {"competition": header(request.viewer, slug), "desk": desk}
+    initial = dict(desk.settings)
+    if desk.state == "pending":
+        form = StageForm(
+            *posted(request), initial=initial, seats=reads.seats(request.viewer, slug), is_first=number == 1
+        )
+        if form.is_valid():
+            with shown_on(form):
+                stages.change_stage(request.viewer, slug, number, form.settings())
+                messages.success(request, "The stage is saved.")
+                return redirect("manage-stages", slug)
+        return render(request, "manage/stage_form.html", context | {"form": form})
+
+    times = RescheduleForm(*posted(request), initial=initial)
+    if times.is_valid():
+        with shown_on(times):
+            moved = times.cleaned_data | {"starts_at": desk.settings.starts_at}
+            deadlines.reschedule(request.viewer, slug, number, **moved)
+            messages.success(request, "The times are saved.")
+            return redirect("manage-stages", slug)
+    context |= {
+        "form": times,
+        "length": LengthForm(initial={"rounds": desk.rounds}),
+        "pins": reads.pins(request.viewer, slug, number),
+    }
+    return render(request, "manage/stage.html", context)
+
+
+@require_POST
+def start(request: Request, slug: str, number: int) -> HttpResponse:
+    with shown_as_message(request):
+        stages.start_stage(request.viewer, slug, number)
+        return redirect(reverse("competition", args=[slug]) + (f"?stage={number}" if number > 1 else ""))
+    return redirect("manage-stages", slug)
+
+
+@require_POST
+def stop_waiting(request: Request, slug: str, number: int) -> HttpResponse:
+    with shown_as_message(request, "The stage has begun."):
+        stages.stop_waiting(request.viewer, slug, number)
+    return redirect("manage-stages", slug)
+
+
+@require_POST
+def set_rounds(request: Request, slug: str, number: int) -> HttpResponse:
+    desk, form = reads.desk(request.viewer, slug, number), LengthForm(request.POST)
+    with shown_as_message(request, f"The length of {desk.name} is saved."):
+        if not form.is_valid():
+            raise Invalid(f"The number of rounds is from 1 to {stages.MOST_ROUNDS:,}.")
+        stages.set_rounds(request.viewer, slug, number, form.cleaned_data["rounds"])
+    return redirect("manage-stages", slug)
+
+
+@require_POST
+def stop(request: Request, slug: str, number: int) -> HttpResponse:
+    with shown_as_message(request):
+        messages.success(request, f"It will end with round {stages.stop_stage(request.viewer, slug, number)}.")
+    return redirect("manage-stages", slug)
+
+
+@require_POST
+def remove(request: Request, slug: str, number: int) -> HttpResponse:
+    with shown_as_message(request, "The stage is removed."):
+        stages.remove_stage(request.viewer, slug, number)
+    return redirect("manage-stages", slug)
+
+
+@live
+def embargoes(request: Request, slug: str) -> HttpResponse:
+    context = {"embargoes": embargo_reads.embargoes(request.viewer, slug), "competition": header(request.viewer, slug)}
+    return render(request, "manage/release.html", context)
+
+
+@require_POST
+def release(request: Request, slug: str, number: int) -> HttpResponse:
+    """The form names the round, so that a double click releases one and not two."""
+    through = request.POST.get("through", "")
+    with shown_as_message(request):
+        round_ = int(through) if through.isdecimal() and len(through) < 9 else 0
+        embargo.release_round(request.viewer, slug, number, round_ if through else None)
+    back = request.POST.get("next", "")
+    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
+    return redirect(back) if is_ours else redirect("manage-embargoes", slug)
+
+
+@require_POST
+def lift_embargo(request: Request, slug: str, number: int) -> HttpResponse:
+    with shown_as_message(request, "The embargo is lifted."):
+        embargo.lift_embargo(request.viewer, slug, number)
+    return redirect("manage-embargoes", slug)

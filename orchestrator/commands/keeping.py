@@ -1,0 +1,93 @@
+"""After the event: how long its files are kept, archiving it, and cloning it for the next."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from orchestrator import announce, rulings
+from orchestrator.access import Viewer, competition_to_organise
+from orchestrator.catalogue import game_named
+from orchestrator.errors import Invalid
+from orchestrator.models import Bot, Competition, Map, Match, Round, Stage
+from orchestrator.tallies import lock_competition
+
+from .competitions import create_competition
+from .deadlines import TIMES
+from .entering import add_house_bot, enter
+from .stages import StageSettings, add_stage
+
+MOST_DAYS = 36_500
+
+
+@transaction.atomic
+def set_pruning(actor: Viewer, slug: str, replays_days: int | None, logs_days: int | None) -> None:
+    """None keeps them for ever."""
+    competition = competition_to_organise(actor, slug)
+    if any(days is not None and not 1 <= days <= MOST_DAYS for days in (replays_days, logs_days)):
+        raise Invalid(f"Keep files for 1 to {MOST_DAYS:,} days, or for ever.")
+    if (replays_days, logs_days) != (competition.keep_replays_days, competition.keep_logs_days):
+        Competition.objects.filter(pk=competition.pk).update(keep_replays_days=replays_days, keep_logs_days=logs_days)
+        rulings.record(
+            actor, competition, "pruning", f"Keep replays {_span(replays_days)}, and logs {_span(logs_days)}."
+        )
+
+
+@transaction.atomic
+def set_archived(actor: Viewer, slug: str, archived: bool) -> None:
+    """An archived competition can still be read, but takes no entries, stages or rulings."""
+    competition = competition_to_organise(actor, slug)
+    lock_competition(competition.pk)
+    if archived == bool(competition.archived_at):
+        return
+    if archived and (obstacle := archive_obstacle(competition)):
+        raise Invalid(obstacle)
+    Competition.objects.filter(pk=competition.pk).update(archived_at=timezone.now() if archived else None)
+    rulings.record(actor, competition, "archive", f"{'Archived' if archived else 'Reopened'} {competition.name}.")
+    announce.competition_changed(slug)
+
+
+def archive_obstacle(competition: Competition) -> str:
+    if competition.imported:
+        return ""
+    stages = competition.stages.all()
+    if stages.filter(state__in=[Stage.State.STARTING, Stage.State.RUNNING]).exists():
+        return "A stage is still being played. Let it finish, or stop it."
+    if Match.objects.filter(stage__in=stages, state__in=Match.OPEN).exists():
+        return "Some matches are being played again."
+    if Round.objects.filter(stage__in=stages, released=False).exists():
+        return "Some rounds are still hidden. Release them first."
+    return ""
+
+
+@transaction.atomic
+def clone(actor: Viewer, slug: str, name: str, new_slug: str = "", carry_over: bool = False) -> str:
+    """The same settings, rules, maps, stages, organisers and house bots, with no dates, people or results.
+
+    With `carry_over`, the other bots play again but cannot win. Returns the new slug.
+    """
+    old = competition_to_organise(actor, slug)
+    if old.imported:
+        raise Invalid(f"{old.name} was played elsewhere, so it has no settings to copy.")
+    copied = ("description", "limits", "is_public", "registration", "use_aliases")
+    new_slug = create_competition(actor, name, old.game, slug=new_slug, **{key: getattr(old, key) for key in copied})
+    new = competition_to_organise(actor, new_slug)
+    new.bots_per_owner, new.keep_replays_days = old.bots_per_owner, old.keep_replays_days
+    new.keep_logs_days = old.keep_logs_days
+    new.save()
+    new.organisers.add(*old.organisers.all())
+    Map.objects.bulk_create(Map(competition=new, name=each.name, text=each.text) for each in old.maps.all())
+    for stage in old.stages.all():
+        undated = {key: getattr(stage, key) for key in StageSettings.model_fields if key not in TIMES}
+        add_stage(actor, new_slug, StageSettings(**undated))
+    entrants = old.entrants.filter(withdrawn_at=None, disqualified_by=None, bot__retired_at=None)
+    for entrant in entrants.select_related("bot").order_by("pk"):
+        bot = entrant.bot
+        if bot.kind == Bot.Kind.HOUSE and bot.name in game_named(old.game).house_bots:
+            add_house_bot(actor, new_slug, bot.name, entrant.eligible)
+        elif carry_over and bot.current_id:
+            enter(new, bot, eligible=False)
+    rulings.record(actor, new, "clone", f"Cloned from {old.name}.")
+    return new_slug
+
+
+def _span(days: int | None) -> str:
+    return "for ever" if days is None else "for a day" if days == 1 else f"for {days:,} days"

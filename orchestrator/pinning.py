@@ -1,0 +1,62 @@
+"""Which version of each bot a stage plays. Only receipt times count, never when a build ended."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import F, OuterRef, Q, Subquery
+
+from .models import Bot, Entrant, Selection, Stage, Version
+
+
+@dataclass(frozen=True)
+class Pick:
+    entrant: Entrant
+    version_id: int
+    is_building: bool
+
+
+def deadline_of(stage: Stage) -> datetime | None:
+    """Its own; or else what was pinned for an earlier stage stays pinned. A ladder is open until the next stage's."""
+    if stage.deadline:
+        return stage.deadline
+    stages = Stage.objects.filter(competition=stage.competition_id)
+    if stage.format == Stage.Format.LADDER:
+        following = stages.filter(number=stage.number + 1).exclude(format=Stage.Format.LADDER)
+        return following.values_list("deadline", flat=True).first()
+    earlier = stages.filter(Q(deadline__isnull=False) | Q(format=Stage.Format.LADDER), number__lt=stage.number)
+    return earlier.values_list("deadline", flat=True).last()
+
+
+def closing_of(ladder: Stage) -> datetime | None:
+    """Matchmaking never runs past the deadline unless the organiser has announced a later end."""
+    return ladder.ends_at or deadline_of(ladder)
+
+
+def picks(stage: Stage, at: datetime | None = None, built_only: bool = False) -> list[Pick]:
+    """Each entrant's last working choice by the deadline, and by `at`, in the order in which they entered."""
+    entrants = Entrant.objects.filter(
+        competition=stage.competition_id, withdrawn_at=None, disqualified_by=None, bot__retired_at=None
+    )
+    states = [Version.State.READY, *(() if built_only else Version.PENDING)]
+    choices = Selection.objects.filter(bot=OuterRef("bot"), version__state__in=states).order_by("-at", "-pk")
+    if at:
+        choices = choices.filter(at__lte=at)
+    if deadline := deadline_of(stage):
+        # The organiser may add bots of their own at any time.
+        entrants = entrants.filter(Q(entered_at__lte=deadline) | Q(eligible=False) | ~Q(bot__kind=Bot.Kind.UPLOADED))
+        choices = choices.filter(Q(at__lte=deadline) | ~Q(bot__kind=Bot.Kind.UPLOADED))
+    rows = entrants.annotate(
+        chosen=Subquery(choices.values("version")[:1]),
+        chosen_state=Subquery(choices.values(state=F("version__state"))[:1]),
+    )
+    return [
+        Pick(entrant, entrant.chosen, entrant.chosen_state != Version.State.READY)
+        for entrant in rows.select_related("bot").order_by("pk")
+        if entrant.chosen
+    ]
+
+
+def version_for(stage: Stage, entrant: Entrant) -> Version | None:
+    """What is pinned, or would be now. It says nothing of whether the bot has qualified, which may be a secret."""
+    chosen = [pick.version_id for pick in picks(stage) if pick.entrant.pk == entrant.pk]
+    return Version.objects.filter(pk__in=chosen).first()

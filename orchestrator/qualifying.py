@@ -1,0 +1,47 @@
+"""Who goes on to a stage, and in what order they are seeded."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from .access import SYSTEM
+from .models import Stage
+from .pinning import Pick
+from .reads.bracket import bracket
+from .reads.competitions import scope_of
+from .reads.standings import standings
+
+CUT_RULE = "Of bots that are level at the cut, the one that was seeded higher, or else entered first, goes on."
+
+
+def field(stage: Stage, picks: Sequence[Pick]) -> list[Pick]:
+    """Best first. A bot that cannot play leaves its place to the next."""
+    before = stage.competition.stages.filter(number=stage.number - 1).first()
+    if before is None:
+        return list(admitted(stage, picks))
+    places = {handle: place for place, handle in enumerate(_finishing_order(before))}
+    # A bot that joined an open ladder too late to be rated comes last; any other newcomer has not qualified.
+    if stage.take and not (before.format == Stage.Format.LADDER and before.take is None):
+        picks = [pick for pick in picks if pick.entrant.handle in places]
+    ranked = sorted(picks, key=lambda pick: places.get(pick.entrant.handle, len(places)))
+    return list(admitted(stage, ranked))[: stage.take]
+
+
+def admitted(stage: Stage, picks: Iterable[Pick]) -> Iterator[Pick]:
+    owners = set()
+    for pick in picks:
+        bot = pick.entrant.bot
+        owner = ("team", bot.team_id) if bot.team_id else ("user", bot.owner_id)
+        if not pick.entrant.eligible:
+            # It must not use up its owner's one place.
+            if not stage.eligible_only:
+                yield pick
+        elif not (stage.one_per_owner and owner[1] and owner in owners):
+            owners.add(owner)
+            yield pick
+
+
+def _finishing_order(stage: Stage) -> list[str]:
+    """Taken from the table that everyone is shown, so that the two cannot disagree."""
+    scope = scope_of(SYSTEM, stage.competition.slug, stage.number)
+    if scope.stage.is_bracket:
+        return [scope.players[entry].handle for entry in bracket(scope).places]
+    return [row.player.handle for row in standings(scope).rows]

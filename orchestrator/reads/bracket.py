@@ -1,0 +1,141 @@
+"""A bracket as far as the viewer may know it: drawn from released games only."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from orchestrator import brackets
+from orchestrator.formats.bracket import SERIES_RULE, Series, Source, places
+from orchestrator.models import Match, Stage
+from orchestrator.reads.competitions import Player, Scope
+
+ORDER = "Ordered by how far each bot got. Bots that went out in the same round share a rank."
+SECTIONS = {"winners": "Winners’ bracket", "losers": "Losers’ bracket", "final": "Grand final"}
+
+
+@dataclass(frozen=True)
+class Corner:
+    player: Player | None
+    seed: int | None
+    awaited: str
+    """Without a player: "Bye", or where one will come from."""
+    wins: int
+    won: bool
+    lost: bool
+
+
+@dataclass(frozen=True)
+class GameLink:
+    id: str
+    state: str
+    winner: Player | None
+
+
+@dataclass(frozen=True)
+class Tie:
+    """One series."""
+
+    key: str
+    number: int | None
+    """Counts the series that are played, for "Winner of 3"."""
+    corners: list[Corner]
+    games: list[GameLink]
+    decided_by: str
+    """`games`, `sudden death`, `seeding`, `walkover`, `bye`, or empty."""
+
+    @property
+    def is_playing(self) -> bool:
+        return any(game.state in Match.OPEN for game in self.games)
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    ties: list[Tie]
+    merges: bool
+    """Its winners meet one another next, rather than bots from the other bracket."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    columns: list[Column]
+
+
+@dataclass(frozen=True)
+class Bracket:
+    sections: list[Section]
+    places: Mapping[int, int]
+    """Entry -> rank, best first, without the disqualified."""
+    winner: Player | None
+    """Once the final is decided: the best-placed bot that may win, and of two the better seed."""
+    best_of: int
+    rule: str = SERIES_RULE
+    order: str = ORDER
+
+
+def bracket(scope: Scope) -> Bracket:
+    stage, players = scope.row, scope.players
+    if len(players) < 2:
+        return Bracket([], {}, None, stage.best_of)
+    seeds, games = list(players), brackets.games_of(scope.sight.matches(stage))
+    drawn = brackets.draw(stage, seeds, games, _absent(scope))
+    played = sorted((series for series in drawn if not any(series.byes)), key=lambda series: series.wave)
+    numbers = {series.slot.key: number for number, series in enumerate(played, start=1)}
+    by_key = {series.slot.key: series for series in drawn}
+
+    def awaited(source: Source) -> str:
+        earlier = by_key[source.series]
+        if any(earlier.byes):
+            return awaited(earlier.slot.sources[earlier.byes.index(False)])
+        return f"{'Winner' if source.winner else 'Loser'} of {numbers[source.series]}"
+
+    def tie(series: Series) -> Tie:
+        corners = [
+            Corner(
+                player=players[entry] if entry else None,
+                seed=seeds.index(entry) + 1 if entry else None,
+                awaited="" if entry else "Bye" if bye else awaited(source),
+                wins=series.games.count(entry) if entry else 0,
+                won=bool(entry) and entry == series.winner,
+                lost=bool(entry) and entry == series.loser,
+            )
+            for entry, bye, source in zip(series.players, series.byes, series.slot.sources, strict=True)
+        ]
+        links = [
+            GameLink(game.id, game.state, players[game.winner] if game.winner else None)
+            for game in _counted(series, games.get((series.slot.key, frozenset(series.entries)), []))
+        ]
+        return Tie(series.slot.key, numbers.get(series.slot.key), corners, links, series.decided_by)
+
+    def columns(half: list[Series]) -> list[Column]:
+        rounds = [list(column) for _, column in groupby(half, lambda series: series.slot.title)]
+        return [
+            Column(column[0].slot.title, list(map(tie, column)), merges=0 < len(following) < len(column))
+            for column, following in zip(rounds, [*rounds[1:], []], strict=True)
+        ]
+
+    double = stage.format == Stage.Format.DOUBLE_ELIMINATION
+    sections = [
+        Section(SECTIONS[side] if double else "", columns(list(half)))
+        for side, half in groupby(drawn, lambda series: series.slot.side)
+    ]
+    placed = places(drawn, [entry for entry in seeds if not players[entry].disqualified])
+    eligible = (players[entry] for entry in placed if players[entry].eligible)
+    return Bracket(sections, placed, next(eligible, None) if drawn[-1].winner else None, stage.best_of)
+
+
+def _counted(series: Series, games: Sequence[brackets.Game]) -> Sequence[brackets.Game]:
+    """An undone ruling can leave games that were played after the series turns out to have been over."""
+    if not series.decided_by:
+        return games
+    return [game for game in games if game.state == Match.State.DONE][: len(series.games)]
+
+
+def _absent(scope: Scope) -> set[int]:
+    """A bot that retires during an embargo may have played its hidden games first, so it forfeits none in advance."""
+    retired = scope.sight.entries(scope.row).exclude(entrant__bot__retired_at=None)
+    if scope.stage.hidden and not scope.sight.sees_hidden and scope.stage.state != Stage.State.FINISHED:
+        latest = scope.sight.matches(scope.row).order_by("pk").last()
+        retired = retired.filter(entrant__bot__retired_at__lt=latest.created_at) if latest else retired.none()
+    return {*retired.values_list("pk", flat=True), *(key for key, one in scope.players.items() if one.disqualified)}

@@ -1,0 +1,94 @@
+"""What a competition takes up on disk, and how long it is kept."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import fmean
+
+from django.conf import settings
+from django.core.cache import cache
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.db.models import Sum
+
+from orchestrator import pruning
+from orchestrator.access import Viewer, competition_to_organise
+from orchestrator.commands.keeping import archive_obstacle
+from orchestrator.models import Attempt, Competition, Version
+from orchestrator.reads.operations import require_organiser
+
+SAMPLE = 20
+CACHE_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Disk:
+    total: int
+    free: int
+    database: int
+
+    @property
+    def used(self) -> int:
+        return self.total - self.free
+
+
+@dataclass(frozen=True)
+class Files:
+    name: str
+    count: int
+    size: int
+    """For replays and logs, estimated from the latest few."""
+
+
+@dataclass(frozen=True)
+class Keeping:
+    replays_days: int | None
+    logs_days: int | None
+    archived_at: datetime | None
+    obstacle: str
+    """Why it cannot be archived now."""
+
+
+def disk(viewer: Viewer) -> Disk:
+    """Of the site's data folder."""
+    require_organiser(viewer)
+    usage = shutil.disk_usage(settings.DATA_DIR)
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()")
+        else:
+            cursor.execute("SELECT pg_database_size(current_database())")
+        return Disk(usage.used + usage.free, usage.free, cursor.fetchone()[0])
+
+
+def files(viewer: Viewer, slug: str) -> list[Files]:
+    competition = competition_to_organise(viewer, slug)
+    return cache.get_or_set(f"files:{competition.pk}", lambda: _measure(competition), CACHE_SECONDS) or []
+
+
+def keeping(viewer: Viewer, slug: str) -> Keeping:
+    row = competition_to_organise(viewer, slug)
+    return Keeping(row.keep_replays_days, row.keep_logs_days, row.archived_at, archive_obstacle(row))
+
+
+def due_for_pruning(viewer: Viewer, slug: str, replays_days: int | None, logs_days: int | None) -> tuple[int, int]:
+    """How many replays and logs this policy would delete at once."""
+    competition = competition_to_organise(viewer, slug)
+    return (
+        pruning.expired(competition, pruning.REPLAYS, replays_days).count(),
+        pruning.expired(competition, pruning.LOGS, logs_days).count(),
+    )
+
+
+def _measure(competition: Competition) -> list[Files]:
+    found = []
+    for kind in (pruning.REPLAYS, pruning.LOGS):
+        kept = Attempt.objects.filter(match__competition=competition, **{kind.flag: True})
+        count, sizes = kept.count(), []
+        for attempt in kept.order_by("-pk").values_list("public_id", flat=True)[:SAMPLE]:
+            with suppress(OSError):
+                sizes.append(default_storage.size(kind.file(attempt)))
+        found.append(Files(kind.name, count, round(count * fmean(sizes or [0]))))
+    uploads = Version.objects.filter(bot__entrants__competition=competition)
+    return [*found, Files("uploads", uploads.count(), uploads.aggregate(size=Sum("size", default=0))["size"])]

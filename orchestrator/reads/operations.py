@@ -1,0 +1,197 @@
+"""The machinery as organisers see it: workers, the queue and why it waits, and what has gone wrong."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Count, F, Q
+from django.utils import timezone
+
+from orchestrator import health
+from orchestrator.access import Viewer, competition_to_organise, organised_competitions
+from orchestrator.errors import Forbidden
+from orchestrator.models import Attempt, BuildAttempt, Competition, Lease, Match, Seat, Version, Worker, WorkerToken
+from orchestrator.reads.matches import MatchLine, lines
+
+LISTED = 15
+FORGET_AFTER = timedelta(days=1)
+"""A worker that has been silent for this long is no longer listed."""
+
+
+@dataclass(frozen=True)
+class WorkerLine:
+    name: str
+    health: str
+    """`working`, `trouble`, `stopped` or `silent`."""
+    problem: str
+    slots: int
+    busy: int
+    isolation: str
+    games: list[str]
+    languages: list[str]
+    seen_at: datetime | None
+
+
+@dataclass(frozen=True)
+class TokenLine:
+    id: str
+    name: str
+    created_at: datetime
+    workers: int
+
+
+@dataclass(frozen=True)
+class Wait:
+    match: MatchLine
+    reason: str
+
+
+@dataclass(frozen=True)
+class Queue:
+    running: int
+    ready: int
+    blocked: int
+    failed: int
+    builds: int
+    reasons: list[tuple[str, int]]
+    """Why matches wait, and how many for each reason."""
+    first: list[Wait]
+    """The next few, after the first few of those that no worker can play."""
+    failures: list[Wait]
+    """The first few matches that were given up on, each with its last error."""
+
+
+@dataclass(frozen=True)
+class Setback:
+    """An attempt that failed or was lost. Its match was, or will be, tried again."""
+
+    match: str
+    worker: str
+    error: str
+    at: datetime | None
+
+
+def alarms(viewer: Viewer) -> list[str]:
+    """What holds up every competition."""
+    require_organiser(viewer)
+    found = [problem] if (problem := health.disk_problem()) else []
+    if not health.redis_is_up():
+        return [*found, "Redis cannot be reached, so workers hear of no new matches. Nothing is lost."]
+    if not health.coordinator_is_alive():
+        return [*found, "The coordinator is not running, so nothing is being scheduled."]
+    return found
+
+
+def workers(viewer: Viewer) -> list[WorkerLine]:
+    require_organiser(viewer)
+    busy: Counter[int] = Counter()
+    for model in (Attempt, BuildAttempt):
+        busy.update(model.objects.filter(state=Lease.State.RUNNING).values_list("worker", flat=True))
+    alive = set(Worker.objects.alive().values_list("pk", flat=True))
+    recent = Worker.objects.filter(token__revoked_at=None, seen_at__gte=timezone.now() - FORGET_AFTER)
+    return [_worker(worker, worker.pk in alive, busy[worker.pk]) for worker in recent.order_by("name")]
+
+
+def tokens(viewer: Viewer) -> list[TokenLine]:
+    if not viewer.is_admin:
+        return []
+    rows = WorkerToken.objects.filter(revoked_at=None).annotate(count=Count("workers")).order_by("pk")
+    return [TokenLine(token.public_id, token.name, token.created_at, token.count) for token in rows]
+
+
+def queue(viewer: Viewer, slug: str) -> Queue:
+    competition = competition_to_organise(viewer, slug)
+    matches = Match.objects.filter(stage__in=list(competition.stages.values_list("pk", flat=True)))
+    unplayed = matches.filter(state__in=[*Match.OPEN, Match.State.FAILED])
+    pool, stoppage = list(Worker.objects.alive()), _stoppage(viewer, competition)
+    states: Counter[str] = Counter()
+    reasons: Counter[str] = Counter()
+    unplayable = set()
+    for state, needs, count in unplayed.values_list("state", "needs").annotate(Count("pk")).order_by():
+        states[state] += count
+        if state in (Match.State.READY, Match.State.BLOCKED):
+            lack = _lack(needs, pool)
+            unplayable |= {needs} if lack else set()
+            reasons[stoppage or lack or _turn(state)] += count
+
+    waiting = matches.filter(state__in=[Match.State.READY, Match.State.BLOCKED])
+    shown = waiting.alias(playable=~Q(needs__in=unplayable) if unplayable else Q(pk__gt=0)).order_by("playable", "pk")
+    needs_of = dict(shown.values_list("public_id", "needs")[:LISTED])
+    learners = _learners(list(needs_of))
+    first = [
+        Wait(line, stoppage or _lack(needs_of[line.id], pool) or learners.get(line.id) or _turn(line.state))
+        for line in lines(Match.objects.filter(public_id__in=needs_of).order_by("pk"))
+    ]
+    failed = lines(matches.filter(state=Match.State.FAILED).order_by("pk")[:LISTED])
+    attempts = Attempt.objects.filter(match__public_id__in=[line.id for line in failed]).order_by("pk")
+    errors = dict(attempts.values_list("match__public_id", "error"))
+    return Queue(
+        running=states[Match.State.RUNNING],
+        ready=states[Match.State.READY],
+        blocked=states[Match.State.BLOCKED],
+        failed=states[Match.State.FAILED],
+        builds=Version.objects.filter(state__in=Version.PENDING, bot__entrants__competition=competition).count(),
+        reasons=reasons.most_common(),
+        first=first,
+        failures=[Wait(line, errors.get(line.id, "")) for line in failed],
+    )
+
+
+def setbacks(viewer: Viewer, slug: str) -> list[Setback]:
+    competition = competition_to_organise(viewer, slug)
+    ended_badly = Attempt.objects.filter(
+        state__in=[Lease.State.FAILED, Lease.State.LOST], match__competition=competition
+    )
+    rows = ended_badly.order_by("-pk").values_list("match__public_id", "worker__name", "error", "ended_at")
+    return [Setback(*row) for row in rows[:LISTED]]
+
+
+def require_organiser(viewer: Viewer) -> None:
+    if not (viewer.may_organise or organised_competitions(viewer).exists()):
+        raise Forbidden("Only organisers can see the workers.")
+
+
+def _worker(worker: Worker, alive: bool, busy: int) -> WorkerLine:
+    def able(kind: str) -> list[str]:
+        return sorted(name.removeprefix(kind) for name in worker.abilities if name.startswith(kind))
+
+    state = ("trouble" if worker.problem else "working") if alive else ("stopped" if worker.draining else "silent")
+    return WorkerLine(
+        *(worker.name, state, worker.problem, worker.slots, busy, worker.isolation),
+        *(able("game:"), able("language:"), worker.seen_at),
+    )
+
+
+def _stoppage(viewer: Viewer, competition: Competition) -> str:
+    return "The competition is paused." if competition.paused else next(iter(alarms(viewer)), "")
+
+
+def _lack(needs: str, pool: Sequence[Worker]) -> str:
+    """Why no worker can take a match with these needs, if none can."""
+    wanted = set(filter(None, needs.split(",")))
+    able = [worker for worker in pool if wanted <= set(worker.abilities)]
+    if not pool:
+        return "No worker is connected."
+    if able:
+        return "" if any(not worker.problem for worker in able) else f"{able[0].name} takes no work: {able[0].problem}"
+    missing = wanted - {name for worker in pool for name in worker.abilities}
+    names = " and ".join(sorted(name.partition(":")[2] for name in missing or wanted))
+    return f"No worker has {names}." if missing else f"No one worker has all of {names}."
+
+
+def _turn(state: str) -> str:
+    return "Waiting for a free slot." if state == Match.State.READY else "Waiting for its bots’ earlier rounds."
+
+
+def _learners(match_ids: list[str]) -> dict[str, str]:
+    behind = Seat.objects.filter(
+        match__public_id__in=match_ids,
+        match__state=Match.State.BLOCKED,
+        match__stage__learning=True,
+        entry__learned_through__lt=F("match__round__number") - 1,
+    )
+    names = defaultdict(list)
+    for match, name, learned in behind.values_list("match__public_id", "bot__name", "entry__learned_through"):
+        names[match].append(f"{name} to finish round {learned + 1}")
+    return {match: f"Waiting for {' and '.join(parts)}, and learn from it." for match, parts in names.items()}

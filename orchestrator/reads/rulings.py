@@ -1,0 +1,155 @@
+"""What a ruling would do, and the record of those made. For organisers only."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Q, QuerySet
+
+from orchestrator import rulings
+from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.errors import Invalid
+from orchestrator.models import Attempt, Competition, Match, Ruling, Seat, Stage, Worker
+from orchestrator.reads.matches import MatchLine, lines
+from orchestrator.rulings import Action, MatchFilter
+
+PAGE = 50
+EXAMPLES = 8
+
+
+@dataclass(frozen=True)
+class RulingLine:
+    id: str
+    kind: str
+    summary: str
+    reason: str
+    made_by: str
+    made_at: datetime
+    undone_by: str
+    undone_at: datetime | None
+    can_be_undone: bool
+
+
+@dataclass(frozen=True)
+class Effect:
+    """One bot's results among the matches concerned."""
+
+    name: str
+    hue: int
+    games: int
+    firsts: int
+
+
+@dataclass(frozen=True)
+class Preview:
+    title: str
+    matches: int
+    played: int
+    """Those of them that have a result."""
+    effects: list[Effect]
+    examples: list[MatchLine]
+    notes: list[str]
+    """What follows from it that the numbers do not show."""
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Each a list of (value, label)."""
+
+    stages: list[tuple[int, str]]
+    bots: list[tuple[str, str]]
+    maps: list[tuple[str, str]]
+    workers: list[tuple[str, str]]
+
+
+def record(viewer: Viewer, slug: str, page: int = 1) -> list[RulingLine]:
+    """Newest first. There is one more than a page if another page follows."""
+    rows = competition_to_organise(viewer, slug).rulings.select_related("made_by", "undone_by").order_by("-pk")
+    return [_line(ruling) for ruling in rows[(page - 1) * PAGE : page * PAGE + 1]]
+
+
+def choices(viewer: Viewer, slug: str) -> Choices:
+    competition = competition_to_organise(viewer, slug)
+    return Choices(
+        stages=list(competition.stages.values_list("number", "name")),
+        bots=list(competition.entrants.order_by("bot__name").values_list("handle", "bot__name")),
+        maps=[(name, name) for name in competition.maps.values_list("name", flat=True)],
+        workers=[(name, name) for name in sorted(set(Worker.objects.values_list("name", flat=True)))],
+    )
+
+
+def preview(viewer: Viewer, slug: str, action: Action, wanted: MatchFilter) -> Preview:
+    competition = competition_to_organise(viewer, slug)
+    matches = rulings.matching(competition, action, wanted)
+    if action == "rerun":
+        notes = ["Each is played again with the same versions, map, seed and learning data."]
+    else:
+        notes = ["Their results stop counting, but stay on record. Those not yet played are skipped."]
+        if wanted.is_whole_map:
+            notes.append(f"Later rounds will leave out {wanted.map}, unless no other map is left.")
+    title = f"{action.capitalize()} {rulings.counted(matches.count())} {rulings.describe(competition, wanted)}"
+    return _preview(competition, title, matches, notes)
+
+
+def preview_disqualification(viewer: Viewer, slug: str, handle: str) -> Preview:
+    competition = competition_to_organise(viewer, slug)
+    entrant = rulings.entrant_named(competition, handle)
+    name = entrant.bot.name
+    if entrant.disqualified_by_id:
+        raise Invalid(f"{name} is already disqualified.")
+    notes = [
+        f"{name} loses its rank in every stage, and its opponents lose their results against it.",
+        "It plays no more, and joins no later stage. Everyone can see that it is disqualified, but not the reason.",
+    ]
+    matches = rulings.matches_of(entrant).exclude(state=Match.State.VOID)
+    return _preview(competition, f"Disqualify {name}", matches, notes)
+
+
+def preview_undo(viewer: Viewer, slug: str, ruling_id: str) -> Preview:
+    competition = competition_to_organise(viewer, slug)
+    ruling = one(competition.rulings.all(), public_id=ruling_id)
+    if not rulings.can_be_undone(ruling):
+        raise Invalid("That ruling has already been undone." if ruling.undone_at else "There is no undo for that.")
+    if ruling.kind == "rerun":
+        attempts = Attempt.objects.filter(pk__in=ruling.details["attempts"])
+        matches = Match.objects.filter(pk__in=attempts.values("match")).exclude(state=Match.State.VOID)
+        notes = ["The first results count again, in place of those of the rerun."]
+    else:
+        matches, notes = ruling.voided.all(), ["These results count again, and skipped matches will be played."]
+    return _preview(competition, f"Undo: {ruling.summary.removesuffix('.')}", matches, notes)
+
+
+def _preview(competition: Competition, title: str, matches: QuerySet[Match], notes: list[str]) -> Preview:
+    matches = Match.objects.filter(pk__in=matches.values("pk"))
+    results = Seat.objects.filter(match__in=matches, rank__isnull=False).values_list("bot__name", "bot__hue")
+    effects = results.annotate(games=Count("pk"), firsts=Count("pk", filter=Q(rank=1))).order_by("-games", "bot__name")
+    touched = list(competition.stages.filter(pk__in=matches.values("stage")))
+    for stage in touched:
+        if stage.format in (Stage.Format.SINGLE_ELIMINATION, Stage.Format.DOUBLE_ELIMINATION):
+            notes.append(f"If a series of {stage.name} changes hands, what follows from it is played afresh.")
+        if stage.learning:
+            notes.append(f"What bots have already learnt in {stage.name} stays as it is.")
+    if touched:
+        started = competition.stages.filter(number__gt=touched[0].number).exclude(state=Stage.State.PENDING)
+        notes += [f"{stage.name} has already started, and keeps its entries and seeds." for stage in started]
+    return Preview(
+        title=title,
+        matches=matches.count(),
+        played=matches.exclude(finished_at=None).count(),
+        effects=[Effect(*row) for row in effects],
+        examples=lines(matches.order_by("pk")[:EXAMPLES]),
+        notes=notes,
+    )
+
+
+def _line(ruling: Ruling) -> RulingLine:
+    return RulingLine(
+        id=ruling.public_id,
+        kind=ruling.kind,
+        summary=ruling.summary,
+        reason=ruling.reason,
+        made_by=ruling.made_by.username if ruling.made_by else "",
+        made_at=ruling.made_at,
+        undone_by=ruling.undone_by.username if ruling.undone_by else "",
+        undone_at=ruling.undone_at,
+        can_be_undone=rulings.can_be_undone(ruling),
+    )

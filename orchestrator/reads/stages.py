@@ -1,0 +1,136 @@
+"""A competition's stages as its organisers see them: settings, what each waits for, and who is pinned."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Sum
+from django.utils import timezone
+
+from orchestrator import pinning, qualifying, stages
+from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.commands.stages import StageSettings
+from orchestrator.embargo import BEGUN, rounds_of
+from orchestrator.models import Entrant, Match, Stage, Version
+from orchestrator.reads.viewers import known_game
+
+
+@dataclass(frozen=True)
+class StageDesk:
+    number: int
+    settings: StageSettings
+    format_name: str
+    state: str
+    deadline: datetime | None
+    """The one in force, which may be another stage's."""
+    closes_at: datetime | None
+    rounds: int | None
+    played: int
+    failed: int
+    hidden_rounds: int
+    obstacle: str
+    """Why it cannot start now."""
+    is_next: bool
+    """Every stage before it has finished."""
+    can_change_rounds: bool
+
+    @property
+    def name(self) -> str:
+        return self.settings.name
+
+    @property
+    def begun(self) -> bool:
+        return self.state in BEGUN
+
+
+@dataclass(frozen=True)
+class Pin:
+    name: str
+    hue: int
+    bot_id: str
+    version: int | None
+    sha256: str
+    received_at: datetime | None
+    problem: str
+    """Why it has no working entry, or is not playing."""
+
+
+@dataclass(frozen=True)
+class Seats:
+    least: int
+    most: int
+    usual: int
+
+
+def desks(viewer: Viewer, slug: str) -> list[StageDesk]:
+    rows = list(competition_to_organise(viewer, slug).stages.all())
+    return [_desk(stage, rows) for stage in rows]
+
+
+def desk(viewer: Viewer, slug: str, number: int) -> StageDesk:
+    rows = competition_to_organise(viewer, slug).stages.all()
+    return _desk(one(rows, number=number), list(rows))
+
+
+def seats(viewer: Viewer, slug: str) -> Seats:
+    game = known_game(competition_to_organise(viewer, slug).game)
+    return Seats(game.min_seats, game.max_seats, game.usual_seats) if game else Seats(2, 2, 2)
+
+
+def pins(viewer: Viewer, slug: str, number: int) -> list[Pin]:
+    """The version that each bot plays, or would if the stage began now. Those with a problem come first."""
+    competition = competition_to_organise(viewer, slug)
+    stage = one(competition.stages.all(), number=number)
+    picks = pinning.picks(stage, stage.started_at if stage.format != Stage.Format.LADDER else None)
+    working = {pick.entrant.pk for pick in picks}
+    if stage.state in BEGUN:
+        chosen = dict(stage.entries.filter(active=True).values_list("entrant", "version"))
+    else:
+        decided = not competition.stages.filter(number__lt=number).exclude(state=Stage.State.FINISHED).exists()
+        chosen = {pick.entrant.pk: pick.version_id for pick in (qualifying.field(stage, picks) if decided else picks)}
+    versions = Version.objects.defer("log").in_bulk([pk for pk in chosen.values() if pk])
+    deadline, rows = pinning.deadline_of(stage), []
+    for entrant in competition.entrants.select_related("bot").order_by("bot__name"):
+        bot, version = entrant.bot, versions.get(chosen.get(entrant.pk))
+        if version:
+            problem = "Still being built" if version.state in Version.PENDING else _absence(entrant)
+            rows.append(
+                Pin(bot.name, bot.hue, bot.public_id, version.number, version.source, version.received_at, problem)
+            )
+        elif entrant.pk not in working and not entrant.withdrawn_at:
+            rows.append(Pin(bot.name, bot.hue, bot.public_id, None, "", None, _why_out(entrant, deadline)))
+    return sorted(rows, key=lambda pin: not pin.problem)
+
+
+def _absence(entrant: Entrant) -> str:
+    return "Disqualified" if entrant.disqualified_by_id else "Retired" if entrant.bot.retired_at else ""
+
+
+def _why_out(entrant: Entrant, deadline: datetime | None) -> str:
+    if absence := _absence(entrant):
+        return absence
+    if deadline and deadline < min(entrant.entered_at, timezone.now()):
+        return "Entered after the deadline"
+    return "No working version in time" if entrant.bot.current_id else "No working version"
+
+
+def _desk(stage: Stage, all_stages: list[Stage]) -> StageDesk:
+    is_next = all(other.state == Stage.State.FINISHED for other in all_stages if other.number < stage.number)
+    is_last = all(other.state == Stage.State.PENDING for other in all_stages if other.number > stage.number)
+    stored: dict[str, Any] = {name: getattr(stage, name) for name in StageSettings.model_fields}
+    settings, begun = StageSettings.model_construct(**stored), stage.state in BEGUN
+    return StageDesk(
+        number=stage.number,
+        settings=settings,
+        format_name=Stage.Format(stage.format).label,
+        state=stage.state,
+        deadline=pinning.deadline_of(stage),
+        closes_at=pinning.closing_of(stage) if stage.format == Stage.Format.LADDER else None,
+        rounds=rounds_of(stage) if begun and stage.format == Stage.Format.ROUND_ROBIN else stage.rounds,
+        played=stage.round_set.aggregate(played=Sum("done", default=0))["played"],
+        failed=stage.matches.filter(state=Match.State.FAILED).count(),
+        hidden_rounds=stage.round_set.filter(released=False).count(),
+        obstacle=stages.obstacle(stage) if stage.state == Stage.State.PENDING and is_next else "",
+        is_next=is_next,
+        can_change_rounds=begun and is_last and not settings.is_bracket and not stage.competition.imported,
+    )

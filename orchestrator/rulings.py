@@ -1,0 +1,168 @@
+"""What a ruling applies to, and the record that every ruling leaves."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from django.db.models import Q, QuerySet
+
+from games.interface import Fault
+
+from . import announce
+from .access import Viewer, competition_to_organise
+from .errors import Invalid
+from .models import Competition, Entrant, Map, Match, Ruling, Seat, Stage
+
+Action = Literal["rerun", "void"]
+
+OUR_FAILURE = "failed"
+FAULTS = {
+    OUR_FAILURE: "that failed through no fault of their bots",
+    Fault.TIMEOUT.value: "with a timeout",
+    Fault.CRASH.value: "with a crash",
+    Fault.ILLEGAL.value: "with an illegal move",
+    Fault.MEMORY.value: "with a memory overrun",
+}
+LONGEST_REASON = 2000
+
+
+@dataclass(frozen=True)
+class MatchFilter:
+    """A match must fit all that is given."""
+
+    stage: int | None = None
+    bot: str = ""
+    """Its handle in the competition."""
+    map: str = ""
+    """Its name."""
+    worker: str = ""
+    """Its name."""
+    fault: str = ""
+    """A bot's fault (that of `bot`, if one is given), or `failed` for matches that could not be played."""
+    match: str = ""
+
+    @property
+    def is_whole_map(self) -> bool:
+        return bool(self.map) and not (self.bot or self.worker or self.fault or self.match)
+
+
+def open_competition(actor: Viewer, slug: str) -> Competition:
+    """For commands that change stages or results."""
+    competition = competition_to_organise(actor, slug)
+    if competition.archived_at:
+        raise Invalid(f"{competition.name} is archived. Reopen it first.")
+    return competition
+
+
+def record(
+    actor: Viewer, competition: Competition, kind: str, summary: str, reason: str = "", **details: Any
+) -> Ruling:
+    announce.competition_changed(competition.slug, public=False)
+    return Ruling.objects.create(
+        competition=competition,
+        kind=kind,
+        summary=summary,
+        reason=clean_reason(reason, required=False),
+        details=details,
+        made_by_id=actor.user_id,
+    )
+
+
+def can_be_undone(ruling: Ruling) -> bool:
+    """Rerunning a match that had failed took no result away, so there is none to give back."""
+    return ruling.undone_at is None and (ruling.kind in ("void", "disqualify") or bool(ruling.details.get("attempts")))
+
+
+def clean_reason(reason: str, required: bool = True) -> str:
+    reason = reason.replace("\0", "").strip()
+    if required and not reason:
+        raise Invalid("Give a reason. It goes on record with the ruling.")
+    if len(reason) > LONGEST_REASON:
+        raise Invalid(f"The reason has {len(reason):,} characters; the limit is {LONGEST_REASON:,}.")
+    return reason
+
+
+def matching(competition: Competition, action: Action, wanted: MatchFilter) -> QuerySet[Match]:
+    """The matches that the action would change."""
+    if action not in ("rerun", "void"):
+        raise Invalid("A ruling on matches is `rerun` or `void`.")
+    if wanted == MatchFilter():
+        raise Invalid("Choose the matches: by stage, bot, map, worker or fault.")
+    if "\0" in wanted.worker + wanted.match:
+        return Match.objects.none()
+    matches = Match.objects.filter(stage__in=stages_named(competition, wanted.stage))
+    seats: dict[str, Any] = {}
+    if wanted.bot:
+        seats["seats__entry__entrant"] = entrant_named(competition, wanted.bot)
+    if wanted.fault and wanted.fault not in FAULTS:
+        raise Invalid(f"A fault is one of {', '.join(FAULTS)}.")
+    if wanted.fault == OUR_FAILURE:
+        matches = matches.filter(state=Match.State.FAILED)
+    elif wanted.fault:
+        seats["seats__fault"] = wanted.fault
+    if wanted.map:
+        matches = matches.filter(map=map_named(competition, wanted.map))
+    if wanted.worker:
+        failed_there = Q(state=Match.State.FAILED, attempts__worker__name=wanted.worker)
+        matches = matches.filter(Q(accepted__worker__name=wanted.worker) | failed_there)
+    if wanted.match:
+        matches = matches.filter(public_id=wanted.match)
+    matches = matches.filter(**seats).distinct()
+    if action == "void":
+        return matches.exclude(state=Match.State.VOID)
+    if competition.imported:
+        raise Invalid("These matches were played elsewhere, so they cannot be played again here.")
+    retired = Seat.objects.filter(entry__stage__competition=competition, entry__entrant__bot__retired_at__isnull=False)
+    return matches.filter(state__in=[Match.State.DONE, Match.State.FAILED]).exclude(pk__in=retired.values("match"))
+
+
+def describe(competition: Competition, wanted: MatchFilter) -> str:
+    """Completes "3 matches…"."""
+    parts = [
+        wanted.match and f"({wanted.match})",
+        wanted.bot and f"of {entrant_named(competition, wanted.bot).bot.name}",
+        wanted.map and f"on {wanted.map}",
+        wanted.worker and f"played by {wanted.worker}",
+        wanted.fault and FAULTS[wanted.fault],
+        wanted.stage and f"in {stages_named(competition, wanted.stage)[0].name}",
+    ]
+    return " ".join(part for part in parts if part)
+
+
+def counted(matches: int) -> str:
+    return f"{matches:,} match" if matches == 1 else f"{matches:,} matches"
+
+
+def matches_of(entrant: Entrant) -> QuerySet[Match]:
+    return Match.objects.filter(seats__entry__entrant=entrant)
+
+
+def maps_in_play(stage: Stage) -> list[int]:
+    """A map whose matches have all been voided is not scheduled again, unless it is the last."""
+    voidings = Ruling.objects.filter(competition=stage.competition_id, kind="void", undone_at=None)
+    dropped = {
+        details.get("dropped_map")
+        for details in voidings.values_list("details", flat=True)
+        if details.get("stage") in (None, stage.number)
+    }
+    return [map_id for map_id in stage.map_ids if map_id not in dropped] or stage.map_ids
+
+
+def stages_named(competition: Competition, number: int | None) -> list[Stage]:
+    stages = [stage for stage in competition.stages.all() if number in (None, stage.number)]
+    if number is not None and not stages:
+        raise Invalid(f"{competition.name} has no stage {number}.")
+    return stages
+
+
+def entrant_named(competition: Competition, handle: str) -> Entrant:
+    entrant = None if "\0" in handle else competition.entrants.select_related("bot").filter(handle=handle).first()
+    if entrant is None:
+        raise Invalid(f"{competition.name} has no bot called {handle}." if handle else "Choose a bot.")
+    return entrant
+
+
+def map_named(competition: Competition, name: str) -> Map:
+    game_map = None if "\0" in name else competition.maps.filter(name=name).first()
+    if game_map is None:
+        raise Invalid(f"{competition.name} has no map called {name}.")
+    return game_map
