@@ -63,7 +63,7 @@ def _send_for_ever() -> None:
         try:
             loop.run_until_complete(_send(batch))
         except Exception as error:
-            log.warning("Browsers could not be told of a change: %s", error)
+            log.info("Browsers could not be told of a change: %s", error)
         finally:
             _sending.release()
         time.sleep(PAUSE)

@@ -1,0 +1,39 @@
+"""Inserts many rows several times faster than `bulk_create`, which compiles an expression for every value."""
+
+from collections.abc import Iterable
+from itertools import islice
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from django.db import connections, router
+from django.db.models import DateTimeField, JSONField, Model
+
+Row = TypeVar("Row", bound=Model)
+
+BATCH = 2000
+
+
+def like(pattern: Row, **columns: Any) -> Row:
+    """An unsaved row that differs from `pattern` in these columns, without the cost of a model's constructor."""
+    row = object.__new__(type(pattern))
+    row.__dict__ = vars(pattern) | columns
+    return row
+
+
+def insert(model: type[Row], rows: Iterable[Row]) -> None:
+    """The rows are not told their keys."""
+    connection, rows = connections[router.db_for_write(model)], iter(rows)
+    fields: list[Any] = [field for field in model._meta.concrete_fields if not field.primary_key]
+    values_of = attrgetter(*(field.attname for field in fields))
+    converted = [(index, field) for index, field in enumerate(fields) if isinstance(field, DateTimeField | JSONField)]
+    columns = ", ".join(connection.ops.quote_name(field.column) for field in fields)
+    statement = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+    with connection.cursor() as cursor:
+        while batch := [list(values_of(row)) for row in islice(rows, BATCH)]:
+            for index, field in converted:
+                latest, prepared = object(), None
+                for values in batch:
+                    if values[index] is not latest:
+                        latest, prepared = values[index], field.get_db_prep_save(values[index], connection)
+                    values[index] = prepared
+            cursor.executemany(statement, batch)

@@ -1,0 +1,176 @@
+"""The StarCraft AI Tournament Manager's detailed results: its text report, old and new, and its JavaScript file."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from games.interface import Fault, InputError
+
+from .played import LARGEST_NUMBER, PlayedGame, PlayedSeat, Results, on_line, seat_of, shown, whole_number
+
+GAME = "starcraft"
+FRAMES_A_SECOND = 24
+
+COUNTED = {"NORMAL", "STARCRAFT_CRASH", "GAME_STATE_NOT_UPDATED_60S"}
+UNCOUNTED = {
+    "NO_REPORT",
+    "STARCRAFT_NEVER_DETECTED",
+    "GAME_STATE_NEVER_DETECTED",
+    "GAME_STATE_NOT_UPDATED_60S_BOTH_BOTS",
+}
+OLD_FIELDS = 20
+"""Up to 2018. Later reports add the end type, and have two columns for each slow-frame limit that was set."""
+
+HEADER = re.compile(r"\s*game id\s+round\s+winner\s+loser\s+crash\s+timeout\s+map\s+final frame\s", re.IGNORECASE)
+FIRST_GAME = re.compile(r"^[ \t]*\d+[ \t]+\d+(?:[ \t]+[^\s,;]+){4}[ \t]", re.MULTILINE)
+ASSIGNMENT = re.compile(r"\bdetailedResults\s*=\s*(?=\[)")
+BETWEEN_GAMES = re.compile(r"[\s,]*")
+TIME = re.compile(r"(\d{4})(\d\d)(\d\d)_(\d\d)(\d\d)(\d\d)")
+DURATION = re.compile(r"(\d{1,4}):(\d\d):(\d\d)")
+
+
+def is_report(text: str) -> bool:
+    """A table's first line names its columns, so it never starts with two numbers."""
+    start = text.lstrip()[:4096]
+    first = start.partition("\n")[0]
+    return bool(HEADER.match(start) or FIRST_GAME.match(first) or (TIME.search(first) and FIRST_GAME.search(start)))
+
+
+def read_report(text: str) -> Results:
+    results, width = Results(GAME), 0
+    for number, line in enumerate(text.split("\n"), start=1):
+        fields = line.split()
+        if not fields or HEADER.match(line):
+            continue
+        with on_line(number):
+            if not width:
+                width = len(fields) if len(fields) >= 15 and fields[8][0].isalpha() else OLD_FIELDS
+            if len(fields) != width:
+                raise InputError(f"A game has {width} fields, and this line has {len(fields)}.")
+            _read_line(results, number, fields)
+    return results
+
+
+def _read_line(results: Results, number: int, fields: list[str]) -> None:
+    end_type = fields.pop(8) if len(fields) != OLD_FIELDS or fields[8][0].isalpha() else "NORMAL"
+    label, round_, winner, loser, crashed, timed_out, map_name, last_frame, *scores = fields[:10]
+    frames = whole_number(last_frame, "last frame", -LARGEST_NUMBER)
+    if not _counts(end_type) or frames <= 0:
+        results.uncounted += 1
+        return
+    bots = [results.bot(winner), results.bot(loser)]
+    crash = -1 if crashed == "-" else seat_of(crashed, bots, "crashed bot")
+    timeout = -1 if timed_out == "-" else seat_of(timed_out, bots, "timed-out bot")
+    # The report does not say who hosted, and seating winners first would invent an advantage.
+    seats = sorted(_seats(bots, scores, 0, crash, timeout), key=lambda seat: seat.bot)
+    _add(results, number, label, round_, map_name, seats, frames, fields[-1])
+
+
+def is_script(text: str) -> bool:
+    return bool(ASSIGNMENT.search(text, 0, 100_000)) or bool(re.match(r"\s*\[\s*[{\]]", text))
+
+
+def read_script(text: str) -> Results:
+    results = Results(GAME)
+    for number, game in _games_in_script(text):
+        with on_line(number):
+            if not isinstance(game, dict):
+                raise InputError(f"A game is an object, and this is {shown(game)}.")
+            try:
+                _read_object(results, number, game)
+            except KeyError as key:
+                raise InputError(f"The game has no {key}.") from None
+    return results
+
+
+def _games_in_script(text: str) -> Iterator[tuple[int, Any]]:
+    """The list is read as JSON, a game at a time so that each has its line. Nothing is evaluated."""
+    assignment, decoder = ASSIGNMENT.search(text), json.JSONDecoder()
+    position, counted_to, line = (assignment.end() if assignment else text.index("[")) + 1, 0, 1
+    while True:
+        gap = BETWEEN_GAMES.match(text, position)
+        position = gap.end() if gap else position
+        line, counted_to = line + text.count("\n", counted_to, position), position
+        if text.startswith("]", position):
+            return
+        try:
+            game, position = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            cause = "the file ends before its list does" if position == len(text) else getattr(error, "msg", "too long")
+            raise InputError(f"Line {line}: This game is not valid JSON: {cause.lower()}.") from None
+        yield line, game
+
+
+def _read_object(results: Results, number: int, game: dict[str, Any]) -> None:
+    duration = DURATION.fullmatch(str(game["duration"]))
+    if not _counts(str(game["gameEndType"])) or str(game["duration"]) == "00:00:00":
+        results.uncounted += 1
+        return
+    if not duration:
+        raise InputError(f"The duration is {shown(game['duration'])}; it must be HH:MM:SS.")
+    for key in ("bots", "scores"):
+        if not (isinstance(game[key], list) and len(game[key]) == 2):
+            raise InputError(f"{key} must be a list of two.")
+    winner, crash, timeout, host = (_index(game, key) for key in ("winner", "crash", "timeout", "host"))
+    seats = _seats([results.bot(str(name)) for name in game["bots"]], game["scores"], winner, crash, timeout)
+    hours, minutes, seconds = map(int, duration.groups())
+    frames = ((hours * 60 + minutes) * 60 + seconds) * FRAMES_A_SECOND
+    seated = seats[::-1] if host == 1 else seats
+    _add(results, number, game["gameID"], game["round"], game["map"], seated, frames, game.get("finish", "unknown"))
+
+
+def _index(game: dict[str, Any], key: str) -> int:
+    if game[key] not in (-1, 0, 1):
+        raise InputError(f"{key} is {shown(game[key])}; it must be 0 or 1, or -1 for none.")
+    return int(game[key])
+
+
+def _counts(end_type: str) -> bool:
+    if end_type.upper() not in COUNTED | UNCOUNTED:
+        raise InputError(
+            f"The end type is {shown(end_type)}; it must be one of {', '.join(sorted(COUNTED | UNCOUNTED))}."
+        )
+    return end_type.upper() in COUNTED
+
+
+def _seats(bots: Sequence[str], scores: Sequence[object], winner: int, crash: int, timeout: int) -> list[PlayedSeat]:
+    """The winner stands even if it crashed. A seat has one fault, and a bot that timed out is often then killed."""
+    return [
+        PlayedSeat(
+            bot,
+            rank=1 if winner in (position, -1) else 2,
+            score=whole_number(score, "score", -LARGEST_NUMBER),
+            fault=Fault.TIMEOUT if position == timeout else Fault.CRASH if position == crash else None,
+        )
+        for position, (bot, score) in enumerate(zip(bots, scores, strict=True))
+    ]
+
+
+def _add(
+    results: Results,
+    number: int,
+    label: object,
+    round_: object,
+    map_name: object,
+    seats: Sequence[PlayedSeat],
+    frames: int,
+    finish: object,
+) -> None:
+    game_id, first_is_zero = whole_number(label, "game id"), whole_number(round_, "round")
+    game_map = results.map(str(map_name))
+    results.add(PlayedGame(number, str(game_id), first_is_zero + 1, game_map, tuple(seats), frames, _time(str(finish))))
+
+
+def _time(text: str) -> datetime | None:
+    """The file names no time zone, so its times are taken as UTC."""
+    if text.lower() == "unknown":
+        return None
+    try:
+        if parts := TIME.fullmatch(text):
+            year, month, day, hour, minute, second = map(int, parts.groups())
+            return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
+    except ValueError:
+        pass
+    raise InputError(f"The finish time is {shown(text)}; it must be YYYYMMDD_HHMMSS.")

@@ -1,0 +1,111 @@
+"""What every format of results is read into, and the checks that they share."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+
+from games.interface import Fault, InputError
+from orchestrator.naming import clean_name
+
+MOST_GAMES = 500_000
+MOST_BOTS = MOST_MAPS = 1000
+MOST_SEATS = 100
+LAST_ROUND = 100_000
+LARGEST_NUMBER = 2**31 - 1
+
+
+@dataclass(frozen=True, slots=True)
+class PlayedSeat:
+    bot: str
+    rank: int
+    score: float | None = None
+    fault: Fault | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PlayedGame:
+    line: int
+    label: str
+    """Its id in the file, if it has one."""
+    round: int
+    """From 1."""
+    map: str
+    seats: tuple[PlayedSeat, ...]
+    turns: int | None = None
+    finished_at: datetime | None = None
+
+
+@dataclass
+class Results:
+    game: str = ""
+    """The game that the format is for, if it is for one."""
+    games: list[PlayedGame] = field(default_factory=list)
+    uncounted: int = 0
+    """Games that never started, or that nobody reported."""
+    _bots: dict[str, str] = field(default_factory=dict)
+    _maps: dict[str, str] = field(default_factory=dict)
+    _lines: dict[tuple[int, str], int] = field(default_factory=dict)
+
+    def bot(self, name: str) -> str:
+        """A name is spelt as it first was, whatever its letter case later."""
+        return _first_spelling(self._bots, name, "bot", MOST_BOTS)
+
+    def map(self, name: str) -> str:
+        return _first_spelling(self._maps, name, "map", MOST_MAPS)
+
+    def add(self, game: PlayedGame) -> None:
+        names = [seat.bot for seat in game.seats]
+        if not 2 <= len(names) <= MOST_SEATS:
+            raise InputError(f"A game needs 2 to {MOST_SEATS} bots, and this one names {len(names)}.")
+        if len(set(names)) < len(names):
+            raise InputError(f"{max(names, key=names.count)} is in this game twice.")
+        if game.round > LAST_ROUND:
+            raise InputError(f"The round is past the limit of {LAST_ROUND:,}.")
+        if game.label and (first := self._lines.setdefault((game.round, game.label), game.line)) != game.line:
+            raise InputError(f"Game {shown(game.label)} is already on line {first}.")
+        if len(self.games) == MOST_GAMES:
+            raise InputError(f"The file has more than {MOST_GAMES:,} games, which is the limit.")
+        self.games.append(game)
+
+
+@contextmanager
+def on_line(number: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Line {number}: {error}") from None
+
+
+def whole_number(text: object, what: str, lowest: int = 0) -> int:
+    try:
+        number = int(str(text))
+    except ValueError:
+        raise InputError(f"The {what} is {shown(text)}, which is not a whole number.") from None
+    if not lowest <= number <= LARGEST_NUMBER:
+        raise InputError(f"The {what} is {shown(text)}; it must be from {lowest:,} to {LARGEST_NUMBER:,}.")
+    return number
+
+
+def seat_of(name: str, bots: Sequence[str], what: str) -> int:
+    for position, bot in enumerate(bots):
+        if bot.casefold() == _cleaned(name, "bot").casefold():
+            return position
+    raise InputError(f"The {what} is {shown(name)}, which does not play in this game.")
+
+
+def shown(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= 40 else f"{text[:40]}…")
+
+
+_cleaned = lru_cache(maxsize=4096)(clean_name)
+
+
+def _first_spelling(known: dict[str, str], name: str, what: str, most: int) -> str:
+    name = _cleaned(name, what)
+    spelling = known.setdefault(name.casefold(), name)
+    if len(known) > most:
+        raise InputError(f"The file names more than {most:,} {what}s, which is the limit.")
+    return spelling

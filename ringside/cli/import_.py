@@ -1,0 +1,46 @@
+"""`ringside import`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from games.interface import InputError
+from ringside.cli.options import Data, Json, print_json, start_django
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="Detailed results or CSV, gzipped or not.", show_default=False)],
+    slug: Annotated[str, typer.Option(help="The competition's address. Repeat it to add games.", show_default=False)],
+    name: Annotated[str, typer.Option(help="A new competition's name.", show_default="the slug")] = "",
+    game: Annotated[str, typer.Option(help="The game that a new competition is listed under.")] = "",
+    private: Annotated[bool, typer.Option("--private", help="Show a new competition to organisers only.")] = False,
+    amend: Annotated[bool, typer.Option("--amend", help="Replace results that differ from an earlier import.")] = False,
+    json: Json = False,
+    data: Data = None,
+) -> None:
+    """Load results played elsewhere: the StarCraft AI Tournament Manager's, or plain CSV.
+
+    Example: ringside import detailed_results.txt --slug aiide --name "AIIDE 2017"
+    """
+    start_django(data)
+    from orchestrator import announce
+    from orchestrator.access import SYSTEM
+    from orchestrator.commands.importing import import_results
+    from orchestrator.result_files import LARGEST_MB
+    from workers.contract import MB
+
+    try:
+        with file.open("rb") as stream:
+            content = stream.read(LARGEST_MB * MB + 1)
+        done = import_results(SYSTEM, content, slug, name=name, game=game, is_public=not private, amend=amend)
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+    except InputError as error:
+        raise InputError(f"{file.name}: {error} Nothing was imported.") from None
+    announce.flush()
+    if json:
+        print_json(asdict(done))
+    else:
+        typer.echo(f"{done.summary} The pages are at /c/{done.competition}/ on this data folder's site.")
