@@ -75,7 +75,8 @@ def build_for(
     try:
         unpacked = unpack(content, filename, limits)
         with ExitStack() as held, own_core():
-            built = engine.build(unpacked.files, filename, GameMachine(workshop, limits, held, on_tick, log=log))
+            machine = GameMachine(workshop, limits, held, on_tick, log=log, build_limits=limits)
+            built = engine.build(unpacked.files, filename, machine)
     except InputError as error:
         return BuildReport(status="refused", language=language, error=str(error), log=log.text)
     log.say(f"Built. The engine loads {built.entry}")

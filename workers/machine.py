@@ -40,12 +40,14 @@ class GameMachine:
     on_tick: Callable[[], None]
     seats: Sequence[BotSeat] = ()
     log: CappedLog = field(default_factory=lambda: CappedLog(8192))
+    build_limits: Limits = field(default_factory=Limits)
+    """A competition's build limits are for uploads, and not for what a game compiles in order to play."""
 
     def compile(self, job: Job) -> Mapping[str, bytes]:
         cache, toolchain = self.workshop.cache, self._toolchain(job.language)
         equipment = replace(toolchain.equipment, mounts=(*toolchain.equipment.mounts, *_mounts(job)))
         files = sorted((path, digest_of(content)) for path, content in job.files.items())
-        key = f"compile {job.command} {files} {equipment} {toolchain.version} {self.limits.model_dump_json()}"
+        key = f"compile {job.command} {files} {equipment} {toolchain.version} {self.build_limits.model_dump_json()}"
         with suppress(FileNotFoundError):
             if digest := cache.recall(key):
                 return bundles.files_in([cache.tree(digest.decode(), cached_only)])
@@ -53,7 +55,9 @@ class GameMachine:
             update={"build": [Recipe(command=list(job.command))], "widen_when": None}
         )
         source = Source(job.files, next(iter(job.files)), job.language, Settings(), [])
-        made = compile_source(source, language, equipment, self.workshop.host, self.limits, self.log, self.on_tick)
+        made = compile_source(
+            source, language, equipment, self.workshop.host, self.build_limits, self.log, self.on_tick
+        )
         built = {path: content for path, content in made.files.items() if path.split("/")[0] not in job.mounts}
         cache.remember(key, cache.add(pack_artifact(built)).encode())
         return built

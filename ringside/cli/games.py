@@ -1,0 +1,72 @@
+"""`ringside games`, and `ringside games check`."""
+
+import textwrap
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+
+from games.interface import Game, InputError, MissingEngine
+from games.registry import find_game, installed_games
+from ringside.cli.options import Json, print_json
+
+command = typer.Typer()
+
+
+@command.callback(invoke_without_command=True)
+def show(context: typer.Context, json: Json = False) -> None:
+    """List the games, with their maps, starters and house bots. `ringside games check FOLDER` tests your own."""
+    if context.invoked_subcommand:
+        return
+    games = [_described(game) for game in installed_games()]
+    if json:
+        print_json({"games": games})
+        return
+    for game in games:
+        seats = " to ".join(map(str, sorted({game["min_seats"], game["max_seats"]})))
+        typer.echo(f"{game['slug']}: {game['title']}, for {seats} bots")
+        lists = [f"{key.replace('_', ' ').capitalize()}: {', '.join(game[key])}" for key in _LISTS if game[key]]
+        for line in filter(None, [game["summary"], game["problem"], *lists]):
+            typer.echo(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False))
+        typer.echo()
+    typer.echo("To add your own: ringside new game my-game")
+
+
+_LISTS = ("maps", "starters", "house_bots")
+
+
+def _described(game: Game) -> dict[str, Any]:
+    try:
+        engine, problem = game.engine.version() if game.engine else None, None
+    except MissingEngine as missing:
+        engine, problem = None, str(missing)
+    return {
+        **{key: getattr(game, key) for key in ("slug", "title", "summary", "min_seats", "max_seats")},
+        "maps": [each.name for each in game.maps()],
+        "starters": list(game.starters),
+        "house_bots": list(game.house_bots),
+        "engine": engine,
+        "problem": problem,
+    }
+
+
+@command.command()
+def check(
+    game: Annotated[str, typer.Argument(help="A folder with a game.toml, or an installed game.")] = ".",
+    json: Json = False,
+) -> None:
+    """Build a game's bots, play its maps, try it with broken bots, and say what is wrong."""
+    from ringside.game_checks import check_game
+    from ringside.workshop import local_workshop
+    from workers.logs import printable
+
+    found, findings = find_game(game), []
+    for finding in check_game(local_workshop(), found):
+        findings.append(finding)
+        typer.echo(printable(f"{finding.level:8} {finding.text}".replace("\n", "\n" + " " * 9)), err=json)
+    problems = sum(finding.level == "problem" for finding in findings)
+    if json:
+        print_json({"game": found.slug, "ok": not problems, "findings": list(map(asdict, findings))})
+    if problems:
+        raise InputError(f"{found.title} has {problems} problem{'s' * (problems > 1)}.")
+    typer.echo(f"{found.title} is ready to host.", err=json)
