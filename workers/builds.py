@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from games.interface import InputError
+from games.interface import HostFailure, InputError
 from workers.cache import cached_only
 from workers.compiling import BuildFailed, compile_source, shown, values_of
 from workers.contract import BuildReport, Limits, Program, digest_of
@@ -83,6 +83,16 @@ def build_source(
 def command_of(launch: Mapping, limits: Limits) -> list[str]:
     """The heap's size is filled in last, since one build may play under different limits."""
     return expand(launch["run"], {**launch["values"], **memory_values(limits.memory_mb)})
+
+
+def check_runtime(workshop: Workshop, name: str, program: Program, log: str) -> None:
+    """Raises HostFailure if the log of a crash at start shows that our toolchain is not the one that built it."""
+    toolchain = workshop.toolchain(program.language)
+    if toolchain.version != program.runtime and (sign := toolchain.language.mismatch) and sign.search(log):
+        raise HostFailure(
+            f"{name} was built with {program.runtime}, and does not start with this worker's {toolchain.version}. "
+            "Give every worker the same toolchains, or upload the bot again."
+        )
 
 
 def _has(workshop: Workshop, slug: str) -> bool:

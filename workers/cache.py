@@ -2,6 +2,7 @@
 
 import io
 import os
+import secrets
 import shutil
 import tarfile
 import tempfile
@@ -15,10 +16,11 @@ from workers.contract import MB, digest_of
 
 Fetch = Callable[[str], bytes]
 """Gets a file that the cache lacks, by its digest."""
-KINDS = ("files", "trees", "notes", "temporary")
 MOST_BYTES = 4096 * MB
-IN_USE_SECONDS = 3 * 3600
-"""Anything used this recently may belong to a running match, and is never removed."""
+IN_USE_SECONDS = {"files": 600, "notes": 600, "trees": 3 * 3600, "temporary": 3 * 3600}
+"""What was used this recently is never removed. A folder is needed for a whole match, a file only as it starts."""
+DAY = 24 * 3600
+UPTIME = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
 
 
 def cached_only(digest: str) -> bytes:
@@ -30,7 +32,7 @@ class Cache:
     def __init__(self, root: Path) -> None:
         self.root = root.absolute()
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for kind in KINDS:
+        for kind in IN_USE_SECONDS:
             (self.root / kind).mkdir(mode=0o700, exist_ok=True)
         self._empty = self.root / "empty"
         self._empty.mkdir(exist_ok=True)
@@ -50,10 +52,19 @@ class Cache:
     def _is_there(self, path: Path) -> bool:
         """Also marks it as used."""
         try:
+            # Nothing is flushed to disk as it is written, so what dates from before a power cut may be incomplete.
+            from_before_boot = path.stat().st_mtime < time.time() - time.clock_gettime(UPTIME)
+            if from_before_boot and path.parent.name != "notes" and not _is_intact_file(path):
+                self._remove(path)
             os.utime(path)
         except FileNotFoundError:
             return False
         return True
+
+    def _remove(self, path: Path) -> None:
+        """Renamed first, so that nobody finds half a tree. That needs no room on a full disk."""
+        doomed = path.rename(self.root / "temporary" / secrets.token_hex(8))
+        shutil.rmtree(doomed, ignore_errors=True) if doomed.is_dir() else doomed.unlink()
 
     def add(self, content: bytes) -> str:
         digest = digest_of(content)
@@ -68,7 +79,7 @@ class Cache:
 
     def read(self, digest: str, fetch: Fetch) -> bytes:
         path = self.file(digest, fetch)
-        if digest_of(content := path.read_bytes()) != digest:  # As after a power cut.
+        if digest_of(content := path.read_bytes()) != digest:
             path.unlink(missing_ok=True)
             return self.file(digest, fetch).read_bytes()
         return content
@@ -121,7 +132,7 @@ class Cache:
     def prune(self, most_bytes: int = MOST_BYTES) -> None:
         """Remove what was used longest ago until the rest fits."""
         entries = []
-        for kind in KINDS:
+        for kind in IN_USE_SECONDS:
             for path in (self.root / kind).iterdir():
                 with suppress(FileNotFoundError):
                     size = sum(part.lstat().st_size for part in (path, *path.rglob("*")))
@@ -130,11 +141,21 @@ class Cache:
         for _, size, path in sorted(entries):
             with suppress(FileNotFoundError):
                 wanted_gone = excess > 0 or path.parent.name == "temporary"
-                if wanted_gone and time.time() - path.lstat().st_mtime > IN_USE_SECONDS:
-                    # Renamed first, so that nobody finds half a tree.
-                    with self._scratch() as bin_:
-                        path.rename(bin_ / "old")
+                if wanted_gone and time.time() - path.lstat().st_mtime > IN_USE_SECONDS[path.parent.name]:
+                    self._remove(path)
                     excess -= size
+
+    def prune_daily(self) -> None:
+        """For a cache that no worker looks after."""
+        mark = self.root / "pruned"
+        with suppress(OSError):
+            if not mark.exists() or time.time() - mark.stat().st_mtime > DAY:
+                mark.touch()
+                self.prune()
+
+
+def _is_intact_file(path: Path) -> bool:
+    return path.is_file() and digest_of(path.read_bytes()) == path.name
 
 
 def _place(top: Path, name: str) -> Path:

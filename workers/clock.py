@@ -18,11 +18,13 @@ class Clock:
         self._usage = usage
         self._base = usage()
         self._unread = 0.0
+        self.excused = 0.0
+        """Seconds of this turn before the bot was certainly running: we may have had to wait for the core."""
         self._suspected: tuple[float, float] | None = None
 
     def _read(self) -> tuple[Usage, float, float]:
         usage = self._usage()
-        return usage, usage.cpu - self._base.cpu - self._unread, usage.waited - self._base.waited
+        return usage, usage.cpu - self._base.cpu - self._unread, usage.waited - self._base.waited + self.excused
 
     def left(self, elapsed: float, limit: float) -> float:
         """Seconds until it is worth asking again; negative once the bot is certainly out of time."""

@@ -76,6 +76,8 @@ class Language(Table):
     build: list[Recipe] = []
     hints: list[Hint] = []
     run: Command
+    mismatch: re.Pattern[str] | None = None
+    """Marks the log of a program that cannot start because another version of the tools built it."""
     self_test: SelfTest | None = None
     """Without one, as for programs that come ready built, it is enough that `version` runs in the sandbox."""
 

@@ -10,7 +10,7 @@ from games.bundles import files_in
 from games.interface import Game, GameMap, Guest, HostFailure, Match, Outcome, SeatOutcome
 from games.replays import write_replay
 from workers.archives import listed
-from workers.builds import LAUNCH_FORMAT, command_of
+from workers.builds import LAUNCH_FORMAT, check_runtime, command_of
 from workers.cache import Fetch
 from workers.contract import MB, Limits, MatchOrder, MatchReport, SeatOrder, SeatReport, digest_of
 from workers.logs import CappedLog
@@ -82,6 +82,8 @@ def _play_seats(
     reports = []
     for seat, wanted, result in zip(seats, order.seats, outcome.seats, strict=True):
         seat.finish(SAVING_SECONDS if wanted.keep_writes else LEAVING_SECONDS)
+        if seat.fault and len(seat.turn_ms) == 1:
+            check_runtime(workshop, seat.name, wanted.program, seat.log.text)
         writes = collect_writes(seat.box, limits, files) if wanted.keep_writes else {}
         reports.append(_seat_report(result, seat.log, exit_status=seat.exit_status, turn_ms=seat.turn_ms, **writes))
     return outcome, reports

@@ -65,6 +65,7 @@ class BotSeat:
         elapsed, left, written, late = 0.0, seconds, 0, False
         last = monotonic()
         box.resume()
+        self._clock.excused = min(monotonic() - last, OVERSLEPT_SECONDS)
         # Its turn is not over until its input is in the pipe, or input for a bot that never reads would pile up.
         while answer is None or self._unsent:
             if self._ended:

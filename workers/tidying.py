@@ -43,8 +43,7 @@ def clean_text(files: dict[str, bytes], languages: Mapping[str, Language], repai
         is_script = not extension_of(path) and data.removeprefix(b"\xef\xbb\xbf").startswith(b"#!")
         if not (extension_of(path) in extensions or is_script or path.lower() == SETTINGS):
             continue
-        text = decode_text(data).rstrip("\x1a")
-        if "\0" in text or data.startswith(b"PK\x03\x04"):
+        if data.startswith(b"PK\x03\x04") or "\0" in (text := decode_text(data).rstrip("\x1a")):
             continue
         if not data.startswith(marks) and re.match(rb"(?:.*\n)?[ \t]*#.*coding[:=] *(?!utf-?8)\w", data, re.I):
             clean = data.replace(b"\r\n", b"\n")  # It names its own encoding, so only its line ends are ours to fix.

@@ -26,10 +26,12 @@ SELF_TEST_SECONDS = 60
 
 def user_cache() -> Cache:
     try:
-        return Cache(platformdirs.user_cache_path("ringside") / "bots")
+        cache = Cache(platformdirs.user_cache_path("ringside") / "bots")
     except OSError:
         # A service's user often has no home folder.
         return Cache(Path(tempfile.mkdtemp(prefix="ringside-cache-")))
+    cache.prune_daily()
+    return cache
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,11 @@
 import ctypes
 import io
 import os
+import subprocess
 import tarfile
 import tempfile
 import zipfile
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
@@ -100,6 +102,19 @@ def plays(workshop, files, **limits):
     report = seat(workshop, files, **limits)
     assert report.fault is None, f"{report.detail}\n{report.log}"
     return report.log
+
+
+def beside_busy_loops(workshop, seconds):
+    """The loops and the match share one core."""
+    seat(workshop, sample("computes", seconds=seconds), max_turns=1)
+    allowed = os.sched_getaffinity(0)
+    with ExitStack() as held:
+        os.sched_setaffinity(0, {min(allowed)})
+        held.callback(os.sched_setaffinity, 0, allowed)
+        for _ in range(4):
+            loop = ["/bin/bash", "-c", "while ((SECONDS < 60)); do :; done"]
+            held.callback(held.enter_context(subprocess.Popen(loop, cwd="/")).kill)
+        return seat(workshop, sample("computes", seconds=seconds), turn_seconds=0.1, max_turns=5)
 
 
 def leave_root():

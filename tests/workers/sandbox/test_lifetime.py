@@ -1,0 +1,102 @@
+"""Nothing outlives a match, and what befalls the host is never put down to a bot."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from games.interface import HostFailure
+from tests.support.stack import descendants, is_alive
+from tests.support.waiting import eventually
+from workers.contract import Limits
+from workers.sandbox.cores import own_core
+from workers.sandbox.host import NoSandbox, find_host
+from workers.sandbox.spec import Spec
+from workers.seats import BotSeat
+
+SLEEPERS = ["sh", "-c", "(setsid sleep 119 &); sleep 119 & echo ready; wait"]
+HOLDS_A_FROZEN_BOT = f"""
+import time
+from workers.contract import Limits
+from workers.sandbox.host import find_host
+from workers.sandbox.spec import Spec
+from workers.seats import BotSeat
+BotSeat("bot", find_host().start(Spec({SLEEPERS})), Limits()).receive(60)
+print(flush=True)
+time.sleep(120)
+"""
+
+
+def cgroups_of(pid, host):
+    return [group for parent in host.means.parents.folders for group in Path(parent).glob(f"ringside-*-{pid}-*")]
+
+
+def started(box):
+    """The seat, and the sandbox's processes with bubblewrap's outermost first."""
+    seat = BotSeat("bot", box, Limits())
+    assert seat.receive(60) == ["ready"]
+    outermost = next(pid for pid, line in descendants(os.getpid()).items() if "sleep 119" in line)
+    return seat, [outermost, *descendants(outermost)]
+
+
+def test_a_bot_is_not_root_on_the_host_and_none_of_it_outlives_its_sandbox(workshop):
+    with closing(workshop.host.start(Spec(SLEEPERS))) as box:
+        _, processes = started(box)
+        _, _, *own = processes
+        statuses = [Path(f"/proc/{pid}/status").read_text() for pid in own]
+
+    assert len(own) >= 3
+    for status in statuses:
+        assert "0" not in status.split("Uid:")[1].split()[:4]
+        assert "CapPrm:\t0000000000000000" in status
+        assert "NoNewPrivs:\t1" in status
+    assert not any(map(is_alive, processes))
+    assert cgroups_of(os.getpid(), workshop.host) == []
+
+
+@pytest.mark.parametrize("cgroups", ["on", "off"])
+def test_killing_a_worker_ends_its_frozen_bots(workshop, cgroups):
+    environment = {**os.environ, "RINGSIDE_CGROUPS": cgroups}
+    with subprocess.Popen(
+        [sys.executable, "-c", HOLDS_A_FROZEN_BOT], stdout=subprocess.PIPE, env=environment
+    ) as worker:
+        worker.stdout.readline()
+        processes = descendants(worker.pid)
+        worker.kill()
+
+    assert len(processes) >= 5
+    eventually(lambda: not any(map(is_alive, processes)) and not cgroups_of(worker.pid, workshop.host), 60)
+
+
+def test_a_sandbox_killed_from_outside_is_our_failure(workshop):
+    with closing(workshop.host.start(Spec(SLEEPERS))) as box:
+        seat, processes = started(box)
+        os.kill(processes[0], signal.SIGKILL)
+
+        with pytest.raises(HostFailure, match="killed from outside"):
+            seat.receive(60)
+
+
+@pytest.mark.parametrize("bwrap", ["no-such-bwrap", "false"])
+def test_without_a_working_bubblewrap_there_is_no_host(bwrap):
+    with pytest.raises(NoSandbox):
+        find_host(bwrap)
+
+
+def test_slots_that_share_a_folder_of_claims_take_different_cores(tmp_path, monkeypatch):
+    monkeypatch.setenv("RINGSIDE_CORE_CLAIMS", str(tmp_path))
+    allowed = os.sched_getaffinity(0)
+
+    with own_core():
+        first = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, allowed)
+        with own_core():
+            second = os.sched_getaffinity(0)
+
+    assert len(first) == len(second) == 1
+    assert len(first | second) == min(2, len(allowed))
+    assert os.sched_getaffinity(0) == allowed

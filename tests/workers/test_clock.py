@@ -1,0 +1,46 @@
+from tests.workers.arena import beside_busy_loops
+from workers.clock import Clock
+from workers.sandbox.spec import Usage
+
+
+def clock_reading(*readings):
+    return Clock(iter([Usage(0, 0), *readings]).__next__)
+
+
+def test_waiting_for_a_core_is_not_charged():
+    assert clock_reading(Usage(cpu=0.5, waited=4.5)).end_turn(elapsed=5, limit=1) == 0.5
+
+
+def test_our_own_delay_in_waking_a_bot_is_not_charged():
+    clock = clock_reading(Usage(cpu=0.5, waited=0))
+    clock.excused = 0.75
+
+    assert clock.left(elapsed=1.25, limit=1) == 0.5
+
+
+def test_sleeping_is_charged():
+    assert clock_reading(Usage(cpu=0, waited=0)).left(elapsed=1.5, limit=1) < 0
+
+
+def test_threads_that_wait_for_each_other_earn_nothing():
+    assert clock_reading(Usage(cpu=1.5, waited=9, queued=True)).left(elapsed=1.5, limit=1) < 0
+
+
+def test_a_wait_that_the_scheduler_has_not_yet_recorded_is_not_a_timeout():
+    clock = clock_reading(Usage(0.1, 0, queued=True), Usage(0.2, 2.9, queued=True))
+
+    assert clock.left(elapsed=3, limit=1) >= 0
+    assert clock.left(elapsed=3.1, limit=1) >= 0
+
+
+def test_a_bot_within_its_time_is_safe_on_a_busy_host(sandboxed):
+    report = sandboxed(beside_busy_loops, "0.05")
+
+    assert report.fault is None
+    assert all(45 <= charged <= 100 for charged in report.turn_ms[2:])
+
+
+def test_a_bot_over_its_time_is_caught_on_a_busy_host(sandboxed):
+    report = sandboxed(beside_busy_loops, "0.15")
+
+    assert (report.fault, len(report.turn_ms)) == ("timeout", 3)
