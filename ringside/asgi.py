@@ -14,6 +14,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ringside.settings")
 pages = on_threads(get_wsgi_application())
 
 # These import models, which needs the set-up above.
+from dashboard.api.socket import api_socket  # noqa: E402
 from dashboard.live.routing import websocket_urlpatterns  # noqa: E402
 from orchestrator import worker_api  # noqa: E402
 from workers.contract import ROUTES  # noqa: E402
@@ -23,7 +24,8 @@ sockets = AllowedHostsOriginValidator(SessionMiddlewareStack(URLRouter(websocket
 
 async def application(scope: Any, receive: Any, send: Any) -> None:
     if scope["type"] == "websocket":
-        await sockets(scope, receive, send)
+        # Programs send no Origin header, and need none: the API's socket takes no cookies.
+        await (api_socket if scope["path"].startswith("/api/") else sockets)(scope, receive, send)
     elif scope["type"] != "http":
         return
     elif scope["path"].startswith(ROUTES):

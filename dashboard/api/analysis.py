@@ -1,0 +1,252 @@
+"""What a stage's analysis pages show."""
+
+from typing import Annotated, Any
+
+from ninja import Router
+from pydantic import AliasPath, Field
+
+from dashboard.api.competitions import Competition, Progress
+from dashboard.api.matches import MatchLine
+from dashboard.api.shapes import LARGEST, Handle, MapName, Round, Shape, StageNumber, query
+from dashboard.middleware import Request
+from orchestrator.access import Viewer
+from orchestrator.reads import breakdowns, competitions, curves, feed, matches
+from orchestrator.reads.competitions import Scope, scope_of
+from orchestrator.reads.standings import Standings as Table
+from orchestrator.reads.standings import Totals as Sums
+from orchestrator.reads.standings import standings
+from orchestrator.stats.curves import Form
+
+router = Router(tags=["Analysis"])
+
+SHOWN_LIVE = 10
+
+
+def of(*path: str) -> Any:
+    return Field(validation_alias=AliasPath(*path))
+
+
+class Player(Shape):
+    handle: str
+    """Names it in this competition's addresses and filters."""
+    bot_id: str
+    name: str
+    version: int | None
+    language: str
+    author: str
+    organisation: str
+    country: str
+    eligible: bool
+    disqualified: bool
+
+
+class Record(Shape):
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float | None
+    """From 0 to 1."""
+    interval: tuple[float, float] | None
+    """95%, of the score."""
+
+
+class Totals(Record):
+    faults: int
+    crashes: int
+    timeouts: int
+    illegals: int
+    memory_overruns: int
+    mean_turns: float | None
+    mean_turn_ms: float | None
+    longest_turn_ms: float | None
+    survival: float | None
+
+
+class Rating(Shape):
+    elo: float
+    margin: float
+    """Half the width of its 95% interval."""
+
+
+class Melee(Shape):
+    aps: float
+    pwin: float
+    anpp: float
+    vote: float
+
+
+class Standing(Shape):
+    rank: int | None
+    bot: Player = of("player")
+    totals: Totals
+    rating: Rating | None
+    melee: Melee | None = of("measures")
+
+
+class Standings(Shape):
+    order: str
+    """How the rows are ordered and ties are broken."""
+    rows: list[Standing]
+
+
+class Pairing(Shape):
+    bot: str = of("bot", "player", "handle")
+    opponent: str = of("opponent", "player", "handle")
+    record: Record
+    share: float
+    """Its mean percentage of the pair's score."""
+    is_upset: bool
+
+
+class Curves(Shape):
+    rounds: list[int]
+    """The last round that each point stands for."""
+    curves: dict[str, list[float | None]]
+    """By handle."""
+
+
+class MapResult(Shape):
+    id: str = of("map", "id")
+    name: str = of("map", "name")
+    seats: list[Totals]
+    """The results from each seat, which show its advantage."""
+
+
+class Opponent(Shape):
+    handle: str = of("standing", "player", "handle")
+    record: Record
+    share: float
+    problem_index: float | None
+
+
+class VersionResult(Shape):
+    stage: int = of("stage", "number")
+    version: int | None
+    totals: Totals
+
+
+class Entrant(Shape):
+    standing: Standing | None
+    opponents: list[Opponent]
+    """Those that it does worst against first."""
+    maps: dict[str, Totals]
+    versions: list[VersionResult]
+    places: dict[str, int]
+    """How often it finished in each place."""
+
+
+class LiveState(Shape):
+    competition: Competition
+    stage: int
+    progress: Progress
+    standings: Standings
+    running: list[MatchLine]
+    recent: list[MatchLine]
+    feed_cursor: str
+    """Where the results feed now ends. If yours differs, there is more to read."""
+
+
+@router.get("/competitions/{slug:slug}/snapshot", response=LiveState, summary="The front page, as the socket sends it")
+def get_snapshot(request: Request, slug: str, stage: StageNumber = None) -> Any:
+    return live_state(request.viewer, slug, stage)
+
+
+@router.get("/competitions/{slug:slug}/standings", response=Standings, summary="The standings")
+def get_standings(request: Request, slug: str, stage: StageNumber = None, map: MapName = "") -> Any:
+    return _table(scope_of(request.viewer, slug, stage), map)
+
+
+@router.get("/competitions/{slug:slug}/crosstable", response=list[Pairing], summary="Each pair that has met")
+def get_crosstable(request: Request, slug: str, stage: StageNumber = None, map: MapName = "") -> Any:
+    """Both ways round, in rank order."""
+    table = _table(scope_of(request.viewer, slug, stage), map)
+    return table.pairings(table.rows)
+
+
+@router.get("/competitions/{slug:slug}/curves", response=Curves, summary="Learning curves")
+def get_curves(
+    request: Request,
+    slug: str,
+    stage: StageNumber = None,
+    form: Form = Form.CUMULATIVE,
+    window: Annotated[
+        int | None, query("Of a rolling curve. By default, a cycle of the maps.", ge=1, le=LARGEST)
+    ] = None,
+    bot: Handle = "",
+    opponent: Handle = "",
+    map: MapName = "",
+    first_round: Round = None,
+    last_round: Round = None,
+) -> Any:
+    """Scores from 0 to 1. In a long stage, each point stands for several rounds."""
+    scope = scope_of(request.viewer, slug, stage)
+    ours, theirs = (scope.entries(handle) if handle else () for handle in (bot, opponent))
+    on = scope.map(map) if map else None
+    history = curves.history(scope, on, of=ours, against=theirs, first=first_round, last=last_round)
+    return {
+        "rounds": history.rounds,
+        "curves": {key: history.curve(key, form, window) for key in sorted(history.games)},
+    }
+
+
+@router.get("/competitions/{slug:slug}/ratings", response=Curves, summary="A ladder's ratings, round by round")
+def get_ratings(request: Request, slug: str, stage: StageNumber = None) -> Any:
+    history = curves.rating_history(scope_of(request.viewer, slug, stage))
+    return {"rounds": history.rounds, "curves": dict(sorted(history.ratings.items()))}
+
+
+@router.get("/competitions/{slug:slug}/map-results", response=list[MapResult], summary="A stage's maps")
+def list_map_results(request: Request, slug: str, stage: StageNumber = None) -> Any:
+    return breakdowns.maps(scope_of(request.viewer, slug, stage))
+
+
+@router.get(
+    "/competitions/{slug:slug}/bots-by-map", response=dict[str, dict[str, Record]], summary="Each bot on each map"
+)
+def get_bots_by_map(request: Request, slug: str, stage: StageNumber = None) -> Any:
+    """Handle -> map's name -> record."""
+    scope = scope_of(request.viewer, slug, stage)
+    totals = breakdowns.by_entry_and_map(scope)
+    return {
+        player.handle: _by_map(scope, totals, player.entry_id) for player in scope.players.values() if player.active
+    }
+
+
+@router.get("/competitions/{slug:slug}/bots/{handle}", response=Entrant, summary="One bot's results")
+def get_entrant(request: Request, slug: str, handle: str, stage: StageNumber = None) -> Any:
+    viewer = request.viewer
+    scope = scope_of(viewer, slug, stage) if stage else competitions.latest_scope_with(viewer, slug, handle)
+    bot, table = scope.player(handle), standings(scope)
+    return {
+        "standing": next((row for row in table.rows if row.player == bot), None),
+        "opponents": breakdowns.opponents(scope, table, bot),
+        "maps": _by_map(scope, breakdowns.by_entry_and_map(scope, bot), bot.entry_id),
+        "versions": breakdowns.versions(scope, bot),
+        "places": {
+            str(place): times for place, times in sorted(breakdowns.places(scope).get(bot.entry_id, {}).items())
+        },
+    }
+
+
+def live_state(viewer: Viewer, slug: str, stage: int | None) -> LiveState:
+    # Read first: a cursor older than the tables only makes a client look once more.
+    position, scope = feed.latest_position(viewer, slug), scope_of(viewer, slug, stage)
+    state = {
+        "competition": scope.competition,
+        "stage": scope.stage.number,
+        "progress": competitions.progress(scope),
+        "standings": standings(scope),
+        "running": matches.running(scope, SHOWN_LIVE),
+        "recent": matches.recent(scope, SHOWN_LIVE),
+        "feed_cursor": str(position),
+    }
+    return LiveState.model_validate(state)
+
+
+def _table(scope: Scope, map_name: str) -> Table:
+    return standings(scope, scope.map(map_name) if map_name else None)
+
+
+def _by_map(scope: Scope, totals: dict[tuple[int, ...], Sums], entry: int) -> dict[str, Sums]:
+    return {game_map.name: totals[key] for game_map in scope.maps if (key := (entry, game_map.key)) in totals}

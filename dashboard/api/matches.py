@@ -1,0 +1,175 @@
+"""The results feed, lists of matches, and one match with its replay and logs."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from django.http import HttpResponse
+from ninja import Router
+from pydantic import Field, computed_field
+
+from dashboard.api import shapes
+from dashboard.api.callers import SIGNED_IN
+from dashboard.api.shapes import Cursor, Fault, Handle, Limit, MapName, Page, Round, Shape, StageNumber, query
+from dashboard.middleware import Request
+from orchestrator.reads import feed, match_details, matches
+from orchestrator.reads.competitions import scope_of
+
+router = Router(tags=["Matches"])
+
+FeedCursor = Annotated[
+    str, query("The `cursor` of the last answer. Without one, from the start.", pattern="^[0-9]{0,18}$")
+]
+
+
+class Played(Shape):
+    id: str
+    round: int | None
+    map: str
+    turns: int | None
+    finished_at: datetime | None
+    has_replay: bool = Field(exclude=True)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def replay_url(self) -> str | None:
+        return shapes.replay_link(self.id, self.has_replay)
+
+
+class SeatLine(Shape):
+    name: str
+    rank: int | None
+    """1 is best, and tied seats share a rank."""
+    score: float | None
+    fault: Fault
+
+
+class MatchLine(Played):
+    state: str
+    seats: list[SeatLine]
+
+
+class ResultSeat(SeatLine):
+    bot_id: str
+    handle: str
+    version: int | None
+
+
+class Result(Played):
+    counts: bool
+    """False if the result has been taken back: drop it from your copy."""
+    stage: int
+    map_id: str
+    ending: str
+    seats: list[ResultSeat]
+
+
+class Seat(ResultSeat):
+    detail: str
+    """Of its fault: completes a sentence that starts with its name."""
+    mean_ms: float
+    max_ms: float
+
+
+class Match(Played):
+    kind: str
+    """`stage`, `trial`, `practice` or `test`."""
+    state: str
+    """`blocked`, `ready`, `running`, `done`, `failed` or `void`."""
+    game: str
+    competition: str
+    stage: int | None
+    ending: str
+    void_reason: str
+    isolation: str
+    seats: list[Seat]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def url(self) -> str:
+        return shapes.link("match", self.id)
+
+
+class Passage(Shape):
+    turn: int
+    text: str
+
+
+class Log(Shape):
+    position: int
+    """Its seat, from 0."""
+    name: str
+    text: str
+    passages: list[Passage]
+    """The same text, cut where each turn's part starts."""
+    turn_ms: list[float]
+    exit_status: int | None
+    write_problem: str
+
+
+@router.get("/competitions/{slug:slug}/results", response=Page[Result], summary="The results feed")
+def read_feed(request: Request, slug: str, cursor: FeedCursor = "", limit: Limit = 100) -> Any:
+    """Everything since a cursor, in the order that it became visible, corrections and late releases included.
+
+    A match comes again whenever its result changes: keep the last of each `id`. Keep `cursor` for next time,
+    even when `more` is false.
+    """
+    batch = feed.results_since(request.viewer, slug, int(cursor or 0), limit)
+    return {"items": batch.results, "cursor": str(batch.position), "more": batch.more}
+
+
+@router.get("/competitions/{slug:slug}/matches", response=Page[MatchLine], summary="Finished matches, latest first")
+def list_matches(
+    request: Request,
+    slug: str,
+    stage: StageNumber = None,
+    bot: Handle = "",
+    opponent: Handle = "",
+    map: MapName = "",
+    first_round: Round = None,
+    last_round: Round = None,
+    result: Literal["win", "draw", "loss"] | None = None,
+    fault: Literal["any", "timeout", "crash", "illegal", "memory"] | None = None,
+    cursor: Cursor = "",
+    limit: Limit = 100,
+) -> Any:
+    """`result` and `fault` are those of `bot`, if one is named. To keep a copy, use the results feed instead."""
+    scope = scope_of(request.viewer, slug, stage)
+    named = [scope.entries(handle) for handle in (bot, opponent) if handle]
+    wanted = matches.Selection(
+        bot=named[0] if named else (),
+        opponent=named[1] if len(named) > 1 else (),
+        map=scope.map(map) if map else None,
+        first_round=first_round,
+        last_round=last_round,
+        result=result or "",
+        fault=fault or "",
+    )
+    found = matches.page(scope, wanted, limit, cursor)
+    return {
+        "items": found.matches,
+        "cursor": found.matches[-1].id if found.matches else cursor,
+        "more": bool(found.older),
+    }
+
+
+@router.get("/matches/{slug:match_id}", response=Match, summary="A match")
+def get_match(request: Request, match_id: str) -> Any:
+    return match_details.match_detail(request.viewer, match_id)
+
+
+@router.get(
+    "/matches/{slug:match_id}/replay",
+    openapi_extra=shapes.file_answer("application/gzip", "Gzipped JSON"),
+    summary="A match's replay",
+)
+def download_replay(request: Request, match_id: str) -> Any:
+    headers = {
+        "Content-Disposition": f'attachment; filename="{match_id}.json.gz"',
+        "Cache-Control": "private, no-cache",
+    }
+    return HttpResponse(match_details.replay(request.viewer, match_id), "application/gzip", headers=headers)
+
+
+@router.get("/matches/{slug:match_id}/logs", response=list[Log], auth=SIGNED_IN, summary="Your own seats' logs")
+def list_logs(request: Request, match_id: str) -> Any:
+    return match_details.private_logs(request.viewer, match_id)

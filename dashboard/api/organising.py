@@ -1,0 +1,177 @@
+"""An organiser's main actions."""
+
+from typing import Annotated, Any, Literal
+
+from ninja import Router
+from pydantic import Field
+
+from dashboard.api.callers import SIGNED_IN
+from dashboard.api.competitions import Competition
+from dashboard.api.competitions import router as public_router
+from dashboard.api.shapes import Form, Name, Number, Prose, Shape
+from dashboard.middleware import Request
+from games.interface import GameMap
+from orchestrator.commands import competitions, entering, setup, stages
+from orchestrator.commands.stages import StageSettings
+from orchestrator.reads import manage
+from orchestrator.reads.competitions import header
+from workers.contract import Limits
+
+router = Router(tags=["Organising"], auth=SIGNED_IN)
+
+Registration = Literal["open", "code", "closed"]
+DONE = {204: None}
+
+
+class NewCompetition(Form):
+    name: Name
+    game: Name
+    slug: Name = ""
+    """By default, made from the name."""
+    description: Prose = ""
+    """Markdown."""
+    is_public: bool = True
+    registration: Registration = "open"
+    use_aliases: bool = False
+    limits: Limits = Limits()
+
+
+class SettingsChanges(Form):
+    """What is left out stays as it is."""
+
+    name: Name = ""
+    description: Prose = ""
+    is_public: bool = True
+    registration: Registration = "open"
+    bots_per_owner: Annotated[int, Field(ge=1, le=1000)] | None = None
+    use_aliases: bool = False
+    limits: Limits = Limits()
+
+
+class Settings(Shape):
+    name: str
+    description: str
+    is_public: bool
+    registration: str
+    join_code: str
+    bots_per_owner: int | None
+    use_aliases: bool
+    limits: Limits
+
+
+class NewMap(Form):
+    name: Name
+    text: Annotated[str, Field(max_length=setup.LARGEST_MAP)]
+
+
+class NewMaps(Form):
+    bundled: bool = False
+    """Add the game's own."""
+    generated: int = Field(0, ge=0, le=setup.MOST_GENERATED)
+    maps: list[NewMap] = Field([], max_length=competitions.MOST_MAPS)
+
+
+class MapRow(Shape):
+    id: str
+    name: str
+    in_use: bool
+
+
+class HouseEntry(Form):
+    name: Name
+    eligible: bool = False
+    """Otherwise it plays but cannot win."""
+
+
+class Entered(Shape):
+    bot_id: str
+
+
+class NewStage(Shape):
+    number: int
+
+
+class Member(Shape):
+    username: str
+    organisation: str
+    bots: list[str]
+    has_working_entry: bool
+
+
+class People(Shape):
+    organisers: list[str]
+    members: list[Member]
+
+
+# All the methods of one address must share a router.
+@public_router.post(
+    "/competitions", response={201: Competition}, auth=SIGNED_IN, tags=["Organising"], summary="Create a competition"
+)
+def create_competition(request: Request, body: NewCompetition) -> Any:
+    """Then give it maps and a stage."""
+    return header(request.viewer, competitions.create_competition(request.viewer, **body.model_dump()))
+
+
+@router.get("/competitions/{slug:slug}/settings", response=Settings, summary="Its settings and join code")
+def get_settings(request: Request, slug: str) -> Any:
+    return manage.settings(request.viewer, slug)
+
+
+@router.patch("/competitions/{slug:slug}/settings", response=Settings, summary="Change its settings")
+def change_settings(request: Request, slug: str, body: SettingsChanges) -> Any:
+    before, changes = manage.settings(request.viewer, slug), body.model_dump(exclude_unset=True)
+    settings = {name: getattr(before, name) for name in SettingsChanges.model_fields} | changes
+    setup.change_settings(request.viewer, slug, **settings | {"limits": before.limits | changes.get("limits", {})})
+    return manage.settings(request.viewer, slug)
+
+
+@router.get("/competitions/{slug:slug}/people", response=People, summary="Who has joined, and who has no working entry")
+def list_people(request: Request, slug: str) -> Any:
+    return manage.people(request.viewer, slug)
+
+
+@router.get("/competitions/{slug:slug}/maps", response=list[MapRow], summary="All its maps")
+def list_maps(request: Request, slug: str) -> Any:
+    return manage.maps(request.viewer, slug)
+
+
+@router.post("/competitions/{slug:slug}/maps", response=list[MapRow], summary="Add maps, all or none")
+def add_maps(request: Request, slug: str, body: NewMaps) -> Any:
+    manage.settings(request.viewer, slug)  # Only an organiser may set the generator to work.
+    maps = [GameMap(each.name, each.text) for each in body.maps]
+    if body.bundled or body.generated or not maps:
+        maps += setup.gather_maps(header(request.viewer, slug).game, body.bundled, body.generated, [])
+    competitions.add_maps(request.viewer, slug, maps)
+    return manage.maps(request.viewer, slug)
+
+
+@router.post("/competitions/{slug:slug}/house-bots", response={201: Entered}, summary="Enter a house bot")
+def add_house_bot(request: Request, slug: str, body: HouseEntry) -> Any:
+    return {"bot_id": entering.add_house_bot(request.viewer, slug, body.name, body.eligible)}
+
+
+@router.post("/competitions/{slug:slug}/pause", response=DONE, summary="Pause: running matches finish, no others start")
+def pause(request: Request, slug: str) -> None:
+    competitions.set_paused(request.viewer, slug, True)
+
+
+@router.post("/competitions/{slug:slug}/resume", response=DONE, summary="Resume")
+def resume(request: Request, slug: str) -> None:
+    competitions.set_paused(request.viewer, slug, False)
+
+
+@router.post("/competitions/{slug:slug}/stages", response={201: NewStage}, summary="Add a stage")
+def add_stage(request: Request, slug: str, body: StageSettings) -> Any:
+    return {"number": stages.add_stage(request.viewer, slug, body)}
+
+
+@router.put(
+    "/competitions/{slug:slug}/stages/{int:number}", response=DONE, summary="Replace a pending stage's settings"
+)
+def change_stage(request: Request, slug: str, number: Number, body: StageSettings) -> None:
+    stages.change_stage(request.viewer, slug, number, body)
+
+
+@router.post("/competitions/{slug:slug}/stages/{int:number}/start", response=DONE, summary="Start a stage")
+def start_stage(request: Request, slug: str, number: Number) -> None:
+    stages.start_stage(request.viewer, slug, number)

@@ -1,0 +1,66 @@
+"""The caller, and the games that this site hosts."""
+
+from typing import Any
+
+from ninja import Router
+
+from dashboard.api.callers import SIGNED_IN
+from dashboard.api.shapes import Shape, file_answer
+from dashboard.downloads import attachment
+from dashboard.middleware import Request
+from orchestrator.reads import kits, tokens
+
+router = Router(tags=["Site"])
+ZIP = file_answer("application/octet-stream", "A zip that unpacks into one folder")
+
+
+class Me(Shape):
+    username: str
+    may_organise: bool
+    is_admin: bool
+
+
+class GameLine(Shape):
+    slug: str
+    title: str
+    summary: str
+
+
+class Game(GameLine):
+    rules: str
+    """Markdown."""
+    starters: list[str]
+    """Languages."""
+    house_bots: dict[str, str]
+    """Name -> how it plays."""
+    generates_maps: bool
+
+
+@router.get("/me", response=Me, auth=SIGNED_IN, summary="Whose token this is")
+def get_me(request: Request) -> Any:
+    return tokens.identity(request.viewer)
+
+
+@router.get("/languages", response=dict[str, str], summary="The languages that workers can run now, with versions")
+def list_languages(request: Request) -> Any:
+    return kits.languages_on_offer()
+
+
+@router.get("/games", response=list[GameLine], summary="The games")
+def list_games(request: Request) -> Any:
+    return kits.game_kits()
+
+
+@router.get("/games/{slug:game}", response=Game, summary="A game's rules, starters and house bots")
+def get_game(request: Request, game: str) -> Any:
+    return kits.game_kit(game)
+
+
+@router.get("/games/{slug:game}/starters/{slug:language}", openapi_extra=ZIP, summary="A starter bot")
+def download_starter(request: Request, game: str, language: str) -> Any:
+    return attachment(kits.starter(game, language))
+
+
+@router.get("/games/{slug:game}/house-bots/{slug:name}", openapi_extra=ZIP, summary="A house bot's source")
+def download_house_bot(request: Request, game: str, name: str) -> Any:
+    return attachment(kits.house_source(game, name))

@@ -1,0 +1,43 @@
+"""A competition's live view as JSON text. It goes by a token and never by cookies, so any origin may open it."""
+
+import re
+from functools import partial
+from urllib.parse import parse_qs
+
+import orjson
+
+from dashboard.api.analysis import live_state
+from dashboard.api.callers import bearer_of
+from dashboard.live.hub import Parts, Source, about_competition
+from dashboard.live.sockets import Message, Receive, Send, serve
+from orchestrator.access import Viewer
+from orchestrator.errors import NotFound
+from orchestrator.reads.competitions import Audience
+
+ROUTE = re.compile(r"/api/v1/competitions/([\w-]+)/live", re.ASCII)
+
+
+async def api_socket(scope: Message, receive: Receive, send: Send) -> None:
+    header = dict(scope["headers"]).get(b"authorization", b"").decode("latin-1")
+    await serve(
+        receive, send, _source(scope["path"], scope["query_string"].decode("latin-1")), partial(_caller, header)
+    )
+
+
+def _source(path: str, query: str) -> Source | None:
+    route, stage = ROUTE.fullmatch(path), parse_qs(query).get("stage", [""])[-1]
+    if not route or not re.fullmatch("[0-9]{0,4}", stage):
+        return None
+    slug, number = route[1], int(stage) if stage else None
+
+    def render(audience: Audience) -> Parts:
+        return live_state(audience.viewer, slug, number).model_dump(mode="json")
+
+    return Source(about_competition(slug), ("json", number), render, lambda parts: orjson.dumps(parts).decode())
+
+
+def _caller(header: str) -> Viewer:
+    viewer = bearer_of(header)
+    if viewer is None:
+        raise NotFound
+    return viewer

@@ -1,0 +1,43 @@
+"""Personal API tokens. Only a hash is stored, so a token can be shown once and never again."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from orchestrator.access import Viewer, one, signed_in, viewer_of
+from orchestrator.errors import Invalid
+from orchestrator.models import ApiToken
+from orchestrator.models.identifiers import hash_secret, new_secret
+from orchestrator.naming import clean_name
+
+PREFIX = "ringside_"
+"""Lets people, and scanners for leaked secrets, tell what a token is for."""
+MOST_TOKENS = 20
+USE_NOTED_EVERY = timedelta(minutes=5)
+
+
+def create_token(actor: Viewer, name: str) -> str:
+    """Returns the secret."""
+    user_id, name = signed_in(actor), clean_name(name, "token")
+    if ApiToken.objects.filter(user=user_id, revoked_at=None).count() >= MOST_TOKENS:
+        raise Invalid(f"You have {MOST_TOKENS} tokens, which is the limit. Revoke one first.")
+    secret = PREFIX + new_secret()
+    ApiToken.objects.create(user_id=user_id, name=name, secret_hash=hash_secret(secret))
+    return secret
+
+
+def revoke_token(actor: Viewer, token_id: str) -> None:
+    token = one(ApiToken.objects.filter(user=signed_in(actor), revoked_at=None), public_id=token_id)
+    ApiToken.objects.filter(pk=token.pk).update(revoked_at=timezone.now())
+
+
+def use_token(secret: str) -> Viewer | None:
+    """Whose it is, or None if it is unknown or revoked, or its owner's account is closed."""
+    tokens = ApiToken.objects.filter(secret_hash=hash_secret(secret), revoked_at=None, user__is_active=True)
+    token, now = tokens.select_related("user").first(), timezone.now()
+    if token is None:
+        return None
+    # A write for every call would queue readers behind SQLite's one writer.
+    if token.used_at is None or now - token.used_at > USE_NOTED_EVERY:
+        ApiToken.objects.filter(pk=token.pk).update(used_at=now)
+    return viewer_of(token.user)

@@ -1,0 +1,73 @@
+"""Lists that programs page through, newest first. A page is found by the public id of the last row before it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+
+from orchestrator import access
+from orchestrator.access import Row, Viewer, one
+from orchestrator.errors import Invalid, NotFound
+from orchestrator.models import Bot, Map
+from orchestrator.reads.bots import BotSummary, summarise
+
+
+@dataclass(frozen=True)
+class CompetitionLine:
+    slug: str
+    name: str
+    game: str
+    is_public: bool
+    imported: bool
+    created_at: datetime
+    archived_at: datetime | None
+
+
+@dataclass(frozen=True)
+class OpenMap:
+    id: str
+    name: str
+    text: str
+
+
+def competitions(viewer: Viewer, cursor: str, most: int) -> list[CompetitionLine]:
+    rows = after(access.visible_competitions(viewer), cursor, "slug")[:most]
+    return [CompetitionLine(*row) for row in rows.values_list(*CompetitionLine.__annotations__)]
+
+
+def bots(viewer: Viewer, own: bool, game: str, cursor: str, most: int) -> list[BotSummary]:
+    """The viewer's own, or else all that anyone may practise against."""
+    if own:
+        access.signed_in(viewer)
+    rows = access.own_bots(viewer) if own else access.visible_bots(viewer)
+    rows = after(rows.filter(game=game) if game else rows, cursor)
+    if not own:
+        rows = rows.filter(OPEN_TO_PRACTICE)
+    return [summarise(bot) for bot in rows.select_related("owner", "team")[:most]]
+
+
+OPEN_TO_PRACTICE = Q(
+    is_public=True, kind__in=[Bot.Kind.UPLOADED, Bot.Kind.HOUSE], retired_at=None, current__isnull=False
+)
+
+
+def open_maps(viewer: Viewer, slug: str) -> QuerySet[Map]:
+    """For other reads. A map is no secret once a stage that plays it has begun."""
+    sight = access.sight_of(viewer, slug)
+    if sight.sees_hidden:
+        return sight.competition.maps.all()
+    begun = [stage for stage in sight.competition.stages.all() if sight.state(stage) in ("running", "finished")]
+    return sight.competition.maps.filter(pk__in={key for stage in begun for key in stage.map_ids})
+
+
+def open_map(viewer: Viewer, slug: str, map_id: str) -> OpenMap:
+    found = one(open_maps(viewer, slug), public_id=map_id)
+    return OpenMap(found.public_id, found.name, found.text)
+
+
+def after(rows: QuerySet[Row], cursor: str, key: str = "public_id") -> QuerySet[Row]:
+    """For other reads. Database ids stay out of cursors, since their gaps would tell of hidden rows."""
+    try:
+        return (rows.filter(pk__lt=one(rows, **{key: cursor}).pk) if cursor else rows).order_by("-pk")
+    except NotFound:
+        raise Invalid("That cursor does not belong to this list. Start again without one.") from None
