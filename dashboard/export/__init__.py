@@ -1,0 +1,96 @@
+"""A competition as a static site: its own pages, as a visitor sees them, followed link by link."""
+
+import posixpath
+from collections import deque
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote, urljoin, urlsplit
+
+from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
+from django.contrib.staticfiles import finders
+from django.http import Http404, HttpResponse, QueryDict, StreamingHttpResponse
+from django.urls import reverse
+
+from dashboard.export.addresses import Address, Addresses
+from dashboard.export.markup import standalone
+from dashboard.middleware import Request
+from games.interface import InputError
+from orchestrator.access import Viewer
+from orchestrator.reads.competitions import header
+from orchestrator.reads.exports import spectator_of
+
+SHARED_ASSETS = ("css/", "js/", "img/")
+"""Copied whole, since scripts import one another."""
+
+README = b"""Open index.html to read the results. The tables are also in the .csv files beside each page.
+
+Browsers run the charts and replays only over HTTP. Put this folder on any static host, or run
+`python3 -m http.server` in it and open http://localhost:8000/.
+"""
+
+
+def site_files(actor: Viewer, slug: str) -> Iterator[tuple[str, bytes]]:
+    """Each file's path and content. Unreleased rounds, logs, source and learning files are never among them."""
+    return _Crawl(spectator_of(actor, slug), slug).files()
+
+
+class _Crawl:
+    def __init__(self, viewer: Viewer, slug: str) -> None:
+        current = header(viewer, slug).current
+        self.viewer = viewer
+        self.addresses = Addresses(slug, current.number if current else None)
+        self.home = reverse("competition", args=[slug])
+        self.waiting: deque[Address] = deque()
+        self.seen: set[Address] = set()
+        self.assets: set[str] = set()
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        yield "README.txt", README
+        self._file_for(self.home)
+        while self.waiting:
+            address = self.waiting.popleft()
+            name = self.addresses.file_of(address)
+            try:
+                content = self._answer(address).getvalue()
+            except (InputError, Http404):
+                continue  # Pruned since it was linked, or a mistake in the organiser's own text.
+            yield name, standalone(content, partial(self._locate, address, name)) if name.endswith(".html") else content
+        for finder in finders.get_finders():
+            self.assets.update(name for name, _ in finder.list([]) if name.startswith(SHARED_ASSETS))
+        for name in sorted(self.assets):
+            if (found := finders.find(name)) and Path(found).is_file():
+                yield f"static/{name}", Path(found).read_bytes()
+
+    def _answer(self, address: Address) -> HttpResponse | StreamingHttpResponse:
+        request = Request()
+        request.method, request.path, request.path_info = "GET", address.path, address.path
+        request.META["QUERY_STRING"], request.GET = address.query, QueryDict(address.query)
+        request.resolver_match, request.user, request.viewer = address.match, AnonymousUser(), self.viewer
+        response: HttpResponse | StreamingHttpResponse = address.match.func(request, **address.match.kwargs)
+        return response
+
+    def _locate(self, page: Address, page_file: str, link: str) -> str | None:
+        parts = urlsplit(link)
+        if parts.scheme or parts.netloc or link.startswith("#"):
+            return link
+        target = link if link.startswith("/") else urljoin(quote(page.path), link)
+        if (file := self._file_for(self.home if target == "/" else target)) is None:
+            return None
+        upwards = "../" * page_file.count("/") or "./"
+        return upwards + quote(file) + (f"#{parts.fragment}" if parts.fragment else "")
+
+    def _file_for(self, link: str) -> str | None:
+        if link.startswith(settings.STATIC_URL):
+            name = posixpath.normpath(urlsplit(link).path).removeprefix(settings.STATIC_URL)
+            if name.startswith("/"):
+                return None
+            self.assets.add(name)
+            return f"static/{name}"
+        if (address := self.addresses.held(link)) is None:
+            return None
+        if address not in self.seen:
+            self.seen.add(address)
+            self.waiting.append(address)
+        return self.addresses.file_of(address)

@@ -1,0 +1,79 @@
+"""Which of the site's addresses an export holds, and the file that each becomes."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+from django.urls import Resolver404, ResolverMatch, resolve
+
+FILTERS: Mapping[str, tuple[str, ...]] = {
+    "competition": ("",),
+    "rules": ("",),
+    "bracket": ("",),
+    "standings": ("", "map", "sort"),
+    "crosstable": ("", "map"),
+    "curves": ("", "form", "map", "opponent"),
+    "maps": ("",),
+    "map": ("",),
+    "entrant": ("",),
+    "pairing": ("",),
+    "matches": ("", "bot", "map", "bot opponent", "bot result", "bot fault", "bot map"),
+}
+"""For each page of a competition, the sets of filters that are kept. Their other combinations are past counting."""
+
+FILES = ("replay", "viewer")
+
+
+@dataclass(frozen=True)
+class Address:
+    route: str
+    path: str
+    query: str
+
+    @property
+    def match(self) -> ResolverMatch:
+        return _resolved(self.path)
+
+
+@dataclass(frozen=True)
+class Addresses:
+    slug: str
+    current_stage: int | None
+
+    def held(self, link: str) -> Address | None:
+        """The one spelling of an address of the site, or None if the export does not hold it."""
+        parts = urlsplit(link)
+        try:
+            match = _resolved(path := unquote(parts.path))
+        except Resolver404:
+            return None
+        route, query = match.url_name or "", dict(parse_qsl(parts.query))
+        if route in ("match", *FILES):
+            return Address(route, path, "")
+        if route not in FILTERS or match.kwargs["slug"] != self.slug:
+            return None
+        if query.get("stage") == str(self.current_stage):
+            del query["stage"]
+        filters = " ".join(sorted(query.keys() - {"stage", "before", "csv"}))
+        # A list is a part of the CSV of all matches, and that is the only one worth its size.
+        if filters not in FILTERS[route] or ("csv" in query and route == "matches" and filters):
+            return None
+        if "csv" in query:
+            query.pop("before", None)
+        return Address(route, path, urlencode(sorted(query.items())))
+
+    def file_of(self, address: Address) -> str:
+        path, query = address.path.removeprefix(f"/c/{self.slug}/").strip("/"), dict(parse_qsl(address.query))
+        if address.route in FILES:
+            return path
+        stage = f"stage-{query.pop('stage')}" if "stage" in query else ""
+        table = query.pop("csv", "")
+        # A filter's value is somebody's text, so it stays out of file names.
+        variant = hashlib.sha256(urlencode(query).encode()).hexdigest()[:12] if query else ""
+        name = "-".join(filter(None, [table, stage, variant])) or "index"
+        return f"{path}/{name}.{'csv' if table else 'html'}".lstrip("/")
+
+
+_resolved = lru_cache(maxsize=4096)(resolve)

@@ -1,0 +1,66 @@
+"""Turns a page of the site into one that needs no server."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from html import escape
+from urllib.parse import urlencode
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+Locate = Callable[[str], str | None]
+"""From a link as the page has it to one that works in the export, or None if it leads nowhere there."""
+
+LINKING = ("href", "src", "viewer", "page", "plotly")
+NEEDS_SERVER = '.site-nav, .site-tools > a, [data-socket], script[src$="live/live.js"], form:not(.filters)'
+CONTROLS = "nav a, footer a, a.button"
+
+
+def standalone(html: bytes, locate: Locate) -> bytes:
+    page = LexborHTMLParser(html)
+    for node in page.css(NEEDS_SERVER):
+        node.decompose()
+    for form in page.css("form.filters"):
+        _replace(form, _menus(form, locate))
+    for time in page.css('time[data-time="relative"]'):
+        moment = datetime.fromisoformat(time.attributes["datetime"] or "").astimezone(UTC)
+        _replace(time, f'<time datetime="{moment.isoformat()}">{moment.day} {moment:%b %Y, %H:%M} UTC</time>')
+    controls = {node.mem_id for node in page.css(CONTROLS)}
+    for name in LINKING:
+        for node in page.css(f"[{name}]"):
+            if (link := locate(node.attributes[name] or "")) is not None:
+                node.attrs[name] = link
+            elif node.mem_id in controls:
+                node.decompose()
+            else:
+                del node.attrs[name]
+    return (page.html or "").encode()
+
+
+def _menus(form: LexborNode, locate: Locate) -> str:
+    """A form needs a server to answer it, so each of its lists becomes a menu of the pages that the export holds."""
+    fields = {field.attributes["name"]: field.attributes["value"] for field in form.css("input[type=hidden]")}
+    kept, menus = {"stage": fields["stage"]} if "stage" in fields else {}, []
+    for select in form.css("select"):
+        options = select.css("option")
+        links = [
+            f"?{urlencode({**kept, select.attributes['name']: each.attributes['value'] or ''})}" for each in options
+        ]
+        if len(links) < 2 or locate(links[-1]) is None:
+            continue
+        label = select.parent.text(deep=False).strip() if select.parent else ""
+        chosen = next((option for option in options if "selected" in option.attributes), options[0])
+        items = "".join(
+            f'<a href="{escape(link)}">{escape(option.text())}</a>' for link, option in zip(links, options, strict=True)
+        )
+        menus.append(
+            f'<details class="menu opens-right"><summary class="button small">{escape(label)}: '
+            f'{escape(chosen.text())} ▾</summary><div class="menu-items">{items}</div></details>'
+        )
+    return f'<div class="row">{"".join(menus)}</div>'
+
+
+def _replace(node: LexborNode, html: str) -> None:
+    body = LexborHTMLParser(html).body
+    assert body
+    assert body.child
+    node.replace_with(body.child)
