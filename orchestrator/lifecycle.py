@@ -56,7 +56,10 @@ def unblock_stage(stage: Stage) -> None:
         behind = Seat.objects.filter(match=OuterRef("pk"), entry__learned_through__lt=OuterRef("round__number") - 1)
         blocked = blocked.exclude(Exists(behind))
     if ids := list(blocked.values_list("pk", flat=True)[:5000]):
-        Match.objects.filter(pk__in=ids, state=State.BLOCKED).update(state=State.READY)
+        unblocked = Match.objects.filter(pk__in=ids, state=State.BLOCKED)
+        # A rerun or an undone void comes back this way, and must not bring a retired bot with it.
+        void(unblocked.filter(seats__bot__retired_at__isnull=False), ruling=None)
+        unblocked.update(state=State.READY)
 
 
 def unblock_casual() -> None:

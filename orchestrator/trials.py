@@ -4,7 +4,7 @@ from django.db import transaction
 
 from games.interface import GameMap
 
-from . import announce, casual, versions
+from . import announce, casual, storage, versions
 from .catalogue import game_named
 from .errors import Invalid
 from .models import Match, Version, Worker
@@ -54,7 +54,14 @@ def _opponent(version: Version) -> Version | None:
 def _judge(version: Version, trial: Match) -> None:
     seat = trial.seats.get(position=0)
     # A trial that we could not play says nothing against the upload.
-    if trial.state == Match.State.DONE and seat.fault and (trial.turns or 0) <= START_UP_TURNS:
+    if trial.state == Match.State.DONE and seat.fault and _turns_survived(trial) <= START_UP_TURNS:
         versions.settle(version, Version.State.FAILED, f"In its trial game, {version.bot.name} {seat.detail}.")
     else:
         versions.settle(version, Version.State.READY)
+
+
+def _turns_survived(trial: Match) -> int:
+    """With more than two seats, or in a game of several rounds, play goes on without a bot that has crashed."""
+    if trial.accepted and trial.accepted.has_logs:
+        return min(len(storage.load_logs(trial.accepted.public_id)[0].turn_ms), trial.turns or 0)
+    return trial.turns or 0

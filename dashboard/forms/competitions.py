@@ -5,14 +5,16 @@ from django import forms
 from dashboard.forms.files import ManyFilesField
 from games.interface import GameMap
 from orchestrator.commands.setup import MOST_GENERATED, gather_maps
+from orchestrator.commands.stages import MOST_ROUNDS, StageSettings
 from orchestrator.reads.kits import GameKit
 from workers.contract import Limits
 
 REGISTRATIONS = [
-    ("open", "Open: anyone who can see it"),
-    ("code", "By join code"),
-    ("closed", "Closed: only people you add"),
+    ("open", "Anyone who can see it"),
+    ("code", "People with the join code"),
+    ("closed", "Only people you add"),
 ]
+FORMATS = [("round-robin", "Round robin"), ("ladder", "Ladder")]
 LIMIT_LABELS = {
     "turn_seconds": "Time a turn (s)",
     "max_turns": "Turns a game",
@@ -59,19 +61,30 @@ class MapsForm(forms.Form):
         return gather_maps(self.game.slug, chosen.get("bundled", []), chosen.get("generated") or 0, chosen["files"])
 
 
-class RoundsForm(forms.Form):
+class FirstStageForm(forms.Form):
+    format = forms.ChoiceField(
+        choices=FORMATS,
+        required=False,
+        widget=forms.RadioSelect,
+        help_text="A ladder takes new bots and versions as it runs. Add deadlines, finals and brackets afterwards.",
+    )
     rounds = forms.IntegerField(
         min_value=1,
-        max_value=100_000,
+        max_value=MOST_ROUNDS,
         required=False,
-        widget=forms.NumberInput({"placeholder": "Each map twice"}),
-        help_text="In a round every bot meets every other, on that round’s map.",
+        help_text="Without a number, a round robin plays each map twice, and a ladder goes on until you stop it.",
     )
     learning = forms.BooleanField(
         label="Bots learn between rounds",
         required=False,
         help_text="What a bot writes in one round, it reads in the next.",
     )
+
+    def stage(self) -> StageSettings:
+        chosen = self.cleaned_data
+        return StageSettings(
+            format=chosen["format"] or "round-robin", rounds=chosen["rounds"], learning=chosen["learning"]
+        )
 
 
 class AccessForm(forms.Form):
@@ -83,7 +96,7 @@ class AccessForm(forms.Form):
     )
 
 
-class NewCompetitionForm(MapsForm, RoundsForm, AccessForm):
+class NewCompetitionForm(MapsForm, FirstStageForm, AccessForm):
     name = forms.CharField(max_length=100)
     slug = forms.SlugField(
         label="Address", max_length=60, required=False, help_text="Optional: /c/spring-cup/ is made from “Spring Cup”."
@@ -91,7 +104,9 @@ class NewCompetitionForm(MapsForm, RoundsForm, AccessForm):
 
     def __init__(self, *arguments: Any, game: GameKit) -> None:
         super().__init__(
-            *arguments, game=game, initial={"bundled": game.maps, "registration": "open", "is_public": True}
+            *arguments,
+            game=game,
+            initial={"bundled": game.maps, "format": "round-robin", "registration": "open", "is_public": True},
         )
         self.fields["house_bots"] = forms.MultipleChoiceField(
             label="They play, but cannot win",

@@ -70,8 +70,13 @@ def profile(request: Request) -> HttpResponse:
         commands.update_profile(request.viewer, **form.cleaned_data)
         messages.success(request, "Your profile is saved.")
         return redirect("profile")
-    providers = bool(getattr(settings, "SOCIALACCOUNT_PROVIDERS", None))
-    return render(request, "accounts/profile.html", {"form": form, "person": person, "providers": providers})
+    context = {
+        "form": form,
+        "person": person,
+        "providers": bool(settings.SOCIALACCOUNT_PROVIDERS),
+        "sends_mail": settings.MAIL_CONFIGURED,
+    }
+    return render(request, "accounts/profile.html", context)
 
 
 def teams(request: Request) -> HttpResponse:

@@ -13,7 +13,7 @@ from dashboard.forms.competitions import LimitsForm, MapsForm, NewCompetitionFor
 from dashboard.forms.refusals import posted, shown_as_message, shown_on
 from dashboard.live.pages import live
 from dashboard.middleware import Request
-from orchestrator.commands import competitions, setup, stages
+from orchestrator.commands import competitions, setup
 from orchestrator.errors import Forbidden
 from orchestrator.reads import kits
 from orchestrator.reads import manage as reads
@@ -36,7 +36,7 @@ def new_competition(request: Request) -> HttpResponse:
                 chosen["name"],
                 game.slug,
                 form.maps(),
-                stages.StageSettings(rounds=chosen["rounds"], learning=chosen["learning"]),
+                form.stage(),
                 chosen["house_bots"],
                 slug=chosen["slug"].lower(),
                 is_public=chosen["is_public"],

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from games.names import handle_for
-from orchestrator import announce, roster, versions
+from orchestrator import announce, roster, rulings, versions
 from orchestrator.access import (
     Viewer,
     bot_to_change,
@@ -19,7 +19,7 @@ from orchestrator.access import (
     visible_bots,
 )
 from orchestrator.errors import Forbidden, Invalid
-from orchestrator.models import Bot, Competition, Entrant, Membership, Ruling, Stage
+from orchestrator.models import Bot, Competition, Entrant, Membership, Stage
 from orchestrator.naming import clean_name
 from orchestrator.reads.entering import is_admitted, takes_entries
 from orchestrator.tallies import lock_competition
@@ -76,15 +76,13 @@ def carry_over(actor: Viewer, slug: str, bot_id: str) -> None:
 
 def set_eligible(actor: Viewer, slug: str, bot_id: str, eligible: bool) -> None:
     """This can change who wins, so once play has begun it goes on record."""
-    competition = competition_to_organise(actor, slug)
+    competition = rulings.open_competition(actor, slug)
     entrant = one(competition.entrants.select_related("bot"), bot__public_id=bot_id)
     with transaction.atomic():
         changed = Entrant.objects.filter(pk=entrant.pk, eligible=not eligible).update(eligible=eligible)
         if changed and competition.stages.exclude(state=Stage.State.PENDING).exists():
             summary = f"{entrant.bot.name} {'may win' if eligible else 'plays but cannot win'}."
-            Ruling.objects.create(
-                competition=competition, kind="eligibility", summary=summary, made_by_id=actor.user_id
-            )
+            rulings.record(actor, competition, "eligibility", summary)
         announce.competition_changed(slug)
 
 

@@ -30,7 +30,7 @@ def renew_join_code(actor: Viewer, slug: str) -> None:
 def add_members(actor: Viewer, slug: str, usernames: str) -> None:
     """All or none, from a list as it is pasted: parted by lines, spaces, commas or semicolons."""
     competition = competition_to_organise(actor, slug)
-    users = [person_named(name) for name in re.findall(r"[^\s,;]+", usernames)]
+    users = [person_named(name) for name in re.findall(r"[^\s,;\"\ufeff]+", usernames)]
     if not users:
         raise Invalid("Give at least one username.")
     Membership.objects.bulk_create(

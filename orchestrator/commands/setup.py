@@ -9,12 +9,13 @@ from django.db import transaction
 
 from games.interface import GameMap
 from games.text import decode_text
-from orchestrator import announce
+from orchestrator import announce, rulings
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.catalogue import game_named
 from orchestrator.errors import Invalid
-from orchestrator.models import Competition, Ruling
+from orchestrator.models import Competition, Stage
 from orchestrator.naming import clean_name
+from orchestrator.tallies import lock_competition
 
 from .competitions import add_maps, checked_limits, create_competition
 from .entering import add_house_bot
@@ -81,7 +82,7 @@ def change_settings(
     if bots_per_owner is not None and not 1 <= bots_per_owner <= 1000:
         raise Invalid("An owner may have from 1 to 1,000 bots.")
     limits = checked_limits(limits)
-    in_play = competition.stages.filter(state__in=["starting", "running"])
+    in_play = competition.stages.filter(state__in=[Stage.State.STARTING, Stage.State.RUNNING])
     if use_aliases != competition.use_aliases and in_play.filter(learning=True).exists():
         raise Invalid("Bots are filing what they learn under their opponents' names, so those must stay as they are.")
     changes = [
@@ -100,6 +101,17 @@ def change_settings(
             limits=limits,
         )
         if changes and in_play.exists():
-            summary = f"Changed limits during play: {', '.join(changes)}."
-            Ruling.objects.create(competition=competition, kind="limits", summary=summary, made_by_id=actor.user_id)
+            rulings.record(actor, competition, "limits", f"Changed limits during play: {', '.join(changes)}.")
+        announce.competition_changed(slug)
+
+
+def delete_competition(actor: Viewer, slug: str) -> None:
+    """Only before anything has been played: results are never deleted. Its bots stay with their owners."""
+    competition = competition_to_organise(actor, slug)
+    with transaction.atomic():
+        lock_competition(competition.pk)
+        if competition.stages.exclude(state=Stage.State.PENDING).exists():
+            raise Invalid(f"{competition.name} has started, and results are never deleted. You can make it private.")
+        competition.entrants.all().delete()
+        competition.delete()
         announce.competition_changed(slug)

@@ -11,6 +11,7 @@ from orchestrator.access import Viewer, bot_to_change
 from orchestrator.errors import Invalid
 from orchestrator.models import Bot
 from orchestrator.reads.bots import upload_limits
+from orchestrator.reads.entering import awaited_stage
 from workers.contract import MB, Limits
 
 CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db"}
@@ -19,6 +20,11 @@ CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db"}
 def set_starting_data(actor: Viewer, bot_id: str, uploads: Sequence[tuple[str, bytes]]) -> None:
     """Replace it with these files; none clears it. One zip is unpacked, so a downloaded snapshot goes back as it is."""
     bot, limits = bot_to_change(actor, bot_id), upload_limits(actor, bot_id)
+    # A bot can load code from read/, so new data would be a late upload by the back door.
+    if stage := awaited_stage(bot):
+        raise Invalid(
+            f"{bot.name} is pinned for {stage.competition.name}, so its data stays until {stage.name} begins."
+        )
     if len(uploads) == 1 and uploads[0][0].lower().endswith(".zip"):
         files = _unwrapped(dict(_unzipped(*uploads[0], limits)))
     else:

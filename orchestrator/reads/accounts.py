@@ -66,8 +66,11 @@ def resettable_people(viewer: Viewer) -> QuerySet[User]:
         return User.objects.none()
     own = organised_competitions(viewer)
     others = Competition.objects.exclude(pk__in=own)
+    # An organiser can add anyone as a member, so that alone must not open an account that holds bots.
+    took_part = Q(bots__entrants__competition__in=own) | Q(teams__bots__entrants__competition__in=own)
     return (
-        User.objects.filter(memberships__competition__in=own, is_superuser=False, is_organiser=False, organised=None)
+        User.objects.filter(pk__in=User.objects.filter(took_part | Q(bots=None, teams=None)))
+        .filter(memberships__competition__in=own, is_superuser=False, is_organiser=False, organised=None)
         .exclude(memberships__competition__in=others)
         .exclude(teams__bots__entrants__competition__in=others)
         .exclude(bots__entrants__competition__in=others)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
 
 from orchestrator import access, storage
 from orchestrator.access import Viewer, one
-from orchestrator.catalogue import build_needs, match_needs
-from orchestrator.models import Bot, Competition, Version, Worker
+from orchestrator.catalogue import advice_for, build_needs, match_needs
+from orchestrator.models import Bot, Competition, Stage, Version, Worker
 from orchestrator.reads.downloads import Download
 from orchestrator.reads.viewers import game_title, known_game
 from workers.contract import Limits
@@ -46,6 +46,13 @@ class CompetitionName:
 
 
 @dataclass(frozen=True)
+class Appearance(CompetitionName):
+    handle: str
+    stage: int | None
+    """The latest in which the public has seen it play."""
+
+
+@dataclass(frozen=True)
 class VersionSummary:
     id: str
     number: int
@@ -69,7 +76,7 @@ class BotDetail:
     may_change: bool
     keeps: bool
     """May read its source, logs and learning files."""
-    competitions: list[CompetitionName]
+    competitions: list[Appearance]
     versions: list[VersionSummary]
     """Newest first; empty unless the viewer keeps it, or it is a house bot."""
 
@@ -143,13 +150,19 @@ def own_bots(viewer: Viewer) -> list[OwnBot]:
 
 def bot_detail(viewer: Viewer, bot_id: str) -> BotDetail:
     bot = one(access.visible_bots(viewer).select_related("owner", "team"), public_id=bot_id)
-    entered = access.visible_competitions(viewer).filter(entrants__bot=bot, entrants__withdrawn_at=None)
+    begun = Q(entries__stage__public_state__in=[Stage.State.RUNNING, Stage.State.FINISHED])
+    entered = (
+        bot.entrants.filter(competition__in=access.visible_competitions(viewer), withdrawn_at=None)
+        .annotate(stage=Max("entries__stage__number", filter=begun))
+        .order_by("-competition__created_at")
+        .values_list("competition__slug", "competition__name", "handle", "stage")
+    )
     versions = _open_versions(viewer).filter(bot=bot).select_related("uploaded_by").defer("log").order_by("-number")
     return BotDetail(
         summarise(bot),
         may_change=viewer.is_admin or access.own_bots(viewer).filter(pk=bot.pk).exists(),
         keeps=access.kept_bots(viewer).filter(pk=bot.pk).exists(),
-        competitions=[CompetitionName(*row) for row in entered.order_by("-created_at").values_list("slug", "name")],
+        competitions=[Appearance(*row) for row in entered],
         versions=[_version(version, bot) for version in versions],
     )
 
@@ -224,5 +237,5 @@ def _obstacle(version: Version) -> str:
         return "No worker is connected to this site."
     if not able:
         names = " with ".join(sorted(need.partition(":")[2] for need in wanted))
-        return f"No worker can run this: none of them has {names}."
+        return f"No worker can run this: none of them has {names}. {advice_for(needs)}".strip()
     return "Every worker that could run this is out of service." if all(worker.problem for worker in able) else ""

@@ -6,10 +6,10 @@ from secrets import compare_digest
 
 from django.utils import timezone
 
-from orchestrator import access, versions
+from orchestrator import access, pinning
 from orchestrator.access import Sight, Viewer, one
 from orchestrator.errors import Invalid, NotFound
-from orchestrator.models import Competition, Entrant, Stage, Version
+from orchestrator.models import Bot, Competition, Entrant, Stage, Version
 from orchestrator.reads.bots import BotSummary, CompetitionName, OwnBot, with_status
 
 OPENINGS_SHOWN = 10
@@ -28,9 +28,10 @@ class Pin:
 
     stage: str
     status: str
-    """`playing` or `pinned` (both with a version), `building`, `open` to further uploads, or `out`."""
+    """`playing` or `pinned` (both with a version), `building`, `open` to further uploads, `starting` or `out`."""
     version: int | None = None
     sha256: str = ""
+    must_qualify: bool = False
 
 
 @dataclass(frozen=True)
@@ -123,8 +124,22 @@ def takes_entries(sight: Sight) -> bool:
     return any(_is_open(sight, stage) and (stage.number == 1 or stage.take is None) for stage in stages)
 
 
+def awaited_stage(bot: Bot) -> Stage | None:
+    """A stage that has pinned this bot at its deadline and has not begun, as far as the public can tell."""
+    entered = Entrant.objects.filter(bot=bot, withdrawn_at=None, competition__archived_at=None)
+    stages = Stage.objects.filter(
+        competition__in=entered.values("competition"), public_state__in=[Stage.State.PENDING, Stage.State.STARTING]
+    )
+    return next(filter(_past_deadline, stages.select_related("competition")), None)
+
+
+def _past_deadline(stage: Stage) -> bool:
+    deadline = pinning.deadline_of(stage)
+    return deadline is not None and deadline <= timezone.now()
+
+
 def _is_open(sight: Sight, stage: Stage) -> bool:
-    if stage.deadline and stage.deadline <= timezone.now():
+    if _past_deadline(stage):
         return False
     state = sight.state(stage)
     return state == Stage.State.PENDING or (stage.format == Stage.Format.LADDER and state != Stage.State.FINISHED)
@@ -143,11 +158,13 @@ def _pin(sight: Sight, stage: Stage, entrant: Entrant) -> Pin:
     if entry and entry.version:
         return Pin(stage.name, "playing", entry.version.number, entry.version.source)
     if _is_open(sight, stage):
-        return Pin(stage.name, "open")
+        return Pin(stage.name, "open", must_qualify=bool(stage.take))
     if sight.state(stage) in (Stage.State.RUNNING, Stage.State.FINISHED):
         return Pin(stage.name, "out")
-    moment = stage.deadline or stage.started_at
-    version = versions.chosen_at(entrant.bot, moment) if moment and entrant.entered_at <= moment else None
+    if not _past_deadline(stage):
+        return Pin(stage.name, "starting")
+    version = pinning.version_for(stage, entrant)
     if version is None:
         return Pin(stage.name, "out")
-    return Pin(stage.name, "building" if version.state in Version.PENDING else "pinned", version.number, version.source)
+    status = "building" if version.state in Version.PENDING else "pinned"
+    return Pin(stage.name, status, version.number, version.source, must_qualify=bool(stage.take))

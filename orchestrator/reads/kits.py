@@ -23,6 +23,8 @@ class GameKit:
     """Name -> how it plays."""
     maps: list[str]
     generates_maps: bool
+    any_language: bool
+    """False if its engine loads the bots itself."""
 
 
 def game_kits() -> list[GameKit]:
@@ -74,4 +76,5 @@ def _kit(game: Game) -> GameKit:
         house_bots={name: bot.summary for name, bot in game.house_bots.items()},
         maps=[game_map.name for game_map in game.maps()],
         generates_maps=game.generate_map is not None,
+        any_language=game.engine is None,
     )

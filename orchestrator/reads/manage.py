@@ -12,7 +12,9 @@ from orchestrator.models import Bot, Competition, User, Worker
 from orchestrator.reads.accounts import resettable_people
 from orchestrator.reads.bots import BotSummary, OwnBot, summarise, with_status
 from orchestrator.reads.downloads import Download
-from orchestrator.reads.viewers import known_game
+from orchestrator.reads.viewers import MapPreview, known_game, map_preview
+
+MAPS_DRAWN = 48
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class MapRow:
     id: str
     name: str
     in_use: bool
+    preview: MapPreview | None
 
 
 @dataclass(frozen=True)
@@ -114,8 +117,9 @@ def readiness(viewer: Viewer, slug: str) -> Readiness:
 def maps(viewer: Viewer, slug: str) -> list[MapRow]:
     competition = competition_to_organise(viewer, slug)
     used = {key for stage in competition.stages.all() for key in stage.map_ids}
-    rows = competition.maps.values_list("pk", "public_id", "name")
-    return [MapRow(public_id, name, key in used) for key, public_id, name in rows]
+    rows = list(competition.maps.all())
+    previews = {row.pk: map_preview(competition.game, row.text) for row in rows[:MAPS_DRAWN]}
+    return [MapRow(row.public_id, row.name, row.pk in used, previews.get(row.pk)) for row in rows]
 
 
 def map_file(viewer: Viewer, slug: str, map_id: str) -> Download:

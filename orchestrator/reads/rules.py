@@ -3,10 +3,17 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from games.interface import Game
 from orchestrator import access
 from orchestrator.access import Viewer
+from orchestrator.formats.bracket import SERIES_RULE
+from orchestrator.formats.ladder import LADDER_RULE
 from orchestrator.models import Stage
+from orchestrator.pinning import deadline_of
+from orchestrator.qualifying import CUT_RULE
+from orchestrator.reads.standings import SHARE_ORDER
 from orchestrator.reads.viewers import known_game
+from orchestrator.stats.ranking import TIE_BREAK
 from workers.contract import Limits
 
 
@@ -15,6 +22,9 @@ class StageRules:
     name: str
     format: str
     format_name: str
+    small_print: str
+    """How its format ranks bots and settles ties."""
+    cut_rule: str
     rounds: int | None
     seats: int
     best_of: int
@@ -42,6 +52,7 @@ class Rules:
     limits: Limits
     """With the game's own turn time and turn limit filled in."""
     game_installed: bool
+    any_language: bool
 
 
 def rules(viewer: Viewer, slug: str) -> Rules:
@@ -57,17 +68,20 @@ def rules(viewer: Viewer, slug: str) -> Rules:
         use_aliases=competition.use_aliases,
         maps=competition.maps.count(),
         cannot_win=list(guests.values_list("bot__name", flat=True)),
-        stages=[_stage(stage) for stage in competition.stages.all()],
+        stages=[_stage(stage, game) for stage in competition.stages.all()],
         limits=Limits.model_validate(defaults | competition.limits),
         game_installed=game is not None,
+        any_language=bool(game and not game.engine),
     )
 
 
-def _stage(stage: Stage) -> StageRules:
+def _stage(stage: Stage, game: Game | None) -> StageRules:
     return StageRules(
         name=stage.name,
         format=stage.format,
         format_name=Stage.Format(stage.format).label,
+        small_print=_small_print(stage, game),
+        cut_rule=CUT_RULE,
         rounds=stage.rounds,
         seats=stage.seats,
         best_of=stage.best_of,
@@ -76,7 +90,15 @@ def _stage(stage: Stage) -> StageRules:
         eligible_only=stage.eligible_only,
         learning=stage.learning,
         hidden=stage.hidden,
-        deadline=stage.deadline,
+        deadline=deadline_of(stage),
         starts_at=stage.starts_at,
         ends_at=stage.ends_at,
     )
+
+
+def _small_print(stage: Stage, game: Game | None) -> str:
+    if stage.format == Stage.Format.LADDER:
+        return LADDER_RULE
+    if stage.format != Stage.Format.ROUND_ROBIN:
+        return SERIES_RULE
+    return SHARE_ORDER if stage.seats > 2 and game and game.ranked_by_share else TIE_BREAK
