@@ -15,6 +15,8 @@ SURVIVAL_POINTS, LAST_SURVIVOR_POINTS = 50, 10
 MB = 1024 * 1024
 ROUTINE = re.compile(r"(?m)^(={25}|Round \d+ of \d+|SYSTEM: (Bonus for|Ram bonus|.* has died$|.* wins the round).*)\n")
 """What the engine tells every robot in every round. The replay shows it better."""
+THROWN = re.compile(r"(?m)^(?:(?:[\w$]{1,60}[.$]){1,12}([A-Z]\w{0,60})(?::.*)?\n\tat |SYSTEM: Robot (disabled))")
+"""Only an exception's name is public. Its message is for the author's log."""
 FAULTS = {
     "threw": (Fault.CRASH, "threw {}"),
     "start": (Fault.CRASH, "could not be started"),
@@ -43,7 +45,9 @@ class Record:
     def __init__(self, match: Match, battlefield: Battlefield, barred: Mapping[int, tuple[Fault, str]]) -> None:
         self.finished = self.out_of_memory = False
         self._match, self._field, self._count = match, battlefield, len(match.guests)
-        self._faults, self._absent = dict(barred), set(barred)
+        self._absent = dict(barred)
+        self._misdeeds: dict[int, tuple[str, int]] = {}
+        self._thrown: dict[tuple[int, int], str] = {}
         self._frames: list[list[Any]] = []
         self._micros: list[list[int]] = []
         self._rounds: list[Round] = []
@@ -70,11 +74,12 @@ class Record:
                 self._shots.append(shot)
             case ["log", seat, said] if text := ROUTINE.sub("", said):
                 self._match.guests[seat].log(text, max(turn, 1))
+                for found in THROWN.finditer(text):
+                    self._thrown[seat, len(self._rounds)] = found[1] or found[2]
             case ["absent", seat]:
-                self._absent.add(seat)
-                self._faults[seat] = Fault.CRASH, "could not be loaded by Robocode"
-            case ["fault", seat, kind, thrown]:
-                self._note_fault(seat, kind, thrown)
+                self._absent[seat] = Fault.CRASH, "could not be loaded by Robocode"
+            case ["fault", seat, kind]:
+                self._note_fault(seat, kind)
             case ["allocated", seat, size]:
                 self._allocated[seat] = size
             case ["memory"]:
@@ -82,14 +87,19 @@ class Record:
             case ["end", scores, cut_short]:
                 self._scores, self._cut_short, self.finished = scores, cut_short, True
 
-    def _note_fault(self, seat: int, kind: str, thrown: str) -> None:
-        fault, words = FAULTS[kind]
+    def _note_fault(self, seat: int, kind: str) -> None:
         number = max(len(self._rounds), 1)
-        # Only the exception's name is public. Its message is for the author's log.
-        name = found[1] if (found := re.match(r"(?:[\w$]+[.$])*(\w{1,60})", thrown)) else "an exception"
-        self._faults.setdefault(seat, (fault, f"{words.format(name)} in round {number}"))
-        if not self._rounds or len(self._frames) - self._rounds[-1].start <= 2:
+        self._misdeeds.setdefault(seat, (kind, number))
+        if len(self._frames) - self._rounds[-1].start <= 3:
             self._false_starts[seat].add(number)
+
+    def _fault(self, seat: int) -> tuple[Fault | None, str]:
+        if seat in self._absent or seat not in self._misdeeds:
+            return self._absent.get(seat, (None, ""))
+        kind, number = self._misdeeds[seat]
+        thrown = self._thrown.get((seat, number), "an exception")
+        fault, words = FAULTS["disabled" if kind == "threw" and thrown == "disabled" else kind]
+        return fault, f"{words.format(thrown)} in round {number}"
 
     def memory_hog(self) -> int:
         """All robots share one heap, so one is blamed only if the others together cannot have filled much of it."""
@@ -118,7 +128,7 @@ class Record:
             if seat in self._absent or len(self._false_starts[seat]) >= len(rounds):
                 del guest.turn_ms[1:]  # It never got going, which is what a trial game looks for.
             rank = 1 + sum(other > standing[seat] for other in standing)
-            fault, detail = self._faults.get(seat, (None, ""))
+            fault, detail = self._fault(seat)
             seats.append(SeatOutcome(rank, scores[seat], fault, detail, places[seat]))
         setup = {
             "width": self._field.width,

@@ -45,7 +45,7 @@ final class Clock {
 
     void startRound() throws ReflectiveOperationException, InterruptedException {
         for (int index = 0; index < cpu.length; index++) {
-            contestants.get(index).findThread();
+            contestants.get(index).startRound();
             cpu[index] = turnsAwake[index] = 0;
             allocatedEarlier[index] = allocated[index];
         }
@@ -65,7 +65,7 @@ final class Clock {
             boolean acted = waitFor(index, turn == 1 ? 10 * turnNanos : turnNanos, alive[index]);
             turnsAwake[index] = acted ? 0 : turnsAwake[index] + 1;
             if (turnsAwake[index] > STUCK_TURNS && alive[index] && fighting) {
-                reports.send("fault", contestants.get(index).seat, "stuck", "");
+                reports.send("fault", contestants.get(index).seat, "stuck");
                 contestants.get(index).expel();
             }
         }

@@ -2,7 +2,10 @@ package ringside;
 
 import java.io.File;
 import java.lang.reflect.Field;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import net.sf.robocode.battle.IBattleManagerBase;
 import net.sf.robocode.core.ContainerBase;
@@ -11,6 +14,9 @@ import robocode.control.RobotSpecification;
 
 /** One robot in the battle. All that reaches past the control API into the engine is here. */
 final class Contestant {
+    /** Each name is only ever asked of one class. */
+    private static final Map<String, Field> FIELDS = new HashMap<>();
+
     final int seat;
     final String name;
     /** True while its thread waits for the next turn. The engine signals on it. */
@@ -19,6 +25,8 @@ final class Contestant {
     Thread thread;
 
     private Object peer;
+    private Object item;
+    private boolean faulted;
 
     Contestant(int seat, String name) {
         this.seat = seat;
@@ -35,6 +43,8 @@ final class Contestant {
             Contestant contestant = contestants.get(index);
             contestant.peer = peers.get(index);
             contestant.asleep = (AtomicBoolean) read(contestant.peer, "isSleeping");
+            RobotSpecification robot = (RobotSpecification) read(contestant.peer, "robotSpecification");
+            contestant.item = HiddenAccess.getFileSpecification(robot);
             Object statics = read(contestant.peer, "statics");
             field(statics, "name").set(statics, contestant.name);
             contestant.moveData();
@@ -50,14 +60,30 @@ final class Contestant {
         files.getClass().getMethod("initialize").invoke(files);
     }
 
-    void findThread() throws ReflectiveOperationException {
+    void startRound() throws ReflectiveOperationException {
+        faulted = false;
         thread = (Thread) read(read(read(peer, "robotProxy"), "robotThreadManager"), "runThread");
+    }
+
+    /**
+     * What it has done wrong, once a round, or null. This is read from the engine's state: its messages come late,
+     * and quote exceptions, so one robot could forge a message about another.
+     */
+    String newFault() throws ReflectiveOperationException {
+        boolean scoring = (Boolean) read(read(peer, "statistics"), "isActive");
+        if (faulted || scoring && !(Boolean) read(peer, "isEnergyDrained")) {
+            return null;
+        }
+        faulted = true;
+        if (!((Set<?>) read(read(peer, "robotProxy"), "securityViolations")).isEmpty()) {
+            return "security";
+        }
+        return !(Boolean) read(item, "isValid") ? "start" : scoring ? "threw" : "skipped";
     }
 
     /** Kills it, and keeps it out of the remaining rounds. */
     @SuppressWarnings({"deprecation", "removal"})
     void expel() throws ReflectiveOperationException {
-        Object item = HiddenAccess.getFileSpecification((RobotSpecification) read(peer, "robotSpecification"));
         field(item, "isValid").set(item, false);
         peer.getClass().getMethod("kill").invoke(peer);
         try {
@@ -72,10 +98,14 @@ final class Contestant {
     }
 
     private static Field field(Object owner, String name) throws NoSuchFieldException {
+        if (FIELDS.containsKey(name)) {
+            return FIELDS.get(name);
+        }
         for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
             for (Field field : type.getDeclaredFields()) {
                 if (field.getName().equals(name)) {
                     field.setAccessible(true);
+                    FIELDS.put(name, field);
                     return field;
                 }
             }

@@ -1,5 +1,8 @@
 package ringside;
 
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -8,7 +11,6 @@ import robocode.BattleResults;
 import robocode.control.events.BattleAdaptor;
 import robocode.control.events.BattleCompletedEvent;
 import robocode.control.events.BattleErrorEvent;
-import robocode.control.events.BattleMessageEvent;
 import robocode.control.events.BattleStartedEvent;
 import robocode.control.events.RoundEndedEvent;
 import robocode.control.events.RoundStartedEvent;
@@ -22,13 +24,6 @@ import robocode.control.snapshot.ITurnSnapshot;
 final class Recorder extends BattleAdaptor {
     /** The engine plays 150 turns after a round is won. This many are worth watching. */
     private static final int CURTAIN_TURNS = 40;
-    private static final String[][] FAULTS = {
-        {": Exception: ", "threw"},
-        {": Throwable: ", "threw"},
-        {" could not be started", "start"},
-        {" has skipped too many turns", "skipped"},
-        {" has caused a security violation", "security"},
-    };
 
     private final int seats;
     private final List<Contestant> contestants;
@@ -42,7 +37,6 @@ final class Recorder extends BattleAdaptor {
     private int frames;
     private int curtain;
     private boolean completed;
-    private volatile boolean outOfMemory;
 
     Recorder(int seats, List<Contestant> contestants, int maxTurns, Clock clock, Reports reports) {
         this.seats = seats;
@@ -108,16 +102,20 @@ final class Recorder extends BattleAdaptor {
             int seat = contestants.get(index).seat;
             String said = robots[index].getOutputStreamSnapshot();
             if (said != null && !said.isEmpty()) {
+                if (said.contains("java.lang.OutOfMemoryError") && heapIsTight()) {
+                    throw new OutOfMemoryError();
+                }
                 reports.send("log", seat, said);
             }
             if (curtain == 0) {
+                String fault = contestants.get(index).newFault();
+                if (fault != null) {
+                    reports.send("fault", seat, fault);
+                }
                 scores[seat] = banked[seat] + robots[index].getScoreSnapshot().getCurrentScore();
             }
         }
         clock.endTurn(turn.getTurn(), alive, standing > 1);
-        if (outOfMemory) {
-            throw new OutOfMemoryError();
-        }
         if (curtain < CURTAIN_TURNS) {
             if (frames > maxTurns) {
                 landShots();
@@ -194,28 +192,13 @@ final class Recorder extends BattleAdaptor {
         return Math.round(value * 100) / 100.0;
     }
 
-    /** The engine tells of a robot's misbehaviour only in words, each starting or ending with the robot's name. */
-    @Override
-    public void onBattleMessage(BattleMessageEvent event) {
-        String message = event.getMessage();
-        for (Contestant robot : contestants) {
-            if (message.equals("Robot disabled: " + robot.name)) {
-                reports.send("fault", robot.seat, "disabled", "");
-            }
-            for (String[] fault : FAULTS) {
-                if (message.startsWith(robot.name + fault[0])) {
-                    String thrown = message.substring((robot.name + fault[0]).length());
-                    outOfMemory |= thrown.startsWith("java.lang.OutOfMemoryError") && heapIsTight();
-                    reports.send("fault", robot.seat, fault[1], thrown.substring(0, Math.min(thrown.length(), 200)));
-                }
-            }
-        }
-    }
-
-    /** If it is not, the robot asked for more than there could ever be, and the others have not suffered. */
+    /** If it is not, a robot asked for more than there could ever be, and the others have not suffered. */
     private static boolean heapIsTight() {
-        Runtime runtime = Runtime.getRuntime();
-        return runtime.totalMemory() - runtime.freeMemory() > runtime.maxMemory() / 2;
+        long kept = 0;
+        for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+            kept += pool.getType() == MemoryType.HEAP ? pool.getCollectionUsage().getUsed() : 0;
+        }
+        return kept > Runtime.getRuntime().maxMemory() * 0.6;
     }
 
     @Override

@@ -4,7 +4,6 @@ import java.awt.geom.Point2D;
 import java.util.ArrayList;
 import java.util.List;
 import robocode.Rules;
-import robocode.ScannedRobotEvent;
 import robocode.util.Utils;
 
 /**
@@ -12,17 +11,16 @@ import robocode.util.Utils;
  *
  * <p>A guess factor is that place as a share of the furthest the enemy could have got: 1 for full speed the way it
  * was going, 0 for straight at it, -1 for full speed back. A wave is an imaginary bullet fired in every direction at
- * once, and the factor at which it meets the enemy is counted under the conditions in which it was fired.
+ * once, and records the factor at which it meets the enemy. To aim, past waves vote, and those fired in a situation
+ * like the present one count for most.
  */
 final class GuessFactorGun {
-    private static final int BINS = 31;
+    private static final int BINS = 41;
     private static final int MIDDLE = BINS / 2;
+    private static final int KEPT = 3000;
 
-    /** By distance, sideways speed, turning and nearness to a wall. */
-    private final double[][][][][] detailed = new double[4][3][3][2][BINS];
-    /** By sideways speed alone. This fills sooner, and stands in until the other has. */
-    private final double[][] rough = new double[3][BINS];
-    private final List<Wave> waves = new ArrayList<>();
+    private final List<Wave> flying = new ArrayList<>();
+    private final List<Wave> landed = new ArrayList<>();
     private Wave latest;
 
     private static final class Wave {
@@ -33,58 +31,53 @@ final class GuessFactorGun {
         double distance;
         /** 1 if the enemy was moving clockwise around us, or else -1. */
         int direction;
-        double[] detailed;
-        double[] rough;
+        double[] situation;
+        double factor;
     }
 
-    void launch(Point2D.Double origin, Point2D.Double at, long time, double power, ScannedRobotEvent scan,
-            double turnRate, boolean nearWall) {
+    /** `course` is the way that the enemy is travelling, and `room` how far it can go that way. */
+    void launch(Point2D.Double origin, Point2D.Double at, long time, double power, double course, double speed,
+            double turnRate, double room, long steadyTurns) {
         Wave wave = new Wave();
         wave.origin = origin;
         wave.fired = time;
         wave.speed = Rules.getBulletSpeed(power);
         wave.bearing = Geometry.bearing(origin, at);
         wave.distance = origin.distance(at);
-        double sideways = scan.getVelocity() * Math.sin(scan.getHeadingRadians() - wave.bearing);
-        wave.direction = Math.abs(sideways) > 0.1 ? (int) Math.signum(sideways) : latest == null ? 1 : latest.direction;
-        int pace = Math.abs(sideways) < 1.5 ? 0 : Math.abs(sideways) < 5.5 ? 1 : 2;
-        // Whether its turning is about to speed up its way across our sights, or slow it down.
-        double bend = wave.direction * turnRate * scan.getVelocity() * Math.cos(scan.getHeadingRadians() - wave.bearing);
-        int turning = bend > 0.05 ? 2 : bend < -0.05 ? 0 : 1;
-        wave.detailed = detailed[(int) Math.min(wave.distance / 170, 3)][pace][turning][nearWall ? 1 : 0];
-        wave.rough = rough[pace];
-        waves.add(wave);
+        wave.direction = Math.sin(course - wave.bearing) < 0 ? -1 : 1;
+        double flight = wave.distance / wave.speed;
+        wave.situation = new double[] {
+            flight / 18,
+            2 * Math.abs(Math.sin(course - wave.bearing)) * speed / 8,
+            1.5 * Math.cos(course - wave.bearing) * speed / 8,
+            8 * turnRate * wave.direction,
+            Math.min(room / (8 * flight), 1.2),
+            0.8 * Math.min(steadyTurns / 30.0, 1),
+        };
+        flying.add(wave);
         latest = wave;
     }
 
-    /** Moves the enemy in a straight line from its last scan to this one, and counts the waves that it meets. */
+    /** Moves the enemy in a straight line from its last scan to this one, and lands the waves that it meets. */
     void follow(Enemy before, Point2D.Double at, long time) {
         if (before.at == null) {
-            waves.clear();
+            flying.clear();
             return;
         }
         for (long turn = before.seen + 1; turn <= time; turn++) {
             double part = (double) (turn - before.seen) / (time - before.seen);
             Point2D.Double then = new Point2D.Double(
                     before.at.x + (at.x - before.at.x) * part, before.at.y + (at.y - before.at.y) * part);
-            for (int index = waves.size() - 1; index >= 0; index--) {
-                Wave wave = waves.get(index);
-                if ((turn - wave.fired) * wave.speed > wave.origin.distance(then) - 10) {
-                    count(waves.remove(index), then);
+            for (int index = flying.size() - 1; index >= 0; index--) {
+                Wave wave = flying.get(index);
+                if ((turn - wave.fired) * wave.speed > wave.origin.distance(then) - 5) {
+                    double offset = Utils.normalRelativeAngle(Geometry.bearing(wave.origin, then) - wave.bearing);
+                    wave.factor = Geometry.clamp(wave.direction * offset / escapeAngle(wave.speed), -1, 1);
+                    landed.add(flying.remove(index));
                 }
             }
         }
-    }
-
-    private static void count(Wave wave, Point2D met) {
-        double offset = Utils.normalRelativeAngle(Geometry.bearing(wave.origin, met) - wave.bearing);
-        double hit = MIDDLE + MIDDLE * Geometry.clamp(wave.direction * offset / escapeAngle(wave.speed), -1, 1);
-        double halfWidth = Math.max(1, MIDDLE * Math.atan(18 / wave.distance) / escapeAngle(wave.speed));
-        for (int bin = 0; bin < BINS; bin++) {
-            double weight = 1 / (1 + Math.pow((bin - hit) / halfWidth, 2));
-            wave.detailed[bin] += weight;
-            wave.rough[bin] += (weight - wave.rough[bin]) / 100;
-        }
+        landed.subList(0, Math.max(0, landed.size() - KEPT)).clear();
     }
 
     private static double escapeAngle(double bulletSpeed) {
@@ -92,13 +85,30 @@ final class GuessFactorGun {
     }
 
     Point2D.Double likeliestPlace(double power) {
+        double[] votes = new double[BINS];
+        for (Wave wave : landed) {
+            double unlikeness = 0.02;
+            for (int part = 0; part < wave.situation.length; part++) {
+                double difference = wave.situation[part] - latest.situation[part];
+                unlikeness += difference * difference;
+            }
+            votes[(int) Math.round(MIDDLE + MIDDLE * wave.factor)] += 1 / (unlikeness * unlikeness * unlikeness);
+        }
+        double escape = escapeAngle(Rules.getBulletSpeed(power));
+        double tankWidth = Math.max(1, MIDDLE * Math.atan(18 / latest.distance) / escape);
         int best = MIDDLE;
+        double most = 0;
         for (int bin = 0; bin < BINS; bin++) {
-            if (latest.detailed[bin] + 3 * latest.rough[bin] > latest.detailed[best] + 3 * latest.rough[best]) {
+            double hits = 0;
+            for (int other = 0; other < BINS; other++) {
+                hits += votes[other] / (1 + Math.pow((other - bin) / tankWidth, 2));
+            }
+            if (hits > most) {
+                most = hits;
                 best = bin;
             }
         }
-        double offset = latest.direction * escapeAngle(Rules.getBulletSpeed(power)) * (best - MIDDLE) / MIDDLE;
+        double offset = latest.direction * escape * (best - MIDDLE) / MIDDLE;
         return Geometry.project(latest.origin, latest.bearing + offset, latest.distance);
     }
 }

@@ -18,6 +18,7 @@ public class MinimumRisk extends MeleeRobot {
     /** Static, so that what was learned in one round serves in the next. */
     private static final Map<String, GuessFactorGun> GUNS = new HashMap<>();
 
+    private final Map<String, Long> changedSpeed = new HashMap<>();
     private Point2D.Double goal;
     private Point2D.Double departed;
 
@@ -75,10 +76,17 @@ public class MinimumRisk extends MeleeRobot {
         gun.follow(enemy, at, getTime());
         double turned = enemy.at == null ? 0 : Utils.normalRelativeAngle(scan.getHeadingRadians() - enemy.heading);
         double turnRate = turned / Math.max(1, getTime() - enemy.seen);
-        Point2D.Double ahead = Geometry.project(at, scan.getHeadingRadians(), 15 * scan.getVelocity());
-        boolean nearWall = !inside(ahead, 18).equals(ahead);
+        if (Math.abs(scan.getVelocity() - enemy.velocity) > 0.5) {
+            changedSpeed.put(enemy.name, getTime());
+        }
+        double course = scan.getHeadingRadians() + (scan.getVelocity() < 0 ? Math.PI : 0);
+        double room = 0;
+        for (Point2D ahead = at; room < 500 && inside(ahead, 17).equals(ahead); room += 20) {
+            ahead = Geometry.project(ahead, course, 20);
+        }
         // A wave for every scan, fired or not, gives many times the evidence that bullets would.
-        gun.launch(here, at, getTime(), power(scan.getDistance(), scan.getEnergy()), scan, turnRate, nearWall);
+        gun.launch(here, at, getTime(), power(scan.getDistance(), scan.getEnergy()), course,
+                Math.abs(scan.getVelocity()), turnRate, room, getTime() - changedSpeed.getOrDefault(enemy.name, 0L));
     }
 
     @Override

@@ -1,0 +1,8 @@
+package trial;
+
+/** Crashes before its first turn. */
+public class Stillborn extends robocode.AdvancedRobot {
+    public Stillborn() {
+        throw new UnsupportedOperationException();
+    }
+}

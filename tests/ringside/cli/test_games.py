@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+from ringside.cli import main
+
+
+@pytest.fixture
+def run(capsys):
+    def command(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main(list(map(str, arguments)))
+        return ended.value.code, capsys.readouterr().out
+
+    return command
+
+
+@pytest.fixture
+def check(run, tmp_path):
+    """Checks a new game after one change to it."""
+
+    def check_changed(name="game.toml", old="", new=""):
+        run("new", "game", tmp_path / "hex")
+        path = tmp_path / "hex" / name
+        assert old in path.read_text()
+        # The bot that never answers uses up the whole first turn.
+        (tmp_path / "hex/referee.py").write_text((tmp_path / "hex/referee.py").read_text().replace("=3 if", "=1 if"))
+        path.write_text(path.read_text().replace(old, new))
+        status, output = run("games", "check", tmp_path / "hex", "--json")
+        return status, [each["text"] for each in json.loads(output)["findings"] if each["level"] != "ok"]
+
+    return check_changed
+
+
+def test_the_list_names_each_games_seats_and_house_bots(run):
+    status, output = run("games")
+
+    assert status == 0
+    assert "robocode: Robocode, for 2 to 10 bots" in output
+    assert "minimum-risk" in output
+
+
+def test_a_new_game_passes_its_check(check):
+    assert check() == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("referee.py", "scores[winner] +=", "scores[None] +=", "TypeError"),
+        ("referee.py", '.strip() in list("123456789")', " or True", "With a bot that writes nonsense"),
+        ("referee.py", "-1 if seat in faults", "99 if seat in faults", "ranked above one that played properly"),
+        ("house/random/MyBot.py", "import os", "import os os", "Could not build house:random"),
+        ("viewer.js", "frames[turn]", "frames[turn + 1]", "viewer.js failed. On turn 30: TypeError"),
+    ],
+)
+def test_a_check_says_what_is_wrong(check, name, old, new, message):
+    status, findings = check(name, old, new)
+
+    assert status == 2
+    assert message in findings[0]
