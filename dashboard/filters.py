@@ -1,20 +1,39 @@
-"""The filters that pages about a stage keep in their address."""
+"""The filters that pages about a stage keep in their address, and the controls that set them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from django.utils.html import format_html_join
 
 from dashboard.middleware import Request
 from orchestrator.errors import Invalid
-from orchestrator.reads.competitions import MapName, Player, Scope, scope_of
+from orchestrator.reads.competitions import MapName, Player, Scope, latest_scope_with, scope_of
 
 LARGEST = 1_000_000
 
 
-def number(request: Request, name: str, least: int = 1) -> int | None:
+@dataclass(frozen=True)
+class Control:
+    """A list to choose from, or without options a box for a number. See templates/analysis/filters.html."""
+
+    name: str
+    label: str
+    value: str
+    options: Sequence[tuple[str, str]] = ()
+    placeholder: str = ""
+
+    @property
+    def options_html(self) -> str:
+        rows = ((value, " selected" * (value == self.value), label) for value, label in self.options)
+        return format_html_join("", '<option value="{}"{}>{}</option>', rows)
+
+
+def number(request: Request, name: str, least: int = 1, most: int = LARGEST) -> int | None:
     text = request.GET.get(name, "").strip()
     if not text:
         return None
-    if not (text.isascii() and text.isdigit() and len(text) < 10 and least <= int(text) <= LARGEST):
-        raise Invalid(f"In the address, “{name}” must be a whole number from {least} to {LARGEST:,}.")
+    if not (text.isascii() and text.isdigit() and len(text) < 10 and least <= int(text) <= most):
+        raise Invalid(f"In the address, “{name}” must be a whole number from {least} to {most:,}.")
     return int(text)
 
 
@@ -29,9 +48,33 @@ def scope(request: Request, slug: str) -> Scope:
     return scope_of(request.viewer, slug, number(request, "stage"))
 
 
-def player(request: Request, scope: Scope, name: str) -> Player | None:
-    return scope.player(handle) if (handle := request.GET.get(name)) else None
+def scope_with(request: Request, slug: str, handle: str) -> Scope:
+    """The stage that was asked for, or else the last that this bot plays in."""
+    return scope(request, slug) if request.GET.get("stage") else latest_scope_with(request.viewer, slug, handle)
+
+
+def entries(request: Request, scope: Scope, name: str) -> list[Player]:
+    return scope.entries(handle) if (handle := request.GET.get(name)) else []
 
 
 def game_map(request: Request, scope: Scope) -> MapName | None:
     return scope.map(name) if (name := request.GET.get("map")) else None
+
+
+def picker(request: Request, name: str, label: str, blank: str, options: Iterable[tuple[str, str]]) -> Control:
+    value, listed = request.GET.get(name, ""), {"": blank, **dict(options)}
+    # A filter that came by a link, such as one version of a bot, must survive a change to another filter.
+    return Control(name, label, value, [*listed.items(), *([] if value in listed else [(value, value)])])
+
+
+def map_picker(request: Request, scope: Scope) -> Control:
+    return picker(request, "map", "Map", "All maps", ((each.name, each.name) for each in scope.maps))
+
+
+def bot_picker(request: Request, scope: Scope, name: str, label: str, blank: str) -> Control:
+    players = sorted(scope.players.values(), key=lambda player: player.name.casefold())
+    return picker(request, name, label, blank, ((player.handle, player.name) for player in players))
+
+
+def box(request: Request, name: str, label: str, placeholder: object = "") -> Control:
+    return Control(name, label, request.GET.get(name, "").strip(), placeholder=str(placeholder))

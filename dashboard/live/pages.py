@@ -17,7 +17,7 @@ from typing import TypeVar
 
 import orjson
 from django.contrib.auth.models import AnonymousUser
-from django.http import Http404, HttpResponse, QueryDict
+from django.http import Http404, HttpResponseBase, QueryDict
 from django.urls import Resolver404, ResolverMatch, resolve
 
 from dashboard.live.hub import Parts, Source, about_bot, about_competition
@@ -28,7 +28,7 @@ from orchestrator.reads.competitions import Audience
 
 PREFIX = "/ws"
 
-View = TypeVar("View", bound=Callable[..., HttpResponse])
+View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
 
 class Rerun(Request):

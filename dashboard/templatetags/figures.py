@@ -1,50 +1,31 @@
-"""Small pictures inside tables. They are SVG made here, so they show without JavaScript."""
+"""The tables of dashboard/analysis, and the addresses that vary one filter of a page."""
 
 from datetime import timedelta
+from typing import Any
 
 from django import template
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.http import HttpRequest
 
+from dashboard.analysis.columns import clock_time
+from dashboard.analysis.tables import MISSING, Table
 from dashboard.templatetags.ui import duration
-from orchestrator.reads.curves import History
-from orchestrator.reads.standings import Totals
-from orchestrator.stats.curves import Form
 
 register = template.Library()
 
-TREND_POINTS = 20
+
+@register.simple_tag(takes_context=True)
+def draw_table(context: template.RequestContext, table: Table[Any]) -> str:
+    return table.html(lambda sort: _varied(context.request, sort=sort))
 
 
-@register.simple_tag
-def score_bar(totals: Totals) -> str:
-    """The score as a bar, with a whisker for its interval."""
-    if totals.score is None or totals.interval is None:
-        return ""
-    low, high = totals.interval
-    return SafeString(
-        '<svg class="score-bar" viewBox="0 0 100 10" preserveAspectRatio="none" role="img">'
-        f"<title>95% interval: {low:.1%} to {high:.1%}</title>"
-        f'<rect width="100" height="10"/><rect class="filled" width="{100 * totals.score:.1f}" height="10"/>'
-        f'<path d="M{100 * low:.1f} 2v6v-3H{100 * high:.1f}v-3v6"/></svg>'
-    )
+@register.simple_tag(takes_context=True)
+def varied(context: template.RequestContext, **changes: object) -> str:
+    return _varied(context.request, **changes)
 
 
-@register.simple_tag
-def trend(history: History, handle: str) -> str:
-    """The rolling score from the first round to the latest, on the same scale for every bot."""
-    stride = -(-len(history.rounds) // TREND_POINTS) or 1
-    curve = history.curve(handle, Form.ROLLING, max(history.cycle, stride * history.step))
-    scores = [score for score in curve[::-stride][::-1] if score is not None]
-    if len(scores) < 2:
-        return ""
-    points = " ".join(f"{60 * at / (len(scores) - 1):.0f},{21 - 20 * score:.1f}" for at, score in enumerate(scores))
-    return format_html(
-        '<svg class="trend" viewBox="0 0 60 22" role="img"><title>{}</title>'
-        '<path d="M0 11H60"/><polyline points="{}"/></svg>',
-        f"From {scores[0]:.0%} at first to {scores[-1]:.0%} lately",
-        SafeString(points),
-    )
+@register.filter
+def game_length(turns: float | None, game: str) -> str:
+    return MISSING if turns is None else clock_time(turns, game) or f"{turns:,.0f} turn{'s' * (round(turns) != 1)}"
 
 
 @register.filter
@@ -53,3 +34,11 @@ def roughly(length: timedelta) -> str:
     seconds = length.total_seconds()
     unit = 5 if seconds < 60 else 60 if seconds < 3600 else 600
     return duration(max(round(seconds / unit), 1) * unit)
+
+
+def _varied(request: HttpRequest, **changes: object) -> str:
+    """This page's address with some filters changed. Empty ones are left out."""
+    query = request.GET.copy()
+    for name, value in (query.dict() | changes).items():
+        query.setlist(name, [str(value)] if value else [])
+    return f"{request.path}?{query.urlencode()}".removesuffix("?")

@@ -1,9 +1,19 @@
 from django.urls import path
 
-from dashboard.views import competition, match
+from dashboard.views import competition, curves, entrant, maps, match, match_list, presenter, standings
 
 urlpatterns = [
     path("c/<slug:slug>/", competition.overview, name="competition"),
+    path("c/<slug:slug>/standings/", standings.full, name="standings"),
+    path("c/<slug:slug>/crosstable/", standings.crosstable, name="crosstable"),
+    path("c/<slug:slug>/curves/", curves.page, name="curves"),
+    path("c/<slug:slug>/maps/", maps.overview, name="maps"),
+    path("c/<slug:slug>/maps/<str:map_id>/", maps.page, name="map"),
+    path("c/<slug:slug>/matches/", match_list.page, name="matches"),
+    path("c/<slug:slug>/bots/<str:handle>/", entrant.page, name="entrant"),
+    path("c/<slug:slug>/bots/<str:handle>/v/<str:other>/", entrant.pairing, name="pairing"),
+    path("c/<slug:slug>/present/", presenter.page, name="present"),
+    path("m/<slug:match_id>/map.txt", match.map_file, name="match-map"),
     path("m/<slug:match_id>/", match.page, name="match"),
     path("m/<slug:match_id>/replay.json.gz", match.replay, name="replay"),
     path("games/<slug:game>/viewer.js", match.viewer, name="viewer"),

@@ -6,8 +6,9 @@ from django.shortcuts import render
 from django.utils.decorators import decorator_from_middleware
 from django.views.decorators.cache import cache_control
 
+from dashboard.downloads import attachment
 from dashboard.middleware import Request
-from orchestrator.reads import match_details, viewers
+from orchestrator.reads import match_context, match_details, viewers
 
 # A rerun replaces a replay and an upgrade a viewer, so the browser keeps its copy but asks each time.
 unless_unchanged = decorator_from_middleware(ConditionalGetMiddleware)
@@ -17,8 +18,14 @@ def page(request: Request, match_id: str) -> HttpResponse:
     context = {
         "match": match_details.match_detail(request.viewer, match_id),
         "logs": match_details.private_logs(request.viewer, match_id),
+        "neighbours": match_context.neighbours(request.viewer, match_id),
+        "local": match_context.local_play(request.viewer, match_id),
     }
     return render(request, "match/page.html", context)
+
+
+def map_file(request: Request, match_id: str) -> HttpResponse:
+    return attachment(match_context.map_file(request.viewer, match_id))
 
 
 @cache_control(private=True, no_cache=True)

@@ -136,7 +136,7 @@ function drawPlanet(context, { x, y, radius }, owner, ships, colour, theme) {
   context.fillText(ships, x, y + 0.5);
 }
 
-export function draw(context, { setup, frames, turn, progress, width, height, seats, theme }) {
+export function draw(context, { setup, frames, turn, progress, paused, width, height, seats, theme }) {
   const { planets, unit } = layout(setup, width, height);
   const { owners, ships, forfeited = [] } = frames[turn];
   const colour = (owner) => seats[owner - 1]?.color ?? theme.muted;
@@ -157,6 +157,11 @@ export function draw(context, { setup, frames, turn, progress, width, height, se
 
   planets.forEach((planet, id) => {
     drawPlanet(context, planet, owners[id], ships[id], colour(owners[id]), theme);
+    if (paused) {
+      // Orders and logs name planets by number.
+      Object.assign(context, { font: `${Math.max(8, unit * 0.34)}px ${theme.font}`, fillStyle: theme.muted });
+      context.fillText(`#${id}`, planet.x, planet.y + planet.radius + 6 + unit * 0.18);
+    }
     // A capture sends out a ripple for two turns.
     const age = [0, 1].find((ago) => turn > ago && frames[turn - ago - 1].owners[id] !== owners[id]);
     if (age === undefined || turn === frames.length - 1) return;

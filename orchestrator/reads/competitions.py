@@ -74,6 +74,10 @@ class Header:
         return "paused" if self.paused else "running"
 
     @property
+    def has_bracket(self) -> bool:
+        return any(stage.is_bracket for stage in self.stages)
+
+    @property
     def current(self) -> StageSummary | None:
         """The latest stage that has begun, or else the first."""
         return next((stage for stage in reversed(self.stages) if stage.begun), next(iter(self.stages), None))
@@ -96,6 +100,11 @@ class Player:
     active: bool
     eligible: bool
     disqualified: bool
+
+    @property
+    def key(self) -> str:
+        """Names this version of the bot, for a ladder, where its handle stands for all of them."""
+        return f"{self.handle}@{self.version}" if self.version else self.handle
 
 
 @dataclass(frozen=True)
@@ -142,12 +151,15 @@ class Scope:
         played = set(self.row.map_ids)
         return [MapName(*row) for row in rows if row[0] in played]
 
-    def player(self, handle: str) -> Player:
-        """A bot's newest entry."""
-        entries = [player for player in self.players.values() if player.handle == handle]
-        if not entries:
+    def entries(self, name: str) -> list[Player]:
+        """Those that a handle or a key names, newest first."""
+        named = [player for player in self.players.values() if name in (player.handle, player.key)]
+        if not named:
             raise NotFound
-        return max(entries, key=lambda player: (player.active, player.entry_id))
+        return sorted(named, key=lambda player: (player.active, player.entry_id), reverse=True)
+
+    def player(self, name: str) -> Player:
+        return self.entries(name)[0]
 
     def map(self, name: str) -> MapName:
         for game_map in self.maps:
@@ -200,6 +212,23 @@ def scope_of(viewer: Viewer, slug: str, stage: int | None = None) -> Scope:
     for row, summary in zip(rows, competition.stages, strict=True):
         if summary.number == stage or (stage is None and summary is competition.current):
             return Scope(competition, summary, sight, row)
+    raise NotFound
+
+
+def public_scope(viewer: Viewer, slug: str, stage: int | None = None) -> Scope:
+    """Without the hidden rounds, even for an organiser."""
+    return scope_of(Viewer(guest_of=access.sight_of(viewer, slug).competition.pk), slug, stage)
+
+
+def latest_scope_with(viewer: Viewer, slug: str, handle: str) -> Scope:
+    """The last stage that this bot plays in."""
+    sight = access.sight_of(viewer, slug)
+    rows = list(sight.competition.stages.all())
+    competition = _header(sight, rows)
+    for row, summary in reversed(list(zip(rows, competition.stages, strict=True))):
+        scope = Scope(competition, summary, sight, row)
+        if any(handle in (player.handle, player.key) for player in scope.players.values()):
+            return scope
     raise NotFound
 
 

@@ -1,21 +1,30 @@
-"""Each bot's points round by round, from which its learning curve is drawn."""
+"""Each bot's points round by round, from which its learning curve is drawn, and its ratings on a ladder."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from django.db.models import F, Max, Sum
+from django.db.models import F, Max, OuterRef, Subquery, Sum
 
-from orchestrator.reads.competitions import MapName, Scope
+from orchestrator.models import Seat
+from orchestrator.models.tallies import BLOCK
+from orchestrator.reads.competitions import MapName, Player, Scope
+from orchestrator.reads.matches import Selection, finished
 from orchestrator.stats import curves
 from orchestrator.stats.curves import Form
 
-MOST_POINTS = 120
-"""In a longer stage, each point of a curve stands for several rounds."""
+MOST_POINTS = 150
+"""Over more rounds than this, each point of a curve stands for whole blocks of them."""
+
+Sums = Iterable[tuple[int, int, int, int]]
+"""Entry, a round, points (two for a win) and pair results."""
 
 
 @dataclass(frozen=True)
 class History:
+    first: int
+    """The first round that it covers."""
     rounds: list[int]
     """The last round that each point stands for."""
     step: int
@@ -26,31 +35,104 @@ class History:
     """By handle, so that a bot's versions on a ladder make one curve."""
     games: dict[str, list[int]]
 
+    def span(self, window: int | None = None) -> int:
+        """The points in a window of so many rounds."""
+        return ceil((window or self.cycle) / self.step)
+
     def curve(self, handle: str, form: Form, window: int | None = None) -> list[float | None]:
         if handle not in self.games:
             return [None] * len(self.rounds)
-        return curves.curve(self.points[handle], self.games[handle], form, ceil((window or self.cycle) / self.step))
+        return curves.curve(self.points[handle], self.games[handle], form, self.span(window))
 
 
-def history(scope: Scope, on: MapName | None = None, step: int | None = None) -> History:
-    last = scope.sight.rounds(scope.row).filter(done__gt=0).aggregate(last=Max("number", default=0))["last"]
-    step = step or max(ceil(last / MOST_POINTS), 1)
-    tallies = scope.sight.round_tallies(scope.row)
-    if on:
-        tallies = tallies.filter(map=on.key)
-    rows = (
-        tallies.annotate(point=(F("round__number") - 1) / step)
-        .values_list("entry", "point")
-        .annotate(Sum("points"), Sum("pairs"))
-    )
+@dataclass(frozen=True)
+class RatingHistory:
+    rounds: list[int]
+    ratings: dict[str, list[float | None]]
+    """By handle: the rating of whichever version was playing then."""
 
-    length = ceil(last / step)
+
+def history(
+    scope: Scope,
+    on: MapName | None = None,
+    *,
+    of: Sequence[Player] = (),
+    against: Sequence[Player] = (),
+    first: int | None = None,
+    last: int | None = None,
+) -> History:
+    """Of everyone and against everyone, unless entries are named."""
+    played = scope.sight.rounds(scope.row).filter(done__gt=0).aggregate(last=Max("number", default=0))["last"]
+    wanted_range = bool(first or last)
+    first, last, step = first or 1, min(last or played, played), 1
+    if last - first >= MOST_POINTS:
+        first, last = first - (first - 1) % BLOCK, min(last + -last % BLOCK, played)
+        step = BLOCK * ceil((last - first + 1) / BLOCK / MOST_POINTS)
+
+    if step > 1 and not on:
+        sums = _from_blocks(scope, of, against)
+    elif against:
+        rounds = (first, last) if wanted_range else (None, None)
+        sums = _from_seats(scope, Selection(of, against, on, *rounds))
+    else:
+        sums = _from_rounds(scope, of, on, first, last)
+
+    length = max(ceil((last - first + 1) / step), 0)
     points: dict[str, list[float]] = defaultdict(lambda: [0.0] * length)
     games: dict[str, list[int]] = defaultdict(lambda: [0] * length)
-    for entry, point, halves, pairs in rows:
-        # A result can land between two queries.
-        if point < length and entry in scope.players:
-            points[scope.players[entry].handle][point] += halves / 2
-            games[scope.players[entry].handle][point] += pairs
-    rounds = [min(step * (point + 1), last) for point in range(length)]
-    return History(rounds, step, max(len(scope.maps), 1), dict(points), dict(games))
+    handles = {entry: player.handle for entry, player in scope.players.items()}
+    for entry, number, halves, pairs in sums:
+        # A result, or on a ladder an entry, can land between two queries.
+        if pairs and first <= number <= last and entry in handles:
+            points[handles[entry]][(number - first) // step] += halves / 2
+            games[handles[entry]][(number - first) // step] += pairs
+    ends = [min(first - 1 + step * (point + 1), last) for point in range(length)]
+    return History(first, ends, step, max(len(scope.maps), 1), dict(points), dict(games))
+
+
+def rating_history(scope: Scope) -> RatingHistory:
+    rated = scope.sight.rating_points(scope.row)
+    ended = list(scope.sight.rounds(scope.row).filter(matches=F("done") + F("void")).values_list("pk", flat=True))
+    sample = ended[:: -max(ceil(len(ended) / MOST_POINTS), 1)]
+    rows = list(rated.filter(round__in=sample).order_by().values_list("entry", "round__number", "rating"))
+    places = {number: place for place, number in enumerate(sorted({number for _, number, _ in rows}))}
+    ratings: dict[str, list[float | None]] = defaultdict(lambda: [None] * len(places))
+    for entry, number, rating in sorted(rows):
+        if entry in scope.players:
+            ratings[scope.players[entry].handle][places[number]] = rating
+    return RatingHistory(list(places), dict(ratings))
+
+
+def _from_rounds(scope: Scope, of: Sequence[Player], on: MapName | None, first: int, last: int) -> Sums:
+    tallies = scope.sight.round_tallies(scope.row).filter(round__number__range=(first, last))
+    if on:
+        tallies = tallies.filter(map=on.key)
+    if of:
+        tallies = tallies.filter(entry__in=[player.entry_id for player in of])
+    return tallies.values_list("entry", "round__number").annotate(Sum("points"), Sum("pairs"))
+
+
+def _from_blocks(scope: Scope, of: Sequence[Player], against: Sequence[Player]) -> Sums:
+    entries = [player.entry_id for player in of or scope.players.values()]
+    tallies = scope.sight.block_tallies(scope.row).filter(entry__in=entries)
+    if against:
+        tallies = tallies.filter(opponent__in=[player.entry_id for player in against]).exclude(opponent=F("entry"))
+    else:
+        tallies = tallies.filter(opponent=F("entry"))
+    return tallies.annotate(number=F("block") * BLOCK + 1).values_list("entry", "number", "points", "pairs")
+
+
+def _from_seats(scope: Scope, wanted: Selection) -> Iterator[tuple[int, int, int, int]]:
+    """No tally is kept by opponent and round: it would have as many rows as that opponent has seats."""
+    matches, in_range = finished(scope, wanted)
+    opponents = [player.entry_id for player in wanted.opponent]
+    entries = [player.entry_id for player in wanted.bot or scope.players.values() if player.entry_id not in opponents]
+    rows = (
+        Seat.objects.filter(in_range, entry__in=opponents, match__seats__entry__in=entries)
+        .annotate(number=Subquery(matches.filter(pk=OuterRef("match")).values("round__number")))
+        .order_by()
+        .values_list("match__seats__entry", "number", "match__seats__rank", "rank")
+    )
+    for entry, number, rank, theirs in rows:
+        if number:
+            yield entry, number, 2 * (rank < theirs) + (rank == theirs), 1

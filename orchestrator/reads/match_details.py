@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
+from statistics import fmean, pstdev
 
 from games.replays import fill_names
 from orchestrator import access, storage
@@ -28,6 +29,8 @@ class SeatDetail:
     detail: str
     mean_ms: float
     max_ms: float
+    places: list[int]
+    """In a game made of several rounds, where it finished in each."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class MatchDetail:
     round: int | None
     released: bool
     map: str
+    map_id: str
     seats: list[SeatDetail]
     turns: int | None
     ending: str
@@ -54,6 +58,7 @@ class MatchDetail:
     imported: bool
     isolation: str
     void_reason: str
+    organises: bool
 
     @property
     def waiting(self) -> bool:
@@ -66,6 +71,17 @@ class MatchDetail:
     @property
     def winners(self) -> list[SeatDetail]:
         return [seat for seat in self.seats if seat.rank == 1]
+
+    @property
+    def is_mirror(self) -> bool:
+        """One version plays copies of itself, so whatever separates the seats is luck."""
+        return len({(seat.bot_id, seat.version) for seat in self.seats}) == 1
+
+    @property
+    def spread(self) -> float | None:
+        """The standard deviation of the scores, as a share of their mean."""
+        scores = [seat.score for seat in self.seats if seat.score is not None]
+        return pstdev(scores) / fmean(scores) if scores and fmean(scores) > 0 else None
 
 
 @dataclass(frozen=True)
@@ -89,6 +105,10 @@ class PrivateLog:
     def text(self) -> str:
         return "".join(passage.text for passage in self.passages)
 
+    @property
+    def times(self) -> str:
+        return " ".join(f"{taken:.1f}" for taken in self.turn_ms)
+
 
 def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
     match = find(viewer, match_id, "competition", "stage", "round", "map", "voided_by")
@@ -108,6 +128,7 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         round=match.round.number if match.round else None,
         released=match.round.released if match.round else True,
         map=match.map.name,
+        map_id=match.map.public_id,
         seats=seats,
         turns=match.turns,
         ending=fill_names(match.ending, [seat.name for seat in seats]),
@@ -116,6 +137,7 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         imported=bool(competition and competition.imported),
         isolation=attempt.isolation if attempt else "",
         void_reason=match.voided_by.reason if match.voided_by else "",
+        organises=bool(competition and access.organises(viewer, competition.pk)),
     )
 
 
@@ -182,4 +204,5 @@ def _seat(seat: Seat) -> SeatDetail:
         detail=seat.detail,
         mean_ms=seat.mean_ms,
         max_ms=seat.max_ms,
+        places=seat.places,
     )

@@ -1,14 +1,23 @@
 """Lists of a stage's matches. Each is read from an index and cut short, so none grows with the stage."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet, Sum
 
+from orchestrator import access
+from orchestrator.errors import Invalid
 from orchestrator.models import Match, Seat
-from orchestrator.reads.competitions import Scope
+from orchestrator.reads.competitions import MapName, Player, Scope
+
+RESULTS = {"win": "wins", "draw": "draws", "loss": "losses"}
+FAULTS = {"crash": "crashes", "timeout": "timeouts", "illegal": "illegals", "memory": "memory_overruns"}
+"""Each with the column of the tallies that counts it."""
+ANY_FAULT = "any"
+MOST_AT_ONCE = 100_000
+BATCH = 2000
 
 
 @dataclass(frozen=True)
@@ -44,14 +53,59 @@ class MatchLine:
         return first[0] if len(first) == 1 else None
 
 
+@dataclass(frozen=True)
+class Selection:
+    """Finished matches. `result`, `fault` and `seat` describe one seat: the bot's, if one is named."""
+
+    bot: Sequence[Player] = ()
+    opponent: Sequence[Player] = ()
+    map: MapName | None = None
+    first_round: int | None = None
+    last_round: int | None = None
+    result: str = ""
+    """Against the opponent, if one is named."""
+    fault: str = ""
+    seat: int | None = None
+    """From 0."""
+
+
+@dataclass(frozen=True)
+class Page:
+    matches: list[MatchLine]
+    """The latest in the schedule first."""
+    older: str
+    """The cursor for the next page, if there is one."""
+    total: int | None
+    """None where the tallies cannot tell."""
+
+
 def running(scope: Scope, most: int) -> list[MatchLine]:
     return lines(scope.sight.matches(scope.row).filter(state=Match.State.RUNNING).order_by("pk")[:most])
 
 
 def recent(scope: Scope, most: int) -> list[MatchLine]:
+    # The order in which hidden matches finished is a secret of its own, and imported ones may have no times.
+    if scope.competition.imported or _under_embargo(scope):
+        return _lines_of(_ids(scope, Selection(), most))
     # Asking for `state=done` would tempt the planner to the index on state, and then to sort every match.
     finished = scope.sight.matches(scope.row).filter(finished_at__isnull=False).exclude(state=Match.State.VOID)
     return lines(finished.order_by("-finished_at")[:most])
+
+
+def page(scope: Scope, wanted: Selection, most: int, before: str = "") -> Page:
+    last = access.one(scope.sight.matches(scope.row), public_id=before).pk - 1 if before else None
+    total = _count(scope, wanted)
+    # Knowing how many there are stops the search at the last of them, and spares it when there is none.
+    ids = _ids(scope, wanted, most + 1 if total is None else min(most + 1, total), last)
+    shown = _lines_of(ids[:most])
+    return Page(shown, shown[-1].id if len(ids) > most else "", total)
+
+
+def every(scope: Scope, wanted: Selection) -> Iterator[MatchLine]:
+    ids = _ids(scope, wanted, MOST_AT_ONCE + 1)
+    if len(ids) > MOST_AT_ONCE:
+        raise Invalid(f"One download holds at most {MOST_AT_ONCE:,} matches. Choose a bot, a map or fewer rounds.")
+    return (line for start in range(0, len(ids), BATCH) for line in _lines_of(ids[start : start + BATCH]))
 
 
 def lines(matches: QuerySet[Match]) -> list[MatchLine]:
@@ -63,6 +117,107 @@ def lines(matches: QuerySet[Match]) -> list[MatchLine]:
         MatchLine(public_id, state, number, map_name, turns, finished_at, bool(replay), seats[pk])
         for pk, public_id, state, number, map_name, turns, finished_at, replay in rows
     ]
+
+
+def finished(scope: Scope, wanted: Selection, last: int | None = None) -> tuple[QuerySet[Match], Q]:
+    """The matches on the wanted map and in the wanted rounds, and the range of ids that holds their seats."""
+    matches = scope.sight.matches(scope.row).filter(state=Match.State.DONE)
+    if wanted.map:
+        matches = matches.filter(map=wanted.map.key)
+    first, rounds = None, scope.sight.rounds(scope.row)
+    if wanted.first_round or wanted.last_round:
+        numbers = (wanted.first_round or 1, wanted.last_round or scope.row.planned_rounds)
+        matches = matches.filter(round__number__range=numbers)
+        first, end = _span(rounds.filter(number__range=numbers).values("pk"))
+        last = min(end, last or end)
+    elif _under_embargo(scope):
+        _, end = _span(rounds.order_by("-number").values("pk")[:1])
+        last = min(end, last or end)
+    ids = (first or 0, 2**62 if last is None else last)
+    return matches.filter(pk__range=ids), Q(match_id__gte=ids[0], match_id__lte=ids[1])
+
+
+def _span(rounds: QuerySet) -> tuple[int, int]:
+    """Rounds are stored in turn, so a range of ids spares the search from passing over all the others."""
+    ends = Match.objects.filter(round__in=rounds).aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
+    return ends["first"], ends["last"]
+
+
+def _under_embargo(scope: Scope) -> bool:
+    return scope.stage.hidden and not scope.sight.sees_hidden
+
+
+def _ids(scope: Scope, wanted: Selection, most: int, last: int | None = None) -> list[int]:
+    matches, in_range = finished(scope, wanted, last)
+    if not (wanted.bot or wanted.result or wanted.fault or wanted.seat is not None):
+        return list(matches.order_by("-pk").values_list("pk", flat=True)[:most])
+
+    seats = Seat.objects.filter(in_range, entry__in=_candidates(scope, wanted))
+    if wanted.fault:
+        seats = seats.filter(fault__gt="")  # As the index of faults spells it.
+    if wanted.fault in FAULTS:
+        seats = seats.filter(fault=wanted.fault)
+    if wanted.seat is not None:
+        seats = seats.filter(position=wanted.seat)
+    seats = _with_result(seats, wanted).filter(Exists(matches.filter(pk=OuterRef("match"))))
+    # Without a bot, several seats of one match can qualify.
+    rows = seats.order_by("-match_id").values_list("match", flat=True)[
+        : most * (1 if wanted.bot else scope.stage.seats)
+    ]
+    return list(dict.fromkeys(rows))[:most]
+
+
+def _with_result(seats: QuerySet[Seat], wanted: Selection) -> QuerySet[Seat]:
+    others = Seat.objects.filter(match=OuterRef("match"))
+    if wanted.opponent:
+        others = others.filter(entry__in=_keys(wanted.opponent)).exclude(entry=OuterRef("entry"))
+        lookup = {"win": "rank__gt", "draw": "rank", "loss": "rank__lt"}.get(wanted.result)
+        return seats.filter(Exists(others.filter(**{lookup: OuterRef("rank")}) if lookup else others))
+    if wanted.result == "loss":
+        return seats.filter(rank__gt=1)
+    if wanted.result:
+        shared = Exists(others.filter(rank=1).exclude(pk=OuterRef("pk")))
+        return seats.filter(shared if wanted.result == "draw" else ~shared, rank=1)
+    return seats
+
+
+def _candidates(scope: Scope, wanted: Selection) -> list[int]:
+    """The entries worth searching: a rare result would otherwise be looked for among everyone's matches."""
+    if wanted.bot:
+        return _keys(wanted.bot)
+    tallies = scope.sight.entry_tallies(scope.row).filter(**{f"{RESULTS.get(wanted.result, 'games')}__gt": 0})
+    return sorted(set((tallies.filter(map=wanted.map.key) if wanted.map else tallies).values_list("entry", flat=True)))
+
+
+def _count(scope: Scope, wanted: Selection) -> int | None:
+    one_seat = bool(wanted.bot) or wanted.seat is not None
+    if wanted.first_round or wanted.last_round or (wanted.fault and (wanted.result or wanted.opponent)):
+        return None
+    if (wanted.opponent and wanted.seat is not None) or (not one_seat and (wanted.fault or wanted.result)):
+        return None
+
+    tallies: QuerySet
+    if wanted.opponent:
+        tallies = scope.sight.pair_tallies(scope.row).filter(opponent__in=_keys(wanted.opponent))
+    else:
+        tallies = scope.sight.entry_tallies(scope.row)
+        if wanted.seat is not None or not one_seat:
+            tallies = tallies.filter(position=wanted.seat or 0)
+    if wanted.bot:
+        tallies = tallies.filter(entry__in=_keys(wanted.bot))
+    if wanted.map:
+        tallies = tallies.filter(map=wanted.map.key)
+    kinds, kind = (FAULTS, wanted.fault) if wanted.fault else (RESULTS, wanted.result)
+    columns = [kinds[kind]] if kind in kinds else kinds.values()
+    return sum(amount or 0 for amount in tallies.aggregate(*map(Sum, columns)).values())
+
+
+def _keys(players: Iterable[Player]) -> list[int]:
+    return [player.entry_id for player in players]
+
+
+def _lines_of(ids: Sequence[int]) -> list[MatchLine]:
+    return lines(Match.objects.filter(pk__in=ids).order_by("-pk"))
 
 
 def _seats(matches: Iterable[int]) -> dict[int, list[SeatLine]]:

@@ -1,18 +1,22 @@
 """A stage's table and crosstable, from its tallies: the cost grows with bots and maps, never with matches."""
 
-from collections.abc import Mapping
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 
 from django.db.models import QuerySet, Sum
 
 from orchestrator.models import EntryTally
 from orchestrator.models.tallies import SHARE_UNIT
+from orchestrator.reads.bracket import Bracket, bracket
 from orchestrator.reads.competitions import MapName, Player, Scope
-from orchestrator.stats import ranking, ratings
+from orchestrator.reads.viewers import known_game
+from orchestrator.stats import melee, ranking, ratings
+from orchestrator.stats.melee import Measures
 from orchestrator.stats.ratings import Rating
 from orchestrator.stats.scores import Record, wilson
 
 LADDER_ORDER = "Ordered by rating. Bots with equal ratings share a rank."
+SHARE_ORDER = "Ordered by APS, then by score. Bots still level share a rank."
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Totals:
     rounds_played: int = 0
 
     def __add__(self, other: "Totals") -> "Totals":
-        return Totals(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+        return Totals(*map(sum, zip(vars(self).values(), vars(other).values(), strict=True)))
 
     @property
     def score(self) -> float | None:
@@ -54,7 +58,23 @@ class Totals:
 
     @property
     def mean_turns(self) -> float | None:
-        return self.turns / self.games if self.games else None
+        return self.turns / self.games if self.turns else None
+
+    @property
+    def mean_turn_ms(self) -> float | None:
+        return self.mean_turn_us / self.games / 1000 if self.mean_turn_us else None
+
+    @property
+    def longest_turn_ms(self) -> float | None:
+        """A typical match's longest turn."""
+        return self.longest_turn_us / self.games / 1000 if self.longest_turn_us else None
+
+    @property
+    def survival(self) -> float | None:
+        """The share of rounds finished first. In a game without rounds, each match is one."""
+        if self.rounds_played:
+            return self.rounds_first / self.rounds_played
+        return self.wins / self.games if self.games else None
 
 
 @dataclass(frozen=True)
@@ -64,6 +84,26 @@ class Standing:
     player: Player
     totals: Totals
     rating: Rating | None
+    measures: Measures | None
+    """In a melee."""
+
+    def is_below(self, other: "Standing") -> bool:
+        return bool(self.rank and other.rank and self.rank > other.rank)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """One bot's results against another."""
+
+    bot: Standing
+    opponent: Standing
+    record: Record
+    share: float
+
+    @property
+    def is_upset(self) -> bool:
+        """The bot is ranked below its opponent, and has beaten it more often than not."""
+        return self.record.wins > self.record.losses and self.bot.is_below(self.opponent)
 
 
 @dataclass(frozen=True)
@@ -78,13 +118,25 @@ class Standings:
     """Likewise, its mean percentage of the pair's score."""
     ratings: Mapping[int, Rating]
     """By entry, replaced versions included."""
+    bracket: Bracket | None
 
     @property
     def winner(self) -> Player | None:
         """The best of the bots that may win, unless another is level with it."""
+        if self.bracket:
+            return self.bracket.winner
         eligible = [row for row in self.rows if row.rank and row.player.eligible]
         alone = eligible and all(row.rank != eligible[0].rank for row in eligible[1:])
         return eligible[0].player if alone else None
+
+    def pairings(self, rows: Sequence[Standing]) -> list[Pairing]:
+        """Each pair of these that has met, both ways round."""
+        return [
+            Pairing(bot, opponent, self.records[pair], self.shares[pair])
+            for bot in rows
+            for opponent in rows
+            if (pair := (bot.player.entry_id, opponent.player.entry_id)) in self.records
+        ]
 
     @property
     def crosstable(self) -> dict[str, dict[str, Record]]:
@@ -112,21 +164,31 @@ def standings(scope: Scope, on: MapName | None = None) -> Standings:
             shares[entry, opponent] = share / SHARE_UNIT / games
     totals = {entry: summed for (entry,), summed in totals_by(tallies, "entry").items()}
     rated = ratings.fit(records)
+    measured = melee.measures(shares) if scope.stage.is_melee else {}
 
     listed = [player for player in scope.players.values() if player.active or not scope.stage.is_ladder]
-    ranked = [player.entry_id for player in listed if player.entry_id in rated and not player.disqualified]
-    if scope.stage.is_ladder:
+    played = rated.keys() & totals  # A first result can land between two queries.
+    ranked = [player.entry_id for player in listed if player.entry_id in played and not player.disqualified]
+    tree = bracket(scope) if scope.stage.is_bracket and scope.stage.begun and not on else None
+    if tree:
+        order, ranks = tree.order, dict(tree.places)
+    elif scope.stage.is_ladder:
         order, ranks = LADDER_ORDER, ranking.ranks(ranked, lambda entry: (round(rated[entry].elo, 3),))
+    elif measured and (game := known_game(scope.competition.game)) and game.ranked_by_share:
+        order = SHARE_ORDER
+        ranks = ranking.ranks(ranked, lambda entry: (round(measured[entry].aps, 6), totals[entry].score or 0))
     else:
         won = {entry: summed.wins for entry, summed in totals.items()}
         order, ranks = ranking.TIE_BREAK, ranking.by_score(ranked, records, won)
 
     rest = sorted((player for player in listed if player.entry_id not in ranks), key=lambda one: one.disqualified)
     rows = [
-        Standing(ranks.get(player.entry_id), player, totals.get(player.entry_id, Totals()), rated.get(player.entry_id))
-        for player in [*(scope.players[entry] for entry in ranks), *rest]
+        Standing(
+            ranks.get(entry), scope.players[entry], totals.get(entry, Totals()), rated.get(entry), measured.get(entry)
+        )
+        for entry in [*ranks, *(player.entry_id for player in rest)]
     ]
-    return Standings(rows, order, records, shares, rated)
+    return Standings(rows, order, records, shares, rated, tree)
 
 
 def totals_by(tallies: QuerySet[EntryTally], *keys: str) -> dict[tuple[int, ...], Totals]:

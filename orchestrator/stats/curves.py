@@ -1,14 +1,39 @@
 """Learning curves: a bot's score as the rounds go by."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from itertools import accumulate
+from math import sqrt
+
+from orchestrator.stats.scores import Z_95
+
+MOST = 0.8
+"""A bot has done most of its learning when it has made this share of its gain."""
 
 
 class Form(StrEnum):
     CUMULATIVE = "cumulative"
     ROLLING = "rolling"
     PER_ROUND = "round"
+
+
+@dataclass(frozen=True)
+class Learning:
+    """Positions count from 0, in the sequences that were given."""
+
+    early: float
+    late: float
+    early_ends: int
+    late_starts: int
+    is_clear: bool
+    """The change is more than chance would explain, at the 95% level."""
+    settled_at: int | None
+    """For a clear gain, where the rolling score had first made most of it."""
+
+    @property
+    def gain(self) -> float:
+        return self.late - self.early
 
 
 def curve(points: Sequence[float], games: Sequence[int], form: Form, window: int = 1) -> list[float | None]:
@@ -23,13 +48,20 @@ def curve(points: Sequence[float], games: Sequence[int], form: Form, window: int
     return scores
 
 
-def gain(points: Sequence[float], games: Sequence[int], window: int) -> float | None:
-    """The score in the last `window` rounds played, less that in the first. None until the two do not overlap."""
-    rounds = [(earned, count) for earned, count in zip(points, games, strict=True) if count]
-    if len(rounds) < 2 * window:
+def learning(points: Sequence[float], games: Sequence[int], window: int) -> Learning | None:
+    """Compares a bot's first `window` rounds with its last; with fewer than twice as many, the two halves."""
+    played = [at for at, count in enumerate(games) if count]
+    if len(played) < 2:
         return None
-    first, last = (
-        sum(earned for earned, _ in span) / sum(count for _, count in span)
-        for span in (rounds[:window], rounds[-window:])
-    )
-    return last - first
+    # On one map, or on a ladder, a bot plays in only some of a window's rounds.
+    size = min(max(round(window * len(played) / len(games)), 1), len(played) // 2)
+    counts = [games[at] for at in played]
+    rolling = [score or 0.0 for score in curve([points[at] for at in played], counts, Form.ROLLING, size)]
+    early, late = rolling[size - 1], rolling[-1]
+    before, after = sum(counts[:size]), sum(counts[-size:])
+    overall = (early * before + late * after) / (before + after)
+    clear = abs(late - early) > Z_95 * sqrt(overall * (1 - overall) * (1 / before + 1 / after))
+    settled = None
+    if clear and late > early:
+        settled = next(played[at] for at in range(size, len(played)) if rolling[at] - early >= MOST * (late - early))
+    return Learning(early, late, played[size - 1], played[-size], clear, settled)

@@ -73,6 +73,17 @@ class LineChart extends HTMLElement {
     this.draw();
   }
 
+  /** Goes to the games behind a point, where the page has said how to find them. */
+  open(key, at) {
+    const games = this.getAttribute("games");
+    if (!games || !matchMedia("(hover: hover)").matches) return;
+    const address = new URL(games, location.href);
+    const { x } = this.chart;
+    const from = at ? x[at - 1] + 1 : address.searchParams.get("from") || 1;
+    for (const [name, value] of Object.entries({ bot: key, from, to: x[at] })) address.searchParams.set(name, value);
+    location.assign(address);
+  }
+
   point(key) {
     this.pointed = key;
     this.draw();
@@ -117,7 +128,7 @@ class LineChart extends HTMLElement {
       const lit = key === this.pointed || this.shown.includes(key);
       const dashes = this.buttons.get(key).dataset.dashes.replace(/\d+/g, "$&px") || "solid";
       return {
-        x, y, lit, name: plain(name), connectgaps: true,
+        x, y, key, lit, name: plain(name), connectgaps: true,
         mode: lit && y.filter((value) => value !== null).length < 13 ? "lines+markers" : "lines",
         line: lit ? { color: botColour(hue), width: key === this.pointed ? 3.5 : 2.2, dash: dashes } : { color: muted, width: 1 },
         opacity: lit ? (this.pointed && key !== this.pointed ? 0.45 : 1) : 0.18,
@@ -134,8 +145,17 @@ class LineChart extends HTMLElement {
       yaxis: { ...axis, ...(percent ? { range: [-3, 103], dtick: 25, ticksuffix: "%" } : { title: { text: up } }) },
     };
     this.plot.ariaLabel = `${up} by ${across.toLowerCase()}`;
+    const first = !this.plot.on;
     Plotly.react(this.plot, traces.sort((a, b) => a.lit - b.lit), layout, { displayModeBar: false });
+    if (first) this.plot.on("plotly_click", ({ points: [point] }) => this.open(point.data.key, point.pointIndex));
   }
 }
+
+// The chosen lines stay chosen when a filter changes.
+document.addEventListener("submit", ({ target }) => target.matches(".filters") && (target.action = location.pathname + location.hash));
+document.addEventListener("click", ({ target }) => {
+  const link = target.closest("[data-keeps-choice] a");
+  if (link) link.hash = location.hash;
+});
 
 customElements.define("line-chart", LineChart);

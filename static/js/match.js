@@ -1,7 +1,33 @@
-/* The match page: fills itself in when a match that it was waiting for ends. */
+/* The match page: keeps each log in step with the replay, and fills itself in when a match that it waited for ends. */
 import { morph } from "./live/morph.js";
 
 const match = document.getElementById("match");
+const timings = new WeakMap();
+
+function follow(log, turn) {
+  const passages = [...log.querySelectorAll("[data-turn]")];
+  const latest = passages.findLast((passage) => Number(passage.dataset.turn) <= turn);
+  const before = log.querySelector("[aria-current]");
+  if (latest !== before) before?.removeAttribute("aria-current");
+  if (latest && latest !== before) {
+    latest.setAttribute("aria-current", "true");
+    const text = latest.parentElement;
+    text.scrollTop = latest.offsetTop - text.clientHeight / 3;
+  }
+  if (!timings.has(log)) timings.set(log, log.dataset.ms.split(" "));
+  const taken = timings.get(log)[turn - 1];
+  log.querySelector("[data-taken]").textContent = taken ? `Turn ${turn} took ${taken} ms.` : "";
+}
+
+match.addEventListener("turn", ({ detail }) => match.querySelectorAll("[data-ms]").forEach((log) => follow(log, detail.turn)));
+
+match.addEventListener("click", ({ target }) => {
+  const passage = target.closest(".log [data-turn]");
+  const clock = match.querySelector("replay-player")?.player?.clock;
+  if (!passage || !clock || !getSelection().isCollapsed) return;
+  clock.pause();
+  clock.seek(Number(passage.dataset.turn));
+});
 
 // Trial and practice matches belong to no competition, so there is no socket to tell of them.
 while (match.hasAttribute("data-waiting")) {

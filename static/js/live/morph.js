@@ -4,6 +4,7 @@
  *
  *   data-key      identifies a child among its siblings, such as a table's row
  *   data-steady   its children glide to new places, but never while the pointer is over them
+ *   data-layout   names the order of its columns; a change of it waits until the pointer has gone
  *   data-keep     a script owns its children, so only its attributes are updated
  */
 const STILL = matchMedia("(prefers-reduced-motion: reduce)");
@@ -13,6 +14,7 @@ const held = new WeakMap();
 const keyOf = (node) => node.dataset?.key ?? node.getAttribute?.("id");
 
 function update(node, wanted) {
+  if (node.dataset?.layout && postponed(node, wanted)) return;
   if (node.isEqualNode(wanted)) return;
   if (node.nodeType !== Node.ELEMENT_NODE) {
     node.nodeValue = wanted.nodeValue;
@@ -29,6 +31,17 @@ function update(node, wanted) {
   if (kept) return;
   if (node.hasAttribute("data-steady")) steady(node, wanted);
   else morph(node, wanted);
+}
+
+function postponed(table, wanted) {
+  const wait = table.dataset.layout !== wanted.dataset.layout && MOUSE.matches && table.matches(":hover");
+  if (wait && !held.has(table)) {
+    table.addEventListener("pointerleave", () => held.has(table) && update(table, held.get(table)), { once: true });
+  }
+  if (wait) held.set(table, wanted);
+  else held.delete(table);
+  table.toggleAttribute("data-held", wait);
+  return wait;
 }
 
 export function morph(parent, wanted) {

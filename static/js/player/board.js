@@ -12,7 +12,7 @@ function canvasBoard({ setup, frames, seats }, viewer) {
   const node = element("div", { class: "player-board" }, canvas);
   node.style.aspectRatio = viewer.aspect?.(setup) ?? 16 / 10;
 
-  function draw(position, { colours, theme }) {
+  function draw(position, { colours, theme }, paused = true) {
     const { clientWidth: width, clientHeight: height } = canvas;
     if (!width || !height) return;
     const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
@@ -26,6 +26,7 @@ function canvasBoard({ setup, frames, seats }, viewer) {
       frames,
       progress: STILL.matches ? 0 : position - turn,
       turn,
+      paused,
       width,
       height,
       seats: seats.map(({ name }, seat) => ({ name, color: colours[seat] })),

@@ -45,7 +45,11 @@ export function createGraph(replay, clock) {
     const bottom = all.reduce((a, b) => Math.min(a, b), 0);
     const down = (value) => (2 + ((HEIGHT - 4) * (top - value)) / (top - bottom || 1)).toFixed(1);
     lines.forEach((line, seat) => {
-      const points = (curves.get(label)[seat] ?? []).map((value, turn) => `${across(turn)},${down(value)}`);
+      // A long match has more turns than the graph has pixels.
+      const stride = Math.ceil(clock.last / WIDTH) || 1;
+      const points = (curves.get(label)[seat] ?? []).flatMap((value, turn) =>
+        turn % stride && turn !== clock.last ? [] : `${across(turn)},${down(value)}`,
+      );
       line.setAttribute("points", points.join(" "));
     });
     for (const tab of tabs) tab.ariaPressed = tab.textContent === label;

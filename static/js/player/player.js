@@ -14,16 +14,20 @@ const FORMAT = 1;
  * Fills `root` with a player. `root` sends a bubbling `turn` event ({detail: {turn}}) whenever the turn
  * changes, and `ended` when playing reaches the end.
  *
- * Options: `hues`, each seat's own hue; `autoplay`; `page`, the address for a link to a turn; and `main`,
- * for the player that a page is about, which follows #turn=N and hears keys pressed outside it.
+ * Options: `hues`, each seat's own hue; `autoplay`; `seconds`, the longest that playing it should take; `page`,
+ * the address for a link to a turn; and `main`, for the player that a page is about, which follows #turn=N and
+ * hears keys pressed outside it.
  */
-export function createPlayer(root, replay, viewer, { hues = [], autoplay = false, page = null, main = false } = {}) {
+export function createPlayer(root, replay, viewer, { hues = [], autoplay = false, seconds = Infinity, page = null, main = false } = {}) {
   if (replay.format !== FORMAT) {
     throw new Error(`It has format ${replay.format}, and this version of Ringside plays format ${FORMAT}.`);
   }
   const life = new AbortController();
   const { signal } = life;
-  const clock = new Clock(Math.max(replay.frames.length - 1, 0), viewer?.turnsPerSecond ?? 6, render);
+  const last = Math.max(replay.frames.length - 1, 0);
+  // A match of many rounds is hurried only so far, since a blur shows nothing.
+  const usual = viewer?.turnsPerSecond ?? 6;
+  const clock = new Clock(last, Math.min(Math.max(usual, last / seconds), 4 * usual), render);
   const board = createBoard(replay, viewer);
   const graph = createGraph(replay, clock);
   const controls = createControls(root, clock, replay.setup?.chapters ?? [], page ?? (main ? "" : null));
@@ -32,7 +36,7 @@ export function createPlayer(root, replay, viewer, { hues = [], autoplay = false
   let shown = {};
 
   function render() {
-    board.draw(clock.position, look);
+    board.draw(clock.position, look, !clock.playing);
     const [before, { turn, playing }] = [shown, clock];
     if (turn === before.turn && playing === before.playing) return;
     shown = { turn, playing };

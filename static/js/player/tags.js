@@ -18,6 +18,7 @@ class ReplayPlayer extends HTMLElement {
       this.player = createPlayer(this, replay, viewer, {
         hues: this.getAttribute("hues")?.match(/\d+/g)?.map(Number),
         autoplay: this.hasAttribute("autoplay"),
+        seconds: Number(this.getAttribute("seconds")) || Infinity,
         main: this.hasAttribute("main"),
         page: this.getAttribute("page"),
       });

@@ -1,0 +1,10 @@
+"""What the pages about a stage's results are made of.
+
+tables.py     a table that is described once, and drawn as HTML or written as CSV
+links.py      where each name and number leads
+columns.py    the columns that many tables share
+pictures.py   bars and trend lines
+standings.py  the standings, in short and in full
+grids.py      the red-and-blue tables
+pages.py      answers with a page, or with one of its tables as CSV
+"""

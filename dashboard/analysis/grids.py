@@ -1,0 +1,164 @@
+"""The red-and-blue tables: blue where the row's bot does well, red where it does badly, and always the figure too."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
+from operator import attrgetter
+
+from dashboard.analysis import columns
+from dashboard.analysis.links import Links
+from dashboard.analysis.standings import identify
+from dashboard.analysis.tables import Column, Table
+from orchestrator.reads.competitions import MapName, Scope
+from orchestrator.reads.matches import MatchLine
+from orchestrator.reads.standings import Standing, Standings, Totals
+
+UPRIGHT_UP_TO = 12
+"""With more columns than this, their headings are turned on end."""
+SHADES = 10
+GAMES_A_ROW = 10
+
+
+def crosstable(scope: Scope, standings: Standings, rows: Sequence[Standing], on: MapName | None) -> Table[Standing]:
+    links, melee = Links(scope), scope.stage.is_melee
+
+    def column(other: Standing) -> Column[Standing]:
+        def value(row: Standing) -> float | None:
+            pair = row.player.entry_id, other.player.entry_id
+            if (record := standings.records.get(pair)) is None:
+                return None
+            return standings.shares[pair] if melee else 100 * record.points / record.games
+
+        def draw(row: Standing) -> str:
+            if (figure := value(row)) is None:
+                return '<span class="own"></span>' if row is other else ""
+            record = standings.records[row.player.entry_id, other.player.entry_id]
+            title = f"{record.wins}–{record.draws}–{record.losses} against {name}"
+            address = links.pairing(row.player, other.player, on)
+            return _cell(figure / 100, address, title, upset=record.wins > record.losses and row.is_below(other))
+
+        name = escape(other.player.name)
+        heading = _heading(other.player.name, links.bot(other.player), f"hue-{other.player.hue}")
+        return Column(other.player.name, value, draw, heading=heading, classes="")
+
+    figure = "share of the pair’s score" if melee else "score"
+    note = (
+        f"Each cell is the row’s {figure} against the column, in percent, and opens their games. "
+        "A framed cell is an upset: the row is ranked lower, but has won more often than it has lost."
+    )
+    return _grid("crosstable", "Crosstable", scope, rows, [column(other) for other in rows], note, on)
+
+
+def by_map(scope: Scope, rows: Sequence[Standing], totals: Mapping[tuple[int, ...], Totals]) -> Table[Standing]:
+    links = Links(scope)
+
+    def column(game_map: MapName) -> Column[Standing]:
+        def value(row: Standing) -> float | None:
+            there = totals.get((row.player.entry_id, game_map.key))
+            return None if there is None or there.score is None else 100 * there.score
+
+        def draw(row: Standing) -> str:
+            if (figure := value(row)) is None:
+                return ""
+            there = totals[row.player.entry_id, game_map.key]
+            address = links.matches(bot=row.player, map=game_map)
+            return _cell(figure / 100, address, f"{there.wins}–{there.draws}–{there.losses} on {name}")
+
+        name = escape(game_map.name)
+        return Column(game_map.name, value, draw, heading=_heading(game_map.name, links.map(game_map)), classes="")
+
+    note = "Each cell is the bot’s score on that map, in percent, and opens those games."
+    return _grid("by-map", "Bots by map", scope, rows, [column(game_map) for game_map in scope.maps], note)
+
+
+def places(
+    scope: Scope, rows: Sequence[Standing], found: Mapping[int, Counter[int]], on: MapName | None
+) -> Table[Standing]:
+    links = Links(scope)
+
+    def column(place: int) -> Column[Standing]:
+        def value(row: Standing) -> int:
+            return found.get(row.player.entry_id, Counter())[place]
+
+        def draw(row: Standing) -> str:
+            if not value(row):
+                return ""
+            own = found[row.player.entry_id]
+            shade = SHADES // 2 + round(SHADES / 2 * own[place] / max(own.values()))
+            title, address = f"{own[place]:,} of {own.total():,}", links.matches(bot=row.player, map=on)
+            return _cell(own[place] / own.total(), address, title, shade=shade)
+
+        return Column(f"Place {place}", value, draw, heading=str(place), classes="")
+
+    last = max((place for counts in found.values() for place in counts), default=0)
+    note = "How often each bot finished in each place, in percent. Where a match has several rounds, each one counts."
+    return _grid("places", "Finishing places", scope, rows, [column(place + 1) for place in range(last)], note, on)
+
+
+def rounds_by_map(scope: Scope, matches: Sequence[MatchLine], bot: set[int], opponent: set[int]) -> Table[int]:
+    """A pair's games: a column for each map, and a row for each pass through the maps, or several passes."""
+    links, played = Links(scope), {match.map for match in matches}
+    cycle = max(len(scope.maps), 1) * max(GAMES_A_ROW // max(len(played), 1), 1)
+    cells: dict[tuple[int, str], list[tuple[MatchLine, str, str]]] = {}
+    for match in reversed(matches):
+        own, other = (next(seat for seat in match.seats if seat.entry_id in side) for side in (bot, opponent))
+        result = "draw" if own.rank == other.rank else "win" if (own.rank or 0) < (other.rank or 0) else "loss"
+        faults = "".join(f"; {seat.name}: {seat.fault}" for seat in (own, other) if seat.fault)
+        cells.setdefault((((match.round or 1) - 1) // cycle, match.map), []).append((match, result, faults))
+
+    def column(game_map: MapName) -> Column[int]:
+        def draw(row: int) -> str:
+            results = "".join(
+                f'<a class="result {result}" href="{links.match(match.id)}" '
+                f'title="Round {match.round}: {result}{escape(faults)}">'
+                f"{result[0].upper()}{'!' if faults else ''}<small>{match.round}</small></a>"
+                for match, result, faults in cells.get((row, game_map.name), ())
+            )
+            return f'<div class="results">{results}</div>'
+
+        def value(row: int) -> str:
+            return " ".join(result for _, result, _ in cells.get((row, game_map.name), ()))
+
+        return Column(game_map.name, value, draw, heading=_heading(game_map.name, links.map(game_map)), classes="")
+
+    def label(row: int) -> str:
+        return f"{row * cycle + 1} to {(row + 1) * cycle}"
+
+    shown = [column(game_map) for game_map in scope.maps if game_map.name in played]
+    note = "Each result opens its match. The small number is the round, and “!” marks a fault."
+    heads: list[Column[int]] = [Column("Rounds", label, "{}", classes="name")]
+    return Table("grid", "Round by map", heads + shown, sorted({row for row, _ in cells}), note, _classes(shown))
+
+
+def _grid(
+    name: str,
+    title: str,
+    scope: Scope,
+    rows: Sequence[Standing],
+    cells: Sequence[Column[Standing]],
+    note: str,
+    on: MapName | None = None,
+) -> Table[Standing]:
+    links = Links(scope)
+    score: Callable[[Standing], float | None] = attrgetter("totals.score")
+    heads = [
+        columns.rank(attrgetter("rank")),
+        columns.bot(links, attrgetter("player")),
+        columns.percentage("Score", score, lambda row: links.matches(bot=row.player, map=on), "num strong wide-only"),
+    ]
+    return Table(name, title, [*heads, *cells], rows, note, _classes(cells), identify)
+
+
+def _classes(cells: Sequence[object]) -> str:
+    return "heat turned" if len(cells) > UPRIGHT_UP_TO else "heat"
+
+
+def _heading(name: str, address: str, classes: str = "") -> str:
+    return f'<a class="column {classes}" href="{escape(address)}" title="{escape(name)}">{escape(name)}</a>'
+
+
+def _cell(share: float, address: str, title: str, upset: bool = False, shade: int | None = None) -> str:
+    """`title` is HTML."""
+    classes = f"h{round(SHADES * share) if shade is None else shade}" + (" upset" if upset else "")
+    figure = f"{100 * share:.0f}" + ('<span class="visually-hidden"> upset</span>' if upset else "")
+    return f'<a class="{classes}" href="{escape(address)}" title="{title}">{figure}</a>'

@@ -1,0 +1,30 @@
+"""Answers with a page about a stage, or with one of its tables as CSV."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.http import HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+
+from dashboard import filters
+from dashboard.analysis.tables import Table
+from dashboard.middleware import Request
+from orchestrator.reads.competitions import Scope
+
+
+def respond(
+    request: Request, template: str, scope: Scope, tables: Sequence[Table[Any]], **context: Any
+) -> HttpResponseBase:
+    """The template finds each table in `tables`, by its name with `_` for `-`."""
+    named = {table.name: table for table in tables}
+    if name := filters.choice(request, "csv", named):
+        return download(scope, name, named[name].csv())
+    context |= {"competition": scope.competition, "stage": scope.stage}
+    return render(request, template, context | {"tables": {name.replace("-", "_"): named[name] for name in named}})
+
+
+def download(scope: Scope, name: str, lines: Iterable[str]) -> StreamingHttpResponse:
+    disposition = content_disposition_header(True, f"{scope.competition.slug}-{name}.csv")
+    headers = {"Content-Disposition": disposition or "", "Cache-Control": "private, no-cache"}
+    return StreamingHttpResponse(lines, content_type="text/csv; charset=utf-8", headers=headers)

@@ -1,0 +1,147 @@
+"""The standings as a table, in short and in full."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from html import escape
+from operator import attrgetter
+
+from dashboard.analysis import columns
+from dashboard.analysis.links import Links
+from dashboard.analysis.pictures import trend
+from dashboard.analysis.tables import MISSING, Column, Table
+from orchestrator.reads.competitions import MapName, Scope
+from orchestrator.reads.curves import History
+from orchestrator.reads.standings import Standing, Standings, Totals
+
+ABOUT = ("author", "organisation", "country", "language")
+MEASURES = {
+    "APS": "Average percentage score: the mean share of a pair’s score, over all opponents",
+    "PWIN": "The percentage of opponents against which it takes more than half of the score",
+    "ANPP": "Its share against each opponent, scaled between the worst and the best that anyone takes from them",
+    "Vote": "The percentage of opponents against which nobody does better",
+}
+
+totals: Callable[[Standing], Totals] = attrgetter("totals")
+
+
+def identify(row: Standing) -> tuple[str, int]:
+    return row.player.handle, row.player.hue
+
+
+class StandingsTable:
+    def __init__(self, scope: Scope, standings: Standings, history: History | None, on: MapName | None = None) -> None:
+        self.scope, self.standings, self.history, self.on = scope, standings, history, on
+        self.links = Links(scope)
+        # Among house bots alone, there is no need to say who cannot win.
+        self.starred = len({row.player.eligible for row in standings.rows}) > 1
+
+    def short(self, rows: Sequence[Standing]) -> Table[Standing]:
+        if self.scope.stage.is_melee:
+            middle = [*self._melee(["APS", "PWIN"]), columns.games(totals, self._matches, "num wide-only")]
+        else:
+            middle = [*columns.score(totals, self._matches), *columns.results(totals, self._matches)]
+        faults = columns.faults(totals, self._matches, classes="num wide-only")
+        return self._table([self._name(False), *middle, faults, *self._rating(), *self._trend()], rows)
+
+    def projected(self, rows: Sequence[Standing]) -> Table[Standing]:
+        if self.scope.stage.is_melee:
+            figures = self._melee(["APS"])[:2]
+        else:
+            wins, _, losses = columns.results(totals, self._matches)
+            figures = [columns.score(totals, self._matches)[0], wins, losses]
+        rating = self._rating() if self.scope.stage.is_ladder else []
+        return self._table([self._name(False), *rating, *figures], rows)
+
+    def full(self, rows: Sequence[Standing]) -> Table[Standing]:
+        score, results = columns.score(totals, self._matches), columns.results(totals, self._matches)
+        if self.scope.stage.is_melee:
+            score, results = self._melee(list(MEASURES)), [replace(results[0], heading="Firsts")]
+        faults = {"Crashes": "crash", "Timeouts": "timeout", "Illegals": "illegal", "Memory overruns": "memory"}
+        counted = [columns.faults(totals, self._matches, title, kind) for title, kind in faults.items()]
+        # The rarer faults take room on the page only once there are some.
+        counted[2:] = [
+            column if column.value and any(map(column.value, rows)) else replace(column, draw=None)
+            for column in (replace(counted[2], heading="Illegal"), replace(counted[3], heading="Memory"))
+        ]
+        about = [Column(name.capitalize(), attrgetter(f"player.{name}"), None) for name in ABOUT]
+        figures = [
+            *score,
+            columns.games(totals, self._matches),
+            *results,
+            *counted,
+            columns.length(self.scope.competition.game, totals, self._matches),
+        ]
+        status: list[Column[Standing]] = [
+            Column("Version", attrgetter("player.version"), None),
+            Column("Status", _status, None),
+        ]
+        return self._table([self._name(True), *figures, *self._rating(), *self._trend(), *about, *status], rows)
+
+    def _table(self, shown: Sequence[Column[Standing]], rows: Sequence[Standing]) -> Table[Standing]:
+        note = self.standings.order + (" * Plays, but cannot win." if self.starred else "")
+        shown = [columns.rank(attrgetter("rank")), *shown]
+        return Table("standings", "Standings", shown, rows, note, "standings", identify)
+
+    def _matches(self, row: Standing, **more: str) -> str:
+        return self.links.matches(bot=row.player, map=self.on, **more)
+
+    def _name(self, with_details: bool) -> Column[Standing]:
+        def draw(row: Standing) -> str:
+            player = row.player
+            html = columns.chip(player, self.links.bot(player))
+            if self.scope.stage.is_ladder and player.version:
+                html += f' <small class="muted">v{player.version}</small>'
+            if player.disqualified:
+                html += ' <span class="badge bad">disqualified</span>'
+            elif self.starred and not player.eligible:
+                html += " " + columns.abbreviation("*", "Plays, but cannot win")
+            if with_details and (details := " · ".join(filter(None, attrgetter(*ABOUT)(player)))):
+                html += f'<small class="about" title="{escape(details)}">{escape(details)}</small>'
+            return html
+
+        return Column("Bot", attrgetter("player.name"), draw, classes="name")
+
+    def _melee(self, names: Sequence[str]) -> list[Column[Standing]]:
+        def measure(name: str) -> Column[Standing]:
+            return Column(
+                name,
+                lambda row: getattr(row.measures, name.lower(), None),
+                "{:.2f}",
+                self._matches,
+                columns.abbreviation(name, MEASURES[name]),
+                "num strong" if name == "APS" else "num wide-only",
+            )
+
+        survival = columns.percentage("Survival", attrgetter("totals.survival"), self._matches)
+        score = columns.percentage("Score", attrgetter("totals.score"), self._matches)
+        return [
+            *map(measure, names),
+            replace(survival, heading=columns.abbreviation("Survival", "The share of rounds finished first")),
+            replace(score, heading=columns.abbreviation("Score", "The share of opponents that it finished ahead of")),
+        ]
+
+    def _rating(self) -> list[Column[Standing]]:
+        def draw(row: Standing) -> str:
+            if row.rating is None:
+                return MISSING
+            return f'{row.rating.elo:.0f}<small class="margin wide-only">±{row.rating.margin:.0f}</small>'
+
+        classes = "num strong" if self.scope.stage.is_ladder else "num"
+        return [
+            Column("Rating", lambda row: row.rating and row.rating.elo, draw, self._matches, classes=classes),
+            Column("Rating low", lambda row: row.rating and row.rating.low, None),
+            Column("Rating high", lambda row: row.rating and row.rating.high, None),
+        ]
+
+    def _trend(self) -> list[Column[Standing]]:
+        if (history := self.history) is None or len(history.rounds) < 2:
+            return []
+
+        def curves(row: Standing) -> str:
+            return self.links.to("curves", form="rolling", map=self.on) + f"#show={row.player.handle}"
+
+        return [Column("Trend", None, lambda row: trend(history, row.player.handle), curves, classes="wide-only")]
+
+
+def _status(row: Standing) -> str:
+    return "disqualified" if row.player.disqualified else "" if row.player.eligible else "not eligible"

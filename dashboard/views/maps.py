@@ -1,0 +1,111 @@
+"""A stage's maps, together and one by one."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import ceil
+from operator import attrgetter, itemgetter
+
+from django.http import HttpResponseBase
+
+from dashboard import filters
+from dashboard.analysis import columns, grids
+from dashboard.analysis.links import Links
+from dashboard.analysis.pages import respond
+from dashboard.analysis.pictures import bar
+from dashboard.analysis.standings import StandingsTable
+from dashboard.analysis.tables import Column, Table
+from dashboard.downloads import attachment
+from dashboard.live.pages import live
+from dashboard.middleware import Request
+from orchestrator.errors import NotFound
+from orchestrator.reads import breakdowns
+from orchestrator.reads.breakdowns import MapResult
+from orchestrator.reads.downloads import Download
+from orchestrator.reads.standings import Totals, standings
+
+LENGTH_BANDS = 8
+
+
+@live
+def overview(request: Request, slug: str) -> HttpResponseBase:
+    scope = filters.scope(request, slug)
+    links = Links(scope)
+
+    def matches(row: MapResult, **more: str | int) -> str:
+        return links.matches(map=row.map, **more)
+
+    shown: list[Column[MapResult]] = [
+        columns.game_map(links, attrgetter("map")),
+        columns.games(attrgetter("first_seat"), matches),
+        columns.percentage("First seat’s score", attrgetter("first_seat.score"), lambda row: matches(row, seat=1)),
+        Column("Draws", attrgetter("draws"), link=lambda row: matches(row, result="draw")),
+        Column("Faults", attrgetter("faults"), link=lambda row: matches(row, fault="any")),
+        columns.length(scope.competition.game, attrgetter("first_seat"), matches),
+    ]
+    if scope.competition.imported:
+        del shown[2]  # Results files do not say who sat where.
+    tables = [
+        grids.by_map(scope, standings(scope).rows, breakdowns.by_entry_and_map(scope)),
+        Table("maps", "Maps", shown, breakdowns.maps(scope)).sorted(request.GET.get("sort", "")),
+    ]
+    return respond(request, "analysis/maps.html", scope, tables)
+
+
+@live
+def page(request: Request, slug: str, map_id: str) -> HttpResponseBase:
+    scope = filters.scope(request, slug)
+    result = next((result for result in breakdowns.maps(scope) if result.map.id == map_id), None)
+    if result is None:
+        raise NotFound
+    on, links = result.map, Links(scope)
+    detail = breakdowns.map_detail(scope, on)
+    if "download" in request.GET and detail.text:
+        return attachment(Download(f"{on.name}.txt", detail.text.encode()))
+    table = standings(scope, on)
+    tables = [
+        _seats(links, result),
+        _lengths(scope.competition.game, detail.lengths, links.matches(map=on)),
+        StandingsTable(scope, table, None, on).short(table.rows),
+    ]
+    more = {route: links.to(route, map=on) for route in ("crosstable", "curves", "matches")}
+    more |= {"draws": links.matches(map=on, result="draw"), "faults": links.matches(map=on, fault="any")}
+    favoured = [seat for seat, totals in enumerate(result.seats, 1) if totals.interval and totals.interval[0] > 0.5]
+    return respond(
+        request, "analysis/map.html", scope, tables, result=result, detail=detail, more=more, favoured=favoured
+    )
+
+
+def _seats(links: Links, result: MapResult) -> Table[tuple[int, Totals]]:
+    def matches(row: tuple[int, Totals], **more: str) -> str:
+        return links.matches(map=result.map, seat=row[0], **more)
+
+    shown: list[Column[tuple[int, Totals]]] = [
+        Column("Seat", itemgetter(0), classes="name"),
+        *columns.score(itemgetter(1), matches),
+        *columns.results(itemgetter(1), matches),
+    ]
+    return Table("seats", "Seat advantage", shown, list(enumerate(result.seats, 1)))
+
+
+def _lengths(game: str, lengths: Sequence[int], address: str) -> Table[int]:
+    width = max(ceil(max(lengths, default=0) / LENGTH_BANDS), 1)
+    unit = 60 * columns.FRAMES_A_SECOND.get(game, 0) or 10 ** (len(str(width)) - 1) / 2
+    width = ceil(ceil(width / unit) * unit)
+    bands = Counter(max(length - 1, 0) // width for length in lengths)
+
+    def label(band: int) -> str:
+        ends = (band * width + 1, (band + 1) * width)
+        return " to ".join(columns.clock_time(end, game) or f"{end:,}" for end in ends)
+
+    shown: list[Column[int]] = [
+        Column("Length", label, "{}", classes="name"),
+        Column(
+            "Share",
+            None,
+            lambda band: bar(bands[band] / max(bands.values()), f"{bands[band] / len(lengths):.0%}"),
+            classes="bar",
+        ),
+        Column("Games", bands.__getitem__, link=lambda _: address),
+    ]
+    rows = range(min(bands), max(bands) + 1) if bands else ()
+    return Table("lengths", "Game length", shown, rows, f"Of the latest {len(lengths)} games on this map.", "compact")

@@ -1,0 +1,103 @@
+"""The matches behind any number on a stage's pages."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from operator import attrgetter
+
+from django.http import HttpResponseBase
+
+from dashboard import filters
+from dashboard.analysis import columns
+from dashboard.analysis.links import Links
+from dashboard.analysis.pages import download, respond
+from dashboard.analysis.tables import Column, Table, Value
+from dashboard.live.pages import live
+from dashboard.middleware import Request
+from orchestrator.reads import matches
+from orchestrator.reads.competitions import Scope
+from orchestrator.reads.matches import ANY_FAULT, FAULTS, RESULTS, MatchLine, SeatLine, Selection
+
+PAGE = 50
+SEATS_NAMED = 3
+
+
+@live
+def page(request: Request, slug: str) -> HttpResponseBase:
+    scope = filters.scope(request, slug)
+    wanted = _selection(request, scope)
+    if filters.choice(request, "csv", ["matches"]):
+        return download(scope, "matches", _table(scope, wanted, []).csv(matches.every(scope, wanted)))
+    found = matches.page(scope, wanted, PAGE, request.GET.get("before", ""))
+    seats = [(str(seat), str(seat)) for seat in range(1, scope.stage.seats + 1)]
+    controls = [
+        filters.bot_picker(request, scope, "bot", "Bot", "Any"),
+        filters.bot_picker(request, scope, "opponent", "Against", "Anyone"),
+        filters.map_picker(request, scope),
+        filters.picker(request, "result", "Result", "Any", ((name, name.capitalize()) for name in RESULTS)),
+        filters.picker(request, "fault", "Fault", "–", ((name, name.capitalize()) for name in (ANY_FAULT, *FAULTS))),
+        filters.picker(request, "seat", "Seat", "Any", seats),
+        filters.box(request, "from", "From round", 1),
+        filters.box(request, "to", "to"),
+    ]
+    pair = Links(scope).pairing(request.GET["bot"], request.GET["opponent"]) if wanted.bot and wanted.opponent else ""
+    title = "" if found.total is None else f"{found.total:,} {'match' if found.total == 1 else 'matches'}"
+    tables = [_table(scope, wanted, found.matches)]
+    return respond(
+        request, "analysis/matches.html", scope, tables, found=found, controls=controls, pair=pair, title=title
+    )
+
+
+def _selection(request: Request, scope: Scope) -> Selection:
+    bot, opponent = filters.entries(request, scope, "bot"), filters.entries(request, scope, "opponent")
+    seat = filters.number(request, "seat", most=scope.stage.seats)
+    return Selection(
+        bot=bot,
+        opponent=opponent,
+        map=filters.game_map(request, scope),
+        first_round=filters.number(request, "from"),
+        last_round=filters.number(request, "to"),
+        result=filters.choice(request, "result", RESULTS),
+        fault=filters.choice(request, "fault", [ANY_FAULT, *FAULTS]),
+        seat=seat - 1 if seat else None,
+    )
+
+
+def _table(scope: Scope, wanted: Selection, rows: Sequence[MatchLine]) -> Table[MatchLine]:
+    links = Links(scope)
+    named = {player.entry_id for player in (*wanted.bot, *wanted.opponent)}
+
+    def side(match: MatchLine, seat: SeatLine) -> str:
+        html = f"<small>{seat.rank}.</small>" * scope.stage.is_melee + columns.chip(seat)
+        if seat.fault:
+            html += f'<span class="badge bad">{escape(seat.fault)}</span>'
+        return f'<span class="side{" beaten" * (seat.rank != 1)}">{html}</span>'
+
+    def outcome(match: MatchLine) -> str:
+        seats = [seat for at, seat in enumerate(match.placed) if at < SEATS_NAMED or seat.entry_id in named]
+        word = "" if scope.stage.is_melee else f'<span class="verdict">{"beat" if match.winner else "drew with"}</span>'
+        sides = word.join(side(match, seat) for seat in seats)
+        return f'<a class="outcome" href="{links.match(match.id)}">{sides}</a>'
+
+    def of_seat(position: int, field: str) -> Callable[[MatchLine], Value]:
+        return lambda match: getattr(match.seats[position], field) if position < len(match.seats) else None
+
+    shown: list[Column[MatchLine]] = [
+        Column("Match", attrgetter("id"), None),
+        Column("Round", attrgetter("round"), classes="rank"),
+        Column("Result", None, outcome, classes="text"),
+        Column("Map", attrgetter("map"), "{}", classes="map-name wide-only"),
+        columns.turns("Length", scope.competition.game, attrgetter("turns"), "num wide-only"),
+        Column("Winner", lambda match: match.winner.name if match.winner else "", None),
+        Column(
+            "Watch",
+            None,
+            lambda match: "Replay" if match.has_replay else "Details",
+            lambda match: links.match(match.id),
+            '<span class="visually-hidden">Watch</span>',
+            "actions wide-only",
+        ),
+    ]
+    for position in range(scope.stage.seats):
+        for title, field in (("Bot", "name"), ("Rank", "rank"), ("Score", "score"), ("Fault", "fault")):
+            shown.append(Column(f"{title} {position + 1}", of_seat(position, field), None))
+    return Table("matches", "Matches", shown, rows, identify=lambda match: (match.id, 0))

@@ -1,0 +1,149 @@
+"""A stage's tallies cut other ways than the standings cut them: by map, seat, opponent, version and place."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Sum
+
+from orchestrator import access
+from orchestrator.models import Map
+from orchestrator.models.tallies import SHARE_UNIT
+from orchestrator.reads.competitions import MapName, Player, Scope, StageSummary
+from orchestrator.reads.matches import Selection, finished
+from orchestrator.reads.standings import Standing, Standings, Totals, totals_by
+from orchestrator.reads.viewers import MapPreview, map_preview
+from orchestrator.stats import melee
+from orchestrator.stats.scores import Record, total
+
+LENGTH_SAMPLE = 100
+"""The spread of a map's match lengths is that of so many of its latest matches."""
+
+
+@dataclass(frozen=True)
+class MapResult:
+    map: MapName
+    seats: list[Totals]
+    """By position."""
+
+    @property
+    def first_seat(self) -> Totals:
+        """Every match has one, so its games and turns are the map's."""
+        return self.seats[0] if self.seats else Totals()
+
+    @property
+    def draws(self) -> int:
+        return self.first_seat.games - sum(seat.wins for seat in self.seats)
+
+    @property
+    def faults(self) -> int:
+        return sum(seat.faults for seat in self.seats)
+
+
+@dataclass(frozen=True)
+class MapDetail:
+    map: MapName
+    text: str
+    preview: MapPreview | None
+    lengths: list[int]
+
+
+@dataclass(frozen=True)
+class Opponent:
+    standing: Standing
+    record: Record
+    """Against all its versions."""
+    share: float
+    problem_index: float | None
+    """In a melee."""
+
+
+@dataclass(frozen=True)
+class VersionResult:
+    stage: StageSummary
+    version: int | None
+    entry_id: int
+    totals: Totals
+
+
+def maps(scope: Scope) -> list[MapResult]:
+    totals = totals_by(scope.sight.entry_tallies(scope.row), "map", "position")
+    return [
+        MapResult(
+            game_map, [totals[key] for seat in range(scope.stage.seats) if (key := (game_map.key, seat)) in totals]
+        )
+        for game_map in scope.maps
+    ]
+
+
+def map_detail(scope: Scope, game_map: MapName) -> MapDetail:
+    text = Map.objects.get(pk=game_map.key).text
+    matches, _ = finished(scope, Selection(map=game_map))
+    lengths = [turns for turns in matches.order_by("-pk").values_list("turns", flat=True)[:LENGTH_SAMPLE] if turns]
+    return MapDetail(game_map, text, map_preview(scope.competition.game, text), lengths)
+
+
+def by_entry_and_map(scope: Scope, only: Player | None = None) -> dict[tuple[int, ...], Totals]:
+    """(entry, map's key) -> its totals there."""
+    tallies = scope.sight.entry_tallies(scope.row)
+    return totals_by(tallies.filter(entry=only.entry_id) if only else tallies, "entry", "map")
+
+
+def pair_by_map(scope: Scope, bot: Sequence[Player], opponent: Sequence[Player]) -> list[tuple[MapName, Record, float]]:
+    """The bot's record and mean share on each map where the two have met."""
+    tallies = scope.sight.pair_tallies(scope.row).filter(
+        entry__in=[player.entry_id for player in bot], opponent__in=[player.entry_id for player in opponent]
+    )
+    rows = tallies.values_list("map").annotate(Sum("wins"), Sum("draws"), Sum("losses"), Sum("share"))
+    results = {
+        key: (Record(wins, draws, losses), share / SHARE_UNIT / (wins + draws + losses))
+        for key, wins, draws, losses, share in rows
+        if wins + draws + losses
+    }
+    return [(game_map, *results[game_map.key]) for game_map in scope.maps if game_map.key in results]
+
+
+def opponents(scope: Scope, table: Standings, bot: Player) -> list[Opponent]:
+    """Those that it does worst against first."""
+    met = defaultdict(list)
+    for (entry, other), record in table.records.items():
+        if entry == bot.entry_id and other in scope.players:
+            met[scope.players[other].handle].append((record, table.shares[entry, other]))
+    ranking = [row.player.entry_id for row in table.rows if row.rank]
+    rated = scope.stage.is_melee and bot.entry_id in ranking
+    index = melee.problem_index(table.shares, ranking, bot.entry_id) if rated else {}
+
+    found = []
+    for row in table.rows:
+        if results := met.get(row.player.handle):
+            record = total(record for record, _ in results)
+            share = sum(part.games * share for part, share in results) / record.games
+            found.append(Opponent(row, record, share, index.get(row.player.entry_id)))
+    return sorted(found, key=lambda opponent: (opponent.problem_index or 0, opponent.record.score))
+
+
+def versions(scope: Scope, bot: Player) -> list[VersionResult]:
+    """Each version that the bot has had in any stage of the competition, newest first."""
+    results = []
+    for row, stage in zip(scope.sight.competition.stages.all(), scope.competition.stages, strict=False):
+        entries = scope.sight.entries(row).filter(entrant__handle=bot.handle).order_by("pk")
+        numbers = dict(entries.values_list("pk", "version__number"))
+        totals = totals_by(scope.sight.entry_tallies(row).filter(entry__in=numbers), "entry")
+        results += [VersionResult(stage, number, pk, totals.get((pk,), Totals())) for pk, number in numbers.items()]
+    return results[::-1]
+
+
+def places(scope: Scope, on: MapName | None = None) -> dict[int, Counter[int]]:
+    """Entry -> how often it finished in each place. Where a match has several rounds, each of them counts."""
+    tallies = scope.sight.place_tallies(scope.row)
+    rows = (tallies.filter(map=on.key) if on else tallies).values_list("entry", "place").annotate(Sum("rounds"))
+    found: dict[int, Counter[int]] = defaultdict(Counter)
+    for entry, place, rounds in rows:
+        if rounds:
+            found[entry][place] = rounds
+    return found
+
+
+def keeps(scope: Scope, bot: Player) -> bool:
+    """Whether the viewer may read the bot's learning files."""
+    return access.kept_bots(scope.sight.viewer).filter(public_id=bot.bot_id).exists()

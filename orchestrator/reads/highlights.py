@@ -1,0 +1,44 @@
+"""The recent matches that are most worth showing to an audience."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import fmean
+
+from orchestrator.reads import matches
+from orchestrator.reads.competitions import Scope
+from orchestrator.reads.matches import MatchLine
+from orchestrator.reads.standings import Standings
+
+CANDIDATES = 40
+UPSET_ELO = 100
+"""A win counts as an upset when the winner is rated at least this far below the runner-up."""
+
+
+@dataclass(frozen=True)
+class Highlight:
+    match: MatchLine
+    reason: str
+    """Why it was chosen, without giving away the result."""
+
+
+def highlights(scope: Scope, standings: Standings, most: int) -> list[Highlight]:
+    """Best first. When rounds are being revealed or are those of a bracket, the latest round comes first."""
+    candidates = [match for match in matches.recent(scope, CANDIDATES) if match.has_replay]
+    elos = {entry: rating.elo for entry, rating in standings.ratings.items()}
+    longest = max((match.turns or 0 for match in candidates), default=0)
+    judged = [(*_judge(match, elos, longest), match) for match in candidates]
+    in_turn = scope.stage.hidden or scope.stage.is_bracket
+    judged.sort(key=lambda row: ((row[2].round or 0) * in_turn, row[0]), reverse=True)
+    return [Highlight(match, reason) for _, reason, match in judged[:most]]
+
+
+def _judge(match: MatchLine, elos: Mapping[int, float], longest: int) -> tuple[float, str]:
+    """Strong, evenly matched bots, a surprise and a long fight all count for it; a fault spoils it."""
+    rated = [elos.get(seat.entry_id or 0, 0) for seat in match.placed]
+    merits = {
+        "Among the leaders": fmean(fmean(elo >= other for other in elos.values() or [0]) for elo in rated),
+        "Evenly matched": 0.8 * max(1 - (max(rated) - min(rated)) / 400, 0),
+        "A long fight": 0.5 * (match.turns or 0) / max(longest, 1),
+        "Watch closely": 1.2 * bool(match.winner and rated[1] - rated[0] >= UPSET_ELO),
+    }
+    return sum(merits.values()) - 3 * any(seat.fault for seat in match.seats), max(merits, key=merits.__getitem__)

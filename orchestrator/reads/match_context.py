@@ -1,0 +1,94 @@
+"""What surrounds a match: the games before and after it, and how to play it again on one's own machine."""
+
+import shlex
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef
+
+from games.names import handle_for
+from orchestrator import access
+from orchestrator.access import Sight, Viewer
+from orchestrator.errors import NotFound
+from orchestrator.models import Bot, Entry, Match, Seat
+from orchestrator.orders import limits_of
+from orchestrator.reads.downloads import Download
+from orchestrator.reads.match_details import find
+from orchestrator.reads.viewers import known_game
+from workers.contract import Limits
+
+LIMIT_OPTIONS = ("max_turns", "turn_seconds", "memory_mb")
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The same two bots' games before and after; in a melee, the stage's."""
+
+    previous: str
+    next: str
+
+
+@dataclass(frozen=True)
+class LocalPlay:
+    command: str
+    map_file: str
+    """The name to save the map under. Empty for one of the game's own."""
+    folders: list[str]
+    """The bots that the command expects to find in the working folder."""
+    learning: bool
+
+
+def neighbours(viewer: Viewer, match_id: str) -> Neighbours:
+    match = find(viewer, match_id, "competition", "stage")
+    if not (match.competition and match.stage):
+        return Neighbours("", "")
+    sight = Sight(viewer, match.competition, access.organises(viewer, match.competition.pk))
+    done = sight.matches(match.stage).filter(state=Match.State.DONE)
+    entrants = list(match.seats.values_list("entry__entrant", flat=True))
+
+    def nearest(side: str, sign: str) -> str:
+        if len(entrants) == 2:
+            own, other = (Entry.objects.filter(stage=match.stage, entrant=entrant) for entrant in entrants)
+            seats = Seat.objects.filter(
+                Exists(Seat.objects.filter(match=OuterRef("match"), entry__in=other)),
+                Exists(done.filter(pk=OuterRef("match"))),
+                entry__in=own,
+                **{f"match_id__{side}": match.pk},
+            )
+            found = Match.objects.filter(pk__in=seats.order_by(f"{sign}match_id").values("match")[:1])
+        else:
+            found = done.filter(**{f"pk__{side}": match.pk}).order_by(f"{sign}pk")
+        return next(iter(found.values_list("public_id", flat=True)[:1]), "")
+
+    return Neighbours(nearest("lt", "-"), nearest("gt", ""))
+
+
+def local_play(viewer: Viewer, match_id: str) -> LocalPlay | None:
+    """Only once it has been played. Its seed is a hash of the stage's, and tells nothing of any other match."""
+    match = find(viewer, match_id, "competition", "stage", "round", "map")
+    game = known_game(match.game)
+    if game is None or match.accepted is None:
+        return None
+    bots = [seat.bot for seat in match.seats.select_related("bot")]
+    names = [f"house:{bot.name}" if bot.kind == Bot.Kind.HOUSE else handle_for(bot.name) for bot in bots]
+    shipped = any((each.name, each.text) == (match.map.name, match.map.text) for each in game.maps())
+    map_file = "" if shipped else _file_name(match)
+    words = ["ringside", "play", match.game, *names, "--map", map_file or match.map.name, "--seed", str(match.seed)]
+    limits, usual = limits_of(match), Limits()
+    for name in LIMIT_OPTIONS:
+        if getattr(limits, name) != getattr(usual, name):
+            words += [f"--{name.replace('_', '-')}", str(getattr(limits, name))]
+    if match.round and match.round.number > 1:
+        words += ["--round", str(match.round.number)]
+    folders = [name for name in dict.fromkeys(names) if not name.startswith("house:")]
+    return LocalPlay(shlex.join(words), map_file, folders, bool(match.stage and match.stage.learning))
+
+
+def map_file(viewer: Viewer, match_id: str) -> Download:
+    match = find(viewer, match_id, "map")
+    if match.accepted is None:
+        raise NotFound
+    return Download(_file_name(match), match.map.text.encode())
+
+
+def _file_name(match: Match) -> str:
+    return f"{handle_for(match.map.name)}.txt"
