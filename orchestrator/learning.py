@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Min
+from django.db.models import Min, QuerySet
 
 from workers.contract import MB, Limits
 
-from . import announce
+from . import announce, prepared
 from .models import Entry, Match, Seat, Snapshot, Stage
 from .tallies import lock_competition
 
@@ -30,8 +30,13 @@ class Written:
 
 
 def snapshot_read_in(entry: Entry, round_number: int) -> Files:
-    snapshots = entry.snapshots.filter(round_number__lte=round_number).order_by("-round_number")
-    return next(iter(snapshots.values_list("files", flat=True)[:1]), {})
+    return next(iter(_latest_files(entry.pk, round_number)), {})
+
+
+@prepared.select
+def _latest_files(entry: int, round_number: int) -> QuerySet[Snapshot, Files]:
+    snapshots = Snapshot.objects.filter(entry=entry, round_number__lte=round_number).order_by("-round_number")
+    return snapshots.values_list("files", flat=True)[:1]
 
 
 def begin(entry: Entry, files: Files, round_number: int = 1) -> None:

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from . import prepared
 from .models import Attempt, BuildAttempt, Lease, Match, Version, Worker
 
 HOST_FAILURES = 3
@@ -42,8 +43,8 @@ def held_by(rows: QuerySet[Held], worker: Worker, attempt_id: str) -> Held:
 
 def end(attempt: Held, state: Lease.State, **fields: object) -> bool:
     """End a running attempt. Of all who race to end it, exactly one is told True."""
-    running = type(attempt).objects.filter(pk=attempt.pk, state=Lease.State.RUNNING)
-    return bool(running.update(state=state, ended_at=timezone.now(), files=[], **fields))
+    running = {"id": attempt.pk, "state": Lease.State.RUNNING}
+    return prepared.update(type(attempt), running, state=state, ended_at=timezone.now(), files=[], **fields)
 
 
 def overdue(model: type[Held]) -> QuerySet[Held]:

@@ -15,12 +15,12 @@ from itertools import islice
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from workers.contract import MatchOrder, MatchReport, SeatReport
 
-from . import announce, leases, storage
+from . import announce, bulk, leases, prepared, storage
 from .catalogue import match_needs
 from .leases import StaleAttempt
 from .models import Attempt, Competition, Lease, Match, Round, Ruling, Seat, Stage, Worker
@@ -76,26 +76,34 @@ def unblock_casual() -> None:
 
 def claim(worker: Worker, match_id: str) -> MatchOrder | None:
     """None if there is nothing to claim: the message was a duplicate, or the work has been taken back."""
-    ready = Match.objects.filter(public_id=match_id, state=State.READY)
-    match = next(iter(ready.select_related("competition", "stage", "round", "map")), None)
+    match = next(iter(_ready_match(match_id)), None)
     if match is None:
         return None
+    ready = {"id": match.pk, "state": State.READY}
     if match.competition and match.competition.paused:
-        ready.update(offered_at=None)
+        prepared.update(Match, ready, offered_at=None)
         return None
     order = match_order(match, attempt_id=new_public_id())
     with transaction.atomic():
-        if not ready.update(state=State.RUNNING, offered_at=None):
+        if not prepared.update(Match, ready, state=State.RUNNING, offered_at=None):
             return None
-        Attempt.objects.create(
+        attempt = Attempt(
             public_id=order.attempt,
             match=match,
             worker=worker,
             lease_until=leases.lease_end(),
             files=files_named(order),
         )
+        bulk.insert(Attempt, [attempt])
         _announce(match)
     return order
+
+
+@prepared.select
+def _ready_match(match_id: str) -> QuerySet[Match]:
+    return Match.objects.filter(public_id=match_id, state=State.READY).select_related(
+        "competition", "stage", "round", "map"
+    )
 
 
 # Back from a worker
@@ -109,7 +117,7 @@ def report(worker: Worker, attempt_id: str, result: MatchReport, files: Mapping[
     if attempt.state != Lease.State.RUNNING:
         raise StaleAttempt
     match = attempt.match
-    seats = list(match.seats.all())
+    seats = _seats(match.pk)
     if len(result.seats) != len(seats) or any(seat.rank > len(seats) for seat in result.seats):
         raise ValueError(f"The report does not rank the match's {len(seats)} seats.")
     if not {result.replay, *(digest for seat in result.seats for digest in seat.writes.values())} <= set(files):
@@ -142,7 +150,21 @@ def expire_leases() -> None:
 
 
 def _attempt(worker: Worker, attempt_id: str) -> Attempt:
-    return leases.held_by(Attempt.objects.select_related("match__competition", "match__round"), worker, attempt_id)
+    for attempt in _held(worker.pk, attempt_id):
+        return attempt
+    raise StaleAttempt
+
+
+@prepared.select
+def _held(worker: int, attempt_id: str) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(public_id=attempt_id, worker=worker).select_related(
+        "match__competition", "match__round"
+    )
+
+
+@prepared.select
+def _seats(match: int) -> QuerySet[Seat]:
+    return Seat.objects.filter(match=match)
 
 
 def _retry(attempt: Attempt, state: Lease.State, reason: str, counts: bool) -> None:
@@ -294,7 +316,7 @@ class _Ledger:
         if self._changes:
             self._changes.save()
         for (round_id, column), amount in self._counts.items():
-            Round.objects.filter(pk=round_id or 0).update(**{column: F(column) + amount})
+            prepared.add(Round, round_id or 0, column, amount)
 
 
 @contextmanager
@@ -310,9 +332,8 @@ def _locked(match: Match) -> Iterator[_Ledger]:
 def _accept(match: Match, seats: Sequence[Seat], attempt: Attempt, ledger: _Ledger) -> None:
     assert attempt.result
     for seat, fields in zip(seats, attempt.result["seats"], strict=True):
-        changed = {name: value for name, value in fields.items() if getattr(seat, name) != value}
-        vars(seat).update(changed)
-        Seat.objects.filter(pk=seat.pk).update(**changed)
+        vars(seat).update(fields)
+        prepared.update(Seat, {"id": seat.pk}, **fields)
     summary = {"turns": attempt.result["turns"], "ending": attempt.result["ending"]}
     _write(match, ledger, state=State.DONE, accepted=attempt, finished_at=attempt.ended_at or timezone.now(), **summary)
     ledger.enter(match, seats)
@@ -323,7 +344,7 @@ def _write(match: Match, ledger: _Ledger, **fields: Any) -> None:
     public = ledger.is_released(match)
     if match.competition_id and public and State.DONE in (match.state, fields["state"]):
         fields["feed_position"] = next_feed_positions(match.competition_id, 1)[0]
-    Match.objects.filter(pk=match.pk).update(**fields)
+    prepared.update(Match, {"id": match.pk}, **fields)
     for name, value in fields.items():
         setattr(match, name, value)
     _announce(match, public)
@@ -331,9 +352,7 @@ def _write(match: Match, ledger: _Ledger, **fields: Any) -> None:
 
 def next_feed_positions(competition_id: int, count: int) -> range:
     """Call with the competition locked: positions then commit in order, and a reader of the feed misses none."""
-    competition = Competition.objects.filter(pk=competition_id)
-    competition.update(feed_position=F("feed_position") + count)
-    last = competition.values_list("feed_position", flat=True).get()
+    last = prepared.add(Competition, competition_id, "feed_position", count)
     return range(last - count + 1, last + 1)
 
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+from django.db.models import QuerySet
+
 from games.names import handle_for
 from games.seeds import seat_seed
 from workers.contract import Limits, MatchOrder, Program, SeatOrder
 
+from . import prepared
 from .catalogue import game_ref
 from .learning import snapshot_read_in
 from .leases import lease_seconds
@@ -13,7 +16,7 @@ from .models import Match, Seat
 
 
 def match_order(match: Match, attempt_id: str) -> MatchOrder:
-    seats = list(match.seats.select_related("bot", "version", "entry__entrant").defer("version__log"))
+    seats = _seats(match.pk)
     names = [_known_as(match, seat) for seat in seats]
     return MatchOrder(
         attempt=attempt_id,
@@ -24,6 +27,18 @@ def match_order(match: Match, attempt_id: str) -> MatchOrder:
         seed=match.seed,
         limits=limits_of(match),
         seats=[_seat_order(match, seat, names) for seat in seats],
+    )
+
+
+@prepared.select
+def _seats(match: int) -> QuerySet[Seat]:
+    return (
+        Seat.objects.filter(match=match)
+        .select_related("bot", "version", "entry__entrant")
+        .only(
+            *("position", "bot__name", "bot__starting_data", "version__program"),
+            *("entry__entrant__handle", "entry__entrant__alias"),
+        )
     )
 
 
@@ -48,6 +63,8 @@ def _seat_order(match: Match, seat: Seat, names: Sequence[str]) -> SeatOrder:
     learning = bool(match.stage and match.stage.learning)
     # Outside a learning stage a bot reads its starting data, and what it writes is dropped.
     files = snapshot_read_in(seat.entry, number) if seat.entry else seat.bot.starting_data
+    if match.test:
+        files = match.test.learning[str(seat.bot_id)]
     return SeatOrder(
         name=seat.bot.name,
         program=Program.model_validate(seat.version.program),

@@ -14,12 +14,13 @@ from typing import Any
 
 import orjson
 from django.db import DatabaseError, InterfaceError, connection
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from workers import contract
 from workers.contract import BuildProgress, BuildReport, Failure, Hello, MatchReport, Message, open_parcel
 
-from . import health, leases, lifecycle, storage, versions
+from . import health, leases, lifecycle, prepared, storage, versions
 from .leases import StaleAttempt
 from .models import Attempt, Worker, WorkerToken
 from .models.identifiers import hash_secret
@@ -106,10 +107,15 @@ def answer(method: str, path: str, secret: str, name: str, body: bytes) -> Answe
 
 def _worker(secret: str, name: str) -> Worker | None:
     secret_hash = hash_secret(secret)
-    for worker in Worker.objects.filter(token__secret_hash=secret_hash, token__revoked_at=None, name=name).only("pk"):
+    for worker in _known_worker(secret_hash, name):
         return worker
     token = WorkerToken.objects.filter(secret_hash=secret_hash, revoked_at=None).first()
     return Worker.objects.get_or_create(token=token, name=name)[0] if token else None
+
+
+@prepared.select
+def _known_worker(secret_hash: str, name: str) -> QuerySet[Worker]:
+    return Worker.objects.filter(token__secret_hash=secret_hash, token__revoked_at=None, name=name).only("pk")
 
 
 def _error(status: int, message: str) -> Answer:
