@@ -94,7 +94,7 @@ def add_house_bot(actor: Viewer, slug: str, name: str, eligible: bool = False) -
     return bot.public_id
 
 
-def add_listed_bot(actor: Viewer, slug: str, name: str, filename: str, content: bytes) -> str:
+def add_listed_bot(actor: Viewer, slug: str, name: str, filename: str, content: bytes, eligible: bool = True) -> str:
     """A bot that the organiser supplies, as a competition file does. It has no owner and no trial game."""
     competition = competition_to_organise(actor, slug)
     limits = Limits.model_validate(competition.limits)
@@ -102,7 +102,7 @@ def add_listed_bot(actor: Viewer, slug: str, name: str, filename: str, content: 
     with transaction.atomic():
         bot = roster.new_bot(competition.game, clean_name(name, "bot"), Bot.Kind.LISTED, is_public=False)
         versions.receive(bot, filename, content, limits, actor.user_id)
-        enter(competition, bot)
+        enter(competition, bot, eligible)
     return bot.public_id
 
 

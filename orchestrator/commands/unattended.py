@@ -1,10 +1,14 @@
 """What a competition that is run from a file needs, with no organiser at a browser."""
 
-from django.db import transaction
+from datetime import datetime
 
-from orchestrator import lifecycle
+from django.db import transaction
+from django.utils import timezone
+
+from orchestrator import lifecycle, pinning, stages
 from orchestrator.access import Viewer, competition_to_organise
-from orchestrator.models import Match, Stage
+from orchestrator.errors import Invalid
+from orchestrator.models import Competition, Match, Stage
 from orchestrator.tallies import lock_competition
 
 
@@ -21,5 +25,26 @@ def discard_unplayed(actor: Viewer, slug: str) -> bool:
 
 def retry_failed(actor: Viewer, slug: str) -> None:
     """Give matches that failed through a fault of ours a fresh start."""
-    stages = list(competition_to_organise(actor, slug).stages.values_list("pk", flat=True))
-    lifecycle.rerun(Match.objects.filter(stage__in=stages, state=Match.State.FAILED))
+    stage_ids = list(competition_to_organise(actor, slug).stages.values_list("pk", flat=True))
+    lifecycle.rerun(Match.objects.filter(stage__in=stage_ids, state=Match.State.FAILED))
+
+
+def limit_bots_per_owner(actor: Viewer, slug: str, most: int | None) -> None:
+    Competition.objects.filter(pk=competition_to_organise(actor, slug).pk).update(bots_per_owner=most)
+
+
+@transaction.atomic
+def start_next(actor: Viewer, slug: str) -> datetime | None:
+    """Start the next stage, unless one is being played. Returns the time that it waits for, if it does."""
+    competition = competition_to_organise(actor, slug)
+    lock_competition(competition.pk)
+    stage = competition.stages.exclude(state=Stage.State.FINISHED).first()
+    if stage is None or stage.state != Stage.State.PENDING:
+        return None
+    deadline = None if stage.format == Stage.Format.LADDER else pinning.deadline_of(stage)
+    if (due := max(filter(None, (stage.starts_at, deadline)), default=None)) and due > timezone.now():
+        return due
+    if obstacle := stages.obstacle(stage):
+        raise Invalid(obstacle)
+    stages.start(stage)
+    return None

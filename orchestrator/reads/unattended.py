@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from orchestrator import health, versions
+from orchestrator import health, pinning, versions
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
-from orchestrator.models import Attempt, Match, Version, Worker
+from orchestrator.models import Attempt, Bot, Match, Stage, Version, Worker
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,16 @@ def fingerprint_of(viewer: Viewer, slug: str) -> str | None:
     return organised_competitions(viewer).filter(slug=slug).values_list("file_fingerprint", flat=True).first()
 
 
+def endless_ladder(viewer: Viewer, slug: str) -> int | None:
+    """The number of a stage that only an organiser could end."""
+    ladders = competition_to_organise(viewer, slug).stages.filter(format=Stage.Format.LADDER, rounds=None)
+    return next((ladder.number for ladder in ladders if not pinning.closing_of(ladder)), None)
+
+
 def builds(viewer: Viewer, slug: str) -> Builds:
-    entrants = competition_to_organise(viewer, slug).entrants.filter(withdrawn_at=None).select_related("bot")
+    """Of the bots that the file lists. What people upload on the site is their own affair."""
+    listed = competition_to_organise(viewer, slug).entrants.exclude(bot__kind=Bot.Kind.UPLOADED)
+    entrants = listed.filter(withdrawn_at=None).select_related("bot")
     abilities = {name for worker in Worker.objects.alive() for name in worker.abilities}
     pending, broken = 0, []
     for bot in (entrant.bot for entrant in entrants):

@@ -13,7 +13,10 @@ def command(
     arguments: Annotated[list[str], typer.Argument(help="Such as: check --deploy", show_default=False)],
     data: Data = None,
 ) -> None:
-    """Run one of Django's own commands, as manage.py does in a checkout."""
+    """Run one of Django's own commands, as manage.py does in a checkout.
+
+    Example: ringside manage check --deploy
+    """
     from django.core.management import execute_from_command_line
 
     start_django(data, migrate=False)

@@ -13,7 +13,10 @@ def command(
     json: Json = False,
     data: Data = None,
 ) -> None:
-    """Print a competition's stored results, whether or not Ringside is running."""
+    """Print a competition's stored results, whether or not Ringside is running.
+
+    Example: ringside results spring-cup --json
+    """
     start_django(data)
     from ringside.competitions.results import print_table, results_of
 

@@ -17,7 +17,10 @@ def command(
     json: Json = False,
     data: Data = None,
 ) -> None:
-    """Play a competition file to its end, or resume it. If `ringside up` has the data folder, it plays there."""
+    """Play a competition file to its end, or resume it. If `ringside up` has the data folder, it plays there.
+
+    Example: ringside run examples/spring-cup/competition.toml --slots 4
+    """
     from ringside.stack import claims
     from ringside.stack.running import Stack, claimed, worker_token
 

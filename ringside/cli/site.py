@@ -15,7 +15,10 @@ def command(
     fd: Annotated[int | None, typer.Option(hidden=True)] = None,
     data: Data = None,
 ) -> None:
-    """Serve the site alone, as one part of a deployment."""
+    """Serve the site alone, as one part of a deployment.
+
+    Example: ringside site --host 0.0.0.0 --port 8000
+    """
     import uvicorn
 
     from ringside.stack.claims import claim_port

@@ -20,7 +20,10 @@ def command(
     ] = None,
     data: Data = None,
 ) -> None:
-    """Start Redis, the site, the coordinator and a worker. Ctrl-C stops them; starting again resumes."""
+    """Start Redis, the site, the coordinator and a worker. Ctrl-C stops them; starting again resumes.
+
+    Example: ringside up --demo --port 9000
+    """
     from ringside.stack.running import claimed
     from ringside.stack.supervisor import apart
 

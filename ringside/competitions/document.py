@@ -6,29 +6,50 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
 from games.interface import InputError
 from games.text import decode_text
+from orchestrator.commands.setup import MOST_GENERATED
 from orchestrator.commands.stages import StageSettings
 from workers.contract import MB, Limits
 
 
-class Document(BaseModel):
+class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
+
+class BotTable(_Table):
+    """One of `bots`. A plain string is its `path`."""
+
+    path: str
+    name: str = ""
+    eligible: bool = True
+    starting_data: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_string_is_a_path(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"path": value}
+
+
+class Document(_Table):
     name: str
     slug: str = ""
     game: str
     description: str = ""
     seed: int | None = None
     """Without one, every run in a new data folder plays different games."""
-    bots: list[str] = Field(min_length=1)
+    bots: list[BotTable] = Field(min_length=1)
     maps: list[str] | None = Field(None, min_length=1)
+    generated_maps: int = Field(0, ge=0, le=MOST_GENERATED)
     public: bool = True
     registration: Literal["open", "code", "closed"] = "closed"
+    bots_per_owner: int | None = Field(None, ge=1, le=1000)
     aliases: bool = False
+    keep_replays_days: int | None = Field(None, ge=1)
+    keep_logs_days: int | None = Field(None, ge=1)
     limits: Limits = Limits()
     stages: list[StageSettings] = Field(min_length=1)
 
@@ -94,6 +115,8 @@ def _explain(problem: ErrorDetails) -> str:
     match problem["loc"]:
         case ("stages", int(index), *rest):
             where, keys = f" in stage {index + 1}", list(StageSettings.model_fields)
+        case ("bots", int(index), *rest):
+            where, keys = f" in bot {index + 1}", list(BotTable.model_fields)
         case ("limits", *rest) if rest:
             where, keys = " in [limits]", list(Limits.model_fields)
         case location:
@@ -110,5 +133,7 @@ def _explain(problem: ErrorDetails) -> str:
         return f"`{key}` is not a known key{where}. {advice}"
     if problem["type"] == "too_short":
         return f"`{key}` is empty{where}."
+    if "datetime" in problem["type"] or problem["type"] == "timezone_aware":
+        return f"`{key}`{where} needs a date, a time and an offset from UTC, such as 2030-04-01T18:00:00+02:00."
     rule = problem["msg"].removeprefix("Value error, ").replace("Input should", "It should").rstrip(".")
     return f"`{key}`{where} cannot be {problem['input']!r:.80}. {rule}." if key else f"{where.strip()}: {rule}."

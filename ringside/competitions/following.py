@@ -10,7 +10,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from games.interface import HostFailure, InputError
 from orchestrator.access import SYSTEM
-from orchestrator.commands import entering, stages
+from orchestrator.commands import entering
+from orchestrator.commands.unattended import start_next
 from orchestrator.reads import competitions, unattended
 
 PAUSE = 0.4
@@ -53,16 +54,18 @@ def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
     with Progress(
         *columns, console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
     ) as bar:
-        display, moving_at = _Display(bar), time.monotonic()
+        display, moving_at, built, due = _Display(bar), time.monotonic(), False, None
         while (scope := competitions.scope_of(SYSTEM, slug)).competition.state != "finished":
             tend()
             trouble = unattended.trouble(SYSTEM, slug)
-            paused = ["it is paused on the site."] if scope.competition.paused else []
-            display.notify([f"Waiting: {reason}" for reason in (*paused, *trouble.waiting_for)])
-            if scope.competition.state == "upcoming":
-                _prepare(slug, display, skip_broken)
-            elif scope.competition.state == "between":
-                stages.start_stage(SYSTEM, slug, scope.stage.number + 1)
+            paused = ["It is paused on the site."] if scope.competition.paused else []
+            early = [f"The next stage starts at {due.astimezone():%Y-%m-%d %H:%M:%S %Z}."] if due else []
+            display.notify([f"Waiting: {reason}" for reason in (*paused, *early, *trouble.waiting_for)])
+            due = None
+            if not built:
+                built = _check_builds(slug, display, skip_broken)
+            elif scope.competition.state in ("upcoming", "between"):
+                due = start_next(SYSTEM, slug)
             elif scope.stage.begun:
                 progress = competitions.progress(scope)
                 display.show(scope.stage.name, progress.done, progress.total, progress.time_left)
@@ -77,16 +80,18 @@ def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
             time.sleep(PAUSE)
 
 
-def _prepare(slug: str, display: _Display, skip_broken: bool) -> None:
+def _check_builds(slug: str, display: _Display, skip_broken: bool) -> bool:
+    """True once every bot has been built or left out."""
     builds = unattended.builds(SYSTEM, slug)
-    display.show("Building bots", builds.total - builds.pending, builds.total)
     if builds.pending:
-        return
+        display.show("Building bots", builds.total - builds.pending, builds.total)
+        return False
     reasons = "\n".join(f"{bot.name} cannot play. {bot.reason}" for bot in builds.broken)
+    reasons = "\n".join("".join(filter(str.isprintable, line)) for line in reasons.expandtabs().splitlines())
     if builds.broken and not skip_broken:
         raise InputError(f"{reasons}\nFix or remove it and run this again, or leave it out with --skip-broken.")
     if builds.broken:
         display.bar.console.out(reasons)
     for bot in builds.broken:
         entering.withdraw_bot(SYSTEM, slug, bot.id)
-    stages.start_stage(SYSTEM, slug)
+    return True

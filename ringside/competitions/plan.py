@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,21 +13,30 @@ import orjson
 from games.interface import Game, GameMap, InputError
 from games.registry import find_game
 from orchestrator.naming import slug_for
-from ringside.competitions.document import Document, parse, read_text
-from workers.contract import Limits, digest_of
+from ringside.competitions.document import BotTable, Document, parse, read_text
+from workers.contract import MB, Limits, digest_of
 from workers.local import Upload, read_bot
 
 HOUSE = "house:"
-_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", ".ds_store"}
+
+
+@dataclass(frozen=True)
+class PlannedBot:
+    name: str
+    upload: Upload | None
+    """None for a house bot."""
+    eligible: bool
+    starting_data: Sequence[tuple[str, bytes]] = ()
 
 
 @dataclass(frozen=True)
 class Plan:
     document: Document
     game: Game
-    bots: Sequence[Upload | str]
-    """A string is the name of a house bot."""
+    bots: Sequence[PlannedBot]
     maps: Sequence[GameMap]
+    """Without the generated ones."""
 
     @property
     def slug(self) -> str:
@@ -35,10 +45,15 @@ class Plan:
     @property
     def fingerprint(self) -> str:
         """Of all that decides the games, but for what comes with Ringside: an upgrade must not stop a resumption."""
-        settings = self.document.model_dump(mode="json", exclude_defaults=True, exclude={"bots", "maps", "description"})
-        bots = [bot if isinstance(bot, str) else [bot.name, digest_of(bot.content)] for bot in self.bots]
+        unsaid = {"game", "bots", "maps", "description"}
+        settings = self.document.model_dump(mode="json", exclude_defaults=True, exclude=unsaid)
+        bots = [
+            [bot.name, bot.upload and digest_of(bot.upload.content), bot.eligible]
+            + [[path, digest_of(content)] for path, content in bot.starting_data]
+            for bot in self.bots
+        ]
         maps = self.maps if self.document.maps else []
-        return digest_of(orjson.dumps([repr(settings.pop("seed", None)), settings, bots, maps]))
+        return digest_of(orjson.dumps([repr(settings.pop("seed", None)), self.game.slug, settings, bots, maps]))
 
 
 def read_plan(path: Path) -> Plan:
@@ -51,24 +66,59 @@ def read_plan(path: Path) -> Plan:
 
 def plan_of(document: Document, base: Path) -> Plan:
     game = find_game(document.game, base)
-    bots = [bot for written in document.bots for bot in _bots(written, game, base, document.limits)]
-    names = [bot if isinstance(bot, str) else bot.name for bot in bots]
-    folded = [name.casefold() for name in names]
-    for name in names:
-        if folded.count(name.casefold()) > 1:
-            raise InputError(f"two bots are called {name}. A bot is named after its folder or file: rename one.")
+    bots = [bot for table in document.bots for bot in _bots(table, game, base, document.limits)]
+    times = Counter(bot.name.casefold() for bot in bots)
+    for bot in bots:
+        if times[bot.name.casefold()] > 1:
+            raise InputError(
+                f"two bots are called {bot.name}. A bot is named after its folder or file. "
+                'Rename one, or list it as { path = "…", name = "…" }.'
+            )
     if len(bots) < game.min_seats:
         raise InputError(f"{game.title} needs at least {game.min_seats} bots, and `bots` names {len(bots)}.")
+    if document.generated_maps and not game.generate_map:
+        raise InputError(f"{game.title} has no map generator, so leave out `generated_maps`.")
     if document.maps is None:
-        return Plan(document, game, bots, game.maps())
-    paths = dict.fromkeys(path for written in document.maps for path in _paths(written, base, "map"))
-    return Plan(document, game, bots, [_map(path, game) for path in paths])
+        return Plan(document, game, bots, [] if document.generated_maps else game.maps())
+    maps = {one: None for written in document.maps for one in _maps(written, game, base)}
+    return Plan(document, game, bots, list(maps))
 
 
-def _bots(written: str, game: Game, base: Path, limits: Limits) -> Sequence[Upload | str]:
-    if written.lower().startswith(HOUSE):
-        return [read_bot(HOUSE + written[len(HOUSE) :].strip().lower(), game).name]
-    return [read_bot(str(path), game, limits=limits) for path in _paths(written, base, "bot")]
+def _bots(table: BotTable, game: Game, base: Path, limits: Limits) -> Sequence[PlannedBot]:
+    if table.path.lower().startswith(HOUSE):
+        if table.name or table.starting_data:
+            raise InputError(f"{table.path} is a house bot, so it takes no `name` or `starting_data`.")
+        return [PlannedBot(read_bot(HOUSE + table.path[len(HOUSE) :].strip(), game).name, None, table.eligible)]
+    data = _starting_data(table.starting_data, base, limits) if table.starting_data else ()
+    uploads = [read_bot(str(path), game, limits=limits) for path in _paths(table.path, base, "bot")]
+    return [PlannedBot(table.name or upload.name, upload, table.eligible, data) for upload in uploads]
+
+
+def _starting_data(written: str, base: Path, limits: Limits) -> list[tuple[str, bytes]]:
+    """What is in a folder, or else the files named."""
+    files, size = [], 0
+    for top in _paths(written, base, "starting data"):
+        root = top if top.is_dir() else top.parent
+        for path in top.rglob("*") if top.is_dir() else [top]:
+            name = path.relative_to(root).as_posix()
+            if not (path.is_file() and _is_wanted(name)):
+                continue
+            size += path.stat().st_size
+            if size > limits.learning_mb * MB or len(files) == limits.learning_files:
+                raise InputError(
+                    f"{written} is over the limit of {limits.learning_mb} MB in {limits.learning_files:,} files."
+                )
+            try:
+                files.append((name, path.read_bytes()))
+            except OSError as error:
+                raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    return sorted(files)
+
+
+def _maps(written: str, game: Game, base: Path) -> list[GameMap]:
+    """Files, or else the game's own map of that name."""
+    own = [one for one in game.maps() if one.name.casefold() == written.casefold()]
+    return own if own and not (base / written).exists() else [_map(path, game) for path in _paths(written, base, "map")]
 
 
 def _map(path: Path, game: Game) -> GameMap:

@@ -1,13 +1,17 @@
 """Turning a plan into a stored competition, once."""
 
-from django.db import transaction
+import secrets
 
-from games.interface import InputError
+from django.db import transaction
+from django.utils import timezone
+
+from games.interface import GameMap, InputError
 from orchestrator.access import SYSTEM
 from orchestrator.catalogue import keep_game
-from orchestrator.commands import competitions, entering, stages, unattended
-from orchestrator.reads.unattended import fingerprint_of
-from ringside.competitions.plan import Plan
+from orchestrator.commands import competitions, entering, keeping, stages, unattended
+from orchestrator.commands.starting_data import set_starting_data
+from orchestrator.reads.unattended import endless_ladder, fingerprint_of
+from ringside.competitions.plan import Plan, PlannedBot
 from workers.contract import digest_of
 
 
@@ -36,16 +40,37 @@ def store(plan: Plan) -> bool:
         use_aliases=document.aliases,
         file_fingerprint=plan.fingerprint,
     )
-    competitions.add_maps(SYSTEM, slug, plan.maps)
+    unattended.limit_bots_per_owner(SYSTEM, slug, document.bots_per_owner)
+    keeping.set_pruning(SYSTEM, slug, document.keep_replays_days, document.keep_logs_days)
+    competitions.add_maps(SYSTEM, slug, [*plan.maps, *_generated_maps(plan)])
     for bot in plan.bots:
-        if isinstance(bot, str):
-            entering.add_house_bot(SYSTEM, slug, bot, eligible=True)
-        else:
-            entering.add_listed_bot(SYSTEM, slug, bot.name, bot.filename, bot.content)
+        _enter(slug, bot)
     for number, settings in enumerate(document.stages, start=1):
-        stages.add_stage(SYSTEM, slug, settings, seed=_stage_seed(document.seed, number))
+        for key in ("deadline", "ends_at"):
+            # The bots are received now, so none of them would be in time.
+            if (moment := getattr(settings, key)) and moment <= timezone.now():
+                raise InputError(f"`{key}` in stage {number} has passed. Move it, or leave it out.")
+        stages.add_stage(SYSTEM, slug, settings, seed=_derived_seed(document.seed, str(number)))
+    if ladder := endless_ladder(SYSTEM, slug):
+        raise InputError(f"The ladder in stage {ladder} would never end. Give it `rounds` or `ends_at`.")
     return True
 
 
-def _stage_seed(seed: int | None, number: int) -> int | None:
-    return None if seed is None else int(digest_of(f"{seed}/{number}".encode())[:15], 16)
+def _enter(slug: str, bot: PlannedBot) -> None:
+    if bot.upload is None:
+        entering.add_house_bot(SYSTEM, slug, bot.name, bot.eligible)
+        return
+    bot_id = entering.add_listed_bot(SYSTEM, slug, bot.name, bot.upload.filename, bot.upload.content, bot.eligible)
+    if bot.starting_data:
+        set_starting_data(SYSTEM, bot_id, bot.starting_data)
+
+
+def _generated_maps(plan: Plan) -> list[GameMap]:
+    if not (generate := plan.game.generate_map):
+        return []
+    seeds = (_derived_seed(plan.document.seed, f"map/{number}") for number in range(plan.document.generated_maps))
+    return [generate(seed % 10**9) for seed in seeds]
+
+
+def _derived_seed(seed: int | None, purpose: str) -> int:
+    return secrets.randbits(60) if seed is None else int(digest_of(f"{seed}/{purpose}".encode())[:15], 16)
