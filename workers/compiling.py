@@ -1,6 +1,7 @@
 """Trying a language's build recipes on a source tree, each in a fresh sandbox."""
 
 import posixpath
+import re
 import shlex
 from collections.abc import Callable, Mapping
 from contextlib import closing
@@ -21,6 +22,8 @@ from workers.uploads import Source, sources_of
 BUILD_PROCESSES = 256
 PRODUCTS_MB = 200
 """What a build may add to its upload."""
+ERROR_LINES = (r"^Unhandled [^:]*:\n(.*)", r"^(.*(?:undefined reference|[Ee]rror(?:\[\w+])?: ).*)", r"(?i)^(.*error.*)")
+"""The line that says most about a failure: Lisp's form, most compilers', and a last guess."""
 
 
 class BuildFailed(InputError):
@@ -127,6 +130,7 @@ def compile_source(
 
 
 def _first_error(output: str) -> str:
-    lines = [line.strip() for line in output.splitlines() if line.strip()]
-    errors = [line for line in lines if "undefined reference" in line or "error" in line.lower()]
-    return (errors or lines[-1:] or [""])[0][:300]
+    for pattern in ERROR_LINES:
+        if found := re.search(pattern, output, re.MULTILINE):
+            return found[1].strip()[:300]
+    return output.strip().rpartition("\n")[2][:300]

@@ -146,8 +146,11 @@ def make_app(broker: str, workshop: Workshop, client: Client) -> Celery:
     app.conf.update(
         accept_content=["json"],
         task_acks_late=False,  # Leases do the retrying.
+        broker_transport_options={"ack_emulation": False},
         task_ignore_result=True,
         worker_prefetch_multiplier=1,
+        # A message held behind a long match would keep it from an idle worker, and keep a build from its place in line.
+        worker_disable_prefetch=True,
         worker_enable_remote_control=False,
         worker_disable_rate_limits=True,
         worker_proc_alive_timeout=60,

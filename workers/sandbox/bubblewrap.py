@@ -170,8 +170,9 @@ class Bubble:
     def _launch(self, means: Confinement) -> None:
         spec = self._spec
         group = janitor.process_group([f"{folder}/{cgroups.name_prefix()}" for folder in means.parents.folders])
-        self._cgroup = cgroups.Cgroup(means.parents, spec.memory_mb * MB, spec.processes)
-        self._held.callback(self._cgroup.remove)
+        self._cgroup = self._held.enter_context(
+            cgroups.borrowed(means.parents, spec.memory_mb * MB, spec.processes, group)
+        )
         theirs: dict[int, int] = {}
 
         def pipe(number: int, they_read: bool) -> int:

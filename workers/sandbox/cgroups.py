@@ -5,14 +5,19 @@ Freezing is by v2 only: v1's freezer is ten times slower than a signal, and keep
 
 import itertools
 import os
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from games.interface import HostFailure
 
 PREFIX = "ringside-"
+MOST_SPARES = 8
 _numbers = itertools.count()
+_spares: list["Cgroup"] = []
+_spares_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -103,6 +108,38 @@ def _field(descriptor: int, name: bytes) -> int:
     return int(words[words.index(name) + 1])
 
 
+@contextmanager
+def borrowed(parents: Parents, memory_bytes: int, processes: int, janitor: int) -> Iterator["Cgroup"]:
+    """Making and removing cgroups is a third of a sandbox's cost, so one that was left clean is used again.
+
+    Spares are removed by the janitor, and so are good only while it is the same one.
+    """
+    wanted = parents, memory_bytes, processes, janitor
+    with _spares_lock:
+        if group := next((spare for spare in _spares if spare.made_for == wanted), None):
+            _spares.remove(group)
+    group = group or Cgroup(parents, memory_bytes, processes)
+    group.made_for = wanted
+    try:
+        yield group
+    finally:
+        if group.reset():
+            with _spares_lock:
+                _spares.append(group)
+                if len(_spares) > MOST_SPARES:
+                    _spares.pop(0).remove()
+        else:
+            group.remove()
+
+
+def _disown_spares() -> None:
+    while _spares:
+        _spares.pop().close()
+
+
+os.register_at_fork(after_in_child=_disown_spares)
+
+
 class Cgroup:
     """One sandbox's cgroups. Those of `freezer`, `cpu`, `pressure` and `events` that the host lacks are None."""
 
@@ -112,7 +149,9 @@ class Cgroup:
         self.doors: list[int] = []
         """A process joins by writing 0 to each of these, which is far quicker than being moved by its parent."""
         self.freezer = self.cpu = self.pressure = self.events = None
+        self.made_for: object = None
         self._parents, self._memory_bytes = parents, memory_bytes
+        self._cpu_before = self._waited_before = 0.0
         self._name = name = f"{name_prefix()}{next(_numbers)}"
         try:
             for parent in parents.folders:
@@ -142,29 +181,63 @@ class Cgroup:
         self._open.append(os.open(path, flags))
         return self._open[-1]
 
+    def _number(self, parent: str | None, file: str) -> int:
+        with open(f"{parent}/{self._name}/{file}", "rb", buffering=0) as counter:
+            return int(counter.read(64))
+
     def cpu_seconds(self) -> float | None:
-        return None if self.cpu is None else _field(self.cpu, b"usage_usec") / 1e6
+        return None if self.cpu is None else _field(self.cpu, b"usage_usec") / 1e6 - self._cpu_before
 
     def waited_seconds(self) -> float | None:
         """Time in which all of its runnable threads were kept off the core by others."""
-        return None if self.pressure is None else int(os.pread(self.pressure, 4096, 0).rsplit(b"=", 1)[1]) / 1e6
+        if self.pressure is None:
+            return None
+        return int(os.pread(self.pressure, 4096, 0).rsplit(b"=", 1)[1]) / 1e6 - self._waited_before
 
     def killed_for_memory(self) -> bool:
         """Raises HostFailure if it was killed within its limit, because the whole host ran short."""
         if self.events is None or not _field(self.events, b"oom_kill"):
             return False
-        if self._parents.memory == self._parents.unified:
-            reached_limit = _field(self.events, b"max") > 0
-        else:
-            peaks = Path(f"{self._parents.memory}/{self._name}").glob("memory*.max_usage_in_bytes")
-            reached_limit = max(int(peak.read_text()) for peak in peaks) > 0.95 * self._memory_bytes
-        if not reached_limit:
+        if not self._reached_limit(self.events):
             raise HostFailure("The worker's host ran out of memory. Give it more, or give it fewer slots.")
         return True
 
-    def remove(self) -> None:
+    def _reached_limit(self, events: int) -> bool:
+        if self._parents.memory == self._parents.unified:
+            return _field(events, b"max") > 0
+        try:
+            peak = self._number(self._parents.memory, "memory.memsw.max_usage_in_bytes")
+        except FileNotFoundError:
+            peak = self._number(self._parents.memory, "memory.max_usage_in_bytes")
+        return peak > 0.95 * self._memory_bytes
+
+    def reset(self) -> bool:
+        """Make it as good as new. False if its last program left any mark that the next could feel."""
+        memory, pids = self._parents.memory, self._parents.pids
+        if self.events is None or not pids:
+            return False
+        try:
+            held = self._number(
+                memory, "memory.current" if memory == self._parents.unified else "memory.usage_in_bytes"
+            )
+            if held > self._memory_bytes // 200 or self._number(pids, "pids.current"):
+                return False
+            if _field(self.events, b"oom_kill") or self._reached_limit(self.events):
+                return False
+            if self.freezer is not None:
+                os.write(self.freezer, b"0")
+            self._cpu_before += self.cpu_seconds() or 0.0
+            self._waited_before += self.waited_seconds() or 0.0
+        except OSError:
+            return False
+        return True
+
+    def close(self) -> None:
         while self._open:
             os.close(self._open.pop())
+
+    def remove(self) -> None:
+        self.close()
         while self._made:
             # One that the kernel still holds is left to the janitor.
             with suppress(OSError):

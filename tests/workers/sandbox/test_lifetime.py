@@ -55,7 +55,18 @@ def test_a_bot_is_not_root_on_the_host_and_none_of_it_outlives_its_sandbox(works
         assert "CapPrm:\t0000000000000000" in status
         assert "NoNewPrivs:\t1" in status
     assert not any(map(is_alive, processes))
-    assert cgroups_of(os.getpid(), workshop.host) == []
+    assert not any((group / "cgroup.procs").read_text() for group in cgroups_of(os.getpid(), workshop.host))
+
+
+def test_a_sandbox_inherits_neither_time_nor_a_frozen_state_from_the_one_before(workshop):
+    busy = "import time\nwhile time.process_time() < 0.2: pass\nprint()\ninput()"
+    with closing(workshop.host.start(Spec(["python3", "-u", "-c", busy]))) as box:
+        BotSeat("bot", box, Limits()).receive(60)
+        assert box.usage().cpu >= 0.19
+
+    with closing(workshop.host.start(Spec(SLEEPERS))) as box:
+        started(box)
+        assert box.usage().cpu < 0.1
 
 
 @pytest.mark.parametrize("cgroups", ["on", "off"])
