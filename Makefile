@@ -2,8 +2,11 @@
 PYTHON ?= $(firstword $(foreach name,python3 python3.14 python3.13 python3.12 python3.11,$(shell \
 	$(name) -c 'import sys; sys.version_info >= (3, 11) and print("$(name)")' 2>/dev/null)))
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n 2 --dist worksteal
+ON_POSTGRESQL := $(PYTEST) --ds tests.settings_postgresql tests/orchestrator \
+	--ignore tests/orchestrator/formats --ignore tests/orchestrator/stats
 
-.PHONY: setup run test lint lock system-packages
+.PHONY: setup run test test-postgresql lint lock system-packages
 
 setup: .venv/.ready
 
@@ -19,7 +22,11 @@ system-packages:
 	scripts/install-test-packages
 
 test: setup system-packages
-	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+	$(PYTEST) $(ARGS)
+	$(if $(ARGS),,$(ON_POSTGRESQL))
+
+test-postgresql: setup system-packages
+	$(ON_POSTGRESQL) $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check

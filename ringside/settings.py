@@ -20,9 +20,9 @@ SECRET_KEY = environment.text("RINGSIDE_SECRET_KEY") or data_folder.secret(DATA_
 
 # Addresses
 
-SITE_URL = environment.text("RINGSIDE_SITE_URL", "http://localhost:8000").rstrip("/")
+SITE_URL = environment.address("RINGSIDE_SITE_URL", "https", "http").rstrip("/") or "http://localhost:8000"
 _SITE = urlsplit(SITE_URL)
-if _SITE.scheme not in ("http", "https") or not _SITE.hostname or _SITE.path:
+if not _SITE.hostname or _SITE.path:
     raise InputError(f"RINGSIDE_SITE_URL must look like https://bots.example.org, not {SITE_URL!r}.")
 _HOST = f"[{_SITE.hostname}]" if ":" in _SITE.hostname else _SITE.hostname
 ALLOWED_HOSTS = [_HOST, "localhost", "127.0.0.1", "[::1]", *environment.words("RINGSIDE_ALLOWED_HOSTS")]
@@ -31,8 +31,10 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL]
 REDIS_URL = environment.address("RINGSIDE_REDIS_URL", "redis", "rediss", "unix") or data_folder.redis_url(DATA_DIR)
 # Celery spells a Unix socket differently from redis-py.
 BROKER_URL = environment.text("RINGSIDE_BROKER_URL", REDIS_URL.replace("unix://", "redis+socket://", 1))
-# As workers on other machines reach it, for the command on the operations page. They cannot reach a Unix socket.
-WORKER_BROKER_URL = environment.text("RINGSIDE_WORKER_BROKER_URL", "" if "+socket:" in BROKER_URL else BROKER_URL)
+# As workers on other machines reach it, for the command on the operations page.
+WORKER_BROKER_URL = environment.address("RINGSIDE_WORKER_BROKER_URL", "redis", "rediss")
+if "@" in BROKER_URL and "@" not in WORKER_BROKER_URL:
+    WORKER_BROKER_URL = WORKER_BROKER_URL.replace("://", f"://{urlsplit(BROKER_URL).netloc.rpartition('@')[0]}@", 1)
 CHANNEL_LAYERS: dict[str, Any] = {
     "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
 }
@@ -186,12 +188,12 @@ if _issuer := environment.text("RINGSIDE_OIDC_URL"):
     _SIGN_IN_ORIGINS += ["{}://{}".format(*urlsplit(_issuer)[:2]), *environment.words("RINGSIDE_OIDC_ORIGINS")]
 INSTALLED_APPS += [f"allauth.socialaccount.providers.{name}" for name in SOCIALACCOUNT_PROVIDERS]
 
-_MAIL = urlsplit(environment.text("RINGSIDE_MAIL_URL"))
+_MAIL = urlsplit(environment.address("RINGSIDE_MAIL_URL", "smtp", "smtps"))
 MAIL_CONFIGURED = bool(_MAIL.geturl())
 DEFAULT_FROM_EMAIL = environment.text("RINGSIDE_MAIL_FROM", f"ringside@{_SITE.hostname}")
 EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if MAIL_CONFIGURED else 'dummy'}.EmailBackend"
 if MAIL_CONFIGURED:
-    if _MAIL.scheme not in ("smtp", "smtps") or not _MAIL.hostname:
+    if not _MAIL.hostname:
         raise InputError("RINGSIDE_MAIL_URL must look like smtp://user:password@host:587, or start with smtps://.")
     EMAIL_HOST, EMAIL_TIMEOUT = _MAIL.hostname, 20
     EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_MAIL.username or ""), unquote(_MAIL.password or "")

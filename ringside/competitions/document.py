@@ -72,7 +72,7 @@ def read_text(path: Path) -> str:
 
 def parse(text: str, source: str) -> Document:
     try:
-        table = _tidied(tomllib.loads(text), source)
+        table = _tidied(_loads(text), source)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{source} is not valid TOML: {error}.{_toml_hint(text, str(error))}") from None
     except RecursionError:
@@ -81,6 +81,14 @@ def parse(text: str, source: str) -> Document:
         return Document.model_validate(table)
     except ValidationError as error:
         raise InputError("\n".join(f"{source}: {_explain(problem)}" for problem in error.errors())) from None
+
+
+def _loads(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        # Text copied from a web page can bring no-break spaces and a Markdown fence along.
+        return tomllib.loads(re.sub(r"(?m)^```\w* *$", "", text.replace("\xa0", " ")))
 
 
 def _tidied(value: Any, source: str) -> Any:

@@ -33,9 +33,9 @@ class Stack:
         if environment.text("RINGSIDE_REDIS_URL"):
             raise InputError("--broker-port opens Ringside's own Redis, and RINGSIDE_REDIS_URL names another.")
         claims.claim_port(host, port, option="--broker-port").close()
-        self.opening, password = (host, port), data_folder.redis_password(self.folder, create=True)
-        address = _url(_public_name(host), port).replace("http://", f"redis://:{password}@")
-        os.environ.setdefault("RINGSIDE_WORKER_BROKER_URL", address)
+        data_folder.redis_password(self.folder, create=True)
+        self.opening = host, port
+        os.environ.setdefault("RINGSIDE_WORKER_BROKER_URL", _url(_public_name(host), port).replace("http", "redis", 1))
 
     def start(self, slots: int | None, token: str) -> None:
         from ringside import settings

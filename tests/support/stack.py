@@ -20,7 +20,8 @@ RINGSIDE = [sys.executable, "-m", "ringside"]
 
 
 def environment_for(data, **variables):
-    return {**os.environ, "DJANGO_SETTINGS_MODULE": "ringside.settings", "RINGSIDE_DATA": str(data), **variables}
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
+    return {**inherited, "DJANGO_SETTINGS_MODULE": "ringside.settings", "RINGSIDE_DATA": str(data), **variables}
 
 
 def python_in(environment, code):

@@ -55,8 +55,9 @@ def test_paths_are_relative_to_the_file_and_maps_come_in_natural_order(read):
         CUP.replace('["maps/*.txt"]', "'MAPS\\*.TXT'"),
         CUP.replace('"bots/alice.py", "bots/bob"', '"bots/*"'),
         CUP.replace("[[stages]]", "[stages]").replace("20", '"20"'),
+        f"```toml\n{CUP}```\n".replace(" = ", "\xa0= "),
     ],
-    ids=["bom", "utf-16", "cp1252", "crlf", "capitals", "windows-path", "pattern", "one-stage"],
+    ids=["bom", "utf-16", "cp1252", "crlf", "capitals", "windows-path", "pattern", "one-stage", "pasted"],
 )
 def test_a_file_as_people_save_it_means_the_same(read, content):
     assert read(content).fingerprint == read().fingerprint

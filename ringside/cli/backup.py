@@ -1,0 +1,61 @@
+"""`ringside backup`."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from games.interface import HostFailure, InputError
+from ringside import environment
+from ringside.cli.options import Data, choose_data, start_django
+
+
+def command(
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="A new .tar or .tar.gz file, or - for standard output.", show_default="named by the time"),
+    ] = None,
+    data: Data = None,
+) -> None:
+    """Save the database and every stored file in one archive. The site may be running.
+
+    Example: ringside backup site.tar
+    """
+    folder = choose_data(data)
+    if not environment.text("DATABASE_URL") and not (folder / "ringside.sqlite3").exists():
+        raise InputError(f"There is no site in {folder} to back up. Name its data folder with --data.")
+    start_django(data, migrate=False)
+    from django.utils import timezone
+
+    from ringside import database
+    from ringside.backup import archive
+
+    database.connect()
+    if file == Path("-"):
+        if sys.stdout.isatty():
+            raise InputError("A backup is not text. Send it to a file: ringside backup - > site.tar")
+        typer.echo(f"Saved the database and {archive.write(sys.stdout.buffer, False).files:,} files.", err=True)
+        return
+    if file is None or file.is_dir():
+        file = Path(file or ".", f"ringside-{timezone.now():%Y%m%d-%H%M%S}.tar")
+    if os.path.lexists(file):
+        raise InputError(f"{file} exists already, and a backup replaces nothing. Choose another name.")
+    try:
+        # It gets its name only when it is whole. Only its owner can read it: it holds source code and password hashes.
+        descriptor, partial = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}.") from None
+    try:
+        with open(descriptor, "wb") as stream:
+            contents = archive.write(stream, compress=file.suffix.lower() in (".gz", ".tgz"))
+            stream.flush()
+            os.fsync(descriptor)
+        os.replace(partial, file)
+    except OSError as error:
+        raise HostFailure(f"The backup was not made: {error}.") from None
+    finally:
+        Path(partial).unlink(missing_ok=True)
+    typer.echo(f"Saved the database and {contents.files:,} files in {file} ({file.stat().st_size / 2**20:,.1f} MB).")

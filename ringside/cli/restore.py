@@ -1,0 +1,43 @@
+"""`ringside restore`."""
+
+import shutil
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Annotated
+
+import typer
+
+from games.interface import InputError
+from ringside import data_folder
+from ringside.cli.options import Data, choose_data, start_django
+
+
+def command(
+    file: Annotated[
+        Path, typer.Argument(help="Made by `ringside backup`, or - for standard input.", show_default=False)
+    ],
+    data: Data = None,
+) -> None:
+    """Load a backup into an empty site that is not running. It may use another kind of database or file store.
+
+    Example: ringside restore site.tar --data new-folder
+    """
+    from ringside.stack.claims import claim_folder
+
+    with ExitStack() as held:
+        try:
+            stream: IO[bytes] = sys.stdin.buffer if file == Path("-") else held.enter_context(file.open("rb"))
+        except OSError as error:
+            raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+        folder = data_folder.create(choose_data(data))
+        held.enter_context(claim_folder(folder))
+        if not stream.seekable():
+            pipe, stream = stream, held.enter_context(tempfile.TemporaryFile(dir=folder))
+            shutil.copyfileobj(pipe, stream)
+        start_django(data)
+        from ringside.backup import archive
+
+        contents = archive.restore(stream, "Standard input" if file == Path("-") else str(file))
+    typer.echo(f"Restored the database and {contents.files:,} files, as they were at {contents.made_at}.")
