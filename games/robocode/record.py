@@ -52,7 +52,8 @@ class Record:
         self._micros: list[list[int]] = []
         self._rounds: list[Round] = []
         self._shots: list[list[float]] = []
-        self._scores = [0.0] * self._count
+        self._scores = [0] * self._count
+        self._running_scores: list[list[int]] = []
         self._allocated = [0] * self._count
         self._false_starts: list[set[int]] = [set() for _ in match.guests]
         self._cut_short = False
@@ -63,11 +64,14 @@ class Record:
             case ["turn", robots, micros]:
                 self._frames.append(robots)
                 self._micros.append(micros)
+                self._running_scores.append(self._scores)
                 current = self._rounds[-1]
                 if robots.count(0) > len(current.deaths):
                     current.deaths = {seat: current.deaths.get(seat, turn) for seat, at in enumerate(robots) if not at}
                 if current.decided is None and len(current.deaths) >= self._count - 1:
                     current.decided = turn
+            case ["scores", scores]:
+                self._scores = [round(score) for score in scores]
             case ["round"]:
                 self._rounds.append(Round(turn, dict.fromkeys(self._absent, turn - 1)))
             case ["shot", *shot]:
@@ -137,8 +141,11 @@ class Record:
             "rounds": [{"start": r.start, "decided": r.decided, "deaths": list(r.deaths.items())} for r in rounds],
             "chapters": [{"title": f"Round {number}", "turn": r.start} for number, r in enumerate(rounds, start=1)],
         }
-        energy = [[round(frame[seat][5]) if frame[seat] else 0 for frame in frames] for seat in range(count)]
-        return Outcome(seats, max(len(frames) - 1, 0), self._ending(seats), frames, setup, {"Energy": energy})
+        graph = {
+            "Score": [[scores[seat] for scores in self._running_scores] for seat in range(count)],
+            "Energy": [[frame[seat][5] if frame[seat] else 0 for frame in frames] for seat in range(count)],
+        }
+        return Outcome(seats, max(len(frames) - 1, 0), self._ending(seats), frames, setup, graph)
 
     def _ending(self, seats: list[SeatOutcome]) -> str:
         best = [seat for seat, result in enumerate(seats) if result.rank == 1]

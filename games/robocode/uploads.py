@@ -37,7 +37,7 @@ def build(upload: Mapping[str, bytes], filename: str, machine: Machine) -> Built
             raise InputError(f"{filename} holds {len(jars)} jars: {', '.join(jars[:8])}. Upload one robot at a time.")
         files, packaged = dict(machine.unpack(upload[jars[0]], jars[0])), True
     if teams := _ending(files, ".team"):
-        raise InputError(f"{teams[0]} describes a team. Battles here are of single robots: package one on its own.")
+        repairs.append(f"Left out the team {teams[0]}: battles here are of single robots.")
     if _ending(files, ".java") and not (packaged and _ending(files, ".class")):
         files = _compiled(files, machine, repairs)
     found = {path: each for path in _ending(files, ".class") if (each := read_class(files[path]))}
@@ -163,6 +163,6 @@ def _resources(files: Mapping[str, bytes], main: str) -> dict[str, bytes]:
         elif folder and ".data/" not in path.lower():
             top = folder.split("/")[0]
             _, found, rest = f"/{path}".partition(f"/{top}/")
-            if found and not path.lower().endswith((".java", ".class", ".jar", ".zip", ".properties", ".dll")):
+            if found and not path.lower().endswith((".java", ".class", ".jar", ".zip", ".properties", ".team", ".dll")):
                 kept[f"{top}/{rest}"] = data
     return kept

@@ -29,9 +29,9 @@ function box(context, x, y, width, height, radius) {
 }
 
 function shortened(context, text, room) {
-  let letters = [...text].slice(0, 40);
-  if (letters.length === [...text].length && context.measureText(text).width <= room) return text;
-  while (letters.length > 1 && context.measureText(`${letters.join("")}…`).width > room) letters = letters.slice(0, -1);
+  if (context.measureText(text).width <= room) return text;
+  const letters = [...text].slice(0, 40);
+  while (letters.length > 1 && context.measureText(`${letters.join("")}…`).width > room) letters.pop();
   return `${letters.join("")}…`;
 }
 
@@ -49,7 +49,8 @@ function tanksAt({ frames, turn, seats }, round, progress) {
     const next = (progress && frames[turn + 1][seat]) || now;
     const before = (turn > round.start && frames[turn - 1][seat]) || now;
     const [x, y] = [0, 1].map((axis) => now[axis] + (next[axis] - now[axis]) * progress);
-    const [body, gun, radar] = [2, 3, 4].map((part) => (now[part] + turnBetween(now[part], next[part]) * progress) * RADIANS);
+    const heading = (part) => (now[part] + turnBetween(now[part], next[part]) * progress) * RADIANS;
+    const [body, gun, radar] = [2, 3, 4].map(heading);
     const sweep = turnBetween(before[4], now[4]) * RADIANS;
     return [{ seat, x, y, body, gun, radar, sweep, energy: now[5], ...seats[seat] }];
   });
@@ -258,16 +259,19 @@ function drawPanel(context, { seats, theme, turn }, round, tanks, left, top, wid
 function drawCaption(context, { setup, seats, theme, turn }, round, field) {
   Object.assign(context, { textAlign: "left", textBaseline: "bottom", fillStyle: theme.muted });
   context.font = `600 12px ${theme.font}`;
-  const caption = round.number ? `Round ${round.number} of ${setup.rounds.length}` : `${setup.width} × ${setup.height}`;
+  const size = `${setup.width} × ${setup.height}`;
+  const caption = round.number ? `Round ${round.number} of ${setup.rounds.length}` : size;
   context.fillText(caption, field.left + 10, field.bottom - 8);
   if (round.decided === null || turn < round.decided) return;
   const fallen = new Set(round.deaths.filter(([, died]) => died <= round.decided).map(([seat]) => seat));
   const winner = seats.find((_, seat) => !fallen.has(seat));
   context.font = `700 ${field.across < 420 ? 14 : 18}px ${theme.font}`;
-  const words = winner ? `${shortened(context, winner.name, field.across / 2.5)} wins round ${round.number}` : "Nobody is left";
-  const [x, y, wide] = [field.left + field.across / 2, (field.top + field.bottom) / 2, context.measureText(words).width + 36];
+  const words = `${shortened(context, winner?.name ?? "Nobody", field.across / 2.5)} wins round ${round.number}`;
+  const [x, y] = [field.left + field.across / 2, (field.top + field.bottom) / 2];
+  const wide = context.measureText(words).width + 36;
   box(context, x - wide / 2, y - 21, wide, 42, 21);
-  Object.assign(context, { fillStyle: faded(theme.background, 0.9), strokeStyle: winner?.color ?? theme.muted, lineWidth: 2 });
+  context.fillStyle = faded(theme.background, 0.9);
+  Object.assign(context, { strokeStyle: winner?.color ?? theme.muted, lineWidth: 2 });
   context.fill();
   context.stroke();
   Object.assign(context, { textAlign: "center", textBaseline: "middle", fillStyle: theme.text });

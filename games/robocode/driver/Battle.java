@@ -14,8 +14,8 @@ import robocode.control.RobotSpecification;
 /**
  * Runs one battle through Robocode's control API, and reports it on standard output.
  *
- * <p>Standard input has "width height rounds maxTurns turnNanos seats", then "seat classPath name" for each robot, whose
- * jar is robots/SEAT.jar, then an empty line.
+ * <p>Standard input has "width height rounds maxTurns turnNanos seats", then "seat classPath name" for each
+ * robot, whose jar is robots/SEAT.jar, then an empty line.
  */
 public final class Battle {
     public static void main(String[] arguments) {

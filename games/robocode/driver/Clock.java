@@ -55,7 +55,8 @@ final class Clock {
     }
 
     /** The dead may still be saving their data, so they get time too. */
-    void endTurn(int turn, boolean[] alive, boolean fighting) throws ReflectiveOperationException, InterruptedException {
+    void endTurn(int turn, boolean[] alive, boolean fighting)
+            throws ReflectiveOperationException, InterruptedException {
         for (int index = 0; index < cpu.length; index++) {
             if (turnsAwake[index] > STUCK_TURNS) {
                 used[index] = 0;

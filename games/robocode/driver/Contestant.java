@@ -37,7 +37,7 @@ final class Contestant {
     static void attach(List<Contestant> contestants) throws ReflectiveOperationException {
         List<?> peers = (List<?>) read(read(ContainerBase.getComponent(IBattleManagerBase.class), "battle"), "robots");
         if (peers.size() != contestants.size()) {
-            throw new IllegalStateException("Robocode seated " + peers.size() + " of " + contestants.size() + " robots.");
+            throw new IllegalStateException("Robocode seated only " + peers.size() + " of the robots.");
         }
         for (int index = 0; index < peers.size(); index++) {
             Contestant contestant = contestants.get(index);

@@ -33,6 +33,7 @@ final class Recorder extends BattleAdaptor {
     private final double[] scores;
     private final double[] banked;
     private final Map<Long, Shot> shots = new HashMap<>();
+    private double[] scoresSent;
     private int rounds;
     private int frames;
     private int curtain;
@@ -147,6 +148,10 @@ final class Recorder extends BattleAdaptor {
                         .append(degrees(robot.getRadarHeading())).append(',')
                         .append((long) Math.ceil(robot.getEnergy())).append(']');
             }
+        }
+        if (!Arrays.equals(scores, scoresSent)) {
+            scoresSent = scores.clone();
+            reports.send("scores", new StringBuilder(Arrays.toString(scores)));
         }
         reports.send("turn", Arrays.asList(places), new StringBuilder(Arrays.toString(micros)));
         frames++;

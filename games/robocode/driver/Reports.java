@@ -37,7 +37,7 @@ final class Reports {
         unsent.append('"');
         for (char letter : text.toCharArray()) {
             if (letter < ' ' || letter == '"' || letter == '\\') {
-                unsent.append("\\u00").append(Character.forDigit(letter / 16, 16)).append(Character.forDigit(letter % 16, 16));
+                unsent.append("\\u00").append(letter / 16).append(Character.forDigit(letter % 16, 16));
             } else {
                 unsent.append(letter);
             }

@@ -56,10 +56,11 @@ def test_nothing_that_the_engine_would_trust_or_act_on_is_kept(build, workshop):
     smuggled = classes()["trial/Snoop.class"].replace(b"trial/Snoop", b"kotlin/Snop")
     extras = {"trial/Helper.class": smuggled, "trial/inner.jar": jar("Snoop"), "trial/Other.data/x": "x"}
 
-    report = build(jar("Gunner", extras), "gunner.jar")
+    report = build(jar("Gunner", {**extras, "trial/Gang.team": ""}), "gunner.jar")
 
     assert contents(workshop, report) == ["trial/Gunner.class", "trial/Gunner.properties"]
-    assert "kotlin" in report.repairs[0]
+    assert "Gang.team" in report.repairs[0]
+    assert "kotlin" in report.repairs[1]
 
 
 def test_several_robots_need_one_to_be_named(build):
@@ -75,7 +76,6 @@ def test_several_robots_need_one_to_be_named(build):
     [
         (lambda: b"print('hello')", "MyBot.py", "There is no robot in MyBot.py"),
         (lambda: jar("Sentry"), "s.jar", "BorderSentry"),
-        (lambda: jar("Gunner", {"trial/Gang.team": ""}), "g.jar", "describes a team"),
         (lambda: jar("Gunner")[:200], "g.jar", "truncated or damaged"),
         (lambda: jar("Gunner", {"../x.class": ""}), "g.jar", "leaves its folder"),
         (lambda: b'sample = "../sampleteam/MyFirstDroid"', "bot.toml", "no sample robot called"),

@@ -11,7 +11,8 @@ final class Geometry {
     }
 
     static Point2D.Double project(Point2D from, double bearing, double distance) {
-        return new Point2D.Double(from.getX() + Math.sin(bearing) * distance, from.getY() + Math.cos(bearing) * distance);
+        return new Point2D.Double(
+                from.getX() + Math.sin(bearing) * distance, from.getY() + Math.cos(bearing) * distance);
     }
 
     static double clamp(double value, double least, double most) {

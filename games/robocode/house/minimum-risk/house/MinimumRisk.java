@@ -1,7 +1,9 @@
 package house;
 
 import java.awt.geom.Point2D;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import robocode.ScannedRobotEvent;
 import robocode.util.Utils;
@@ -10,33 +12,32 @@ import robocode.util.Utils;
  * Tries points around itself, and drives to the least risky.
  *
  * <p>Most robots shoot at whoever is nearest. So an enemy with nobody nearer than a point will target us there, and
- * only for such enemies does it matter that we cross their line of fire rather than drive along it.
+ * it is from the bullets of such enemies that our path must keep clear.
  */
 public class MinimumRisk extends MeleeRobot {
-    private static final int CANDIDATES = 40;
+    private static final int CANDIDATES = 20;
     private static final double MARGIN = 30;
+    private static final double BULLET_SPEED = 13;
     /** Static, so that what was learned in one round serves in the next. */
     private static final Map<String, GuessFactorGun> GUNS = new HashMap<>();
 
     private final Map<String, Long> changedSpeed = new HashMap<>();
+    /** Where we have been, newest first. */
+    private final List<Point2D.Double> trail = new ArrayList<>();
     private Point2D.Double goal;
-    private Point2D.Double departed;
 
     @Override
     void move() {
-        boolean arrived = goal == null || here.distance(goal) < 25;
-        if (arrived) {
-            departed = here;
-        }
-        // On the way, only a much safer point is worth a change of mind.
-        double least = arrived ? Double.POSITIVE_INFINITY : 0.75 * risk(goal);
-        double reach = Geometry.clamp(0.7 * here.distance(target.at), 90, 240);
+        trail.add(0, here);
+        trail.subList(Math.min(trail.size(), 60), trail.size()).clear();
+        // On the way, only a clearly safer point is worth a change of mind.
+        double least = goal == null || here.distance(goal) < 40 ? Double.POSITIVE_INFINITY : 0.85 * risk(goal);
         for (int candidate = 0; candidate < CANDIDATES; candidate++) {
             double bearing = 2 * Math.PI * (candidate + Utils.getRandom().nextDouble()) / CANDIDATES;
-            double distance = 70 + (reach - 70) * Utils.getRandom().nextDouble();
+            double distance = 90 + 90 * Utils.getRandom().nextDouble();
             Point2D.Double point = inside(Geometry.project(here, bearing, distance), MARGIN);
-            double risk = here.distance(point) < 60 ? Double.POSITIVE_INFINITY : risk(point);
-            if (risk < least) {
+            double risk = here.distance(point) < 80 ? Double.POSITIVE_INFINITY : risk(point);
+            if (risk < least || goal == null) {
                 least = risk;
                 goal = point;
             }
@@ -45,18 +46,38 @@ public class MinimumRisk extends MeleeRobot {
     }
 
     private double risk(Point2D.Double point) {
-        double course = Geometry.bearing(here, point);
-        Point2D.Double halfway = Geometry.project(here, course, here.distance(point) / 2);
+        Point2D.Double halfway = new Point2D.Double((here.x + point.x) / 2, (here.y + point.y) / 2);
         double risk = 0;
         for (Enemy enemy : enemies()) {
-            double strength = Geometry.clamp(enemy.energy / (getEnergy() + 1), 0.3, 2);
-            double headOn = Math.abs(Math.cos(course - Geometry.bearing(here, enemy.at)));
-            double targeted = Math.max(chanceOfTargeting(enemy, point), chanceOfTargeting(enemy, here));
+            double strength = Geometry.clamp(enemy.energy / (getEnergy() + 1), 0.5, 2);
             double nearness = 1 / (enemy.at.distanceSq(point) + 1) + 0.3 / (enemy.at.distanceSq(halfway) + 1);
-            risk += strength * nearness * (1 + chanceOfTargeting(enemy, point) + 3 * targeted * headOn);
+            double chance = chanceOfTargeting(enemy, point);
+            risk += strength * nearness * (1 + chance);
+            // Bullets that are in the air were aimed by where we are now, not by where we are going.
+            double firing = enemy.energy == 0 ? 0 : chanceOfTargeting(enemy, here);
+            risk += firing * 4 * exposure(enemy, point) / (enemy.at.distanceSq(here) + 200 * 200);
         }
-        // Bullets are still on their way to where we have been.
-        return risk * (1 + 3000 / (departed.distanceSq(point) + 1000));
+        return risk;
+    }
+
+    /** The share of an enemy's bullets, fired straight at us every few turns, that would meet us on the way. */
+    private double exposure(Enemy enemy, Point2D.Double point) {
+        double flight = here.distance(enemy.at) / BULLET_SPEED;
+        double course = Geometry.bearing(here, point);
+        double turn = course - getHeadingRadians();
+        // Turning, and speeding up or reversing, each delay us.
+        double delay = 5 * Math.abs(Math.sin(turn)) + (8 - getVelocity() * Math.signum(Math.cos(turn))) / 2;
+        double across = Math.sin(course - Geometry.bearing(enemy.at, here));
+        double sideX = (here.y - enemy.at.y) / here.distance(enemy.at);
+        double sideY = (enemy.at.x - here.x) / here.distance(enemy.at);
+        double hits = 0;
+        int bullets = 0;
+        for (int age = 0; age < Math.min(flight, trail.size()); age += 3, bullets++) {
+            double aimedAt = (trail.get(age).x - here.x) * sideX + (trail.get(age).y - here.y) * sideY;
+            double miss = across * Geometry.clamp(8 * (flight - age - delay), -20, here.distance(point) + 60) - aimedAt;
+            hits += 1 / (1 + miss * miss / (40 * 40));
+        }
+        return hits / bullets;
     }
 
     private double chanceOfTargeting(Enemy enemy, Point2D point) {
