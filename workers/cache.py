@@ -8,7 +8,7 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from games.interface import HostFailure
@@ -34,9 +34,6 @@ class Cache:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         for kind in IN_USE_SECONDS:
             (self.root / kind).mkdir(mode=0o700, exist_ok=True)
-        self._empty = self.root / "empty"
-        self._empty.mkdir(exist_ok=True)
-        self._empty.chmod(0o755)
 
     def _write(self, path: Path, content: bytes) -> None:
         descriptor, name = tempfile.mkstemp(dir=self.root / "temporary")
@@ -104,7 +101,7 @@ class Cache:
     @contextmanager
     def snapshot(self, files: Mapping[str, str], fetch: Fetch) -> Iterator[Path]:
         """A folder of hard links to cached files: path -> digest."""
-        with self._scratch() if files else nullcontext(self._empty) as folder:
+        with self._scratch() as folder:
             for name, digest in files.items():
                 source, target = self.file(digest, fetch), _place(folder, name)
                 try:

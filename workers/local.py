@@ -6,7 +6,7 @@ import itertools
 import os
 import re
 import tarfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -63,6 +63,11 @@ def _read_bot(argument: str, game: Game, base: Path, limits: Limits) -> Upload:
             known = ", ".join(game.house_bots) or "none"
             raise InputError(f"{game.title} has no house bot called {name!r}. Its house bots are: {known}.")
         return Upload(name, f"{name}.tar.gz", bundles.pack(bundles.files_in(game.house_bots[name].folders)))
+    return read_upload(argument, base, limits)
+
+
+def read_upload(argument: str, base: Path = Path(), limits: Limits = DEFAULT_LIMITS) -> Upload:
+    """A folder, an archive or one source file, whatever its game. Raises InputError."""
     path = Path(os.path.abspath(base / os.path.expanduser(argument)))
     filename = os.fsencode(path.name).decode(errors="replace")
     try:
@@ -154,6 +159,7 @@ def play_bots(
     limits: Limits = DEFAULT_LIMITS,
     learning: Sequence[Path | None] = (),
     round_number: int = 1,
+    on_tick: Callable[[], None] = lambda: None,
 ) -> Played:
     """One match. A seat with a `learning` folder finds it in read/, and its write/ is then laid over it."""
     check_seats(game, len(bots))
@@ -182,7 +188,7 @@ def play_bots(
         limits=limits,
         seats=seats,
     )
-    played = play_match(workshop, game, order, cached_only)
+    played = play_match(workshop, game, order, cached_only, on_tick)
     reports = list(played.report.seats)
     for number, (report, folder) in enumerate(zip(reports, folders, strict=True)):
         writes = {path: played.files[digest] for path, digest in report.writes.items()}

@@ -129,7 +129,7 @@ def seat_spec(workshop: Workshop, seat: SeatOrder, limits: Limits, fetch: Fetch,
         equipment = workshop.toolchain(program.language).equipment
     except MissingToolchain as missing:
         raise HostFailure(f"This worker cannot run {program.language}: {missing}.") from None
-    read = held.enter_context(workshop.cache.snapshot(seat.read, fetch))
+    read = held.enter_context(workshop.cache.snapshot(seat.read, fetch)) if seat.read else None
     return Spec(
         command_of(program.launch, limits),
         {**equipment.environment, **seat.environment},

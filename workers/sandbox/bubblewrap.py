@@ -24,7 +24,17 @@ NOBODY = 65534
 START_SECONDS = 60
 MOST_SCRATCH_FILES = 120_000
 # The gate is a POSIX shell, which can name only descriptors below 10.
-GATE, FIRST_DOOR, INFO, MAPPED, FILTER, PASSWD = 3, 4, 7, 8, 9, 10
+GATE, FIRST_DOOR, INFO, MAPPED, FILTER, PASSWD, LIBRARIES = 3, 4, 7, 8, 9, 10, 11
+LIBRARY_INDEX = "/etc/ld.so.cache"
+LINKS = {
+    "/dev/random": "urandom",
+    "/dev/fd": "/proc/self/fd",
+    "/dev/stdin": "fd/0",
+    "/dev/stdout": "fd/1",
+    "/dev/stderr": "fd/2",
+    "/dev/shm": f"{SCRATCH}/tmp",
+    "/tmp": f"{SCRATCH}/tmp",
+}
 ENVIRONMENT = {"PATH": SYSTEM_PATH, "HOME": "/tmp", "TMPDIR": "/tmp", "LANG": "C.UTF-8", "USER": "bot"}
 
 
@@ -42,40 +52,42 @@ class Confinement:
 
 @cache
 def _system_arguments() -> list[str]:
-    arguments = ["--ro-bind", "/usr", "/usr"]
-    for path in ("/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"):
+    """bubblewrap reads the whole mount table after each mount, which is much of its cost. So mounts are few, and the
+    host's disks, whose lines in that table can be very long, come last."""
+    arguments = ["--dir", "/dev", "--perms", "0755", "--dir", "/etc"]
+    for device in ("/dev/null", "/dev/zero", "/dev/urandom"):
+        arguments += ["--dev-bind", device, device]
+    # Were /proc writable, an ordinary user's program could take over pid 1, which is neither watched nor frozen.
+    arguments += ["--proc", "/proc", "--remount-ro", "/proc"]
+    for link, target in LINKS.items():
+        arguments += ["--symlink", target, link]
+    for path in ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives"):
         if os.path.islink(path):
             arguments += ["--symlink", os.readlink(path), path]
         elif os.path.exists(path):
-            arguments += ["--perms", "0755", "--dir", os.path.dirname(path)] * (path.count("/") > 1)
             arguments += ["--ro-bind", path, path]
-    # Were /proc writable, an ordinary user's program could take over pid 1, which is neither watched nor frozen.
-    arguments += ["--proc", "/proc", "--remount-ro", "/proc"]
-    arguments += ["--dir", "/dev", "--symlink", "/proc/self/fd", "/dev/fd"]
-    for device in ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"):
-        arguments += ["--dev-bind", device, device]
-    for number, stream in enumerate(("stdin", "stdout", "stderr")):
-        arguments += ["--symlink", f"/proc/self/fd/{number}", f"/dev/{stream}"]
-    return [*arguments, "--symlink", f"{SCRATCH}/tmp", "/tmp", "--symlink", f"{SCRATCH}/tmp", "/dev/shm"]
+    return arguments
 
 
-def _arguments(means: Confinement, spec: Spec, doors: int) -> list[str]:
+def _arguments(means: Confinement, spec: Spec, doors: int, library_index: bool) -> list[str]:
     layout = folders.layout_of(spec.folder) if spec.folder else folders.Layout()
     room = spec.scratch_mb * MB + layout.room + folders.room_for(map(len, spec.files.values()))
     arguments = [means.bwrap, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
     arguments += ["--hostname", "ringside", "--info-fd", str(INFO), "--cap-drop", "ALL", *_system_arguments()]
     arguments += ["--perms", "0644", "--file", str(PASSWD), "/etc/passwd"]
+    arguments += ["--perms", "0644", "--file", str(LIBRARIES), LIBRARY_INDEX] * library_index
     arguments += ["--size", str(room), "--tmpfs", SCRATCH, "--dir", WORKING_FOLDER]
     arguments += ["--perms", "01777", "--dir", f"{SCRATCH}/tmp"]
     binds = [(f"{spec.folder}/{path}", path) for path in layout.mounted]
-    for source, target in [*binds, *((str(mount.source), mount.target) for mount in spec.mounts)]:
+    for source, target in [*binds, *((mount.source, mount.target) for mount in spec.mounts)]:
         target = os.path.join(WORKING_FOLDER, target)
         # Left to itself, bubblewrap would make the folders above a mount private to root.
-        arguments += ["--dir", os.path.dirname(target), "--ro-bind", source, target]
+        arguments += ["--dir", os.path.dirname(target)]
+        arguments += ["--ro-bind", str(source), target] if source else ["--perms", "0555", "--dir", target]
     for path, size in spec.outputs.items():
         target = os.path.join(WORKING_FOLDER, path)
         arguments += ["--dir", os.path.dirname(target), "--perms", "0777", "--size", str(size), "--tmpfs", target]
-    arguments += ["--remount-ro", "/", "--chdir", WORKING_FOLDER]
+    arguments += ["--chdir", WORKING_FOLDER]
     if means.seccomp:
         arguments += ["--seccomp", str(FILTER)]
     if means.setpriv:
@@ -84,7 +96,8 @@ def _arguments(means: Confinement, spec: Spec, doors: int) -> list[str]:
         arguments += ["--", means.setpriv, f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
         arguments += ["--inh-caps=-all", "--bounding-set=-all"]
     else:
-        arguments += ["--uid", str(NOBODY), "--gid", str(NOBODY)]
+        # The root folder belongs to whoever started bubblewrap, which here is the program's own user.
+        arguments += ["--remount-ro", "/", "--uid", str(NOBODY), "--gid", str(NOBODY)]
     joins = "".join(f"echo 0 >&{FIRST_DOOR + door} && " for door in range(doors))
     closes = " ".join(f"{number}>&-" for number in range(GATE, 10))
     # The program's variables are set last of all, so that none of them can steer a process that is still root.
@@ -199,10 +212,12 @@ class Bubble:
                 if content:
                     theirs[number] = os.memfd_create("setup")
                     os.pwrite(theirs[number], content, 0)
+            with suppress(FileNotFoundError):
+                theirs[LIBRARIES] = os.open(LIBRARY_INDEX, os.O_RDONLY)
             given = {**theirs, **dict(enumerate(self._cgroup.doors, FIRST_DOOR))}
             if spec.merge_output:
                 given[1] = given[2]
-            self._monitor = _spawn(_arguments(means, spec, len(self._cgroup.doors)), given, group)
+            self._monitor = _spawn(_arguments(means, spec, len(self._cgroup.doors), LIBRARIES in given), given, group)
         finally:
             for descriptor in theirs.values():
                 os.close(descriptor)
@@ -226,13 +241,13 @@ class Bubble:
             raise OSError("bubblewrap ended early")
         gate = struct.unpack("3i", credentials[0][2])[0]
         processes = spec.processes + (not means.setpriv) + (0 if counts_processes_by_sandbox() else 8192)
-        for kind, most in (
+        for limit, most in (
             (resource.RLIMIT_NPROC, processes),
             (resource.RLIMIT_NOFILE, 1024),
             (resource.RLIMIT_CORE, 0),
         ):
-            hard = resource.getrlimit(kind)[1]
-            resource.prlimit(gate, kind, (most if hard < 0 else min(most, hard),) * 2)
+            hard = resource.getrlimit(limit)[1]
+            resource.prlimit(gate, limit, (most if hard < 0 else min(most, hard),) * 2)
         root = f"/proc/{gate}/root"
         self._folders = {
             path: self._keep(os.open(root + os.path.join(WORKING_FOLDER, path), os.O_RDONLY | os.O_DIRECTORY))

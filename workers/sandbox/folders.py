@@ -33,7 +33,8 @@ def room_for(sizes: Iterable[int]) -> int:
 
 @lru_cache(maxsize=256)
 def layout_of(top: Path) -> Layout:
-    folders, copied, mounted, sizes = [], [], [], []
+    folders, copied, sizes = [], [], []
+    mounted: list[str] = []
     for folder, subfolders, names in os.walk(top):
         inside = os.path.relpath(folder, top)
         files = {os.path.normpath(f"{inside}/{name}"): os.lstat(f"{folder}/{name}").st_size for name in names}

@@ -43,7 +43,9 @@ class Plain:
         if spec.folder:
             shutil.copytree(spec.folder, self._folder)
         for mount in spec.mounts:
-            if not os.path.isabs(mount.target):
+            if mount.source is None:
+                (self._folder / mount.target).mkdir(parents=True)
+            elif not os.path.isabs(mount.target):
                 (shutil.copytree if mount.source.is_dir() else shutil.copy)(mount.source, self._folder / mount.target)
         for path in (".", *spec.outputs):
             (self._folder / path).mkdir(parents=True, exist_ok=True)

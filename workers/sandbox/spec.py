@@ -16,7 +16,8 @@ WATCH_SECONDS = 0.02
 class Mount:
     """A host file or folder, read-only. A relative target is inside the working folder."""
 
-    source: Path
+    source: Path | None
+    """None is an empty folder, which costs less than a mount."""
     target: str
 
 
