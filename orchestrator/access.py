@@ -25,6 +25,7 @@ from .models import (
     RoundTally,
     Snapshot,
     Stage,
+    StrengthTest,
     Team,
 )
 
@@ -212,3 +213,7 @@ def visible_matches(viewer: Viewer) -> QuerySet[Match]:
         | Q(competition__in=organised_competitions(viewer))
         | Q(bot__in=kept_bots(viewer))
     )
+
+
+def visible_tests(viewer: Viewer) -> QuerySet[StrengthTest]:
+    return StrengthTest.objects.filter(new__bot__in=kept_bots(viewer))

@@ -1,6 +1,7 @@
 """One idempotent loop: expire, try, plan, seal, offer. It remembers nothing that matters, so it can be killed at
 any moment, and two can run at once."""
 
+import itertools
 import logging
 import threading
 import time
@@ -11,34 +12,35 @@ from celery import Celery
 from django.conf import settings
 from django.db import connection
 
-from . import health, lifecycle, pruning, stages, trials, versions
+from . import health, lifecycle, pruning, stages, strength, trials, versions
 from .models import Stage
 from .offers import Offers, Send
 
 log = logging.getLogger(__name__)
 
 PAUSE = 0.2
+PASSES_A_CHORE = 5
+"""What goes by the clock is looked at about once a second; what keeps slots fed, on every pass."""
 COMPLAINT_SECONDS = 30
 
 
-def steps(offers: Offers) -> list[Callable[[], None]]:
+def steps(offers: Offers, with_chores: bool) -> list[Callable[[], None]]:
     in_play = stages.stages_in_play()
+    chores = [lifecycle.expire_leases, versions.expire_leases, stages.start_due, pruning.prune]
     return [
-        lifecycle.expire_leases,
-        versions.expire_leases,
+        *(chores if with_chores else []),
         trials.advance_trials,
+        strength.advance_tests,
         lifecycle.unblock_casual,
-        stages.start_due,
-        pruning.prune,
         *(partial(stages.advance, stage) for stage in in_play),
         lambda: offers.top_up([stage for stage in in_play if stage.state == Stage.State.RUNNING]),
     ]
 
 
-def tick(offers: Offers) -> None:
+def tick(offers: Offers, with_chores: bool = True) -> None:
     """One pass. A step that fails does not stop the others; the first error is raised at the end."""
     errors = []
-    for step in steps(offers):
+    for step in steps(offers, with_chores):
         try:
             step()
         except Exception as error:
@@ -49,13 +51,14 @@ def tick(offers: Offers) -> None:
 
 def run_forever(stop: threading.Event) -> None:
     offers, complained_at = Offers(celery_sender()), -float("inf")
+    passes = itertools.count()
     while not stop.is_set():
         health.beat()
         problem, cause = "", None
         try:
             # On a full disk no lease expires either: results wait on their workers.
             if not (problem := health.disk_problem()):
-                tick(offers)
+                tick(offers, with_chores=next(passes) % PASSES_A_CHORE == 0)
         except Exception as error:
             problem, cause = "The coordinator could not finish a pass, and will keep trying.", error
             connection.close()

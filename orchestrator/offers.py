@@ -90,6 +90,10 @@ class Offers:
         slots = sum(pool.slots for pool in pools)
         quota = (max(slots // 2, 1) if competing else 2 * slots) - sum(not unoffered for _, unoffered in rows)
         doable = [work for work, unoffered in rows if unoffered and any(pool.can_do(work.needs) for pool in pools)]
+        if len(doable) > quota > 0:
+            # An upload may have a deadline to meet, so it goes before anyone's practice.
+            practice = set(casual.filter(kind=Match.Kind.PRACTICE).values_list("pk", flat=True))
+            doable.sort(key=lambda work: work.model is Match and work.pk in practice)
         return self._offer(doable[: max(quota, 0)], pools, URGENT)
 
     def _offer(self, works: Sequence[Work], pools: list[Pool], priority: int) -> Counter[str]:

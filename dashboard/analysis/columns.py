@@ -12,6 +12,7 @@ from orchestrator.reads.matches import SeatLine
 from orchestrator.reads.standings import Totals
 from orchestrator.stats.scores import Record
 
+LONG_NAME, TAIL = 20, 4
 FRAMES_A_SECOND = {"starcraft": 24}
 """The real-time games whose results can be imported. Their turns are frames."""
 
@@ -24,10 +25,14 @@ def abbreviation(short: str, meaning: str) -> str:
 
 
 def chip(bot: Player | SeatLine, address: str = "") -> str:
-    """As the `bot_chip` tag draws it, at a fraction of the cost."""
+    """Like the `bot_chip` tag, at a fraction of the cost."""
     name = escape(bot.name)
     tag, href = ("a", f' href="{escape(address)}"') if address else ("span", "")
-    return f'<{tag} class="bot hue-{bot.hue}"{href} title="{name}"><span>{name}</span></{tag}>'
+    text = f"<span>{name}</span>"
+    # Long names often differ only at the end, so they are cut in the middle. Plain ASCII splits safely anywhere.
+    if len(bot.name) > LONG_NAME and bot.name[-TAIL - 1 :].isascii():
+        text = f'<span>{escape(bot.name[:-TAIL])}</span><span class="tail">{escape(bot.name[-TAIL:])}</span>'
+    return f'<{tag} class="bot hue-{bot.hue}"{href} title="{name}">{text}</{tag}>'
 
 
 def rank(find: Callable[[Row], int | None]) -> Column[Row]:

@@ -38,7 +38,7 @@ def crosstable(scope: Scope, standings: Standings, rows: Sequence[Standing], on:
             return _cell(figure / 100, address, title, upset=record.wins > record.losses and row.is_below(other))
 
         name = escape(other.player.name)
-        heading = _heading(other.player.name, links.bot(other.player), f"hue-{other.player.hue}")
+        heading = _heading(f"{other.rank or ''} {other.player.name}".strip(), links.bot(other.player))
         return Column(other.player.name, value, draw, heading=heading, classes="")
 
     figure = "share of the pair’s score" if melee else "score"
@@ -153,8 +153,8 @@ def _classes(cells: Sequence[object]) -> str:
     return "heat turned" if len(cells) > UPRIGHT_UP_TO else "heat"
 
 
-def _heading(name: str, address: str, classes: str = "") -> str:
-    return f'<a class="column {classes}" href="{escape(address)}" title="{escape(name)}">{escape(name)}</a>'
+def _heading(name: str, address: str) -> str:
+    return f'<a class="column" href="{escape(address)}" title="{escape(name)}">{escape(name)}</a>'
 
 
 def _cell(share: float, address: str, title: str, upset: bool = False, shade: int | None = None) -> str:

@@ -9,7 +9,8 @@ from dashboard.analysis import columns
 from dashboard.analysis.links import Links
 from dashboard.analysis.pictures import trend
 from dashboard.analysis.tables import MISSING, Column, Table
-from orchestrator.reads.competitions import MapName, Scope
+from dashboard.templatetags.ui import language_name
+from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.curves import History
 from orchestrator.reads.standings import Standing, Standings, Totals
 
@@ -22,6 +23,10 @@ MEASURES = {
 }
 
 totals: Callable[[Standing], Totals] = attrgetter("totals")
+
+
+def about(player: Player, name: str) -> str:
+    return language_name(player.language) if name == "language" else getattr(player, name)
 
 
 def identify(row: Standing) -> tuple[str, int]:
@@ -63,7 +68,7 @@ class StandingsTable:
             column if column.value and any(map(column.value, rows)) else replace(column, draw=None)
             for column in (replace(counted[2], heading="Illegal"), replace(counted[3], heading="Memory"))
         ]
-        about = [Column(name.capitalize(), attrgetter(f"player.{name}"), None) for name in ABOUT]
+        facts = [Column(name.capitalize(), attrgetter(f"player.{name}"), None) for name in ABOUT]
         figures = [
             *score,
             columns.games(totals, self._matches),
@@ -75,7 +80,7 @@ class StandingsTable:
             Column("Version", attrgetter("player.version"), None),
             Column("Status", _status, None),
         ]
-        return self._table([self._name(True), *figures, *self._rating(), *self._trend(), *about, *status], rows)
+        return self._table([self._name(True), *figures, *self._rating(), *self._trend(), *facts, *status], rows)
 
     def _table(self, shown: Sequence[Column[Standing]], rows: Sequence[Standing]) -> Table[Standing]:
         note = self.standings.order + (" * Plays, but cannot win." if self.starred else "")
@@ -95,7 +100,7 @@ class StandingsTable:
                 html += ' <span class="badge bad">disqualified</span>'
             elif self.starred and not player.eligible:
                 html += " " + columns.abbreviation("*", "Plays, but cannot win")
-            if with_details and (details := " · ".join(filter(None, attrgetter(*ABOUT)(player)))):
+            if with_details and (details := " · ".join(filter(None, (about(player, name) for name in ABOUT)))):
                 html += f'<small class="about" title="{escape(details)}">{escape(details)}</small>'
             return html
 
@@ -134,7 +139,7 @@ class StandingsTable:
         ]
 
     def _trend(self) -> list[Column[Standing]]:
-        if (history := self.history) is None or len(history.rounds) < 2:
+        if (history := self.history) is None:
             return []
 
         def curves(row: Standing) -> str:

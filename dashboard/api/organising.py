@@ -1,4 +1,4 @@
-"""An organiser's main actions."""
+"""Making a competition, setting it up, and pausing it."""
 
 from typing import Annotated, Any, Literal
 
@@ -8,12 +8,12 @@ from pydantic import Field
 from dashboard.api.callers import SIGNED_IN
 from dashboard.api.competitions import Competition
 from dashboard.api.competitions import router as public_router
-from dashboard.api.shapes import Form, Name, Number, Prose, Shape
+from dashboard.api.shapes import Form, Name, Prose, Shape
 from dashboard.middleware import Request
 from games.interface import GameMap
-from orchestrator.commands import competitions, entering, setup, stages
-from orchestrator.commands.stages import StageSettings
-from orchestrator.reads import manage
+from orchestrator.commands import competitions, entering, setup
+from orchestrator.errors import Invalid
+from orchestrator.reads import manage, operations
 from orchestrator.reads.competitions import header
 from workers.contract import Limits
 
@@ -65,8 +65,8 @@ class NewMap(Form):
 
 
 class NewMaps(Form):
-    bundled: bool = False
-    """Add the game's own."""
+    bundled: list[Name] = Field([], max_length=competitions.MOST_MAPS)
+    """The game's own, by name."""
     generated: int = Field(0, ge=0, le=setup.MOST_GENERATED)
     maps: list[NewMap] = Field([], max_length=competitions.MOST_MAPS)
 
@@ -87,8 +87,31 @@ class Entered(Shape):
     bot_id: str
 
 
-class NewStage(Shape):
-    number: int
+class Queue(Shape):
+    running: int
+    ready: int
+    blocked: int
+    failed: int
+    builds: int
+    reasons: list[tuple[str, int]]
+    """Why matches wait, and how many for each reason."""
+
+
+class Worker(Shape):
+    name: str
+    health: str
+    problem: str
+    slots: int
+    busy: int
+    isolation: str
+    games: list[str]
+    languages: list[str]
+
+
+class Operations(Shape):
+    queue: Queue
+    workers: list[Worker]
+    alarms: list[str]
 
 
 class Member(Shape):
@@ -138,9 +161,11 @@ def list_maps(request: Request, slug: str) -> Any:
 @router.post("/competitions/{slug:slug}/maps", response=list[MapRow], summary="Add maps, all or none")
 def add_maps(request: Request, slug: str, body: NewMaps) -> Any:
     manage.settings(request.viewer, slug)  # Only an organiser may set the generator to work.
-    maps = [GameMap(each.name, each.text) for each in body.maps]
+    game, maps = header(request.viewer, slug).game, [GameMap(each.name, each.text) for each in body.maps]
     if body.bundled or body.generated or not maps:
-        maps += setup.gather_maps(header(request.viewer, slug).game, body.bundled, body.generated, [])
+        maps += setup.gather_maps(game, body.bundled, body.generated, [])
+    if unknown := set(body.bundled) - {each.name for each in maps}:
+        raise Invalid(f"{game} has no map of its own called {min(unknown)!r}.")
     competitions.add_maps(request.viewer, slug, maps)
     return manage.maps(request.viewer, slug)
 
@@ -160,18 +185,7 @@ def resume(request: Request, slug: str) -> None:
     competitions.set_paused(request.viewer, slug, False)
 
 
-@router.post("/competitions/{slug:slug}/stages", response={201: NewStage}, summary="Add a stage")
-def add_stage(request: Request, slug: str, body: StageSettings) -> Any:
-    return {"number": stages.add_stage(request.viewer, slug, body)}
-
-
-@router.put(
-    "/competitions/{slug:slug}/stages/{int:number}", response=DONE, summary="Replace a pending stage's settings"
-)
-def change_stage(request: Request, slug: str, number: Number, body: StageSettings) -> None:
-    stages.change_stage(request.viewer, slug, number, body)
-
-
-@router.post("/competitions/{slug:slug}/stages/{int:number}/start", response=DONE, summary="Start a stage")
-def start_stage(request: Request, slug: str, number: Number) -> None:
-    stages.start_stage(request.viewer, slug, number)
+@router.get("/competitions/{slug:slug}/operations", response=Operations, summary="Workers, the queue and why it waits")
+def get_operations(request: Request, slug: str) -> Any:
+    queue = operations.queue(request.viewer, slug)
+    return {"queue": queue, "workers": operations.workers(request.viewer), "alarms": operations.alarms(request.viewer)}

@@ -10,7 +10,19 @@ from ninja import NinjaAPI
 from ninja.openapi.docs import DocsBase
 from ninja.renderers import BaseRenderer
 
-from dashboard.api import analysis, bots, competitions, learning, matches, organising, site
+from dashboard.api import (
+    analysis,
+    bots,
+    bracket,
+    competitions,
+    learning,
+    matches,
+    organising,
+    practice,
+    rulings,
+    site,
+    stages,
+)
 from dashboard.api.callers import ANYONE
 from dashboard.api.errors import Refusal, answer_error
 
@@ -86,5 +98,5 @@ api = Api(
 )
 for _kind in list(api._exception_handlers):
     api.add_exception_handler(_kind, answer_error)
-for _module in (site, competitions, analysis, matches, bots, learning, organising):
+for _module in (site, competitions, analysis, bracket, matches, bots, learning, practice, organising, stages, rulings):
     api.add_router("", _module.router)

@@ -18,8 +18,8 @@ class Region(template.Node):
     def render(self, context: template.Context) -> str:
         name, request = self.name.resolve(context), getattr(context, "request", None)
         if isinstance(request, Rerun):
-            # Django's word for "write no token": the browser adds its own.
-            with context.push(csrf_token="NOTPROVIDED"):
+            # Each browser adds its own token.
+            with context.push(csrf_token=""):
                 request.regions[name] = self.nodelist.render(context)
             return ""
         classes = self.classes.resolve(context) if self.classes else ""

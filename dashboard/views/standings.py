@@ -9,7 +9,7 @@ from dashboard import filters
 from dashboard.analysis import columns, grids
 from dashboard.analysis.links import Links
 from dashboard.analysis.pages import respond
-from dashboard.analysis.standings import ABOUT, StandingsTable
+from dashboard.analysis.standings import ABOUT, StandingsTable, about
 from dashboard.analysis.tables import Column, Table
 from dashboard.filters import Control
 from dashboard.live.pages import live
@@ -58,11 +58,11 @@ def _narrowed(request: Request, rows: Sequence[Standing]) -> tuple[list[Standing
     """Filtering leaves the ranks as they are among all bots."""
     kept, controls = list(rows), []
     for name in ABOUT:
-        values = {getattr(row.player, name) for row in rows}
+        values = {getattr(row.player, name): about(row.player, name) for row in rows}
         if wanted := request.GET.get(name):
             kept = [row for row in kept if getattr(row.player, name) == wanted]
         if wanted or len(values) > 1:
-            options = [(value, value) for value in sorted(values, key=str.casefold) if value]
+            options = [(value, values[value]) for value in sorted(values, key=str.casefold) if value]
             controls.append(filters.picker(request, name, name.capitalize(), "All", options))
     return kept, controls
 

@@ -5,9 +5,10 @@ from typing import Literal, Self
 
 from django.db import transaction
 from django.db.models import Max
+from django.utils import timezone
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
-from orchestrator import announce, rulings, stages
+from orchestrator import announce, pinning, rulings, stages
 from orchestrator.access import Viewer, one
 from orchestrator.catalogue import game_named
 from orchestrator.embargo import rounds_of
@@ -135,6 +136,9 @@ def set_rounds(actor: Viewer, slug: str, number: int, rounds: int) -> None:
     stage = _in_rounds(actor, slug, number)
     if not (begun := _current_round(stage)) <= rounds <= MOST_ROUNDS:
         raise Invalid(f"{stage.name} has reached round {begun}, so give a number from {begun} to {MOST_ROUNDS:,}.")
+    closing = pinning.closing_of(stage) if stage.format == Stage.Format.LADDER else None
+    if closing and closing <= timezone.now():
+        raise Invalid(f"{stage.name} has closed. To let it play on, move its deadline or its end.")
     before = rounds_of(stage) if stage.format == Stage.Format.ROUND_ROBIN else stage.rounds
     if rounds != before:
         verb = "Extended" if before and rounds > before else "Shortened"

@@ -913,7 +913,10 @@ class Migration(migrations.Migration):
                 ("elo1", models.FloatField()),
                 ("max_games", models.PositiveIntegerField()),
                 ("seed", models.BigIntegerField(default=orchestrator.models.identifiers.new_seed)),
+                ("limits", models.JSONField(default=dict)),
+                ("learning", models.JSONField(default=dict)),
                 ("verdict", models.CharField(blank=True, max_length=20)),
+                ("games", models.PositiveIntegerField(null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("finished_at", models.DateTimeField(db_index=True, null=True)),
                 (

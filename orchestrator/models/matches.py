@@ -22,7 +22,12 @@ class StrengthTest(models.Model):
     elo1 = models.FloatField()
     max_games = models.PositiveIntegerField()
     seed = models.BigIntegerField(default=new_seed)
+    limits = models.JSONField(default=dict)
+    learning = models.JSONField(default=dict)
+    """Bot's key -> what it finds in read/ in every game: its starting data as it was when the test began."""
     verdict = models.CharField(max_length=20, blank=True)
+    games = models.PositiveIntegerField(null=True)
+    """How many its verdict rests on. Any that ended later do not count."""
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True, db_index=True)
 

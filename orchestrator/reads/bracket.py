@@ -37,7 +37,7 @@ class Tie:
 
     key: str
     number: int | None
-    """Counts the series that are played, for "Winner of 3"."""
+    """Counts the series that are played, for "Winner of #3"."""
     corners: list[Corner]
     games: list[GameLink]
     decided_by: str
@@ -88,7 +88,7 @@ def bracket(scope: Scope) -> Bracket:
         earlier = by_key[source.series]
         if any(earlier.byes):
             return awaited(earlier.slot.sources[earlier.byes.index(False)])
-        return f"{'Winner' if source.winner else 'Loser'} of {numbers[source.series]}"
+        return f"{'Winner' if source.winner else 'Loser'} of #{numbers[source.series]}"
 
     def tie(series: Series) -> Tie:
         corners = [

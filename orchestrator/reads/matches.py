@@ -149,7 +149,7 @@ def _under_embargo(scope: Scope) -> bool:
 
 def _ids(scope: Scope, wanted: Selection, most: int, last: int | None = None) -> list[int]:
     matches, in_range = finished(scope, wanted, last)
-    if not (wanted.bot or wanted.result or wanted.fault or wanted.seat is not None):
+    if not (wanted.bot or wanted.opponent or wanted.result or wanted.fault or wanted.seat is not None):
         return list(matches.order_by("-pk").values_list("pk", flat=True)[:most])
 
     seats = Seat.objects.filter(in_range, entry__in=_candidates(scope, wanted))
@@ -185,7 +185,8 @@ def _candidates(scope: Scope, wanted: Selection) -> list[int]:
     """The entries worth searching: a rare result would otherwise be looked for among everyone's matches."""
     if wanted.bot:
         return _keys(wanted.bot)
-    tallies = scope.sight.entry_tallies(scope.row).filter(**{f"{RESULTS.get(wanted.result, 'games')}__gt": 0})
+    column = RESULTS[wanted.result] if wanted.result and not wanted.opponent else "games"
+    tallies = scope.sight.entry_tallies(scope.row).filter(**{f"{column}__gt": 0})
     return sorted(set((tallies.filter(map=wanted.map.key) if wanted.map else tallies).values_list("entry", flat=True)))
 
 
@@ -193,7 +194,9 @@ def _count(scope: Scope, wanted: Selection) -> int | None:
     one_seat = bool(wanted.bot) or wanted.seat is not None
     if wanted.first_round or wanted.last_round or (wanted.fault and (wanted.result or wanted.opponent)):
         return None
-    if (wanted.opponent and wanted.seat is not None) or (not one_seat and (wanted.fault or wanted.result)):
+    if (wanted.opponent and (wanted.seat is not None or not wanted.bot)) or (
+        not one_seat and (wanted.fault or wanted.result)
+    ):
         return None
 
     tallies: QuerySet

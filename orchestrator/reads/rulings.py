@@ -9,6 +9,7 @@ from orchestrator import rulings
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.errors import Invalid
 from orchestrator.models import Attempt, Competition, Match, Ruling, Seat, Stage, Worker
+from orchestrator.reads.listings import after
 from orchestrator.reads.matches import MatchLine, lines
 from orchestrator.rulings import Action, MatchFilter
 
@@ -61,9 +62,9 @@ class Choices:
     workers: list[tuple[str, str]]
 
 
-def record(viewer: Viewer, slug: str, page: int = 1) -> list[RulingLine]:
+def record(viewer: Viewer, slug: str, page: int = 1, cursor: str = "") -> list[RulingLine]:
     """Newest first. There is one more than a page if another page follows."""
-    rows = competition_to_organise(viewer, slug).rulings.select_related("made_by", "undone_by").order_by("-pk")
+    rows = after(competition_to_organise(viewer, slug).rulings.select_related("made_by", "undone_by"), cursor)
     return [_line(ruling) for ruling in rows[(page - 1) * PAGE : page * PAGE + 1]]
 
 

@@ -39,6 +39,11 @@ class StageDesk:
         return self.settings.name
 
     @property
+    def has_times(self) -> bool:
+        starts = self.state == Stage.State.PENDING and (self.settings.starts_at or self.settings.follows_on)
+        return bool(self.deadline or self.closes_at or starts)
+
+    @property
     def begun(self) -> bool:
         return self.state in BEGUN
 

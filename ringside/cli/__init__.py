@@ -7,7 +7,6 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -17,6 +16,8 @@ from games.interface import HostFailure, InputError
 
 def _show_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         typer.echo(f"ringside {version('ringside')}")
         raise typer.Exit
 
@@ -34,7 +35,7 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
     modules = {found.name.rstrip("_").replace("_", "-"): found.name for found in pkgutil.iter_modules(__path__)}
     if arguments and arguments[0] in modules:
         modules = {arguments[0]: modules[arguments[0]]}
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(no_args_is_help=True, add_completion=True, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_root)
     for name, module in modules.items():
         contents = vars(import_module(f"{__name__}.{module}"))

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from games.interface import Game, GameMap, InputError
+from games.names import handle_for
 from games.registry import find_game
 from games.replays import fill_names
 from games.text import decode_text
 from ringside.cli.options import Json, print_json
+from ringside.cli.playing import GameName, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument
 
 if TYPE_CHECKING:
     from workers.contract import MatchReport
@@ -21,27 +23,41 @@ LOG_LINES = 15
 
 
 def command(
-    game: Annotated[str, typer.Argument(help="planet-wars, robocode, or a folder with a game.toml.")],
-    bots: Annotated[list[str], typer.Argument(help="Folders, archives, source files or house:NAME, in seat order.")],
+    game: GameName,
+    bots: Annotated[list[str], bot_argument("Folders, archives, source files or house:NAME, in seat order.")],
     map_: Annotated[
         str | None,
-        typer.Option("--map", metavar="FILE", help="A map file, or one of the game's own.", show_default="by the seed"),
+        typer.Option(
+            "--map",
+            metavar="FILE",
+            help="A map file, one of the game's own, or `generated` from the seed.",
+            show_default="by the seed",
+        ),
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Repeats a match.", show_default="a random one")] = None,
-    max_turns: Annotated[int | None, typer.Option(min=1, max=1_000_000, show_default="the game's")] = None,
-    turn_seconds: Annotated[float | None, typer.Option(min=0.001, max=3600, show_default="the game's")] = None,
-    memory_mb: Annotated[int, typer.Option(min=16, max=262_144, help="Each bot's memory.")] = 1024,
-    replay: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the replay here.")] = None,
+    max_turns: MaxTurns = None,
+    turn_seconds: TurnSeconds = None,
+    memory_mb: MemoryMb = 1024,
+    watch: Annotated[bool, typer.Option("--watch", help="Open the replay in the browser.")] = False,
+    replay: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the replay here: gzipped JSON, or a web page if FILE.html."),
+    ] = None,
     learning: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep each bot's learning data in DIR/NAME between matches.")
     ] = None,
     round_: Annotated[int, typer.Option("--round", min=1, help="What bots see as RINGSIDE_ROUND.")] = 1,
-    no_sandbox: Annotated[
-        bool, typer.Option("--no-sandbox", help="Run the bots as you, with no protection. Only for bots you trust.")
-    ] = False,
+    no_sandbox: NoSandbox = False,
     json: Json = False,
 ) -> None:
-    """Play one match on this machine, with no server. Example: ringside play planet-wars my-bot house:rush"""
+    """Play one match on this machine, with no server.
+
+    Examples:
+
+    ringside play planet-wars my-bot house:rush --watch
+
+    ringside play planet-wars my-bot old.zip --map generated --seed 7 --replay game.json.gz
+    """
     from ringside.workshop import local_workshop
     from workers import local
     from workers.contract import Limits
@@ -70,11 +86,8 @@ def command(
     else:
         _tell(played.report, names, [f"{bot.program.command} ({bot.program.runtime})" for bot in built])
         _say(f"Map {game_map.name}, seed {seed}.")
-    if replay:
-        try:
-            replay.write_bytes(played.files[played.report.replay])
-        except OSError as error:
-            raise InputError(f"The replay cannot be saved as {replay}: {error.strerror}.") from None
+    if replay or watch:
+        _keep_replay(played.files[played.report.replay], rules, names, seed, replay, watch)
 
 
 def choose_map(game: Game, wanted: str | None, seed: int) -> GameMap:
@@ -82,6 +95,8 @@ def choose_map(game: Game, wanted: str | None, seed: int) -> GameMap:
     if wanted is None:
         return own[seed % len(own)]
     path = Path(wanted).expanduser()
+    if game.generate_map and wanted.lower() == "generated" and not path.is_file():
+        return game.generate_map(seed)
     if not path.exists() and (named := [each for each in own if each.name.lower() == wanted.lower()]):
         return named[0]
     try:
@@ -96,6 +111,19 @@ def choose_map(game: Game, wanted: str | None, seed: int) -> GameMap:
         return GameMap(path.stem, game.check_map(decode_text(content)))
     except InputError as error:
         raise InputError(f"{wanted}: {error}") from None
+
+
+def _keep_replay(replay: bytes, game: Game, names: Sequence[str], seed: int, file: Path | None, watch: bool) -> None:
+    from ringside import replay_page
+
+    as_page = file is not None and file.suffix.lower() in (".html", ".htm")
+    title = " v ".join(names) if len(names) == 2 else f"A match of {len(names)} bots"
+    page = replay_page.page(replay, game, title) if as_page or watch else b""
+    if file:
+        replay_page.save(file, page if as_page else replay)
+    if watch:
+        shown = file if file and as_page else replay_page.keep(page, f"{handle_for(title)}-{seed}")
+        _say(replay_page.show(shown), err=True)
 
 
 def _document(report: "MatchReport", names: Sequence[str], game_map: GameMap, seed: int) -> dict[str, object]:

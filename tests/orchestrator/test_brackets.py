@@ -23,7 +23,7 @@ def final(viewer=SYSTEM):
 
 def test_a_bracket_with_a_bye_is_played_game_by_game_to_one_winner():
     stage = make_competition(format="single-elimination", best_of=3, learning=True)
-    assert final() == ["alice", "Winner of 1"]
+    assert final() == ["alice", "Winner of #1"]
 
     assert play_all() == 4
 
@@ -91,7 +91,7 @@ def test_a_bot_that_retires_keeps_its_wins_and_forfeits_the_rest():
 def test_a_hidden_bracket_is_drawn_only_as_far_as_it_is_released():
     make_competition(FOUR, format="single-elimination", hidden=True)
     play_all()
-    assert final(VISITOR) == ["Winner of 1", "Winner of 2"]
+    assert final(VISITOR) == ["Winner of #1", "Winner of #2"]
 
     embargo.release_round(SYSTEM, "cup", 1)
     assert (final(VISITOR), drawn(VISITOR).winner) == (["alice", "bob"], None)

@@ -1,5 +1,6 @@
 import pytest
 
+from orchestrator import announce
 from orchestrator.access import SYSTEM, VISITOR
 from orchestrator.commands import embargo, rulings
 from orchestrator.errors import Invalid
@@ -65,3 +66,14 @@ def test_a_rerun_in_an_earlier_stage_does_not_hide_a_later_one_again():
     rulings.rule_on_matches(SYSTEM, "cup", "rerun", MatchFilter(stage=1), "Wrong limits.")
 
     assert public() == (["running", "finished"], 3)
+
+
+def test_public_sockets_are_not_even_woken_by_hidden_play(monkeypatch):
+    make_competition(rounds=2, hidden=True)
+    add_stage(format="single-elimination", take=2, follows_on=True)
+    announced = []
+    monkeypatch.setattr(announce, "competition_changed", lambda slug, public=True: announced.append(public))
+
+    assert play_all() == 7
+
+    assert set(announced) == {False}

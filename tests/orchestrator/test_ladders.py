@@ -4,6 +4,7 @@ from django.utils import timezone
 from orchestrator import lifecycle, planning
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import deadlines, entering, stages
+from orchestrator.errors import Invalid
 from orchestrator.models import Bot, Match, RatingPoint
 from tests.events import FOUR, add_stage, backwards, enter, fresh, in_an_hour, pinned, table, two_hours_pass, upload
 from tests.factories import claim, make_competition, make_worker, play, play_all, tick
@@ -112,6 +113,8 @@ def test_extending_the_deadline_opens_a_closed_ladder_again():
     two_hours_pass()
     play_all()
     assert fresh(stage).state == "finished"
+    with pytest.raises(Invalid, match="move its deadline"):
+        stages.set_rounds(SYSTEM, "cup", 1, 50)
 
     deadlines.reschedule(SYSTEM, "cup", 1, deadline=in_an_hour(), starts_at=None, ends_at=None)
 

@@ -1,0 +1,73 @@
+"""Asking for practice matches, and for a strength test."""
+
+from typing import Any
+
+from django import forms
+
+from orchestrator.commands.practice import GENERATED, MOST_WAITING
+from orchestrator.commands.strength import MOST_GAMES, USUAL_GAMES
+from orchestrator.reads.bots import BotDetail
+from orchestrator.reads.practice import Choices
+from orchestrator.stats.sprt import WIDEST_BOUND, Bounds
+
+
+class SparringForm(forms.Form):
+    version = forms.TypedChoiceField(coerce=int)
+    opponent = forms.ChoiceField()
+
+    def __init__(self, *arguments: Any, detail: BotDetail, choices: Choices, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.own_versions = [
+            (f"{detail.bot.id}@{number}", f"{detail.bot.name} v{number}") for number in choices.versions
+        ]
+        self.offer("version", [(number, f"Version {number}") for number in choices.versions])
+        self.fields["version"].initial = detail.current and detail.current.number
+
+    def offer(self, name: str, choices: list[tuple[Any, Any]]) -> None:
+        """Groups with nothing in them are left out."""
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = [(value, label) for value, label in choices if label]
+
+
+class PracticeForm(SparringForm):
+    others = forms.MultipleChoiceField(
+        label="More opponents", required=False, help_text="Optional. Hold Ctrl or ⌘ to choose several."
+    )
+    seats = forms.IntegerField(
+        required=False, help_text="Optional. Opponents repeat to fill them. Copies of itself make a full battle."
+    )
+    map = forms.ChoiceField(required=False)
+    matches = forms.IntegerField(min_value=1, max_value=MOST_WAITING, initial=1, help_text="Seats change each time.")
+    seed = forms.IntegerField(required=False, min_value=0, max_value=2**52, help_text="Optional. Repeats a match.")
+
+    def __init__(self, *arguments: Any, choices: Choices, **options: Any) -> None:
+        super().__init__(*arguments, choices=choices, **options)
+        others = [("House bots", choices.house_bots), ("Other bots", choices.bots)]
+        copies = [("self", "Copies of itself" if choices.max_seats > 2 else "A copy of itself")]
+        self.offer("opponent", [*others, ("This bot", copies + self.own_versions)])
+        self.offer("others", others)
+        fresh = (GENERATED, "A newly generated map" * choices.generates_maps)
+        self.offer("map", [("", "Any of the game’s own"), fresh, *choices.maps.items()])
+        self.fields["seats"].widget.attrs |= {"min": choices.min_seats, "max": choices.max_seats}
+        if choices.max_seats <= 2:
+            del self.fields["others"], self.fields["seats"]
+
+
+class StrengthForm(SparringForm):
+    elo1 = forms.IntegerField(
+        label="Smallest gain to detect, in Elo",
+        min_value=1,
+        max_value=WIDEST_BOUND,
+        initial=round(Bounds().elo1),
+        help_text="50 Elo is a 57% score. Half the gain takes four times the games.",
+    )
+    max_games = forms.IntegerField(label="Most games", min_value=2, max_value=MOST_GAMES, initial=USUAL_GAMES)
+
+    def __init__(self, *arguments: Any, choices: Choices, **options: Any) -> None:
+        super().__init__(*arguments, choices=choices, **options)
+        groups = [("This bot", self.own_versions), ("House bots", choices.house_bots), ("Other bots", choices.bots)]
+        self.offer("opponent", groups)
+        self.fields["version"].label, self.fields["opponent"].label = "Is this version", "stronger than"
+        self.fields["version"].initial = next(iter(choices.versions), None)
+        self.fields["opponent"].initial = next((key for key, _ in self.own_versions[1:] + choices.house_bots), None)

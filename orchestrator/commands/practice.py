@@ -1,0 +1,97 @@
+"""Practice matches: unrated, private to the bot's keepers, and never writing learning data."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import cycle, islice
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from games.interface import Game, GameMap
+from orchestrator import casual, sparring
+from orchestrator.access import Viewer
+from orchestrator.catalogue import game_named
+from orchestrator.errors import Invalid, TooMany
+from orchestrator.models import Match
+from orchestrator.reads.listings import open_maps
+
+GENERATED = "generated"
+HOUR = timedelta(hours=1)
+MOST_WAITING = 10
+"""For one person. Practice jumps the queue, so a pile of it would hold up everyone else's."""
+
+
+def start_practice(
+    actor: Viewer,
+    bot_id: str,
+    opponents: Sequence[str],
+    *,
+    version: int | None = None,
+    game_map: str = "",
+    seats: int | None = None,
+    seed: int | None = None,
+    matches: int = 1,
+) -> list[str]:
+    """Returns the matches' ids. Opponents repeat to fill the seats. Each further match takes the next seed and seat.
+
+    `game_map` is the name of one of the game's own, `generated`, COMPETITION/NAME, or empty for any of the game's own.
+    """
+    ours = sparring.challenger(actor, bot_id, version)
+    game = game_named(ours.bot.game)
+    if not opponents:
+        raise Invalid("Choose an opponent.")
+    seats = seats or max(game.usual_seats if list(opponents) == [sparring.SELF] else game.min_seats, len(opponents) + 1)
+    if not game.min_seats <= seats <= game.max_seats:
+        allowed = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
+        raise Invalid(f"{game.title} is played by {allowed} bots, not {seats}.")
+    if len(opponents) >= seats:
+        raise Invalid(f"{seats} seats leave room for {seats - 1} of these {len(opponents)} opponents.")
+    if not 1 <= matches <= MOST_WAITING:
+        raise Invalid(f"Ask for 1 to {MOST_WAITING} matches at a time.")
+    lineup = [ours, *islice(cycle([sparring.opponent(actor, ours, name) for name in opponents]), seats - 1)]
+    first = secrets.randbelow(1_000_000) if seed is None else seed
+    maps = [_map(actor, game, game_map, first + number) for number in range(matches)]
+    limits, practice = sparring.limits_for(actor, ours.bot), Match.objects.filter(kind=Match.Kind.PRACTICE)
+
+    with transaction.atomic():
+        sparring.spend(actor, practice, matches, settings.PRACTICE_PER_HOUR, HOUR, "practice matches an hour")
+        # One that no worker can play must not shut its author out for ever.
+        waiting = practice.filter(
+            requested_by=actor.user_id, state__in=Match.OPEN, created_at__gt=timezone.now() - HOUR
+        )
+        if waiting.count() + matches > MOST_WAITING:
+            raise TooMany(f"At most {MOST_WAITING} of your practice matches may wait at once. Let some finish.", 10)
+        made = []
+        for number, chosen in enumerate(maps):
+            seated = [lineup[(position - number) % seats] for position in range(seats)]
+            match = casual.create_match(
+                Match.Kind.PRACTICE,
+                ours.bot,
+                seated,
+                chosen,
+                first + number,
+                limits,
+                ordinal=number,
+                requested_by_id=actor.user_id,
+            )
+            made.append(match.public_id)
+    return made
+
+
+def _map(actor: Viewer, game: Game, wanted: str, seed: int) -> GameMap:
+    own, (slug, slash, name) = game.maps(), wanted.partition("/")
+    if slash:
+        found = open_maps(actor, slug).filter(competition__game=game.slug, name=name).first()
+        if found is None:
+            raise Invalid(f"{slug} has no {game.title} map called {name!r} in a stage that has begun.")
+        return GameMap(found.name, found.text)
+    if named := [each for each in own if each.name.lower() == wanted.lower()]:
+        return named[0]
+    if game.generate_map and (wanted.lower() == GENERATED or not (wanted or own)):
+        return game.generate_map(seed)
+    if not wanted:
+        return own[seed % len(own)] if own else GameMap("default", "")
+    names = [each.name for each in own] + [GENERATED] * bool(game.generate_map)
+    raise Invalid(f"There is no map called {wanted!r}. The choices are: {', '.join([*names, 'COMPETITION/NAME'])}.")

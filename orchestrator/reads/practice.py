@@ -1,0 +1,127 @@
+"""A bot's practice matches, and what it can be set against."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from orchestrator import access
+from orchestrator.access import Viewer, one
+from orchestrator.catalogue import game_named
+from orchestrator.models import Bot, Match, Seat
+from orchestrator.reads.listings import OPEN_TO_PRACTICE, after, open_maps
+from orchestrator.stats.luck import Luck, luck_of
+
+LUCK_SAMPLE = 100
+MOST_CHOICES = 500
+
+
+@dataclass(frozen=True)
+class CasualSeat:
+    name: str
+    hue: int
+    bot_id: str
+    version: int
+    rank: int | None
+    score: float | None
+    fault: str
+
+
+@dataclass(frozen=True)
+class PracticeLine:
+    id: str
+    state: str
+    map: str
+    seed: int
+    turns: int | None
+    created_at: datetime
+    ordinal: int
+    seats: list[CasualSeat]
+
+    @property
+    def own(self) -> CasualSeat:
+        """The version that asked moves one seat on with each match of a request."""
+        return self.seats[self.ordinal % len(self.seats)]
+
+    @property
+    def winner(self) -> CasualSeat | None:
+        first = [seat for seat in self.seats if seat.rank == 1]
+        return first[0] if len(first) == 1 else None
+
+    @property
+    def is_self_play(self) -> bool:
+        return len({(seat.bot_id, seat.version) for seat in self.seats}) == 1
+
+
+@dataclass(frozen=True)
+class SelfPlay:
+    version: int
+    luck: Luck
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Each as (what a command takes, what a person reads)."""
+
+    house_bots: list[tuple[str, str]]
+    bots: list[tuple[str, str]]
+    versions: list[int]
+    """Of this bot, those that can play; newest first."""
+    maps: dict[str, list[tuple[str, str]]]
+    """By where they come from."""
+    generates_maps: bool
+    min_seats: int
+    max_seats: int
+    matches_left: int
+    """Of this hour's quota."""
+
+
+def practice_matches(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -> list[PracticeLine]:
+    """Newest first."""
+    bot = one(access.kept_bots(viewer), public_id=bot_id)
+    matches = after(Match.objects.filter(bot=bot, kind=Match.Kind.PRACTICE), cursor)[:most]
+    rows = list(matches.values_list("pk", "public_id", "state", "map__name", "seed", "turns", "created_at", "ordinal"))
+    seats = defaultdict(list)
+    columns = ("bot__name", "bot__hue", "bot__public_id", "version__number", "rank", "score", "fault")
+    for match, *seat in Seat.objects.filter(match__in=[row[0] for row in rows]).values_list("match", *columns):
+        seats[match].append(CasualSeat(*seat))
+    return [PracticeLine(*row, seats[pk]) for pk, *row in rows]  # type: ignore[call-arg]
+
+
+def self_play(viewer: Viewer, bot_id: str) -> SelfPlay | None:
+    """From its latest match against copies of itself, and the recent ones of the same version and size."""
+    lines = [
+        line for line in practice_matches(viewer, bot_id, LUCK_SAMPLE) if line.is_self_play and line.state == "done"
+    ]
+    if not lines:
+        return None
+    kinds = [(line.seats[0].version, len(line.seats)) for line in lines]
+    alike = [line for line, kind in zip(lines, kinds, strict=True) if kind == kinds[0]]
+    return SelfPlay(kinds[0][0], luck_of([[seat.score or 0 for seat in line.seats] for line in alike]))
+
+
+def choices(viewer: Viewer, bot_id: str) -> Choices:
+    bot = one(access.kept_bots(viewer), public_id=bot_id)
+    game = game_named(bot.game)
+    working = Bot.objects.filter(game=bot.game, kind=Bot.Kind.UPLOADED, retired_at=None, current__isnull=False)
+    others = working.filter(OPEN_TO_PRACTICE | Q(pk__in=access.own_bots(viewer))).exclude(pk=bot.pk).order_by("-pk")
+    maps = {game.title: [(each.name, each.name) for each in game.maps()]}
+    entered = access.visible_competitions(viewer).filter(entrants__bot=bot, archived_at=None).order_by("-pk")
+    for slug, title in entered.values_list("slug", "name")[:5]:
+        maps[title] = [(f"{slug}/{name}", name) for name in open_maps(viewer, slug).values_list("name", flat=True)]
+    used = Match.objects.filter(
+        requested_by=viewer.user_id or 0, kind=Match.Kind.PRACTICE, created_at__gt=timezone.now() - timedelta(hours=1)
+    )
+    return Choices(
+        house_bots=[(f"house:{name}", name) for name in game.house_bots],
+        bots=sorted(others.values_list("public_id", "name")[:MOST_CHOICES], key=lambda row: row[1].casefold()),
+        versions=list(bot.versions.filter(state="ready").order_by("-number").values_list("number", flat=True)),
+        maps={title: named for title, named in maps.items() if named},
+        generates_maps=game.generate_map is not None,
+        min_seats=game.min_seats,
+        max_seats=game.max_seats,
+        matches_left=max(settings.PRACTICE_PER_HOUR - used.count(), 0),
+    )

@@ -1,0 +1,106 @@
+"""Strength tests, for the keepers of the bot that is tested."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from orchestrator import access, strength
+from orchestrator.access import Viewer, one
+from orchestrator.formats import pairs
+from orchestrator.models import Seat, StrengthTest, Version
+from orchestrator.reads.listings import after
+from orchestrator.stats import sprt
+from orchestrator.stats.scores import Record
+
+
+@dataclass(frozen=True)
+class Side:
+    bot_id: str
+    name: str
+    hue: int
+    version: int
+
+    def __str__(self) -> str:
+        return f"{self.name} v{self.version}"
+
+
+@dataclass(frozen=True)
+class StrengthLine:
+    id: str
+    new: Side
+    old: Side
+    verdict: str | None
+    """None while it runs."""
+    elo0: float
+    elo1: float
+    max_games: int
+    created_at: datetime
+    finished_at: datetime | None
+
+
+@dataclass(frozen=True)
+class LostGame:
+    id: str
+    game: int
+    map: str
+    seat: int
+    turns: int | None
+    fault: str
+
+
+@dataclass(frozen=True)
+class StrengthReport:
+    test: StrengthLine
+    record: Record
+    pairs: tuple[int, ...]
+    """How many gave the new version 0, ½, 1, 1½ and 2 points."""
+    llr: float
+    trail: list[float]
+    """The LLR after each pair."""
+    elo: float
+    elo_interval: tuple[float, float]
+    summary: str
+    lost_games: list[LostGame]
+    spoilt_pairs: int
+    """Left out, because the site could not play them."""
+
+
+def tests_of(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -> list[StrengthLine]:
+    """Newest first."""
+    bot = one(access.kept_bots(viewer), public_id=bot_id)
+    tests = after(StrengthTest.objects.filter(new__bot=bot), cursor).select_related("new__bot", "old__bot")
+    return [_line(test) for test in tests.defer("new__log", "old__log", "learning")[:most]]
+
+
+def report(viewer: Viewer, test_id: str) -> StrengthReport:
+    test = one(access.visible_tests(viewer).select_related("new__bot", "old__bot"), public_id=test_id)
+    line, course = _line(test), strength.course_of(test)
+    evidence, points = course.evidence, list(course.points.values())
+    elo, interval = sprt.estimate(evidence.counts)
+    seats = Seat.objects.filter(match__test=test, position__lt=2).order_by("match__ordinal")
+    columns = ("match__ordinal", "position", "match__public_id", "match__map__name", "match__turns", "fault")
+    return StrengthReport(
+        test=line,
+        record=Record(points.count(1), points.count(0.5), points.count(0)),
+        pairs=evidence.counts,
+        llr=evidence.llr,
+        trail=evidence.trail,
+        elo=elo,
+        elo_interval=interval,
+        summary=sprt.in_words(evidence, str(line.new), str(line.old)),
+        lost_games=[
+            LostGame(match_id, ordinal + 1, map_name, position + 1, turns, fault)
+            for ordinal, position, match_id, map_name, turns, fault in seats.values_list(*columns)
+            if course.points.get(ordinal) == 0 and pairs.is_candidate(ordinal, position)
+        ],
+        spoilt_pairs=course.spoilt,
+    )
+
+
+def _line(test: StrengthTest) -> StrengthLine:
+    sides = (_side(test.new), _side(test.old))
+    terms = (test.elo0, test.elo1, test.max_games)
+    return StrengthLine(test.public_id, *sides, test.verdict or None, *terms, test.created_at, test.finished_at)
+
+
+def _side(version: Version) -> Side:
+    return Side(version.bot.public_id, version.bot.name, version.bot.hue, version.number)

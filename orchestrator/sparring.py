@@ -1,0 +1,82 @@
+"""Whom a bot may meet outside a competition, on what terms, and how much of that one person may ask for.
+
+An opponent is named as `self`, `house:NAME`, a public or own bot's id, or `ID@NUMBER` for a version of an own bot.
+"""
+
+from datetime import timedelta
+from math import ceil
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from . import access, roster, versions
+from .access import Viewer, bot_to_change, one, signed_in
+from .errors import Invalid, NotFound, TooMany
+from .models import Bot, Match, StrengthTest, User, Version
+from .reads.bots import upload_limits
+from .reads.listings import OPEN_TO_PRACTICE
+
+SELF = "self"
+HOUSE = "house:"
+
+
+def challenger(actor: Viewer, bot_id: str, number: int | None) -> Version:
+    """A version of the actor's own bot: the one that plays, unless another is named."""
+    signed_in(actor)
+    bot = bot_to_change(actor, bot_id)
+    if bot.kind != Bot.Kind.UPLOADED:
+        raise Invalid(f"{bot.name} was not uploaded here. Name it as the opponent of a bot that was.")
+    return _version(bot, number)
+
+
+def opponent(actor: Viewer, ours: Version, name: str) -> Version:
+    name, game = name.strip().lower(), ours.bot.game
+    if name == SELF:
+        return ours
+    if name.startswith(HOUSE):
+        # It may still be building, if nobody has wanted it before; its matches then wait.
+        version = versions.chosen_at(roster.house_bot(game, name.removeprefix(HOUSE)), None)
+        if version is None:
+            raise Invalid(f"{name} does not build on this site's workers. Tell an organiser.")
+        return version
+    bot_id, at, number = name.partition("@")
+    own = Q(pk__in=access.own_bots(actor))
+    try:
+        bot = one(Bot.objects.filter(own if at else own | OPEN_TO_PRACTICE, game=game), public_id=bot_id)
+    except NotFound:
+        ways = f"{SELF}, {HOUSE}NAME, the id of a public {game} bot, or ID@NUMBER for a version of your own"
+        raise Invalid(f"{name!r} is not an opponent that you can play. Give {ways}.") from None
+    if at and not (number.isdecimal() and len(number) < 10):
+        raise Invalid(f"In {name!r}, a version's number should follow the @.")
+    return _version(bot, int(number) if at else None)
+
+
+def limits_for(actor: Viewer, bot: Bot) -> dict[str, Any]:
+    """Those of the competition that it entered last, so that practice is like the real thing."""
+    return upload_limits(actor, bot.public_id).model_dump(exclude_defaults=True)
+
+
+def spend(
+    actor: Viewer, rows: QuerySet[Match] | QuerySet[StrengthTest], wanted: int, quota: int, span: timedelta, what: str
+) -> None:
+    """Raises TooMany. Call in the transaction that makes the rows: the person stays locked until it ends."""
+    list(User.objects.select_for_update(no_key=True).filter(pk=signed_in(actor)).values_list("pk"))
+    if wanted > quota:
+        raise Invalid(f"This site allows {quota} {what}.")
+    now = timezone.now()
+    recent = rows.filter(requested_by=actor.user_id, created_at__gt=now - span).order_by("-created_at")
+    for blocking in recent.values_list("created_at", flat=True)[quota - wanted : quota - wanted + 1]:
+        wait = ceil((blocking + span - now).total_seconds())
+        raise TooMany(f"That would pass your quota of {quota} {what}. Try again in {ceil(wait / 60)} min.", wait)
+
+
+def _version(bot: Bot, number: int | None) -> Version:
+    if bot.retired_at:
+        raise Invalid(f"{bot.name} is retired.")
+    version = bot.current if number is None else bot.versions.filter(number=number).first()
+    if version is None:
+        raise Invalid(f"{bot.name} has no {'working version yet' if number is None else f'version {number}'}.")
+    if not version.program:
+        raise Invalid(f"Version {number} of {bot.name} has not been built.")
+    return version

@@ -1,0 +1,101 @@
+"""The coordinator's part in a strength test: keep a few pairs ahead, and stop at a verdict."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Sum
+from django.utils import timezone
+
+from . import announce, casual, lifecycle
+from .catalogue import game_named
+from .formats import pairs
+from .models import Match, Seat, StrengthTest, Worker
+from .stats import sprt
+
+MOST_AHEAD = 64
+MOST_SPOILT = 5
+"""Pairs that the site could not play, before it gives the test up."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """How a test has gone."""
+
+    evidence: sprt.Evidence
+    points: dict[int, float]
+    """The candidate's, by ordinal, in the games that are part of the evidence."""
+    planned: int
+    open: int
+    spoilt: int
+
+
+def advance_tests() -> None:
+    for test in StrengthTest.objects.filter(finished_at=None).select_related("new__bot", "old__bot"):
+        course = course_of(test)
+        decided = course.evidence.verdict != sprt.Verdict.UNDECIDED
+        spent = course.planned >= test.max_games and not course.open
+        if decided or spent or course.spoilt >= MOST_SPOILT or test.new.bot.retired_at or test.old.bot.retired_at:
+            finish(test)
+        else:
+            _plan(test, course)
+
+
+def course_of(test: StrengthTest) -> Course:
+    """Pairs count in schedule order, up to the first that is still open."""
+    states: dict[int, str] = {}
+    ranks: dict[int, list[int]] = defaultdict(list)
+    seats = Seat.objects.filter(match__test=test).order_by("match__ordinal", "position")
+    for ordinal, state, rank in seats.values_list("match__ordinal", "match__state", "rank"):
+        states[ordinal] = state
+        ranks[ordinal].append(rank or 0)
+
+    evidence, points, spoilt = sprt.Evidence(sprt.Bounds(test.elo0, test.elo1)), {}, 0
+    for first in range(0, len(states), 2):
+        pair = (first, first + 1)
+        if evidence.verdict != sprt.Verdict.UNDECIDED or evidence.games == test.games:
+            break
+        if any(states[ordinal] in Match.OPEN for ordinal in pair):
+            break
+        if all(states[ordinal] == Match.State.DONE for ordinal in pair):
+            points |= {ordinal: pairs.points(ordinal, ranks[ordinal]) for ordinal in pair}
+            evidence.add(points[first] + points[first + 1])
+        elif Match.State.FAILED in (states[first], states[first + 1]):
+            spoilt += 1
+    return Course(evidence, points, len(states), sum(state in Match.OPEN for state in states.values()), spoilt)
+
+
+def finish(test: StrengthTest) -> None:
+    with transaction.atomic():
+        if not _hold(test):
+            return
+        evidence = course_of(test).evidence
+        ended = {"verdict": evidence.verdict, "games": evidence.games, "finished_at": timezone.now()}
+        StrengthTest.objects.filter(pk=test.pk).update(**ended)
+        lifecycle.void(test.matches.filter(state__in=Match.OPEN), ruling=None)
+        announce.bot_changed(test.new.bot.public_id)
+
+
+def _plan(test: StrengthTest, course: Course) -> None:
+    slots = Worker.objects.available().aggregate(slots=Sum("slots", default=1))["slots"]
+    room = min(4 * slots, MOST_AHEAD) - course.open
+    wanted = range(course.planned, min(course.planned + room // 2 * 2, test.max_games))
+    if not wanted:
+        return
+    game = game_named(test.new.bot.game)
+    with transaction.atomic():
+        if not _hold(test) or test.matches.count() != course.planned:
+            return
+        for ordinal in wanted:
+            sides = [pairs.is_candidate(ordinal, position) for position in range(max(game.min_seats, 2))]
+            seats = [test.new if candidate else test.old for candidate in sides]
+            game_map, seed = pairs.setting(game, test.seed, ordinal)
+            casual.create_match(
+                Match.Kind.TEST, test.new.bot, seats, game_map, seed, test.limits, test=test, ordinal=ordinal
+            )
+
+
+def _hold(test: StrengthTest) -> bool:
+    """Lock it against another coordinator, and against its author stopping it. False if it has ended."""
+    unfinished = StrengthTest.objects.select_for_update(no_key=True).filter(pk=test.pk, finished_at=None)
+    return bool(list(unfinished.values_list("pk")))

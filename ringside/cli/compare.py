@@ -1,0 +1,122 @@
+"""`ringside compare`."""
+
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from games.interface import InputError
+from games.registry import find_game
+from ringside.cli.options import Json, Slots, print_json
+from ringside.cli.playing import GameName, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument
+
+MAX_GAMES = 1000
+TEST_BED_GAMES = 20
+INTERRUPTED = 130
+
+
+def command(
+    game: GameName,
+    new: Annotated[str, bot_argument("The bot to measure: a folder, an archive, a source file or house:NAME.")],
+    old: Annotated[list[str], bot_argument("The bot to beat. With --test-bed, any number of opponents.")],
+    max_games: Annotated[
+        int | None,
+        typer.Option(
+            min=2,
+            max=1_000_000,
+            help="Stop, undecided, after this many. With --test-bed, the games against each opponent.",
+            show_default=f"{MAX_GAMES}, or {TEST_BED_GAMES}",
+        ),
+    ] = None,
+    test_bed: Annotated[
+        bool, typer.Option("--test-bed", help="Play NEW against each opponent, and list those that trouble it.")
+    ] = False,
+    elo0: Annotated[float, typer.Option(help="A gain this small is called stronger at most 5% of the time.")] = 0,
+    elo1: Annotated[float, typer.Option(help="A gain this large is missed at most 5% of the time.")] = 50,
+    seed: Annotated[int | None, typer.Option(help="Repeats the maps.", show_default="a random one")] = None,
+    seats: Annotated[
+        int | None, typer.Option(min=2, help="Fill this many with copies of the two.", show_default="the game's least")
+    ] = None,
+    slots: Slots = None,
+    losses: Annotated[Path | None, typer.Option(metavar="DIR", help="Save the replay of every loss here.")] = None,
+    learning: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", exists=True, file_okay=False, help="Each bot reads DIR/NAME, and never changes it."
+        ),
+    ] = None,
+    max_turns: MaxTurns = None,
+    turn_seconds: TurnSeconds = None,
+    memory_mb: MemoryMb = 1024,
+    no_sandbox: NoSandbox = False,
+    json: Json = False,
+) -> None:
+    """Play until it is known whether NEW is stronger than OLD.
+
+    Each fresh map is played twice, with seats swapped, on all cores. Ctrl-C reports what is known so far.
+
+    Examples:
+
+    ringside compare planet-wars my-bot my-bot-v1.zip
+
+    ringside compare planet-wars my-bot --test-bed house:rush house:beam house:futures
+    """
+    from orchestrator.stats import sprt
+    from ringside.comparing import arena, questions
+    from ringside.comparing.scorecard import Keeping, Scorecard
+    from ringside.workshop import local_workshop
+    from workers import local
+    from workers.contract import Limits
+    from workers.logs import printable
+    from workers.sandbox.cores import core_count
+
+    rules, bounds = find_game(game), sprt.Bounds(elo0, elo1)
+    if len(old) > 1 and not test_bed:
+        raise InputError(f"Name one bot to compare with, or add --test-bed to play against all {len(old)}.")
+    seats = seats or max(rules.min_seats, 2)
+    local.check_seats(rules, seats)
+    typed = [new, *dict.fromkeys(old)]
+    uploads = [local.read_bot(bot, rules) for bot in typed]
+    if losses:
+        _make_folder(losses)
+    workshop = local_workshop(sandbox=not no_sandbox)
+    candidate, *opponents = [local.build_bot(workshop, upload) for upload in uploads]
+
+    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    limits = Limits(max_turns=max_turns, turn_seconds=turn_seconds, memory_mb=memory_mb)
+    terms = arena.Terms(game, candidate, seats, seed, limits, not no_sandbox, learning)
+    games = (max_games or (TEST_BED_GAMES if test_bed else MAX_GAMES)) // 2 * 2
+    ours, *theirs = _labels([upload.name for upload in uploads], typed)
+    keeping = Keeping(rules, pages=2 if test_bed else 5, folder=losses)
+    cards = [Scorecard(ours, name, keeping, sprt.Evidence(bounds)) for name in theirs]
+    slots, status = min(slots or core_count(), games * len(cards)), 0
+    typer.echo(printable(f"Playing {ours} against {', '.join(theirs)}: {slots} at a time, seed {seed}."), err=True)
+    try:
+        if test_bed:
+            questions.run_test_bed(terms, opponents, cards, games, slots)
+        else:
+            questions.run_strength_test(terms, opponents[0], cards[0], games, slots)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    if json:
+        print_json(
+            (questions.bed_document(cards) if test_bed else questions.strength_document(cards[0])) | {"seed": seed}
+        )
+    else:
+        typer.echo(printable("\n".join(questions.bed_lines(cards) if test_bed else questions.strength_lines(cards[0]))))
+    raise typer.Exit(status)
+
+
+def _labels(names: list[str], typed: list[str]) -> list[str]:
+    """Two versions are often both called MyBot; they are then told apart as they were typed."""
+    distinct = list(dict(zip(typed, names, strict=True)).values())
+    labels = [name if distinct.count(name) == 1 else given for name, given in zip(names, typed, strict=True)]
+    return [labels[0], *(f"{label} (copy)" if label == labels[0] else label for label in labels[1:])]
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Losses cannot be saved in {folder}: {error.strerror}.") from None

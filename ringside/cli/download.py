@@ -1,0 +1,111 @@
+"""`ringside download`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from games.interface import InputError
+from games.names import handle_for
+from ringside.cli.options import Json, print_json
+from ringside.remote.options import SiteAddress
+
+command = typer.Typer(no_args_is_help=True, help="Download replays and learning data from a site.")
+
+To = Annotated[Path, typer.Option("--to", metavar="DIR", help="The folder to save in.")]
+
+
+@command.command()
+def replay(
+    match: Annotated[str, typer.Argument(help="A match's id, or the address of its page.")],
+    to: To = Path(),
+    site: SiteAddress = None,
+    json: Json = False,
+) -> None:
+    """Save one match's replay.
+
+    Example: ringside download replay https://bots.example.org/m/5kq2hx7bn4wd3a/
+    """
+    from urllib.parse import urlsplit
+
+    from ringside.remote import client, downloads
+
+    if "://" in match:
+        remote, match = client.connect(match), urlsplit(match).path.removeprefix("/m/").split("/")[0]
+    else:
+        remote = client.connect(site)
+    try:
+        path = downloads.save_replay(remote, match, to)
+    except client.Missing:
+        raise InputError(f"{remote.address} has no replay of a match {match!r} that you can see.") from None
+    _report(json, {"file": str(path)}, f"Saved {path}. Open it with: ringside watch {path}")
+
+
+@command.command()
+def replays(
+    competition: Annotated[str, typer.Argument(help="The competition's slug.")],
+    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this bot's matches.")] = None,
+    losses: Annotated[bool, typer.Option("--losses", help="Only those in which --bot did not come first.")] = False,
+    to: Annotated[
+        Path | None, typer.Option("--to", metavar="DIR", help="The folder to save in.", show_default="SLUG-replays")
+    ] = None,
+    site: SiteAddress = None,
+    json: Json = False,
+) -> None:
+    """Save a competition's replays. Run again, it fetches only what is new or has been played again.
+
+    Example: ringside download replays spring-cup --bot my-bot --losses
+    """
+    from ringside.remote import client, downloads
+
+    if losses and not bot:
+        raise InputError("--losses needs --bot, to say whose.")
+    remote = client.connect(site)
+    event = client.competition_on(remote, competition)
+    slug, bot_id = event["slug"], downloads.entrant_named(remote, event, bot) if bot else ""
+    to = to or Path(f"{handle_for(slug)}-replays")
+    saved, removed = downloads.mirror_replays(remote, slug, to, downloads.Wanted(bot_id, losses))
+    text = f"Saved {saved:,} new replay{'s' * (saved != 1)} in {to}."
+    text += f" Removed {removed:,} whose results were taken back." * bool(removed)
+    _report(json, {"folder": str(to), "saved": saved, "removed": removed}, text)
+
+
+@command.command()
+def learning(
+    bot: Annotated[str, typer.Argument(help="The name or id of one of your bots.")],
+    competition: Annotated[str | None, typer.Option(metavar="SLUG", show_default="its latest")] = None,
+    stage: Annotated[int | None, typer.Option(min=1, show_default="its latest")] = None,
+    round_: Annotated[
+        int | None, typer.Option("--round", min=1, help="What it read in this round.", show_default="the latest")
+    ] = None,
+    game: Annotated[str | None, typer.Option(help="Needed only if two of your bots share the name.")] = None,
+    to: To = Path("learning"),
+    force: Annotated[bool, typer.Option("--force", help="Replace what DIR/NAME holds.")] = False,
+    site: SiteAddress = None,
+    json: Json = False,
+) -> None:
+    """Save a bot's learning data in DIR/NAME, where `ringside play --learning DIR` finds it.
+
+    Example: ringside download learning my-bot --competition spring-cup --round 12
+    """
+    from ringside.remote import client, downloads
+
+    remote = client.connect(site)
+    found = remote.own_bot(bot, game)
+    if found is None:
+        raise InputError(f"You have no bot called {bot} on {remote.address}.")
+    place = downloads.learning_place(remote, found, competition, stage, round_)
+    folder = to / handle_for(found["name"])
+    files = downloads.save_learning(remote, found["id"], place, folder, force)
+    what = "round {round} of {competition}, stage {stage}".format(**place) if place else "its starting data"
+    text = f"Saved {files:,} file{'s' * (files != 1)} in {folder}, from {what}."
+    _report(json, {"folder": str(folder), "files": files, **place}, text)
+
+
+def _report(json: bool, document: dict[str, object], text: str) -> None:
+    from workers.logs import printable
+
+    if json:
+        print_json(document)
+    else:
+        typer.echo(printable(text))

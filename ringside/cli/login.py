@@ -1,0 +1,41 @@
+"""`ringside login`."""
+
+import sys
+from typing import Annotated
+from urllib.parse import urlsplit
+
+import typer
+
+from games.interface import InputError
+
+
+def command(
+    site: Annotated[
+        str | None, typer.Argument(envvar="RINGSIDE_SITE", help="The site's address.", show_default="the last login")
+    ] = None,
+) -> None:
+    """Save a personal token for a site, so that submit and download can use it.
+
+    It asks for the token, or reads it from standard input. In CI, set RINGSIDE_SITE and RINGSIDE_TOKEN instead.
+
+    Example: ringside login https://bots.example.org
+    """
+    from games.text import decode_text
+    from ringside.remote import credentials
+    from ringside.remote.client import Site
+    from workers.logs import printable
+
+    address, logins = credentials.site_address(site), credentials.load()
+    if address.startswith("http:") and urlsplit(address).hostname not in credentials.LOOPBACK:
+        typer.echo("This site does not use https, so anyone on the way there can read the token.", err=True)
+    if sys.stdin.isatty():
+        typer.echo(f"Make a token at {address}/accounts/tokens/ and paste it here.", err=True)
+        token = typer.prompt("Token", hide_input=True, err=True)
+    else:
+        token = decode_text(sys.stdin.buffer.read(4096))
+    if not (token := credentials.checked(token)):
+        raise InputError(f"No token was given. Make one at {address}/accounts/tokens/.")
+    username = Site(address, token).get("me")["username"]
+    logins.current, logins.tokens[address] = address, token
+    credentials.save(logins)
+    typer.echo(printable(f"Logged in to {address} as {username}. The token is in {credentials.file()}."))

@@ -1,0 +1,55 @@
+"""The arguments, with their shell completion, of the commands that play on this machine."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from games.interface import InputError
+from games.registry import find_game, installed_games
+
+
+def _paths(typed: str) -> list[str]:
+    folder, slash, start = typed.rpartition("/")
+    try:
+        found = sorted(path for path in Path(folder + slash).expanduser().iterdir() if path.name.startswith(start))
+    except OSError:
+        return []
+    return [f"{folder}{slash}{path.name}" for path in found if start or not path.name.startswith(".")]
+
+
+def _games(incomplete: str) -> list[str]:
+    return [game.slug for game in installed_games() if game.slug.startswith(incomplete)] or _paths(incomplete)
+
+
+def _bots(context: typer.Context, incomplete: str) -> list[str]:
+    try:
+        house = [f"house:{name}" for name in find_game(context.params.get("game") or "").house_bots]
+    except InputError:
+        house = []
+    return [*_paths(incomplete), *(name for name in house if name.startswith(incomplete))]
+
+
+def _a_number(value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
+        raise typer.BadParameter("it must be a number.")
+    return value
+
+
+def bot_argument(text: str) -> object:
+    return typer.Argument(help=text, autocompletion=_bots, show_default=False)
+
+
+GameName = Annotated[
+    str, typer.Argument(help="planet-wars, robocode, or a folder with a game.toml.", autocompletion=_games)
+]
+MaxTurns = Annotated[int | None, typer.Option(min=1, max=1_000_000, help="The turn limit.", show_default="the game's")]
+TurnSeconds = Annotated[
+    float | None,
+    typer.Option(min=0.001, max=3600, callback=_a_number, help="A bot's time for a turn.", show_default="the game's"),
+]
+MemoryMb = Annotated[int, typer.Option(min=16, max=262_144, help="Each bot's memory.")]
+NoSandbox = Annotated[
+    bool, typer.Option("--no-sandbox", help="Run the bots as you, with no protection. Only for bots you trust.")
+]

@@ -1,0 +1,138 @@
+"""Plays a candidate's games in a process for each core, and hands them back in the order that they were scheduled."""
+
+import multiprocessing
+import os
+import shutil
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from multiprocessing.synchronize import Event
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from games.interface import HostFailure
+from games.names import handle_for
+from games.registry import find_game
+from orchestrator.formats import pairs
+from ringside.workshop import local_workshop
+from workers.contract import Limits, SeatReport
+from workers.local import LocalBot, play_bots
+from workers.runner import Played
+
+ATTEMPTS = 3
+AHEAD = 4
+"""Games queued for each core, so that one long game leaves none idle."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What all the games share."""
+
+    game: str
+    """As it was typed: each process finds it for itself."""
+    candidate: LocalBot
+    seats: int
+    seed: int
+    limits: Limits
+    sandbox: bool
+    learning: Path | None
+    """Every game reads each bot's folder in here, and none changes it."""
+
+
+@dataclass(frozen=True)
+class Bout:
+    """One game, from the candidate's side."""
+
+    ordinal: int
+    opponent: LocalBot
+    map: str
+    seed: int
+    points: float
+    ours: SeatReport
+    theirs: SeatReport
+    replay: bytes
+    """Kept only for a loss."""
+
+
+class _Abandoned(Exception):
+    """The verdict is in, or the user has interrupted."""
+
+
+_stop: Event
+_workshop = cache(local_workshop)
+_game = cache(find_game)
+
+
+def play(terms: Terms, schedule: Iterable[tuple[LocalBot, int]], slots: int) -> Generator[Bout, None, None]:
+    """`schedule` holds opponents and ordinals. Closing the generator abandons the games in progress."""
+    # Forking a process that has threads, as the progress bar makes this one, can deadlock.
+    context = multiprocessing.get_context("spawn")
+    stop, waiting = context.Event(), deque[Future[Bout]]()
+    pool = ProcessPoolExecutor(slots, context, initializer=_enlist, initargs=(stop,))
+    try:
+        for opponent, ordinal in schedule:
+            waiting.append(pool.submit(_bout, terms, opponent, ordinal))
+            if len(waiting) >= AHEAD * slots:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    except BrokenProcessPool:
+        raise HostFailure("A process that was playing was killed. If memory ran out, use fewer --slots.") from None
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _enlist(stop: Event) -> None:
+    global _stop
+    _stop = stop
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _unless_stopped() -> None:
+    if _stop.is_set():
+        raise _Abandoned
+
+
+def _bout(terms: Terms, opponent: LocalBot, ordinal: int) -> Bout:
+    for _ in range(ATTEMPTS - 1):
+        with suppress(HostFailure):
+            return _attempt(terms, opponent, ordinal)
+    return _attempt(terms, opponent, ordinal)
+
+
+def _attempt(terms: Terms, opponent: LocalBot, ordinal: int) -> Bout:
+    _unless_stopped()
+    game = _game(terms.game)
+    game_map, seed = pairs.setting(game, terms.seed, ordinal)
+    sides = [pairs.is_candidate(ordinal, position) for position in range(terms.seats)]
+    bots = [terms.candidate if ours else opponent for ours in sides]
+    with TemporaryDirectory(prefix="ringside-compare-") as scratch:
+        folders = [_copy_learning(terms, bot, Path(scratch, str(seat))) for seat, bot in enumerate(bots)]
+        played: Played = play_bots(
+            _workshop(terms.sandbox), game, bots, game_map, seed, terms.limits, folders, on_tick=_unless_stopped
+        )
+    seats = played.report.seats
+    points = pairs.points(ordinal, [seat.rank for seat in seats])
+    ours, theirs = seats[sides.index(True)], seats[sides.index(False)]
+    replay = b"" if points else played.files[played.report.replay]
+    return Bout(ordinal, opponent, game_map.name, seed, points, ours, theirs, replay)
+
+
+def _copy_learning(terms: Terms, bot: LocalBot, copy: Path) -> Path | None:
+    if terms.learning and (own := terms.learning / handle_for(bot.name)).is_dir():
+        return Path(shutil.copytree(own, copy))
+    return None

@@ -1,0 +1,131 @@
+"""The two questions: is the candidate stronger than one bot, and which of several bots give it trouble?"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+from orchestrator.stats import sprt
+from ringside.comparing import arena
+from ringside.comparing.scorecard import Scorecard
+from workers.local import LocalBot
+
+LINE_EVERY = 50
+"""Games between progress lines where there is no terminal."""
+
+
+def run_strength_test(terms: arena.Terms, old: LocalBot, card: Scorecard, games: int, slots: int) -> None:
+    with closing(arena.play(terms, ((old, n) for n in range(games)), slots)) as bouts, _meter() as show:
+        for pair in zip(bouts, bouts, strict=True):
+            card.add(pair)
+            record, llr = card.record, card.evidence.llr
+            line = f"won {record.wins}, drawn {record.draws}, lost {record.losses}; "
+            line += f"LLR {llr:+.2f}, decided at ±{sprt.THRESHOLD:.2f}"
+            show(record.games, line, max(abs(llr) / sprt.THRESHOLD, record.games / games))
+            if card.evidence.verdict != sprt.Verdict.UNDECIDED:
+                return
+
+
+def run_test_bed(
+    terms: arena.Terms, opponents: Sequence[LocalBot], cards: Sequence[Scorecard], games: int, slots: int
+) -> None:
+    """Every opponent is met on the same maps, and they take turns, so that an interrupted run is still even."""
+    schedule = ((bot, first + leg) for first in range(0, games, 2) for bot in opponents for leg in (0, 1))
+    total = games * len(opponents)
+    with closing(arena.play(terms, schedule, slots)) as bouts, _meter() as show:
+        for done, pair in enumerate(zip(bouts, bouts, strict=True)):
+            cards[done % len(cards)].add(pair)
+            show(2 * done + 2, f"{total} in all", (2 * done + 2) / total)
+
+
+def strength_document(card: Scorecard) -> dict[str, Any]:
+    evidence = card.evidence
+    facts = {"verdict": evidence.verdict, "games": evidence.games, "llr": round(evidence.llr, 3)}
+    return facts | card.document() | vars(evidence.bounds)
+
+
+def strength_lines(card: Scorecard) -> Iterator[str]:
+    record = card.record
+    yield from _faults(card)
+    yield from _losses(card)
+    yield f"Won {record.wins}, drawn {record.draws}, lost {record.losses}. LLR {card.evidence.llr:+.2f}."
+    yield sprt.in_words(card.evidence, card.candidate, card.opponent)
+
+
+def bed_document(cards: Sequence[Scorecard]) -> dict[str, Any]:
+    return {
+        "bot": cards[0].candidate,
+        "games": sum(card.record.games for card in cards),
+        "opponents": [
+            {"bot": card.opponent, "score": round(card.score, 4), **card.document()} for card in _worst_first(cards)
+        ],
+        "problem_opponents": [card.opponent for card in _problems(cards)],
+    }
+
+
+def bed_lines(cards: Sequence[Scorecard]) -> Iterator[str]:
+    for card in _worst_first(cards):
+        yield from _faults(card)
+        yield from _losses(card)
+    width = max(len("Opponent"), *(len(card.opponent) for card in cards))
+    yield f"{'Opponent':{width}}  Score  95% interval   Won  Drawn  Lost  Faults"
+    for card in _worst_first(cards):
+        record, faults = card.record, card.faults[card.candidate]
+        interval = "{:.0%} to {:.0%}".format(*record.interval or (0, 1))
+        counts = f"{record.wins:4}  {record.draws:5}  {record.losses:4}  {faults:6}"
+        yield f"{card.opponent:{width}}  {card.score:5.0%}  {interval:>12}  {counts}"
+    names = ", ".join(card.opponent for card in _problems(cards))
+    yield ""
+    yield (
+        f"Problem opponents, worst first: {names}. {cards[0].candidate} scores under 50% against each."
+        if names
+        else f"No problem opponents: {cards[0].candidate} scores at least 50% against each."
+    )
+
+
+def _worst_first(cards: Sequence[Scorecard]) -> list[Scorecard]:
+    return sorted((card for card in cards if card.record.games), key=lambda card: card.score)
+
+
+def _problems(cards: Sequence[Scorecard]) -> list[Scorecard]:
+    return [card for card in _worst_first(cards) if card.score < 0.5]
+
+
+def _faults(card: Scorecard) -> Iterator[str]:
+    for name, count in card.faults.items():
+        yield f"{name} had a fault in {count} of {card.record.games} games. In the first it {card.first_faults[name]}\n"
+
+
+def _losses(card: Scorecard) -> Iterator[str]:
+    if not card.losses:
+        return
+    yield f"Losses to {card.opponent}:"
+    shown = [loss for loss in card.losses if loss.page]
+    yield from (f"  game {loss.game:<4} {loss.page}" for loss in shown)
+    folder, rest = card.keeping.folder, len(card.losses) - len(shown)
+    if folder:
+        yield f"  All are in {folder}; open one with `ringside watch FILE`."
+    elif rest:
+        yield f"  and {rest} more; --losses DIR keeps them all."
+    yield ""
+
+
+@contextmanager
+def _meter() -> Iterator[Any]:
+    console = Console(stderr=True)
+    columns = BarColumn(20), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    progress = Progress(*columns, console=console, transient=True)
+    task = progress.add_task("Playing", total=1)
+
+    def show(games: int, line: str, share: float) -> None:
+        progress.update(task, description=f"{games} games: {line}", completed=min(share, 0.999))
+        if not console.is_terminal and games % LINE_EVERY == 0:
+            console.out(f"{games} games: {line}", highlight=False)
+
+    if not console.is_terminal:
+        yield show
+        return
+    with progress:
+        yield show

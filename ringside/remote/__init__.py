@@ -1,0 +1,1 @@
+"""The command line's side of a site's public API."""

@@ -1,0 +1,129 @@
+"""Replays and learning data from a site, saved so that an interrupted download leaves no half file."""
+
+import io
+import json
+import shutil
+import sys
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from games.interface import InputError
+from games.names import handle_for
+from ringside.remote.client import Missing, Site
+
+BOOKMARK = ".ringside-feed.json"
+BATCH = 100
+
+
+@dataclass(frozen=True)
+class Wanted:
+    bot: str
+    """Its id; empty for all."""
+    losses: bool
+
+    def takes(self, result: dict[str, Any]) -> bool:
+        ranks = [seat["rank"] for seat in result["seats"] if seat["bot_id"] == self.bot]
+        return not self.bot or any(rank > 1 or not self.losses for rank in ranks)
+
+
+def entrant_named(site: Site, competition: dict[str, Any], name: str) -> str:
+    """Returns the bot's id."""
+    for stage in competition["stages"]:
+        for row in site.get("competitions", competition["slug"], "standings", stage=stage["number"])["rows"]:
+            if name.casefold() in (row["bot"][key].casefold() for key in ("name", "handle", "bot_id")):
+                return row["bot"]["bot_id"]
+    raise InputError(f"{competition['slug']} has no bot called {name} in a stage that has begun.")
+
+
+def save_replay(site: Site, match_id: str, folder: Path) -> Path:
+    path = _replay_path(folder, match_id)
+    _write(path, site.call("GET", "matches", match_id, "replay").content)
+    return path
+
+
+def mirror_replays(site: Site, slug: str, folder: Path, wanted: Wanted) -> tuple[int, int]:
+    """Follow the results feed from where the last run stopped. Returns how many were saved, and how many removed."""
+    subject = {"site": site.address, "competition": slug, **vars(wanted)}
+    cursor, saved, removed = _bookmark(folder, subject), 0, 0
+    while True:
+        page = site.get("competitions", slug, "results", cursor=cursor, limit=BATCH)
+        for result in page["items"]:
+            if result["counts"] and wanted.takes(result):
+                with suppress(Missing):  # Imported, or pruned to save space.
+                    saved += bool(result["replay_url"] and save_replay(site, result["id"], folder))
+            elif (stale := _replay_path(folder, result["id"])).exists():
+                stale.unlink()
+                removed += 1
+        cursor = page["cursor"]
+        _write(folder / BOOKMARK, json.dumps({"subject": subject, "cursor": cursor}).encode())
+        if not page["more"]:
+            return saved, removed
+        print(f"{saved:,} saved so far.", file=sys.stderr)
+
+
+def learning_place(
+    site: Site, bot: dict[str, Any], competition: str | None, stage: int | None, number: int | None
+) -> dict[str, Any]:
+    """The newest snapshot that fits; empty for the starting data of a bot that has none."""
+    for history in site.get("bots", bot["id"], "learning"):
+        if (competition or history["competition"]).lower() == history["competition"] and stage in (
+            None,
+            history["stage"],
+        ):
+            latest = history["rounds"][-1]
+            if number and number > latest:
+                raise InputError(f"Its learning data there goes up to round {latest}.")
+            return {"competition": history["competition"], "stage": history["stage"], "round": number or latest}
+    if competition or stage or number:
+        raise InputError("It has not played in such a learning stage, or no round of it has been released.")
+    return {}
+
+
+def save_learning(site: Site, bot_id: str, place: dict[str, Any], folder: Path, replace: bool) -> int:
+    """Returns the number of files."""
+    with _saving(folder):
+        if not replace and folder.exists() and any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty. Give --force to replace what it holds, or another --to.")
+        content = site.call("GET", "bots", bot_id, "learning", "archive", params=place).content
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder.parent) as scratch, zipfile.ZipFile(io.BytesIO(content)) as archive:
+            archive.extractall(scratch)  # It makes no links, and keeps every name inside the folder.
+            if folder.exists():
+                shutil.rmtree(folder)
+            folder.mkdir()
+            for path in list(Path(scratch).glob("*/*")):
+                path.rename(folder / path.name)
+            return len(archive.namelist())
+
+
+def _replay_path(folder: Path, match_id: str) -> Path:
+    return folder / f"{handle_for(match_id)}.json.gz"
+
+
+def _bookmark(folder: Path, subject: dict[str, Any]) -> str:
+    try:
+        bookmark = json.loads((folder / BOOKMARK).read_bytes())
+        return bookmark["cursor"] if bookmark["subject"] == subject else ""
+    except (OSError, ValueError, LookupError, TypeError):
+        return ""
+
+
+def _write(path: Path, content: bytes) -> None:
+    with _saving(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{path.name}.partial")
+        partial.write_bytes(content)
+        partial.replace(path)
+
+
+@contextmanager
+def _saving(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path} cannot be saved: {error.strerror}.") from None

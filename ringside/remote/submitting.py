@@ -1,0 +1,53 @@
+"""Following an upload through its build and its trial game."""
+
+import time
+from collections.abc import Callable, Iterator
+from os.path import commonprefix
+from typing import Any
+
+from games.interface import HostFailure
+from ringside.remote.client import Site
+
+POLL_SECONDS = 0.5
+LOG_LINES = 30
+STEPS = {"queued": "Waiting for a worker.", "building": "Building.", "trying": "Playing the trial game."}
+
+
+def follow(site: Site, bot_id: str, number: int, seconds: float, say: Callable[[str], None]) -> dict[str, Any]:
+    """Tell each step and each line of the build's log as it comes. Returns the version once it has settled."""
+    deadline, told, lines = time.monotonic() + seconds, set[str](), list[str]()
+    while True:
+        version = site.get("bots", bot_id, "versions", number)
+        state = version["state"]
+        # The last line may be unfinished while the build runs; and a long log loses its middle.
+        now = version["log"].split("\n")[:-1] if state == "building" else version["log"].splitlines()
+        news = [f"  {line}" for line in now[len(commonprefix([lines, now])) :]]  # type: ignore[list-item]
+        remarks = [*version["repairs"], STEPS.get(state, ""), version["obstacle"]]
+        fresh = [remark for remark in remarks if remark and remark not in told]
+        for line in [*fresh, *news] if state == "building" else [*news, *fresh]:
+            say(line)
+        told, lines = told | set(fresh), now
+        if state not in STEPS:
+            return version
+        if time.monotonic() > deadline:
+            raise HostFailure(f"Version {number} is not ready after {seconds:g} s. It carries on at {version['url']}")
+        time.sleep(POLL_SECONDS)
+
+
+def trial_of(site: Site, version: dict[str, Any]) -> dict[str, Any] | None:
+    """The upload's side of its trial game, if one was played."""
+    match = site.get("matches", version["trial"]) if version["trial"] else None
+    if not match or match["state"] != "done":
+        return None
+    logs = site.get("matches", match["id"], "logs")
+    seat = {name: match["seats"][0][name] for name in ("rank", "fault", "detail", "mean_ms", "max_ms")}
+    log = next((log["text"] for log in logs if log["position"] == 0), "")
+    return {"match": match["id"], "url": match["url"], "ending": match["ending"], **seat, "log": log}
+
+
+def trial_lines(trial: dict[str, Any]) -> Iterator[str]:
+    if lines := trial["log"].splitlines():
+        yield "Its log" + f", last {LOG_LINES} lines" * (len(lines) > LOG_LINES) + ":"
+        yield from (f"  {line}" for line in lines[-LOG_LINES:])
+    yield trial["ending"]
+    yield f"It took {trial['mean_ms']:.1f} ms a turn, and {trial['max_ms']:.0f} ms at most. Replay: {trial['url']}"

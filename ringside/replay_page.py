@@ -1,0 +1,107 @@
+"""A replay as one web page that holds the site's own player, and so needs no server."""
+
+import base64
+import html
+import json
+import posixpath
+import re
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from games.interface import Game, InputError
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries static/ inside this package; a checkout has it beside it.
+STATIC = _PACKAGE / "static" if (_PACKAGE / "static").is_dir() else _PACKAGE.parent / "static"
+STYLES = ("tokens", "base", "components", "player")
+RELATIVE_IMPORT = re.compile(r'(?<=from ")\.[^"]+')
+PAGES_KEPT = 100
+
+PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; script-src data: 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:">
+<title>{title} · Ringside</title>
+<link rel="icon" href="data:,">
+<style>{styles}</style>
+<script type="importmap">{imports}</script>
+<main class="page">
+  <header class="page-head"><div><p class="eyebrow">Replay</p><h1>{title}</h1><p class="lede" id="ending"></p></div></header>
+  <div id="player"><noscript>Playing a replay needs JavaScript.</noscript></div>
+</main>
+<script type="module">
+import {{ createPlayer, readReplay }} from "js/player/player.js";
+const replay = await readReplay(new Response(Uint8Array.from(atob("{replay}"), (sign) => sign.charCodeAt(0))));
+document.getElementById("ending").textContent = `${{replay.ending}} Map ${{replay.map}}.`;
+createPlayer(document.getElementById("player"), replay, {viewer}, {{ autoplay: true, main: true }});
+matchMedia("(prefers-color-scheme: dark)").onchange = () => dispatchEvent(new Event("themechange"));
+</script>
+</html>
+"""
+
+
+def page(replay: bytes, game: Game | None, title: str) -> bytes:
+    modules: dict[str, str] = {}
+    _gather("js/player/player.js", modules)
+    if game and game.viewer:
+        modules["viewer"] = game.viewer.read_text("utf-8")
+    # A browser will not load a module from a file, but it will from a data address.
+    imports = {name: f"data:text/javascript;base64,{_base64(source.encode())}" for name, source in modules.items()}
+    return PAGE.format(
+        title=html.escape(title),
+        styles="".join((STATIC / "css" / f"{name}.css").read_text("utf-8") for name in STYLES),
+        imports=json.dumps({"imports": imports}),
+        replay=_base64(replay),
+        viewer='await import("viewer")' if "viewer" in modules else "null",
+    ).encode(errors="replace")
+
+
+def folder() -> Path:
+    return platformdirs.user_cache_path("ringside") / "replays"
+
+
+def keep(content: bytes, name: str) -> Path:
+    """Put a page in the user's cache, where only the latest are kept."""
+    path = folder() / f"{name}.html"
+    save(path, content, parents=True)
+    with suppress(OSError):  # Another command may be clearing up too.
+        for old in sorted(path.parent.glob("*.html"), key=lambda page: page.stat().st_mtime)[:-PAGES_KEPT]:
+            old.unlink()
+    return path
+
+
+def save(path: Path, content: bytes, parents: bool = False) -> None:
+    try:
+        if parents:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"The replay cannot be saved as {path}: {error.strerror}.") from None
+
+
+def show(path: Path) -> str:
+    """Open a page in the user's browser, and return what to tell them."""
+    address = path.absolute().as_uri()
+    return f"Opened {address}" if webbrowser.open(address) else f"No browser was found. Open {address}"
+
+
+def _gather(name: str, modules: dict[str, str]) -> None:
+    """Add a module and all that it imports, each under its path in static/."""
+    if name in modules:
+        return
+    modules[name] = ""
+
+    def named(relative: re.Match[str]) -> str:
+        _gather(path := posixpath.normpath(posixpath.join(posixpath.dirname(name), relative[0])), modules)
+        return path
+
+    modules[name] = RELATIVE_IMPORT.sub(named, (STATIC / name).read_text("utf-8"))
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()

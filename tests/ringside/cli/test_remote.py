@@ -1,0 +1,84 @@
+"""login and download, against the site on this process's database."""
+
+import codecs
+import io
+import stat
+from pathlib import Path
+
+import pytest
+
+from orchestrator import lifecycle
+from orchestrator.models import Match, User
+from ringside.remote import credentials
+from tests.factories import make_competition, make_user, play, play_all
+from tests.support.api import token_of
+from tests.support.site import site  # noqa: F401
+from tests.support.waiting import free_port
+
+
+@pytest.fixture
+def login(cli, monkeypatch):
+    def run(address, typed):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed)))
+        return cli("login", address)
+
+    return run
+
+
+def test_a_token_is_checked_saved_privately_and_kept_from_other_sites(cli, login, site):  # noqa: F811
+    token = token_of(make_user("alice"))
+
+    refused = login(site.url, b"ringside_wrong")
+    assert (refused.status, "not valid" in refused.err, credentials.file().exists()) == (2, True, False)
+    # As PowerShell pipes it, with the address of some page.
+    assert (
+        "as alice"
+        in login(f"127.0.0.1:{site.port}/c/cup/", codecs.BOM_UTF16_LE + f"{token}\r\n".encode("utf-16-le")).out
+    )
+
+    assert stat.S_IMODE(credentials.file().stat().st_mode) == 0o600
+    assert [credentials.token_for(address) for address in (site.url, f"http://localhost:{site.port}")] == [token, ""]
+    assert cli("logout").status == 0
+    assert token not in credentials.file().read_text()
+
+
+def test_without_a_site_or_with_one_that_is_down_there_is_one_plain_message(cli, monkeypatch):
+    monkeypatch.setattr("ringside.remote.client.RETRIES", 0)
+    down = cli("download", "replays", "cup", "--site", f"127.0.0.1:{free_port()}")
+
+    assert (down.status, "cannot be reached" in down.err) == (1, True)
+    for options, words in [((), "ringside login"), (("--site", "ftp://127.0.0.1"), "is not a site's address")]:
+        ended = cli("download", "replays", "cup", *options)
+        assert (ended.status, words in ended.err) == (2, True)
+
+
+def test_replays_are_fetched_once_and_follow_rulings(cli, site):  # noqa: F811
+    make_competition()
+    play_all(limit=3)
+
+    def fetch(*options):
+        found = cli("download", "replays", "CUP", "--site", site.url, "--json", *options).document
+        return found["saved"], found["removed"], len(list(Path(found["folder"]).glob("*.json.gz")))
+
+    assert [fetch(), fetch()] == [(3, 0, 3), (0, 0, 3)]
+    play_all()
+    assert fetch("--bot", "Bob", "--losses", "--to", "lost") == (2, 0, 2)
+    first = Match.objects.earliest("pk")
+    lifecycle.void(Match.objects.filter(pk=first.pk), None)
+    assert fetch() == (3, 1, 5)
+    assert cli("download", "replay", f"{site.url}/m/{first.public_id}/#turn=3").status == 0
+    assert Path(f"{first.public_id}.json.gz").read_bytes().startswith(b"\x1f\x8b")
+    assert "has no bot called bobby" in cli("download", "replays", "cup", "--site", site.url, "--bot", "bobby").err
+
+
+def test_learning_data_lands_where_play_finds_it_and_overwrites_nothing_unasked(cli, login, site):  # noqa: F811
+    make_competition(("alice", "bob"), learning=True)
+    play(Match.objects.earliest("pk"), writes=[{"notes/a.txt": b"1"}] * 2)
+    play_all()
+    login(site.url, token_of(User.objects.get(username="alice")).encode())
+
+    assert cli("download", "learning", "Alice").status == 0
+    assert "--force" in cli("download", "learning", "alice", "--round", 1).err
+    assert Path("learning/alice/notes/a.txt").read_bytes() == b"1"
+    assert cli("download", "learning", "alice", "--round", 1, "--force", "--json").document["files"] == 0
+    assert "You have no bot called bob" in cli("download", "learning", "bob").err
