@@ -60,6 +60,7 @@ export function createGraph(replay, clock) {
 
   function show() {
     for (const end of ["x1", "x2"]) cursor.setAttribute(end, across(clock.turn));
+    plot.style.setProperty("--played", `${(100 * across(clock.turn)) / WIDTH}%`);
     values.forEach((value, seat) => write(value, number(curves.get(label)?.[seat]?.[clock.turn])));
   }
 

@@ -1,10 +1,12 @@
+import gzip
+import json
 import re
 
 from playwright.sync_api import expect
 
 from games.replays import write_replay
-from orchestrator.models import Match
-from tests.factories import by_name, make_competition, play, play_all
+from orchestrator.models import Match, User
+from tests.factories import by_name, make_competition, make_user, play, play_all
 from tests.games.planet_wars import seats
 
 
@@ -89,3 +91,63 @@ def test_a_replay_plays_steps_scrubs_and_links_to_a_turn(site, page):
     page.get_by_label("Speed", exact=True).select_option("8")
     page.get_by_role("button", name="Play", exact=True).click()
     expect(player).to_have_attribute("data-turn", "40")
+
+
+def test_an_owners_log_follows_the_replay_and_leads_it(site, page):
+    match = make_competition(("alice", "bob")).matches.first()
+    log = {"log": "one\nfive\nnine\n", "log_marks": [(1, 0), (5, 4), (9, 9)], "turn_ms": list(range(1, 41))}
+    play(match, replay=replay_of(match), seats=[log, log])
+    site.sign_in(page, User.objects.get(username="alice"))
+
+    page.goto(f"{site.url}/m/{match.public_id}/#turn=7")
+    expect(page.locator(".log [aria-current]")).to_have_text("five")
+    expect(page.locator("[data-taken]")).to_have_text("Turn 7 took 7.0 ms.")
+    page.get_by_text("nine").click()
+    expect(page.locator("replay-player")).to_have_attribute("data-turn", "9")
+
+
+def test_a_game_without_a_viewer_plays_as_text_with_a_round_picker(site, page):
+    match = make_competition(("alice", "bob")).matches.first()
+    chapters = [{"title": "Round 1", "turn": 0}, {"title": "Round 2", "turn": 2}]
+    replay = {"format": 1, "seats": [{"name": "a"}], "setup": {"chapters": chapters}, "frames": ["x", "y", "<b>z"]}
+    play(match, replay=gzip.compress(json.dumps(replay).encode()))
+    Match.objects.update(game="no-longer-installed")
+
+    page.goto(f"{site.url}/m/{match.public_id}/#turn=1")
+    expect(page.locator(".player-text")).to_have_text("y")
+    page.get_by_label("Round", exact=True).select_option(label="Round 2")
+    expect(page.locator(".player-text")).to_have_text("<b>z")
+
+
+def test_the_crosstables_columns_wait_for_the_pointer_too(site, page):
+    make_competition(rounds=4)
+    play_all(limit=3)
+    page.goto(f"{site.url}/c/cup/crosstable/")
+    expect(page.locator("[data-socket]")).to_have_text("Live updates")
+
+    page.locator("#crosstable tbody tr").first.hover()
+    play_all(last_name_wins)
+    expect(page.get_by_text("Finished")).to_be_visible()
+    expect(page.locator("#crosstable .column")).to_have_text(["1 alice", "2 bob", "3 carol"])
+    page.mouse.move(0, 0)
+    expect(page.locator("#crosstable .column")).to_have_text(["1 carol", "2 bob", "3 alice"])
+
+
+def test_the_presenter_shows_the_room_nothing_until_the_organiser_reveals_it(site, page):
+    organiser = make_user(is_organiser=True)
+    stage = make_competition(("alice", "bob"), organiser=organiser, hidden=True)
+    first, second = stage.matches.order_by("pk")
+    for match in (first, second):
+        play(match, replay=replay_of(match))
+    site.sign_in(page, organiser)
+    page.goto(f"{site.url}/c/cup/present/")
+    expect(page.get_by_text("The results are under wraps")).to_be_visible()
+    assert first.public_id not in page.content()
+    page.evaluate("window.stayed = true")
+
+    for number, match in enumerate((first, second), 1):
+        page.get_by_role("button", name=f"Reveal: Round {number}").click()
+        expect(page.locator("replay-player.player")).to_have_attribute("src", f"/m/{match.public_id}/replay.json.gz")
+        expect(page.locator("#standings tbody tr").first).to_contain_text(f"100.0%{number}0")
+    expect(page.locator("[data-release]")).to_have_count(0)
+    assert page.evaluate("window.stayed")

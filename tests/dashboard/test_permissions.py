@@ -1,0 +1,214 @@
+"""Who may see and do what, for every route of the URL configuration. A new route must be given a rule here."""
+
+import gzip
+import re
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from dashboard.api.root import api
+from orchestrator.access import SYSTEM, viewer_of
+from orchestrator.commands import rulings, starting_data, strength, teams, workers
+from orchestrator.models import ApiToken, Bot, Competition, Match, Version, WorkerToken
+from orchestrator.rulings import MatchFilter
+from tests.events import add_stage
+from tests.factories import make_competition, make_user, play, tick
+from tests.support.routes import Caller, all_routes
+
+pytestmark = pytest.mark.django_db
+
+# The rival has a bot in the competition too, and organises another one. The owner's bot is the one asked about.
+NOBODY = set()
+ADMIN = {"admin"}
+ORGANISERS = {"organiser", "admin"}
+HOSTS = {"rival", "organiser", "admin"}
+OWNERS = {"owner", "admin"}
+KEEPERS = {"owner", "organiser", "admin"}
+SIGNED_IN = {"rival", "owner", "organiser", "admin"}
+ANYONE = {"visitor", *SIGNED_IN}
+
+CUP, BOT, MATCH = "(/c|/api/v1/competitions)/{slug}", "(/api/v1)?/bots/{bot_id}", "(/m|/api/v1/matches)/{match_id}"
+RULES = [
+    # The routes, who may GET them, and who may change anything through them. The first that fits applies.
+    (f"{CUP}/manage/.*", ORGANISERS, ORGANISERS),
+    (f"{CUP}/(settings|people|maps|house-bots|pause|resume|operations)", ORGANISERS, ORGANISERS),
+    (f"{CUP}/(stages|rulings|disqualifications).*", ORGANISERS, ORGANISERS),
+    (f"{CUP}/next-release", SIGNED_IN, NOBODY),
+    (f"DELETE {CUP}/entries/{{bot_id}}|{CUP}/withdraw/{{bot_id}}/", NOBODY, KEEPERS),
+    (f"{CUP}/(enter|entries)/{{bot_id}}/?", NOBODY, OWNERS),
+    (f"{CUP}/(join|entries)", SIGNED_IN, SIGNED_IN),
+    (f"{CUP}/(enter|join)/", ANYONE, SIGNED_IN),
+    (f"{CUP}(/|/(rules|bracket|standings|crosstable|curves|ratings|present|progress|snapshot)/?)?", ANYONE, NOBODY),
+    (f"{CUP}/(results|matches/?|maps/.*|map-results|bots-by-map|bots/.*)", ANYONE, NOBODY),
+    (f"{MATCH}/logs", SIGNED_IN, NOBODY),
+    (f"{MATCH}(/|/replay.*|/map.txt)?", ANYONE, NOBODY),
+    (f"{BOT}/(settings|retire|versions/{{number}}/select)/?", OWNERS, OWNERS),
+    (f"{BOT}/(learning.*|versions/.*)", KEEPERS, OWNERS),
+    (".*/{test_id}/stop/?", NOBODY, OWNERS),
+    (f"{BOT}/(practice|luck|tests|strength-tests).*|/api/v1/strength-tests/.*", KEEPERS, OWNERS),
+    (f"{BOT}(/|/versions)?", ANYONE, OWNERS),
+    ("/bots/(new/)?|/api/v1/(me|bots)|/accounts/(profile|teams|tokens)/", SIGNED_IN, SIGNED_IN),
+    ("/accounts/(teams|tokens)/{[a-z_]+}/.*", NOBODY, {"owner"}),
+    ("/accounts/people/|/operations/tokens/.*", ADMIN, ADMIN),
+    ("/accounts/reset-link/", NOBODY, ORGANISERS),
+    ("/operations/", HOSTS, ADMIN),
+    ("/competitions/(new|import)/", HOSTS, HOSTS),
+    ("/api/v1/competitions", ANYONE, HOSTS),
+    ("/|(/api/v1)?/games.*|/api/v1/(docs|openapi.json|languages)?|/accounts/password/reset/", ANYONE, NOBODY),
+    ("/accounts/(first|reset)/{secret}/|/api/", NOBODY, NOBODY),
+]
+
+FIELDS = {
+    "name": "rush",
+    "game": "planet-wars",
+    "username": "alice",
+    "role": "organiser",
+    "reason": "Because.",
+    "action": "void",
+    "bot": "alice",
+    "rounds": 5,
+    "code": "join-secret",
+    "path": "notes",
+    "opponents": ["self"],
+    "old": "house:rush",
+    "handle": "alice",
+    "deadline": "2999-01-01T00:00Z",
+    "starts_at": "2999-01-01T00:00Z",
+    "ends_at": "2999-01-01T00:00Z",
+}
+KEPT_SECRETS = [b"build-secret", b"log-secret", b"learnt-secret", b"# alice"]
+ORGANISERS_SECRETS = [b"join-secret", b"ruling-secret"]
+
+
+@pytest.fixture
+def callers():
+    organiser = make_user("organiser", is_organiser=True)
+    rival, admin = make_user("rival", is_organiser=True), make_user("admin", is_superuser=True)
+    make_competition([], name="Other", organiser=rival, start=False)
+    make_competition(["alice", "bob"], organiser=organiser, learning=True)
+    add_stage(format="single-elimination")
+    Bot.objects.filter(name="bob").update(owner=rival)
+    people = {"rival": rival, "owner": Bot.objects.get(name="alice").owner, "organiser": organiser, "admin": admin}
+    return {"visitor": Caller()} | {role: Caller(user) for role, user in people.items()}
+
+
+@pytest.fixture
+def values(callers):
+    Bot.objects.filter(name="alice").update(public_id="alice")  # Some forms name a bot by handle, and some by id.
+    alice, match, owner = Bot.objects.get(name="alice"), Match.objects.earliest("pk"), callers["owner"].user
+    replay = gzip.compress(b'{"format": 1, "frames": []}')
+    play(match, seats=[{"log": "log-secret"}, {}], writes=[{"notes": b"learnt-secret"}, {}], replay=replay)
+    tick()
+    starting_data.set_starting_data(viewer_of(owner), alice.public_id, [("notes", b"learnt-secret")])
+    Version.objects.filter(bot=alice).update(log="build-secret")
+    Competition.objects.update(join_code="join-secret")
+    teams.create_team(viewer_of(owner), "Owls")
+    workers.create_worker_token(SYSTEM, "Lab")
+    # One id for both kinds of token, since their routes share the parameter's name.
+    token_id = ApiToken.objects.get(user=owner).public_id
+    WorkerToken.objects.filter(name="Lab").update(public_id=token_id)
+    found = {
+        "slug": "cup",
+        "stage": 1,
+        "number": 1,
+        "bot_id": alice.public_id,
+        "handle": "alice",
+        "other": "bob",
+        "match_id": match.public_id,
+        "map_id": match.map.public_id,
+        "ruling_id": rulings.rule_on_matches(SYSTEM, "cup", "void", MatchFilter(map="map2"), "ruling-secret"),
+        "team_id": owner.teams.get().public_id,
+        "token_id": token_id,
+        "game": "planet-wars",
+        "language": "python",
+        "name": "rush",
+        "test_id": strength.start_test(viewer_of(owner), alice.public_id, "house:rush"),
+        "secret": "unknown",
+    }
+    return {name: [value] for name, value in found.items()}
+
+
+def requests_for(route):
+    """Method -> a function that makes a request which is well enough formed to reach the check of rights."""
+
+    def files():
+        return {name: SimpleUploadedFile("MyBot.py", b"# new") for name in ("file", "files")}
+
+    if not route.is_api:
+        return {"GET": dict, "POST": lambda: {"data": FIELDS | files()}}
+    schema, found = api.get_openapi_schema(), {}
+    for method, operation in schema["paths"].get(route.template, {"get": {"parameters": []}}).items():
+        query = {each["name"]: each for each in operation["parameters"] if each["in"] == "query" and each["required"]}
+        content = operation.get("requestBody", {}).get("content", {})
+        if "application/json" in content:
+            shape = schema["components"]["schemas"][content["application/json"]["schema"]["$ref"].split("/")[-1]]
+            body = {"data": filled(route, shape.get("required", [])), "content_type": "application/json"}
+        else:
+            body = {}
+        stage = {"stage": 2} if route.template.endswith("/bracket") else {}
+        request = {"query_params": filled(route, query) | stage, **body}
+        with_files = "multipart/form-data" in content
+        found[method.upper()] = (lambda r=request: r | {"data": FIELDS | files()}) if with_files else request.copy
+    return found
+
+
+def filled(route, names):
+    unknown = [name for name in names if name not in FIELDS]
+    assert not unknown, f"This test cannot fill {route.template}. Add {', '.join(unknown)} to FIELDS."
+    return {name: FIELDS[name] for name in names}
+
+
+def breaches(route, role, method, answer):
+    names = (route.template, f"{method} {route.template}")
+    rule = next((rule for rule in RULES if any(re.fullmatch(rule[0], name) for name in names)), None)
+    if rule is None:
+        yield "cannot be judged: add this route to RULES"
+        return
+    _, may_see, may_change = rule
+    if answer.status >= 500:
+        yield "fails"
+    if answer.wrote and (method == "GET" or role not in may_change):
+        yield f"changes {', '.join(answer.wrote)}"
+    if role in (may_see if method == "GET" else may_change):
+        if answer.is_refusal:
+            yield f"is refused with {answer.status}"
+    # A page that may be seen may also answer a POST by showing itself again.
+    elif not answer.is_refusal and (method == "GET" or route.is_api or role not in may_see):
+        yield f"is let in with {answer.status}"
+    for secrets, knowers in ((KEPT_SECRETS, KEEPERS), (ORGANISERS_SECRETS, ORGANISERS)):
+        if method == "GET" and role not in knowers:
+            yield from (f"is shown {secret}" for secret in secrets if secret in answer.body)
+
+
+def test_each_route_lets_in_exactly_those_whom_the_rules_name(callers, values):
+    found, shown = [], b""
+    for route in all_routes():
+        (path,) = route.paths(values)
+        for method, request in requests_for(route).items():
+            for role, caller in callers.items():
+                answer = caller.ask(method, path, **request())
+                if answer.status == 405:
+                    break
+                found += [f"{method} {route.template}: {role} {what}" for what in breaches(route, role, method, answer)]
+                shown += answer.body if method == "GET" and role == "organiser" else b""
+
+    assert not found, "\n".join(found)
+    assert [secret for secret in KEPT_SECRETS + ORGANISERS_SECRETS if secret not in shown] == []
+
+
+def test_a_private_competition_is_as_good_as_missing_to_those_outside_it(callers, values):
+    Competition.objects.filter(slug="cup").update(is_public=False, join_code="another", name="Hush")
+    stranger, found = Caller(make_user(is_organiser=True)), []
+    nothing = values | {"slug": ["no-such"], "match_id": ["nosuchmatch"]}
+    for route in all_routes():
+        (path,), (missing,) = route.paths(values), route.paths(nothing)
+        for method, request in requests_for(route).items():
+            answer = stranger.ask(method, path, **request())
+            if b"Hush" in answer.body:
+                found.append(f"{method} {route.template} names it")
+            elif path != missing and answer.status not in (404, 405):
+                other = stranger.ask(method, missing, **request())
+                if answer.wrote or answer.status != other.status:
+                    found.append(f"{method} {route.template} answers {answer.status}, and {other.status} if missing")
+
+    assert not found, "\n".join(found)

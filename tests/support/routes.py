@@ -1,0 +1,91 @@
+"""Every route of the URL configuration, the API's included, and a way to ask for each as somebody."""
+
+import re
+from dataclasses import dataclass
+from itertools import product
+
+from django.core.cache import cache
+from django.db import connection, transaction
+from django.test import Client
+from django.urls import get_resolver
+
+from orchestrator.access import viewer_of
+from orchestrator.commands.tokens import create_token
+
+WRITE = re.compile(r'\s*(?:INSERT (?:OR \w+ )?INTO|UPDATE|DELETE FROM) "?orchestrator_(?!apitoken)(\w+)')
+
+
+@dataclass(frozen=True)
+class Route:
+    template: str
+    """Such as `/c/{slug}/bots/{handle}/`."""
+    is_live: bool
+
+    @property
+    def is_api(self):
+        return self.template.startswith("/api/")
+
+    @property
+    def parameters(self):
+        return re.findall(r"{(\w+)}", self.template)
+
+    def paths(self, values):
+        """One for each combination of its parameters' values."""
+        unknown = [name for name in self.parameters if name not in values]
+        assert not unknown, f"This test cannot fill {self.template}. Give it a value for {', '.join(unknown)}."
+        combinations = product(*(values[name] for name in self.parameters))
+        return [self.template.format(**dict(zip(self.parameters, each, strict=True))) for each in combinations]
+
+
+def all_routes():
+    """Those of django-allauth aside, which know of no competition."""
+
+    def walk(patterns, prefix):
+        for pattern in patterns:
+            text = prefix + str(pattern.pattern).strip("^$")
+            if not hasattr(pattern, "url_patterns"):
+                yield Route(re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", text), getattr(pattern.callback, "is_live", False))
+            elif getattr(pattern.urlconf_name, "__name__", "") != "allauth.urls":
+                yield from walk(pattern.url_patterns, text)
+
+    return list(dict.fromkeys(walk(get_resolver().url_patterns, "/")))
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: dict
+    body: bytes
+    wrote: frozenset
+    """The tables that it changed."""
+
+    @property
+    def is_refusal(self):
+        return self.status in (401, 403, 404) or self.headers.get("Location", "").startswith("/accounts/login/")
+
+
+class Caller:
+    """A person, or a visitor, with a session for pages and a token for the API. Nothing that they do is kept."""
+
+    def __init__(self, user=None):
+        self.user, self.client = user, Client()
+        self.token = {"Authorization": f"Bearer {create_token(viewer_of(user), 'test')}"} if user else {}
+        if user:
+            self.client.force_login(user)
+
+    def ask(self, method, path, **request):
+        wrote = set()
+
+        def note_writes(execute, sql, *rest):
+            wrote.update(found[1] for found in [WRITE.match(sql)] if found)
+            return execute(sql, *rest)
+
+        cache.clear()
+        self.client.cookies.pop("messages", None)
+        with transaction.atomic(), connection.execute_wrapper(note_writes):
+            headers = self.token if path.startswith("/api/") else {}
+            response = getattr(self.client, method.lower())(path, headers=headers, **request)
+            body = response.getvalue()
+            transaction.set_rollback(True)
+        said = [str(message) for message in getattr(response.wsgi_request, "_messages", ())]
+        return Answer(response.status_code, {**response.headers, "Messages": said}, body, frozenset(wrote))
