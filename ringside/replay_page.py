@@ -31,7 +31,9 @@ PAGE = """<!doctype html>
 <style>{styles}</style>
 <script type="importmap">{imports}</script>
 <main class="page">
-  <header class="page-head"><div><p class="eyebrow">Replay</p><h1>{title}</h1><p class="lede" id="ending"></p></div></header>
+  <header class="page-head">
+    <div><p class="eyebrow">Replay</p><h1>{title}</h1><p class="lede" id="ending"></p></div>
+  </header>
   <div id="player"><noscript>Playing a replay needs JavaScript.</noscript></div>
 </main>
 <script type="module">

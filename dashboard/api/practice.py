@@ -150,7 +150,8 @@ def get_luck(request: Request, bot_id: str) -> Any:
 
 @router.get("/bots/{slug:bot_id}/strength-tests", response=Page[StrengthTest], summary="Its tests, newest first")
 def list_strength_tests(request: Request, bot_id: str, cursor: Cursor = "", limit: Limit = 100) -> Any:
-    return page_of(strength.tests_of(request.viewer, bot_id, limit + 1, cursor), limit, cursor, attrgetter("id"))
+    tests = strength.strength_tests(request.viewer, bot_id, limit + 1, cursor)
+    return page_of(tests, limit, cursor, attrgetter("id"))
 
 
 @router.post("/bots/{slug:bot_id}/strength-tests", response={201: StrengthReport}, summary="Start a strength test")

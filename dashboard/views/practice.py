@@ -49,7 +49,7 @@ def tests_page(request: Request, bot_id: str) -> HttpResponse:
             asked = form.cleaned_data
             terms = {"version": asked["version"], "bounds": Bounds(0, asked["elo1"]), "max_games": asked["max_games"]}
             return redirect("bot-test", bot_id, start_test(viewer, bot_id, asked["opponent"], **terms))
-    tests = strength.tests_of(viewer, bot_id, PAGE + 1, request.GET.get("before", ""))
+    tests = strength.strength_tests(viewer, bot_id, PAGE + 1, request.GET.get("before", ""))
     context = {"detail": detail, "form": form, "choices": choices, "tests": tests[:PAGE]}
     return render(request, "practice/tests.html", context | {"older": tests[PAGE - 1].id if len(tests) > PAGE else ""})
 

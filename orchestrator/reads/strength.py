@@ -64,7 +64,7 @@ class StrengthReport:
     """Left out, because the site could not play them."""
 
 
-def tests_of(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -> list[StrengthLine]:
+def strength_tests(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -> list[StrengthLine]:
     """Newest first."""
     bot = one(access.kept_bots(viewer), public_id=bot_id)
     tests = after(StrengthTest.objects.filter(new__bot=bot), cursor).select_related("new__bot", "old__bot")

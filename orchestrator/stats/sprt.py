@@ -46,7 +46,7 @@ class Bounds:
 
 @dataclass
 class Evidence:
-    """A test so far. Add pairs in the order that they were scheduled: short games finish first, and are no fair sample."""
+    """A test so far. Add pairs in schedule order: short games finish first, and are no fair sample."""
 
     bounds: Bounds = Bounds()
     counts: Counts = (0, 0, 0, 0, 0)

@@ -39,7 +39,7 @@ class Scorecard:
     opponent: str
     keeping: Keeping
     evidence: sprt.Evidence
-    record: Record = Record()
+    record: Record = field(default_factory=Record)
     losses: list[Loss] = field(default_factory=list)
     faults: Counter[str] = field(default_factory=Counter)
     """By bot."""

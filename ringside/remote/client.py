@@ -1,4 +1,4 @@
-"""Calls to a site's API. A refusal is an InputError in the site's words; a site that cannot be reached, a HostFailure."""
+"""Calls to a site's API. A refusal is an InputError in the site's words; a site out of reach is a HostFailure."""
 
 import sys
 import time

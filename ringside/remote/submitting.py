@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterator
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from games.interface import HostFailure
@@ -21,7 +22,8 @@ def follow(site: Site, bot_id: str, number: int, seconds: float, say: Callable[[
         state = version["state"]
         # The last line may be unfinished while the build runs; and a long log loses its middle.
         now = version["log"].split("\n")[:-1] if state == "building" else version["log"].splitlines()
-        news = [f"  {line}" for line in now[len(commonprefix([lines, now])) :]]  # type: ignore[list-item]
+        same = sum(takewhile(bool, map(eq, lines, now)))
+        news = [f"  {line}" for line in now[same:]]
         remarks = [*version["repairs"], STEPS.get(state, ""), version["obstacle"]]
         fresh = [remark for remark in remarks if remark and remark not in told]
         for line in [*fresh, *news] if state == "building" else [*news, *fresh]:
