@@ -10,6 +10,7 @@ from orchestrator.models.identifiers import hash_secret, new_secret
 from orchestrator.naming import clean_name
 
 LOCAL = "This machine"
+DEPLOYED = "RINGSIDE_WORKER_TOKEN"
 
 
 def create_worker_token(actor: Viewer, name: str, secret: str | None = None) -> str:
@@ -35,6 +36,15 @@ def renew_local_worker_token(actor: Viewer) -> str:
         Match.objects.filter(state=Match.State.READY).exclude(offered_at=None).update(offered_at=None)
         Version.objects.filter(state=Version.State.QUEUED).update(offered_at=None)
         return create_worker_token(actor, LOCAL)
+
+
+def adopt_worker_token(actor: Viewer, secret: str) -> bool:
+    """The token that a deployment's settings give, in place of any that they gave before. False if it is revoked."""
+    with transaction.atomic():
+        create_worker_token(actor, DEPLOYED, secret)
+        valid = WorkerToken.objects.filter(revoked_at=None)
+        valid.filter(name=DEPLOYED).exclude(secret_hash=hash_secret(secret)).update(revoked_at=timezone.now())
+        return valid.filter(secret_hash=hash_secret(secret)).exists()
 
 
 def _require_admin(actor: Viewer) -> None:

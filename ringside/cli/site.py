@@ -1,5 +1,6 @@
 """`ringside site`."""
 
+import os
 import socket
 from typing import Annotated
 
@@ -24,6 +25,8 @@ def command(
     from ringside.stack.claims import claim_port
 
     listener = claim_port(host, port) if fd is None else socket.socket(fileno=fd)
+    if not environment.text("RINGSIDE_SITE_URL"):
+        os.environ["RINGSIDE_SITE_URL"] = f"http://localhost:{listener.getsockname()[1]}"
     start_django(data, migrate=fd is None)
     if fd is None:
         from ringside.deployment import prepare
