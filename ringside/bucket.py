@@ -49,6 +49,10 @@ class Bucket(S3Storage):
         with _as_os_error():
             super().delete(name)
 
+    def size(self, name: str) -> int:
+        with _as_os_error():
+            return int(super().size(name))
+
     def listdir(self, name: str) -> tuple[list[str], list[str]]:
         with _as_os_error():
             return super().listdir(name)

@@ -6,11 +6,15 @@ import os
 import re
 import secrets
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
 
 from games.interface import InputError
+
+FORMAT = 1
+"""Of the folder's layout. A release that changes the layout raises this, and converts older folders in `create`."""
 
 
 def locate() -> Path:
@@ -27,7 +31,22 @@ def create(folder: Path) -> Path:
         ) from error
     if not os.access(folder, os.W_OK | os.X_OK):
         raise InputError(f"Cannot write to the data folder {folder}. Name another with --data.")
+    _check_format(folder / "ringside-format")
     return folder
+
+
+def _check_format(marker: Path) -> None:
+    try:
+        found = _kept(marker, lambda: f"{FORMAT}\n")
+    except OSError as error:
+        raise InputError(f"Cannot use {marker.parent} as the data folder: {error.strerror}.") from error
+    if not re.fullmatch(r"[0-9]{1,9}", found):
+        raise InputError(f"{marker} should hold the number of the data folder's format, such as {FORMAT}.")
+    if int(found) > FORMAT:
+        raise InputError(
+            f"The data folder {marker.parent} comes from a newer Ringside (format {found}; this one reads up to "
+            f"{FORMAT}). Upgrade this one, or name another folder with --data."
+        )
 
 
 def redis_socket(folder: Path) -> Path:
@@ -50,12 +69,16 @@ def redis_url(folder: Path) -> str:
 
 def secret(path: Path) -> str:
     """Return the secret kept in this file, generating it on first use."""
+    return _kept(path, lambda: secrets.token_urlsafe(48))
+
+
+def _kept(path: Path, first_value: Callable[[], str]) -> str:
     if not path.exists():
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
-            draft.write(secrets.token_urlsafe(48))
+            draft.write(first_value())
             draft.flush()
             os.fsync(draft.fileno())
             # Linking fails if another process got there first, so all of them read the same whole value.
             with contextlib.suppress(FileExistsError):
                 os.link(draft.name, path)
-    return path.read_text().strip()
+    return path.read_text(errors="replace").strip()

@@ -24,6 +24,12 @@ def connect() -> None:
         raise HostFailure(f"Cannot open the database {where}: {' '.join(str(error).split())}") from None
 
 
+def check() -> None:
+    """For commands that use the database as it is. This release would misread the tables of a newer one."""
+    connect()
+    refuse_newer(MigrationLoader(connection), "The database")
+
+
 def migrate() -> None:
     """Apply pending migrations. Commands that start together take turns."""
     with _turn():
@@ -36,7 +42,7 @@ def migrate() -> None:
 def refuse_newer(loader: MigrationLoader, subject: str) -> None:
     for app, name in loader.applied_migrations or ():
         if app == "orchestrator" and (app, name) not in loader.graph:
-            raise InputError(f"{subject} comes from a newer Ringside (it has {name}). Upgrade this one.")
+            raise InputError(f"{subject} comes from a newer Ringside (it has the migration {name}). Upgrade this one.")
 
 
 @contextmanager

@@ -23,7 +23,7 @@ def find(program: str, package: str = "") -> Path:
     package = package or PACKAGES[program]
     prefix = platformdirs.user_cache_path("ringside").absolute() / "programs" / package
     prefix.parent.mkdir(parents=True, exist_ok=True)
-    with open(prefix.with_suffix(".lock"), "w") as lock:
+    with open(f"{prefix}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (prefix / _COMPLETE).exists():
             lack = "is not installed" if found is None else f"at {found} is too old, or setuid"

@@ -32,7 +32,7 @@ from ringside.backup import rows
 
 FORMAT = 1
 MANIFEST, DATABASE, FILES, CHECKSUM = "ringside.json", "database.sqlite3", "files/", "checksum"
-_STORED = re.compile(r"files(/\w[\w.-]*)+")
+_STORED = re.compile(r"files(/\w[\w.-]*)+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ def write(stream: IO[bytes], compress: bool) -> Contents:
             rows.save(Path(scratch, DATABASE))
             with Path(scratch, DATABASE).open("rb") as database:
                 add(DATABASE, database)
-        for name in storage.names():
+        # A stray file, as a desktop or a bucket's other users leave, must not make a backup that is then refused.
+        for name in (name for name in storage.names() if _STORED.fullmatch(FILES + name)):
             try:
                 add(FILES + name, io.BytesIO(storage.load(name)))
                 files += 1
@@ -100,7 +101,8 @@ def _check(stream: IO[bytes], label: str, database: Path) -> Contents:
         if not made_at and name == MANIFEST:
             manifest = json.loads(text := content.read(4096))
             if manifest["format"] > FORMAT:
-                raise InputError(f"{label} was made by a newer Ringside. Upgrade this one first.")
+                release = manifest.get("release", "unknown")
+                raise InputError(f"{label} was made by a newer Ringside ({release!r:.40}). Upgrade this one first.")
             made_at = str(manifest["made_at"])
             checksum.update(_line(name, io.BytesIO(text)))
         elif made_at and name == DATABASE:

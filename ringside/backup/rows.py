@@ -24,7 +24,7 @@ def save(path: Path) -> None:
     """The database as it is at one moment. Writers are not held up."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
-        with closing(sqlite3.connect(path)) as copy:
+        with connection.wrap_database_errors, closing(sqlite3.connect(path)) as copy:
             connection.connection.backup(copy)
             copy.execute("PRAGMA journal_mode=DELETE")
         return
@@ -50,7 +50,7 @@ def load(path: Path) -> None:
     """Replace every row of the site's database, all or none."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
-        with closing(sqlite3.connect(path)) as copy:
+        with connection.wrap_database_errors, closing(sqlite3.connect(path)) as copy:
             copy.backup(connection.connection)
         return
     with _opened(path):

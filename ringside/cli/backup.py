@@ -28,16 +28,24 @@ def command(
     if not environment.text("DATABASE_URL") and not (folder / "ringside.sqlite3").exists():
         raise InputError(f"There is no site in {folder} to back up. Name its data folder with --data.")
     start_django(data, migrate=False)
+    from django.db import DatabaseError, connection
     from django.utils import timezone
 
     from ringside import database
     from ringside.backup import archive
 
-    database.connect()
+    database.check()
+    if not connection.introspection.table_names():
+        raise InputError("There is no site to back up: the database is empty.")
     if file == Path("-"):
         if sys.stdout.isatty():
             raise InputError("A backup is not text. Send it to a file: ringside backup - > site.tar")
-        typer.echo(f"Saved the database and {archive.write(sys.stdout.buffer, False).files:,} files.", err=True)
+        try:
+            contents = archive.write(sys.stdout.buffer, compress=False)
+            sys.stdout.buffer.flush()
+        except (OSError, DatabaseError) as error:
+            raise HostFailure(f"The backup is not whole: {error}.") from None
+        typer.echo(f"Saved the database and {contents.files:,} files.", err=True)
         return
     if file is None or file.is_dir():
         file = Path(file or ".", f"ringside-{timezone.now():%Y%m%d-%H%M%S}.tar")
@@ -54,7 +62,7 @@ def command(
             stream.flush()
             os.fsync(descriptor)
         os.replace(partial, file)
-    except OSError as error:
+    except (OSError, DatabaseError) as error:
         raise HostFailure(f"The backup was not made: {error}.") from None
     finally:
         Path(partial).unlink(missing_ok=True)

@@ -9,7 +9,7 @@ from typing import IO, Annotated
 
 import typer
 
-from games.interface import InputError
+from games.interface import HostFailure, InputError
 from ringside import data_folder
 from ringside.cli.options import Data, choose_data, start_django
 
@@ -26,6 +26,8 @@ def command(
     """
     from ringside.stack.claims import claim_folder
 
+    if file == Path("-") and sys.stdin.isatty():
+        raise InputError("Send the backup in from a file: ringside restore - < site.tar")
     with ExitStack() as held:
         try:
             stream: IO[bytes] = sys.stdin.buffer if file == Path("-") else held.enter_context(file.open("rb"))
@@ -37,7 +39,12 @@ def command(
             pipe, stream = stream, held.enter_context(tempfile.TemporaryFile(dir=folder))
             shutil.copyfileobj(pipe, stream)
         start_django(data)
+        from django.db import DatabaseError
+
         from ringside.backup import archive
 
-        contents = archive.restore(stream, "Standard input" if file == Path("-") else str(file))
+        try:
+            contents = archive.restore(stream, "Standard input" if file == Path("-") else str(file))
+        except (OSError, DatabaseError) as error:
+            raise HostFailure(f"The restore did not finish: {error}. The same command can be run again.") from None
     typer.echo(f"Restored the database and {contents.files:,} files, as they were at {contents.made_at}.")

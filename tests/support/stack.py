@@ -24,6 +24,11 @@ def environment_for(data, **variables):
     return {**inherited, "DJANGO_SETTINGS_MODULE": "ringside.settings", "RINGSIDE_DATA": str(data), **variables}
 
 
+def ringside(environment, *arguments, **options):
+    """Run a command to its end."""
+    return subprocess.run([*RINGSIDE, *map(str, arguments)], env=environment, capture_output=True, **options)
+
+
 def python_in(environment, code):
     """Run code with Django set up, and return the JSON that it prints, if any."""
     script = "import django, json; django.setup()\n" + textwrap.dedent(code)
@@ -114,7 +119,7 @@ class Running:
 
     def command(self, *arguments):
         """Run another `ringside` command to its end on the same data folder."""
-        return subprocess.run([*RINGSIDE, *map(str, arguments)], env=self.environment, capture_output=True, text=True)
+        return ringside(self.environment, *arguments, text=True)
 
     def python(self, code):
         return python_in(self.environment, code)

@@ -7,7 +7,7 @@ from tests.support.stack import python_in
 
 BOTS, ROUNDS = ("alice", "bob", "carol"), 20
 MATCHES = 3 * ROUNDS
-FILE = f"""
+FILE = """
 name = "League"
 game = "planet-wars"
 seed = 1
@@ -18,7 +18,7 @@ max_turns = 12
 turn_seconds = 60
 
 [[stages]]
-rounds = {ROUNDS}
+rounds = {rounds}
 learning = true
 """
 OUTCOME = """
@@ -36,11 +36,11 @@ print(json.dumps({"results": results_of("league"), "seats": list(seats.values_li
 """
 
 
-def write_league(folder):
+def write_league(folder, rounds=ROUNDS):
     (folder / "bots").mkdir()
     for name in BOTS:
         shutil.copy(Path(__file__).with_name("counting_bot.py"), folder / f"bots/{name}.py")
-    (folder / "league.toml").write_text(FILE)
+    (folder / "league.toml").write_text(FILE.format(rounds=rounds))
     return folder / "league.toml"
 
 
