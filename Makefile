@@ -6,6 +6,9 @@ PYTEST := $(BIN)/pytest -n 2 --dist worksteal
 ON_POSTGRESQL := $(PYTEST) --ds tests.settings_postgresql tests/orchestrator \
 	--ignore tests/orchestrator/formats --ignore tests/orchestrator/stats
 
+# Without cached bytecode, each of the stack's processes would compile Django from source as it starts.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: setup run test test-postgresql lint lock system-packages
 
 setup: .venv/.ready
