@@ -41,6 +41,10 @@ class Clock:
         self._suspected = self._suspected or (elapsed, usage.cpu)
         return 0.0
 
+    def crowded_itself(self, elapsed: float) -> bool:
+        """Whether a turn that has gone on far too long is the bot's own doing, rather than a busy host's."""
+        return self._usage().only_crowded_itself(self._base, elapsed)
+
     def end_turn(self, elapsed: float, limit: float) -> float:
         """The time charged for a turn that was answered. It is over the limit only if the bot computed too long:
         an answer that we were slow to notice was not late."""

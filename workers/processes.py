@@ -12,9 +12,8 @@ from workers.contract import MB, Limits
 from workers.logs import CappedLog
 from workers.relays import Relay
 from workers.sandbox.batch import BUSY_HOST_FACTOR
-from workers.sandbox.spec import WATCH_SECONDS, Box
+from workers.sandbox.spec import WATCH_SECONDS, Box, read_ready
 
-CHUNK = 65536
 LONGEST_LINE = 64 * MB
 
 
@@ -74,7 +73,9 @@ class GameProcess:
         for relay in self._relays:
             relay.move(ready)
         for stream in self._streams & ready.keys():
-            if not (chunk := os.read(stream, CHUNK)):
+            if (chunk := read_ready(stream)) is None:
+                continue
+            if not chunk:
                 self._streams.remove(stream)
             if stream == box.stderr:
                 self._log.add(chunk)
@@ -104,11 +105,8 @@ class GameProcess:
         return f"It {how}.{self._last_words()}"
 
     def _last_words(self) -> str:
-        try:
-            while chunk := os.read(self._box.stderr, CHUNK):
-                self._log.add(chunk)
-        except BlockingIOError:
-            pass
+        while chunk := read_ready(self._box.stderr):
+            self._log.add(chunk)
         return f" Its standard error:\n{said}" if (said := self._log.text.strip()) else ""
 
     def faults(self) -> Mapping[int, tuple[str, str]]:

@@ -17,7 +17,8 @@ from pathlib import Path
 
 from games.interface import Fault, HostFailure, SeatFault
 from workers.contract import Limits
-from workers.seats import CHUNK, BotSeat
+from workers.sandbox.spec import read_ready
+from workers.seats import BotSeat
 
 # The newline tells us that both pipes are open. A background command's input must be named, or it gets /dev/null.
 SCRIPT = """#!/bin/sh
@@ -63,16 +64,15 @@ class Relay:
 
     def move(self, ready: Mapping[int, int]) -> None:
         box = self.seat.box
-        if box.stderr in ready:
-            chunk = os.read(box.stderr, CHUNK)
+        if box.stderr in ready and (chunk := read_ready(box.stderr)) is not None:
             self.seat.log.add(chunk, max(len(self.seat.turn_ms), 1))
             self._logging = bool(chunk)
         if self._in is not None and self._in in ready:
             self._hear_engine(self._in)
         if self._to_bot:
             self._to_bot = _rest_after_writing(box.stdin, self._to_bot)
-        if box.stdout in ready:
-            self._to_engine, self._answered = os.read(box.stdout, CHUNK), True
+        if box.stdout in ready and (chunk := read_ready(box.stdout)) is not None:
+            self._to_engine, self._answered = chunk, True
             self._charge()
             if not self._to_engine:
                 self._bot_ended()
@@ -85,9 +85,7 @@ class Relay:
                 self._out = None
 
     def _hear_engine(self, pipe: int) -> None:
-        try:
-            chunk = os.read(pipe, CHUNK)
-        except BlockingIOError:
+        if (chunk := read_ready(pipe)) is None:
             return
         if not chunk:
             os.close(pipe)

@@ -11,9 +11,8 @@ from games.interface import Fault, HostFailure, SeatFault
 from workers.clock import Clock
 from workers.contract import Limits
 from workers.logs import CappedLog
-from workers.sandbox.spec import WATCH_SECONDS, Box
+from workers.sandbox.spec import WATCH_SECONDS, Box, read_ready
 
-CHUNK = 65536
 OVERSLEPT_SECONDS = 0.25
 """If we wake this much later than we asked, it was we who were paused, and the bot is not charged for it."""
 STARVED_FACTOR, STARVED_SECONDS = 10, 5
@@ -101,6 +100,8 @@ class BotSeat:
             if not late and (answer is None or self._unsent):
                 left = self._clock.left(elapsed, seconds)
                 if left >= 0 and elapsed > seconds * STARVED_FACTOR + STARVED_SECONDS:
+                    if self._clock.crowded_itself(elapsed):
+                        self._fail(Fault.TIMEOUT, f"took more than {seconds:g} s", elapsed)
                     raise HostFailure("The host is too busy to give a bot its time.")
         box.freeze()
         return answer, elapsed
@@ -127,7 +128,8 @@ class BotSeat:
                 self._poller.unregister(self.box.stdin)
 
     def _read_output(self) -> int:
-        chunk = os.read(self.box.stdout, CHUNK)
+        if (chunk := read_ready(self.box.stdout)) is None:
+            return 0
         if not chunk:
             self._ended = True
             self._poller.unregister(self.box.stdout)
@@ -138,9 +140,9 @@ class BotSeat:
         return len(chunk)
 
     def _read_log(self) -> None:
-        if chunk := os.read(self.box.stderr, CHUNK):
+        if chunk := read_ready(self.box.stderr):
             self.log.add(chunk, len(self.turn_ms) + 1)
-        else:
+        elif chunk is not None:
             self._poller.unregister(self.box.stderr)
 
     def _answer(self, until: str | None) -> list[str] | None:
@@ -184,7 +186,7 @@ class BotSeat:
                     self.box.close_stdin()
                 for descriptor, _ in self._poller.poll(WATCH_SECONDS * 1000):
                     if descriptor == self.box.stdout:
-                        self._ended = not os.read(descriptor, CHUNK)
+                        self._ended = read_ready(descriptor) == b""
                     elif descriptor == self.box.stderr:
                         self._read_log()
                 if not self._ended and (now := monotonic()) - looked >= WATCH_SECONDS:
@@ -201,11 +203,8 @@ class BotSeat:
 
     def _stop(self) -> None:
         self.box.stop()
-        try:
-            while chunk := os.read(self.box.stderr, CHUNK):
-                self.log.add(chunk, len(self.turn_ms) + 1)
-        except BlockingIOError:
-            pass
+        while chunk := read_ready(self.box.stderr):
+            self.log.add(chunk, len(self.turn_ms) + 1)
 
 
 def _size(count: int) -> str:

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.workers.arena import beside_busy_loops
 from workers.clock import Clock
 from workers.sandbox.spec import Usage
@@ -44,3 +46,14 @@ def test_a_bot_over_its_time_is_caught_on_a_busy_host(sandboxed):
     report = sandboxed(beside_busy_loops, "0.15")
 
     assert (report.fault, len(report.turn_ms)) == ("timeout", 3)
+
+
+@pytest.mark.parametrize(
+    ("waits", "own_doing"),
+    [([0.8] * 30, True), ([14.5], False), ([14.5] * 30, False), ([0.1], False)],
+    ids=["a crowd that then sleeps", "a busy host", "a crowd on a busy host", "a wait that is not yet recorded"],
+)
+def test_a_bot_cannot_have_a_lost_match_given_back_by_passing_for_starved(waits, own_doing):
+    usage = Usage(cpu=0.9, waited=sum(waits), waits={str(thread): wait for thread, wait in enumerate(waits)})
+
+    assert clock_reading(usage).crowded_itself(elapsed=15) == own_doing

@@ -1,13 +1,12 @@
 """Running a program to its end, as for a build."""
 
-import os
 import select
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from games.interface import Fault, HostFailure
-from workers.sandbox.spec import WATCH_SECONDS, Box
+from workers.sandbox.spec import WATCH_SECONDS, Box, Usage, read_ready
 
 BUSY_HOST_FACTOR = 10
 """However much of its time a program spent waiting for a core, it gets no more than this many times its limit."""
@@ -35,9 +34,9 @@ def run_to_end(
     box.resume()
     while streams and not fault:
         for stream, _ in poller.poll(WATCH_SECONDS * 1000):
-            if chunk := os.read(stream, 65536):
+            if chunk := read_ready(stream):
                 on_output(chunk)
-            else:
+            elif chunk is not None:
                 poller.unregister(stream)
                 streams.remove(stream)
         if (now := time.monotonic()) - looked >= WATCH_SECONDS:
@@ -46,7 +45,11 @@ def run_to_end(
             on_tick()
             if box.out_of_memory():
                 fault = Fault.MEMORY
-            elif charged > seconds or now - started > seconds * BUSY_HOST_FACTOR:
+            elif charged > seconds:
+                fault = Fault.TIMEOUT
+            elif now - started > seconds * BUSY_HOST_FACTOR:
+                if not usage.only_crowded_itself(Usage(0.0, 0.0), now - started):
+                    raise HostFailure("The host is too busy to give a build its time.")
                 fault = Fault.TIMEOUT
     if (status := box.stop()) < 0:
         raise HostFailure("The sandbox was killed from outside.")

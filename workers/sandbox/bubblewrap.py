@@ -161,6 +161,7 @@ class Bubble:
         self._init_handle: int | None = None
         self._status: int | None = None
         self._released = self._overran = False
+        self._kills_before = 0 if means.parents.memory else cgroups.kills_in_own_cgroup()
         self.stdin = self.stderr = -1
         try:
             self._launch(means)
@@ -298,6 +299,8 @@ class Bubble:
             spaces = [os.fstatvfs(folder) for folder in self._folders.values()]
             crowded = sum(space.f_files - space.f_ffree for space in spaces) > MOST_SCRATCH_FILES
             self._overran = crowded or self._watcher.holds_more_than(self._spec.memory_mb * MB)
+        if self._status and not self._overran and cgroups.kills_in_own_cgroup() > self._kills_before:
+            raise HostFailure(cgroups.HOST_RAN_SHORT)
         return self._overran
 
     def close_stdin(self) -> None:

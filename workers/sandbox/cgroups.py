@@ -9,12 +9,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from games.interface import HostFailure
 
 PREFIX = "ringside-"
 MOST_SPARES = 8
+HOST_RAN_SHORT = "The worker's host ran out of memory. Give it more, or give it fewer slots."
 _numbers = itertools.count()
 _spares: list["Cgroup"] = []
 _spares_lock = threading.Lock()
@@ -78,6 +80,23 @@ def _parent_with_controllers(top: Path, own: Path) -> Path | None:
 
 def _lists_controllers(file: Path) -> bool:
     return {"memory", "pids"} <= set(file.read_text().split())
+
+
+@cache
+def _own_memory_events() -> Path | None:
+    own = _own_cgroups(Path("/proc/self"))
+    if "memory" in own:
+        return own["memory"][1] / "memory.oom_control"
+    return own[""][1] / "memory.events" if "" in own else None
+
+
+def kills_in_own_cgroup() -> int:
+    """How often the kernel has killed for memory in our own cgroup, which holds the sandboxes that have none."""
+    with suppress(OSError, ValueError):
+        if events := _own_memory_events():
+            words = events.read_bytes().split()
+            return int(words[words.index(b"oom_kill") + 1])
+    return 0
 
 
 def name_prefix() -> str:
@@ -199,12 +218,13 @@ class Cgroup:
         if self.events is None or not _field(self.events, b"oom_kill"):
             return False
         if not self._reached_limit(self.events):
-            raise HostFailure("The worker's host ran out of memory. Give it more, or give it fewer slots.")
+            raise HostFailure(HOST_RAN_SHORT)
         return True
 
     def _reached_limit(self, events: int) -> bool:
         if self._parents.memory == self._parents.unified:
-            return _field(events, b"max") > 0
+            # Not `max`, which also counts each time that cached files were dropped to make room.
+            return _field(events, b"oom") > 0
         try:
             peak = self._number(self._parents.memory, "memory.memsw.max_usage_in_bytes")
         except FileNotFoundError:

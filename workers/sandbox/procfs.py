@@ -60,7 +60,8 @@ class Watcher:
         self._threads = threads
         # Ticks are coarse, but include threads and children that came and went between two looks.
         self._ticks = max(self._ticks, ticks)
-        return Usage(max(self._cpu_ns / 1e9, self._ticks / TICKS), self._waited_ns / 1e9, queued)
+        waits = {task: waited / 1e9 for task, (_, waited) in threads.items()}
+        return Usage(max(self._cpu_ns / 1e9, self._ticks / TICKS), self._waited_ns / 1e9, queued, waits)
 
     def holds_more_than(self, limit: int) -> bool:
         resident = {}

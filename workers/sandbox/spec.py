@@ -1,13 +1,16 @@
 """What to run in a sandbox, and what can be done with it once it has started."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
 SCRATCH = "/ringside"
 WORKING_FOLDER = f"{SCRATCH}/bot"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+CHUNK = 65536
 WATCH_SECONDS = 0.02
 """How often a running program's memory and time are looked at."""
 
@@ -47,6 +50,14 @@ class Usage(NamedTuple):
     """Seconds spent ready to run while the core was taken."""
     queued: bool = False
     """It may be waiting for the core right now, in which case that wait is not in `waited` yet."""
+    waits: Mapping[str, float] = MappingProxyType({})
+    """By thread, where `waited` is their sum, and so includes the time that they waited for each other."""
+
+    def only_crowded_itself(self, before: "Usage", elapsed: float) -> bool:
+        """Its waits seem to excuse most of this time, but no one thread waited long for anything but the others."""
+        waits = [waited - before.waits.get(thread, 0.0) for thread, waited in self.waits.items()]
+        seems_excused = self.waited - before.waited > elapsed / 2
+        return seems_excused and bool(waits) and max(waits) - (self.cpu - before.cpu) < elapsed / 5
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,14 @@ class Collected:
     """Links, pipes and other things that are not plain files with plain names."""
     excess: str = ""
     """Which limit was passed, if any; `files` is then empty."""
+
+
+def read_ready(stream: int) -> bytes | None:
+    """Empty at its end. None if nothing is there after all: a program can open its own pipe and take its words back."""
+    try:
+        return os.read(stream, CHUNK)
+    except BlockingIOError:
+        return None
 
 
 class Box(Protocol):

@@ -47,7 +47,7 @@ def test_a_kill_for_memory_is_the_bots_only_if_it_reached_its_own_limit(tmp_path
     def as_the_kernel_does(folder, mkdir=os.mkdir):
         mkdir(folder)
         for name in ("cgroup.procs", "cgroup.freeze", "cpu.stat", "pids.max", "memory.max", "memory.events"):
-            (tmp_path / folder / name).write_text(f"max {int(own_limit_reached)}\noom_kill 1\n")
+            (tmp_path / folder / name).write_text(f"max 7\noom {int(own_limit_reached)}\noom_kill 1\n")
 
     monkeypatch.setattr(os, "mkdir", as_the_kernel_does)
     group = Cgroup(Parents(*[str(tmp_path)] * 3), 2**20, 8)

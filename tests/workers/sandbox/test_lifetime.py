@@ -9,13 +9,15 @@ from pathlib import Path
 
 import pytest
 
-from games.interface import HostFailure
+from games.interface import HostFailure, SeatFault
 from tests.support.stack import descendants, is_alive
 from tests.support.waiting import eventually
 from workers.contract import Limits
+from workers.sandbox import cgroups
+from workers.sandbox.batch import run_to_end
 from workers.sandbox.cores import own_core
 from workers.sandbox.host import NoSandbox, find_host
-from workers.sandbox.spec import Spec
+from workers.sandbox.spec import Spec, Usage
 from workers.seats import BotSeat
 
 SLEEPERS = ["sh", "-c", "(setsid sleep 119 &); sleep 119 & echo ready; wait"]
@@ -69,9 +71,9 @@ def test_a_sandbox_inherits_neither_time_nor_a_frozen_state_from_the_one_before(
         assert box.usage().cpu < 0.1
 
 
-@pytest.mark.parametrize("cgroups", ["on", "off"])
-def test_killing_a_worker_ends_its_frozen_bots(workshop, cgroups):
-    environment = {**os.environ, "RINGSIDE_CGROUPS": cgroups}
+@pytest.mark.parametrize("use_cgroups", ["on", "off"])
+def test_killing_a_worker_ends_its_frozen_bots(workshop, use_cgroups):
+    environment = {**os.environ, "RINGSIDE_CGROUPS": use_cgroups}
     with subprocess.Popen(
         [sys.executable, "-c", HOLDS_A_FROZEN_BOT], stdout=subprocess.PIPE, env=environment
     ) as worker:
@@ -90,6 +92,41 @@ def test_a_sandbox_killed_from_outside_is_our_failure(workshop):
 
         with pytest.raises(HostFailure, match="killed from outside"):
             seat.receive(60)
+
+
+@pytest.mark.parametrize(("kills", "raised"), [(3, SeatFault), (4, HostFailure)])
+def test_without_a_cgroup_a_kill_because_the_container_ran_short_is_our_failure(tmp_path, monkeypatch, kills, raised):
+    (events := tmp_path / "memory.events").write_text("oom 3\noom_kill 3\n")
+    monkeypatch.setattr(cgroups, "_own_memory_events", lambda: events)
+    monkeypatch.setenv("RINGSIDE_CGROUPS", "off")
+
+    with closing(find_host().start(Spec(["sh", "-c", "kill -9 $$"]))) as box:
+        events.write_text(f"oom {kills}\noom_kill {kills}\n")
+        with pytest.raises(raised):
+            BotSeat("bot", box, Limits()).receive(60)
+
+
+def test_a_build_that_never_gets_the_core_is_our_failure(workshop, monkeypatch):
+    with closing(workshop.host.start(Spec(SLEEPERS))) as box:
+        monkeypatch.setattr(box, "usage", lambda: Usage(cpu=0, waited=1000))
+        with pytest.raises(HostFailure, match="too busy"):
+            run_to_end(box, 0.01, print)
+
+
+def test_a_bot_that_empties_its_own_pipes_just_before_we_read_them_does_not_spoil_the_match(workshop, monkeypatch):
+    with closing(workshop.host.start(Spec(["sh", "-c", "echo note >&2; echo ready; read line"]))) as box:
+        emptied, read = {box.stdout, box.stderr}, os.read
+
+        def read_too_late(stream, size):
+            if stream in emptied:
+                emptied.remove(stream)
+                raise BlockingIOError
+            return read(stream, size)
+
+        monkeypatch.setattr(os, "read", read_too_late)
+        seat = BotSeat("bot", box, Limits())
+
+        assert (seat.receive(60), seat.log.text) == (["ready"], "note\n")
 
 
 @pytest.mark.parametrize("bwrap", ["no-such-bwrap", "false"])
