@@ -18,7 +18,10 @@ from typing import IO, Any, cast
 from games.interface import InputError
 from workers.contract import MB, Limits
 
-JUNK = {"__MACOSX", ".DS_Store", ".git", ".hg", ".svn", "__pycache__", ".venv", "Thumbs.db", "desktop.ini"}
+JUNK = {
+    *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", ".hg", ".svn", ".idea", ".vs", ".vscode"),
+    *("__pycache__", ".venv", "venv", ".mypy_cache", ".pytest_cache", ".ruff_cache"),
+}
 UNSUPPORTED = {b"Rar!\x1a\x07": "rar", b"7z\xbc\xaf\x27\x1c": "7z", b"\x28\xb5\x2f\xfd": "Zstandard"}
 DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error, EOFError, OSError)
 # What the standard library raises when a header holds nonsense.

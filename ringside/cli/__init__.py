@@ -13,6 +13,9 @@ import typer
 
 from games.interface import HostFailure, InputError
 
+TYPER_INTERRUPTED = 130
+UNIX_MODULES = ("fcntl", "resource", "pwd", "grp")
+
 
 def _show_version(wanted: bool) -> None:
     if wanted:
@@ -52,6 +55,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         build(arguments)(list(arguments), prog_name="ringside")
+    except SystemExit as ended:
+        # Typer has a status of its own for Ctrl-C.
+        sys.exit(1 if ended.code == TYPER_INTERRUPTED else ended.code)
+    except ModuleNotFoundError as error:
+        if error.name not in UNIX_MODULES:
+            raise
+        sys.exit("This command needs Linux. On Windows, run it in WSL 2; new, submit and download work anywhere.")
     except Exception as error:
         refused = isinstance(error, InputError) or type(error).__module__ == "orchestrator.errors"
         if not refused and not isinstance(error, HostFailure):

@@ -13,7 +13,6 @@ from ringside.cli.playing import GameName, MaxTurns, MemoryMb, NoSandbox, TurnSe
 
 MAX_GAMES = 1000
 TEST_BED_GAMES = 20
-INTERRUPTED = 130
 
 
 def command(
@@ -98,7 +97,7 @@ def command(
         else:
             questions.run_strength_test(terms, opponents[0], cards[0], games, slots)
     except KeyboardInterrupt:
-        status = INTERRUPTED
+        status = 1
     if json:
         print_json(
             (questions.bed_document(cards) if test_bed else questions.strength_document(cards[0])) | {"seed": seed}

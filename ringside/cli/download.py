@@ -1,5 +1,6 @@
 """`ringside download`."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -31,7 +32,9 @@ def replay(
     from ringside.remote import client, downloads
 
     if "://" in match:
-        remote, match = client.connect(match), urlsplit(match).path.removeprefix("/m/").split("/")[0]
+        if not (named := re.match(r"/(?:m|api/v1/matches)/([^/]+)", urlsplit(match).path)):
+            raise InputError(f"{match!r} is not the address of a match. It should look like https://SITE/m/ID/.")
+        remote, match = client.connect(match), named[1]
     else:
         remote = client.connect(site)
     try:

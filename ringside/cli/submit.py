@@ -33,19 +33,19 @@ def command(
     RINGSIDE_SITE=https://bots.example.org RINGSIDE_TOKEN=… ringside submit . --name my-bot
     """
     from ringside.remote import client, submitting
-    from workers import local
+    from workers import packing
     from workers.contract import Limits
     from workers.logs import printable
 
     def say(text: str) -> None:
         typer.echo(printable(text), err=True)
 
-    if folder.lower().startswith(local.HOUSE):
+    if folder.lower().startswith(packing.HOUSE):
         raise InputError("House bots are on the site already. Submit a folder, an archive or a source file.")
     remote = client.connect(site)
     # The site holds an upload to its competition's limits; packing only refuses what none would take.
     widest = Limits(upload_mb=500, unpacked_mb=4096, upload_files=100_000)
-    upload = local.read_upload(folder, limits=widest)
+    upload = packing.read_upload(folder, limits=widest)
     name = " ".join((name or upload.name).split())
     event = client.competition_on(remote, competition) if competition else None
     if event and game and game.lower() != event["game"]:

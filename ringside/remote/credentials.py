@@ -1,4 +1,4 @@
-"""Which site to talk to, and the token for it. A saved token is only ever sent to the site that it was saved for."""
+"""Which site to talk to, and the token for it. A token is only ever sent to the site that it was given for."""
 
 import json
 import os
@@ -65,7 +65,9 @@ def site_address(typed: str | None) -> str:
 
 
 def token_for(site: str) -> str:
-    return checked(environment.text("RINGSIDE_TOKEN") or load().tokens.get(site, ""))
+    named = environment.text("RINGSIDE_SITE")
+    given = environment.text("RINGSIDE_TOKEN") if not named or site_address(named) == site else ""
+    return checked(given or load().tokens.get(site, ""))
 
 
 def checked(token: str) -> str:

@@ -9,6 +9,8 @@ import pytest
 
 from games.interface import InputError
 from tests.workers.arena import GAME, IDLE_PYTHON, zip_of
+from workers.archives import unpack
+from workers.contract import Limits
 from workers.local import build_bot, read_bot
 
 COUNTS_ITS_GAMES = f"""
@@ -75,3 +77,12 @@ def test_a_folder_is_judged_as_its_archive_would_be(workshop, tmp_path, make, ca
 
     with pytest.raises(InputError, match=cause):
         build_bot(workshop, read_bot(str(tmp_path), GAME))
+
+
+def test_what_an_authors_tools_keep_in_the_folder_is_left_out(tmp_path):
+    for name in ("MyBot.py", "env/pyvenv.cfg", "target/CACHEDIR.TAG", ".idea/misc.xml", "book/a"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("")
+    (tmp_path / "env/python").symlink_to(sys.executable)
+
+    assert sorted(unpack(read_bot(str(tmp_path), GAME).content, "bot", Limits()).files) == ["MyBot.py", "book/a"]

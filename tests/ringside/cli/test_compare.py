@@ -87,7 +87,7 @@ def test_an_interrupt_reports_what_is_known_and_leaves_no_process(launch, tmp_pa
     running.says("50 games")
     children = descendants(running.process.pid)
 
-    assert running.stop(signal.SIGINT) == 130
+    assert running.stop(signal.SIGINT) == 1
 
     found = json.loads(running.stdout)
     assert (found["verdict"], found["draws"]) == ("undecided", found["games"])

@@ -1,8 +1,11 @@
-"""login and download, against the site on this process's database."""
+"""login, submit and download, against the site on this process's database."""
 
 import codecs
 import io
+import os
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -42,6 +45,13 @@ def test_a_token_is_checked_saved_privately_and_kept_from_other_sites(cli, login
     assert token not in credentials.file().read_text()
 
 
+def test_a_token_in_the_environment_goes_only_to_the_site_beside_it(cli, monkeypatch):
+    monkeypatch.setenv("RINGSIDE_TOKEN", "secret")
+    monkeypatch.setenv("RINGSIDE_SITE", "localhost:1/")
+
+    assert [credentials.token_for(f"http://localhost:{port}") for port in (1, 2)] == ["secret", ""]
+
+
 def test_without_a_site_or_with_one_that_is_down_there_is_one_plain_message(cli, monkeypatch):
     monkeypatch.setattr("ringside.remote.client.RETRIES", 0)
     down = cli("download", "replays", "cup", "--site", f"127.0.0.1:{free_port()}")
@@ -68,6 +78,8 @@ def test_replays_are_fetched_once_and_follow_rulings(cli, site):  # noqa: F811
     assert fetch() == (3, 1, 5)
     assert cli("download", "replay", f"{site.url}/m/{first.public_id}/#turn=3").status == 0
     assert Path(f"{first.public_id}.json.gz").read_bytes().startswith(b"\x1f\x8b")
+    assert cli("download", "replay", f"{site.url}/api/v1/matches/{first.public_id}/replay").status == 0
+    assert "not the address of a match" in cli("download", "replay", f"{site.url}/c/cup/").err
     assert "has no bot called bobby" in cli("download", "replays", "cup", "--site", site.url, "--bot", "bobby").err
 
 
@@ -82,3 +94,21 @@ def test_learning_data_lands_where_play_finds_it_and_overwrites_nothing_unasked(
     assert Path("learning/alice/notes/a.txt").read_bytes() == b"1"
     assert cli("download", "learning", "alice", "--round", 1, "--force", "--json").document["files"] == 0
     assert "You have no bot called bob" in cli("download", "learning", "bob").err
+
+
+def test_without_unix_a_bot_can_be_made_and_submitted_and_playing_says_what_it_needs(cli, site):  # noqa: F811
+    script = "import sys; sys.modules.update(fcntl=None, resource=None); from ringside.cli import main; main()"
+    environment = {**os.environ, "RINGSIDE_SITE": site.url, "RINGSIDE_TOKEN": token_of(make_user())}
+
+    def run(*arguments):
+        return subprocess.run(
+            [sys.executable, "-c", script, *arguments], env=environment, capture_output=True, text=True
+        )
+
+    assert run("new", "planet-wars").returncode == 0
+    submitted = run("submit", "my-bot", "--game", "planet-wars", "--timeout", "1")
+    played = run("play", "planet-wars", "my-bot", "my-bot")
+
+    assert "Uploaded my-bot version 1" in submitted.stderr
+    assert (submitted.returncode, "is not ready after 1 s" in submitted.stderr) == (1, True)
+    assert (played.returncode, played.stderr.startswith("This command needs Linux")) == (1, True)
