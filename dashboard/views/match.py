@@ -15,8 +15,10 @@ unless_unchanged = decorator_from_middleware(ConditionalGetMiddleware)
 
 
 def page(request: Request, match_id: str) -> HttpResponse:
+    match = match_details.match_detail(request.viewer, match_id)
     context = {
-        "match": match_details.match_detail(request.viewer, match_id),
+        "match": match,
+        "origin": None if match.competition else match_context.origin(request.viewer, match_id),
         "logs": match_details.private_logs(request.viewer, match_id),
         "neighbours": match_context.neighbours(request.viewer, match_id),
         "local": match_context.local_play(request.viewer, match_id),

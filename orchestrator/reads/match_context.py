@@ -37,6 +37,20 @@ class LocalPlay:
     learning: bool
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The bot that a trial, practice or test match was played for."""
+
+    bot_id: str
+    name: str
+    test_id: str | None
+
+
+def origin(viewer: Viewer, match_id: str) -> Origin | None:
+    asked_for = access.visible_matches(viewer).filter(public_id=match_id, stage=None)
+    return next((Origin(*row) for row in asked_for.values_list("bot__public_id", "bot__name", "test__public_id")), None)
+
+
 def neighbours(viewer: Viewer, match_id: str) -> Neighbours:
     match = find(viewer, match_id, "competition", "stage")
     if not (match.competition and match.stage):
