@@ -9,9 +9,10 @@ from dashboard.analysis import columns
 from dashboard.analysis.links import Links
 from dashboard.analysis.standings import identify
 from dashboard.analysis.tables import Column, Table
-from orchestrator.reads.competitions import MapName, Scope
+from orchestrator.reads.breakdowns import Span
+from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.matches import MatchLine
-from orchestrator.reads.standings import Standing, Standings, Totals
+from orchestrator.reads.standings import Standing, Standings, Totals, goes_by_share
 
 UPRIGHT_UP_TO = 12
 """With more columns than this, their headings are turned on end."""
@@ -49,13 +50,19 @@ def crosstable(scope: Scope, standings: Standings, rows: Sequence[Standing], on:
     return _grid("crosstable", "Crosstable", scope, rows, [column(other) for other in rows], note, on)
 
 
-def by_map(scope: Scope, rows: Sequence[Standing], totals: Mapping[tuple[int, ...], Totals]) -> Table[Standing]:
+def by_map(
+    scope: Scope,
+    rows: Sequence[Standing],
+    totals: Mapping[tuple[int, ...], Totals],
+    aps: Mapping[tuple[int, int], float],
+) -> Table[Standing]:
+    """The cells are scores, unless there is `aps`."""
     links = Links(scope)
 
     def column(game_map: MapName) -> Column[Standing]:
         def value(row: Standing) -> float | None:
-            there = totals.get((row.player.entry_id, game_map.key))
-            return None if there is None or there.score is None else 100 * there.score
+            there = totals.get(where := (row.player.entry_id, game_map.key))
+            return None if there is None or there.score is None else aps.get(where, 100 * there.score)
 
         def draw(row: Standing) -> str:
             if (figure := value(row)) is None:
@@ -67,7 +74,7 @@ def by_map(scope: Scope, rows: Sequence[Standing], totals: Mapping[tuple[int, ..
         name = escape(game_map.name)
         return Column(game_map.name, value, draw, heading=_heading(game_map.name, links.map(game_map)), classes="")
 
-    note = "Each cell is the bot’s score on that map, in percent, and opens those games."
+    note = f"Each cell is the bot’s {'APS' if aps else 'score'} on that map, in percent, and opens those games."
     return _grid("by-map", "Bots by map", scope, rows, [column(game_map) for game_map in scope.maps], note)
 
 
@@ -83,16 +90,37 @@ def places(
         def draw(row: Standing) -> str:
             if not value(row):
                 return ""
-            own = found[row.player.entry_id]
-            shade = SHADES // 2 + round(SHADES / 2 * own[place] / max(own.values()))
-            title, address = f"{own[place]:,} of {own.total():,}", links.matches(bot=row.player, map=on)
-            return _cell(own[place] / own.total(), address, title, shade=shade)
+            return _place_cell(found[row.player.entry_id], place, links.matches(bot=row.player, map=on))
 
         return Column(f"Place {place}", value, draw, heading=str(place), classes="")
 
     last = max((place for counts in found.values() for place in counts), default=0)
     note = "How often each bot finished in each place, in percent. Where a match has several rounds, each one counts."
     return _grid("places", "Finishing places", scope, rows, [column(place + 1) for place in range(last)], note, on)
+
+
+def places_over_time(scope: Scope, bot: Player, spans: Sequence[Span]) -> Table[Span]:
+    links = Links(scope)
+
+    def games(span: Span) -> str:
+        return links.matches(bot=bot, **{"from": span.first, "to": span.last})
+
+    def label(span: Span) -> str:
+        return str(span.first) if span.first == span.last else f"{span.first} to {span.last}"
+
+    def column(place: int) -> Column[Span]:
+        def draw(span: Span) -> str:
+            return _place_cell(span.places, place, games(span)) if span.places[place] else ""
+
+        return Column(f"Place {place}", lambda span: span.places[place], draw, heading=str(place), classes="")
+
+    cells = [column(place + 1) for place in range(min(scope.stage.seats, len(scope.players)))]
+    heads: list[Column[Span]] = [
+        Column("Rounds", label, "{}", games, classes="name"),
+        Column("Games", lambda span: span.places.total(), link=games),
+    ]
+    note = "Its place in each match as the stage went on, in percent of the matches in those rounds."
+    return Table("places-by-round", "Places round by round", heads + cells, spans, note, _classes(cells))
 
 
 def rounds_by_map(scope: Scope, matches: Sequence[MatchLine], bot: set[int], opponent: set[int]) -> Table[int]:
@@ -141,11 +169,14 @@ def _grid(
 ) -> Table[Standing]:
     links = Links(scope)
     score: Callable[[Standing], float | None] = attrgetter("totals.score")
-    heads = [
-        columns.rank(attrgetter("rank")),
-        columns.bot(links, attrgetter("player")),
-        columns.percentage("Score", score, lambda row: links.matches(bot=row.player, map=on), "num strong wide-only"),
-    ]
+
+    def games(row: Standing) -> str:
+        return links.matches(bot=row.player, map=on)
+
+    lead = columns.percentage("Score", score, games, "num strong wide-only")
+    if goes_by_share(scope):
+        lead = Column("APS", lambda row: row.measures and row.measures.aps, "{:.2f}", games, classes=lead.classes)
+    heads = [columns.rank(attrgetter("rank")), columns.bot(links, attrgetter("player")), lead]
     return Table(name, title, [*heads, *cells], rows, note, _classes(cells), identify)
 
 
@@ -155,6 +186,11 @@ def _classes(cells: Sequence[object]) -> str:
 
 def _heading(name: str, address: str) -> str:
     return f'<a class="column" href="{escape(address)}" title="{escape(name)}">{escape(name)}</a>'
+
+
+def _place_cell(places: Counter[int], place: int, address: str) -> str:
+    shade = SHADES // 2 + round(SHADES / 2 * places[place] / max(places.values()))
+    return _cell(places[place] / places.total(), address, f"{places[place]:,} of {places.total():,}", shade=shade)
 
 
 def _cell(share: float, address: str, title: str, upset: bool = False, shade: int | None = None) -> str:

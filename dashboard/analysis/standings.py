@@ -12,7 +12,7 @@ from dashboard.analysis.tables import MISSING, Column, Table
 from dashboard.templatetags.ui import language_name
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.curves import History
-from orchestrator.reads.standings import Standing, Standings, Totals
+from orchestrator.reads.standings import Standing, Standings, Totals, goes_by_share
 
 ABOUT = ("author", "organisation", "country", "language")
 MEASURES = {
@@ -36,13 +36,16 @@ def identify(row: Standing) -> tuple[str, int]:
 class StandingsTable:
     def __init__(self, scope: Scope, standings: Standings, history: History | None, on: MapName | None = None) -> None:
         self.scope, self.standings, self.history, self.on = scope, standings, history, on
-        self.links = Links(scope)
+        self.links, self.by_share = Links(scope), goes_by_share(scope)
         # Among house bots alone, there is no need to say who cannot win.
         self.starred = len({row.player.eligible for row in standings.rows}) > 1
 
     def short(self, rows: Sequence[Standing]) -> Table[Standing]:
         if self.scope.stage.is_melee:
-            middle = [*self._melee(["APS", "PWIN"]), columns.games(totals, self._matches, "num wide-only")]
+            middle = [
+                *self._melee(["APS", "PWIN"] * self.by_share),
+                columns.games(totals, self._matches, "num wide-only"),
+            ]
         else:
             middle = [*columns.score(totals, self._matches), *columns.results(totals, self._matches)]
         faults = columns.faults(totals, self._matches, classes="num wide-only")
@@ -50,7 +53,7 @@ class StandingsTable:
 
     def projected(self, rows: Sequence[Standing]) -> Table[Standing]:
         if self.scope.stage.is_melee:
-            figures = self._melee(["APS"])[:2]
+            figures = self._melee(["APS"] * self.by_share)[:2]
         else:
             wins, _, losses = columns.results(totals, self._matches)
             figures = [columns.score(totals, self._matches)[0], wins, losses]
@@ -78,7 +81,7 @@ class StandingsTable:
         ]
         status: list[Column[Standing]] = [
             Column("Version", attrgetter("player.version"), None),
-            Column("Status", _status, None),
+            Column("Status", attrgetter("player.status"), None),
         ]
         return self._table([self._name(True), *figures, *self._rating(), *self._trend(), *facts, *status], rows)
 
@@ -98,6 +101,8 @@ class StandingsTable:
                 html += f' <small class="muted">v{player.version}</small>'
             if player.disqualified:
                 html += ' <span class="badge bad">disqualified</span>'
+            elif player.dropped_out:
+                html += ' <span class="badge">retired</span>'
             elif self.starred and not player.eligible:
                 html += " " + columns.abbreviation("*", "Plays, but cannot win")
             if with_details and (details := " · ".join(filter(None, (about(player, name) for name in ABOUT)))):
@@ -114,16 +119,18 @@ class StandingsTable:
                 "{:.2f}",
                 self._matches,
                 columns.abbreviation(name, MEASURES[name]),
-                "num strong" if name == "APS" else "num wide-only",
+                "num strong" if name == "APS" and self.by_share else "num wide-only",
             )
 
         survival = columns.percentage("Survival", attrgetter("totals.survival"), self._matches)
         score = columns.percentage("Score", attrgetter("totals.score"), self._matches)
-        return [
-            *map(measure, names),
-            replace(survival, heading=columns.abbreviation("Survival", "The share of rounds finished first")),
-            replace(score, heading=columns.abbreviation("Score", "The share of opponents that it finished ahead of")),
-        ]
+        survival = replace(survival, heading=columns.abbreviation("Survival", "The share of rounds finished first"))
+        score = replace(
+            score, heading=columns.abbreviation("Score", "The share of opponents that it finished ahead of")
+        )
+        if self.by_share:
+            return [*map(measure, names), survival, score]
+        return [replace(score, classes="num strong"), survival, *map(measure, names)]
 
     def _rating(self) -> list[Column[Standing]]:
         def draw(row: Standing) -> str:
@@ -146,7 +153,3 @@ class StandingsTable:
             return self.links.to("curves", form="rolling", map=self.on) + f"#show={row.player.handle}"
 
         return [Column("Trend", None, lambda row: trend(history, row.player.handle), curves, classes="wide-only")]
-
-
-def _status(row: Standing) -> str:
-    return "disqualified" if row.player.disqualified else "" if row.player.eligible else "not eligible"

@@ -22,7 +22,7 @@ from orchestrator.reads import breakdowns, curves, matches
 from orchestrator.reads.breakdowns import Opponent, VersionResult
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.matches import FAULTS, Selection
-from orchestrator.reads.standings import Totals, standings
+from orchestrator.reads.standings import Totals, goes_by_share, standings
 from orchestrator.stats.melee import NEIGHBOURS
 from orchestrator.stats.scores import total
 
@@ -35,10 +35,12 @@ def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
     bot, links, table = scope.player(handle), Links(scope), standings(scope)
     by_map = breakdowns.by_entry_and_map(scope, bot)
     totals = sum(by_map.values(), Totals())
-    opponents, maps = _opponents(scope, bot, breakdowns.opponents(scope, table, bot)), _maps(scope, bot, by_map)
+    aps = breakdowns.aps_by_map(scope, bot) if goes_by_share(scope) else {}
+    opponents, maps = _opponents(scope, bot, breakdowns.opponents(scope, table, bot)), _maps(scope, bot, by_map, aps)
     tables: list[Table[Any]] = [opponents, maps, _versions(scope, bot, breakdowns.versions(scope, bot))]
     if scope.stage.is_melee:
         tables.append(_places(links, bot, breakdowns.places(scope).get(bot.entry_id, Counter())))
+        tables.append(grids.places_over_time(scope, bot, breakdowns.places_over_time(scope, bot)))
     if scope.stage.is_ladder:
         chart = charts.rating_chart(curves.rating_history(scope), [bot])
     else:
@@ -163,7 +165,9 @@ def _opponents(scope: Scope, bot: Player, rows: Sequence[Opponent]) -> Table[Opp
     )
 
 
-def _maps(scope: Scope, bot: Player, totals: Mapping[tuple[int, ...], Totals]) -> Table[tuple[MapName, Totals]]:
+def _maps(
+    scope: Scope, bot: Player, totals: Mapping[tuple[int, ...], Totals], aps: Mapping[tuple[int, int], float]
+) -> Table[tuple[MapName, Totals]]:
     links = Links(scope)
 
     def games(row: tuple[MapName, Totals], **more: str) -> str:
@@ -178,8 +182,10 @@ def _maps(scope: Scope, bot: Player, totals: Mapping[tuple[int, ...], Totals]) -
         columns.length(scope.competition.game, itemgetter(1), games, "num wide-only"),
     ]
     if scope.stage.is_melee:
-        shown.insert(2, columns.percentage("Survival", lambda row: row[1].survival, games))
-    rows.sort(key=lambda row: row[1].score or 0)
+        shown.insert(1, columns.percentage("Survival", lambda row: row[1].survival, games))
+    if aps:
+        shown.insert(1, Column("APS", lambda row: aps.get((bot.entry_id, row[0].key)), "{:.2f}", games))
+    rows.sort(key=lambda row: aps.get((bot.entry_id, row[0].key), row[1].score or 0))
     return Table(
         "maps", "Maps", shown, rows, "From its worst map to its best.", identify=lambda row: (row[0].id, bot.hue)
     )

@@ -21,7 +21,7 @@ from orchestrator.errors import NotFound
 from orchestrator.reads import breakdowns
 from orchestrator.reads.breakdowns import MapResult
 from orchestrator.reads.downloads import Download
-from orchestrator.reads.standings import Totals, standings
+from orchestrator.reads.standings import Totals, goes_by_share, standings
 
 LENGTH_BANDS = 8
 
@@ -44,8 +44,9 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
     ]
     if scope.competition.imported:
         del shown[2]  # Results files do not say who sat where.
+    aps = breakdowns.aps_by_map(scope) if goes_by_share(scope) else {}
     tables = [
-        grids.by_map(scope, standings(scope).rows, breakdowns.by_entry_and_map(scope)),
+        grids.by_map(scope, standings(scope).rows, breakdowns.by_entry_and_map(scope), aps),
         Table("maps", "Maps", shown, breakdowns.maps(scope)).sorted(request.GET.get("sort", "")),
     ]
     return respond(request, "analysis/maps.html", scope, tables)

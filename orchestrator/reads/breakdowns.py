@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
+from statistics import fmean
 
-from django.db.models import Sum
+from django.db.models import F, Sum
 
 from orchestrator import access
 from orchestrator.models import Map
@@ -18,6 +20,8 @@ from orchestrator.stats.scores import Record, total
 
 LENGTH_SAMPLE = 100
 """The spread of a map's match lengths is that of so many of its latest matches."""
+SPANS = 10
+"""A bot's places over time are summed into at most so many spans of rounds."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,14 @@ class VersionResult:
     totals: Totals
 
 
+@dataclass(frozen=True)
+class Span:
+    first: int
+    last: int
+    places: Counter[int]
+    """How many of the matches in these rounds it finished in each place."""
+
+
 def maps(scope: Scope) -> list[MapResult]:
     totals = totals_by(scope.sight.entry_tallies(scope.row), "map", "position")
     return [
@@ -87,6 +99,17 @@ def by_entry_and_map(scope: Scope, only: Player | None = None) -> dict[tuple[int
     """(entry, map's key) -> its totals there."""
     tallies = scope.sight.entry_tallies(scope.row)
     return totals_by(tallies.filter(entry=only.entry_id) if only else tallies, "entry", "map")
+
+
+def aps_by_map(scope: Scope, only: Player | None = None) -> dict[tuple[int, int], float]:
+    """(entry, map's key) -> its APS there."""
+    tallies = scope.sight.pair_tallies(scope.row)
+    rows = (tallies.filter(entry=only.entry_id) if only else tallies).values_list("entry", "map", "opponent")
+    shares = defaultdict(list)
+    for entry, key, _, share, games in rows.annotate(Sum("share"), games=Sum(F("wins") + F("draws") + F("losses"))):
+        if games:
+            shares[entry, key].append(share / SHARE_UNIT / games)
+    return {where: fmean(taken) for where, taken in shares.items()}
 
 
 def pair_by_map(scope: Scope, bot: Sequence[Player], opponent: Sequence[Player]) -> list[tuple[MapName, Record, float]]:
@@ -142,6 +165,20 @@ def places(scope: Scope, on: MapName | None = None) -> dict[int, Counter[int]]:
         if rounds:
             found[entry][place] = rounds
     return found
+
+
+def places_over_time(scope: Scope, bot: Player) -> list[Span]:
+    """Round by round, or in a long stage several rounds at a time."""
+    tallies = scope.sight.round_tallies(scope.row).filter(entry=bot.entry_id, games__gt=0)
+    rows = list(tallies.values_list("round__number", "place", "games"))
+    if not rows:
+        return []
+    first, last = min(rows)[0], max(rows)[0]
+    width = ceil((last - first + 1) / SPANS)
+    spans: dict[int, Counter[int]] = defaultdict(Counter)
+    for number, place, games in rows:
+        spans[number - (number - first) % width][place] += games
+    return [Span(start, min(start + width - 1, last), spans[start]) for start in sorted(spans)]
 
 
 def keeps(scope: Scope, bot: Player) -> bool:

@@ -80,7 +80,7 @@ class Totals:
 @dataclass(frozen=True)
 class Standing:
     rank: int | None
-    """None for a bot that is disqualified or has no game yet."""
+    """None for a bot that is disqualified, has dropped out or has no game yet."""
     player: Player
     totals: Totals
     rating: Rating | None
@@ -152,6 +152,11 @@ class Standings:
         }
 
 
+def goes_by_share(scope: Scope) -> bool:
+    """Whether the figure to lead with is APS rather than the score."""
+    return bool(scope.stage.is_melee and (game := known_game(scope.competition.game)) and game.ranked_by_share)
+
+
 def standings(scope: Scope, on: MapName | None = None) -> Standings:
     pairs, tallies = scope.sight.pair_tallies(scope.row), scope.sight.entry_tallies(scope.row)
     if on:
@@ -168,13 +173,13 @@ def standings(scope: Scope, on: MapName | None = None) -> Standings:
 
     listed = [player for player in scope.players.values() if player.active or not scope.stage.is_ladder]
     played = rated.keys() & totals  # A first result can land between two queries.
-    ranked = [player.entry_id for player in listed if player.entry_id in played and not player.disqualified]
+    ranked = [one.entry_id for one in listed if one.entry_id in played and not (one.disqualified or one.dropped_out)]
     tree = bracket(scope) if scope.stage.is_bracket and scope.stage.begun and not on else None
     if tree:
         order, ranks = tree.order, dict(tree.places)
     elif scope.stage.is_ladder:
         order, ranks = LADDER_ORDER, ranking.ranks(ranked, lambda entry: (round(rated[entry].elo, 3),))
-    elif measured and (game := known_game(scope.competition.game)) and game.ranked_by_share:
+    elif measured and goes_by_share(scope):
         order = SHARE_ORDER
         ranks = ranking.ranks(ranked, lambda entry: (round(measured[entry].aps, 6), totals[entry].score or 0))
     else:
