@@ -49,7 +49,8 @@ def build_source(
     key = _cache_key(workshop, source, toolchain, limits)
     if report := _recalled(workshop, key):
         return report
-    log.say(f"{toolchain.language.title}: {toolchain.version}")
+    title = toolchain.language.title
+    log.say(toolchain.version if toolchain.version.startswith(title) else f"{title}: {toolchain.version}")
     try:
         with own_core():
             built = compile_source(source, toolchain.language, toolchain.equipment, workshop.host, limits, log, on_tick)

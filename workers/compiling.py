@@ -84,7 +84,7 @@ def compile_source(
             command = expand(recipe.command, values, sources)
             if command in tried or (recipe.when and not recipe.when.search("".join(outputs))):
                 continue
-            log.say(("\nThat failed. Trying another way:\n" if tried else "") + f"$ {shown(command)}")
+            log.say(("\nThat failed. Trying another way:\n" if tried else "") + (recipe.label or f"$ {shown(command)}"))
             tried.append(command)
             output = CappedLog(limits.log_kb * 1024)
 

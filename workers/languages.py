@@ -26,6 +26,8 @@ class Recipe(Table):
     command: Command
     when: re.Pattern[str] | None = None
     """Try it only if an earlier recipe's output matches."""
+    label: str = ""
+    """Shown in the log in place of a command that would mean nothing to the author."""
     note: str = ""
     """Shown to the author if this is the one that worked."""
 

@@ -30,7 +30,7 @@ def unwrapped(files: dict[str, bytes], repairs: list[str]) -> dict[str, bytes]:
         files = {path.removeprefix(top): data for path, data in files.items() if path.startswith(top)}
         wrapper += top
     if wrapper:
-        repairs.append(f"Unwrapped the folder {wrapper}" + f", leaving out {listed(outside)}." * bool(outside))
+        repairs.append(f"Unwrapped the folder {wrapper}{f', leaving out {listed(outside)}' * bool(outside)}.")
     return files
 
 

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 def command(
     folder: Annotated[str, typer.Argument(help="The bot: a folder, an archive or one source file.")],
     competition: Annotated[str | None, typer.Option(metavar="SLUG", help="Enter it in this competition.")] = None,
-    name: Annotated[str | None, typer.Option(help="The bot's name on the site.", show_default="the folder's")] = None,
+    name: Annotated[
+        str | None, typer.Option(help="A new name, or one of your bots.", show_default="the folder's")
+    ] = None,
     game: Annotated[str | None, typer.Option(help="Needed only for a new bot that enters no competition.")] = None,
     timeout: Annotated[int, typer.Option(min=1, help="Seconds to wait for the build and the trial game.")] = 900,
     site: SiteAddress = None,
@@ -57,8 +59,9 @@ def command(
         form |= {"name": name, "game": game or _only_game(remote)}
     path = ("bots", bot["id"], "versions") if bot else ("bots",)
     receipt = remote.json(remote.call("POST", *path, data=form, files={"file": (upload.filename, upload.content)}))
+    name = bot["name"] if bot else name
     title = f"{name} version {receipt['number']}"
-    say(f"Uploaded {title}, {len(upload.content):,} bytes: {receipt['url']}")
+    say(f"Uploaded {title}, {len(upload.content):,} bytes{'' if bot else ', as a new bot'}: {receipt['url']}")
     # Entered before the build ends, since a deadline goes by the time of receipt.
     if event:
         try:

@@ -25,7 +25,9 @@ for (const zone of document.querySelectorAll(".dropzone")) {
     caption.textContent = file.name;
     const name = form.elements.namedItem("name");
     const stem = file.name.replace(/(\.tar)?\.[^.]*$/i, "");
-    if (name && !name.value && !/^(mybot|main|bot|run|src)$/i.test(stem)) name.value = stem;
+    // A whole class uploads files of the same name, so those bots are named after their authors.
+    const common = /^(my[-_ ]?bot|main|bot|run|src|archive)\b/i.test(stem) || stem.startsWith(`${zone.dataset.game}-`);
+    if (name && !name.value) name.value = common ? zone.dataset.author : stem;
   }
 
   input.addEventListener("change", chosen);
