@@ -13,6 +13,7 @@ from django.contrib.staticfiles import finders
 from django.http import Http404, HttpResponse, QueryDict, StreamingHttpResponse
 from django.urls import reverse
 
+from dashboard.export import scripts
 from dashboard.export.addresses import Address, Addresses
 from dashboard.export.markup import standalone
 from dashboard.middleware import Request
@@ -24,16 +25,18 @@ from orchestrator.reads.exports import spectator_of
 SHARED_ASSETS = ("css/", "js/", "img/")
 """Copied whole, since scripts import one another."""
 
-README = b"""Open index.html to read the results. The tables are also in the .csv files beside each page.
-
-Browsers run the charts and replays only over HTTP. Put this folder on any static host, or run
-`python3 -m http.server` in it and open http://localhost:8000/.
+README = b"""Open index.html in a browser, or put this folder on any static host.
+The tables are also in the .csv files beside each page.
 """
 
 
 def site_files(actor: Viewer, slug: str) -> Iterator[tuple[str, bytes]]:
     """Each file's path and content. Unreleased rounds, logs, source and learning files are never among them."""
     return _Crawl(spectator_of(actor, slug), slug).files()
+
+
+def _upwards(file: str) -> str:
+    return "../" * file.count("/") or "./"
 
 
 class _Crawl:
@@ -45,9 +48,16 @@ class _Crawl:
         self.waiting: deque[Address] = deque()
         self.seen: set[Address] = set()
         self.assets: set[str] = set()
+        self.modules: dict[str, bytes] = {}
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         yield "README.txt", README
+        yield from self._pages()
+        yield from self._assets()
+        yield scripts.loader()
+        yield scripts.of_modules(self.modules)
+
+    def _pages(self) -> Iterator[tuple[str, bytes]]:
         self._file_for(self.home)
         while self.waiting:
             address = self.waiting.popleft()
@@ -56,12 +66,23 @@ class _Crawl:
                 content = self._answer(address).getvalue()
             except (InputError, Http404):
                 continue  # Pruned since it was linked, or a mistake in the organiser's own text.
-            yield name, standalone(content, partial(self._locate, address, name)) if name.endswith(".html") else content
+            if name.endswith(".html"):
+                content = standalone(content, partial(self._locate, address, name), _upwards(name) + scripts.LOADER)
+            elif address.route == "viewer":
+                self.modules[name] = content
+            elif address.route == "replay":
+                yield scripts.of_file(name, content)
+            yield name, content
+
+    def _assets(self) -> Iterator[tuple[str, bytes]]:
         for finder in finders.get_finders():
             self.assets.update(name for name, _ in finder.list([]) if name.startswith(SHARED_ASSETS))
         for name in sorted(self.assets):
             if (found := finders.find(name)) and Path(found).is_file():
-                yield f"static/{name}", Path(found).read_bytes()
+                content = Path(found).read_bytes()
+                if name.startswith("js/"):
+                    self.modules[f"static/{name}"] = content
+                yield f"static/{name}", content
 
     def _answer(self, address: Address) -> HttpResponse | StreamingHttpResponse:
         request = Request()
@@ -78,8 +99,7 @@ class _Crawl:
         target = link if link.startswith("/") else urljoin(quote(page.path), link)
         if (file := self._file_for(self.home if target == "/" else target)) is None:
             return None
-        upwards = "../" * page_file.count("/") or "./"
-        return upwards + quote(file) + (f"#{parts.fragment}" if parts.fragment else "")
+        return _upwards(page_file) + quote(file) + (f"#{parts.fragment}" if parts.fragment else "")
 
     def _file_for(self, link: str) -> str | None:
         if link.startswith(settings.STATIC_URL):

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import cache
 from html import escape
+from pathlib import Path
 from urllib.parse import urlencode
 
+from django.contrib.staticfiles import finders
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 Locate = Callable[[str], str | None]
@@ -15,7 +18,7 @@ NEEDS_SERVER = '.site-nav, .site-tools > a, [data-socket], script[src$="live/liv
 CONTROLS = "nav a, footer a, a.button"
 
 
-def standalone(html: bytes, locate: Locate) -> bytes:
+def standalone(html: bytes, locate: Locate, loader: str) -> bytes:
     page = LexborHTMLParser(html)
     for node in page.css(NEEDS_SERVER):
         node.decompose()
@@ -24,6 +27,10 @@ def standalone(html: bytes, locate: Locate) -> bytes:
     for time in page.css('time[data-time="relative"]'):
         moment = datetime.fromisoformat(time.attributes["datetime"] or "").astimezone(UTC)
         _replace(time, f'<time datetime="{moment.isoformat()}">{moment.day} {moment:%b %Y, %H:%M} UTC</time>')
+    for chart in page.css("line-chart[games]"):
+        del chart.attrs["games"]  # A point leads to a list of its games, and those lists are past counting.
+    for use in page.css("svg use"):
+        _draw_in_place(use)
     controls = {node.mem_id for node in page.css(CONTROLS)}
     for name in LINKING:
         for node in page.css(f"[{name}]"):
@@ -33,7 +40,27 @@ def standalone(html: bytes, locate: Locate) -> bytes:
                 node.decompose()
             else:
                 del node.attrs[name]
+    first, *rest = modules = page.css("script[type=module]")
+    addresses = " ".join(module.attributes["src"] or "" for module in modules)
+    for module in rest:
+        module.decompose()
+    del first.attrs["type"]
+    first.attrs["src"], first.attrs["defer"], first.attrs["data-modules"] = loader, "", addresses
     return (page.html or "").encode()
+
+
+def _draw_in_place(use: LexborNode) -> None:
+    """A page that was opened from disk may not use a symbol of another file."""
+    symbol, icon = _symbols()[(use.attributes["href"] or "").rpartition("#")[2]], use.parent
+    assert icon
+    classes, box = icon.attributes["class"], symbol.attributes["viewBox"]
+    _replace(icon, f'<svg class="{classes}" aria-hidden="true" viewBox="{box}">{symbol.inner_html}</svg>')
+
+
+@cache
+def _symbols() -> dict[str | None, LexborNode]:
+    sheet = LexborHTMLParser(Path(finders.find("img/icons.svg") or "").read_bytes())
+    return {symbol.id: symbol for symbol in sheet.css("symbol")}
 
 
 def _menus(form: LexborNode, locate: Locate) -> str:

@@ -47,7 +47,7 @@ def command(
     if json:
         print_json({"competition": slug, "folder": str(folder), "files": written, "matches": matches})
     else:
-        typer.echo(f"Wrote {written:,} files to {folder}. To look at it, run there: python3 -m http.server")
+        typer.echo(f"Wrote {written:,} files to {folder}. Open its index.html, or put it on any static host.")
 
 
 def _write(files: Iterable[tuple[str, bytes]], folder: Path, matches: int) -> int:

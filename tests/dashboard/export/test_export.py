@@ -76,7 +76,9 @@ def test_only_an_organiser_downloads_the_site(client):
         site_files(viewer_of(make_user()), "cup")
 
 
-def test_an_exported_site_draws_its_charts_and_plays_a_replay_from_a_plain_file_server(launch, page, tmp_path):
+def test_an_exported_site_draws_its_charts_and_plays_a_replay_from_a_plain_file_server_and_from_disk(
+    launch, page, tmp_path
+):
     file = tmp_path / "cup.toml"
     file.write_text(
         'name = "Cup"\ngame = "planet-wars"\nbots = ["house:rush", "house:random"]\n'
@@ -90,9 +92,10 @@ def test_an_exported_site_draws_its_charts_and_plays_a_replay_from_a_plain_file_
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "www")) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        page.goto(f"http://127.0.0.1:{server.server_port}/2026/")
-        page.locator("line-chart").scroll_into_view_if_needed()
-        expect(page.locator("line-chart .scatterlayer .trace")).to_have_count(2)
-        page.locator("#recent li a").first.click()
-        page.wait_for_function("() => Number(document.querySelector('replay-player').dataset.turn) > 1")
+        for home in (f"http://127.0.0.1:{server.server_port}/2026/", (tmp_path / "www/2026/index.html").as_uri()):
+            page.goto(home)
+            page.locator("line-chart").scroll_into_view_if_needed()
+            expect(page.locator("line-chart .scatterlayer .trace")).to_have_count(2)
+            page.locator("#recent li a").first.click()
+            page.wait_for_function("() => Number(document.querySelector('replay-player').dataset.turn) > 1")
         server.shutdown()
