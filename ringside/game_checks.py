@@ -31,15 +31,16 @@ BROKEN_BOTS = {
 # The canvas accepts anything, so this finds what the viewer itself gets wrong.
 TRY_VIEWER = b"""
 import { readFileSync } from "node:fs";
-import * as viewer from "./viewer.mjs";
 const { setup, frames, seats } = JSON.parse(readFileSync("replay.json", "utf8"));
 const anything = new Proxy(function () {}, {
   get: (_, key) => (key === Symbol.toPrimitive ? () => 1 : anything),
   set: () => true, apply: () => anything, construct: () => anything,
 });
-for (const name of ["Path2D", "DOMMatrix", "OffscreenCanvas", "Image", "document", "window"]) {
+for (const name of ["Path2D", "DOMMatrix", "OffscreenCanvas", "Image", "document", "window", "matchMedia"]) {
   globalThis[name] ??= anything;
 }
+globalThis.devicePixelRatio = 1;
+const viewer = await import("./viewer.mjs");
 const grey = "rgb(128, 128, 128)";
 const view = { setup, frames, width: 800, height: 500, seats: seats.map(({ name }) => ({ name, color: grey })) };
 view.theme = { background: grey, text: grey, muted: grey, line: grey, font: "sans-serif", dark: false };
@@ -49,7 +50,8 @@ try {
   const last = frames.length - 1;
   for (let step = 0; step <= Math.min(last, 300); step++) {
     turn = last > 300 ? Math.round((step * last) / 300) : step;
-    viewer.draw(anything, { ...view, turn, progress: turn < last ? (step % 2) / 2 : 0 });
+    const progress = turn < last ? (step % 2) / 2 : 0;
+    viewer.draw(anything, { ...view, turn, progress, paused: !progress });
   }
   console.log("ok");
 } catch (error) {

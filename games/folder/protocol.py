@@ -40,7 +40,7 @@ class Frame(Message):
 
 class Result(Message):
     rank: int = Field(ge=1)
-    score: float = Field(0, ge=0, le=1e12)
+    score: float = Field(0, ge=-1e12, le=1e12)
     fault: Fault | None = None
     detail: str = ""
     places: list[Annotated[int, Field(ge=1)]] = []
@@ -160,10 +160,12 @@ def _parse(line: bytes) -> Send | Receive | Frame | Finish:
     shown = line[:200].decode(errors="replace").strip()
     try:
         return _MESSAGE.validate_python(orjson.loads(line))
-    except orjson.JSONDecodeError:
-        raise HostFailure(
-            f"It wrote a line that is not JSON: {shown!r}. Debugging belongs on standard error."
-        ) from None
+    except orjson.JSONDecodeError as error:
+        advice = "Debugging belongs on standard error."
+        if shown.startswith("{"):
+            near = error.doc[max(error.pos - 20, 0) : error.pos + 20]
+            advice = f"Look at {near!r}. An order is one line, with double quotes and no NaN or Infinity."
+        raise HostFailure(f"It wrote a line that is not JSON: {shown!r}. {advice}") from None
     except ValidationError as error:
         problem = error.errors()[0]
         if not problem["loc"]:

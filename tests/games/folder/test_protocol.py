@@ -21,7 +21,7 @@ def test_a_referee_talks_to_each_seat_and_its_result_is_kept(make_game, play):
         for seat in range(match["seats"]):
             order("send", seat=seat, text=f"{seat}é\\n")
         order("frame", frame=[ask(0, seconds=30, until="Go"), ask(1, seconds=30), ask(1), ask(2, seconds=30)])
-        order("finish", seats=[{"rank": 5, "score": 1.5}, {"rank": 5}, {"rank": 9}], ending="{0}\\0 and {1}")
+        order("finish", seats=[{"rank": 5, "score": 1.5}, {"rank": 5}, {"rank": 9, "score": -2}], ending="{0}\\0 and {1}")
     """)
 
     played = play(game, ECHO, ECHO, "echo oh no >&2; exit 3")
@@ -31,7 +31,7 @@ def test_a_referee_talks_to_each_seat_and_its_result_is_kept(make_game, play):
     assert [answer["lines"] for answer in answers] == [["got 0é"], ["got 1é"], ["GO"], []]
     assert answers[3] == {"lines": [], "fault": "crash", "detail": "crashed (exit status 3)"}
     results = [(seat.rank, seat.score, seat.fault) for seat in played.report.seats]
-    assert results == [(1, 1.5, None), (1, 0, None), (3, 0, "crash")]
+    assert results == [(1, 1.5, None), (1, 0, None), (3, -2, "crash")]
     assert (played.report.turns, played.report.ending, played.report.seats[2].log) == (1, "{0}  and {1}", "oh no\n")
 
 
@@ -48,6 +48,7 @@ def test_a_bots_thinking_does_not_use_up_the_referees_patience(make_game, play):
         ("import time; time.sleep(100)", "It hung: it sent nothing for 1 s"),
         ("kept = bytearray(b'x') * 300_000_000; input()", "It ran out of memory"),
         ("print('debug', flush=True)", "not JSON: 'debug'"),
+        ("order('frame', frame=[0] * 100 + [float('nan')])", r"Look at '.* 0, NaN\]}'"),
         ("order('jump')", "`do` must be send, receive, frame or finish"),
         ("order('send', seat=2, text='')", "seat 2, but the seats are 0 to 1"),
         ("order('receive', seat=0, deadline=1)", "`deadline` is wrong: there is no such key"),
