@@ -85,6 +85,17 @@ def matching(competition: Competition, action: Action, wanted: MatchFilter) -> Q
     """The matches that the action would change."""
     if action not in ("rerun", "void"):
         raise Invalid("A ruling on matches is `rerun` or `void`.")
+    matches = fitting(competition, wanted)
+    if action == "void":
+        return matches.exclude(state=Match.State.VOID)
+    if competition.imported:
+        raise Invalid("These matches were played elsewhere, so they cannot be played again here.")
+    retired = Seat.objects.filter(entry__stage__competition=competition, entry__entrant__bot__retired_at__isnull=False)
+    return matches.filter(state__in=[Match.State.DONE, Match.State.FAILED]).exclude(pk__in=retired.values("match"))
+
+
+def fitting(competition: Competition, wanted: MatchFilter) -> QuerySet[Match]:
+    """In whatever state they are."""
     if wanted == MatchFilter():
         raise Invalid("Choose the matches: by stage, bot, map, worker or fault.")
     if "\0" in wanted.worker + wanted.match:
@@ -106,13 +117,7 @@ def matching(competition: Competition, action: Action, wanted: MatchFilter) -> Q
         matches = matches.filter(Q(accepted__worker__name=wanted.worker) | failed_there)
     if wanted.match:
         matches = matches.filter(public_id=wanted.match)
-    matches = matches.filter(**seats).distinct()
-    if action == "void":
-        return matches.exclude(state=Match.State.VOID)
-    if competition.imported:
-        raise Invalid("These matches were played elsewhere, so they cannot be played again here.")
-    retired = Seat.objects.filter(entry__stage__competition=competition, entry__entrant__bot__retired_at__isnull=False)
-    return matches.filter(state__in=[Match.State.DONE, Match.State.FAILED]).exclude(pk__in=retired.values("match"))
+    return matches.filter(**seats).distinct()
 
 
 def describe(competition: Competition, wanted: MatchFilter) -> str:

@@ -13,7 +13,7 @@ from django.utils import timezone
 from . import access, roster, versions
 from .access import Viewer, bot_to_change, one, signed_in
 from .errors import Invalid, NotFound, TooMany
-from .models import Bot, Match, StrengthTest, User, Version
+from .models import Bot, Match, Stage, StrengthTest, User, Version
 from .reads.bots import upload_limits
 from .reads.listings import OPEN_TO_PRACTICE
 
@@ -47,6 +47,8 @@ def opponent(actor: Viewer, ours: Version, name: str) -> Version:
     except NotFound:
         ways = f"{SELF}, {HOUSE}NAME, the id of a public {game} bot, or ID@NUMBER for a version of your own"
         raise Invalid(f"{name!r} is not an opponent that you can play. Give {ways}.") from None
+    if hidden := _embargo_on(actor, bot):
+        raise Invalid(f"{bot.name} cannot be played until {hidden.name} has been released: it would give that away.")
     if at and not (number.isdecimal() and len(number) < 10):
         raise Invalid(f"In {name!r}, a version's number should follow the @.")
     return _version(bot, int(number) if at else None)
@@ -69,6 +71,14 @@ def spend(
     for blocking in recent.values_list("created_at", flat=True)[quota - wanted : quota - wanted + 1]:
         wait = ceil((blocking + span - now).total_seconds())
         raise TooMany(f"That would pass your quota of {quota} {what}. Try again in {ceil(wait / 60)} min.", wait)
+
+
+def _embargo_on(actor: Viewer, bot: Bot) -> Stage | None:
+    """Most bots play the same game twice, so practice against a rival would foretell the hidden match with it."""
+    if bot.kind != Bot.Kind.UPLOADED or access.own_bots(actor).filter(pk=bot.pk).exists():
+        return None
+    stages = Stage.objects.filter(competition__in=access.visible_competitions(actor), competition__entrants__bot=bot)
+    return stages.filter(hidden=True, public_state__in=[Stage.State.STARTING, Stage.State.RUNNING]).first()
 
 
 def _version(bot: Bot, number: int | None) -> Version:

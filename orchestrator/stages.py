@@ -38,13 +38,13 @@ def stages_in_play() -> list[Stage]:
 def obstacle(stage: Stage) -> str:
     """Why a pending stage cannot start now, if it cannot."""
     competition, is_ladder = stage.competition, stage.format == Stage.Format.LADDER
-    if before := competition.stages.filter(number__lt=stage.number).exclude(state=State.FINISHED).last():
+    if before := unsettled_before(stage):
         return f"{stage.name} cannot start until {before.name} has finished."
     if not is_ladder and (deadline := pinning.deadline_of(stage)) and deadline > timezone.now():
         return f"{stage.name} cannot start before its deadline. To start sooner, move the deadline."
     if is_ladder and (closing := pinning.closing_of(stage)) and closing <= timezone.now():
         return f"{stage.name} would be over before it began. Move its deadline or its end."
-    if not competition.maps.exists():
+    if not competition.maps.filter(set_aside=False).exists():
         return "Add at least one map first."
     needed, working = _fewest(stage), len(qualifying.field(stage, pinning.picks(stage)))
     return f"{stage.name} needs at least {needed} working bots, and has {working}." if working < needed else ""
@@ -66,7 +66,16 @@ def start_due() -> None:
     )
     for stage in due.select_related("competition"):
         if not obstacle(stage):
-            start(stage)
+            _start_unless_moved(stage)
+
+
+@transaction.atomic
+def _start_unless_moved(stage: Stage) -> None:
+    """An organiser may have extended its deadline, or put off its start, this very moment."""
+    lock_competition(stage.competition_id)
+    same = Stage.objects.filter(pk=stage.pk, starts_at=stage.starts_at, follows_on=stage.follows_on).first()
+    if same and not obstacle(same):
+        start(same)
 
 
 def advance(stage: Stage) -> None:
@@ -102,13 +111,13 @@ def pin(stage: Stage, wait: bool = True) -> None:
     def field() -> list[pinning.Pick]:
         return qualifying.field(stage, pinning.picks(stage, stage.started_at, built_only=not wait))
 
-    if any(pick.is_building for pick in field()):
+    if unsettled_before(stage) or any(pick.is_building for pick in field()):
         return
     with transaction.atomic():
         lock_competition(stage.competition_id)
         chosen = field()
-        map_ids = list(stage.competition.maps.values_list("pk", flat=True))
-        if any(pick.is_building for pick in chosen):
+        map_ids = list(stage.competition.maps.filter(set_aside=False).values_list("pk", flat=True))
+        if unsettled_before(stage) or any(pick.is_building for pick in chosen):
             return
         if len(chosen) < _fewest(stage) or not map_ids:
             move(stage, State.STARTING, State.PENDING, started_at=None)
@@ -118,6 +127,11 @@ def pin(stage: Stage, wait: bool = True) -> None:
                     stage=stage, entrant=pick.entrant, version_id=pick.version_id, seeding=seeding
                 )
                 learning.begin(entry, pick.entrant.bot.starting_data)
+
+
+def unsettled_before(stage: Stage) -> Stage | None:
+    """An earlier stage that is playing, perhaps again after a ruling. Nobody qualifies from half a table."""
+    return stage.competition.stages.filter(number__lt=stage.number).exclude(state=State.FINISHED).last()
 
 
 def _is_open_ladder(stage: Stage) -> bool:
@@ -148,4 +162,4 @@ def _finish(stage: Stage) -> None:
         # An organiser may just have given it more to play.
         stage.refresh_from_db()
         if stage.state == State.RUNNING and not planning.plan(stage) and not unplayed.exists():
-            move(stage, State.RUNNING, State.FINISHED, finished_at=timezone.now())
+            move(stage, State.RUNNING, State.FINISHED, finished_at=stage.finished_at or timezone.now())

@@ -19,12 +19,12 @@ def respond(
     """The template finds each table in `tables`, by its name with `_` for `-`."""
     named = {table.name: table for table in tables}
     if name := filters.choice(request, "csv", named):
-        return download(scope, name, named[name].csv())
+        return download(scope.competition.slug, name, named[name].csv())
     context |= {"competition": scope.competition, "stage": scope.stage}
     return render(request, template, context | {"tables": {name.replace("-", "_"): named[name] for name in named}})
 
 
-def download(scope: Scope, name: str, lines: Iterable[str]) -> StreamingHttpResponse:
-    disposition = content_disposition_header(True, f"{scope.competition.slug}-{name}.csv")
+def download(slug: str, name: str, lines: Iterable[str]) -> StreamingHttpResponse:
+    disposition = content_disposition_header(True, f"{slug}-{name}.csv")
     headers = {"Content-Disposition": disposition or "", "Cache-Control": "private, no-cache"}
     return StreamingHttpResponse(lines, content_type="text/csv; charset=utf-8", headers=headers)

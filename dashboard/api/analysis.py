@@ -38,6 +38,8 @@ class Player(Shape):
     country: str
     eligible: bool
     disqualified: bool
+    dropped_out: bool
+    """It was retired before its round robin ended, and so has no rank."""
 
 
 class Record(Shape):

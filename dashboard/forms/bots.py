@@ -31,6 +31,9 @@ class NewBotForm(UploadForm):
     def __init__(self, *arguments: Any, teams: Sequence[OwnTeam], **options: Any) -> None:
         super().__init__(*arguments, **options)
         _offer_teams(self, teams)
+        if len(teams) == 1:
+            # Forgetting to choose the team would leave the teammates without an entry.
+            self.initial.setdefault("team", teams[0].id)
 
 
 class BotSettingsForm(forms.Form):

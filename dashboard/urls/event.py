@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from dashboard.views import bracket, keeping, operations, rulings, stages
+from dashboard.views import bracket, keeping, marks, operations, rulings, stages
 
 pages = [
     path("stages/", stages.listing, name="manage-stages"),
@@ -20,6 +20,7 @@ pages = [
     path("operations/", operations.of_competition, name="manage-operations"),
     path("operations/pause/", operations.pause, name="manage-pause"),
     path("archive/", keeping.page, name="manage-archive"),
+    path("marks.csv", marks.download, name="manage-marks"),
     path("archive/set/", keeping.set_archived, name="manage-set-archived"),
     path("archive/pruning/", keeping.pruning, name="manage-pruning"),
     path("archive/clone/", keeping.clone, name="manage-clone"),

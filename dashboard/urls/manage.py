@@ -9,6 +9,7 @@ pages = [
     path("maps/", manage.maps, name="manage-maps"),
     path("maps/<slug:map_id>/", manage.map_file, name="manage-map-file"),
     path("maps/<slug:map_id>/remove/", manage.remove_map, name="manage-map-remove"),
+    path("maps/<slug:map_id>/aside/", manage.set_map_aside, name="manage-map-aside"),
     path("bots/", roster.bots, name="manage-bots"),
     path("bots/house/", roster.add_house_bot, name="manage-house-bot"),
     path("bots/carry-over/", roster.carry_over, name="manage-carry-over"),

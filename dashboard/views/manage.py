@@ -81,6 +81,14 @@ def remove_map(request: Request, slug: str, map_id: str) -> HttpResponse:
     return redirect("manage-maps", slug)
 
 
+@require_POST
+def set_map_aside(request: Request, slug: str, map_id: str) -> HttpResponse:
+    aside = request.POST.get("aside") == "yes"
+    with shown_as_message(request, f"Stages that start from now on {'leave out' if aside else 'play'} the map."):
+        competitions.set_map_aside(request.viewer, slug, map_id, aside)
+    return redirect("manage-maps", slug)
+
+
 def settings(request: Request, slug: str) -> HttpResponse:
     current = reads.settings(request.viewer, slug)
     defaults = Limits(turn_seconds=current.turn_seconds, max_turns=current.max_turns)

@@ -26,7 +26,7 @@ def page(request: Request, slug: str) -> HttpResponseBase:
     scope = filters.scope(request, slug)
     wanted = _selection(request, scope)
     if filters.choice(request, "csv", ["matches"]):
-        return download(scope, "matches", _table(scope, wanted, []).csv(matches.every(scope, wanted)))
+        return download(scope.competition.slug, "matches", _table(scope, wanted, []).csv(matches.every(scope, wanted)))
     found = matches.page(scope, wanted, PAGE, request.GET.get("before", ""))
     seats = [(str(seat), str(seat)) for seat in range(1, scope.stage.seats + 1)]
     controls = [

@@ -97,9 +97,16 @@ def remove_map(actor: Viewer, slug: str, map_id: str) -> None:
     with transaction.atomic():
         game_map = one(competition.maps.all(), public_id=map_id)
         if game_map.matches.exists() or any(game_map.pk in stage.map_ids for stage in competition.stages.all()):
-            raise Invalid(f"{game_map.name} belongs to a stage that has started, so it stays.")
+            raise Invalid(f"{game_map.name} belongs to a stage that has started, so it stays. Set it aside instead.")
         game_map.delete()
         announce.competition_changed(slug)
+
+
+def set_map_aside(actor: Viewer, slug: str, map_id: str, aside: bool) -> None:
+    """Leave it out of the stages that have yet to start, so that finals can be on maps that nobody has seen."""
+    maps = competition_to_organise(actor, slug).maps
+    maps.filter(pk=one(maps.all(), public_id=map_id).pk).update(set_aside=aside)
+    announce.competition_changed(slug)
 
 
 def set_paused(actor: Viewer, slug: str, paused: bool) -> None:

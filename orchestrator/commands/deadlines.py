@@ -35,8 +35,10 @@ def reschedule(
     move_times(actor, stage, {"deadline": deadline, "starts_at": starts_at, "ends_at": ends_at}, reason)
 
 
-def move_times(actor: Viewer, stage: Stage, times: Mapping[str, datetime | None], reason: str = "") -> None:
-    """Call in a transaction, with the competition locked."""
+def move_times(
+    actor: Viewer, stage: Stage, times: Mapping[str, datetime | None], reason: str = "", on_record: bool = True
+) -> None:
+    """Call in a transaction, with the competition locked. Off the record, a start in the past just means at once."""
     competition, now, moves = stage.competition, timezone.now(), []
     begun = list(competition.stages.exclude(state=Stage.State.PENDING))
     before = [_limits(other) for other in begun]
@@ -46,12 +48,12 @@ def move_times(actor: Viewer, stage: Stage, times: Mapping[str, datetime | None]
             continue
         if name == "starts_at" and stage.state != Stage.State.PENDING:
             raise Invalid(f"{stage.name} has already started.")
-        if new and new < now - JUST_NOW:
+        if new and new < now - JUST_NOW and (name != "starts_at" or on_record):
             raise Invalid(f"The new {TIMES[name]} is in the past. It must not undo what was done in good time.")
         setattr(stage, name, new and max(new, now))
         moves.append(_move(stage, TIMES[name], old, getattr(stage, name)))
     stage.save(update_fields=list(TIMES))
-    check_times(stage)
+    _check_times(stage)
 
     for other, limits in zip(competition.stages.exclude(state=Stage.State.PENDING), before, strict=True):
         if _limits(other) == limits:
@@ -60,12 +62,12 @@ def move_times(actor: Viewer, stage: Stage, times: Mapping[str, datetime | None]
             raise Invalid(f"{begun[-1].name} has started and its entries are pinned, so that time cannot move.")
         Stage.objects.filter(pk=other.pk).update(finished_at=None)
         stages.reopen(other)
-    if moves:
+    if moves and on_record:
         rulings.record(actor, competition, "deadline", " ".join(moves), reason)
         announce.competition_changed(competition.slug)
 
 
-def check_times(stage: Stage) -> None:
+def _check_times(stage: Stage) -> None:
     if stage.format == Stage.Format.LADDER:
         if stage.deadline and stage.ends_at and stage.ends_at < stage.deadline:
             raise Invalid(f"{stage.name} would end before its deadline.")

@@ -112,8 +112,11 @@ def withdraw_bot(actor: Viewer, slug: str, bot_id: str) -> None:
     organiser = organises(actor, competition.pk)
     bot = one(visible_bots(actor), public_id=bot_id) if organiser else bot_to_change(actor, bot_id)
     entrant = one(competition.entrants.all(), bot=bot)
-    Entrant.objects.filter(pk=entrant.pk, withdrawn_at=None).update(withdrawn_at=timezone.now())
-    announce.competition_changed(slug)
+    with transaction.atomic():
+        left = Entrant.objects.filter(pk=entrant.pk, withdrawn_at=None).update(withdrawn_at=timezone.now())
+        if left and bot.kind == Bot.Kind.UPLOADED and not own_bots(actor).filter(pk=bot.pk).exists():
+            rulings.record(actor, competition, "withdrawal", f"Withdrew {bot.name}.")
+        announce.competition_changed(slug)
 
 
 def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:

@@ -7,7 +7,7 @@ can be undone.
 from django.db import transaction
 from django.utils import timezone
 
-from orchestrator import announce, lifecycle, rulings, stages
+from orchestrator import announce, lifecycle, pinning, rulings, stages
 from orchestrator.access import Viewer, one
 from orchestrator.errors import Invalid
 from orchestrator.models import Attempt, Competition, Entrant, Match, Ruling, Stage
@@ -29,7 +29,8 @@ def rule_on_matches(actor: Viewer, slug: str, action: Action, wanted: MatchFilte
         ruling = rulings.record(actor, competition, "rerun", f"Reran {which}.", reason, attempts=attempts)
     else:
         dropped = rulings.map_named(competition, wanted.map).pk if wanted.is_whole_map else None
-        details = {"dropped_map": dropped, "stage": wanted.stage}
+        already = rulings.fitting(competition, wanted).filter(state=Match.State.VOID).values_list("pk", flat=True)
+        details = {"dropped_map": dropped, "stage": wanted.stage, "already_void": list(already)}
         ruling = rulings.record(actor, competition, "void", f"Voided {which}.", reason, **details)
     for first in range(0, len(rows), BATCH):
         batch = Match.objects.filter(pk__in=[pk for pk, _, _ in rows[first : first + BATCH]])
@@ -91,11 +92,23 @@ def _restore(ruling: Ruling) -> set[int]:
         touched = {*cleared.values_list("entries__stage", flat=True), *ruling.voided.values_list("stage", flat=True)}
         if cleared.update(disqualified_by=None):
             announce.competition_changed(ruling.competition.slug)
-        # A match against a bot that has been disqualified since stays void, now by that ruling.
-        for other in entrants.exclude(disqualified_by=None):
-            ruling.voided.filter(seats__entry__entrant=other).update(voided_by=other.disqualified_by_id)
+        _hand_over(ruling)
     lifecycle.restore(ruling.voided.all())
     return touched
+
+
+def _hand_over(ruling: Ruling) -> None:
+    """A match that something else would have voided meanwhile stays void, now on that account."""
+    competition, voided = ruling.competition, ruling.voided
+    for entrant in competition.entrants.exclude(disqualified_by=None):
+        voided.filter(seats__entry__entrant=entrant).update(voided_by=entrant.disqualified_by_id)
+    for other in competition.rulings.filter(kind="void", undone_at=None, pk__gt=ruling.pk):
+        covered = other.details["already_void"]
+        for first in range(0, len(covered), BATCH):
+            voided.filter(pk__in=covered[first : first + BATCH]).update(voided_by=other)
+    for ladder in competition.stages.filter(format=Stage.Format.LADDER):
+        if (closing := pinning.closing_of(ladder)) and closing <= timezone.now():
+            voided.filter(stage=ladder, finished_at=None).update(voided_by=None)
 
 
 def _replan(competition: Competition, touched: set[int]) -> None:

@@ -17,7 +17,7 @@ from orchestrator.models import Attempt, Competition, Match, Stage
 from orchestrator.naming import clean_name
 from orchestrator.tallies import lock_competition
 
-from .deadlines import TIMES, check_times, move_times
+from .deadlines import TIMES, move_times
 
 MOST_STAGES = 20
 MOST_ROUNDS = 100_000
@@ -74,9 +74,9 @@ def add_stage(actor: Viewer, slug: str, settings: StageSettings, seed: int | Non
             raise Invalid(f"A competition can have at most {MOST_STAGES} stages.")
         if seed is not None:
             stage.seed = seed
-        vars(stage).update(_times(settings))
         _apply(stage, competition, settings)
-        check_times(stage)
+        # Its deadline may close a ladder that is running, so it is set as any other is moved.
+        move_times(actor, stage, _times(settings), on_record=competition.stages.exclude(started_at=None).exists())
     return stage.number
 
 
@@ -124,6 +124,8 @@ def stop_waiting(actor: Viewer, slug: str, number: int) -> None:
     stage = locked_stage(actor, slug, number)
     if stage.state != Stage.State.STARTING:
         raise Invalid(f"{stage.name} is not waiting for any build.")
+    if before := stages.unsettled_before(stage):
+        raise Invalid(f"{stage.name} cannot begin until {before.name} has played its matches again.")
     stages.pin(stage, wait=False)
     if stage.state == Stage.State.PENDING:
         raise Invalid("Too few bots have been built to begin without the rest.")

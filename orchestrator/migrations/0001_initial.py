@@ -360,6 +360,7 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(db_index=True, max_length=100)),
                 ("text", models.TextField()),
+                ("set_aside", models.BooleanField(default=False)),
                 (
                     "competition",
                     models.ForeignKey(

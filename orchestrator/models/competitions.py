@@ -64,6 +64,8 @@ class Map(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, null=True, related_name="maps")
     name = models.CharField(max_length=100, db_index=True)
     text = models.TextField()
+    set_aside = models.BooleanField(default=False)
+    """Stages that start from now on leave it out."""
 
     class Meta:
         ordering = ["id"]
@@ -143,6 +145,7 @@ class Stage(models.Model):
     planned_rounds = models.PositiveIntegerField(default=0)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
+    """When its schedule ran out. Extending it clears this; playing matches again after a ruling does not."""
 
     class Meta:
         ordering = ["number"]

@@ -100,6 +100,14 @@ class Player:
     active: bool
     eligible: bool
     disqualified: bool
+    dropped_out: bool
+    """It was retired before its round robin ended. It has no rank, or a lucky start could be kept as a win."""
+
+    @property
+    def status(self) -> str:
+        """Why it cannot win, if it cannot."""
+        reasons = {"disqualified": self.disqualified, "retired": self.dropped_out, "not eligible": not self.eligible}
+        return next((reason for reason, holds in reasons.items() if holds), "")
 
     @property
     def key(self) -> str:
@@ -131,14 +139,18 @@ class Scope:
             *("pk", "entrant__handle", f"{bot}public_id", f"{bot}name", f"{bot}hue", "version__number"),
             *("version__language", f"{bot}team__name", f"{bot}owner__username"),
             *(f"{bot}owner__organisation", f"{bot}owner__country"),
-            *("active", "entrant__eligible", "entrant__disqualified_by"),
+            *("active", "entrant__eligible", "entrant__disqualified_by", f"{bot}retired_at"),
         )
-        players = {}
+        players, in_rounds = {}, self.stage.format == Stage.Format.ROUND_ROBIN
+        # When a hidden stage ended is a secret until all of it is released.
+        secret = self.stage.hidden and not self.sight.sees_hidden and self.stage.state != Stage.State.FINISHED
+        ended = None if secret else self.row.finished_at
         for pk, handle, bot_id, name, hue, version, language, team, owner, organisation, country, *status in rows:
-            active, eligible, ruling = status
+            active, eligible, ruling, retired = status
+            dropped_out = in_rounds and retired is not None and (ended is None or retired < ended)
             players[pk] = Player(
                 *(pk, handle, bot_id, name, hue, version, language or "", team or owner or ""),
-                *(organisation or "", country or "", active, eligible, ruling is not None),
+                *(organisation or "", country or "", active, eligible, ruling is not None, dropped_out),
             )
         return players
 

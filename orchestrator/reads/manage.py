@@ -48,6 +48,7 @@ class MapRow:
     id: str
     name: str
     in_use: bool
+    set_aside: bool
     preview: MapPreview | None
 
 
@@ -106,7 +107,7 @@ def readiness(viewer: Viewer, slug: str) -> Readiness:
     entrants = competition.entrants.filter(withdrawn_at=None, disqualified_by=None, bot__retired_at=None)
     workers = Worker.objects.available()
     return Readiness(
-        maps=competition.maps.count(),
+        maps=competition.maps.filter(set_aside=False).count(),
         bots=entrants.count(),
         working=entrants.exclude(bot__current=None).count(),
         slots=sum(worker.slots for worker in workers if f"game:{competition.game}" in worker.abilities),
@@ -119,7 +120,7 @@ def maps(viewer: Viewer, slug: str) -> list[MapRow]:
     used = {key for stage in competition.stages.all() for key in stage.map_ids}
     rows = list(competition.maps.all())
     previews = {row.pk: map_preview(competition.game, row.text) for row in rows[:MAPS_DRAWN]}
-    return [MapRow(row.public_id, row.name, row.pk in used, previews.get(row.pk)) for row in rows]
+    return [MapRow(row.public_id, row.name, row.pk in used, row.set_aside, previews.get(row.pk)) for row in rows]
 
 
 def map_file(viewer: Viewer, slug: str, map_id: str) -> Download:

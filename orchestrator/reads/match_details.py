@@ -114,6 +114,9 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
     match = find(viewer, match_id, "competition", "stage", "round", "map", "voided_by")
     seats = [_seat(seat) for seat in match.seats.select_related("bot", "version", "entry__entrant")]
     competition, attempt = match.competition if match.stage else None, match.accepted
+    organises = bool(competition and access.organises(viewer, competition.pk))
+    # Why a bot was disqualified concerns its author, and is for the organisers to tell.
+    ruling = match.voided_by if match.voided_by and (organises or match.voided_by.kind == "void") else None
     return MatchDetail(
         id=match.public_id,
         kind=match.kind,
@@ -136,8 +139,8 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         has_replay=bool(attempt and attempt.has_replay),
         imported=bool(competition and competition.imported),
         isolation=attempt.isolation if attempt else "",
-        void_reason=match.voided_by.reason if match.voided_by else "",
-        organises=bool(competition and access.organises(viewer, competition.pk)),
+        void_reason=ruling.reason if ruling else "",
+        organises=organises,
     )
 
 

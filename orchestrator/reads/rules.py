@@ -66,7 +66,7 @@ def rules(viewer: Viewer, slug: str) -> Rules:
         registration=competition.registration,
         bots_per_owner=competition.bots_per_owner,
         use_aliases=competition.use_aliases,
-        maps=competition.maps.count(),
+        maps=competition.maps.filter(set_aside=False).count(),
         cannot_win=list(guests.values_list("bot__name", flat=True)),
         stages=[_stage(stage, game) for stage in competition.stages.all()],
         limits=Limits.model_validate(defaults | competition.limits),

@@ -84,7 +84,10 @@ def preview(viewer: Viewer, slug: str, action: Action, wanted: MatchFilter) -> P
     if action == "rerun":
         notes = ["Each is played again with the same versions, map, seed and learning data."]
     else:
-        notes = ["Their results stop counting, but stay on record. Those not yet played are skipped."]
+        notes = [
+            "Their results stop counting, but stay on record. Those not yet played are skipped.",
+            "Each match’s page shows your reason to everyone who can see it.",
+        ]
         if wanted.is_whole_map:
             notes.append(f"Later rounds will leave out {wanted.map}, unless no other map is left.")
     title = f"{action.capitalize()} {rulings.counted(matches.count())} {rulings.describe(competition, wanted)}"
@@ -115,7 +118,11 @@ def preview_undo(viewer: Viewer, slug: str, ruling_id: str) -> Preview:
         matches = Match.objects.filter(pk__in=attempts.values("match")).exclude(state=Match.State.VOID)
         notes = ["The first results count again, in place of those of the rerun."]
     else:
-        matches, notes = ruling.voided.all(), ["These results count again, and skipped matches will be played."]
+        matches = ruling.voided.all()
+        notes = [
+            "These results count again, unless another ruling covers them.",
+            "Skipped matches will be played, except on a ladder that has closed.",
+        ]
     return _preview(competition, f"Undo: {ruling.summary.removesuffix('.')}", matches, notes)
 
 

@@ -15,17 +15,18 @@ from dashboard.api import socket as api_socket
 from dashboard.live import pages
 from games.interface import InputError
 from orchestrator.access import SYSTEM, VISITOR, viewer_of
-from orchestrator.commands import embargo
-from orchestrator.models import Bot, Match, Round, Stage
+from orchestrator.commands import embargo, practice, strength
+from orchestrator.models import Bot, Match, Round, Stage, StrengthTest
 from orchestrator.reads.competitions import audience_of
 from tests.events import FOUR, add_stage, backwards
-from tests.factories import by_name, make_competition, play, play_all, tick
-from tests.support.routes import Caller, all_routes
+from tests.factories import by_name, make_competition, make_user, play, play_all, tick
+from tests.support.routes import Caller, all_routes, requests_for
 
 pytestmark = pytest.mark.django_db
 
 NOWHERE = "aaaaaaaaaaaaaa"
 RANDOM = re.compile(rb'(csrfmiddlewaretoken" value="|data-csrf=")\w+')
+TELLING = ["/c/{slug}/", "/api/v1/competitions/{slug}/snapshot"]
 HIDDEN_STAGES = {
     "round robin": {"rounds": 3},
     "bracket": {"format": "double-elimination"},
@@ -51,9 +52,10 @@ def clock(monkeypatch):
 def play_in_secret(clock, ranks, limit, mark, fault=None):
     """Everything that a match leaves behind carries the mark: replay, logs, times and learning files."""
     for count in range(limit):
-        for _ in range(1 if Match.objects.filter(state="ready") else 4):
+        ready = Match.objects.filter(state="ready", kind="stage").order_by("pk")
+        for _ in range(1 if ready.exists() else 4):
             tick()
-        if match := Match.objects.filter(state="ready").order_by("pk").first():
+        if match := ready.first():
             clock.moment += timedelta(seconds=len(mark))
             seat = {"log": mark, "turn_ms": [len(mark)], "fault": fault, "write_problem": mark if fault else ""}
             replay = gzip.compress(b'{"format": 1, "frames": ["%s"]}' % mark.encode())
@@ -66,6 +68,7 @@ def answers(callers, routes, stage_numbers):
     """What each caller is told everywhere. A hidden match's own id is no secret from someone who asks for it."""
     alice, hidden = Bot.objects.get(name="alice"), Match.objects.filter(round__released=False)
     secret_ids = [hidden.earliest("pk").public_id, hidden.latest("pk").public_id]
+    released = Match.objects.filter(round__released=True, seats__bot=alice).latest("pk")
     values = {
         "slug": ["cup"],
         "stage": stage_numbers,
@@ -73,12 +76,13 @@ def answers(callers, routes, stage_numbers):
         "bot_id": [alice.public_id],
         "handle": ["alice"],
         "other": ["dave"],
-        "match_id": [Match.objects.filter(round__released=True, seats__bot=alice).latest("pk").public_id, *secret_ids],
+        "match_id": [match.public_id for match in (released, Match.objects.get(kind="practice"))] + secret_ids,
+        "test_id": [StrengthTest.objects.get().public_id],
         "map_id": [Stage.objects.first().competition.maps.last().public_id],
         "game": ["planet-wars"],
         "language": ["python"],
         "name": ["rush"],
-        **{name: [NOWHERE] for name in ("secret", "team_id", "token_id", "ruling_id", "test_id")},
+        **{name: [NOWHERE] for name in ("secret", "team_id", "token_id", "ruling_id")},
     }
 
     def tidy(text):
@@ -95,18 +99,21 @@ def answers(callers, routes, stage_numbers):
 
 
 def explore(caller, route, path, stage_numbers):
-    """The page, or else its POST; the same for each stage; its socket; and each kind of link that it has to itself."""
+    """The page, and what comes of writing to it; the page for each stage; its socket; and each kind of link that it has to itself."""
 
-    def ask(method, address):
-        answer = caller.ask(method, address)
+    def ask(method, address, **request):
+        answer = caller.ask(method, address, **request)
         body = RANDOM.sub(b"", answer.body)
         headers = {name: value for name, value in answer.headers.items() if name not in ("Expires", "Content-Length")}
         return answer, (f"{method} {address}", f"{answer.status} {headers}\n{body.decode(errors='backslashreplace')}")
 
     first, told = ask("GET", path)
     yield told
-    if first.status == 405:
-        yield ask("POST", path)[1]
+    for method, request in requests_for(route).items():
+        if method != "GET" and (first.status == 405 or not first.is_refusal):
+            # What a write makes has a random id, so only a refusal is compared word for word.
+            answer, told = ask(method, path, **request())
+            yield (told[0], f"{answer.status} {answer.headers['Messages']}") if answer.wrote else told
     if first.is_refusal or first.status == 405 or not {"slug", "bot_id"} & set(route.parameters):
         return
     kinds = set()
@@ -155,7 +162,13 @@ def test_nothing_that_anyone_else_is_told_depends_on_hidden_results(kind, clock)
     while not Round.objects.filter(stage__number=2, number=1, done=F("matches")):
         play_in_secret(clock, by_name, 1, "public")
     embargo.release_round(SYSTEM, "cup", 2)
-    callers, routes = {"entrant": Caller(Bot.objects.get(name="alice").owner)}, all_routes()
+    alice = Bot.objects.get(name="alice")
+    # Both wait in the same queue as the hidden matches.
+    practice.start_practice(viewer_of(alice.owner), alice.public_id, ["self"])
+    strength.start_test(viewer_of(alice.owner), alice.public_id, "house:rush")
+    tick()
+    callers, routes, organiser = {"entrant": Caller(alice.owner)}, all_routes(), Caller(make_user(is_superuser=True))
+    telling = [route for route in routes if route.template in TELLING]
     if kind == "round robin":
         callers["visitor"] = Caller()
     else:
@@ -169,16 +182,22 @@ def test_nothing_that_anyone_else_is_told_depends_on_hidden_results(kind, clock)
             play_in_secret(clock, *how)
             clock.moment = fork + timedelta(minutes=10)
             seen = answers(callers, routes, [2, 3] if kind == "round robin" else [2])
+            known = answers({"organiser": organiser}, telling, [2])
             states = list(Stage.objects.values_list("state", flat=True))
             transaction.set_rollback(True)
-        return seen, states
+        return seen, known, states
 
     # In one, everything has been played, with alice on top. In the other she is losing, and play has hardly begun.
-    finished, states = world(by_name, 14, "first world")
-    unfinished, other_states = world(backwards, 3, "the other one", "timeout")
+    finished, known, states = world(by_name, 14, "first world")
+    unfinished, known_otherwise, other_states = world(backwards, 3, "the other one", "timeout")
 
     assert (states, other_states) == (["finished"] * 3, ["finished", "running", "pending"])
     assert not (leaks := differences(finished, unfinished)), "Hidden results leak:\n" + "\n".join(leaks)
+    # The same comparison does tell the two worlds apart for someone who may know.
+    told_apart = {what for (_, what), answer in known.items() if answer != known_otherwise.get(("organiser", what))}
+    assert {
+        f"{how} {template.format(slug='cup')}?stage=2" for template in TELLING for how in ("GET", "socket")
+    } <= told_apart
     assert sum(answer.startswith("200") for answer in finished.values()) > 40
     assert all(answer[0] in "34" for (_, what), answer in finished.items() if "hidden-" in what)
     assert not [key for key, answer in finished.items() if answer.startswith("5")]

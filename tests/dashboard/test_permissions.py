@@ -4,16 +4,14 @@ import gzip
 import re
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
-from dashboard.api.root import api
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import rulings, starting_data, strength, teams, workers
 from orchestrator.models import ApiToken, Bot, Competition, Match, Version, WorkerToken
 from orchestrator.rulings import MatchFilter
 from tests.events import add_stage
 from tests.factories import make_competition, make_user, play, tick
-from tests.support.routes import Caller, all_routes
+from tests.support.routes import Caller, all_routes, requests_for
 
 pytestmark = pytest.mark.django_db
 
@@ -58,24 +56,6 @@ RULES = [
     ("/accounts/(first|reset)/{secret}/|/api/", NOBODY, NOBODY),
 ]
 
-FIELDS = {
-    "name": "rush",
-    "game": "planet-wars",
-    "username": "alice",
-    "role": "organiser",
-    "reason": "Because.",
-    "action": "void",
-    "bot": "alice",
-    "rounds": 5,
-    "code": "join-secret",
-    "path": "notes",
-    "opponents": ["self"],
-    "old": "house:rush",
-    "handle": "alice",
-    "deadline": "2999-01-01T00:00Z",
-    "starts_at": "2999-01-01T00:00Z",
-    "ends_at": "2999-01-01T00:00Z",
-}
 KEPT_SECRETS = [b"build-secret", b"log-secret", b"learnt-secret", b"# alice"]
 ORGANISERS_SECRETS = [b"join-secret", b"ruling-secret"]
 
@@ -126,36 +106,6 @@ def values(callers):
         "secret": "unknown",
     }
     return {name: [value] for name, value in found.items()}
-
-
-def requests_for(route):
-    """Method -> a function that makes a request which is well enough formed to reach the check of rights."""
-
-    def files():
-        return {name: SimpleUploadedFile("MyBot.py", b"# new") for name in ("file", "files")}
-
-    if not route.is_api:
-        return {"GET": dict, "POST": lambda: {"data": FIELDS | files()}}
-    schema, found = api.get_openapi_schema(), {}
-    for method, operation in schema["paths"].get(route.template, {"get": {"parameters": []}}).items():
-        query = {each["name"]: each for each in operation["parameters"] if each["in"] == "query" and each["required"]}
-        content = operation.get("requestBody", {}).get("content", {})
-        if "application/json" in content:
-            shape = schema["components"]["schemas"][content["application/json"]["schema"]["$ref"].split("/")[-1]]
-            body = {"data": filled(route, shape.get("required", [])), "content_type": "application/json"}
-        else:
-            body = {}
-        stage = {"stage": 2} if route.template.endswith("/bracket") else {}
-        request = {"query_params": filled(route, query) | stage, **body}
-        with_files = "multipart/form-data" in content
-        found[method.upper()] = (lambda r=request: r | {"data": FIELDS | files()}) if with_files else request.copy
-    return found
-
-
-def filled(route, names):
-    unknown = [name for name in names if name not in FIELDS]
-    assert not unknown, f"This test cannot fill {route.template}. Add {', '.join(unknown)} to FIELDS."
-    return {name: FIELDS[name] for name in names}
 
 
 def breaches(route, role, method, answer):

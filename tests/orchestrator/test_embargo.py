@@ -1,9 +1,10 @@
 import pytest
 
 from orchestrator import announce
-from orchestrator.access import SYSTEM, VISITOR
-from orchestrator.commands import embargo, rulings
+from orchestrator.access import SYSTEM, VISITOR, viewer_of
+from orchestrator.commands import embargo, practice, rulings
 from orchestrator.errors import Invalid
+from orchestrator.models import Bot
 from orchestrator.reads.competitions import finished_matches, header
 from orchestrator.reads.embargo import next_release
 from orchestrator.rulings import MatchFilter
@@ -66,6 +67,21 @@ def test_a_rerun_in_an_earlier_stage_does_not_hide_a_later_one_again():
     rulings.rule_on_matches(SYSTEM, "cup", "rerun", MatchFilter(stage=1), "Wrong limits.")
 
     assert public() == (["running", "finished"], 3)
+
+
+def test_a_rival_cannot_be_met_in_practice_until_the_hidden_matches_with_it_are_out():
+    make_competition(rounds=1, hidden=True)
+    play_all()
+    alice, bob = Bot.objects.filter(name__in=["alice", "bob"]).order_by("name")
+
+    def practise(opponent):
+        return practice.start_practice(viewer_of(alice.owner), alice.public_id, [opponent.public_id])
+
+    assert practise(alice)
+    with pytest.raises(Invalid, match="bob cannot be played until Round robin has been released"):
+        practise(bob)
+    embargo.release_round(SYSTEM, "cup", 1)
+    assert practise(bob)
 
 
 def test_public_sockets_are_not_even_woken_by_hidden_play(monkeypatch):

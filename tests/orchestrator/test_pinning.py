@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from orchestrator import pinning, versions
+from orchestrator import stages as stage_life
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import deadlines, stages, upkeep
 from orchestrator.errors import Invalid
@@ -105,6 +106,32 @@ def test_a_deadline_cannot_be_moved_into_the_past(stage):
     just_uploaded = upload("alice")
     move_deadline(timezone.now() - timedelta(seconds=50))
     assert fresh(stage).deadline >= just_uploaded.received_at
+
+
+def test_a_new_stage_cannot_close_a_running_ladder_in_the_past_and_its_deadline_goes_on_record():
+    make_competition(format="ladder")
+
+    with pytest.raises(Invalid, match="in the past"):
+        add_stage(deadline=timezone.now() - HOUR)
+    add_stage(deadline=in_an_hour())
+
+    assert Ruling.objects.get().summary.startswith("Set the deadline of Round robin")
+
+
+def test_an_extension_at_the_very_moment_of_the_start_holds(stage, monkeypatch):
+    two_hours_pass()
+    looked = stage_life.obstacle
+
+    def extend_after_looking(due):
+        monkeypatch.undo()
+        obstacle = looked(due)
+        move_deadline(in_an_hour())
+        return obstacle
+
+    monkeypatch.setattr(stage_life, "obstacle", extend_after_looking)
+    tick()
+
+    assert fresh(stage).state == "pending"
 
 
 def test_a_stage_starts_by_itself_at_its_time():

@@ -1,14 +1,15 @@
 import pytest
 
 from orchestrator import lifecycle, planning
-from orchestrator.access import SYSTEM, viewer_of
+from orchestrator.access import SYSTEM, VISITOR, viewer_of
 from orchestrator.commands import rulings, upkeep
 from orchestrator.errors import Invalid
 from orchestrator.models import Bot, Match
 from orchestrator.reads import rulings as reads
+from orchestrator.reads.match_details import match_detail
 from orchestrator.rulings import MatchFilter
-from tests.events import FOUR, add_stage, backwards, fresh, pinned, table
-from tests.factories import claim, make_competition, make_user, make_worker, play, play_all, report, tick
+from tests.events import FOUR, add_stage, backwards, fresh, in_an_hour, pinned, table, two_hours_pass, upload
+from tests.factories import claim, make_competition, make_ready, make_user, make_worker, play, play_all, report, tick
 
 pytestmark = pytest.mark.django_db
 
@@ -110,6 +111,60 @@ def test_a_voided_map_is_not_scheduled_again():
 
     assert play_all() == 9
     assert set(Match.objects.filter(state="done").values_list("map__name", flat=True)) == {"map2"}
+
+
+def test_a_cleared_bot_gets_no_results_back_on_a_map_that_was_voided_meanwhile():
+    make_competition(rounds=2)
+    play_all()
+    disqualification = rulings.disqualify(SYSTEM, "cup", "alice", "Copied code.")
+    voiding = rulings.rule_on_matches(SYSTEM, "cup", "void", MatchFilter(map="map1"), "It favours the first seat.")
+
+    rulings.undo_ruling(SYSTEM, "cup", disqualification)
+    assert table() == [("alice", 1, 2), ("bob", 2, 2), ("carol", 3, 2)]
+
+    rulings.undo_ruling(SYSTEM, "cup", voiding)
+    assert table() == [("alice", 1, 4), ("bob", 2, 4), ("carol", 3, 4)]
+
+
+def test_an_undo_gives_a_closed_ladder_its_results_back_and_plays_nothing_past_the_deadline():
+    make_competition(FOUR, format="ladder", deadline=in_an_hour())
+    play_all(limit=3)
+    played = set(Match.objects.filter(state="done"))
+    ruling = rulings.disqualify(SYSTEM, "cup", "alice", "Copied code.")
+    assert Match.objects.filter(state="void", finished_at=None).exists()
+    two_hours_pass()
+    tick()
+
+    rulings.undo_ruling(SYSTEM, "cup", ruling)
+
+    assert play_all() == 0
+    assert set(Match.objects.filter(state="done")) == played
+
+
+def test_a_stage_that_waits_for_a_build_does_not_take_its_best_from_a_table_that_is_being_played_again():
+    make_competition(rounds=1)
+    final = add_stage(rounds=1, take=2, follows_on=True)
+    upload("alice", ready=False)
+    play_all()
+    assert fresh(final).state == "starting"
+
+    rulings.rule_on_matches(SYSTEM, "cup", "rerun", MatchFilter(bot="alice"), "Wrong limits.")
+    make_ready()
+    play_all()
+
+    assert list(pinned(final)) == ["alice", "bob"]
+
+
+def test_everyone_may_read_why_a_match_was_voided_but_only_organisers_why_a_bot_was_disqualified():
+    make_competition(rounds=1)
+    play_all()
+    first = Match.objects.filter(seats__bot__name="alice").earliest("pk").public_id
+    last = Match.objects.exclude(seats__bot__name="alice").get().public_id
+    rulings.disqualify(SYSTEM, "cup", "alice", "Copied code.")
+    rulings.rule_on_matches(SYSTEM, "cup", "void", MatchFilter(match=last), "Wrong map.")
+
+    assert [match_detail(VISITOR, match).void_reason for match in (first, last)] == ["", "Wrong map."]
+    assert match_detail(SYSTEM, first).void_reason == "Copied code."
 
 
 def test_a_rerun_leaves_alone_the_matches_of_a_retired_bot():

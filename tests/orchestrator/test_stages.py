@@ -7,9 +7,10 @@ from pydantic import ValidationError
 from games.registry import find_game
 from orchestrator import lifecycle
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import stages, upkeep
+from orchestrator.commands import rulings, stages, upkeep
 from orchestrator.errors import Invalid
 from orchestrator.models import Bot, Entrant, Match, Ruling, Seat, User
+from orchestrator.rulings import MatchFilter
 from tests.events import FOUR, add_stage, enter, fresh, pinned, table
 from tests.factories import claim, make_competition, make_worker, play, play_all, tick
 
@@ -100,6 +101,21 @@ def test_a_retired_bot_does_not_play_even_the_match_that_a_worker_gives_back():
     assert play_all() == 2
     assert fresh(stage).state == "finished"
     assert not Match.objects.filter(seats__bot=alice).exclude(state="void")
+
+
+def test_a_bot_cannot_win_a_round_robin_by_retiring_while_it_leads_but_may_retire_once_it_has_won():
+    make_competition(rounds=2)
+    play_all(limit=2)
+    alice, bob = Bot.objects.filter(name__in=["alice", "bob"]).order_by("name")
+
+    upkeep.retire_bot(viewer_of(alice.owner), alice.public_id)
+    play_all()
+    assert table() == [("bob", 1, 3), ("carol", 2, 3), ("alice", None, 2)]
+
+    upkeep.retire_bot(viewer_of(bob.owner), bob.public_id)
+    rulings.rule_on_matches(SYSTEM, "cup", "void", MatchFilter(bot="alice"), "It left.")
+    play_all()
+    assert table() == [("bob", 1, 2), ("carol", 2, 2), ("alice", None, 0)]
 
 
 @pytest.fixture

@@ -5,14 +5,34 @@ from dataclasses import dataclass
 from itertools import product
 
 from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
 from django.urls import get_resolver
 
+from dashboard.api.root import api
 from orchestrator.access import viewer_of
 from orchestrator.commands.tokens import create_token
 
 WRITE = re.compile(r'\s*(?:INSERT (?:OR \w+ )?INTO|UPDATE|DELETE FROM) "?orchestrator_(?!apitoken)(\w+)')
+FIELDS = {
+    "name": "rush",
+    "game": "planet-wars",
+    "username": "alice",
+    "role": "organiser",
+    "reason": "Because.",
+    "action": "void",
+    "bot": "alice",
+    "rounds": 5,
+    "code": "join-secret",
+    "path": "notes",
+    "opponents": ["self"],
+    "old": "house:rush",
+    "handle": "alice",
+    "deadline": "2999-01-01T00:00Z",
+    "starts_at": "2999-01-01T00:00Z",
+    "ends_at": "2999-01-01T00:00Z",
+}
 
 
 @dataclass(frozen=True)
@@ -49,6 +69,36 @@ def all_routes():
                 yield from walk(pattern.url_patterns, text)
 
     return list(dict.fromkeys(walk(get_resolver().url_patterns, "/")))
+
+
+def requests_for(route):
+    """Method -> a function that makes a request which is well enough formed to reach the check of rights."""
+
+    def files():
+        return {name: SimpleUploadedFile("MyBot.py", b"# new") for name in ("file", "files")}
+
+    if not route.is_api:
+        return {"GET": dict, "POST": lambda: {"data": FIELDS | files()}}
+    schema, found = api.get_openapi_schema(), {}
+    for method, operation in schema["paths"].get(route.template, {"get": {"parameters": []}}).items():
+        query = {each["name"]: each for each in operation["parameters"] if each["in"] == "query" and each["required"]}
+        content = operation.get("requestBody", {}).get("content", {})
+        if "application/json" in content:
+            shape = schema["components"]["schemas"][content["application/json"]["schema"]["$ref"].split("/")[-1]]
+            body = {"data": filled(route, shape.get("required", [])), "content_type": "application/json"}
+        else:
+            body = {}
+        stage = {"stage": 2} if route.template.endswith("/bracket") else {}
+        request = {"query_params": filled(route, query) | stage, **body}
+        with_files = "multipart/form-data" in content
+        found[method.upper()] = (lambda r=request: r | {"data": FIELDS | files()}) if with_files else request.copy
+    return found
+
+
+def filled(route, names):
+    unknown = [name for name in names if name not in FIELDS]
+    assert not unknown, f"This test cannot fill {route.template}. Add {', '.join(unknown)} to FIELDS."
+    return {name: FIELDS[name] for name in names}
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dashboard.forms.competitions import LIMIT_LABELS
 from dashboard.urls.manage import pages
 from games.registry import find_game
 from orchestrator.models import Bot, Competition, Entrant, Match, Ruling, Stage
+from tests.events import add_stage
 from tests.factories import claim, make_competition, make_ready, make_user, play_all, tick
 from tests.support.visits import signed_in, upload, words
 from workers.contract import Limits
@@ -93,6 +94,18 @@ def test_a_map_is_removed_only_until_a_stage_has_it(olga, browser):
 
     assert "so it stays" in words(page)
     assert list(Competition.objects.get().maps.all()) == [second]
+
+
+def test_a_map_that_is_set_aside_stays_in_its_stage_and_out_of_the_next(olga, browser):
+    first = make_competition(organiser=olga)
+    final = add_stage(rounds=2, follows_on=True)
+    one, other = first.competition.maps.all()
+    for game_map, aside in ((one, "yes"), (other, "yes"), (other, "no")):
+        browser.post(f"/c/cup/manage/maps/{game_map.public_id}/aside/", {"aside": aside})
+
+    play_all()
+
+    assert [{match.map for match in stage.matches.all()} for stage in (first, final)] == [{one, other}, {other}]
 
 
 def test_every_limit_has_a_field():

@@ -143,12 +143,10 @@ def test_a_deployment_on_postgresql_outlasts_every_kind_of_fault(
 
 
 def test_a_full_disk_pauses_the_work_with_a_message_and_blames_no_bot(launch, league, undisturbed, tmp_path):
-    """The data folder is a small disk that only this run can see. The worker's cache is elsewhere."""
-    data, cache, kept = tmp_path / "data", tmp_path / "cache", tmp_path / "kept"
+    """The data folder is a small disk that only this run can see. It holds the worker's cache too."""
+    data, kept = tmp_path / "data", tmp_path / "kept"
     data.mkdir()
-    cache.mkdir()
-    script = f"""mount -t tmpfs -o size=120m tmpfs {data} && ln -s {cache} {data}/worker &&
-        setpriv --pdeathsig KILL "$@" && cp -r {data} {kept}"""
+    script = f'mount -t tmpfs -o size=140m tmpfs {data} && setpriv --pdeathsig KILL "$@" && cp -r {data} {kept}'
     namespace = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
     run = launch("run", league, "--slots", 3, within=[*namespace, "sh", "-c", script, "sh"])
     run.says("Playing League")
