@@ -135,7 +135,8 @@ def main() -> int:
 
     cuts = [1000 * cut for cut in quantiles(delays, n=100)]
     print(
-        f"{options.sockets:,} sockets, {options.stalled} stalled; {options.rate:g} results a second; {len(delays):,} deliveries"
+        f"{options.sockets:,} sockets, {options.stalled} stalled; {options.rate:g} results a second; "
+        f"{len(delays):,} deliveries"
     )
     print(f"Commit to arrival: median {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms, worst {1000 * max(delays):.0f} ms")
     print(f"The site used {share:.0%} of a core.")

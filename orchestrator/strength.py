@@ -50,7 +50,8 @@ def course_of(test: StrengthTest) -> Course:
         states[ordinal] = state
         ranks[ordinal].append(rank or 0)
 
-    evidence, points, spoilt = sprt.Evidence(sprt.Bounds(test.elo0, test.elo1)), {}, 0
+    points: dict[int, float] = {}
+    evidence, spoilt = sprt.Evidence(sprt.Bounds(test.elo0, test.elo1)), 0
     for first in range(0, len(states), 2):
         pair = (first, first + 1)
         if evidence.verdict != sprt.Verdict.UNDECIDED or evidence.games == test.games:

@@ -175,7 +175,9 @@ def _grid(
 
     lead = columns.percentage("Score", score, games, "num strong wide-only")
     if goes_by_share(scope):
-        lead = Column("APS", lambda row: row.measures and row.measures.aps, "{:.2f}", games, classes=lead.classes)
+        lead = Column(
+            "APS", lambda row: row.measures.aps if row.measures else None, "{:.2f}", games, classes=lead.classes
+        )
     heads = [columns.rank(attrgetter("rank")), columns.bot(links, attrgetter("player")), lead]
     return Table(name, title, [*heads, *cells], rows, note, _classes(cells), identify)
 

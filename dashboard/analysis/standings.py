@@ -140,9 +140,9 @@ class StandingsTable:
 
         classes = "num strong" if self.scope.stage.is_ladder else "num"
         return [
-            Column("Rating", lambda row: row.rating and row.rating.elo, draw, self._matches, classes=classes),
-            Column("Rating low", lambda row: row.rating and row.rating.low, None),
-            Column("Rating high", lambda row: row.rating and row.rating.high, None),
+            Column("Rating", lambda row: row.rating.elo if row.rating else None, draw, self._matches, classes=classes),
+            Column("Rating low", lambda row: row.rating.low if row.rating else None, None),
+            Column("Rating high", lambda row: row.rating.high if row.rating else None, None),
         ]
 
     def _trend(self) -> list[Column[Standing]]:

@@ -146,7 +146,12 @@ def get_bot(request: Request, bot_id: str) -> Any:
 @router.patch("/bots/{slug:bot_id}", response=Bot, auth=SIGNED_IN, summary="Change a bot, or roll it back")
 def change_bot(request: Request, bot_id: str, body: BotChanges) -> Any:
     bot = bots.bot_detail(request.viewer, bot_id).bot
-    settings = {"name": bot.name, "description": bot.description, "is_public": bot.is_public, "team": bot.team_id}
+    settings: dict[str, Any] = {
+        "name": bot.name,
+        "description": bot.description,
+        "is_public": bot.is_public,
+        "team": bot.team_id,
+    }
     with transaction.atomic():
         upkeep.change_bot(
             request.viewer, bot_id, **settings | body.model_dump(exclude_none=True, exclude={"current_version"})

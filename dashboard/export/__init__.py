@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
 from django.conf import settings
@@ -85,7 +86,7 @@ class _Crawl:
                 yield f"static/{name}", content
 
     def _answer(self, address: Address) -> HttpResponse | StreamingHttpResponse:
-        request = Request()
+        request: Any = Request()
         request.method, request.path, request.path_info = "GET", address.path, address.path
         request.META["QUERY_STRING"], request.GET = address.query, QueryDict(address.query)
         request.resolver_match, request.user, request.viewer = address.match, AnonymousUser(), self.viewer

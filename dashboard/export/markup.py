@@ -66,11 +66,13 @@ def _symbols() -> dict[str | None, LexborNode]:
 def _menus(form: LexborNode, locate: Locate) -> str:
     """A form needs a server to answer it, so each of its lists becomes a menu of the pages that the export holds."""
     fields = {field.attributes["name"]: field.attributes["value"] for field in form.css("input[type=hidden]")}
-    kept, menus = {"stage": fields["stage"]} if "stage" in fields else {}, []
+    kept = {"stage": fields["stage"]} if "stage" in fields else {}
+    menus = []
     for select in form.css("select"):
         options = select.css("option")
         links = [
-            f"?{urlencode({**kept, select.attributes['name']: each.attributes['value'] or ''})}" for each in options
+            f"?{urlencode({**kept, str(select.attributes['name']): each.attributes['value'] or ''})}"
+            for each in options
         ]
         if len(links) < 2 or locate(links[-1]) is None:
             continue

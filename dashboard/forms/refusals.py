@@ -12,9 +12,9 @@ from games.interface import InputError
 from orchestrator.errors import Forbidden, NotFound
 
 
-def posted(request: HttpRequest) -> tuple[Any, ...]:
+def posted(request: HttpRequest) -> tuple[Any, Any]:
     """A form's first arguments: it is bound by any POST, even one with every box unticked."""
-    return (request.POST, request.FILES) if request.method == "POST" else ()
+    return (request.POST, request.FILES) if request.method == "POST" else (None, None)
 
 
 @contextmanager

@@ -24,13 +24,13 @@ class RulingForm(forms.Form):
 
     def __init__(self, *arguments: Any, choices: Choices, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        lists = {"bot": choices.bots, "stage": choices.stages, "map": choices.maps, "worker": choices.workers}
-        for name, options_of in lists.items():
-            self.fields[name] = forms.ChoiceField(choices=[("", "Any"), *options_of], required=False)
+        for name in ("bot", "stage", "map", "worker"):
+            self.fields[name] = forms.ChoiceField(choices=[("", "Any"), *getattr(choices, f"{name}s")], required=False)
 
     def wanted(self) -> MatchFilter:
         given = {name: value for name, value in self.cleaned_data.items() if name != "action"}
-        return MatchFilter(**given | {"stage": int(given["stage"]) if given["stage"] else None})
+        given["stage"] = int(given["stage"]) if given["stage"] else None
+        return MatchFilter(**given)
 
 
 class ReasonForm(forms.Form):

@@ -92,7 +92,8 @@ def settings(request: Request, bot_id: str) -> HttpResponse:
     form = BotSettingsForm(*posted(request), teams=teams, initial=initial)
     if form.is_valid():
         with shown_on(form):
-            upkeep.change_bot(request.viewer, bot_id, **{"team": bot.team_id} | form.cleaned_data)
+            form.cleaned_data.setdefault("team", bot.team_id)
+            upkeep.change_bot(request.viewer, bot_id, **form.cleaned_data)
             messages.success(request, "The settings are saved.")
             return redirect("bot-settings", bot_id)
     return render(request, "bots/settings.html", {"detail": detail, "form": form})

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
 
 from django.http import HttpResponseBase
 
@@ -39,7 +40,7 @@ def page(request: Request, slug: str) -> HttpResponseBase:
     players = [row.player for row in rows]
     if form == RATING:
         rated = curves.rating_history(scope)
-        tables = [_points(rated.rounds, players, rated.ratings)]
+        tables: list[Table[Any]] = [_points(rated.rounds, players, rated.ratings)]
         chart = charts.rating_chart(rated, players)
         return respond(
             request,

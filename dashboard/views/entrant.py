@@ -173,13 +173,16 @@ def _maps(
     def games(row: tuple[MapName, Totals], **more: str) -> str:
         return links.matches(bot=bot, map=row[0], **more)
 
+    def record(row: tuple[MapName, Totals]) -> Totals:
+        return row[1]
+
     rows = [(each, totals[bot.entry_id, each.key]) for each in scope.maps if (bot.entry_id, each.key) in totals]
     shown: list[Column[tuple[MapName, Totals]]] = [
         columns.game_map(links, itemgetter(0)),
-        *columns.score(itemgetter(1), games),
-        *columns.results(itemgetter(1), games),
-        columns.faults(itemgetter(1), games, classes="num wide-only"),
-        columns.length(scope.competition.game, itemgetter(1), games, "num wide-only"),
+        *columns.score(record, games),
+        *columns.results(record, games),
+        columns.faults(record, games, classes="num wide-only"),
+        columns.length(scope.competition.game, record, games, "num wide-only"),
     ]
     if scope.stage.is_melee:
         shown.insert(1, columns.percentage("Survival", lambda row: row[1].survival, games))

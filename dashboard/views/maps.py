@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from math import ceil
 from operator import attrgetter, itemgetter
+from typing import Any
 
 from django.http import HttpResponseBase
 
@@ -45,7 +46,7 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
     if scope.competition.imported:
         del shown[2]  # Results files do not say who sat where.
     aps = breakdowns.aps_by_map(scope) if goes_by_share(scope) else {}
-    tables = [
+    tables: list[Table[Any]] = [
         grids.by_map(scope, standings(scope).rows, breakdowns.by_entry_and_map(scope), aps),
         Table("maps", "Maps", shown, breakdowns.maps(scope)).sorted(request.GET.get("sort", "")),
     ]
@@ -63,7 +64,7 @@ def page(request: Request, slug: str, map_id: str) -> HttpResponseBase:
     if "download" in request.GET and detail.text:
         return attachment(Download(f"{on.name}.txt", detail.text.encode()))
     table = standings(scope, on)
-    tables = [
+    tables: list[Table[Any]] = [
         _seats(links, result),
         _lengths(scope.competition.game, detail.lengths, links.matches(map=on)),
         StandingsTable(scope, table, None, on).short(table.rows),
@@ -80,10 +81,13 @@ def _seats(links: Links, result: MapResult) -> Table[tuple[int, Totals]]:
     def matches(row: tuple[int, Totals], **more: str) -> str:
         return links.matches(map=result.map, seat=row[0], **more)
 
+    def totals(row: tuple[int, Totals]) -> Totals:
+        return row[1]
+
     shown: list[Column[tuple[int, Totals]]] = [
         Column("Seat", itemgetter(0), classes="name"),
-        *columns.score(itemgetter(1), matches),
-        *columns.results(itemgetter(1), matches),
+        *columns.score(totals, matches),
+        *columns.results(totals, matches),
     ]
     return Table("seats", "Seat advantage", shown, list(enumerate(result.seats, 1)))
 

@@ -1,17 +1,13 @@
 """A match's page, and the files that its player fetches."""
 
 from django.http import HttpResponse
-from django.middleware.http import ConditionalGetMiddleware
 from django.shortcuts import render
-from django.utils.decorators import decorator_from_middleware
 from django.views.decorators.cache import cache_control
+from django.views.decorators.http import conditional_page
 
 from dashboard.downloads import attachment
 from dashboard.middleware import Request
 from orchestrator.reads import match_context, match_details, viewers
-
-# A rerun replaces a replay and an upgrade a viewer, so the browser keeps its copy but asks each time.
-unless_unchanged = decorator_from_middleware(ConditionalGetMiddleware)
 
 
 def page(request: Request, match_id: str) -> HttpResponse:
@@ -30,8 +26,9 @@ def map_file(request: Request, match_id: str) -> HttpResponse:
     return attachment(match_context.map_file(request.viewer, match_id))
 
 
+# A rerun replaces a replay and an upgrade a viewer, so the browser keeps its copy but asks each time.
 @cache_control(private=True, no_cache=True)
-@unless_unchanged
+@conditional_page
 def replay(request: Request, match_id: str) -> HttpResponse:
     content = match_details.replay(request.viewer, match_id)
     headers = {"Content-Disposition": f'attachment; filename="{match_id}.json.gz"'}
@@ -39,6 +36,6 @@ def replay(request: Request, match_id: str) -> HttpResponse:
 
 
 @cache_control(no_cache=True)
-@unless_unchanged
+@conditional_page
 def viewer(request: Request, game: str) -> HttpResponse:
     return HttpResponse(viewers.viewer_script(game), content_type="text/javascript; charset=utf-8")

@@ -1,5 +1,7 @@
 """A bot's practice matches and strength tests."""
 
+from typing import Any
+
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -28,7 +30,7 @@ def practice_page(request: Request, bot_id: str) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             asked = form.cleaned_data
-            terms = {name: asked.get(name) for name in ("version", "seats", "seed", "matches")}
+            terms: dict[str, Any] = {name: asked.get(name) for name in ("version", "seats", "seed", "matches")}
             made = start_practice(
                 viewer, bot_id, [asked["opponent"], *asked.get("others", [])], game_map=asked["map"], **terms
             )

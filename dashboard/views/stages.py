@@ -1,5 +1,7 @@
 """An organiser's pages for stages: their settings and times, starting and stopping them, and releasing rounds."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -60,7 +62,7 @@ def detail(request: Request, slug: str, number: int) -> HttpResponse:
     times = RescheduleForm(*posted(request), initial=initial)
     if times.is_valid():
         with shown_on(times):
-            moved = times.cleaned_data | {"starts_at": desk.settings.starts_at}
+            moved: dict[str, Any] = times.cleaned_data | {"starts_at": desk.settings.starts_at}
             deadlines.reschedule(request.viewer, slug, number, **moved)
             messages.success(request, "The times are saved.")
             return redirect("manage-stages", slug)

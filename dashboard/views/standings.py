@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from operator import attrgetter
+from typing import Any
 
 from django.http import HttpResponseBase
 
@@ -28,7 +29,7 @@ def full(request: Request, slug: str) -> HttpResponseBase:
     table = standings(scope, on)
     rows, controls = _narrowed(request, table.rows)
     drawn = StandingsTable(scope, table, curves.history(scope, on), on).full(rows)
-    tables = [drawn.sorted(request.GET.get("sort", ""))]
+    tables: list[Table[Any]] = [drawn.sorted(request.GET.get("sort", ""))]
     if scope.stage.is_melee:
         tables.append(grids.places(scope, rows, breakdowns.places(scope, on), on))
     controls = [filters.map_picker(request, scope), *controls]
@@ -45,7 +46,7 @@ def crosstable(request: Request, slug: str) -> HttpResponseBase:
     upsets = [pairing for pairing in pairings if pairing.is_upset]
     upsets.sort(key=lambda upset: (upset.opponent.rank or 0) - (upset.bot.rank or 0))
     shown = upsets if "csv" in request.GET else upsets[:UPSETS]
-    tables = [
+    tables: list[Table[Any]] = [
         grids.crosstable(scope, table, rows, on),
         _pairings(scope, "upsets", "Biggest upsets", shown, on),
         _pairings(scope, "pairings", "Every pairing", pairings, on),

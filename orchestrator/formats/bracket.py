@@ -138,7 +138,8 @@ def _slots(count: int, double: bool) -> Iterator[Slot]:
         # The best seeds meet last, and have the byes.
         order = [seed for better in order for seed in (better, 2 * len(order) + 1 - better)]
 
-    standing, dropping = [Source(seed) for seed in order], []
+    standing = [Source(seed) for seed in order]
+    dropping: list[list[Source]] = []
     while len(standing) > 1:
         number = len(dropping) + 1
         name = {2: "final", 4: "semi-finals", 8: "quarter-finals"}.get(len(standing), f"round of {len(standing)}")

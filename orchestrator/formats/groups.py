@@ -29,7 +29,8 @@ def groups(
     chance, met = Random(seed), Counter(meetings)
     drawn = list(_draw(entries, seats, met, chance))
     for _ in range(SWAPS_PER_ENTRY * len(entries)):
-        _try_swap(*chance.sample(drawn, 2), met, chance)
+        first, second = chance.sample(drawn, 2)
+        _try_swap(first, second, met, chance)
     for ordinal, group in enumerate(drawn):
         yield Fixture(ordinal, maps[position], tuple(chance.sample(group, seats)))
 

@@ -134,5 +134,5 @@ def _from_seats(scope: Scope, wanted: Selection) -> Iterator[tuple[int, int, int
         .values_list("match__seats__entry", "number", "match__seats__rank", "rank")
     )
     for entry, number, rank, theirs in rows:
-        if number:
+        if number and rank and theirs:
             yield entry, number, 2 * (rank < theirs) + (rank == theirs), 1

@@ -88,7 +88,7 @@ def practice_matches(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -
     columns = ("bot__name", "bot__hue", "bot__public_id", "version__number", "rank", "score", "fault")
     for match, *seat in Seat.objects.filter(match__in=[row[0] for row in rows]).values_list("match", *columns):
         seats[match].append(CasualSeat(*seat))
-    return [PracticeLine(*row, seats[pk]) for pk, *row in rows]  # type: ignore[call-arg]
+    return [PracticeLine(*row[1:], seats[row[0]]) for row in rows]
 
 
 def self_play(viewer: Viewer, bot_id: str) -> SelfPlay | None:

@@ -98,8 +98,8 @@ def report(viewer: Viewer, test_id: str) -> StrengthReport:
 
 def _line(test: StrengthTest) -> StrengthLine:
     sides = (_side(test.new), _side(test.old))
-    terms = (test.elo0, test.elo1, test.max_games)
-    return StrengthLine(test.public_id, *sides, test.verdict or None, *terms, test.created_at, test.finished_at)
+    times = (test.created_at, test.finished_at)
+    return StrengthLine(test.public_id, *sides, test.verdict or None, test.elo0, test.elo1, test.max_games, *times)
 
 
 def _side(version: Version) -> Side:

@@ -25,6 +25,7 @@ def command(
     from ringside.stack.running import Stack, claimed, worker_token
 
     folder = choose_data(data)
+    stack: Stack | None
     with ExitStack() as held:
 
         def claim() -> Stack | None:

@@ -83,5 +83,11 @@ class Scorecard:
         if self.keeping.folder:
             replay_page.save(file := self.keeping.folder / f"{name}.json.gz", bout.replay)
         return Loss(
-            bout.ordinal + 1, bout.map, bout.seed, 1 + bout.ordinal % 2, bout.ours.fault, page, file and str(file)
+            bout.ordinal + 1,
+            bout.map,
+            bout.seed,
+            1 + bout.ordinal % 2,
+            bout.ours.fault,
+            page,
+            str(file) if file else None,
         )

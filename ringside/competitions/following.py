@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
@@ -50,11 +50,12 @@ class _Display:
 def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
     """`tend` is called on every pass, to keep the stack alive."""
     console = Console(stderr=True, highlight=False)
-    columns = [TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), "{task.fields[note]}"]
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), "{task.fields[note]}")
     with Progress(
         *columns, console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
     ) as bar:
-        display, moving_at, built, due = _Display(bar), time.monotonic(), False, None
+        display, moving_at, built = _Display(bar), time.monotonic(), False
+        due: datetime | None = None
         while (scope := competitions.scope_of(SYSTEM, slug)).competition.state != "finished":
             tend()
             trouble = unattended.trouble(SYSTEM, slug)

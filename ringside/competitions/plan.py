@@ -96,7 +96,8 @@ def _bots(table: BotTable, game: Game, base: Path, limits: Limits) -> Sequence[P
 
 def _starting_data(written: str, base: Path, limits: Limits) -> list[tuple[str, bytes]]:
     """What is in a folder, or else the files named."""
-    files, size = [], 0
+    files: list[tuple[str, bytes]] = []
+    size = 0
     for top in _paths(written, base, "starting data"):
         root = top if top.is_dir() else top.parent
         for path in top.rglob("*") if top.is_dir() else [top]:

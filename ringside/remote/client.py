@@ -35,10 +35,10 @@ class Site:
 
     def each(self, *path: object, **query: Any) -> Iterator[Any]:
         """Every item of a paged list."""
-        page = {"cursor": "", "more": True}
+        page: dict[str, Any] = {"cursor": "", "more": True}
         while page["more"]:
             page = self.get(*path, **query, cursor=page["cursor"])
-            yield from page["items"]  # type: ignore[attr-defined]
+            yield from page["items"]
 
     def own_bot(self, name: str, game: str | None = None) -> dict[str, Any] | None:
         """By name, in any letter case, or by id."""

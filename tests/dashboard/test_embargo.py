@@ -99,7 +99,7 @@ def answers(callers, routes, stage_numbers):
 
 
 def explore(caller, route, path, stage_numbers):
-    """The page, and what comes of writing to it; the page for each stage; its socket; and each kind of link that it has to itself."""
+    """The page, a write to it, the page for each stage, its socket, and each kind of link that it has to itself."""
 
     def ask(method, address, **request):
         answer = caller.ask(method, address, **request)

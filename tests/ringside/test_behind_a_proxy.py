@@ -30,7 +30,8 @@ def proxy(tmp_path):
     server = re.sub(r"/etc/letsencrypt/live/[^/]+", str(tmp_path), EXAMPLE.read_text())
     server = server.replace("listen 443", f"listen 127.0.0.1:{outer}").replace(":8000", f":{inner}")
     folders = "".join(f"{kind}_temp_path {tmp_path / kind};" for kind in TEMPORARY)
-    main = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ access_log off; {folders}\n{server} }}"
+    http = f"http {{ access_log off; {folders}\n{server} }}"
+    main = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} {http}"
     (tmp_path / "nginx.conf").write_text(main)
     nginx = shutil.which("nginx") or "/usr/sbin/nginx"
     with serving([nginx, "-e", "stderr", "-c", tmp_path / "nginx.conf"]) as check:

@@ -21,7 +21,8 @@ def test_a_referee_talks_to_each_seat_and_its_result_is_kept(make_game, play):
         for seat in range(match["seats"]):
             order("send", seat=seat, text=f"{seat}é\\n")
         order("frame", frame=[ask(0, seconds=30, until="Go"), ask(1, seconds=30), ask(1), ask(2, seconds=30)])
-        order("finish", seats=[{"rank": 5, "score": 1.5}, {"rank": 5}, {"rank": 9, "score": -2}], ending="{0}\\0 and {1}")
+        seats = [{"rank": 5, "score": 1.5}, {"rank": 5}, {"rank": 9, "score": -2}]
+        order("finish", seats=seats, ending="{0}\\0 and {1}")
     """)
 
     played = play(game, ECHO, ECHO, "echo oh no >&2; exit 3")

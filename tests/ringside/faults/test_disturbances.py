@@ -70,6 +70,7 @@ def catch_playing(worker):
             if any("bwrap" in line for line in descendants(slot).values()):
                 return slot
             os.kill(slot, signal.SIGCONT)
+        return None
 
     return eventually(caught, what="a match on this worker")
 
