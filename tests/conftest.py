@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from django.core.cache import cache
 from hypothesis import HealthCheck, settings
@@ -8,6 +10,9 @@ settings.register_profile(
     "ringside", derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("ringside")
+
+# A shell starts background jobs with SIGINT ignored, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

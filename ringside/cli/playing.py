@@ -1,6 +1,5 @@
 """The arguments, with their shell completion, of the commands that play on this machine."""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
@@ -31,12 +30,6 @@ def _bots(context: typer.Context, incomplete: str) -> list[str]:
     return [*_paths(incomplete), *(name for name in house if name.startswith(incomplete))]
 
 
-def _a_number(value: float | None) -> float | None:
-    if value is not None and math.isnan(value):
-        raise typer.BadParameter("it must be a number.")
-    return value
-
-
 def bot_argument(text: str) -> object:
     return typer.Argument(help=text, autocompletion=_bots, show_default=False)
 
@@ -47,7 +40,7 @@ GameName = Annotated[
 MaxTurns = Annotated[int | None, typer.Option(min=1, max=1_000_000, help="The turn limit.", show_default="the game's")]
 TurnSeconds = Annotated[
     float | None,
-    typer.Option(min=0.001, max=3600, callback=_a_number, help="A bot's time for a turn.", show_default="the game's"),
+    typer.Option(min=0.001, max=3600, help="A bot's time for a turn.", show_default="the game's"),
 ]
 MemoryMb = Annotated[int, typer.Option(min=16, max=262_144, help="Each bot's memory.")]
 NoSandbox = Annotated[

@@ -12,7 +12,6 @@ followTheme();
 SwaggerUIBundle({
   domNode,
   url: domNode.dataset.schema,
-  deepLinking: true,
   tryItOutEnabled: true,
   defaultModelsExpandDepth: -1,
   validatorUrl: null, // It would send the schema's address to another host.

@@ -56,6 +56,7 @@ class LineChart extends HTMLElement {
 
   attributeChangedCallback() {
     this.chart = JSON.parse(this.getAttribute("chart"));
+    this.plot.ariaLabel = `${this.chart.up} by ${this.chart.across.toLowerCase()}`;
     this.due ??= setTimeout(() => {
       this.due = null;
       this.draw();
@@ -144,7 +145,6 @@ class LineChart extends HTMLElement {
       xaxis: { ...axis, showgrid: false, title: { text: across, standoff: 6 }, ...(x.at(-1) - x[0] < 8 && { dtick: 1 }) },
       yaxis: { ...axis, ...(percent ? { range: [-3, 103], dtick: 25, ticksuffix: "%" } : { title: { text: up } }) },
     };
-    this.plot.ariaLabel = `${up} by ${across.toLowerCase()}`;
     const first = !this.plot.on;
     Plotly.react(this.plot, traces.sort((a, b) => a.lit - b.lit), layout, { displayModeBar: false });
     if (first) this.plot.on("plotly_click", ({ points: [point] }) => this.open(point.data.key, point.pointIndex));

@@ -25,7 +25,7 @@ from tests.support.routes import Caller, all_routes, requests_for
 pytestmark = pytest.mark.django_db
 
 NOWHERE = "aaaaaaaaaaaaaa"
-RANDOM = re.compile(rb'(csrfmiddlewaretoken" value="|data-csrf=")\w+')
+RANDOM = re.compile(rb'(csrfmiddlewaretoken" value="|data-csrf="|>ringside_|action="/accounts/tokens/)[\w-]+')
 TELLING = ["/c/{slug}/", "/api/v1/competitions/{slug}/snapshot"]
 HIDDEN_STAGES = {
     "round robin": {"rounds": 3},

@@ -77,7 +77,7 @@ def test_ladder_deadline_hidden_top_four_bracket_and_staged_release(stack, new_p
     author.get_by_role("link", name="Create an account").click()
     create_account(author, "author", "Sign up")
     for place, name in enumerate(NAMES):
-        author.goto(f"{stack.url}/bots/new/?competition=cup")
+        author.goto(f"{cup}enter/")
         choose_file(author, patience=8 - place)
         author.get_by_label("Bot name").fill(name)
         author.get_by_role("button", name="Upload").click()

@@ -105,7 +105,7 @@ def test_a_retired_bot_does_not_play_even_the_match_that_a_worker_gives_back():
 
 def test_a_bot_cannot_win_a_round_robin_by_retiring_while_it_leads_but_may_retire_once_it_has_won():
     make_competition(rounds=2)
-    play_all(limit=2)
+    play_all(limit=3)
     alice, bob = Bot.objects.filter(name__in=["alice", "bob"]).order_by("name")
 
     upkeep.retire_bot(viewer_of(alice.owner), alice.public_id)

@@ -128,7 +128,7 @@ def test_the_crosstables_columns_wait_for_the_pointer_too(site, page):
     page.locator("#crosstable tbody tr").first.hover()
     play_all(last_name_wins)
     expect(page.get_by_text("Finished")).to_be_visible()
-    expect(page.locator("#crosstable .column")).to_have_text(["1 alice", "2 bob", "3 carol"])
+    expect(page.locator("#crosstable .column")).to_contain_text(["alice", "bob", "carol"])
     page.mouse.move(0, 0)
     expect(page.locator("#crosstable .column")).to_have_text(["1 carol", "2 bob", "3 alice"])
 

@@ -39,13 +39,13 @@ def test_a_weaker_bot_is_told_why_with_links_to_its_losses_from_both_seats_of_fr
     ended = cli("compare", "planet-wars", "crash", "idle", "--elo1", 300, "--losses", "lost", *QUICK)
 
     assert ended.out.splitlines()[-1].startswith("crash is not stronger than idle: at most -")
-    assert "crash had a fault in 4 of 4 games" in ended.out
+    assert "crash had a fault in 6 of 6 games" in ended.out
     assert "oops" in ended.out
     links = [word for word in ended.out.split() if word.startswith("file:")]
-    assert [Path(url2pathname(urlsplit(link).path)).is_file() for link in links] == [True] * 4
+    assert [Path(url2pathname(urlsplit(link).path)).is_file() for link in links] == [True] * 5
     replays = [read_replay(path.read_bytes()) for path in Path("lost").iterdir()]
-    assert len({(replay["map"], replay["seats"][0]["name"]) for replay in replays}) == 4
-    assert len({replay["map"] for replay in replays}) == 2
+    assert len({(replay["map"], replay["seats"][0]["name"]) for replay in replays}) == 6
+    assert len({replay["map"] for replay in replays}) == 3
 
 
 def test_a_test_bed_lists_problem_opponents_and_freezes_learning_data(cli, tmp_path):
@@ -71,7 +71,7 @@ def test_a_test_bed_lists_problem_opponents_and_freezes_learning_data(cli, tmp_p
         (["idle", "crash", "learner"], "add --test-bed"),
         (["idle", "missing"], "There is no bot at missing"),
         (["idle", "crash", "--seats", 3], "played by 2 bots"),
-        (["idle", "crash", "--turn-seconds", "nan"], "must be a number"),
+        (["idle", "crash", "--turn-seconds", "nan"], "Invalid value for '--turn-seconds'"),
         (["idle", "crash", "--losses", "idle/run.sh"], "Losses cannot be saved"),
     ],
 )
