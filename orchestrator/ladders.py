@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from django.db.models import Q, Sum
+from django.db.models import Exists, OuterRef, Q, Sum
 from django.utils import timezone
 
 from . import announce, learning, lifecycle, pinning, qualifying
 from .access import SYSTEM
 from .formats.ladder import PLACEMENT_GAMES, Rung
-from .models import Entry, EntryTally, Match, RatingPoint, Stage
+from .models import Attempt, Entry, EntryTally, Match, RatingPoint, Stage
 from .reads.competitions import scope_of
 from .reads.standings import standings
 from .stats.ratings import AVERAGE
@@ -78,9 +78,13 @@ def rungs(stage: Stage) -> list[Rung]:
 
 
 def close(stage: Stage, closing: datetime) -> None:
-    """Only what had ended by the closing time counts, however late the coordinator comes to it."""
-    matches = Match.objects.filter(stage=stage)
-    lifecycle.void(matches.filter(Q(state__in=[*Match.OPEN, Match.State.FAILED]) | Q(finished_at__gt=closing)), None)
+    """Only what had ended by the closing time counts, however late the coordinator comes to it. A match that had,
+    and is being played again by a ruling, is waited for."""
+    matches, unplayed = Match.objects.filter(stage=stage), Q(state__in=[*Match.OPEN, Match.State.FAILED])
+    in_time = Attempt.objects.filter(match=OuterRef("pk"), state=Attempt.State.REPORTED, ended_at__lte=closing)
+    lifecycle.void(matches.filter(unplayed | Q(finished_at__gt=closing), ~Exists(in_time)), None)
+    if matches.filter(unplayed).exists():
+        return
     games = _games(stage)
     for entry in stage.entries.filter(active=True):
         placed = [

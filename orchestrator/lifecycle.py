@@ -207,15 +207,16 @@ def rerun(matches: QuerySet[Match]) -> list[int]:
 
 
 def reinstate(attempts: QuerySet[Attempt]) -> list[int]:
-    """Undo a rerun: make these reported attempts their matches' results again."""
+    """Undo a rerun: make these reported attempts their matches' results again. One that a ruling has voided since
+    stays void, and has this result when that is undone too."""
     by_match = {attempt.match_id: attempt for attempt in attempts.filter(state=Lease.State.REPORTED)}
 
     def change(match: Match, seats: list[Seat], ledger: "_Ledger") -> None:
         ledger.leave(match, seats)
-        _accept(match, seats, by_match[match.pk], ledger)
+        _accept(match, seats, by_match[match.pk], ledger, State.VOID if match.voided_by_id else State.DONE)
 
     matches = Match.objects.filter(pk__in=attempts.filter(state=Lease.State.REPORTED).values("match"))
-    return _rule(matches.exclude(state=State.VOID), change)
+    return _rule(matches, change)
 
 
 def void(matches: QuerySet[Match], ruling: Ruling | None) -> list[int]:
@@ -329,13 +330,15 @@ def _locked(match: Match) -> Iterator[_Ledger]:
         ledger.save()
 
 
-def _accept(match: Match, seats: Sequence[Seat], attempt: Attempt, ledger: _Ledger) -> None:
+def _accept(
+    match: Match, seats: Sequence[Seat], attempt: Attempt, ledger: _Ledger, state: Match.State = State.DONE
+) -> None:
     assert attempt.result
     for seat, fields in zip(seats, attempt.result["seats"], strict=True):
         vars(seat).update(fields)
         prepared.update(Seat, {"id": seat.pk}, **fields)
     summary = {"turns": attempt.result["turns"], "ending": attempt.result["ending"]}
-    _write(match, ledger, state=State.DONE, accepted=attempt, finished_at=attempt.ended_at or timezone.now(), **summary)
+    _write(match, ledger, state=state, accepted=attempt, finished_at=attempt.ended_at or timezone.now(), **summary)
     ledger.enter(match, seats)
 
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import F, OuterRef, Q, Subquery
+from django.utils import timezone
 
-from .models import Bot, Entrant, Selection, Stage, Version
+from .models import Bot, Competition, Entrant, Selection, Stage, Version
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,12 @@ def deadline_of(stage: Stage) -> datetime | None:
 def closing_of(ladder: Stage) -> datetime | None:
     """Matchmaking never runs past the deadline unless the organiser has announced a later end."""
     return ladder.ends_at or deadline_of(ladder)
+
+
+def has_pinned(competition: Competition) -> bool:
+    """A deadline has passed, or a stage has fixed its entries without one."""
+    fixed = ~Q(state=Stage.State.PENDING) & (~Q(format=Stage.Format.LADDER) | Q(state=Stage.State.FINISHED))
+    return competition.stages.filter(Q(deadline__lte=timezone.now()) | fixed).exists()
 
 
 def picks(stage: Stage, at: datetime | None = None, built_only: bool = False) -> list[Pick]:

@@ -69,7 +69,8 @@ def record(
 
 def can_be_undone(ruling: Ruling) -> bool:
     """Rerunning a match that had failed took no result away, so there is none to give back."""
-    return ruling.undone_at is None and (ruling.kind in ("void", "disqualify") or bool(ruling.details.get("attempts")))
+    reversible = ruling.kind in ("void", "disqualify", "withdrawal") or bool(ruling.details.get("attempts"))
+    return reversible and ruling.undone_at is None
 
 
 def clean_reason(reason: str, required: bool = True) -> str:

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import bots, entering, stages
-from orchestrator.models import Bot, Entrant, Match, Selection, Stage, Version
+from orchestrator.models import Attempt, Bot, Entrant, Match, Selection, Stage, Version
 from orchestrator.reads.competitions import scope_of
 from orchestrator.reads.standings import standings
 from tests.factories import by_name, make_bot, make_ready
@@ -47,6 +47,7 @@ def two_hours_pass():
         Selection: ["at"],
         Version: ["received_at"],
         Match: ["finished_at"],
+        Attempt: ["ended_at"],
     }
     for model, names in times.items():
         model.objects.update(**{name: F(name) - 2 * HOUR for name in names})

@@ -56,7 +56,7 @@ class StageForm(TimesForm):
         min_value=2,
         max_value=100_000,
         required=False,
-        help_text="So many bots go on from the stage before. Empty: all.",
+        help_text="So many go on from the stage before. Empty: every entered bot plays, even one that is out by then.",
     )
     one_per_owner = forms.BooleanField(label="Only the best bot of each owner or team", required=False)
     eligible_only = forms.BooleanField(label="Leave out house bots and others that cannot win", required=False)

@@ -23,7 +23,8 @@ FIGURES: dict[str, Callable[[Result], Value]] = {
 def download(request: Request, slug: str) -> StreamingHttpResponse:
     sheet = mark_sheet(request.viewer, slug)
     columns: list[Column[Mark]] = [
-        Column(title, attrgetter(title.lower())) for title in ("Username", "Organisation", "Team", "Bot", "Status")
+        Column(title, attrgetter(title.lower()))
+        for title in ("Username", "Organisation", "Team", "Bot", "Status", "Note")
     ]
     columns += [_column(index, stage, figure) for index, stage in enumerate(sheet.stages) for figure in FIGURES]
     return pages.download(slug, "marks", Table("marks", "Marks", columns, sheet.marks).csv())

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from games.names import handle_for
-from orchestrator import announce, roster, rulings, versions
+from orchestrator import announce, pinning, roster, rulings, versions
 from orchestrator.access import (
     Viewer,
     bot_to_change,
@@ -21,6 +21,7 @@ from orchestrator.access import (
 from orchestrator.errors import Forbidden, Invalid
 from orchestrator.models import Bot, Competition, Entrant, Membership, Stage
 from orchestrator.naming import clean_name
+from orchestrator.ownership import check_room
 from orchestrator.reads.entering import is_admitted, takes_entries
 from orchestrator.tallies import lock_competition
 from workers.contract import Limits
@@ -50,20 +51,6 @@ def upload_and_enter(actor: Viewer, slug: str, name: str, filename: str, content
         receipt = create_bot(actor, game, name, filename, content, slug, team)
         enter_bot(actor, slug, receipt.bot)
     return receipt
-
-
-def check_room(competition: Competition, bot: Bot) -> None:
-    """A team's bots count for each of its members, so that starting a team gains nobody a place."""
-    limit = competition.bots_per_owner
-    if limit is None:
-        return
-    others = competition.entrants.filter(withdrawn_at=None, eligible=True, bot__retired_at=None).exclude(bot=bot)
-    for person in bot.team.members.all() if bot.team else filter(None, [bot.owner]):
-        if others.filter(bot__in=own_bots(Viewer(person.pk))).count() >= limit:
-            raise Invalid(
-                f"{competition.name} takes {limit} bot{'s' * (limit > 1)} from each owner, "
-                f"and {person.username} has no place left. Withdraw one first."
-            )
 
 
 def carry_over(actor: Viewer, slug: str, bot_id: str) -> None:
@@ -111,12 +98,19 @@ def withdraw_bot(actor: Viewer, slug: str, bot_id: str) -> None:
     competition = sight_of(actor, slug).competition
     organiser = organises(actor, competition.pk)
     bot = one(visible_bots(actor), public_id=bot_id) if organiser else bot_to_change(actor, bot_id)
-    entrant = one(competition.entrants.all(), bot=bot)
-    with transaction.atomic():
-        left = Entrant.objects.filter(pk=entrant.pk, withdrawn_at=None).update(withdrawn_at=timezone.now())
-        if left and bot.kind == Bot.Kind.UPLOADED and not own_bots(actor).filter(pk=bot.pk).exists():
-            rulings.record(actor, competition, "withdrawal", f"Withdrew {bot.name}.")
-        announce.competition_changed(slug)
+    withdraw(actor, competition, one(competition.entrants.all(), bot=bot))
+
+
+@transaction.atomic
+def withdraw(actor: Viewer, competition: Competition, entrant: Entrant) -> None:
+    """When its owner cannot simply enter it again, or did not ask for it, it goes on record, where it can be undone."""
+    bot = entrant.bot
+    left = Entrant.objects.filter(pk=entrant.pk, withdrawn_at=None).update(withdrawn_at=timezone.now())
+    asked = own_bots(actor).filter(pk=bot.pk).exists()
+    if left and bot.kind == Bot.Kind.UPLOADED and (not asked or pinning.has_pinned(competition)):
+        details = {"entrant": entrant.pk, "entered_at": entrant.entered_at.isoformat()}
+        rulings.record(actor, competition, "withdrawal", f"Withdrew {bot.name}.", "", **details)
+    announce.competition_changed(competition.slug)
 
 
 def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:

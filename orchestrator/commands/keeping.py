@@ -74,8 +74,14 @@ def clone(actor: Viewer, slug: str, name: str, new_slug: str = "", carry_over: b
     new.keep_logs_days = old.keep_logs_days
     new.save()
     new.organisers.add(*old.organisers.all())
-    Map.objects.bulk_create(Map(competition=new, name=each.name, text=each.text) for each in old.maps.all())
+    Map.objects.bulk_create(
+        Map(competition=new, name=each.name, text=each.text, set_aside=each.set_aside) for each in old.maps.all()
+    )
+    # A ladder that was stopped after some round must not stop there by itself next time.
+    changes = old.rulings.filter(kind="rounds").order_by("-pk").values_list("details", flat=True)
+    announced = {change["stage"]: change["before"] for change in changes}
     for stage in old.stages.all():
+        stage.rounds = announced.get(stage.number, stage.rounds)
         undated = {key: getattr(stage, key) for key in StageSettings.model_fields if key not in TIMES}
         add_stage(actor, new_slug, StageSettings(**undated))
     entrants = old.entrants.filter(withdrawn_at=None, disqualified_by=None, bot__retired_at=None)

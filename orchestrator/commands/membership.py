@@ -3,7 +3,6 @@
 import re
 
 from django.db import transaction
-from django.utils import timezone
 
 from orchestrator import announce
 from orchestrator.access import Viewer, competition_to_organise, signed_in
@@ -14,6 +13,7 @@ from orchestrator.reads.entering import invitation
 from orchestrator.tallies import lock_competition
 
 from .accounts import person_named
+from .entering import withdraw
 
 
 def join(actor: Viewer, slug: str, code: str) -> None:
@@ -43,7 +43,8 @@ def remove_member(actor: Viewer, slug: str, username: str) -> None:
     """Their own bots are withdrawn. A team's bots stay, for the rest of the team."""
     competition, user = competition_to_organise(actor, slug), person_named(username)
     competition.memberships.filter(user=user).delete()
-    competition.entrants.filter(bot__owner=user, bot__team=None, withdrawn_at=None).update(withdrawn_at=timezone.now())
+    for entrant in competition.entrants.filter(bot__owner=user, bot__team=None):
+        withdraw(actor, competition, entrant)
     announce.competition_changed(slug)
 
 

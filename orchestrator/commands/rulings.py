@@ -1,13 +1,15 @@
-"""Rerunning and voiding matches, disqualifying bots, and undoing each.
+"""Rerunning and voiding matches, disqualifying bots, and undoing each of these or a withdrawal.
 
 The record is written first and the matches follow in short transactions, so even a ruling that was cut off half way
 can be undone.
 """
 
+from datetime import datetime
+
 from django.db import transaction
 from django.utils import timezone
 
-from orchestrator import announce, lifecycle, pinning, rulings, stages
+from orchestrator import announce, lifecycle, ownership, pinning, rulings, stages
 from orchestrator.access import Viewer, one
 from orchestrator.errors import Invalid
 from orchestrator.models import Attempt, Competition, Entrant, Match, Ruling, Stage
@@ -66,7 +68,7 @@ def undo_ruling(actor: Viewer, slug: str, ruling_id: str, reason: str = "") -> N
         raise Invalid("That ruling has already been undone.")
     if not rulings.can_be_undone(ruling):
         raise Invalid("There is no undo for that.")
-    touched = _reinstate(ruling) if ruling.kind == "rerun" else _restore(ruling)
+    touched = {"rerun": _reinstate, "withdrawal": _enter_again}.get(ruling.kind, _restore)(ruling)
     with transaction.atomic():
         standing = Ruling.objects.filter(pk=ruling.pk, undone_at=None)
         if standing.update(undone_at=timezone.now(), undone_by=actor.user_id):
@@ -82,6 +84,21 @@ def _reinstate(ruling: Ruling) -> set[int]:
         lifecycle.reinstate(batch)
         touched |= set(batch.values_list("match__stage", flat=True))
     return touched
+
+
+@transaction.atomic
+def _enter_again(ruling: Ruling) -> set[int]:
+    """As of when it had entered, so that it is still in time for a deadline that has passed since."""
+    competition = ruling.competition
+    lock_competition(competition.pk)
+    entrant = competition.entrants.get(pk=ruling.details["entrant"])
+    if entrant.eligible:
+        ownership.check_room(competition, entrant.bot)
+    entered_at = min(entrant.entered_at, datetime.fromisoformat(ruling.details["entered_at"]))
+    Entrant.objects.filter(pk=entrant.pk).update(withdrawn_at=None, entered_at=entered_at)
+    announce.competition_changed(competition.slug)
+    announce.bot_changed(entrant.bot.public_id)
+    return set()
 
 
 def _restore(ruling: Ruling) -> set[int]:

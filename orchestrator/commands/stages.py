@@ -194,7 +194,7 @@ def _end_at(actor: Viewer, stage: Stage, rounds: int, summary: str) -> None:
     stage.entries.filter(learned_through__gt=planned).update(learned_through=planned)
     Stage.objects.filter(pk=stage.pk).update(rounds=rounds, planned_rounds=planned, finished_at=None)
     stages.reopen(stage)
-    rulings.record(actor, stage.competition, "rounds", summary)
+    rulings.record(actor, stage.competition, "rounds", summary, stage=stage.number, before=stage.rounds)
     announce.competition_changed(stage.competition.slug)
 
 

@@ -2,6 +2,7 @@
 
 from django.db import IntegrityError, transaction
 
+from orchestrator import ownership
 from orchestrator.access import Viewer, one, signed_in
 from orchestrator.errors import Invalid, NotFound
 from orchestrator.models import Team
@@ -35,7 +36,8 @@ def join_team(actor: Viewer, code: str) -> str:
         team = one(Team.objects.all(), join_code="".join(code.split()).lower())
     except NotFound:
         raise Invalid("No team has that code. Ask a member for the current one.") from None
-    team.members.add(user_id)
+    with ownership.changing(actor, team.bots.all()):
+        team.members.add(user_id)
     return team.name
 
 
@@ -44,10 +46,11 @@ def remove_from_team(actor: Viewer, team_id: str, username: str) -> None:
     """The bots stay with the team; the last person to leave takes them along."""
     team = own_team(actor, team_id)
     member = one(team.members.all(), username=username)
-    team.members.remove(member)
-    if not team.members.exists():
-        team.bots.update(team=None, owner=member)
-        team.delete()
-    elif member.pk != actor.user_id:
-        # They know the old code, and could walk straight back in.
-        Team.objects.filter(pk=team.pk).update(join_code=new_public_id())
+    with ownership.changing(actor, team.bots.all()):
+        team.members.remove(member)
+        if not team.members.exists():
+            team.bots.update(team=None, owner=member)
+            team.delete()
+        elif member.pk != actor.user_id:
+            # They know the old code, and could walk straight back in.
+            Team.objects.filter(pk=team.pk).update(join_code=new_public_id())

@@ -3,13 +3,12 @@
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from orchestrator import lifecycle, roster, versions
+from orchestrator import lifecycle, ownership, roster, versions
 from orchestrator.access import Viewer, bot_to_change, one
 from orchestrator.errors import Invalid
 from orchestrator.models import Bot, Entrant, Match, Selection, Version
 from orchestrator.naming import clean_name
 
-from .entering import check_room
 from .teams import own_team
 
 
@@ -32,14 +31,11 @@ def change_bot(actor: Viewer, bot_id: str, *, name: str, description: str, is_pu
     if name != bot.name and (roster.is_house_name(bot.game, name) or rivals.exists()):
         raise taken
     bot.name, bot.description, bot.is_public = name, description.replace("\0", "")[:2000], is_public
-    moved = team != (bot.team.public_id if bot.team else "")
-    if moved:
+    if team != (bot.team.public_id if bot.team else ""):
         bot.team, bot.owner_id = own_team(actor, team) if team else None, actor.user_id
     try:
-        with transaction.atomic():
+        with ownership.changing(actor, [bot]):
             bot.save(update_fields=["name", "description", "is_public", "team", "owner"])
-            for entrant in bot.entrants.filter(withdrawn_at=None, eligible=True) if moved else ():
-                check_room(entrant.competition, bot)
             versions.refresh_current(bot)
     except IntegrityError:
         raise taken from None

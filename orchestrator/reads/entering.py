@@ -126,16 +126,18 @@ def takes_entries(sight: Sight) -> bool:
 
 def awaited_stage(bot: Bot) -> Stage | None:
     """A stage that has pinned this bot at its deadline and has not begun, as far as the public can tell."""
-    entered = Entrant.objects.filter(bot=bot, withdrawn_at=None, competition__archived_at=None)
-    stages = Stage.objects.filter(
-        competition__in=entered.values("competition"), public_state__in=[Stage.State.PENDING, Stage.State.STARTING]
-    )
-    return next(filter(_past_deadline, stages.select_related("competition")), None)
+    awaited = Stage.objects.filter(public_state__in=[Stage.State.PENDING, Stage.State.STARTING])
+    for entrant in bot.entrants.filter(competition__archived_at=None):
+        for stage in awaited.filter(competition=entrant.competition_id).select_related("competition"):
+            # Withdrawing after the deadline does not free it, since that can be undone.
+            if _past_deadline(stage, entrant.withdrawn_at):
+                return stage
+    return None
 
 
-def _past_deadline(stage: Stage) -> bool:
+def _past_deadline(stage: Stage, at: datetime | None = None) -> bool:
     deadline = pinning.deadline_of(stage)
-    return deadline is not None and deadline <= timezone.now()
+    return deadline is not None and deadline <= (at or timezone.now())
 
 
 def _is_open(sight: Sight, stage: Stage) -> bool:

@@ -9,6 +9,7 @@ from django.db.models import Q
 from orchestrator import access
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.models import Bot, Competition, User, Worker
+from orchestrator.ownership import owners_of
 from orchestrator.reads.accounts import resettable_people
 from orchestrator.reads.bots import BotSummary, OwnBot, summarise, with_status
 from orchestrator.reads.downloads import Download
@@ -161,11 +162,9 @@ def _members(viewer: Viewer, competition: Competition) -> list[Person]:
     """Everyone who has joined, and the teammates who share their bots."""
     bots: dict[int, list[Bot]] = defaultdict(list)
     entrants = competition.entrants.filter(withdrawn_at=None, bot__retired_at=None)
-    for entrant in entrants.select_related("bot__team").prefetch_related("bot__team__members"):
-        bot = entrant.bot
-        for user_id in [member.pk for member in bot.team.members.all()] if bot.team else [bot.owner_id]:
-            if user_id:
-                bots[user_id].append(bot)
+    for entrant in entrants.select_related("bot__team", "bot__owner").prefetch_related("bot__team__members"):
+        for person in owners_of(entrant.bot):
+            bots[person.pk].append(entrant.bot)
     users = User.objects.filter(Q(pk__in=competition.memberships.values("user")) | Q(pk__in=list(bots)))
     resettable = set(resettable_people(viewer).filter(pk__in=users).values_list("pk", flat=True))
     members = [

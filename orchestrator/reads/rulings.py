@@ -7,6 +7,7 @@ from django.db.models import Count, Q, QuerySet
 
 from orchestrator import rulings
 from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.embargo import BEGUN
 from orchestrator.errors import Invalid
 from orchestrator.models import Attempt, Competition, Match, Ruling, Seat, Stage, Worker
 from orchestrator.reads.listings import after
@@ -115,8 +116,13 @@ def preview_undo(viewer: Viewer, slug: str, ruling_id: str) -> Preview:
         raise Invalid("That ruling has already been undone." if ruling.undone_at else "There is no undo for that.")
     if ruling.kind == "rerun":
         attempts = Attempt.objects.filter(pk__in=ruling.details["attempts"])
-        matches = Match.objects.filter(pk__in=attempts.values("match")).exclude(state=Match.State.VOID)
+        matches = Match.objects.filter(pk__in=attempts.values("match"), voided_by=None)
         notes = ["The first results count again, in place of those of the rerun."]
+    elif ruling.kind == "withdrawal":
+        matches = Match.objects.none()
+        fixed = competition.stages.filter(state__in=BEGUN).exclude(format=Stage.Format.LADDER)
+        notes = ["It is entered again, as of when it had entered, for a running ladder and for stages yet to start."]
+        notes += [f"{stage.name} has already started, and keeps its entries and seeds." for stage in fixed]
     else:
         matches = ruling.voided.all()
         notes = [

@@ -104,3 +104,14 @@ def test_a_clone_has_the_settings_but_no_dates_secrets_or_results(carry_over, bo
     assert new.join_code != old.join_code
     assert not new.stages.filter(seed=1)
     assert not new.matches.exists()
+
+
+def test_the_clone_of_a_ladder_that_was_stopped_does_not_stop_at_that_round():
+    make_competition(format="ladder")
+    play_all(limit=3)
+    stages.set_rounds(SYSTEM, "cup", 1, 50)
+    stages.stop_stage(SYSTEM, "cup", 1)
+
+    slug = keeping.clone(SYSTEM, "cup", "Next year")
+
+    assert Competition.objects.get(slug=slug).stages.get().rounds is None

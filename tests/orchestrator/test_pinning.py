@@ -6,10 +6,12 @@ from django.utils import timezone
 from orchestrator import pinning, versions
 from orchestrator import stages as stage_life
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import deadlines, stages, upkeep
+from orchestrator.commands import deadlines, entering, membership, rulings, stages, upkeep
+from orchestrator.commands.starting_data import set_starting_data
 from orchestrator.errors import Invalid
 from orchestrator.models import Bot, Entrant, Ruling, Stage
 from orchestrator.reads import stages as reads
+from orchestrator.reads.rulings import preview_undo
 from tests.events import HOUR, add_stage, enter, fresh, in_an_hour, pinned, two_hours_pass, upload
 from tests.factories import make_competition, make_ready, play_all, tick
 
@@ -164,3 +166,24 @@ def test_the_organiser_sees_who_has_no_working_entry(stage):
         ("carol", 2, "Still being built"),
         ("alice", 1, ""),
     ]
+
+
+@pytest.mark.parametrize("by_owner", [True, False])
+def test_a_withdrawal_after_the_deadline_can_be_undone_and_lets_nothing_late_in(stage, by_owner):
+    bot = Bot.objects.get(name="alice")
+    owner = viewer_of(bot.owner)
+    two_hours_pass()
+    if by_owner:
+        entering.withdraw_bot(owner, "cup", bot.public_id)
+    else:
+        membership.remove_member(SYSTEM, "cup", "alice")
+    upload("alice")
+    with pytest.raises(Invalid, match="is pinned"):
+        set_starting_data(owner, bot.public_id, [("late.py", b"pass")])
+    withdrawal = Ruling.objects.get(summary="Withdrew alice.").public_id
+
+    assert "entered again" in preview_undo(SYSTEM, "cup", withdrawal).notes[0]
+    rulings.undo_ruling(SYSTEM, "cup", withdrawal)
+
+    assert play_all() == 3
+    assert pinned(stage) == {"alice": 1, "bob": 1, "carol": 1}

@@ -215,3 +215,31 @@ def test_a_ruling_that_makes_no_sense_is_refused_and_leaves_no_record(wanted, re
         rulings.rule_on_matches(SYSTEM, "cup", "void", wanted, reason)
 
     assert reads.record(SYSTEM, "cup") == []
+
+
+def test_a_rerun_that_is_undone_while_its_bot_is_disqualified_stays_undone():
+    make_competition(rounds=1)
+    play_all()
+    before = table()
+    rerun = rulings.rule_on_matches(SYSTEM, "cup", "rerun", MatchFilter(stage=1), "A slow worker.")
+    play_all(backwards)
+    disqualification = rulings.disqualify(SYSTEM, "cup", "alice", "Copied code.")
+
+    rulings.undo_ruling(SYSTEM, "cup", rerun)
+    assert table() == [("bob", 1, 1), ("carol", 2, 1), ("alice", None, 0)]
+    rulings.undo_ruling(SYSTEM, "cup", disqualification)
+
+    assert play_all() == 0
+    assert table() == before
+
+
+def test_a_ladder_that_closes_during_a_rerun_waits_for_those_results_and_plays_nothing_else():
+    ladder = make_competition(FOUR, format="ladder", deadline=in_an_hour())
+    play_all(limit=5)
+    before = table()
+    rulings.rule_on_matches(SYSTEM, "cup", "rerun", MatchFilter(stage=1), "A slow worker.")
+    two_hours_pass()
+
+    assert play_all() == 5
+    assert fresh(ladder).state == "finished"
+    assert table() == before

@@ -1,0 +1,73 @@
+"""Whose a bot is. A team can change at any time, so a change made after entries were pinned goes on record."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+
+from . import pinning, rulings
+from .access import Viewer, own_bots
+from .errors import Invalid
+from .models import Bot, Competition, Entrant, Stage, User
+
+KIND = "owners"
+
+
+@dataclass(frozen=True)
+class Change:
+    joined: bool
+    at: datetime
+
+
+def owners_of(bot: Bot) -> list[User]:
+    return list(bot.team.members.all() if bot.team else filter(None, [bot.owner]))
+
+
+def check_room(competition: Competition, bot: Bot) -> None:
+    """A team's bots count for each of its members, so that starting a team gains nobody a place."""
+    limit = competition.bots_per_owner
+    if limit is None:
+        return
+    others = competition.entrants.filter(withdrawn_at=None, eligible=True, bot__retired_at=None).exclude(bot=bot)
+    for person in owners_of(bot):
+        if others.filter(bot__in=own_bots(Viewer(person.pk))).count() >= limit:
+            raise Invalid(
+                f"{competition.name} takes {limit} bot{'s' * (limit > 1)} from each owner, "
+                f"and {person.username} has no place left. Withdraw one first."
+            )
+
+
+@contextmanager
+def changing(actor: Viewer, bots: Iterable[Bot]) -> Iterator[None]:
+    """Wraps whatever may give these bots other owners. It is refused if someone would then have too many entered."""
+    with transaction.atomic():
+        entrants = Entrant.objects.filter(bot__in=list(bots)).select_related("competition", "bot").order_by("pk")
+        before = {entrant.pk: set(owners_of(entrant.bot)) for entrant in entrants}
+        yield
+        for entrant in entrants.filter(pk__in=before):
+            competition, bot = entrant.competition, entrant.bot
+            now = set(owners_of(bot))
+            joined, left = now - before[entrant.pk], before[entrant.pk] - now
+            counts = entrant.eligible and not (entrant.withdrawn_at or bot.retired_at or competition.archived_at)
+            if joined and counts and competition.stages.exclude(public_state=Stage.State.FINISHED).exists():
+                check_room(competition, bot)
+            if not pinning.has_pinned(competition):
+                continue
+            for person in sorted(joined | left, key=lambda person: person.pk):
+                summary = (
+                    f"{person.username} {'became' if person in joined else 'is no longer'} an owner of {bot.name}."
+                )
+                details = {"entrant": entrant.pk, "person": person.pk, "joined": person in joined}
+                rulings.record(actor, competition, KIND, summary, "", **details)
+
+
+def late_changes(competition: Competition) -> dict[tuple[int, int], Change]:
+    """(entrant, person) -> how that differs from when entries were pinned. Leaving and coming back is no change."""
+    changes: dict[tuple[int, int], Change] = {}
+    for details, at in competition.rulings.filter(kind=KIND).order_by("pk").values_list("details", "made_at"):
+        key = details["entrant"], details["person"]
+        if not changes.pop(key, None):
+            changes[key] = Change(details["joined"], at)
+    return changes
