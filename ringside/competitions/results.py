@@ -12,10 +12,13 @@ from games.interface import InputError
 from orchestrator.access import SYSTEM
 from orchestrator.errors import NotFound
 from orchestrator.reads.competitions import finished_matches, scope_of
-from orchestrator.reads.standings import standings
+from orchestrator.reads.standings import goes_by_share, standings
 from orchestrator.reads.unattended import slugs
 
 COUNTS = ("games", "wins", "draws", "losses", "faults")
+COLUMNS = ("score", *COUNTS, "elo")
+MELEE_COLUMNS = ("aps", "score", "games", "wins", "faults", "elo")
+FORMATS = {"aps": ".2f", "score": ".1%", "elo": ".0f"}
 
 
 def results_of(slug: str, stage: int | None = None) -> dict[str, Any]:
@@ -28,7 +31,7 @@ def results_of(slug: str, stage: int | None = None) -> dict[str, Any]:
             raise InputError(f"{slug} has no stage {stage or 'yet'}.") from None
         others = f"It has: {', '.join(known)}." if known else "It has none: is --data right?"
         raise InputError(f"The data folder has no competition {slug!r}. {others}") from None
-    table = standings(scope)
+    table, by_share = standings(scope), goes_by_share(scope)
     return {
         "competition": slug,
         "name": scope.competition.name,
@@ -40,6 +43,7 @@ def results_of(slug: str, stage: int | None = None) -> dict[str, Any]:
             | {count: getattr(row.totals, count) for count in COUNTS}
             | {"score": None if row.totals.score is None else round(row.totals.score, 6)}
             | {"elo": round(row.rating.elo, 1) if row.rating else None}
+            | ({"aps": round(row.measures.aps, 2) if row.measures else None} if by_share else {})
             for row in table.rows
         ],
         "crosstable": {
@@ -50,13 +54,14 @@ def results_of(slug: str, stage: int | None = None) -> dict[str, Any]:
 
 
 def print_table(results: dict[str, Any]) -> None:
-    figures = [Column(title.title(), justify="right") for title in ("score", *COUNTS, "elo")]
+    rows = results["standings"]
+    shown = MELEE_COLUMNS if any("aps" in row for row in rows) else COLUMNS
+    figures = [Column("APS" if key == "aps" else key.title(), justify="right") for key in shown]
     table = Table(Column("#", justify="right"), Column("Bot", overflow="fold"), *figures, box=box.SIMPLE_HEAD)
-    for row in results["standings"]:
-        score = "" if row["score"] is None else f"{row['score']:.1%}"
-        elo = "" if row["elo"] is None else f"{row['elo']:.0f}"
-        table.add_row(str(row["rank"] or "-"), Text(row["bot"]), score, *(f"{row[count]:,}" for count in COUNTS), elo)
-    console = Console(highlight=False)
-    state = "" if results["state"] == "finished" else " so far"
-    console.print(Text(f"{results['name']}: {results['stage']}", "bold"), f"({results['matches']:,} matches{state})")
+    for row in rows:
+        cells = ("" if row[key] is None else format(row[key], FORMATS.get(key, ",")) for key in shown)
+        table.add_row(str(row["rank"] or "-"), Text(row["bot"]), *cells)
+    console, matches = Console(highlight=False), results["matches"]
+    played = f"{matches:,} match{'es' * (matches != 1)}{'' if results['state'] == 'finished' else ' so far'}"
+    console.print(Text(f"{results['name']}: {results['stage']}", "bold"), f"({played})")
     console.print(table)
