@@ -111,7 +111,7 @@ def queue(viewer: Viewer, slug: str) -> Queue:
     for state, needs, count in unplayed.values_list("state", "needs").annotate(Count("pk")).order_by():
         states[state] += count
         if state in (Match.State.READY, Match.State.BLOCKED):
-            lack = _lack(needs, pool)
+            lack = what_is_lacking(needs, pool)
             unplayable |= {needs} if lack else set()
             reasons[stoppage or lack or _turn(state)] += count
 
@@ -120,7 +120,7 @@ def queue(viewer: Viewer, slug: str) -> Queue:
     needs_of = dict(shown.values_list("public_id", "needs")[:LISTED])
     learners = _learners(list(needs_of))
     first = [
-        Wait(line, stoppage or _lack(needs_of[line.id], pool) or learners.get(line.id) or _turn(line.state))
+        Wait(line, stoppage or what_is_lacking(needs_of[line.id], pool) or learners.get(line.id) or _turn(line.state))
         for line in lines(Match.objects.filter(public_id__in=needs_of).order_by("pk"))
     ]
     failed = lines(matches.filter(state=Match.State.FAILED).order_by("pk")[:LISTED])
@@ -167,7 +167,7 @@ def _stoppage(viewer: Viewer, competition: Competition) -> str:
     return "The competition is paused." if competition.paused else next(iter(alarms(viewer)), "")
 
 
-def _lack(needs: str, pool: Sequence[Worker]) -> str:
+def what_is_lacking(needs: str, pool: Sequence[Worker]) -> str:
     """Why no worker can take a match with these needs, if none can."""
     wanted = set(filter(None, needs.split(",")))
     able = [worker for worker in pool if wanted <= set(worker.abilities)]

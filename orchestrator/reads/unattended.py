@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from orchestrator import health, pinning, versions
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
 from orchestrator.models import Attempt, Bot, Match, Stage, Version, Worker
+from orchestrator.reads.operations import what_is_lacking
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,11 @@ def trouble(viewer: Viewer, slug: str) -> Trouble:
     failed = matches.filter(state=Match.State.FAILED)
     count = failed.count()
     last = Attempt.objects.filter(match__in=failed).order_by("pk").last() if count else None
-    problems = {health.disk_problem(), *Worker.objects.alive().values_list("problem", flat=True)}
+    pool = list(Worker.objects.alive())
+    problems = {health.disk_problem(), *(worker.problem for worker in pool)}
+    if pool and not any(problems):
+        ready = matches.filter(state=Match.State.READY).order_by().values_list("needs", flat=True).distinct()
+        problems = {what_is_lacking(needs, pool) for needs in ready}
     return Trouble(
         waiting_for=sorted(problems - {""}),
         failed=count,

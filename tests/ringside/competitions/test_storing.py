@@ -7,11 +7,12 @@ from games.interface import InputError
 from orchestrator import storage
 from orchestrator.access import SYSTEM
 from orchestrator.commands.unattended import start_next
-from orchestrator.models import Bot, Competition, Stage
+from orchestrator.models import Bot, Competition, Match, Stage
+from orchestrator.reads.unattended import trouble
 from ringside.competitions.plan import read_plan
 from ringside.competitions.results import results_of
 from ringside.competitions.storing import store
-from tests.factories import make_ready, play_all
+from tests.factories import make_ready, play_all, tick
 
 pytestmark = pytest.mark.django_db
 CUP = """\
@@ -98,3 +99,15 @@ def test_a_stage_that_cannot_be_played_is_refused_and_nothing_is_kept(load, stag
 
     assert not Competition.objects.exists()
     assert not Bot.objects.exists()
+
+
+def test_a_run_is_told_when_no_worker_has_what_its_matches_need(load):
+    load(f"{CUP}[[stages]]")
+    make_ready()
+    start_next(SYSTEM, "cup")
+    tick()
+    assert trouble(SYSTEM, "cup").waiting_for == []
+
+    Match.objects.update(needs="language:cobol,language:python")
+
+    assert trouble(SYSTEM, "cup").waiting_for == ["No worker has cobol."]
