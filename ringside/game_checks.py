@@ -10,12 +10,14 @@ from typing import Any, Literal
 import orjson
 
 from games import bundles
-from games.interface import Game, GameMap, HostFailure, InputError
+from games.interface import Fault, Game, GameMap, HostFailure, InputError
 from games.machine import Job
+from games.registry import is_packaged
 from games.replays import fill_names, read_replay
 from games.text import decode_text
 from workers.contract import Limits
 from workers.engines import build_for, engine_version
+from workers.languages import load_languages
 from workers.local import LocalBot, play_bots
 from workers.machine import GameMachine
 from workers.runner import Played
@@ -23,6 +25,10 @@ from workers.toolchains import MissingToolchain
 from workers.workshop import Workshop
 
 MOST_MAPS = 12
+ALL_LATE = (
+    "Every bot timed out, so they may be waiting for input. Check that the referee sends before it receives, "
+    "that what it sends ends with a newline, and that the bots flush their answers."
+)
 BROKEN_BOTS = {
     "crashes at once": "exit 1",
     "never answers": "exec sleep 100000",
@@ -70,6 +76,9 @@ def check_game(workshop: Workshop, game: Game) -> Iterator[Finding]:
     """Raises MissingEngine."""
     if game.engine:
         yield Finding("ok", f"The engine is {engine_version(workshop, game.engine)}.")
+    if game.folder and (mistakes := list(_check_manifest(game))):
+        yield from mistakes
+        return
     if game.rules == game.summary:
         yield Finding("note", "There is no rules.md, so the site cannot tell contestants how to play.")
     if not game.starters:
@@ -94,10 +103,23 @@ def check_game(workshop: Workshop, game: Game) -> Iterator[Finding]:
         if played:
             replay = read_replay(played.files[played.report.replay])
             yield from _judge_fair_match(played, seated, game_map)
+            if not game.engine and all(seat.fault == Fault.TIMEOUT for seat in played.report.seats):
+                yield Finding("note", ALL_LATE)
+                return
     if not game.engine:
         yield from _try_broken_bots(workshop, game, bots[0], maps[0])
     if replay:
         yield from _try_viewer(workshop, game, replay)
+
+
+def _check_manifest(game: Game) -> Iterator[Finding]:
+    if is_packaged(game.slug):
+        yield Finding("problem", f"There is already a game called {game.slug}. Give yours a `slug` in game.toml.")
+    if game.referee_language not in (languages := load_languages()):
+        known = ", ".join(languages)
+        yield Finding(
+            "problem", f"game.toml gives the referee's language as {game.referee_language}. Use one of: {known}."
+        )
 
 
 def _build_bots(workshop: Workshop, game: Game) -> Generator[Finding, None, list[LocalBot]]:
@@ -141,8 +163,9 @@ def _judge_fair_match(played: Played, bots: Sequence[LocalBot], game_map: GameMa
         if len(curves) != len(bots) or any(len(curve) != frames for curve in curves):
             yield Finding("problem", f"The graph {label} needs {len(bots)} curves of {frames} values, one a frame.")
     if not faults:
+        turns = f"{report.turns:,} turn{'s' * (report.turns != 1)}"
         ending = fill_names(report.ending, [bot.name for bot in bots])
-        yield Finding("ok", f"Played {game_map.name} with {len(bots)} seats, in {report.turns:,} turns: {ending}")
+        yield Finding("ok", f"Played {game_map.name} with {len(bots)} seats, in {turns}: {ending}")
 
 
 def _try_broken_bots(workshop: Workshop, game: Game, sound: LocalBot, game_map: GameMap) -> Iterator[Finding]:
@@ -186,4 +209,4 @@ def _try_viewer(workshop: Workshop, game: Game, replay: dict[str, Any]) -> Itera
     if verdict == "ok":
         yield Finding("ok", "viewer.js draws a replay without an error.")
     else:
-        yield Finding("problem", f"viewer.js failed. {verdict.replace('viewer.mjs', 'viewer.js')}")
+        yield Finding("problem", "viewer.js failed. " + re.sub(r"(file://\S*/)?viewer\.mjs", "viewer.js", verdict))

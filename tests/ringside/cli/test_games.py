@@ -50,6 +50,8 @@ def test_a_new_game_passes_its_check(check):
         ("referee.py", "scores[winner] +=", "scores[None] +=", "TypeError"),
         ("referee.py", '.strip() in list("123456789")', " or True", "With a bot that writes nonsense"),
         ("referee.py", "-1 if seat in faults", "99 if seat in faults", "ranked above one that played properly"),
+        ("game.toml", '"Hex"', '"Robocode"', "There is already a game called robocode"),
+        ("game.toml", '"python"', '"pyhton"', "game.toml gives the referee's language as pyhton"),
         ("house/random/MyBot.py", "import os", "import os os", "Could not build house:random"),
         ("viewer.js", "frames[turn]", "frames[turn + 1]", "viewer.js failed. On turn 30: TypeError"),
     ],
@@ -59,3 +61,14 @@ def test_a_check_says_what_is_wrong(check, name, old, new, message):
 
     assert status == 2
     assert message in findings[0]
+
+
+def test_a_referee_that_leaves_off_the_newline_is_told_why_every_bot_is_late(run, tmp_path):
+    run("new", "game", tmp_path)
+    referee = tmp_path / "referee.py"
+    referee.write_text(referee.read_text().replace(' + "\\n")', ")").replace("=3 if", "=0.05 if"))
+
+    status, output = run("games", "check", tmp_path)
+
+    assert status == 2
+    assert "ends with a newline" in output.splitlines()[-1]
