@@ -39,7 +39,8 @@ def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
     opponents, maps = _opponents(scope, bot, breakdowns.opponents(scope, table, bot)), _maps(scope, bot, by_map, aps)
     tables: list[Table[Any]] = [opponents, maps, _versions(scope, bot, breakdowns.versions(scope, bot))]
     if scope.stage.is_melee:
-        tables.append(_places(links, bot, breakdowns.places(scope).get(bot.entry_id, Counter())))
+        places = breakdowns.places(scope).get(bot.entry_id, Counter())
+        tables.append(_places(links, bot, places, min(scope.stage.seats, len(scope.players))))
         tables.append(grids.places_over_time(scope, bot, breakdowns.places_over_time(scope, bot)))
     if scope.stage.is_ladder:
         chart = charts.rating_chart(curves.rating_history(scope), [bot])
@@ -220,7 +221,7 @@ def _versions(scope: Scope, bot: Player, rows: Sequence[VersionResult]) -> Table
     )
 
 
-def _places(links: Links, bot: Player, places: Counter[int]) -> Table[int]:
+def _places(links: Links, bot: Player, places: Counter[int], seats: int) -> Table[int]:
     def games(_: int) -> str:
         return links.matches(bot=bot)
 
@@ -234,5 +235,5 @@ def _places(links: Links, bot: Player, places: Counter[int]) -> Table[int]:
         columns.percentage("Share", lambda place: places[place] / places.total(), games),
     ]
     note = "Many last places point to a weak opening, and more seconds than firsts to a weak duel."
-    rows = range(1, max(places, default=0) + 1)
+    rows = range(1, max(seats, *places) + 1 if places else 1)
     return Table("places", "Finishing places", shown, rows, note, "compact", lambda place: (str(place), bot.hue))

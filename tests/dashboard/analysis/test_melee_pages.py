@@ -59,3 +59,9 @@ def test_tables_lead_with_the_figure_that_they_are_ordered_by(client, game, figu
     for address in ("/c/cup/", "/c/cup/standings/", "/c/cup/crosstable/"):
         heading = re.search(r'<th class="num strong.*?</th>', client.get(address).text)[0]
         assert re.sub("<.*?>", "", heading) == figure, address
+
+
+def test_a_bots_finishing_places_include_those_that_it_never_took(client):
+    store([melee(a=3, b=2, c=1)], game="robocode")
+
+    assert [row["Times"] for row in csv_rows(client, "/c/cup/bots/a/?csv=places")] == ["1", "0", "0"]
