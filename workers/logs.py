@@ -25,9 +25,10 @@ class CappedLog:
         self._tail += chunk[room:]
         del self._tail[: -self._half]
 
-    def say(self, line: str) -> None:
+    def say(self, line: str, turn: int | None = None) -> None:
         last = (self._tail or self._head or b"\n")[-1:]
-        self.add(b"\n" * (last != b"\n") + line.encode(errors="replace") + b"\n")
+        self.add(b"\n" * (last != b"\n"))
+        self.add(line.encode(errors="replace") + b"\n", turn)
 
     @property
     def text(self) -> str:

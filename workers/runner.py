@@ -81,6 +81,7 @@ def _play_seats(
     outcome = game.play(_match(replace(machine, seats=seats), game, order))
     reports = []
     for seat, wanted, result in zip(seats, order.seats, outcome.seats, strict=True):
+        seat.explain(result.fault)
         seat.finish(SAVING_SECONDS if wanted.keep_writes else LEAVING_SECONDS)
         if seat.fault and len(seat.turn_ms) == 1:
             check_runtime(workshop, seat.name, wanted.program, seat.log.text)

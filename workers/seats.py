@@ -17,6 +17,7 @@ OVERSLEPT_SECONDS = 0.25
 """If we wake this much later than we asked, it was we who were paused, and the bot is not charged for it."""
 STARVED_FACTOR, STARVED_SECONDS = 10, 5
 """A turn that lasts this many limits and seconds without using up its time shows a host too busy to be fair."""
+LONGEST_QUOTE = 1000
 
 
 class BotSeat:
@@ -34,9 +35,10 @@ class BotSeat:
         self._unsent = bytearray()
         self._partial = b""
         self._lines: list[str] = []
+        self._last_answer: list[str] = []
         self._searched = 0
         self._unwatched = 0.0
-        self._ended = self._waiting_to_send = False
+        self._ended = self._waiting_to_send = self._cut_short = False
         self._poller = select.poll()
         self._poller.register(box.stdout, select.POLLIN)
         self._poller.register(box.stderr, select.POLLIN)
@@ -57,6 +59,7 @@ class BotSeat:
         if charged > seconds:
             self._fail(Fault.TIMEOUT, f"took more than {seconds:g} s", charged)
         self.turn_ms.append(round(charged * 1000, 2))
+        self._last_answer = answer
         return answer
 
     def _think(self, seconds: float, until: str | None, answer: list[str] | None) -> tuple[list[str], float]:
@@ -70,6 +73,7 @@ class BotSeat:
             if self._ended:
                 self._crashed(elapsed)
             if late:
+                self._cut_short = answer is None
                 slow = "took more than" if answer is None else "did not read its input within"
                 self._fail(Fault.TIMEOUT, f"{slow} {seconds:g} s", max(seconds, seconds - left))
             # Having found it late, look once more: its answer may have come while we were reading the clock.
@@ -174,6 +178,17 @@ class BotSeat:
         self.fault = SeatFault(fault, detail)
         raise self.fault
 
+    def explain(self, verdict: Fault | None) -> None:
+        """A verdict is public and quotes nothing, so what the bot wrote goes in its private log."""
+        turn = len(self.turn_ms)
+        if verdict is Fault.ILLEGAL and not self.fault and self._last_answer:
+            self.log.say(f"[Its last answer on standard output was {_quoted(self._last_answer)}]", turn)
+        elif verdict is Fault.TIMEOUT and self._cut_short:
+            if begun := self._lines + [self._partial.decode(errors="replace")] * bool(self._partial):
+                self.log.say(f"[Time ran out before the end of its answer, which began {_quoted(begun)}]", turn)
+            elif turn == 1:
+                self.log.say("[Nothing arrived from its standard output. If it did print, it needs to flush.]", turn)
+
     def finish(self, grace: float) -> None:
         """Close its input, and give it `grace` seconds in which to save its files and leave."""
         if not self.fault and self.turn_ms:
@@ -205,6 +220,11 @@ class BotSeat:
         self.box.stop()
         while chunk := read_ready(self.box.stderr):
             self.log.add(chunk, len(self.turn_ms) + 1)
+
+
+def _quoted(lines: list[str]) -> str:
+    text = ", ".join(repr(line[:LONGEST_QUOTE]) for line in lines[:LONGEST_QUOTE])
+    return text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"
 
 
 def _size(count: int) -> str:
