@@ -17,7 +17,7 @@ from workers.sandbox.host import Host
 from workers.sandbox.spec import Spec
 from workers.tidying import RESERVED
 from workers.toolchains import Equipment
-from workers.uploads import Source, sources_of
+from workers.uploads import Reach, Source, sources_of
 
 BUILD_PROCESSES = 256
 PRODUCTS_MB = 200
@@ -76,10 +76,10 @@ def compile_source(
     tried: list[list[str]] = []
     outputs: list[str] = []
     statuses: list[int] = []
-    for wide in (False, True):
-        if wide and not (language.widen_when and language.widen_when.search("".join(outputs))):
+    for reach in Reach:
+        if reach > Reach.FOLDER and not (language.widen_when and language.widen_when.search("".join(outputs))):
             break
-        sources = sources_of(source, language, wide)
+        sources = sources_of(source, language, reach)
         for recipe in recipes:
             command = expand(recipe.command, values, sources)
             if command in tried or (recipe.when and not recipe.when.search("".join(outputs))):

@@ -34,6 +34,23 @@ def unwrapped(files: dict[str, bytes], repairs: list[str]) -> dict[str, bytes]:
     return files
 
 
+def drop_txt(files: dict[str, bytes], languages: Mapping[str, Language], repairs: list[str]) -> None:
+    """Notepad saves MyBot.py as MyBot.py.txt, and Windows hides the difference. Beside a real bot, it is data."""
+    extensions = {each for language in languages.values() for each in language.extensions}
+    if any(extension_of(path) in extensions or path.lower() in (SETTINGS, "mybot", "main") for path in files):
+        return
+    taken = folders_of(files)
+    renamed = [
+        path
+        for path in sorted(files)
+        if extension_of(path) == "txt" and extension_of(path[:-4]) in extensions and path[:-4] not in taken
+    ]
+    for path in renamed:
+        files[path[:-4]] = files.pop(path)
+    if renamed:
+        repairs.append(f"Took .txt off the end of {listed(renamed)}.")
+
+
 def clean_text(files: dict[str, bytes], languages: Mapping[str, Language], repairs: list[str]) -> None:
     """Sources and scripts become UTF-8 with LF line ends. Data files and binaries stay as they are."""
     extensions = {each for language in languages.values() for each in language.extensions + language.other_extensions}

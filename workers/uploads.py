@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import IntEnum, auto
 
 from pydantic import ValidationError
 
@@ -20,6 +21,13 @@ KIT_FOLDERS = {"example_bots", "examples", "tools", "maps", "test", "tests", "no
 UNIT_TEST = re.compile(r"(?:^|/)(?:(?i:tests?)[_.]|Test[A-Z])[^/]*$|(?:_(?i:(?:unit)?tests?)|Tests?|\.test)\.\w+$")
 NOT_SOURCE = {"txt", "md", "log", "json", "csv", "dat", "toml", "ini", "cfg", "h", "hpp", "o"}
 ELF = b"\x7fELF"
+MISTAKES = (
+    (re.compile(rb"MZ.{0,60}\0", re.DOTALL), "is a Windows program. Bots run on Linux, so send its source"),
+    (re.compile(rb"\xcf\xfa\xed\xfe"), "is a macOS program. Bots run on Linux, so send its source"),
+    (re.compile(rb"\xca\xfe\xba\xbe"), "is already compiled. Send its source"),
+    (re.compile(rb'\{\s*"cells":'), "is a notebook. Export it as MyBot.py"),
+)
+"""How files start that are sent in place of a bot."""
 
 
 class Settings(Table):
@@ -30,6 +38,14 @@ class Settings(Table):
     build: str | None = None
     run: str | None = None
     """Shell commands, in place of the language's own."""
+
+
+class Reach(IntEnum):
+    """Which sources are compiled with the entry. Each is tried if the one before left a name undefined."""
+
+    FOLDER = auto()
+    ALL_FOLDERS = auto()
+    LEFTOVERS_TOO = auto()
 
 
 @dataclass(frozen=True)
@@ -47,6 +63,7 @@ def read_source(content: bytes, filename: str, limits: Limits, languages: Mappin
     files, repairs = unpacked.files, unpacked.repairs
     files = tidying.unwrapped(files, repairs)
     files = tidying.without_reserved(files, repairs)
+    tidying.drop_txt(files, languages, repairs)
     tidying.clean_text(files, languages, repairs)
     settings = _settings(files)
     entry, slug = _choose_entry(files, filename, settings, languages)
@@ -107,6 +124,11 @@ def _choose_entry(
             dict.fromkeys(programs, wanted)
         )
     entries = _entries(files, programs, languages)
+    if not programs:
+        scripts = [path for path, data in files.items() if _has_entry_name(path) and data.startswith(b"#!")]
+        if len(scripts) == 1 and not extension_of(scripts[0]) and "shell" in languages:
+            return scripts[0], wanted or "shell"
+        _refuse_mistakes(files, filename)
     strangers = [
         path for path in files if re.fullmatch(r"(?i)mybot\.\w+", path) and extension_of(path) not in NOT_SOURCE
     ]
@@ -127,6 +149,15 @@ def _choose_entry(
     else:
         advice = f"The languages here are {listed([each.title for each in languages.values()], most=40)}."
     raise InputError(f"No entry file in {filename}. {looks_for} {listed(found)}. {advice}")
+
+
+def _refuse_mistakes(files: Mapping[str, bytes], filename: str) -> None:
+    for path in sorted(files, key=lambda path: (not _has_entry_name(path), path)):
+        if len(files) == 1 and re.search(r"(?i)\.(zip|tar|tgz|tar\.\w+|rar|7z)$", path):
+            raise InputError(f"{filename} holds only another archive, {path}. Send the bot's own files, packed once.")
+        for start, advice in MISTAKES:
+            if (len(files) == 1 or _has_entry_name(path)) and start.match(files[path]):
+                raise InputError(f"{path} {advice}.")
 
 
 def _has_entry_name(path: str) -> bool:
@@ -159,8 +190,8 @@ def _entries(files: Mapping[str, bytes], programs: Mapping[str, str], languages:
     return [path for path in entries if path.startswith("src/")] or entries
 
 
-def sources_of(source: Source, language: Language, wide: bool) -> list[str]:
-    """What to compile: the entry, then its companions. Other programs and unit tests are left out."""
+def sources_of(source: Source, language: Language, reach: Reach) -> list[str]:
+    """What to compile: the entry, then its companions. Other programs are left out."""
     folder = posixpath.dirname(source.entry)
     texts = {
         path: data.decode(errors="replace")
@@ -174,8 +205,8 @@ def sources_of(source: Source, language: Language, wide: bool) -> list[str]:
         path
         for path, text in texts.items()
         if path != source.entry
-        and (wide or posixpath.dirname(path) == folder)
-        and not _is_leftover(path.removeprefix(folder + "/"))
+        and (reach > Reach.FOLDER or posixpath.dirname(path) == folder)
+        and (reach is Reach.LEFTOVERS_TOO or not _is_leftover(path.removeprefix(folder + "/")))
         and posixpath.basename(path) not in included
         and not (main and main.search(text))
     ]

@@ -52,6 +52,11 @@ def test_junk_is_dropped_and_then_the_wrapper_folder_is_opened():
         ({"agent.pl": "", "README.md": ""}, "agent.pl", "perl"),
         ({"MYBOT.JAVA": ""}, "MYBOT.java", "java"),
         ({"MyBot (1).java": IDLE_JAVA}, "MyBot.java", "java"),
+        ({"MyBot.py.txt": "", "notes.txt": ""}, "MyBot.py", "python"),
+        ({"MyBot.c.txt": "", "agent.py": ""}, "agent.py", "python"),
+        ({"MyBot": "#!/usr/bin/env python3\r\n"}, "MyBot", "shell"),
+        ({"MyBot": "#!/bin/sh\n", "MyBot.py": ""}, "MyBot.py", "python"),
+        ({"MyBot.exe": b"MZ\x90\0", "MyBot.c": ""}, "MyBot.c", "c"),
         ({"src/main.rs": "", "Cargo.toml": ""}, "src/main.rs", "rust"),
         ({"src/bot/MyBot.java": "", "old/first/MyBot.java": ""}, "src/bot/MyBot.java", "java"),
         ({"MyBot.cc": "", "MyBot": b"\x7fELF", "MyBot.o": b"\x7fELF"}, "MyBot.cc", "cpp"),
@@ -73,6 +78,11 @@ def test_the_entry_file_gives_the_language(files, entry, language):
         ({"MyBot.py": "", "MyBot.java": ""}, ["More than one", "MyBot.*, main.*", "MyBot.java and MyBot.py"]),
         ({"a/MyBot.py": "", "b/MyBot.py": ""}, ["More than one", "a/MyBot.py and b/MyBot.py"]),
         ({"MyBot.rb": "", "plot.py": ""}, ["MyBot.rb is not source in any language here", "Python"]),
+        ({"MyBot.exe": b"MZ\x90\0", "book.dat": ""}, ["MyBot.exe is a Windows program", "source"]),
+        ({"agent": b"\xcf\xfa\xed\xfe"}, ["agent is a macOS program"]),
+        ({"MyBot.class": b"\xca\xfe\xba\xbe"}, ["MyBot.class is already compiled"]),
+        ({"bot.ipynb": '{\n "cells": []}'}, ["bot.ipynb is a notebook"]),
+        ({"inner.zip": zip_of({"MyBot.py": ""})}, ["only another archive, inner.zip"]),
         ({"bot.toml": 'entry = "gone.py"', "MyBot.py": ""}, ["gone.py", "holds MyBot.py"]),
         ({"bot.toml": 'language = "cobol"', "MyBot.py": ""}, ["cobol", "python"]),
         ({"bot.toml": "entry = a.py", "a.py": ""}, ["bot.toml is not valid TOML", "line 1"]),
@@ -150,6 +160,16 @@ def test_what_the_starter_kit_left_behind_is_ignored(workshop, own):
     assert plays(workshop, KIT | own) == ""
 
 
+def test_sources_that_only_look_like_leftovers_are_built_when_the_bot_needs_them(workshop):
+    files = {
+        "MyBot.c": f"int one(void), two(void);\nint three(void) {{ return one() + two(); }}\n{IDLE_C}",
+        "HitTest.c": "int one(void) { return 1; }",
+        "tools/maths.c": "int two(void) { return 2; }",
+    }
+
+    assert plays(workshop, files) == ""
+
+
 def test_cpp_of_1998_builds_and_the_log_names_that_standard(workshop):
     files = {"MyBot.cc": f'void old() throw (int) {{ strlen(""); }}\n{IDLE_C}'}
 
@@ -192,6 +212,22 @@ def test_a_crash_at_start_comes_with_the_command_runtime_status_and_log(workshop
     assert (program.command, program.runtime[:8]) == ("python3 -u ./MyBot.py", "Python 3")
     assert (report.fault, report.exit_status) == ("crash", 1)
     assert "No module named 'no_such_module'" in report.log
+
+
+@pytest.mark.parametrize(
+    ("script", "fault", "note"),
+    [
+        ("echo 'plan: attack'; echo go", "illegal", "last answer on standard output was 'plan: attack'"),
+        ("printf '1 2 3\\ngo'", "timeout", "which began '1 2 3', 'go'"),
+        ("true", "timeout", "needs to flush"),
+    ],
+)
+def test_the_private_log_shows_what_a_faulty_bot_wrote_and_the_public_verdict_does_not(workshop, script, fault, note):
+    report = seat(workshop, {"run.sh": f"{script}; sleep 30"}, turn_seconds=0.1)
+
+    assert (report.fault, report.log_marks) == (fault, [(1, 0)])
+    assert note in report.log
+    assert "attack" not in report.detail
 
 
 def test_replies_may_end_in_crlf(workshop):
