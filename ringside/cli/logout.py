@@ -13,7 +13,11 @@ def command(site: SiteAddress = None) -> None:
     """
     from ringside.remote import credentials
 
-    address, logins = credentials.site_address(site), credentials.load()
+    logins = credentials.load()
+    if not (site or logins.current):
+        others = f" Name one with --site: {', '.join(logins.tokens)}." * bool(logins.tokens)
+        raise InputError(f"There is no current login.{others}")
+    address = credentials.site_address(site)
     if logins.tokens.pop(address, None) is None:
         raise InputError(f"No token is saved for {address}.")
     if logins.current == address:

@@ -31,8 +31,9 @@ def command(
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     rules = find_game(game) if game else _installed(replay.get("game"))
-    page = replay_page.page(content, rules, file.name.removesuffix(".gz").removesuffix(".json"))
-    typer.echo(replay_page.show(replay_page.keep(page, handle_for(file.name))))
+    title = file.name.removesuffix(".gz").removesuffix(".json")
+    page = replay_page.page(content, rules, title)
+    typer.echo(replay_page.show(replay_page.keep(page, handle_for(title))))
 
 
 def _installed(slug: object) -> Game | None:

@@ -75,9 +75,9 @@ def learning_place(
             None,
             history["stage"],
         ):
-            latest = history["rounds"][-1]
-            if number and number > latest:
-                raise InputError(f"Its learning data there goes up to round {latest}.")
+            first, latest = history["rounds"][0], history["rounds"][-1]
+            if number and not first <= number <= latest:
+                raise InputError(f"Its learning data there goes from round {first} to round {latest}.")
             return {"competition": history["competition"], "stage": history["stage"], "round": number or latest}
     if competition or stage or number:
         raise InputError("It has not played in such a learning stage, or no round of it has been released.")

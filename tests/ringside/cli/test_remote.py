@@ -43,6 +43,7 @@ def test_a_token_is_checked_saved_privately_and_kept_from_other_sites(cli, login
     assert [credentials.token_for(address) for address in (site.url, f"http://localhost:{site.port}")] == [token, ""]
     assert cli("logout").status == 0
     assert token not in credentials.file().read_text()
+    assert "no current login" in cli("logout").err
 
 
 def test_a_token_in_the_environment_goes_only_to_the_site_beside_it(cli, monkeypatch):
@@ -93,6 +94,7 @@ def test_learning_data_lands_where_play_finds_it_and_overwrites_nothing_unasked(
     assert "--force" in cli("download", "learning", "alice", "--round", 1).err
     assert Path("learning/alice/notes/a.txt").read_bytes() == b"1"
     assert cli("download", "learning", "alice", "--round", 1, "--force", "--json").document["files"] == 0
+    assert "goes from round 1 to" in cli("download", "learning", "alice", "--round", 999).err
     assert "You have no bot called bob" in cli("download", "learning", "bob").err
 
 
