@@ -31,8 +31,8 @@ def command(
     test_bed: Annotated[
         bool, typer.Option("--test-bed", help="Play NEW against each opponent, and list those that trouble it.")
     ] = False,
-    elo0: Annotated[float, typer.Option(help="A gain this small is called stronger at most 5% of the time.")] = 0,
-    elo1: Annotated[float, typer.Option(help="A gain this large is missed at most 5% of the time.")] = 50,
+    elo0: Annotated[float, typer.Option(help="A gain this small is called stronger about 5% of the time.")] = 0,
+    elo1: Annotated[float, typer.Option(help="A gain this large is missed about 5% of the time.")] = 50,
     seed: Annotated[int | None, typer.Option(help="Repeats the maps.", show_default="a random one")] = None,
     seats: Annotated[
         int | None, typer.Option(min=2, help="Fill this many with copies of the two.", show_default="the game's least")
