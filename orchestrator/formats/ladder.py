@@ -36,7 +36,11 @@ def ladder(
     opponents = min(seats, len(rungs)) - 1
 
     def fixture(host: Rung) -> Fixture:
-        others = sorted((rung for rung in rungs if rung is not host), key=lambda rung: abs(rung.rating - host.rating))
+        # When a ladder opens all are equally near, and the same few must not be everyone's opponents.
+        others = sorted(
+            (rung for rung in rungs if rung is not host),
+            key=lambda rung: (abs(rung.rating - host.rating), met[host.entry, rung.entry], drawn[rung.entry]),
+        )
         # Few bots would all be "nearest", so the choice never takes in more than the nearer half.
         near = others[: max(min(CHOICE * opponents, ceil(len(others) / 2)), opponents + 1)]
         near.sort(key=lambda rung: (drawn[rung.entry], met[host.entry, rung.entry]))

@@ -44,3 +44,11 @@ def test_opponents_are_close_in_rating_but_link_the_whole_ladder():
 
     assert fmean(abs(one - other) for one, other in met.elements()) < 2.5  # At random it would be 10.
     assert all(met[entry, entry + 1] for entry in range(1, 30))
+
+
+def test_a_ladder_that_opens_with_a_whole_class_shares_the_placement_games_out_evenly():
+    fixtures = list(ladder([Rung(entry, 1500, 0) for entry in range(1, 31)], 2, [1], 1, {}, seed=1))
+
+    games = Counter(entry for fixture in fixtures for entry in fixture.seats)
+    assert max(games.values()) <= PLACEMENT_GAMES + 1
+    assert len({frozenset(fixture.seats) for fixture in fixtures}) == len(fixtures)
