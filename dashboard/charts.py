@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import orjson
 
-from orchestrator.reads.competitions import Player
-from orchestrator.reads.curves import History, RatingHistory
+from orchestrator.reads.competitions import Player, Scope
+from orchestrator.reads.curves import History, RatingHistory, rating_history
 from orchestrator.stats.curves import Form
 
 
@@ -41,6 +41,13 @@ def score_chart(history: History, players: Sequence[Player], form: Form) -> str:
 def rating_chart(history: RatingHistory, players: Sequence[Player]) -> str:
     rounded = {handle: [each and round(each) for each in ratings] for handle, ratings in history.ratings.items()}
     return chart_of(history.rounds, players, rounded, "Rating")
+
+
+def race_chart(scope: Scope, history: History, players: Sequence[Player]) -> str:
+    """How the figure that orders the standings has moved."""
+    if scope.stage.is_ladder:
+        return rating_chart(rating_history(scope), players)
+    return score_chart(history, players, Form.CUMULATIVE)
 
 
 def forms_chart(history: History, bot: Player) -> str:

@@ -20,7 +20,7 @@ def respond(
     named = {table.name: table for table in tables}
     if name := filters.choice(request, "csv", named):
         return download(scope.competition.slug, name, named[name].csv())
-    context |= {"competition": scope.competition, "stage": scope.stage}
+    context |= {"competition": scope.competition, "stage": scope.stage, "awaits_bots": scope.awaits_bots}
     return render(request, template, context | {"tables": {name.replace("-", "_"): named[name] for name in named}})
 
 

@@ -49,7 +49,7 @@ class StandingsTable:
         else:
             middle = [*columns.score(totals, self._matches), *columns.results(totals, self._matches)]
         faults = columns.faults(totals, self._matches, classes="num wide-only")
-        return self._table([self._name(False), *middle, faults, *self._rating(), *self._trend()], rows)
+        return self._table([self._name(False), *self._with_rating([*middle, faults]), *self._trend()], rows)
 
     def projected(self, rows: Sequence[Standing]) -> Table[Standing]:
         if self.scope.stage.is_melee:
@@ -57,8 +57,9 @@ class StandingsTable:
         else:
             wins, _, losses = columns.results(totals, self._matches)
             figures = [columns.score(totals, self._matches)[0], wins, losses]
-        rating = self._rating() if self.scope.stage.is_ladder else []
-        return self._table([self._name(False), *rating, *figures], rows)
+        if self.scope.stage.is_ladder:
+            figures = [*self._rating(), figures[0]]
+        return self._table([self._name(False), *figures], rows)
 
     def full(self, rows: Sequence[Standing]) -> Table[Standing]:
         score, results = columns.score(totals, self._matches), columns.results(totals, self._matches)
@@ -83,7 +84,11 @@ class StandingsTable:
             Column("Version", attrgetter("player.version"), None),
             Column("Status", attrgetter("player.status"), None),
         ]
-        return self._table([self._name(True), *figures, *self._rating(), *self._trend(), *facts, *status], rows)
+        return self._table([self._name(True), *self._with_rating(figures), *self._trend(), *facts, *status], rows)
+
+    def _with_rating(self, figures: list[Column[Standing]]) -> list[Column[Standing]]:
+        """A ladder is ordered by rating, so there it comes first."""
+        return self._rating() + figures if self.scope.stage.is_ladder else figures + self._rating()
 
     def _table(self, shown: Sequence[Column[Standing]], rows: Sequence[Standing]) -> Table[Standing]:
         note = self.standings.order + (" * Plays, but cannot win." if self.starred else "")

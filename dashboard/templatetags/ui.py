@@ -34,6 +34,11 @@ class Coloured(Protocol):
     hue: int
 
 
+class InRound(Protocol):
+    round: int | None
+    round_label: str
+
+
 @register.simple_tag
 def bot_chip(bot: Coloured, url: str = "") -> str:
     """A bot's name beside its colour. Long names are cut by the stylesheet, so the title holds all of it."""
@@ -76,6 +81,11 @@ def markdown(text: str) -> str:
     for token in tokens:
         token.attrs.pop("style", None)  # A column's alignment, which the content security policy would refuse.
     return mark_safe(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
+
+
+@register.filter
+def round_name(match: InRound) -> str:
+    return match.round_label or f"Round {match.round}"
 
 
 @register.filter

@@ -10,9 +10,9 @@ from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.reads import competitions, curves, matches
 from orchestrator.reads.standings import standings
-from orchestrator.stats.curves import Form
 
 LEADERS = 30
+BRACKET_COLUMNS = 4
 
 
 @live
@@ -20,11 +20,6 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
     scope = filters.scope(request, slug)
     table, history, links = standings(scope), curves.history(scope), Links(scope)
     rows = table.rows if "csv" in request.GET else table.rows[:LEADERS]
-    players = [row.player for row in rows]
-    if scope.stage.is_ladder:
-        chart = charts.rating_chart(curves.rating_history(scope), players)
-    else:
-        chart = charts.score_chart(history, players, Form.CUMULATIVE)
     return respond(
         request,
         "competition/overview.html",
@@ -33,9 +28,9 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
         progress=competitions.progress(scope),
         bots=len(table.rows),
         winner=table.winner,
-        chart=chart,
+        chart=charts.race_chart(scope, history, [row.player for row in rows]),
         games_behind=links.matches(),
-        bracket=table.bracket,
+        bracket=table.bracket and table.bracket.near_play(BRACKET_COLUMNS),
         running=matches.running(scope, 4),
         recent=matches.recent(scope, 4 if scope.stage.is_melee else 8),
         more={route: links.to(route) for route in ("standings", "curves", "matches")},

@@ -10,10 +10,12 @@ from dashboard.middleware import Request
 from orchestrator.reads import competitions, curves, embargo, viewers
 from orchestrator.reads.highlights import highlights
 from orchestrator.reads.standings import standings
-from orchestrator.stats.curves import Form
 
 LEADERS = 20
 PLAYLIST = 8
+BRACKET_COLUMNS = 3
+ROWS_ABOVE_CHART = 10
+"""Longer standings leave no room for the curves."""
 
 
 @live
@@ -22,6 +24,8 @@ def page(request: Request, slug: str) -> HttpResponseBase:
     scope = competitions.public_scope(request.viewer, slug, filters.number(request, "stage"))
     table = standings(scope)
     rows, playlist = table.rows[:LEADERS], highlights(scope, table, PLAYLIST)
+    charted = not table.bracket and (not playlist or len(rows) <= ROWS_ABOVE_CHART)
+    rounds = [item.match.round for item in playlist]
     return respond(
         request,
         "presenter/page.html",
@@ -30,11 +34,11 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         progress=competitions.progress(scope),
         more_bots=len(table.rows) - len(rows),
         winner=table.winner,
-        bracket=table.bracket,
+        bracket=table.bracket and table.bracket.near_play(BRACKET_COLUMNS),
         playlist=playlist,
-        chart=""
-        if playlist
-        else charts.score_chart(curves.history(scope), [row.player for row in rows], Form.CUMULATIVE),
+        # When a revealed round is a single game, the room should see it played before it sees the score.
+        suspense=scope.stage.hidden and bool(rounds) and rounds.count(rounds[0]) == 1,
+        chart=charts.race_chart(scope, curves.history(scope), [row.player for row in rows]) if charted else "",
         has_viewer=viewers.has_viewer(scope.competition.game),
         release=embargo.next_release(request.viewer, slug),
     )

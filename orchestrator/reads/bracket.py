@@ -1,7 +1,7 @@
 """A bracket as far as the viewer may know it: drawn from released games only."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from orchestrator import brackets
@@ -10,6 +10,7 @@ from orchestrator.models import Match, Stage
 from orchestrator.reads.competitions import Player, Scope
 
 ORDER = "Ordered by how far each bot got. Bots that went out in the same round share a rank."
+SPOTLIT = 2
 SECTIONS = {"winners": "Winners’ bracket", "losers": "Losers’ bracket", "final": "Grand final"}
 
 
@@ -47,6 +48,11 @@ class Tie:
     def is_playing(self) -> bool:
         return any(game.state in Match.OPEN for game in self.games)
 
+    @property
+    def is_due(self) -> bool:
+        """Both bots are known, and neither has won yet."""
+        return not self.decided_by and all(corner.player for corner in self.corners)
+
 
 @dataclass(frozen=True)
 class Column:
@@ -61,6 +67,12 @@ class Section:
     title: str
     columns: list[Column]
 
+    @property
+    def current(self) -> int:
+        """The place of the first column that is not wholly decided, or else of the last."""
+        undecided = (at for at, column in enumerate(self.columns) if not all(tie.decided_by for tie in column.ties))
+        return next(undecided, len(self.columns) - 1)
+
 
 @dataclass(frozen=True)
 class Bracket:
@@ -72,6 +84,23 @@ class Bracket:
     best_of: int
     rule: str = SERIES_RULE
     order: str = ORDER
+
+    @property
+    def spotlight(self) -> list[tuple[str, Tie]]:
+        """Once few are left, the series to follow, each with its round's title. At the end, the last one played."""
+        ties = [(column.title, tie) for section in self.sections for column in section.columns for tie in column.ties]
+        due = [(title, tie) for title, tie in ties if tie.is_due]
+        shown = due or [(title, tie) for title, tie in ties if tie.games][-1:]
+        return shown if len(shown) <= SPOTLIT else []
+
+    def near_play(self, most: int) -> "Bracket":
+        """With at most so many columns of each section, leaving out first those that are over."""
+
+        def cut(section: Section) -> Section:
+            start = max(min(section.current, len(section.columns) - most), 0)
+            return replace(section, columns=section.columns[start : start + most])
+
+        return replace(self, sections=list(map(cut, self.sections)))
 
 
 def bracket(scope: Scope) -> Bracket:

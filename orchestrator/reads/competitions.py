@@ -1,7 +1,7 @@
 """A competition as one viewer sees it: its heading, the stage being looked at, who plays in it, and how far it is."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import pairwise
 from math import comb
@@ -31,6 +31,8 @@ class StageSummary:
     rounds: int | None
     learning: bool
     hidden: bool
+    deadline: datetime | None
+    starts_at: datetime | None
 
     @property
     def begun(self) -> bool:
@@ -76,6 +78,11 @@ class Header:
     @property
     def has_bracket(self) -> bool:
         return any(stage.is_bracket for stage in self.stages)
+
+    @property
+    def next_deadline(self) -> datetime | None:
+        now = timezone.now()
+        return min((stage.deadline for stage in self.stages if stage.deadline and stage.deadline > now), default=None)
 
     @property
     def current(self) -> StageSummary | None:
@@ -162,6 +169,12 @@ class Scope:
         rows = Map.objects.filter(competition=self.sight.competition).values_list("pk", "public_id", "name")
         played = set(self.row.map_ids)
         return [MapName(*row) for row in rows if row[0] in played]
+
+    @property
+    def awaits_bots(self) -> bool:
+        """A ladder may open before it has two bots to pair."""
+        is_open = self.stage.is_ladder and self.stage.state == Stage.State.RUNNING
+        return is_open and len({player.handle for player in self.players.values()}) < 2
 
     def entries(self, name: str) -> list[Player]:
         """Those that a handle or a key names, newest first."""
@@ -314,6 +327,8 @@ def _header(sight: Sight, stages: list[Stage]) -> Header:
                 rounds=stage.rounds,
                 learning=stage.learning,
                 hidden=stage.hidden,
+                deadline=stage.deadline,
+                starts_at=stage.starts_at,
             )
             for stage in stages
         ),

@@ -1,14 +1,13 @@
 """The competitions that a viewer can see, as the front page lists them."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
 from django.db.models import Count, Exists, OuterRef, Q
-from django.utils import timezone
 
 from orchestrator import access
 from orchestrator.access import Viewer
 from orchestrator.models import Competition, Stage
+from orchestrator.reads.bracket import Bracket
 from orchestrator.reads.competitions import Header, Progress, Scope, header, progress, scope_of
 from orchestrator.reads.match_details import MatchDetail, match_detail
 from orchestrator.reads.matches import recent
@@ -24,12 +23,11 @@ class Card:
     competition: Header
     bots: int
     registration: str
-    deadline: datetime | None
-    """The next one."""
     progress: Progress | None
     leaders: list[Standing]
     replay: MatchDetail | None = None
     """Only on the card that leads the page."""
+    bracket: Bracket | None = None
 
 
 @dataclass(frozen=True)
@@ -55,20 +53,20 @@ def listing(viewer: Viewer, page: int = 1) -> Listing:
 
 def _card(viewer: Viewer, row: Competition, bots: int, place: int) -> Card:
     competition = header(viewer, row.slug)
-    deadlines = row.stages.filter(deadline__gt=timezone.now()).order_by("deadline").values_list("deadline", flat=True)
     if not (competition.current and competition.current.begun):
-        return Card(competition, bots, row.registration, deadlines.first(), None, [])
+        return Card(competition, bots, row.registration, None, [])
     scope = scope_of(viewer, row.slug)
     # An organiser's front page may be on a projector, so it shows nothing of a stage under embargo.
     shown = place < WITH_LEADERS and not (scope.stage.hidden and competition.organises)
     replay = _replay(viewer, scope) if shown and place == 0 else None
-    table = standings(scope).rows if shown and not scope.stage.is_bracket else []
-    leaders = [standing for standing in table[: 8 if replay else 3] if standing.rank]
-    return Card(competition, bots, row.registration, deadlines.first(), progress(scope), leaders, replay)
+    table = standings(scope) if shown else None
+    rows = table.rows if table and not table.bracket else []
+    leaders = [standing for standing in rows[: 8 if replay else 3] if standing.rank]
+    return Card(competition, bots, row.registration, progress(scope), leaders, replay, table.bracket if table else None)
 
 
 def _replay(viewer: Viewer, scope: Scope) -> MatchDetail | None:
-    """The longest of the latest few matches that somebody won."""
-    playable = [line for line in recent(scope, 8) if line.has_replay]
+    """The longest of the latest few matches that somebody won; or a bracket's latest."""
+    playable = [line for line in recent(scope, 1 if scope.stage.is_bracket else 8) if line.has_replay]
     best = max(playable, key=lambda line: (line.winner is not None, line.turns or 0), default=None)
     return match_detail(viewer, best.id) if best else None

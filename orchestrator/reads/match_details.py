@@ -47,6 +47,7 @@ class MatchDetail:
     stage: int | None
     stage_name: str
     round: int | None
+    round_label: str
     released: bool
     map: str
     map_id: str
@@ -129,6 +130,7 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         stage=match.stage.number if match.stage else None,
         stage_name=match.stage.name if match.stage else "",
         round=match.round.number if match.round else None,
+        round_label=match.round.label if match.round else "",
         released=match.round.released if match.round else True,
         map=match.map.name,
         map_id=match.map.public_id,

@@ -36,6 +36,8 @@ class MatchLine:
     id: str
     state: str
     round: int | None
+    round_label: str
+    """In a bracket, such as "Final, game 2"."""
     map: str
     turns: int | None
     finished_at: datetime | None
@@ -110,12 +112,12 @@ def every(scope: Scope, wanted: Selection) -> Iterator[MatchLine]:
 
 def lines(matches: QuerySet[Match]) -> list[MatchLine]:
     """For matches that have already passed the gate."""
-    columns = ("public_id", "state", "round__number", "map__name", "turns", "finished_at", "accepted__has_replay")
-    rows = list(matches.values_list("pk", *columns))
+    columns = ("public_id", "state", "round__number", "round__label", "map__name", "turns", "finished_at")
+    rows = list(matches.values_list("pk", *columns, "accepted__has_replay"))
     seats = _seats(row[0] for row in rows)
     return [
-        MatchLine(public_id, state, number, map_name, turns, finished_at, bool(replay), seats[pk])
-        for pk, public_id, state, number, map_name, turns, finished_at, replay in rows
+        MatchLine(public_id, state, number, label or "", map_name, turns, finished_at, bool(replay), seats[pk])
+        for pk, public_id, state, number, label, map_name, turns, finished_at, replay in rows
     ]
 
 

@@ -124,7 +124,7 @@ class LineChart extends HTMLElement {
     if (!this.inView || !window.Plotly) return;
     const { x, lines, across, up, percent } = this.chart;
     const [text, muted, rule, surface] = ["--text", "--muted", "--line", "--surface"].map((token) => colour(token));
-    const family = getComputedStyle(this).fontFamily;
+    const { fontFamily: family, fontSize } = getComputedStyle(this);
     const traces = lines.map(({ key, name, hue, y }) => {
       const lit = key === this.pointed || this.shown.includes(key);
       const dashes = this.buttons.get(key).dataset.dashes.replace(/\d+/g, "$&px") || "solid";
@@ -139,10 +139,10 @@ class LineChart extends HTMLElement {
     const axis = { fixedrange: true, gridcolor: rule, zeroline: false, automargin: true };
     const layout = {
       width: this.plot.clientWidth, height: this.plot.clientHeight, margin: { t: 8, r: 12, b: 40, l: 44 },
-      paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", font: { family, color: muted, size: 12 },
+      paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", font: { family, color: muted, size: 0.78 * parseFloat(fontSize) },
       showlegend: false, dragmode: false, hovermode: "closest",
       hoverlabel: { bgcolor: surface, bordercolor: muted, font: { family, color: text } },
-      xaxis: { ...axis, showgrid: false, title: { text: across, standoff: 6 }, ...(x.at(-1) - x[0] < 8 && { dtick: 1 }) },
+      xaxis: { ...axis, showgrid: false, title: { text: across, standoff: 6 }, ...(x.at(-1) - x[0] < 8 && { tickvals: x }) },
       yaxis: { ...axis, ...(percent ? { range: [-3, 103], dtick: 25, ticksuffix: "%" } : { title: { text: up } }) },
     };
     const first = !this.plot.on;

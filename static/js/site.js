@@ -37,7 +37,19 @@ new MutationObserver((changes) => {
   if (changes.some((change) => [...change.addedNodes].some((node) => node instanceof Element))) showTimes();
 }).observe(document.body, { childList: true, subtree: true });
 
-document.addEventListener("change", (event) => event.target.closest("form[data-autosubmit]")?.requestSubmit());
+// An arrow key changes a closed list at every step, so someone who is stepping through one says when to apply it.
+let stepping = false;
+document.addEventListener("keydown", ({ key, target }) => {
+  if (!target.matches("form[data-autosubmit] select")) return;
+  if (key === "Enter" && document.body.classList.contains("unapplied")) return target.form.requestSubmit();
+  stepping = true;
+  setTimeout(() => (stepping = false));
+});
+document.addEventListener("change", ({ target }) => {
+  const form = target.closest("form[data-autosubmit]");
+  if (stepping) document.body.classList.add("unapplied");
+  else form?.requestSubmit();
+});
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
@@ -63,7 +75,15 @@ document.addEventListener("keydown", (event) => {
   menu.querySelector("summary").focus();
 });
 
-for (const tab of document.querySelectorAll(":is(.tabs, .segmented, .side-nav) > [aria-current]")) {
-  const strip = tab.parentElement;
-  strip.scrollLeft = tab.getBoundingClientRect().left - strip.getBoundingClientRect().left - strip.clientWidth / 3;
+// A strip that is wider than the screen is scrolled to its current part once, and then left to the reader.
+const centred = new WeakSet();
+function centreCurrent() {
+  for (const part of document.querySelectorAll(":is(.tabs, .segmented, .bracket) > [aria-current]")) {
+    if (centred.has(part)) continue;
+    centred.add(part);
+    const [inner, outer] = [part, part.parentElement].map((node) => node.getBoundingClientRect());
+    part.parentElement.scrollLeft += inner.left - outer.left - (outer.width - inner.width) / 2;
+  }
 }
+centreCurrent();
+document.addEventListener("live", centreCurrent);

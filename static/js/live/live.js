@@ -6,6 +6,7 @@ const SILENCE_MS = 45_000; // The server speaks every 15 s even when it has no n
 const REFUSED = 4404;
 const WORDS = { live: "Live updates", lost: "Disconnected, retrying", refused: "No longer live. Reload the page." };
 
+const postponed = new Map();
 let socket, timer;
 let failures = 0;
 let showing = Promise.resolve();
@@ -17,15 +18,23 @@ function say(state) {
   status.textContent = WORDS[state];
 }
 
+function fill(region, html) {
+  if (region.hasAttribute("data-frozen")) return postponed.set(region, html);
+  postponed.delete(region);
+  morph(region, Object.assign(document.createElement("template"), { innerHTML: html }).content);
+  region.dispatchEvent(new Event("live", { bubbles: true }));
+}
+
 async function show(packed) {
   const regions = await new Response(packed.stream().pipeThrough(new DecompressionStream("deflate"))).json();
   for (const [name, html] of Object.entries(regions)) {
     const region = document.querySelector(`[data-live="${CSS.escape(name)}"]`);
-    if (!region) continue;
-    morph(region, Object.assign(document.createElement("template"), { innerHTML: html }).content);
-    region.dispatchEvent(new Event("live", { bubbles: true }));
+    if (region) fill(region, html);
   }
 }
+
+// A script can hold a region's news back with `data-frozen`. It then takes that off, and sends `thaw`.
+document.addEventListener("thaw", ({ target }) => postponed.has(target) && fill(target, postponed.get(target)));
 
 function hangUp() {
   clearTimeout(timer);

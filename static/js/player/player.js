@@ -14,9 +14,9 @@ const FORMAT = 1;
  * Fills `root` with a player. `root` sends a bubbling `turn` event ({detail: {turn}}) whenever the turn
  * changes, and `ended` when playing reaches the end.
  *
- * Options: `hues`, each seat's own hue; `autoplay`; `seconds`, the longest that playing it should take; `page`,
- * the address for a link to a turn; and `main`, for the player that a page is about, which follows #turn=N and
- * hears keys pressed outside it.
+ * Options: `hues`, each seat's own hue; `autoplay`, which yields to a wish for less motion unless it is "always";
+ * `seconds`, the longest that playing it should take; `page`, the address for a link to a turn; and `main`, for the
+ * player that a page is about, which follows #turn=N and hears keys pressed outside it.
  */
 export function createPlayer(root, replay, viewer, { hues = [], autoplay = false, seconds = Infinity, page = null, main = false } = {}) {
   if (replay.format !== FORMAT) {
@@ -62,6 +62,7 @@ export function createPlayer(root, replay, viewer, { hues = [], autoplay = false
   }
 
   root.classList.add("player");
+  root.dataset.seatHues = seatHues.join(" ");
   root.tabIndex = 0;
   root.role = "group";
   root.ariaLabel = "Replay. Space plays and pauses, the arrow keys step, plus and minus change the speed.";
@@ -78,7 +79,8 @@ export function createPlayer(root, replay, viewer, { hues = [], autoplay = false
     addEventListener("keydown", (event) => event.target === document.body && controls.press(event), { signal });
   }
   const atLinkedTurn = main && followAddress();
-  if (autoplay && !atLinkedTurn && !matchMedia("(prefers-reduced-motion: reduce)").matches) clock.play();
+  const still = autoplay !== "always" && matchMedia("(prefers-reduced-motion: reduce)").matches;
+  if (autoplay && !atLinkedTurn && !still) clock.play();
 
   return {
     clock,

@@ -17,7 +17,7 @@ class ReplayPlayer extends HTMLElement {
       this.player?.destroy();
       this.player = createPlayer(this, replay, viewer, {
         hues: this.getAttribute("hues")?.match(/\d+/g)?.map(Number),
-        autoplay: this.hasAttribute("autoplay"),
+        autoplay: this.getAttribute("autoplay") || this.hasAttribute("autoplay"),
         seconds: Number(this.getAttribute("seconds")) || Infinity,
         main: this.hasAttribute("main"),
         page: this.getAttribute("page"),

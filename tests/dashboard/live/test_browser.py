@@ -5,6 +5,8 @@ import re
 from playwright.sync_api import expect
 
 from games.replays import write_replay
+from orchestrator.access import SYSTEM
+from orchestrator.commands.embargo import release_round
 from orchestrator.models import Match, User
 from tests.factories import by_name, make_competition, make_user, play, play_all
 from tests.games.planet_wars import seats
@@ -138,7 +140,7 @@ def test_the_presenter_shows_the_room_nothing_until_the_organiser_reveals_it(sit
     stage = make_competition(("alice", "bob"), organiser=organiser, hidden=True)
     first, second = stage.matches.order_by("pk")
     for match in (first, second):
-        play(match, replay=replay_of(match))
+        play(match, replay=replay_of(match, turns=200))
     site.sign_in(page, organiser)
     page.goto(f"{site.url}/c/cup/present/")
     expect(page.get_by_text("The results are under wraps")).to_be_visible()
@@ -148,6 +150,61 @@ def test_the_presenter_shows_the_room_nothing_until_the_organiser_reveals_it(sit
     for number, match in enumerate((first, second), 1):
         page.get_by_role("button", name=f"Reveal: Round {number}").click()
         expect(page.locator("replay-player.player")).to_have_attribute("src", f"/m/{match.public_id}/replay.json.gz")
+        # The round is a single game, so its score and the next button wait until the room has seen it.
+        page.locator("replay-player").press("Home")
+        expect(page.get_by_text("The score follows when this game ends.")).to_be_visible()
+        expect(page.get_by_role("button", name="Reveal")).to_have_count(0)
+        expect(page.locator("#standings")).not_to_contain_text(f"100.0%{number}0")
+        page.locator("replay-player").press("End")
         expect(page.locator("#standings tbody tr").first).to_contain_text(f"100.0%{number}0")
     expect(page.locator("[data-release]")).to_have_count(0)
     assert page.evaluate("window.stayed")
+
+
+def test_a_spectator_on_a_phone_follows_a_hidden_final(site, new_page):
+    make_competition("abcdefgh", format="single-elimination", best_of=3, hidden=True)
+    play_all()
+    release_round(SYSTEM, "cup", 1, through=2)
+    page = new_page(viewport={"width": 360, "height": 740})
+    page.goto(f"{site.url}/c/cup/")
+    expect(page.locator(".spotlight h2")).to_have_text(["Semi-finals · best of 3"] * 2)
+
+    release_round(SYSTEM, "cup", 1, through=5)
+    expect(page.locator(".contender")).to_have_text(["a 1", "b 0"])
+    expect(page.locator("#spotlight")).to_be_in_viewport(ratio=1)
+    final = page.locator(".bracket-round").last.bounding_box()
+    assert 0 <= final["x"] <= 360 - final["width"]
+
+    page.get_by_role("link", name="Game 1 a won").click()
+    expect(page.locator(".page-head")).to_contain_text("Final, game 1")
+
+
+def test_a_filter_waits_for_someone_who_steps_through_it_by_keyboard(site, page):
+    make_competition()
+    play_all()
+    page.goto(f"{site.url}/c/cup/standings/")
+    expect(page.get_by_role("button", name="Apply")).to_be_hidden()
+
+    page.locator("select[name=map]").focus()
+    page.keyboard.press("ArrowDown")
+    expect(page.get_by_role("button", name="Apply")).to_be_visible()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("map=map2"))
+
+    page.locator("select[name=map]").select_option("map1")
+    expect(page).to_have_url(re.compile("map=map1"))
+
+
+def test_results_can_be_filtered_and_read_without_javascript(site, new_page):
+    make_competition()
+    play_all()
+    page = new_page(java_script_enabled=False)
+    page.goto(f"{site.url}/c/cup/matches/")
+
+    page.locator("select[name=bot]").select_option(label="carol")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_role("heading", name="4 matches")).to_be_visible()
+    page.get_by_role("link", name="Replay").first.click()
+    expect(page.locator("#result")).to_contain_text("came first")
+    expect(page.get_by_role("link", name="download it")).to_be_visible()
