@@ -136,7 +136,7 @@ class LineChart extends HTMLElement {
         hovertemplate: `<b>${plain(name)}</b><br>${across} %{x}: %{y}${percent ? "%" : ""}<extra></extra>`,
       };
     });
-    const axis = { fixedrange: true, gridcolor: rule, zeroline: false, automargin: true };
+    const axis = { fixedrange: true, gridcolor: rule, zeroline: false, ticklabelstandoff: 4, automargin: true };
     const layout = {
       width: this.plot.clientWidth, height: this.plot.clientHeight, margin: { t: 8, r: 12, b: 40, l: 44 },
       paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", font: { family, color: muted, size: 0.78 * parseFloat(fontSize) },
