@@ -35,6 +35,8 @@ class LocalPlay:
     folders: list[str]
     """The bots that the command expects to find in the working folder."""
     learning: bool
+    game_folder: str
+    """Likewise the game, if it does not come with Ringside."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,8 @@ def local_play(viewer: Viewer, match_id: str) -> LocalPlay | None:
     if match.round and match.round.number > 1:
         words += ["--round", str(match.round.number)]
     folders = [name for name in dict.fromkeys(names) if not name.startswith("house:")]
-    return LocalPlay(shlex.join(words), map_file, folders, bool(match.stage and match.stage.learning))
+    learning = bool(match.stage and match.stage.learning)
+    return LocalPlay(shlex.join(words), map_file, folders, learning, game.slug if game.folder else "")
 
 
 def map_file(viewer: Viewer, match_id: str) -> Download:

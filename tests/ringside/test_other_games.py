@@ -11,6 +11,7 @@ from tests.support.waiting import eventually
 
 LIGHT_CYCLES = Path(__file__).parents[2] / "examples/light-cycles"
 OWNERS = ["ada", "bea", "cy", "dov", "eli", "fay", "gus", "hal", "ida", "jo"]
+HUE = "chip => getComputedStyle(chip).getPropertyValue('--hue')"
 PAINTED = """() => {
     const canvas = document.querySelector("replay-player canvas");
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
@@ -67,6 +68,8 @@ def test_ten_uploaded_robots_fight_a_melee_with_live_standings_and_a_replay(stac
     assert page.evaluate("window.neverReloaded")
     page.locator("#recent li a").first.click()
     watch(page, 20)
+    in_result = [page.locator(f"[data-seat='{seat}'] .bot").evaluate(HUE) for seat in range(10)]
+    assert in_result == page.locator("replay-player").get_attribute("data-seat-hues").split()
     page.get_by_role("combobox", name="Round").select_option(label="Round 2")
     assert int(page.locator("replay-player").get_attribute("data-turn")) > 60
     standings = json.loads(stack.command("results", "melee", "--json").stdout)["standings"]
@@ -89,3 +92,4 @@ def test_the_example_game_runs_a_tournament_and_stays_watchable_without_its_fold
     page.goto(f"{site.url}/c/light-cycles-cup/")
     page.locator("#recent li a").first.click()
     watch(page, 3)
+    expect(page.get_by_text("Ask the organiser for the game")).to_be_visible()
