@@ -1,6 +1,7 @@
 """Which of the site's addresses an export holds, and the file that each becomes."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,11 +20,13 @@ FILTERS: Mapping[str, tuple[str, ...]] = {
     "map": ("",),
     "entrant": ("",),
     "pairing": ("",),
-    "matches": ("", "bot", "map", "bot opponent", "bot result", "bot fault", "bot map"),
+    "matches": ("", "bot", "map", "bot result", "bot fault"),
 }
 """For each page of a competition, the sets of filters that are kept. Their other combinations are past counting."""
 
 FILES = ("replay", "viewer")
+VERSION = re.compile(r"@\d+")
+"""A bot's pages stand for all its versions: on a ladder, every pair of versions could have pages of its own."""
 
 
 @dataclass(frozen=True)
@@ -54,11 +57,15 @@ class Addresses:
             return Address(route, path, "")
         if route not in FILTERS or match.kwargs["slug"] != self.slug:
             return None
+        if route in ("entrant", "pairing"):
+            path = VERSION.sub("", path)
+        query |= {name: VERSION.sub("", query[name]) for name in ("bot", "opponent") if name in query}
         if query.get("stage") == str(self.current_stage):
             del query["stage"]
         filters = " ".join(sorted(query.keys() - {"stage", "before", "csv"}))
-        # A list is a part of the CSV of all matches, and that is the only one worth its size.
-        if filters not in FILTERS[route] or ("csv" in query and route == "matches" and filters):
+        # A list or a pairing is a part of the CSV of all matches, and that is the only one worth its size.
+        is_part = route == "pairing" or (route == "matches" and filters)
+        if filters not in FILTERS[route] or ("csv" in query and is_part):
             return None
         if "csv" in query:
             query.pop("before", None)

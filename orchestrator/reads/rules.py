@@ -6,6 +6,7 @@ from datetime import datetime
 from games.interface import Game
 from orchestrator import access
 from orchestrator.access import Viewer
+from orchestrator.embargo import BEGUN
 from orchestrator.formats.bracket import SERIES_RULE
 from orchestrator.formats.ladder import LADDER_RULE
 from orchestrator.models import Stage
@@ -26,6 +27,7 @@ class StageRules:
     """How its format ranks bots and settles ties."""
     cut_rule: str
     rounds: int | None
+    maps: int
     seats: int
     best_of: int
     take: int | None
@@ -46,7 +48,6 @@ class Rules:
     registration: str
     bots_per_owner: int | None
     use_aliases: bool
-    maps: int
     cannot_win: list[str]
     stages: list[StageRules]
     limits: Limits
@@ -56,7 +57,8 @@ class Rules:
 
 
 def rules(viewer: Viewer, slug: str) -> Rules:
-    competition = access.sight_of(viewer, slug).competition
+    sight = access.sight_of(viewer, slug)
+    competition = sight.competition
     game = known_game(competition.game)
     defaults = {"turn_seconds": game.turn_seconds, "max_turns": game.max_turns} if game else {}
     guests = competition.entrants.filter(eligible=False, withdrawn_at=None).order_by("bot__name")
@@ -66,16 +68,22 @@ def rules(viewer: Viewer, slug: str) -> Rules:
         registration=competition.registration,
         bots_per_owner=competition.bots_per_owner,
         use_aliases=competition.use_aliases,
-        maps=competition.maps.filter(set_aside=False).count(),
         cannot_win=list(guests.values_list("bot__name", flat=True)),
-        stages=[_stage(stage, game) for stage in competition.stages.all()],
+        stages=[_stage(stage, game, _maps(sight, stage)) for stage in competition.stages.all()],
         limits=Limits.model_validate(defaults | competition.limits),
         game_installed=game is not None,
         any_language=bool(game and not game.engine),
     )
 
 
-def _stage(stage: Stage, game: Game | None) -> StageRules:
+def _maps(sight: access.Sight, stage: Stage) -> int:
+    """How many it started with, or would."""
+    if sight.state(stage) in BEGUN:
+        return len(stage.map_ids)
+    return sight.competition.maps.filter(set_aside=False).count()
+
+
+def _stage(stage: Stage, game: Game | None, maps: int) -> StageRules:
     return StageRules(
         name=stage.name,
         format=stage.format,
@@ -83,6 +91,7 @@ def _stage(stage: Stage, game: Game | None) -> StageRules:
         small_print=_small_print(stage, game),
         cut_rule=CUT_RULE,
         rounds=stage.rounds,
+        maps=maps,
         seats=stage.seats,
         best_of=stage.best_of,
         take=stage.take,

@@ -17,6 +17,7 @@ from orchestrator import lifecycle
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.errors import Forbidden
 from orchestrator.models import Competition, Map, Match
+from tests.events import upload
 from tests.factories import make_competition, make_user, play, play_all, tick
 
 
@@ -44,6 +45,19 @@ def test_every_link_of_an_export_leads_to_one_of_its_files_and_every_match_has_a
     table = list(csv.DictReader(io.StringIO(files["standings/standings.csv"].decode("utf-8-sig"))))
     assert [row["Bot"] for row in table] == ["alice", "b.o.b", "carol"]
     assert files["matches/matches.csv"].count(b"\n") == 1 + 6
+
+
+@pytest.mark.django_db
+def test_a_ladders_export_has_one_page_for_a_pair_of_bots_however_many_versions_met():
+    make_competition(["alice", "bob"], format="ladder", maps=1)
+    play_all(limit=2)
+    upload("alice")
+    play_all(limit=4)
+
+    files = dict(site_files(SYSTEM, "cup"))
+
+    assert {name for name in files if "/v/" in name} == {"bots/alice/v/bob/index.html", "bots/bob/v/alice/index.html"}
+    assert [(page, target) for page, target in links_in(files) if target not in files] == []
 
 
 @pytest.mark.django_db
