@@ -77,6 +77,7 @@ class StageRules(Shape):
     name: str
     format: str
     rounds: int | None
+    maps: int
     seats: int
     best_of: int
     take: int | None
@@ -96,7 +97,6 @@ class Rules(Shape):
     registration: str
     bots_per_owner: int | None
     use_aliases: bool
-    maps: int
     cannot_win: list[str]
     stages: list[StageRules]
     limits: Limits
