@@ -31,6 +31,8 @@ CHECKS = [
     response_schema_conformance,
 ]
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))
+PATIENCE = 120
+"""Seconds for a call. Schemathesis allows 10, which a busy machine can exceed."""
 
 
 @pytest.fixture
@@ -48,7 +50,7 @@ def real_names(site):  # noqa: F811
 
 
 def test_no_generated_request_breaks_the_site_or_the_schema(site, real_names):  # noqa: F811
-    schema = schemathesis.openapi.from_url(f"{site.url}/api/v1/openapi.json")
+    schema = schemathesis.openapi.from_url(f"{site.url}/api/v1/openapi.json", timeout=PATIENCE)
     headers = {"Authorization": f"Bearer {token_of(User.objects.get(username='alice'))}"}
     # Reads first, while there is still something to read.
     operations = sorted((found.ok() for found in schema.get_all_operations()), key=lambda each: each.method != "get")
@@ -62,7 +64,7 @@ def test_no_generated_request_breaks_the_site_or_the_schema(site, real_names):  
         @settings(max_examples=EXAMPLES, phases=[Phase.generate])
         @given(cases)
         def check(case):
-            if case.call_and_validate(checks=CHECKS).status_code < 300:
+            if case.call_and_validate(checks=CHECKS, timeout=PATIENCE).status_code < 300:
                 answered.add(operation.label)
 
         check()
