@@ -18,7 +18,7 @@ export function aspect(setup) {
 function layout(setup, width, height) {
   const { left, top, across, down } = bounds(setup);
   const largest = Math.min(width, height) * 0.052;
-  const margin = largest * 1.6;
+  const margin = largest * 1.2 + 14;
   const fit = Math.min((width - 2 * margin) / (across || 1), (height - 2 * margin) / (down || 1));
   const fastest = Math.max(1, ...setup.planets.map((planet) => planet[2]));
   const planets = setup.planets.map(([x, y, growth]) => ({
@@ -157,7 +157,7 @@ export function draw(context, { setup, frames, turn, progress, paused, width, he
 
   planets.forEach((planet, id) => {
     drawPlanet(context, planet, owners[id], ships[id], colour(owners[id]), theme);
-    if (paused) {
+    if (paused && width > 300) {
       // Orders and logs name planets by number.
       Object.assign(context, { font: `${Math.max(8, unit * 0.34)}px ${theme.font}`, fillStyle: theme.muted });
       context.fillText(`#${id}`, planet.x, planet.y + planet.radius + 6 + unit * 0.18);
