@@ -12,7 +12,7 @@ MELEE, MOST_SEATS = 10, 50
 HOUSE = {
     "corners": "Runs to the quietest corner, darts about in it, and shoots head-on or with a circular lead.",
     "antigravity": "Is pushed away by robots and walls, and aims by matching its target's past movement.",
-    "minimum-risk": "Goes where the fewest robots will target it, and learns where to aim with guess factors.",
+    "minimum-risk": "Goes where the fewest robots will target it, dodges their shots, and aims with guess factors.",
 }
 SAMPLES = {
     "corners": "sweeps its gun from a corner",
