@@ -111,5 +111,5 @@ def test_an_exported_site_draws_its_charts_and_plays_a_replay_from_a_plain_file_
             page.locator("line-chart").scroll_into_view_if_needed()
             expect(page.locator("line-chart .scatterlayer .trace")).to_have_count(2)
             page.locator("#recent li a").first.click()
-            page.wait_for_function("() => Number(document.querySelector('replay-player').dataset.turn) > 1")
+            page.wait_for_function("() => Number(document.querySelector('replay-player')?.dataset.turn) > 1")
         server.shutdown()
