@@ -150,7 +150,9 @@ def rounds_by_map(scope: Scope, matches: Sequence[MatchLine], bot: set[int], opp
         return Column(game_map.name, value, draw, heading=_heading(game_map.name, links.map(game_map)), classes="")
 
     def label(row: int) -> str:
-        return f"{row * cycle + 1} to {(row + 1) * cycle}"
+        first, last = row * cycle + 1, (row + 1) * cycle
+        last = min(last, max(scope.stage.rounds or last, first))
+        return str(first) if first == last else f"{first} to {last}"
 
     shown = [column(game_map) for game_map in scope.maps if game_map.name in played]
     note = "Each result opens its match. The small number is the round, and “!” marks a fault."

@@ -15,7 +15,7 @@ Locate = Callable[[str], str | None]
 
 LINKING = ("href", "src", "viewer", "page", "plotly")
 NEEDS_SERVER = '.site-nav, .site-tools > a, [data-socket], script[src$="live/live.js"], form:not(.filters)'
-CONTROLS = "nav a, footer a, a.button"
+CONTROLS = "nav a, footer a, a.button, .card-head a.small"
 
 
 def standalone(html: bytes, locate: Locate, loader: str) -> bytes:

@@ -57,6 +57,7 @@ def test_a_ladders_export_has_one_page_for_a_pair_of_bots_however_many_versions_
     files = dict(site_files(SYSTEM, "cup"))
 
     assert {name for name in files if "/v/" in name} == {"bots/alice/v/bob/index.html", "bots/bob/v/alice/index.html"}
+    assert not LexborHTMLParser(files["bots/alice/v/bob/index.html"]).css(".card-head a:not([href])")
     assert [(page, target) for page, target in links_in(files) if target not in files] == []
 
 
