@@ -52,6 +52,7 @@ GAME = Game(
             _house("per-map", "Repeats the rush that won on this map, and switches after a loss.", ["memory"]),
             _house("mimic", "Recognises its opponent by the opening, and replays a game that beat it.", ["rulebook"]),
             _house("futures", "The 2010 winner's method: judges each move by an all-out fight for every planet."),
+            _house("futures-max", "The same as futures, searching deeper and on every turn.", ["futures"]),
         ]
     ),
     trial_opponent="greedy",

@@ -7,8 +7,9 @@ from workers.contract import Limits
 @pytest.mark.parametrize("name", GAME.house_bots)
 def test_a_house_bot_plays_the_same_game_every_time(arena, name):
     bots = arena.house(name), arena.house("greedy")
+    limits = Limits(max_turns=6 if name == "futures-max" else 30, turn_seconds=10)
 
-    first, again = (arena.play(*bots, GAME.maps()[1], limits=Limits(max_turns=30)) for _ in range(2))
+    first, again = (arena.play(*bots, GAME.maps()[1], limits=limits) for _ in range(2))
 
     assert first.files[first.report.replay] == again.files[again.report.replay]
     assert first.report.seats[0].score > 0

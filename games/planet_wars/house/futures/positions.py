@@ -1,46 +1,38 @@
-"""The futures of all the planets, and how good they look under a full attack."""
+"""The futures of all the planets, and how good they look under a full attack.
+
+A position's score is the growth that we collect up to the horizon, less the opponent's, less a price for the ships
+spent on unowned planets. Each planet is judged as if both sides sent it every ship that they can spare.
+"""
+
+from collections.abc import Sequence
 
 from futures import Events, Future
 from planetwars import ENEMY, ME, Game
 from timelines import timelines
 
 LAST_TURN = 200
+HORIZON = 22
+# An unowned planet is worth its garrison if it pays that back within this many turns. As the game settles, slower
+# ones become worth having, and sooner for the side that would lose if nothing changed.
+PAYBACK, PATIENCE_AHEAD, PATIENCE_BEHIND = 48, 3, 4
+# The same ships cannot take every planet that a full attack would, so only the best such chance counts for much.
+BEST_CHANCE, OTHER_CHANCES = 0.28, 0.12
+# What a turn in flight costs a ship, which cannot be called back.
+FLIGHT, RAID = 0.007, 0.025
 
 Order = tuple[int, int, int, int]  # Turns from now, source, destination, ships.
 
 
-class P:
-    HORIZON = 32
-    PRICE = 0.8
-    CHANCE = 0.5
-    THREAT = 0.8
-    SURPRISE = 1
-    FLIGHT = 0.01
-    DETOUR = 1.3
-    SLACK = 0.0
-    TIMES = (0,)
-    STARTS = 1
-    REAR = 0
-    ALLIN = 1
-    DEPTH = 0
-    OPENING = 200
-    MIX = 0.5
-    BOLSTER = 1
-    HOP = 1.0
-    LATE = 0.0
-
-
 class Board:
-    """What all the positions of one search share."""
+    """What all the positions of one player's search share."""
 
-    def __init__(self, game: Game, player: int, p: type[P]) -> None:
-        self.p = p
-        left = LAST_TURN + 1 - game.turn
-        horizon = min(p.HORIZON, left) if left > 0 else p.HORIZON
+    def __init__(self, game: Game, player: int) -> None:
+        other = ME + ENEMY - player
+        left = LAST_TURN + 1 - game.turn if game.turn <= LAST_TURN else LAST_TURN
+        horizon = min(HORIZON, left)
         most = sum(planet.ships + 3 * horizon * planet.growth for planet in game.planets)
         most += sum(fleet.ships for fleet in game.fleets)
         self.time = timelines(horizon, most.bit_length() + 3)
-        self.price = max(p.PRICE, horizon / left) if left > 0 else p.PRICE
         self.planets = game.planets
         self.delays = [[trip * self.time.width for trip in planet.distance] for planet in game.planets]
         for number, delays in enumerate(self.delays):
@@ -51,14 +43,17 @@ class Board:
                 ours, theirs, _ = events[fleet.destination].get(fleet.turns_left, (0, 0, 0))
                 landing = (ours + fleet.ships, theirs) if fleet.owner == player else (ours, theirs + fleet.ships)
                 events[fleet.destination][fleet.turns_left] = (*landing, 0)
-        sides = {player: 1, ME + ENEMY - player: -1}
+        sides = {player: 1, other: -1}
         self.futures = [
             Future(self.time, planet.growth, sides.get(planet.owner, 0), planet.ships, events[planet.id])
             for planet in game.planets
         ]
+        lead = game.total_ships(player) - game.total_ships(other)
+        lead += sum(future.side * future.growth * left - future.paid for future in self.futures)
+        self.price = horizon / min(left, PAYBACK + game.turn * (PATIENCE_AHEAD if lead > 0 else PATIENCE_BEHIND))
         # They may attack what is ours this very turn, but can answer a new attack of ours only on the next.
-        self.exposed = [future.side == 1 or future.side_now == 1 or not p.SURPRISE for future in self.futures]
-        self.work = 0
+        self.exposed = [future.side == 1 or future.side_now == 1 for future in self.futures]
+        self.work = 0  # Planets judged so far.
 
     def start(self) -> "Position":
         pressure = [0] * len(self.futures)
@@ -70,7 +65,8 @@ class Board:
         """Add the change in one planet's surplus to the pressure on all the others."""
         if surplus == before:
             return pressure
-        later = self.time.until[1]
+        # Our own help is counted two turns late, so that a threat made good is worth more than one held back.
+        later = self.time.until[2 if side > 0 else 1]
         change = side * ((surplus & later) - (before & later))
         delays = self.delays[source]
         if side > 0:
@@ -83,36 +79,34 @@ class Board:
 
 
 class Position:
-    __slots__ = ("board", "flight", "futures", "orders", "pressure", "score")
+    __slots__ = ("board", "futures", "orders", "pressure", "score", "travel")
 
     def __init__(
-        self, board: Board, futures: list[Future], pressure: list[int], orders: tuple[Order, ...], flight: int
+        self, board: Board, futures: list[Future], pressure: list[int], orders: tuple[Order, ...], travel: float
     ) -> None:
-        self.board, self.futures, self.pressure, self.orders, self.flight = board, futures, pressure, orders, flight
+        self.board, self.futures, self.pressure, self.orders, self.travel = board, futures, pressure, orders, travel
         board.work += len(futures)
-        p = board.p
-        score = -p.FLIGHT * flight
+        score, best_chance = -travel, 0
         for future, line in zip(futures, pressure, strict=False):
             if future.side:
-                swing = future.held_in_full_attack(line) - future.held
-                if swing > 0:
-                    swing *= p.CHANCE
-                elif future.side_now > 0:
-                    swing *= p.THREAT
-                score += future.growth * (future.held + swing)
+                swing = future.growth * (future.held_in_full_attack(line) - future.held)
+                if swing > best_chance:
+                    best_chance = swing
+                score += future.growth * future.held + (OTHER_CHANCES * swing if swing > 0 else swing)
             score -= board.price * future.paid
-        self.score = score
+        self.score = score + (BEST_CHANCE - OTHER_CHANCES) * best_chance
 
-    def after(self, orders: list[Order] | tuple[Order, ...], side: int = 1, free: bool = False) -> "Position":
-        board, futures, pressure, flight = self.board, self.futures.copy(), self.pressure, self.flight
+    def after(self, orders: Sequence[Order], side: int = 1, free: bool = False) -> "Position":
+        """With these orders of one side added. `free` waives the cost of their flight."""
+        board, futures, pressure, travel = self.board, self.futures.copy(), self.pressure, self.travel
         changes: dict[int, list[tuple[int, int, int, int]]] = {}
         for turn, source, destination, ships in orders:
             trip = board.planets[source].distance[destination]
             changes.setdefault(source, []).append((turn, 0, 0, side * ships))
             landing = (ships, 0) if side > 0 else (0, ships)
             changes.setdefault(destination, []).append((turn + trip, *landing, 0))
-            if not free and side > 0:
-                flight += ships * trip
+            if side > 0 and not free:
+                travel += ships * trip * (RAID if futures[destination].side_now < 0 else FLIGHT)
         for number, change in changes.items():
             old = futures[number]
             new = futures[number] = old.plus(change)
@@ -121,4 +115,8 @@ class Position:
             else:
                 pressure = board.spread(pressure, number, old.side, 0, old.surplus)
                 pressure = board.spread(pressure, number, new.side, new.surplus)
-        return Position(board, futures, pressure, (*self.orders, *orders) if side > 0 else self.orders, flight)
+        return Position(board, futures, pressure, (*self.orders, *orders) if side > 0 else self.orders, travel)
+
+
+def score_of(position: Position) -> float:
+    return position.score
