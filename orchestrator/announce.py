@@ -14,7 +14,7 @@ from django.db import transaction
 
 log = logging.getLogger(__name__)
 
-PAUSE = 0.05
+PAUSE = 0.1
 """Changes that come within this many seconds of an announcement share the next."""
 
 _pending: dict[str, bool] = {}

@@ -14,13 +14,13 @@ from django.db import connection
 
 from . import health, lifecycle, pruning, stages, strength, trials, versions
 from .models import Stage
-from .offers import Offers, Send
+from .offers import PASSES_AHEAD, Offers, Send
 
 log = logging.getLogger(__name__)
 
 PAUSE = 0.2
 PASSES_A_CHORE = 5
-"""What goes by the clock is looked at about once a second; what keeps slots fed, on every pass."""
+"""What goes by the clock is looked at on every fifth pass; what keeps slots fed, on every pass."""
 COMPLAINT_SECONDS = 30
 
 
@@ -65,7 +65,8 @@ def run_forever(stop: threading.Event) -> None:
         if problem and time.monotonic() - complained_at > COMPLAINT_SECONDS:
             log.error(problem, exc_info=cause)
             complained_at = time.monotonic()
-        stop.wait(PAUSE)
+        # A pass costs about the same however much it offers, and with very short matches that cost shows.
+        stop.wait(PAUSE * PASSES_AHEAD if offers.well_stocked else PAUSE)
     connection.close()
 
 

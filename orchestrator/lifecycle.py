@@ -101,8 +101,14 @@ def claim(worker: Worker, match_id: str) -> MatchOrder | None:
 
 @prepared.select
 def _ready_match(match_id: str) -> QuerySet[Match]:
-    return Match.objects.filter(public_id=match_id, state=State.READY).select_related(
-        "competition", "stage", "round", "map"
+    return (
+        Match.objects.filter(public_id=match_id, state=State.READY)
+        .select_related("competition", "stage", "round", "map")
+        .only(
+            *("game", "seed", "limits", "bot", "test", "stage__learning", "round__number", "round__released"),
+            *("competition__slug", "competition__paused", "competition__limits", "competition__use_aliases"),
+            *("map__name", "map__text"),
+        )
     )
 
 
@@ -157,14 +163,19 @@ def _attempt(worker: Worker, attempt_id: str) -> Attempt:
 
 @prepared.select
 def _held(worker: int, attempt_id: str) -> QuerySet[Attempt]:
-    return Attempt.objects.filter(public_id=attempt_id, worker=worker).select_related(
-        "match__competition", "match__round"
+    return (
+        Attempt.objects.filter(public_id=attempt_id, worker=worker)
+        .select_related("match__competition", "match__round")
+        .only(
+            *("state", "ended_at", "match__state", "match__stage", "match__map", "match__bot"),
+            *("match__competition__slug", "match__round__number", "match__round__released"),
+        )
     )
 
 
 @prepared.select
 def _seats(match: int) -> QuerySet[Seat]:
-    return Seat.objects.filter(match=match)
+    return Seat.objects.filter(match=match).only("position", "entry")
 
 
 def _retry(attempt: Attempt, state: Lease.State, reason: str, counts: bool) -> None:

@@ -20,6 +20,8 @@ UNCLAIMED_WHILE_IDLE = timedelta(seconds=5)
 UNCLAIMED_WHILE_BUSY = timedelta(minutes=2)
 PER_SLOT = 32
 """The most offers that may wait for each slot, however short the matches."""
+PASSES_AHEAD = 3
+"""The window holds what workers take in this many passes."""
 URGENT_KINDS = (Match.Kind.TRIAL, Match.Kind.PRACTICE)
 
 Send = Callable[[str, str, str, int], None]
@@ -50,18 +52,21 @@ class Pool:
 @dataclass
 class Offers:
     send: Send
+    well_stocked: bool = False
+    """Matches are shorter than a pass, and every queue has been filled for the next PASSES_AHEAD."""
     _left_waiting: Counter[str] = field(default_factory=Counter)
     """Offers in each queue after the last pass: only to size the window, so losing it does no harm."""
 
     def top_up(self, stages: Sequence[Stage]) -> None:
-        pools = _pools()
+        pools, self.well_stocked = _pools(), False
         if not pools:
             return
         waiting = _waiting_after_expiry(pools)
+        taken = self._left_waiting - waiting
         for pool in pools:
             # Short matches empty the window between passes, so it grows with what was taken since the last.
-            taken = max(self._left_waiting[pool.queue] - waiting[pool.queue], 0)
-            pool.room = min(2 * pool.slots + 3 * taken, PER_SLOT * pool.slots) - waiting[pool.queue]
+            window = min(2 * pool.slots + PASSES_AHEAD * taken[pool.queue], PER_SLOT * pool.slots)
+            pool.room = window - waiting[pool.queue]
 
         stage_ids = [stage.pk for stage in stages if not stage.competition.paused]
         offered = self._offer_urgent(pools, competing=bool(stage_ids))
@@ -71,6 +76,7 @@ class Offers:
             turns = zip_longest(*(_playable(lane, pools) for lane in lanes))
             offered += self._offer([work for work in chain(*turns) if work], pools, NORMAL)
         self._left_waiting = waiting + offered
+        self.well_stocked = all(pool.room <= 0 and taken[pool.queue] >= pool.slots for pool in pools)
 
     def _offer_urgent(self, pools: list[Pool], competing: bool) -> Counter[str]:
         """Someone is watching these, so they jump the queue; but they leave a tournament half of the slots."""

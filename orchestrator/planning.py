@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from games.seeds import derive_seed
 
-from . import announce, brackets, ladders, learning, lifecycle, pinning, rulings
+from . import announce, brackets, bulk, ladders, learning, lifecycle, pinning, rulings
 from .catalogue import game_named, match_needs
 from .embargo import rounds_of
 from .formats.bracket import next_games
@@ -172,9 +172,11 @@ def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "") -> b
             )
             for fixture in fixtures
         )
-        Seat.objects.bulk_create(
-            Seat(
-                match=match,
+        blank = Seat()
+        seats = (
+            bulk.like(
+                blank,
+                match_id=match.pk,
                 position=position,
                 entry_id=entry,
                 bot_id=entries[entry].entrant.bot_id,
@@ -183,6 +185,7 @@ def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "") -> b
             for match, fixture in zip(matches, fixtures, strict=True)
             for position, entry in enumerate(fixture.seats)
         )
+        bulk.insert(Seat, seats)
         # Scheduled and void at once, so that undoing the ruling gives a disqualified bot all of its games.
         for entrant in competition.entrants.exclude(disqualified_by=None).select_related("disqualified_by"):
             lifecycle.void(round_.match_set.filter(seats__entry__entrant=entrant), entrant.disqualified_by)

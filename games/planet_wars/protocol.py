@@ -8,9 +8,8 @@ from games.planet_wars.rules import Fleet, IllegalOrder, Order, World
 END = "go"
 # Stricter than int(), which would also take "1_0" and digits of other scripts.
 ORDER = re.compile(r"\s*([+-]?\d{1,30})\s+([+-]?\d{1,30})\s+([+-]?\d{1,30})\s*", re.ASCII)
-# Each bot sees itself as player 1. A state is written once, with these letters for the owners, then translated.
+# Each bot sees itself as player 1. A state is written once, with these letters for the owners, then replaced.
 OWNER_MARKS = "0AB"
-VIEWS = (bytes.maketrans(b"AB", b"12"), bytes.maketrans(b"AB", b"21"))
 
 
 def write_coordinate(value: float) -> str:
@@ -28,31 +27,34 @@ class StateWriter:
         self._world = world
         self._planet_lines = [
             [
-                f"P {write_coordinate(planet.x)} {write_coordinate(planet.y)} {mark} %d {planet.growth}\n".encode()
+                f"P {write_coordinate(planet.x)} {write_coordinate(planet.y)} {mark} %d {planet.growth}\n"
                 for mark in OWNER_MARKS
             ]
             for planet in world.planets
         ]
         self._owners: list[int] = []
-        self._planets = b""
-        self._fleets: list[tuple[int, bytes]] = []
+        self._planets = ""
+        self._fleet_lines: list[str] = []
+        self._landings: list[int] = []
         self.add(fleets)
 
     def add(self, fleets: Iterable[Fleet]) -> None:
         for owner, ships, source, destination, trip, lands in fleets:
-            line = f"F {OWNER_MARKS[owner]} {ships} {source} {destination} {trip} %d\n"
-            self._fleets.append((lands, line.encode()))
+            self._fleet_lines.append(f"F {OWNER_MARKS[owner]} {ships} {source} {destination} {trip} %d\n")
+            self._landings.append(lands)
 
     def states(self) -> list[str]:
-        """The position as each seat sees it."""
+        """The position as each seat sees it. Call it on every turn."""
         world, turn = self._world, self._world.turn
         if world.owners != self._owners:
             self._owners = world.owners.copy()
-            self._planets = b"".join(map(list.__getitem__, self._planet_lines, world.owners))
-        self._fleets = fleets = [fleet for fleet in self._fleets if fleet[0] > turn]
-        template = b"".join([self._planets, *[line for _, line in fleets], b"go\n"])
-        state = template % (*world.ships, *[lands - turn for lands, _ in fleets])
-        return [state.translate(VIEWS[0]).decode(), state.translate(VIEWS[1]).decode()]
+            self._planets = "".join(map(list.__getitem__, self._planet_lines, world.owners))
+        lines, landings = self._fleet_lines, self._landings
+        while turn in landings:
+            landed = landings.index(turn)
+            del lines[landed], landings[landed]
+        state = f"{self._planets}{''.join(lines)}go\n" % (*world.ships, *[lands - turn for lands in landings])
+        return [state.replace("A", "1").replace("B", "2"), state.replace("A", "2").replace("B", "1")]
 
 
 def read_orders(lines: Iterable[str]) -> list[Order]:

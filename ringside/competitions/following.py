@@ -15,6 +15,8 @@ from orchestrator.commands.unattended import start_next
 from orchestrator.reads import competitions, unattended
 
 PAUSE = 0.4
+LONG_PAUSE, LONG_WAIT = 1.0, timedelta(seconds=3)
+"""Looking takes CPU from the matches, so it is done less often while the end is still some way off."""
 PLAIN_SECONDS = 10
 """Where there is no terminal for a bar, a line is printed this often."""
 STUCK_SECONDS = 5
@@ -62,7 +64,7 @@ def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
             paused = ["It is paused on the site."] if scope.competition.paused else []
             early = [f"The next stage starts at {due.astimezone():%Y-%m-%d %H:%M:%S %Z}."] if due else []
             display.notify([f"Waiting: {reason}" for reason in (*paused, *early, *trouble.waiting_for)])
-            due = None
+            due, pause = None, PAUSE
             if not built:
                 built = _check_builds(slug, display, skip_broken)
             elif scope.competition.state in ("upcoming", "between"):
@@ -70,6 +72,8 @@ def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
             elif scope.stage.begun:
                 progress = competitions.progress(scope)
                 display.show(scope.stage.name, progress.done, progress.total, progress.time_left)
+                if progress.time_left and progress.time_left > LONG_WAIT:
+                    pause = LONG_PAUSE
             if not trouble.stuck:
                 moving_at = time.monotonic()
             elif time.monotonic() - moving_at > STUCK_SECONDS:
@@ -78,7 +82,7 @@ def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
                     f"{trouble.last_error}\nRun this command again to retry them. `ringside doctor` checks the host."
                 )
             bar.refresh()
-            time.sleep(PAUSE)
+            time.sleep(pause)
 
 
 def _check_builds(slug: str, display: _Display, skip_broken: bool) -> bool:

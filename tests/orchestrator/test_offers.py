@@ -6,7 +6,7 @@ from django.db.models import F
 from orchestrator.access import SYSTEM
 from orchestrator.commands.competitions import set_paused
 from orchestrator.models import Match, Version, Worker
-from orchestrator.offers import NORMAL, URGENT
+from orchestrator.offers import NORMAL, URGENT, Offers
 from tests.factories import ABILITIES, claim, make_bot, make_competition, make_worker, tick
 from workers.contract import BUILD_TASK, queue_for
 
@@ -100,3 +100,20 @@ def test_a_paused_competition_offers_nothing():
     set_paused(SYSTEM, "cup", True)
 
     assert tick() == []
+
+
+def test_the_coordinator_rests_longer_only_while_short_matches_leave_a_full_queue():
+    stage = make_competition(rounds=4)
+    Match.objects.update(offered_at=None)
+    offers = Offers(lambda *_: None)
+
+    def after_claiming(count):
+        for match in list(offered()[:count]):
+            claim(match)
+        offers.top_up([stage])
+        return offers.well_stocked
+
+    assert not after_claiming(0)
+    assert after_claiming(2)
+    assert not after_claiming(1)
+    assert not after_claiming(6)

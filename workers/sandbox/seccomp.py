@@ -4,6 +4,7 @@ import errno
 import os
 import signal
 import socket
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -30,6 +31,7 @@ SIGNAL_ARGUMENT = {
     "pidfd_send_signal": 1,
 }
 F_SETSIG, PR_SET_PDEATHSIG, INT = 10, 1, 0xFFFFFFFF
+BINARY_TREE = 2
 
 
 @cache
@@ -40,6 +42,9 @@ def compiled_filter(stopped_by_signal: bool, watched: bool) -> bytes | None:
     except (ImportError, RuntimeError, OSError):
         return None
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    # The kernel tries the filter on every call number as it installs it, which is quicker with a tree than a list.
+    with suppress(OSError):
+        rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, BINARY_TREE)
 
     def refuse(names: str, code: int, *conditions: Any) -> None:
         for name in names.split():
