@@ -59,7 +59,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         # A deferred transaction that later writes fails at once instead of waiting its turn.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864",
+        # A checkpoint makes a worker wait for the disk, and by default comes every few dozen matches.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864;"
+        "PRAGMA wal_autocheckpoint=8000",
     }
 else:
     environment.require_extra("DATABASE_URL", module="psycopg", extra="postgres")
