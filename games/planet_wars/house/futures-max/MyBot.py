@@ -1,4 +1,4 @@
-"""`futures` with a deeper and wider search on every turn. Its work takes up to about half of a one-second turn."""
+"""`futures` with a deeper and wider search on every turn. Its work can take most of a one-second turn."""
 
 from functools import partial
 

@@ -6,6 +6,7 @@ So the two sides go on taking unowned planets in turn, each ply a turn later tha
 
 from collections import namedtuple
 from math import inf
+from time import process_time
 
 from moves import moves
 from planetwars import ENEMY, ME, Game
@@ -13,7 +14,9 @@ from positions import Board, Position
 from redistribution import redistribute
 
 # It searches until `last_turn`, `plies` deep, for as long as it has judged fewer planets than `work` on this turn.
-Effort = namedtuple("Effort", "last_turn plies branches candidates work")
+Effort = namedtuple("Effort", "last_turn plies branches candidates work deadline", defaults=[inf])
+# Only on a slow machine does this come before the end of the work. A game that does not repeat beats a timeout.
+MOST_SECONDS = 0.85
 # The search guesses at both sides' moves. Trusting it alone played worse than not searching at all.
 TRUST = 0.4
 
@@ -26,7 +29,7 @@ def alpha_beta(ours: Position, theirs: Position, ply: int, effort: Effort, alpha
     """`ours` and `theirs` are one position, as each side sees it."""
     if ply == effort.plies:
         return ours.score
-    if ours.board.work + theirs.board.work > effort.work:
+    if ours.board.work + theirs.board.work > effort.work or process_time() > effort.deadline:
         raise OutOfWork
     mover, other = (theirs, ours) if ply % 2 else (ours, theirs)
     unowned = [number for number, future in enumerate(mover.futures) if future.side_now == 0]
@@ -59,6 +62,7 @@ def search(candidates: list[Position], theirs: Position, effort: Effort) -> Posi
 
 
 def play_turn(game: Game, effort: Effort) -> None:
+    effort = effort._replace(deadline=process_time() + MOST_SECONDS)
     everywhere = range(len(game.planets))
     candidates = moves(Board(game, ME).start(), everywhere, variety=effort.candidates - 2)[: effort.candidates]
     best = candidates[0]
