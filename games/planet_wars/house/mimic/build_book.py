@@ -91,6 +91,17 @@ def fetch(url: str) -> dict:
             return json.loads(gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content)
 
 
+def results_since(feed: str, cursor: str | None) -> dict:
+    """A restored site refuses a cursor from before. Starting again is safe, since a game is never kept twice."""
+    if cursor is not None:
+        try:
+            return fetch(f"{feed}?{urlencode({'cursor': cursor})}")
+        except HTTPError as error:
+            if error.code != 400:
+                raise
+    return fetch(feed)
+
+
 def update(folder: str, site: str, competition: str) -> int:
     """Returns how many replays were read."""
     api = f"{site.rstrip('/')}/api/v1"
@@ -100,7 +111,7 @@ def update(folder: str, site: str, competition: str) -> int:
         with open(bookmarks, encoding="utf-8") as file:
             cursors = json.load(file)
     while True:
-        page = fetch(f"{feed}?{urlencode({'cursor': cursors[feed]})}" if feed in cursors else feed)
+        page = results_since(feed, cursors.get(feed))
         for result in page["items"]:
             book.drop(result["id"])  # A result comes again when it is corrected.
             if is_worth_copying(result):
