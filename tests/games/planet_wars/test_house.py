@@ -1,6 +1,9 @@
 import pytest
 
+from games import bundles
+from games.interface import GameMap
 from games.planet_wars.game import GAME
+from games.replays import read_replay
 from workers.contract import Limits
 
 
@@ -24,3 +27,23 @@ def test_the_house_bots_form_a_ladder_of_strength(arena, stronger, weaker):
     ranks = [arena.play(*bots, game_map).report.seats[1].rank for game_map in GAME.maps()[:4]]
 
     assert ranks.count(2) >= 3
+
+
+def owners_against_a_sleeper(arena, position):
+    """The planets' owners after each turn, when futures plays a bot that gives no orders."""
+    kit = bundles.files_in(GAME.house_bots["futures"].folders[:1])
+    sleeper = arena.build("sleeper", kit | {"MyBot.py": b"from planetwars import run\nrun(lambda game: None)\n"})
+    played = arena.play(arena.house("futures"), sleeper, GameMap("puzzle", position), limits=Limits(max_turns=8))
+    return [frame["owners"] for frame in read_replay(played.files[played.report.replay])["frames"]]
+
+
+def test_futures_steals_a_planet_on_the_turn_after_the_enemy_has_paid_for_it(arena):
+    owners = owners_against_a_sleeper(arena, "P 0 0 1 20 1\nP 30 0 2 1 1\nP 3 0 0 50 5\nF 2 51 1 2 27 5\n")
+
+    assert [turn[2] for turn in owners[4:7]] == [0, 2, 1]
+
+
+def test_futures_joins_two_planets_to_take_one_that_neither_could_alone(arena):
+    owners = owners_against_a_sleeper(arena, "P 0 0 1 20 0\nP 8 0 1 20 0\nP 3 0 0 30 5\nP 3 40 2 1 1\n")
+
+    assert [turn[2] for turn in owners[4:6]] == [0, 1]

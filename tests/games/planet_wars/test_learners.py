@@ -40,6 +40,16 @@ def test_per_map_switches_after_a_loss_even_from_a_rush_with_a_good_record(arena
     assert next_choice(arena, tmp_path, "per-map", history)["rush"] != "late"
 
 
+def test_per_map_opens_with_its_prior_choice_for_an_opponent_that_it_was_prepared_for(arena):
+    logs = [
+        arena.play(arena.house("per-map"), arena.house(name), GAME.maps()[0], limits=SHORT).report.seats[0].log
+        for name in ("rush", "greedy")
+    ]
+
+    assert "the two-planet rush" in logs[0]
+    assert "the all-in rush" in logs[1]
+
+
 def test_a_learner_records_the_result_that_the_referee_gave(arena, tmp_path):
     ranks = [
         arena.play(arena.house("per-map"), arena.house(name), GAME.maps()[0], learning=[tmp_path, None])

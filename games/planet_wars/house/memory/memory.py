@@ -20,7 +20,7 @@ class Memory:
             self.games = []
 
     def note(self, game: Game, **choices: str) -> None:
-        """Call this every turn. A bot is not told that the game is over, so the file always holds the latest guess."""
+        """Call this every turn. A bot is not told who won, so the file always holds the latest guess."""
         winning = game.total_ships(ME) > game.total_ships(ENEMY)
         if winning != self.winning and os.path.isdir("write"):
             self.winning = winning
