@@ -12,6 +12,7 @@ from dashboard.middleware import Request
 from orchestrator.access import Viewer
 from orchestrator.reads import breakdowns, competitions, curves, feed, matches
 from orchestrator.reads.competitions import Scope, scope_of
+from orchestrator.reads.progress import progress
 from orchestrator.reads.standings import Standings as Table
 from orchestrator.reads.standings import Totals as Sums
 from orchestrator.reads.standings import standings
@@ -237,7 +238,7 @@ def live_state(viewer: Viewer, slug: str, stage: int | None) -> LiveState:
     state = {
         "competition": scope.competition,
         "stage": scope.stage.number,
-        "progress": competitions.progress(scope),
+        "progress": progress(scope),
         "standings": standings(scope),
         "running": matches.running(scope, SHOWN_LIVE),
         "recent": matches.recent(scope, SHOWN_LIVE),

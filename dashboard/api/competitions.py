@@ -13,6 +13,7 @@ from dashboard.middleware import Request
 from orchestrator.commands import entering, membership
 from orchestrator.reads import competitions, listings, rules
 from orchestrator.reads.entering import entry_desk
+from orchestrator.reads.progress import progress
 from workers.contract import Limits
 
 router = Router(tags=["Competitions"])
@@ -154,7 +155,7 @@ def get_rules(request: Request, slug: str) -> Any:
 
 @router.get("/competitions/{slug:slug}/progress", response=Progress, summary="How far a stage is")
 def get_progress(request: Request, slug: str, stage: StageNumber = None) -> Any:
-    return competitions.progress(competitions.scope_of(request.viewer, slug, stage))
+    return progress(competitions.scope_of(request.viewer, slug, stage))
 
 
 @router.get("/competitions/{slug:slug}/maps/{slug:map_id}", response=MapText, summary="A map's text")

@@ -8,7 +8,8 @@ from dashboard.analysis.pages import respond
 from dashboard.analysis.standings import StandingsTable
 from dashboard.live.pages import live
 from dashboard.middleware import Request
-from orchestrator.reads import competitions, curves, matches
+from orchestrator.reads import curves, matches
+from orchestrator.reads.progress import progress
 from orchestrator.reads.standings import standings
 
 LEADERS = 30
@@ -25,7 +26,7 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
         "competition/overview.html",
         scope,
         [StandingsTable(scope, table, history).short(rows)],
-        progress=competitions.progress(scope),
+        progress=progress(scope),
         bots=len(table.rows),
         winner=table.winner,
         chart=charts.race_chart(scope, history, [row.player for row in rows]),

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from dashboard.export import site_files
 from dashboard.middleware import Request
 from orchestrator.errors import Invalid
-from orchestrator.reads.competitions import finished_matches
+from orchestrator.reads.progress import finished_matches
 
 MOST_MATCHES = 5000
 """Each match is a page to render, and a browser waits only so long."""

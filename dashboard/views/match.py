@@ -7,7 +7,8 @@ from django.views.decorators.http import conditional_page
 
 from dashboard.downloads import attachment
 from dashboard.middleware import Request
-from orchestrator.reads import match_context, match_details, viewers
+from orchestrator.reads import match_context, match_details
+from orchestrator.reads.games import viewer_script
 
 
 def page(request: Request, match_id: str) -> HttpResponse:
@@ -38,4 +39,4 @@ def replay(request: Request, match_id: str) -> HttpResponse:
 @cache_control(no_cache=True)
 @conditional_page
 def viewer(request: Request, game: str) -> HttpResponse:
-    return HttpResponse(viewers.viewer_script(game), content_type="text/javascript; charset=utf-8")
+    return HttpResponse(viewer_script(game), content_type="text/javascript; charset=utf-8")

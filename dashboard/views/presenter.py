@@ -7,8 +7,10 @@ from dashboard.analysis.pages import respond
 from dashboard.analysis.standings import StandingsTable
 from dashboard.live.pages import live
 from dashboard.middleware import Request
-from orchestrator.reads import competitions, curves, embargo, viewers
+from orchestrator.reads import competitions, curves, embargo
+from orchestrator.reads.games import has_viewer
 from orchestrator.reads.highlights import highlights
+from orchestrator.reads.progress import progress
 from orchestrator.reads.standings import standings
 
 LEADERS = 20
@@ -31,7 +33,7 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         "presenter/page.html",
         scope,
         [StandingsTable(scope, table, None).projected(rows)],
-        progress=competitions.progress(scope),
+        progress=progress(scope),
         more_bots=len(table.rows) - len(rows),
         winner=table.winner,
         bracket=table.bracket and table.bracket.near_play(BRACKET_COLUMNS),
@@ -39,6 +41,6 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         # When a revealed round is a single game, the room should see it played before it sees the score.
         suspense=scope.stage.hidden and bool(rounds) and rounds.count(rounds[0]) == 1,
         chart=charts.race_chart(scope, curves.history(scope), [row.player for row in rows]) if charted else "",
-        has_viewer=viewers.has_viewer(scope.competition.game),
+        has_viewer=has_viewer(scope.competition.game),
         release=embargo.next_release(request.viewer, slug),
     )

@@ -10,7 +10,7 @@ from orchestrator.access import Viewer, one
 from orchestrator.catalogue import advice_for, build_needs, match_needs
 from orchestrator.models import Bot, Competition, Stage, Version, Worker
 from orchestrator.reads.downloads import Download
-from orchestrator.reads.viewers import game_title, known_game
+from orchestrator.reads.games import game_title, known_game
 from workers.contract import Limits
 
 

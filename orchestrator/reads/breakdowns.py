@@ -12,9 +12,9 @@ from orchestrator import access
 from orchestrator.models import Map
 from orchestrator.models.tallies import SHARE_UNIT
 from orchestrator.reads.competitions import MapName, Player, Scope, StageSummary
+from orchestrator.reads.games import MapPreview, map_preview
 from orchestrator.reads.matches import Selection, finished
 from orchestrator.reads.standings import Standing, Standings, Totals, totals_by
-from orchestrator.reads.viewers import MapPreview, map_preview
 from orchestrator.stats import melee
 from orchestrator.stats.scores import Record, total
 

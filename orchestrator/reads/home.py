@@ -8,9 +8,10 @@ from orchestrator import access
 from orchestrator.access import Viewer
 from orchestrator.models import Competition, Stage
 from orchestrator.reads.bracket import Bracket
-from orchestrator.reads.competitions import Header, Progress, Scope, header, progress, scope_of
+from orchestrator.reads.competitions import Header, Scope, header, scope_of
 from orchestrator.reads.match_details import MatchDetail, match_detail
 from orchestrator.reads.matches import recent
+from orchestrator.reads.progress import Progress, progress
 from orchestrator.reads.standings import Standing, standings
 
 PAGE = 24

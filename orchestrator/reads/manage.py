@@ -13,7 +13,7 @@ from orchestrator.ownership import owners_of
 from orchestrator.reads.accounts import resettable_people
 from orchestrator.reads.bots import BotSummary, OwnBot, summarise, with_status
 from orchestrator.reads.downloads import Download
-from orchestrator.reads.viewers import MapPreview, known_game, map_preview
+from orchestrator.reads.games import MapPreview, known_game, map_preview
 
 MAPS_DRAWN = 48
 

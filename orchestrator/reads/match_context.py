@@ -12,8 +12,8 @@ from orchestrator.errors import NotFound
 from orchestrator.models import Bot, Entry, Match, Seat
 from orchestrator.orders import limits_of
 from orchestrator.reads.downloads import Download
+from orchestrator.reads.games import known_game
 from orchestrator.reads.match_details import find
-from orchestrator.reads.viewers import known_game
 from workers.contract import Limits
 
 LIMIT_OPTIONS = ("max_turns", "turn_seconds", "memory_mb")

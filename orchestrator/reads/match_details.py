@@ -10,7 +10,7 @@ from orchestrator import access, storage
 from orchestrator.access import Viewer
 from orchestrator.errors import NotFound
 from orchestrator.models import Attempt, Match, Seat
-from orchestrator.reads.viewers import game_title, has_viewer
+from orchestrator.reads.games import game_title, has_viewer
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,6 @@ class SeatDetail:
     handle: str
     """Empty outside a competition."""
     version: int | None
-    is_house: bool
     rank: int | None
     score: float | None
     fault: str
@@ -202,7 +201,6 @@ def _seat(seat: Seat) -> SeatDetail:
         bot_id=seat.bot.public_id,
         handle=seat.entry.entrant.handle if seat.entry else "",
         version=seat.version.number if seat.version else None,
-        is_house=seat.bot.kind == seat.bot.Kind.HOUSE,
         rank=seat.rank,
         score=seat.score,
         fault=seat.fault,

@@ -12,8 +12,8 @@ from orchestrator.formats.ladder import LADDER_RULE
 from orchestrator.models import Stage
 from orchestrator.pinning import deadline_of
 from orchestrator.qualifying import CUT_RULE
+from orchestrator.reads.games import known_game
 from orchestrator.reads.standings import SHARE_ORDER
-from orchestrator.reads.viewers import known_game
 from orchestrator.stats.ranking import TIE_BREAK
 from workers.contract import Limits
 

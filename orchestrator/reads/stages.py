@@ -12,7 +12,7 @@ from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.commands.stages import StageSettings
 from orchestrator.embargo import BEGUN, rounds_of
 from orchestrator.models import Entrant, Match, Stage, Version
-from orchestrator.reads.viewers import known_game
+from orchestrator.reads.games import known_game
 
 
 @dataclass(frozen=True)

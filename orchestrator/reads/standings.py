@@ -9,7 +9,7 @@ from orchestrator.models import EntryTally
 from orchestrator.models.tallies import SHARE_UNIT
 from orchestrator.reads.bracket import Bracket, bracket
 from orchestrator.reads.competitions import MapName, Player, Scope
-from orchestrator.reads.viewers import known_game
+from orchestrator.reads.games import known_game
 from orchestrator.stats import melee, ranking, ratings
 from orchestrator.stats.melee import Measures
 from orchestrator.stats.ratings import Rating

@@ -28,8 +28,9 @@ def command(
     from dashboard.export import site_files
     from orchestrator.access import SYSTEM
     from orchestrator.errors import NotFound
-    from orchestrator.reads.competitions import finished_matches, header
+    from orchestrator.reads.competitions import header
     from orchestrator.reads.exports import spectator_of
+    from orchestrator.reads.progress import finished_matches
 
     try:
         spectator = spectator_of(SYSTEM, slug)

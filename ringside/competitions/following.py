@@ -13,6 +13,7 @@ from orchestrator.access import SYSTEM
 from orchestrator.commands import entering
 from orchestrator.commands.unattended import start_next
 from orchestrator.reads import competitions, unattended
+from orchestrator.reads.progress import progress
 
 PAUSE = 0.4
 LONG_PAUSE, LONG_WAIT = 1.0, timedelta(seconds=3)
@@ -70,9 +71,9 @@ def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
             elif scope.competition.state in ("upcoming", "between"):
                 due = start_next(SYSTEM, slug)
             elif scope.stage.begun:
-                progress = competitions.progress(scope)
-                display.show(scope.stage.name, progress.done, progress.total, progress.time_left)
-                if progress.time_left and progress.time_left > LONG_WAIT:
+                so_far = progress(scope)
+                display.show(scope.stage.name, so_far.done, so_far.total, so_far.time_left)
+                if so_far.time_left and so_far.time_left > LONG_WAIT:
                     pause = LONG_PAUSE
             if not trouble.stuck:
                 moving_at = time.monotonic()

@@ -11,7 +11,8 @@ from rich.text import Text
 from games.interface import InputError
 from orchestrator.access import SYSTEM
 from orchestrator.errors import NotFound
-from orchestrator.reads.competitions import finished_matches, scope_of
+from orchestrator.reads.competitions import scope_of
+from orchestrator.reads.progress import finished_matches
 from orchestrator.reads.standings import goes_by_share, standings
 from orchestrator.reads.unattended import slugs
 

@@ -5,8 +5,9 @@ from orchestrator.access import SYSTEM, VISITOR, viewer_of
 from orchestrator.commands import embargo, practice, rulings
 from orchestrator.errors import Invalid
 from orchestrator.models import Bot
-from orchestrator.reads.competitions import finished_matches, header
+from orchestrator.reads.competitions import header
 from orchestrator.reads.embargo import next_release
+from orchestrator.reads.progress import finished_matches
 from orchestrator.rulings import MatchFilter
 from tests.events import add_stage, table
 from tests.factories import make_competition, play_all
