@@ -12,7 +12,7 @@ from django.utils import timezone
 from games.interface import Fault
 from games.names import handle_for
 
-from . import bulk, roster
+from . import bots, bulk
 from .errors import Invalid
 from .lifecycle import next_feed_positions
 from .models import Bot, Entrant, Entry, Map, Match, Round, Seat, Stage
@@ -149,7 +149,7 @@ def _entries(stage: Stage, names: Iterable[str]) -> dict[str, Entry]:
             while handle.lower() in handles:
                 handle = f"{handle[:100]}-{len(entries) + 1}"
             handles.add(handle.lower())
-            bot = roster.new_bot(stage.competition.game, name, Bot.Kind.IMPORTED, is_public=False)
+            bot = bots.new_bot(stage.competition.game, name, Bot.Kind.IMPORTED, is_public=False)
             entrant = Entrant.objects.create(competition=stage.competition, bot=bot, handle=handle)
             entries[name.casefold()] = Entry.objects.create(stage=stage, entrant=entrant, seeding=len(entries) + 1)
         elif entries[name.casefold()].entrant.disqualified_by_id:

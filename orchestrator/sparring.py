@@ -10,7 +10,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from . import access, roster, versions
+from . import access, bots, versions
 from .access import Viewer, bot_to_change, one, signed_in
 from .errors import Invalid, NotFound, TooMany
 from .models import Bot, Match, Stage, StrengthTest, User, Version
@@ -36,7 +36,7 @@ def opponent(actor: Viewer, ours: Version, name: str) -> Version:
         return ours
     if name.startswith(HOUSE):
         # It may still be building, if nobody has wanted it before; its matches then wait.
-        version = versions.chosen_at(roster.house_bot(game, name.removeprefix(HOUSE)), None)
+        version = versions.chosen_at(bots.house_bot(game, name.removeprefix(HOUSE)), None)
         if version is None:
             raise Invalid(f"{name} does not build on this site's workers. Tell an organiser.")
         return version

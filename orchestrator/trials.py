@@ -5,10 +5,10 @@ from django.db import transaction
 from games.interface import GameMap
 
 from . import announce, casual, storage, versions
+from .bots import house_bot
 from .catalogue import game_named
 from .errors import Invalid
 from .models import Match, Version, Worker
-from .roster import house_bot
 
 START_UP_TURNS = 1
 """A fault this early means that the bot does not work at all. A later one is shown, but the version plays."""

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from games.names import handle_for
-from orchestrator import announce, pinning, roster, rulings, versions
+from orchestrator import announce, bots, pinning, rulings, versions
 from orchestrator.access import (
     Viewer,
     bot_to_change,
@@ -76,7 +76,7 @@ def set_eligible(actor: Viewer, slug: str, bot_id: str, eligible: bool) -> None:
 def add_house_bot(actor: Viewer, slug: str, name: str, eligible: bool = False) -> str:
     """Returns the bot's id. Unless `eligible`, it plays but cannot win."""
     competition = competition_to_organise(actor, slug)
-    bot = roster.house_bot(competition.game, name)
+    bot = bots.house_bot(competition.game, name)
     enter(competition, bot, eligible)
     return bot.public_id
 
@@ -87,7 +87,7 @@ def add_listed_bot(actor: Viewer, slug: str, name: str, filename: str, content: 
     limits = Limits.model_validate(competition.limits)
     filename = checked_upload(filename, content, limits)
     with transaction.atomic():
-        bot = roster.new_bot(competition.game, clean_name(name, "bot"), Bot.Kind.LISTED, is_public=False)
+        bot = bots.new_bot(competition.game, clean_name(name, "bot"), Bot.Kind.LISTED, is_public=False)
         versions.receive(bot, filename, content, limits, actor.user_id)
         enter(competition, bot, eligible)
     return bot.public_id

@@ -3,7 +3,7 @@
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from orchestrator import lifecycle, ownership, roster, versions
+from orchestrator import bots, lifecycle, ownership, versions
 from orchestrator.access import Viewer, bot_to_change, one
 from orchestrator.errors import Invalid
 from orchestrator.models import Bot, Entrant, Match, Selection, Version
@@ -28,7 +28,7 @@ def change_bot(actor: Viewer, bot_id: str, *, name: str, description: str, is_pu
     bot, name = _active_bot(actor, bot_id), clean_name(name, "bot", longest=60)
     rivals = Entrant.objects.filter(competition__entrants__bot=bot, bot__name__iexact=name).exclude(bot=bot)
     taken = Invalid(f"There is already a bot called {name}. Choose another name.")
-    if name != bot.name and (roster.is_house_name(bot.game, name) or rivals.exists()):
+    if name != bot.name and (bots.is_house_name(bot.game, name) or rivals.exists()):
         raise taken
     bot.name, bot.description, bot.is_public = name, description.replace("\0", "")[:2000], is_public
     if team != (bot.team.public_id if bot.team else ""):
