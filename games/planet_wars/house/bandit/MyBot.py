@@ -15,7 +15,7 @@ OPENINGS = {
     "steady": Opening(expand_from=1, attack_from=1, guard=0.8, all_in=False),
 }
 # The textbook's 2 would still be exploring when most tournaments end.
-EXPLORATION = 0.25
+EXPLORATION = 0.05
 
 
 def choose(games: list[dict]) -> str:

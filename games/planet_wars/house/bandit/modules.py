@@ -76,7 +76,7 @@ def _force(board: Blackboard, task: Task) -> list[tuple[Planet, Planet, int]]:
     who, gathered = [], 0
     for source in [planet for planet in target.neighbours if planet.owner == ME][:3]:
         trip = source.distance[target.id]
-        ships = board.spare[source] - (board.guards[source] if task.what == "expand" else 0)
+        ships = board.spare[source] - (0 if task.what == "defend" else board.guards[source])
         if trip > HORIZON or ships <= 0:
             continue
         if task.what == "attack" and future.owners[trip - 1] == NOBODY:
@@ -90,10 +90,10 @@ def _force(board: Blackboard, task: Task) -> list[tuple[Planet, Planet, int]]:
 
 
 def _convoy(board: Blackboard, source: Planet) -> list[tuple[Planet, Planet, int]]:
-    """Idle ships move to a friend that is nearer to the enemy."""
+    """Idle ships move to a friend that is nearer to the enemy. The guard goes too, since it can do its job there."""
     enemy = source.nearest(ENEMY)
-    front, ships = source.distance[enemy.id], board.spare[source] - board.guards[source]
-    for friend in source.neighbours if ships >= 25 else ():
+    front, ships = source.distance[enemy.id], board.spare[source]
+    for friend in source.neighbours if ships >= 5 else ():
         if friend.owner == ME and max(friend.distance[source.id], friend.distance[enemy.id]) < front:
             return [(source, friend, ships)]
     return []
