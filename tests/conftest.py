@@ -4,7 +4,13 @@ import pytest
 from django.core.cache import cache
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.support.browser", "tests.support.commands", "tests.support.servers", "tests.support.stack"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.commands",
+    "tests.support.servers",
+    "tests.support.site",
+    "tests.support.stack",
+]
 
 settings.register_profile(
     "ringside", derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)

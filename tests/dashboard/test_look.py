@@ -5,7 +5,6 @@ from axe_playwright_python.sync_playwright import Axe
 from django.test import Client
 
 from tests.factories import make_user
-from tests.support.site import site  # noqa: F401
 from tests.support.tour import furnish, pages_reached
 from tests.support.visits import signed_in
 
@@ -34,7 +33,7 @@ def faults_of(page, address, theme):
 
 
 @pytest.mark.timeout(900)
-def test_every_page_passes_axe_fits_a_phone_and_keeps_to_this_host(site, page):  # noqa: F811
+def test_every_page_passes_axe_fits_a_phone_and_keeps_to_this_host(site, page):
     host = furnish(NAMES, title="<blink>Cup")
     private = pages_reached(signed_in(host))
     public = {name: address for name, address in pages_reached(Client()).items() if name not in private} | {"home": "/"}
@@ -50,7 +49,7 @@ def test_every_page_passes_axe_fits_a_phone_and_keeps_to_this_host(site, page): 
     assert not faults, "\n".join(faults)
 
 
-def test_the_account_menu_and_the_theme_work_by_keyboard(site, page):  # noqa: F811
+def test_the_account_menu_and_the_theme_work_by_keyboard(site, page):
     site.sign_in(page, make_user())
     page.goto(site.url)
 

@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 
 from playwright.sync_api import expect
 
+from tests.support.browser import create_account
+
 ZONE = "Asia/Kolkata"
 NAMES = ["ada", "ben", "cyd", "dee", "eve"]
 # Each sits still and then gives up. The earlier in the alphabet holds out longer.
@@ -21,13 +23,6 @@ for line in sys.stdin:
             sys.exit()
         print("go", flush=True)
 """
-
-
-def create_account(page, name, button):
-    page.get_by_label("Username").fill(name)
-    page.get_by_label("Password", exact=True).fill("correct horse battery")
-    page.get_by_label("Password (again)").fill("correct horse battery")
-    page.get_by_role("button", name=button).click()
 
 
 def choose_file(page, patience):

@@ -4,14 +4,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.support.browser import create_account
+
 BOT = Path(__file__).parents[2] / "examples/spring-cup/bots/nearest.py"
-
-
-def create_account(page, name, button):
-    page.get_by_label("Username").fill(name)
-    page.get_by_label("Password", exact=True).fill("correct horse battery")
-    page.get_by_label("Password (again)").fill("correct horse battery")
-    page.get_by_role("button", name=button).click()
 
 
 def test_an_uploaded_bot_plays_a_tournament_that_a_spectator_follows_live(stack, new_page):

@@ -63,3 +63,10 @@ def new_page(browser, browser_errors):
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+def create_account(page, name, button):
+    page.get_by_label("Username").fill(name)
+    page.get_by_label("Password", exact=True).fill("correct horse battery")
+    page.get_by_label("Password (again)").fill("correct horse battery")
+    page.get_by_role("button", name=button).click()

@@ -7,7 +7,6 @@ from websockets.sync.client import connect
 from orchestrator.models import Competition, Match, User
 from tests.factories import make_competition, play, play_all
 from tests.support.api import Api, token_of
-from tests.support.site import site  # noqa: F401
 
 CUP = "/competitions/cup"
 
@@ -69,7 +68,7 @@ def test_maps_stay_secret_until_a_stage_plays_them(db):
     assert Api().status(f"{CUP}/maps/{stage.competition.maps.first().public_id}") == 404
 
 
-def test_the_socket_sends_the_snapshot_and_then_what_changed(site):  # noqa: F811
+def test_the_socket_sends_the_snapshot_and_then_what_changed(site):
     make_competition()
     with connect(f"ws://127.0.0.1:{site.port}/api/v1{CUP}/live", proxy=None) as socket:
         state = json.loads(socket.recv(60))
@@ -84,7 +83,7 @@ def test_the_socket_sends_the_snapshot_and_then_what_changed(site):  # noqa: F81
     assert state["standings"]["rows"][0]["totals"]["wins"] == 1
 
 
-def test_the_socket_of_a_private_competition_needs_a_members_token_and_ignores_cookies(site):  # noqa: F811
+def test_the_socket_of_a_private_competition_needs_a_members_token_and_ignores_cookies(site):
     make_competition()
     Competition.objects.update(is_public=False)
     alice, address = User.objects.get(username="alice"), f"ws://127.0.0.1:{site.port}/api/v1{CUP}/live"

@@ -21,7 +21,6 @@ from orchestrator.commands.strength import start_test
 from orchestrator.models import Bot, Map, Match, User
 from tests.factories import make_competition, play_all
 from tests.support.api import token_of
-from tests.support.site import site  # noqa: F401
 
 CHECKS = [
     not_a_server_error,
@@ -36,7 +35,7 @@ PATIENCE = 120
 
 
 @pytest.fixture
-def real_names(site):  # noqa: F811
+def real_names(site):
     """Made-up ids would get no further than a 404."""
     make_competition(learning=True)
     User.objects.filter(username="alice").update(is_superuser=True)
@@ -49,7 +48,7 @@ def real_names(site):  # noqa: F811
     return {"bot_id": bot.public_id, **ids, **words}
 
 
-def test_no_generated_request_breaks_the_site_or_the_schema(site, real_names):  # noqa: F811
+def test_no_generated_request_breaks_the_site_or_the_schema(site, real_names):
     schema = schemathesis.openapi.from_url(f"{site.url}/api/v1/openapi.json", timeout=PATIENCE)
     headers = {"Authorization": f"Bearer {token_of(User.objects.get(username='alice'))}"}
     # Reads first, while there is still something to read.

@@ -15,7 +15,6 @@ from orchestrator.models import Match, User
 from ringside.remote import credentials
 from tests.factories import make_competition, make_user, play, play_all
 from tests.support.api import token_of
-from tests.support.site import site  # noqa: F401
 from tests.support.waiting import free_port
 
 
@@ -28,7 +27,7 @@ def login(cli, monkeypatch):
     return run
 
 
-def test_a_token_is_checked_saved_privately_and_kept_from_other_sites(cli, login, site):  # noqa: F811
+def test_a_token_is_checked_saved_privately_and_kept_from_other_sites(cli, login, site):
     token = token_of(make_user("alice"))
 
     refused = login(site.url, b"ringside_wrong")
@@ -63,7 +62,7 @@ def test_without_a_site_or_with_one_that_is_down_there_is_one_plain_message(cli,
         assert (ended.status, words in ended.err) == (2, True)
 
 
-def test_replays_are_fetched_once_and_follow_rulings(cli, site):  # noqa: F811
+def test_replays_are_fetched_once_and_follow_rulings(cli, site):
     make_competition()
     play_all(limit=3)
 
@@ -84,7 +83,7 @@ def test_replays_are_fetched_once_and_follow_rulings(cli, site):  # noqa: F811
     assert "has no bot called bobby" in cli("download", "replays", "cup", "--site", site.url, "--bot", "bobby").err
 
 
-def test_learning_data_lands_where_play_finds_it_and_overwrites_nothing_unasked(cli, login, site):  # noqa: F811
+def test_learning_data_lands_where_play_finds_it_and_overwrites_nothing_unasked(cli, login, site):
     make_competition(("alice", "bob"), learning=True)
     play(Match.objects.earliest("pk"), writes=[{"notes/a.txt": b"1"}] * 2)
     play_all()
@@ -98,7 +97,7 @@ def test_learning_data_lands_where_play_finds_it_and_overwrites_nothing_unasked(
     assert "You have no bot called bob" in cli("download", "learning", "bob").err
 
 
-def test_without_unix_a_bot_can_be_made_and_submitted_and_playing_says_what_it_needs(cli, site):  # noqa: F811
+def test_without_unix_a_bot_can_be_made_and_submitted_and_playing_says_what_it_needs(cli, site):
     script = "import sys; sys.modules.update(fcntl=None, resource=None); from ringside.cli import main; main()"
     environment = {**os.environ, "RINGSIDE_SITE": site.url, "RINGSIDE_TOKEN": token_of(make_user())}
 
