@@ -27,8 +27,8 @@ TARGET = 15
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rounds", type=int, default=32)
-    parser.add_argument("--maps", type=int, default=4)
+    parser.add_argument("--rounds", type=int, default=64)
+    parser.add_argument("--maps", type=int, default=8)
     parser.add_argument("--first-seed", type=int, default=10_000)
     options = parser.parse_args()
 

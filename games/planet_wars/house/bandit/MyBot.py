@@ -6,7 +6,7 @@ from random import Random
 
 from memory import Memory
 from modules import Opening, play
-from planetwars import SEED, Game, log, run
+from planetwars import MAP, SEED, Game, log, run
 
 OPENINGS = {
     "rush": Opening(expand_from=60, attack_from=1, guard=0, all_in=True),
@@ -16,16 +16,21 @@ OPENINGS = {
 }
 # The textbook's 2 would still be exploring when most tournaments end.
 EXPLORATION = 0.05
+# What works depends on the map too, so a game played elsewhere counts as this much of one played here.
+ELSEWHERE = 0.2
 
 
 def choose(games: list[dict]) -> str:
     """Try each opening once, then trust each as far as its wins and its uncertainty allow."""
 
     def upper_bound(name: str) -> float:
-        results = [game["won"] for game in games if game["opening"] == name]
-        if not results:
-            return float("inf")
-        return sum(results) / len(results) + sqrt(EXPLORATION * ln(len(games)) / len(results))
+        tries = wins = 0.0
+        for game in games:
+            if game["opening"] == name:
+                weight = 1 if game.get("map") == MAP else ELSEWHERE
+                tries += weight
+                wins += weight * game["won"]
+        return wins / tries + sqrt(EXPLORATION * ln(len(games)) / tries) if tries else float("inf")
 
     return max(Random(SEED).sample(list(OPENINGS), len(OPENINGS)), key=upper_bound)
 
@@ -37,7 +42,7 @@ def main() -> None:
 
     def play_turn(game: Game) -> None:
         play(game, OPENINGS[name])
-        memory.note(game, opening=name)
+        memory.note(game, map=MAP, opening=name)
 
     run(play_turn)
 
