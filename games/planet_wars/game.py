@@ -50,7 +50,7 @@ GAME = Game(
             _house("rulebook", "Each planet is an agent that follows the first rule in its book that fits."),
             _house("bandit", "Learns by UCB1 which of its openings beats each opponent.", ["memory"]),
             _house("per-map", "Repeats the rush that won on this map, and switches after a loss.", ["memory"]),
-            _house("mimic", "Recognises its opponent by the opening, and replays a game that beat it.", ["rulebook"]),
+            _house("mimic", "Replays a game that beat its opponent, once you have built it a book.", ["rulebook"]),
             _house("futures", "The 2010 winner's method: judges each move by an all-out fight for every planet."),
             _house("futures-max", "The same as futures, searching deeper and on every turn.", ["futures"]),
         ]

@@ -29,7 +29,7 @@ def command(
         os.environ["RINGSIDE_SITE_URL"] = f"http://localhost:{listener.getsockname()[1]}"
     start_django(data, migrate=fd is None)
     if fd is None:
-        from ringside.deployment import prepare
+        from ringside.preparation import prepare
 
         typer.echo(prepare())
     config = uvicorn.Config(

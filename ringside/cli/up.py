@@ -45,7 +45,7 @@ def _prepare(demo: bool) -> tuple[str, str]:
     from django.conf import settings
     from django.db import connection
 
-    from ringside.deployment import invitation
+    from ringside.preparation import invitation
     from ringside.stack.running import worker_token
 
     lines = [f"Ringside is at {settings.SITE_URL}"]

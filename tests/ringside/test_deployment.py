@@ -2,7 +2,7 @@ import pytest
 
 from games.interface import InputError
 from orchestrator import worker_api
-from ringside.deployment import prepare
+from ringside.preparation import prepare
 from workers.contract import ROUTES
 
 pytestmark = pytest.mark.django_db(transaction=True)
