@@ -1,7 +1,8 @@
 """What a turn costs a bot.
 
-It is charged the time that passed, less the time that it spent waiting for its core, and never less than the time
-that it computed. So a busy host costs it nothing, and crowding its own core earns it nothing.
+It is charged the time that passed, less the time that it spent waiting for its core or that a hypervisor took the
+core away, and never less than the time that it computed. So a busy host costs it nothing, and crowding its own core
+earns it nothing.
 """
 
 from collections.abc import Callable
@@ -14,8 +15,10 @@ leaves is at most this share of the limit, and these seconds, and it goes to the
 
 
 class Clock:
-    def __init__(self, usage: Callable[[], Usage]) -> None:
-        self._usage = usage
+    def __init__(self, usage: Callable[[], Usage], stolen: Callable[[], float] = lambda: 0.0) -> None:
+        self._usage, self._stolen = usage, stolen
+        self._stolen_before: float | None = None
+        """From the first look at the clock in this turn: a quick turn needs none."""
         self._base = usage()
         self._unread = 0.0
         self.excused = 0.0
@@ -24,11 +27,15 @@ class Clock:
 
     def _read(self) -> tuple[Usage, float, float]:
         usage = self._usage()
-        return usage, usage.cpu - self._base.cpu - self._unread, usage.waited - self._base.waited + self.excused
+        stolen = 0.0 if self._stolen_before is None else self._stolen() - self._stolen_before
+        waited = usage.waited - self._base.waited + self.excused + stolen
+        return usage, usage.cpu - self._base.cpu - self._unread, waited
 
     def left(self, elapsed: float, limit: float) -> float:
         """Seconds until it is worth asking again; negative once the bot is certainly out of time."""
         usage, cpu, waited = self._read()
+        if self._stolen_before is None:
+            self._stolen_before = self._stolen()
         left = limit - max(cpu, elapsed - waited)
         if left >= 0 or cpu > limit or not usage.queued:
             self._suspected = None
@@ -51,7 +58,8 @@ class Clock:
         self._suspected = None
         if self._unread + elapsed < min(MOST_UNREAD, limit * UNREAD_SHARE):
             self._unread += elapsed
+            self._stolen_before = None
             return elapsed
         self._base, cpu, waited = self._read()
-        self._unread = 0.0
+        self._unread, self._stolen_before = 0.0, None
         return max(0.0, cpu, min(limit, elapsed - waited))

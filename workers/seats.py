@@ -11,6 +11,7 @@ from games.interface import Fault, HostFailure, SeatFault
 from workers.clock import Clock
 from workers.contract import Limits
 from workers.logs import CappedLog
+from workers.sandbox.cores import stolen_seconds
 from workers.sandbox.spec import WATCH_SECONDS, Box, read_ready
 
 OVERSLEPT_SECONDS = 0.25
@@ -31,7 +32,7 @@ class BotSeat:
         """Set if it ended by itself."""
         self.fault: SeatFault | None = None
         self._limits, self._on_tick = limits, on_tick
-        self._clock = Clock(box.usage)
+        self._clock = Clock(box.usage, stolen_seconds)
         self._unsent = bytearray()
         self._partial = b""
         self._lines: list[str] = []

@@ -20,6 +20,18 @@ def test_our_own_delay_in_waking_a_bot_is_not_charged():
     assert clock.left(elapsed=1.25, limit=1) == 0.5
 
 
+def test_time_that_a_hypervisor_took_is_excused_in_that_turn_only():
+    usage, stolen = Usage(0, 0), 100
+    clock = Clock(lambda: usage, lambda: stolen)
+    clock.left(elapsed=0.02, limit=1)
+    usage, stolen = Usage(cpu=0.75, waited=0), 100.5
+
+    assert clock.left(elapsed=1.25, limit=1) == 0.25
+    assert clock.end_turn(elapsed=1.25, limit=1) == 0.75
+    clock.left(elapsed=0.02, limit=1)
+    assert clock.left(elapsed=1.25, limit=1) < 0
+
+
 def test_sleeping_is_charged():
     assert clock_reading(Usage(cpu=0, waited=0)).left(elapsed=1.5, limit=1) < 0
 

@@ -15,6 +15,17 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+def stolen_seconds() -> float:
+    """How long, since boot, a hypervisor has kept this thread's core from running. With several cores, the mean."""
+    if sys.platform != "linux":
+        return 0.0
+    names = {f"cpu{core}" for core in os.sched_getaffinity(0)}
+    with suppress(OSError), open("/proc/stat") as stat:
+        rows = map(str.split, itertools.takewhile(lambda line: line.startswith("cpu"), stat))
+        return sum(int(row[8]) for row in rows if row[0] in names) / len(names) / os.sysconf("SC_CLK_TCK")
+    return 0.0
+
+
 @contextmanager
 def own_core() -> Iterator[None]:
     """Keep this thread, and every sandbox that it starts, on the least shared core.
