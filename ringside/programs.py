@@ -22,7 +22,10 @@ def find(program: str, package: str = "") -> Path:
         return Path(found).absolute()
     package = package or PACKAGES[program]
     prefix = platformdirs.user_cache_path("ringside").absolute() / "programs" / package
-    prefix.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        prefix.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise HostFailure(f"Install {package}. It cannot be fetched into {prefix}: {error.strerror}.") from None
     with open(f"{prefix}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (prefix / _COMPLETE).exists():

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ringside import environment
 from ringside.cli.options import Data, Json, Slots, choose_data, print_json, start_django
 
 
@@ -17,7 +18,7 @@ def command(
     json: Json = False,
     data: Data = None,
 ) -> None:
-    """Play a competition file to its end, or resume it. If `ringside up` has the data folder, it plays there.
+    """Play a competition file to its end, or resume it. If a site is already running, it plays there.
 
     Example: ringside run examples/spring-cup/competition.toml --slots 4
     """
@@ -26,6 +27,7 @@ def command(
 
     folder = choose_data(data)
     stack: Stack | None
+    started = False
     with ExitStack() as held:
 
         def claim() -> Stack | None:
@@ -33,18 +35,26 @@ def command(
                 return held.enter_context(claimed(folder, "127.0.0.1", port))
             return None
 
-        def tend() -> None:
-            nonlocal stack
-            if stack:
-                stack.supervisor.revive()
-            elif stack := claim():
-                typer.echo("The Ringside that was playing has stopped. Carrying on here.", err=True)
+        def start() -> bool:
+            """False while `ringside up`, or the coordinator of a deployment, is doing the work."""
+            nonlocal stack, started
+            deployed = environment.text("RINGSIDE_REDIS_URL") and coordinator_is_alive()
+            if not deployed and (stack := stack or claim()):
                 stack.start(slots, worker_token())
+                started = True
+            return started
+
+        def tend() -> None:
+            if stack and started:
+                stack.supervisor.revive()
+            elif start():
+                typer.echo("The Ringside that was playing has stopped. Carrying on here.", err=True)
 
         stack = claim()
         start_django(data)
         from orchestrator.access import SYSTEM
         from orchestrator.commands.unattended import retry_failed
+        from orchestrator.health import coordinator_is_alive
         from orchestrator.reads.competitions import header
         from ringside.competitions import following, plan, results, storing
 
@@ -53,8 +63,7 @@ def command(
         del planned  # It holds every bot's files.
         if (competition := header(SYSTEM, slug)).state != "finished":
             retry_failed(SYSTEM, slug)
-            if stack:
-                stack.start(slots, worker_token())
+            start()
             page = f"{claims.holder(folder)[1]}/c/{slug}/"  # reverse() would load every view.
             typer.echo(f"{verb} {competition.name}. Watch it at {page}", err=True)
             try:
