@@ -87,7 +87,7 @@ def test_a_deployment_on_postgresql_outlasts_every_kind_of_fault(
     joining = ["--server", url, "--broker", broker.url, "--token", TOKEN, "--slots", 1]
     first, second = (launch("worker", *joining, "--name", name, "--cache", tmp_path / name) for name in "ab")
     eventually(lambda: site.count("worker") == 2)
-    assert httpx.get(f"{url}/healthz/all", timeout=60).json().keys() >= {"redis", "coordinator", "workers"}
+    eventually(lambda: httpx.get(f"{url}/healthz/all", timeout=60).status_code == 200)
     site.python(f"""
         from pathlib import Path
         from orchestrator.access import SYSTEM
@@ -120,10 +120,16 @@ def test_a_deployment_on_postgresql_outlasts_every_kind_of_fault(
     carries_on()
 
     for coordinator in coordinators:
-        coordinator.stop(signal.SIGKILL)
+        assert "Traceback" not in coordinator.output, "Two coordinators got in each other's way."
+        assert coordinator.stop(signal.SIGKILL) == -signal.SIGKILL
     for coordinator in coordinators:
         coordinator.start()
+
+    # In mid-match, so that a result has nowhere to go.
+    paused = catch_playing(second)
     site.stop(signal.SIGKILL)
+    os.kill(paused, signal.SIGCONT)
+    eventually(lambda: not any("bwrap" in line for line in descendants(paused).values()), what="the match to end")
     site.start()
     carries_on()
 
@@ -140,6 +146,7 @@ def test_a_deployment_on_postgresql_outlasts_every_kind_of_fault(
     eventually(lambda: site.count("stage", state="finished"))
     assert outcome_in(site.environment) == undisturbed
     assert site.count("attempt", state="reported") == MATCHES
+    assert [coordinator.process.poll() for coordinator in coordinators] == [None, None]
     eventually(lambda: httpx.get(f"{url}/healthz/all", timeout=60).status_code == 200)
 
 
