@@ -36,13 +36,14 @@ class LocalBot:
 
 
 def read_bot(argument: str, game: Game, base: Path = Path(), limits: Limits = DEFAULT_LIMITS) -> Upload:
-    """A folder, an archive, one source file or house:NAME, as it would be uploaded. Raises InputError."""
+    """A bot to be built on this machine, which must have the game's engine. Raises InputError."""
     if game.engine:
         game.engine.version()
-    return replace(_read_bot(argument, game, base, limits), engine=game.engine)
+    return replace(upload_of(argument, game, base, limits), engine=game.engine)
 
 
-def _read_bot(argument: str, game: Game, base: Path, limits: Limits) -> Upload:
+def upload_of(argument: str, game: Game, base: Path = Path(), limits: Limits = DEFAULT_LIMITS) -> Upload:
+    """A folder, an archive, one source file or house:NAME, as it would be uploaded. Raises InputError."""
     if argument.lower().startswith(HOUSE):
         name = argument[len(HOUSE) :].lower()
         if name not in game.house_bots:

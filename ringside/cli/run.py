@@ -35,11 +35,13 @@ def command(
                 return held.enter_context(claimed(folder, "127.0.0.1", port))
             return None
 
+        def is_deployed() -> bool:
+            return bool(environment.text("RINGSIDE_REDIS_URL")) and coordinator_is_alive()
+
         def start() -> bool:
             """False while `ringside up`, or the coordinator of a deployment, is doing the work."""
             nonlocal stack, started
-            deployed = environment.text("RINGSIDE_REDIS_URL") and coordinator_is_alive()
-            if not deployed and (stack := stack or claim()):
+            if not is_deployed() and (stack := stack or claim()):
                 stack.start(slots, worker_token())
                 started = True
             return started
@@ -59,6 +61,8 @@ def command(
         from ringside.competitions import following, plan, results, storing
 
         planned = plan.read_plan(file)
+        if planned.game.engine and not is_deployed():
+            planned.game.engine.version()
         slug, verb = planned.slug, "Playing" if storing.store(planned) else "Resuming"
         del planned  # It holds every bot's files.
         if (competition := header(SYSTEM, slug)).state != "finished":

@@ -15,7 +15,7 @@ from games.registry import find_game
 from orchestrator.naming import slug_for
 from ringside.competitions.document import BotTable, Document, parse, read_text
 from workers.contract import MB, Limits, digest_of
-from workers.local import Upload, read_bot
+from workers.local import Upload, upload_of
 
 HOUSE = "house:"
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", ".ds_store"}
@@ -88,9 +88,9 @@ def _bots(table: BotTable, game: Game, base: Path, limits: Limits) -> Sequence[P
     if table.path.lower().startswith(HOUSE):
         if table.name or table.starting_data:
             raise InputError(f"{table.path} is a house bot, so it takes no `name` or `starting_data`.")
-        return [PlannedBot(read_bot(HOUSE + table.path[len(HOUSE) :].strip(), game).name, None, table.eligible)]
+        return [PlannedBot(upload_of(HOUSE + table.path[len(HOUSE) :].strip(), game).name, None, table.eligible)]
     data = _starting_data(table.starting_data, base, limits) if table.starting_data else ()
-    uploads = [read_bot(str(path), game, limits=limits) for path in _paths(table.path, base, "bot")]
+    uploads = [upload_of(str(path), game, limits=limits) for path in _paths(table.path, base, "bot")]
     return [PlannedBot(table.name or upload.name, upload, table.eligible, data) for upload in uploads]
 
 
