@@ -1,6 +1,6 @@
 """Times every page and API call on a round robin of 28 bots, at 110 rounds (41,580 matches) and at ten times that.
 
-.venv/bin/python benchmarks/pages.py                 about ten minutes, half of it to store the results
+.venv/bin/python benchmarks/pages.py                 about seven minutes
 .venv/bin/python benchmarks/pages.py --keep DIR      keeps the two databases for the next run
 
 The routes come from the URL configuration, with the costliest filters added. Each is asked for over HTTP, one request
@@ -10,6 +10,7 @@ at a time, as a visitor, or as the organiser where a visitor is turned away. Exi
 
 import argparse
 import http.client
+import logging
 import multiprocessing
 import os
 import re
@@ -103,6 +104,7 @@ def measure(data: Path, rounds: int, requests: int, only: str) -> dict[str, Timi
     from orchestrator.models import User
 
     season.build(rounds)
+    logging.getLogger("dashboard.api.errors").disabled = logging.getLogger("django.request").disabled = True
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     server = uvicorn.Server(uvicorn.Config("ringside.asgi:application", lifespan="off", log_config=None))

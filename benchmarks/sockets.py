@@ -8,6 +8,7 @@ ten results a second. Exits with 1 unless the p99 is under 500 ms and the site u
 
 import argparse
 import asyncio
+import gc
 import os
 import re
 import resource
@@ -95,6 +96,7 @@ async def measure(port: int, site: int, options: argparse.Namespace) -> tuple[li
             heard.append([])
             listeners.append(asyncio.create_task(listen(sockets[-1], heard[-1])))
 
+    gc.disable()  # A pause of the listeners would be counted against the site.
     started, used = time.monotonic(), cpu_seconds(site)
     commits = await asyncio.to_thread(commit_results, round(options.seconds * options.rate), options.rate)
     share = (cpu_seconds(site) - used) / (time.monotonic() - started)

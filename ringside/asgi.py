@@ -1,5 +1,6 @@
 """The site as one ASGI application: pages, sockets, and the workers' routes."""
 
+import gc
 import os
 from typing import Any
 
@@ -20,6 +21,10 @@ from orchestrator import worker_api  # noqa: E402
 from workers.contract import ROUTES  # noqa: E402
 
 sockets = AllowedHostsOriginValidator(SessionMiddlewareStack(URLRouter(websocket_urlpatterns)))
+
+# A full collection stops every page and socket for a tenth of a second. These make it rarer and shorter.
+gc.freeze()
+gc.set_threshold(20_000)
 
 
 async def application(scope: Any, receive: Any, send: Any) -> None:

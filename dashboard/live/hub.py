@@ -3,9 +3,11 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 from channels.db import database_sync_to_async
@@ -18,7 +20,7 @@ from orchestrator.reads.competitions import Audience, audience_of
 
 log = logging.getLogger(__name__)
 
-SHORTEST_REST = 0.25
+SHORTEST_REST = 0.32
 REFRESH_SECONDS = 15.0
 """A view is rendered this often unasked: Redis may lose a notice, and a silent socket looks dead."""
 RENDERING_SHARE = 0.3
@@ -145,6 +147,8 @@ class Hub:
 
     async def _keep_current(self, feed: Feed) -> None:
         told = time.monotonic()
+        # The rest goes by several renderings, so that one slow one does not hold up the next.
+        costs = deque([0.0] * 4, maxlen=4)
         while True:
             feed.stale.clear()
             started, before, cost = time.monotonic(), feed.state, 0.0
@@ -160,7 +164,8 @@ class Hub:
                 told = started
                 for wake in feed.watchers:
                     wake.set()
-            await asyncio.sleep(max(SHORTEST_REST, cost / self._share(feed)) - (time.monotonic() - started))
+            costs.append(cost)
+            await asyncio.sleep(max(SHORTEST_REST, fmean(costs) / self._share(feed)) - (time.monotonic() - started))
             with suppress(TimeoutError):
                 async with asyncio.timeout(max(SHORTEST_REST, told + REFRESH_SECONDS - time.monotonic())):
                     await feed.stale.wait()

@@ -126,13 +126,15 @@ def _from_seats(scope: Scope, wanted: Selection) -> Iterator[tuple[int, int, int
     """No tally is kept by opponent and round: it would have as many rows as that opponent has seats."""
     matches, in_range = finished(scope, wanted)
     opponents = [player.entry_id for player in wanted.opponent]
-    entries = [player.entry_id for player in wanted.bot or scope.players.values() if player.entry_id not in opponents]
+    entries = {player.entry_id for player in wanted.bot or scope.players.values()} - set(opponents)
+    seats = Seat.objects.filter(in_range, entry__in=opponents)
+    # Not narrowed to `entries` here: SQLite would then try each seat of one bot against each of the other's.
     rows = (
-        Seat.objects.filter(in_range, entry__in=opponents, match__seats__entry__in=entries)
+        (seats.filter(match__map=wanted.map.key) if wanted.map else seats)
         .annotate(number=Subquery(matches.filter(pk=OuterRef("match")).values("round__number")))
         .order_by()
         .values_list("match__seats__entry", "number", "match__seats__rank", "rank")
     )
     for entry, number, rank, theirs in rows:
-        if number and rank and theirs:
+        if entry in entries and number and rank and theirs:
             yield entry, number, 2 * (rank < theirs) + (rank == theirs), 1

@@ -154,7 +154,18 @@ def _ids(scope: Scope, wanted: Selection, most: int, last: int | None = None) ->
     if not (wanted.bot or wanted.opponent or wanted.result or wanted.fault or wanted.seat is not None):
         return list(matches.order_by("-pk").values_list("pk", flat=True)[:most])
 
-    seats = Seat.objects.filter(in_range, entry__in=_candidates(scope, wanted))
+    candidates = _candidates(scope, wanted)
+    if (
+        wanted.result
+        and not (wanted.bot or wanted.opponent or wanted.fault)
+        and 2 * len(candidates) > len(scope.players)
+    ):
+        # Nearly everyone has such a result, so one walk back through the matches beats a walk for each bot.
+        position = {} if wanted.seat is None else {"position": wanted.seat}
+        found = Exists(_with_result(Seat.objects.filter(match=OuterRef("pk"), **position), wanted))
+        return list(matches.filter(found).order_by("-pk").values_list("pk", flat=True)[:most])
+
+    seats = Seat.objects.filter(in_range, entry__in=candidates)
     if wanted.fault:
         seats = seats.filter(fault__gt="")  # As the index of faults spells it.
     if wanted.fault in FAULTS:
