@@ -14,6 +14,10 @@ UNREAD_SHARE, MOST_UNREAD = 0.02, 0.01
 leaves is at most this share of the limit, and these seconds, and it goes to the bot."""
 
 
+def _allowed_doubt(limit: float) -> float:
+    return min(MOST_UNREAD, limit * UNREAD_SHARE)
+
+
 class Clock:
     def __init__(self, usage: Callable[[], Usage], stolen: Callable[[], float] = lambda: 0.0) -> None:
         self._usage, self._stolen = usage, stolen
@@ -30,6 +34,11 @@ class Clock:
         stolen = 0.0 if self._stolen_before is None else self._stolen() - self._stolen_before
         waited = usage.waited - self._base.waited + self.excused + stolen
         return usage, usage.cpu - self._base.cpu - self._unread, waited
+
+    def start_turn(self, limit: float) -> None:
+        """Turns with a longer limit may have left more doubt than this one allows."""
+        if self._unread > _allowed_doubt(limit):
+            self._base, self._unread = self._usage(), 0.0
 
     def left(self, elapsed: float, limit: float) -> float:
         """Seconds until it is worth asking again; negative once the bot is certainly out of time."""
@@ -56,7 +65,7 @@ class Clock:
         """The time charged for a turn that was answered. It is over the limit only if the bot computed too long:
         an answer that we were slow to notice was not late."""
         self._suspected = None
-        if self._unread + elapsed < min(MOST_UNREAD, limit * UNREAD_SHARE):
+        if self._unread + elapsed < _allowed_doubt(limit):
             self._unread += elapsed
             self._stolen_before = None
             return elapsed

@@ -52,6 +52,7 @@ class BotSeat:
         if self.fault:
             raise self.fault
         self._searched = 0
+        self._clock.start_turn(seconds)
         self._deliver()
         answer, elapsed = self._answer(until) if self._lines else None, 0.0
         if answer is None or self._unsent:

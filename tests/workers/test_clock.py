@@ -32,6 +32,16 @@ def test_time_that_a_hypervisor_took_is_excused_in_that_turn_only():
     assert clock.left(elapsed=1.25, limit=1) < 0
 
 
+def test_a_turn_with_a_longer_limit_lends_no_time_to_the_next():
+    usage = Usage(0, 0)
+    clock = Clock(lambda: usage)
+    clock.end_turn(elapsed=0.005, limit=0.3)
+    clock.start_turn(limit=0.1)
+    usage = Usage(cpu=0.05, waited=0.2)
+
+    assert clock.end_turn(elapsed=0.05, limit=0.1) == 0.05
+
+
 def test_sleeping_is_charged():
     assert clock_reading(Usage(cpu=0, waited=0)).left(elapsed=1.5, limit=1) < 0
 
