@@ -18,8 +18,8 @@ from pathlib import Path
 
 import local_stack
 
-from ringside import data_folder
 from ringside.cli.options import start_django
+from ringside.config import data_folder
 
 BOTS, WORKERS, SLOTS_EACH = 28, 4, 4
 ATTEMPTS = """

@@ -17,11 +17,11 @@ from pathlib import Path
 
 from games.interface import Fault
 from games.registry import find_game
+from workers.building.build_host import BuildHost
 from workers.cache import Cache
 from workers.contract import Limits, SeatReport
 from workers.local import Upload, build_bot, play_bots
 from workers.sandbox.host import find_host
-from workers.workshop import Workshop
 
 START_UP_TURNS = 2
 """These have a longer limit, so the bots rest in them and they are not counted."""
@@ -39,7 +39,7 @@ for line in sys.stdin:
 BUSY_LOOP = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: sum(range(100_000))"
 
 
-def play(workshop: Workshop, limit: float, share: float, turns: int) -> SeatReport:
+def play(workshop: BuildHost, limit: float, share: float, turns: int) -> SeatReport:
     game = find_game("planet-wars")
     sources = [BOT.format(seconds=seconds, start_up=START_UP_TURNS) for seconds in (share * limit, 0)]
     bots = [build_bot(workshop, Upload("bot", "MyBot.py", source.encode())) for source in sources]
@@ -55,7 +55,7 @@ def main() -> int:
     options = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with ExitStack() as held:
-        workshop = Workshop(find_host(), Cache(Path(held.enter_context(tempfile.TemporaryDirectory()))))
+        workshop = BuildHost(find_host(), Cache(Path(held.enter_context(tempfile.TemporaryDirectory()))))
         for _ in range(4):
             held.callback(held.enter_context(subprocess.Popen([sys.executable, "-c", BUSY_LOOP])).kill)
         started = time.monotonic()

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from games.planet_wars.game import GAME
 from games.planet_wars.generator import generate_map
 from games.seeds import derive_seed
-from ringside.workshop import local_workshop
+from ringside.local.build_host import local_build_host
 from workers.local import build_bot, play_bots, read_bot
 
 LEARNERS = ("bandit", "per-map")
@@ -32,7 +32,7 @@ def main() -> int:
     parser.add_argument("--first-seed", type=int, default=10_000)
     options = parser.parse_args()
 
-    workshop = local_workshop()
+    workshop = local_build_host()
     bots = {name: build_bot(workshop, read_bot(f"house:{name}", GAME)) for name in FIELD}
     pairs = [pair for pair in combinations(FIELD, 2) if pair[0] in LEARNERS]
     last_quarter = range(options.rounds * 3 // 4, options.rounds)

@@ -19,7 +19,7 @@ from games import bundles
 from games.planet_wars.game import GAME
 from games.planet_wars.generator import generate_map
 from games.replays import read_replay
-from ringside.workshop import local_workshop
+from ringside.local.build_host import local_build_host
 from workers.local import LocalBot, Upload, build_bot, play_bots, read_bot
 
 OPPONENTS = ("greedy", "tree", "beam", "rulebook")
@@ -32,7 +32,7 @@ def main() -> int:
     parser.add_argument("--first-seed", type=int, default=10_000)
     options = parser.parse_args()
 
-    workshop, folders = local_workshop(), GAME.house_bots["mimic"].folders
+    workshop, folders = local_build_host(), GAME.house_bots["mimic"].folders
     teacher, *opponents = (build_bot(workshop, read_bot(f"house:{name}", GAME)) for name in ("futures", *OPPONENTS))
     code = {path: content for path, content in bundles.files_in(folders).items() if not path.startswith("book/")}
     sys.path.insert(0, str(folders[-1]))

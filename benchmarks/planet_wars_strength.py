@@ -18,7 +18,7 @@ from scipy.stats import binomtest
 from games.interface import GameMap
 from games.planet_wars.game import GAME
 from games.planet_wars.generator import generate_map
-from ringside.workshop import local_workshop
+from ringside.local.build_host import local_build_host
 from workers.local import build_bot, play_bots, read_bot
 
 
@@ -34,7 +34,7 @@ def main() -> int:
     options = parser.parse_args()
 
     maps = [GameMap(path.stem, GAME.check_map(path.read_text("utf-8"))) for path in options.maps or ()]
-    workshop, met = local_workshop(), True
+    workshop, met = local_build_host(), True
     bot = build_bot(workshop, read_bot(options.bot, GAME))
     for argument in options.opponents:
         opponent = build_bot(workshop, read_bot(argument, GAME))

@@ -27,9 +27,11 @@ REPLAY_BYTES = 5000
 def measure(data: Path, rounds: int) -> tuple[int, float, float]:
     """The matches already stored, then the median milliseconds of a claim and of a report."""
     start_django(data)
-    from orchestrator import lifecycle, planning, worker_api
+    from orchestrator import worker_api
     from orchestrator.access import SYSTEM
     from orchestrator.commands.workers import create_worker_token
+    from orchestrator.competitions import planning
+    from orchestrator.matches import lifecycle
     from orchestrator.models import Stage, Version
 
     season.build(rounds)

@@ -15,7 +15,7 @@ from statistics import fmean, stdev
 from games.interface import GameMap
 from games.robocode.battlefields import Battlefield
 from games.robocode.game import GAME
-from ringside.workshop import local_workshop
+from ringside.local.build_host import local_build_host
 from workers.local import build_bot, play_bots, read_bot
 
 SAMPLES = ["walls", "spinbot", "tracker", "crazy", "ramfire", "corners", "trackfire", "fire", "first"]
@@ -30,7 +30,7 @@ def main() -> int:
     options = parser.parse_args()
 
     names = [*options.robots, *(f"sample-{name}" for name in SAMPLES)][:10]
-    workshop, field = local_workshop(), GameMap("1000x1000", Battlefield(1000, 1000, options.rounds).text)
+    workshop, field = local_build_host(), GameMap("1000x1000", Battlefield(1000, 1000, options.rounds).text)
     bots = [build_bot(workshop, read_bot(f"house:{name}", GAME)) for name in names]
     aps, survived, faults = defaultdict(list), defaultdict(int), defaultdict(int)
     for seed in range(options.first_seed, options.first_seed + options.battles):

@@ -21,9 +21,9 @@ def build(rounds: int, bots: int = 28, seats: int = 2, slug: str = SLUG, name: s
     """Call with Django set up. Results are stored as an import stores them; bots then get owners and versions."""
     from django.db import transaction
 
-    from orchestrator import imported
+    from orchestrator.importing import imported
+    from orchestrator.importing.result_files.played import PlayedGame, PlayedSeat
     from orchestrator.models import Competition, Map, User, Version
-    from orchestrator.result_files.played import PlayedGame, PlayedSeat
 
     if Competition.objects.filter(slug=slug).exists():
         return

@@ -57,9 +57,10 @@ def matches_shown(message: bytes) -> int:
 def commit_results(count: int, per_second: float) -> Arrivals:
     from django.db import transaction
 
-    from orchestrator import announce, imported
+    from orchestrator.importing import imported
+    from orchestrator.importing.result_files.played import PlayedGame, PlayedSeat
+    from orchestrator.infra import notify
     from orchestrator.models import Stage
-    from orchestrator.result_files.played import PlayedGame, PlayedSeat
 
     stage, commits = Stage.objects.get(competition__slug=season.SLUG), []
     played, started = stage.matches.count(), time.monotonic()
@@ -68,7 +69,7 @@ def commit_results(count: int, per_second: float) -> Arrivals:
         seats = (PlayedSeat(f"bot-{number % 14 + 1}", 1), PlayedSeat(f"bot-{number % 13 + 15}", 2))
         with transaction.atomic():
             imported.add(stage, [PlayedGame(0, "", stage.planned_rounds, "vela", seats, 100)])
-            announce.competition_changed(season.SLUG)
+            notify.competition_changed(season.SLUG)
         commits.append((played + number + 1, time.monotonic()))
     return commits
 

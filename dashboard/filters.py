@@ -9,7 +9,7 @@ from dashboard.middleware import Request
 from orchestrator.errors import Invalid
 from orchestrator.reads.competitions import MapName, Player, Scope, latest_scope_with, scope_of
 
-LARGEST = 1_000_000
+MAX_NUMBER = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Control:
         return format_html_join("", '<option value="{}"{}>{}</option>', rows)
 
 
-def number(request: Request, name: str, least: int = 1, most: int = LARGEST) -> int | None:
+def number(request: Request, name: str, least: int = 1, most: int = MAX_NUMBER) -> int | None:
     text = request.GET.get(name, "").strip()
     if not text:
         return None

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from games.interface import InputError
+from games.errors import InputError
 from orchestrator.access import Viewer, viewer_of
 from orchestrator.errors import Forbidden, NotFound, TooMany
 

@@ -6,19 +6,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol
 
+from games.errors import HostFailure as HostFailure
+from games.errors import InputError as InputError
+from games.errors import MissingEngine as MissingEngine
 from games.machine import Machine
-
-
-class InputError(Exception):
-    """Something that a person supplied is wrong. The message names the cause and is shown as it is."""
-
-
-class MissingEngine(InputError):
-    """A game's engine is not installed here. The message has the command that installs it."""
-
-
-class HostFailure(Exception):
-    """A failure of ours (sandbox, disk, referee). The match is played again and no bot is blamed."""
 
 
 class Fault(StrEnum):

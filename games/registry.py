@@ -7,7 +7,8 @@ from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
-from games.interface import Game, InputError
+from games.errors import InputError
+from games.interface import Game
 
 BUILT_IN = {"planet-wars": "games.planet_wars.game", "robocode": "games.robocode.game"}
 ENTRY_POINTS = "ringside.games"

@@ -8,7 +8,8 @@ from typing import Any
 
 import orjson
 
-from games.interface import InputError, Outcome
+from games.errors import InputError
+from games.interface import Outcome
 
 FORMAT = 1
 MAX_BYTES = 512 * 1024 * 1024

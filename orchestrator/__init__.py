@@ -1,1 +1,5 @@
 """The Django app that knows about tournaments."""
+
+import ringside_compat
+
+ringside_compat.install()

@@ -105,7 +105,7 @@ def competition_to_organise(actor: Viewer, slug: str) -> Competition:
 
 
 @dataclass(frozen=True)
-class Sight:
+class CompetitionAccess:
     """One viewer's sight of one competition: everything for its organisers, released rounds for the rest."""
 
     viewer: Viewer
@@ -147,7 +147,7 @@ class Sight:
 
     def snapshots(self, entry: Entry) -> QuerySet[Snapshot]:
         """For the bot's keepers only. A snapshot tells of the round before it, so that round must be released."""
-        if not self.entries(entry.stage).filter(pk=entry.pk, entrant__bot__in=kept_bots(self.viewer)).exists():
+        if not self.entries(entry.stage).filter(pk=entry.pk, entrant__bot__in=readable_bots(self.viewer)).exists():
             return Snapshot.objects.none()
         if self.sees_hidden:
             return entry.snapshots.all()
@@ -158,9 +158,9 @@ class Sight:
         return rows if self.sees_hidden else rows.filter(**{switch: True})
 
 
-def sight_of(viewer: Viewer, slug: str) -> Sight:
+def access_to(viewer: Viewer, slug: str) -> CompetitionAccess:
     competition = one(visible_competitions(viewer), slug=slug)
-    return Sight(viewer, competition, organises(viewer, competition.pk))
+    return CompetitionAccess(viewer, competition, organises(viewer, competition.pk))
 
 
 # Bots
@@ -175,7 +175,7 @@ def own_bots(viewer: Viewer) -> QuerySet[Bot]:
     )
 
 
-def kept_bots(viewer: Viewer) -> QuerySet[Bot]:
+def readable_bots(viewer: Viewer) -> QuerySet[Bot]:
     """The bots whose source, logs and learning files the viewer may read: as an owner, or as an organiser."""
     if viewer.is_admin:
         return Bot.objects.all()
@@ -211,9 +211,9 @@ def visible_matches(viewer: Viewer) -> QuerySet[Match]:
     return Match.objects.filter(
         Q(round__released=True, competition__in=visible_competitions(viewer))
         | Q(competition__in=organised_competitions(viewer))
-        | Q(bot__in=kept_bots(viewer))
+        | Q(bot__in=readable_bots(viewer))
     )
 
 
 def visible_tests(viewer: Viewer) -> QuerySet[StrengthTest]:
-    return StrengthTest.objects.filter(new__bot__in=kept_bots(viewer))
+    return StrengthTest.objects.filter(new__bot__in=readable_bots(viewer))

@@ -4,20 +4,20 @@ A game is installed (see games.registry), or is a folder that a competition file
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
 
 from games import bundles
+from games.errors import InputError
 from games.folder.loading import game_files, load_game
-from games.interface import Game, InputError
+from games.interface import Game
 from games.registry import BUILT_IN, configured_games, installed_game, installed_games, is_packaged
 from workers.contract import GameRef, digest_of
 
-from . import storage
 from .errors import Invalid
+from .infra import storage
 from .models import GameBundle
 
 
@@ -34,7 +34,20 @@ def all_games() -> list[Game]:
     return [*installed_games(), *(game_named(slug) for slug in stored if not _is_installed(slug))]
 
 
-def keep_game(game: Game) -> None:
+def known_game(slug: str) -> Game | None:
+    """Results can be imported for a game that is not installed."""
+    try:
+        return game_named(slug)
+    except InputError:
+        return None
+
+
+def game_title(slug: str) -> str:
+    game = known_game(slug)
+    return game.title if game else slug.replace("-", " ").title()
+
+
+def store_game(game: Game) -> None:
     """Make a game from a folder known to the site. It replaces any earlier one of its slug, from the next match on."""
     if game.folder is None:
         return
@@ -55,28 +68,22 @@ def game_ref(slug: str) -> GameRef:
 
 
 def match_needs(game: str, languages: Iterable[str]) -> str:
-    known = _known(game)
+    known = known_game(game)
     own = f"language:{known.referee_language}" if known and known.folder else f"game:{game}"
     return ",".join(sorted({own, *(f"language:{language}" for language in languages)}))
 
 
 def build_needs(game: str, language: str) -> str:
     """Only workers open archives, so an upload's language is unknown until one has looked."""
-    if (known := _known(game)) and not known.folder and (known.engine or game not in BUILT_IN):
+    if (known := known_game(game)) and not known.folder and (known.engine or game not in BUILT_IN):
         return match_needs(game, filter(None, [language]))
     return f"language:{language}" if language else ""
 
 
 def advice_for(needs: str) -> str:
     """How to install the engine that this work needs, if it needs one."""
-    games = (_known(need.removeprefix("game:")) for need in needs.split(",") if need.startswith("game:"))
+    games = (known_game(need.removeprefix("game:")) for need in needs.split(",") if need.startswith("game:"))
     return next((game.engine.advice for game in games if game and game.engine), "")
-
-
-def _known(slug: str) -> Game | None:
-    with suppress(InputError):
-        return game_named(slug)
-    return None
 
 
 def _is_installed(slug: str) -> bool:

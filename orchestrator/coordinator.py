@@ -12,21 +12,26 @@ from celery import Celery
 from django.conf import settings
 from django.db import connection
 
-from . import health, lifecycle, pruning, stages, strength, trials, versions
+from orchestrator.bots import builds
+
+from .bots import strength, trials
+from .competitions import stages
+from .infra import health
+from .matches import lifecycle, pruning
+from .matches.offers import PASSES_AHEAD, Offers, Send
 from .models import Stage
-from .offers import PASSES_AHEAD, Offers, Send
 
 log = logging.getLogger(__name__)
 
 PAUSE = 0.2
-PASSES_A_CHORE = 5
+PASSES_PER_TIMED_STEP = 5
 """What goes by the clock is looked at on every fifth pass; what keeps slots fed, on every pass."""
 COMPLAINT_SECONDS = 30
 
 
 def steps(offers: Offers, with_chores: bool) -> list[Callable[[], None]]:
     in_play = stages.stages_in_play()
-    chores = [lifecycle.expire_leases, versions.expire_leases, stages.start_due, pruning.prune]
+    chores = [lifecycle.expire_leases, builds.expire_leases, stages.start_due, pruning.prune]
     return [
         *(chores if with_chores else []),
         trials.advance_trials,
@@ -58,7 +63,7 @@ def run_forever(stop: threading.Event) -> None:
         try:
             # On a full disk no lease expires either: results wait on their workers.
             if not (problem := health.disk_problem()):
-                tick(offers, with_chores=next(passes) % PASSES_A_CHORE == 0)
+                tick(offers, with_chores=next(passes) % PASSES_PER_TIMED_STEP == 0)
         except Exception as error:
             problem, cause = "The coordinator could not finish a pass, and will keep trying.", error
             connection.close()

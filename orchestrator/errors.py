@@ -1,6 +1,6 @@
 """Why a command or a read was refused. Each message is written to be shown as it is."""
 
-from games.interface import InputError
+from games.errors import InputError
 
 
 class Invalid(InputError):

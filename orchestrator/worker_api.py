@@ -17,17 +17,19 @@ from django.db import DatabaseError, InterfaceError, connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from orchestrator.bots import builds
 from workers import contract
 from workers.contract import BuildProgress, BuildReport, Failure, Hello, MatchReport, Message, open_parcel
 
-from . import health, leases, lifecycle, prepared, storage, versions
-from .leases import StaleAttempt
+from .infra import health, prepared, storage
+from .matches import leases, lifecycle
+from .matches.leases import StaleAttempt
 from .models import Attempt, Worker, WorkerToken
 from .models.identifiers import hash_secret
 
 log = logging.getLogger(__name__)
 
-LARGEST_BODY = 1024 * contract.MB
+MAX_BODY_BYTES = 1024 * contract.MB
 SMALL_BODY = 256 * 1024
 """A body up to this size is read before its token is checked, which saves a trip to the thread pool."""
 
@@ -69,14 +71,12 @@ ROUTES: Mapping[str, Handler] = {
     "POST attempts/renew": lambda worker, key, _: leases.renew(Attempt, worker, key),
     "POST attempts/report": lambda worker, key, body: lifecycle.report(worker, key, *open_parcel(MatchReport, body)),
     "POST attempts/fail": lambda worker, key, body: lifecycle.fail(worker, key, *_failure(body)),
-    "POST builds/claim": lambda worker, key, _: _claim(versions.claim, worker, key),
-    "POST build-attempts/renew": lambda worker, key, body: versions.progress(
+    "POST builds/claim": lambda worker, key, _: _claim(builds.claim, worker, key),
+    "POST build-attempts/renew": lambda worker, key, body: builds.progress(
         worker, key, BuildProgress.model_validate_json(body).log
     ),
-    "POST build-attempts/report": lambda worker, key, body: versions.report(
-        worker, key, *open_parcel(BuildReport, body)
-    ),
-    "POST build-attempts/fail": lambda worker, key, body: versions.fail(worker, key, *_failure(body)),
+    "POST build-attempts/report": lambda worker, key, body: builds.report(worker, key, *open_parcel(BuildReport, body)),
+    "POST build-attempts/fail": lambda worker, key, body: builds.fail(worker, key, *_failure(body)),
     "GET files": _file,
 }
 PATH = re.compile(r"([a-z-]+)(?:/(\w+)(/[a-z]+)?)?", re.ASCII)
@@ -142,8 +142,8 @@ async def application(
         was_small = len(body) <= SMALL_BODY
         body += message["body"]
         more = message.get("more_body", False)
-        if len(body) > LARGEST_BODY:
-            refusal = _error(413, f"A report may be at most {LARGEST_BODY // contract.MB} MB.")
+        if len(body) > MAX_BODY_BYTES:
+            refusal = _error(413, f"A report may be at most {MAX_BODY_BYTES // contract.MB} MB.")
         elif was_small and len(body) > SMALL_BODY and not await loop.run_in_executor(_threads(), _worker, secret, name):
             refusal = _error(401, "This worker's token is unknown or revoked.")
     status, content = refusal or await loop.run_in_executor(

@@ -9,7 +9,7 @@ from channels.security.websocket import AllowedHostsOriginValidator
 from channels.sessions import SessionMiddlewareStack
 from django.core.wsgi import get_wsgi_application
 
-from ringside.page_threads import on_threads
+from ringside.web.wsgi_bridge import on_threads
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ringside.settings")
 pages = on_threads(get_wsgi_application())

@@ -7,8 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 
-from games.interface import InputError
-from ringside import data_folder, environment
+from games.errors import InputError
+from ringside.config import data_folder, environment
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
@@ -84,7 +84,7 @@ if S3_BUCKET := environment.text("RINGSIDE_S3_BUCKET"):
         "location": environment.text("RINGSIDE_S3_PREFIX").strip("/"),
     }
     STORAGES["default"] = {
-        "BACKEND": "ringside.bucket.Bucket",
+        "BACKEND": "ringside.config.bucket.Bucket",
         "OPTIONS": {"bucket_name": S3_BUCKET} | {name: value for name, value in _options.items() if value},
     }
 
@@ -113,7 +113,7 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
-    "ringside.monitoring.MonitoringMiddleware",
+    "ringside.web.monitoring.MonitoringMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",

@@ -7,11 +7,13 @@ from django.utils import timezone
 
 from games.interface import GameMap
 from games.registry import find_game
-from orchestrator import coordinator, lifecycle, versions
+from orchestrator import coordinator
 from orchestrator.access import SYSTEM, viewer_of
+from orchestrator.bots import builds, versions
 from orchestrator.commands import bots, competitions, entering, stages
+from orchestrator.matches import lifecycle
+from orchestrator.matches.offers import Offers
 from orchestrator.models import Bot, Competition, Match, Stage, User, Version, Worker, WorkerToken
-from orchestrator.offers import Offers
 from workers.contract import BuildReport, MatchReport, Program, SeatReport, digest_of, queue_for
 
 ABILITIES = {"game:planet-wars": "1", "language:python": "3"}
@@ -38,12 +40,12 @@ def tick():
 
 def build(version, language="python", worker=None):
     worker = worker or make_worker()
-    order = versions.claim(worker, version.public_id)
+    order = builds.claim(worker, version.public_id)
     artifact = version.source.encode()
     program = Program(
         artifact=digest_of(artifact), language=language, runtime="Python 3", command="python3 MyBot.py", launch={}
     )
-    versions.report(worker, order.attempt, BuildReport(status="built", program=program), {program.artifact: artifact})
+    builds.report(worker, order.attempt, BuildReport(status="built", program=program), {program.artifact: artifact})
 
 
 def make_ready():

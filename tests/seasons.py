@@ -6,11 +6,11 @@ import random
 from itertools import combinations
 
 from games.interface import Fault
-from orchestrator import imported
 from orchestrator.access import VISITOR
+from orchestrator.importing import imported
+from orchestrator.importing.result_files.played import PlayedGame, PlayedSeat
 from orchestrator.models import Competition
 from orchestrator.reads.competitions import scope_of
-from orchestrator.result_files.played import PlayedGame, PlayedSeat
 
 NAMES = ("ann", "ben", "cat", "dan")
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import platformdirs
 
-from games.interface import HostFailure, InputError
-from workers.node import Settings, serve
+from games.errors import HostFailure, InputError
 from workers.sandbox.cores import core_count
 from workers.sandbox.host import NoSandbox
+from workers.service.celery_app import Settings, serve
 
 
 def main() -> int:

@@ -11,12 +11,12 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from games.interface import HostFailure
+from games.errors import HostFailure
 from workers.contract import MB, digest_of
 
 Fetch = Callable[[str], bytes]
 """Gets a file that the cache lacks, by its digest."""
-MOST_BYTES = 4096 * MB
+MAX_BYTES = 4096 * MB
 IN_USE_SECONDS = {"files": 600, "notes": 600, "trees": 3 * 3600, "temporary": 3 * 3600}
 """What was used this recently is never removed. A folder is needed for a whole match, a file only as it starts."""
 DAY = 24 * 3600
@@ -126,7 +126,7 @@ class Cache:
     def remember(self, key: str, content: bytes) -> None:
         self._write(self.root / "notes" / digest_of(key.encode()), content)
 
-    def prune(self, most_bytes: int = MOST_BYTES) -> None:
+    def prune(self, most_bytes: int = MAX_BYTES) -> None:
         """Remove what was used longest ago until the rest fits."""
         entries = []
         for kind in IN_USE_SECONDS:

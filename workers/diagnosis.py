@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from workers.building.build_host import BuildHost, Toolchain
 from workers.contract import MB, Limits
-from workers.herald import disk_problem
 from workers.sandbox.bubblewrap import Confinement
 from workers.sandbox.cores import core_count
-from workers.workshop import Toolchain, Workshop
+from workers.service.heartbeat import disk_problem
 
 APPARMOR = """\
 sudo tee /etc/apparmor.d/ringside-bwrap <<'END'
@@ -74,7 +74,7 @@ def why_no_sandbox(error: str, bwrap: str, root: Path = Path("/")) -> Finding:
     return problem("", f"Find out what stops this from succeeding: {bwrap} --unshare-all --ro-bind / / true")
 
 
-def examine(workshop: Workshop) -> Iterator[Finding]:
+def examine(workshop: BuildHost) -> Iterator[Finding]:
     assert workshop.host.means, "a host with no sandbox is explained by why_no_sandbox"
     yield Finding("Sandbox", "ok", workshop.host.isolation)
     yield from _guards(workshop.host.means)

@@ -7,20 +7,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from games import bundles
-from games.interface import Game, GameMap, InputError
+from games.errors import InputError
+from games.interface import Game, GameMap
 from games.names import handle_for
 from games.seeds import seat_seed
-from workers.archives import folders_of
+from workers.building.archives import folders_of
+from workers.building.build_host import BuildHost, user_cache
+from workers.building.packing import DEFAULT_LIMITS, HOUSE, Upload, read_upload
 from workers.cache import cached_only
 from workers.contract import MB, GameRef, Limits, MatchOrder, Program, SeatOrder
-from workers.engines import build_for
 from workers.logs import printable
-from workers.packing import DEFAULT_LIMITS, HOUSE, Upload, read_upload
-from workers.runner import Played, play_match
+from workers.playing.games import build_for
+from workers.playing.runner import Played, play_match
 from workers.sandbox.host import UNSANDBOXED, find_host
-from workers.workshop import Workshop, user_cache
 
-MOST_WARNINGS = 10
+MAX_WARNINGS = 10
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class LocalBot:
 
     @property
     def warnings(self) -> list[str]:
-        return [line for line in self.log.splitlines() if re.search(r"(?i)warning[^ ]*: ", line)][:MOST_WARNINGS]
+        return [line for line in self.log.splitlines() if re.search(r"(?i)warning[^ ]*: ", line)][:MAX_WARNINGS]
 
 
 def read_bot(argument: str, game: Game, base: Path = Path(), limits: Limits = DEFAULT_LIMITS) -> Upload:
@@ -53,12 +54,12 @@ def upload_of(argument: str, game: Game, base: Path = Path(), limits: Limits = D
     return read_upload(argument, base, limits)
 
 
-def open_workshop(bwrap: str | None = None, sandbox: bool = True) -> Workshop:
+def open_build_host(bwrap: str | None = None, sandbox: bool = True) -> BuildHost:
     """Raises NoSandbox. Pass `sandbox=False` only when the user has asked for that."""
-    return Workshop(find_host(bwrap) if sandbox else UNSANDBOXED, user_cache())
+    return BuildHost(find_host(bwrap) if sandbox else UNSANDBOXED, user_cache())
 
 
-def build_bot(workshop: Workshop, upload: Upload, limits: Limits = DEFAULT_LIMITS) -> LocalBot:
+def build_bot(workshop: BuildHost, upload: Upload, limits: Limits = DEFAULT_LIMITS) -> LocalBot:
     """Raises InputError, with the build's log."""
     report = build_for(workshop, upload.engine, upload.content, upload.filename, limits)
     if report.program is None:
@@ -86,7 +87,7 @@ def learning_folders(top: Path, names: Sequence[str]) -> list[Path]:
 
 
 def play_bots(
-    workshop: Workshop,
+    workshop: BuildHost,
     game: Game,
     bots: Sequence[LocalBot],
     game_map: GameMap,

@@ -7,7 +7,7 @@ from pydantic import AliasPath, Field
 
 from dashboard.api.competitions import Competition, Progress
 from dashboard.api.matches import MatchLine
-from dashboard.api.shapes import LARGEST, Handle, MapName, Round, Shape, StageNumber, query
+from dashboard.api.shapes import MAX_NUMBER, Handle, MapName, Round, Shape, StageNumber, query
 from dashboard.middleware import Request
 from orchestrator.access import Viewer
 from orchestrator.reads import breakdowns, competitions, curves, feed, matches
@@ -174,7 +174,7 @@ def get_curves(
     stage: StageNumber = None,
     form: Form = Form.CUMULATIVE,
     window: Annotated[
-        int | None, query("Of a rolling curve. By default, a cycle of the maps.", ge=1, le=LARGEST)
+        int | None, query("Of a rolling curve. By default, a cycle of the maps.", ge=1, le=MAX_NUMBER)
     ] = None,
     bot: Handle = "",
     opponent: Handle = "",

@@ -28,8 +28,8 @@ from dashboard.api.shapes import (
 )
 from dashboard.downloads import attachment
 from dashboard.middleware import Request
+from orchestrator.commands import bot_settings
 from orchestrator.commands import bots as commands
-from orchestrator.commands import upkeep
 from orchestrator.errors import Invalid
 from orchestrator.reads import bots, listings
 from workers.contract import MB
@@ -153,17 +153,17 @@ def change_bot(request: Request, bot_id: str, body: BotChanges) -> Any:
         "team": bot.team_id,
     }
     with transaction.atomic():
-        upkeep.change_bot(
+        bot_settings.change_bot(
             request.viewer, bot_id, **settings | body.model_dump(exclude_none=True, exclude={"current_version"})
         )
         if body.current_version:
-            upkeep.select_version(request.viewer, bot_id, body.current_version)
+            bot_settings.select_version(request.viewer, bot_id, body.current_version)
     return get_bot(request, bot_id)
 
 
 @router.post("/bots/{slug:bot_id}/retire", response={204: None}, auth=SIGNED_IN, summary="Retire a bot for good")
 def retire_bot(request: Request, bot_id: str) -> None:
-    upkeep.retire_bot(request.viewer, bot_id)
+    bot_settings.retire_bot(request.viewer, bot_id)
 
 
 @router.get("/bots/{slug:bot_id}/versions", response=Page[VersionLine], summary="Its versions, newest first")

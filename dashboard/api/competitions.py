@@ -12,7 +12,7 @@ from dashboard.api.shapes import Cursor, Form, Limit, Name, Page, Shape, StageNu
 from dashboard.middleware import Request
 from orchestrator.commands import entering, membership
 from orchestrator.reads import competitions, listings, rules
-from orchestrator.reads.entering import entry_desk
+from orchestrator.reads.entering import entry_overview
 from orchestrator.reads.progress import progress
 from workers.contract import Limits
 
@@ -172,7 +172,7 @@ def join(request: Request, slug: str, body: JoinCode) -> None:
     "/competitions/{slug:slug}/entries", response=OwnEntries, auth=SIGNED_IN, summary="Which of your versions play"
 )
 def list_own_entries(request: Request, slug: str) -> Any:
-    return entry_desk(request.viewer, slug)
+    return entry_overview(request.viewer, slug)
 
 
 @router.put("/competitions/{slug:slug}/entries/{slug:bot_id}", response={204: None}, auth=SIGNED_IN, summary="Enter")

@@ -12,7 +12,7 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja.errors import HttpError, ValidationError
 
 from dashboard.api.shapes import Shape
-from games.interface import InputError
+from games.errors import InputError
 from orchestrator.errors import Forbidden, NotFound, TooMany
 
 log = logging.getLogger(__name__)

@@ -61,14 +61,14 @@ class Settings(Shape):
 
 class NewMap(Form):
     name: Name
-    text: Annotated[str, Field(max_length=setup.LARGEST_MAP)]
+    text: Annotated[str, Field(max_length=setup.MAX_MAP_BYTES)]
 
 
 class NewMaps(Form):
-    bundled: list[Name] = Field([], max_length=competitions.MOST_MAPS)
+    bundled: list[Name] = Field([], max_length=competitions.MAX_MAPS)
     """The game's own, by name."""
-    generated: int = Field(0, ge=0, le=setup.MOST_GENERATED)
-    maps: list[NewMap] = Field([], max_length=competitions.MOST_MAPS)
+    generated: int = Field(0, ge=0, le=setup.MAX_GENERATED)
+    maps: list[NewMap] = Field([], max_length=competitions.MAX_MAPS)
 
 
 class MapRow(Shape):

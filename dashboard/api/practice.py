@@ -13,14 +13,14 @@ from dashboard.api.matches import SeatLine
 from dashboard.api.shapes import Cursor, Fault, Form, Limit, Name, Page, Positive, Shape, link, page_of
 from dashboard.middleware import Request
 from orchestrator.commands import practice as commands
-from orchestrator.commands.strength import MOST_GAMES, USUAL_GAMES, start_test, stop_test
+from orchestrator.commands.strength import MAX_GAMES, USUAL_GAMES, start_test, stop_test
 from orchestrator.reads import practice, strength
-from orchestrator.stats.sprt import WIDEST_BOUND, Bounds
+from orchestrator.stats.sprt import MAX_BOUND, Bounds
 
 router = Router(tags=["Practice"], auth=SIGNED_IN)
 
 OPPONENT = "`self`, `house:NAME`, the id of a public bot or of your own, or `ID@NUMBER` for a version of your own."
-Elo = Annotated[float, Field(ge=-WIDEST_BOUND, le=WIDEST_BOUND)]
+Elo = Annotated[float, Field(ge=-MAX_BOUND, le=MAX_BOUND)]
 
 
 class NewPractice(Form):
@@ -32,7 +32,7 @@ class NewPractice(Form):
     seats: Positive | None = None
     """Opponents repeat to fill them."""
     seed: Annotated[int, Field(ge=0, le=2**52)] | None = None
-    matches: int = Field(1, ge=1, le=commands.MOST_WAITING)
+    matches: int = Field(1, ge=1, le=commands.MAX_WAITING)
     """Each takes the next seed and seat."""
 
 
@@ -78,7 +78,7 @@ class NewTest(Form):
     """The candidate. By default, the one that plays."""
     elo0: Elo = Bounds().elo0
     elo1: Elo = Bounds().elo1
-    max_games: int = Field(USUAL_GAMES, ge=2, le=MOST_GAMES)
+    max_games: int = Field(USUAL_GAMES, ge=2, le=MAX_GAMES)
 
 
 class Side(Shape):

@@ -12,7 +12,7 @@ from dashboard.middleware import Request
 from orchestrator.commands import rulings as commands
 from orchestrator.errors import Invalid
 from orchestrator.reads import rulings
-from orchestrator.rulings import MatchFilter
+from orchestrator.reads.rulings import MatchFilter
 
 router = Router(tags=["Rulings"], auth=SIGNED_IN)
 

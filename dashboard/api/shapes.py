@@ -9,14 +9,14 @@ from ninja import Path, Query
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 Item = TypeVar("Item")
-LARGEST = 1_000_000
+MAX_NUMBER = 1_000_000
 # PostgreSQL cannot store or compare a NUL.
 NO_NUL = r"^[^\x00]*$"
 
 Name = Annotated[str, Field(max_length=200, pattern=NO_NUL)]
 Prose = Annotated[str, Field(max_length=100_000, pattern=NO_NUL)]
-Positive = Annotated[int, Field(ge=1, le=LARGEST)]
-Number = Annotated[int, Path(ge=1, le=LARGEST)]
+Positive = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
+Number = Annotated[int, Path(ge=1, le=MAX_NUMBER)]
 Fault = Annotated[Literal["timeout", "crash", "illegal", "memory"] | None, BeforeValidator(lambda fault: fault or None)]
 
 
@@ -26,8 +26,8 @@ def query(description: str, **rules: Any) -> Any:
 
 Cursor = Annotated[str, query("The `cursor` of the page before.", max_length=100, pattern=r"^[A-Za-z0-9_-]*$")]
 Limit = Annotated[int, query("The most items on a page.", ge=1, le=500)]
-StageNumber = Annotated[int | None, query("By default, the latest that has begun.", ge=1, le=LARGEST)]
-Round = Annotated[int | None, query("A round's number, from 1.", ge=1, le=LARGEST)]
+StageNumber = Annotated[int | None, query("By default, the latest that has begun.", ge=1, le=MAX_NUMBER)]
+Round = Annotated[int | None, query("A round's number, from 1.", ge=1, le=MAX_NUMBER)]
 Handle = Annotated[str, query("A bot's handle; HANDLE@3 is its version 3 alone.", max_length=200)]
 MapName = Annotated[str, query("Only this map, by name.", max_length=200)]
 

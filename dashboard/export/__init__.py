@@ -18,7 +18,7 @@ from dashboard.export import scripts
 from dashboard.export.addresses import Address, Addresses
 from dashboard.export.markup import standalone
 from dashboard.middleware import Request
-from games.interface import InputError
+from games.errors import InputError
 from orchestrator.access import Viewer
 from orchestrator.reads.competitions import header
 from orchestrator.reads.exports import spectator_of

@@ -1,11 +1,11 @@
 from django import forms
 
-from orchestrator.commands.keeping import MOST_DAYS
+from orchestrator.commands.archiving import MAX_DAYS
 
 
 def _days(label: str) -> forms.IntegerField:
     widget = forms.NumberInput(attrs={"placeholder": "For ever"})
-    return forms.IntegerField(label=label, min_value=1, max_value=MOST_DAYS, required=False, widget=widget)
+    return forms.IntegerField(label=label, min_value=1, max_value=MAX_DAYS, required=False, widget=widget)
 
 
 class PruningForm(forms.Form):

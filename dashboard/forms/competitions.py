@@ -4,8 +4,8 @@ from django import forms
 
 from dashboard.forms.files import ManyFilesField
 from games.interface import GameMap
-from orchestrator.commands.setup import MOST_GENERATED, gather_maps
-from orchestrator.commands.stages import MOST_ROUNDS, StageSettings
+from orchestrator.commands.setup import MAX_GENERATED, gather_maps
+from orchestrator.commands.stages import MAX_ROUNDS, StageSettings
 from orchestrator.reads.kits import GameKit
 from workers.contract import Limits
 
@@ -48,7 +48,7 @@ class MapsForm(forms.Form):
             self.fields["generated"] = forms.IntegerField(
                 label="Fresh maps to generate",
                 min_value=0,
-                max_value=MOST_GENERATED,
+                max_value=MAX_GENERATED,
                 required=False,
                 help_text="Nobody has seen these, so no bot is tuned to them.",
             )
@@ -70,7 +70,7 @@ class FirstStageForm(forms.Form):
     )
     rounds = forms.IntegerField(
         min_value=1,
-        max_value=MOST_ROUNDS,
+        max_value=MAX_ROUNDS,
         required=False,
         help_text="Without a number, a round robin plays each map twice, and a ladder goes on until you stop it.",
     )

@@ -1,18 +1,18 @@
 from django import forms
 
-from orchestrator.result_files import LARGEST_MB
+from orchestrator.commands.importing import MAX_MB
 from workers.contract import MB
 
 
 class ResultsFileForm(forms.Form):
     file = forms.FileField(
         label="Results file",
-        help_text=f"detailed_results.txt, detailed_results_json.js or CSV; gzipped or not; up to {LARGEST_MB} MB.",
+        help_text=f"detailed_results.txt, detailed_results_json.js or CSV; gzipped or not; up to {MAX_MB} MB.",
     )
 
     def clean_file(self) -> bytes:
         # One byte more than the limit is enough for the file to be refused.
-        return bytes(self.cleaned_data["file"].read(LARGEST_MB * MB + 1))
+        return bytes(self.cleaned_data["file"].read(MAX_MB * MB + 1))
 
 
 class FirstImportForm(ResultsFileForm):

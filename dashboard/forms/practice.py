@@ -4,11 +4,11 @@ from typing import Any
 
 from django import forms
 
-from orchestrator.commands.practice import GENERATED, MOST_WAITING
-from orchestrator.commands.strength import MOST_GAMES, USUAL_GAMES
+from orchestrator.commands.practice import GENERATED, MAX_WAITING
+from orchestrator.commands.strength import MAX_GAMES, USUAL_GAMES
 from orchestrator.reads.bots import BotDetail
 from orchestrator.reads.practice import Choices
-from orchestrator.stats.sprt import WIDEST_BOUND, Bounds
+from orchestrator.stats.sprt import MAX_BOUND, Bounds
 
 
 class SparringForm(forms.Form):
@@ -38,7 +38,7 @@ class PracticeForm(SparringForm):
         required=False, help_text="Optional. Opponents repeat to fill them. Copies of itself make a full battle."
     )
     map = forms.ChoiceField(required=False)
-    matches = forms.IntegerField(min_value=1, max_value=MOST_WAITING, initial=1, help_text="Seats change each time.")
+    matches = forms.IntegerField(min_value=1, max_value=MAX_WAITING, initial=1, help_text="Seats change each time.")
     seed = forms.IntegerField(required=False, min_value=0, max_value=2**52, help_text="Optional. Repeats a match.")
 
     def __init__(self, *arguments: Any, choices: Choices, **options: Any) -> None:
@@ -58,11 +58,11 @@ class StrengthForm(SparringForm):
     elo1 = forms.IntegerField(
         label="Smallest gain to detect, in Elo",
         min_value=1,
-        max_value=WIDEST_BOUND,
+        max_value=MAX_BOUND,
         initial=round(Bounds().elo1),
         help_text="50 Elo is a 57% score. Half the gain takes four times the games.",
     )
-    max_games = forms.IntegerField(label="Most games", min_value=2, max_value=MOST_GAMES, initial=USUAL_GAMES)
+    max_games = forms.IntegerField(label="Most games", min_value=2, max_value=MAX_GAMES, initial=USUAL_GAMES)
 
     def __init__(self, *arguments: Any, choices: Choices, **options: Any) -> None:
         super().__init__(*arguments, choices=choices, **options)

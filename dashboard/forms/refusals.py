@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.forms import BaseForm
 from django.http import HttpRequest
 
-from games.interface import InputError
+from games.errors import InputError
 from orchestrator.errors import Forbidden, NotFound
 
 

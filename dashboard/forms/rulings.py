@@ -2,8 +2,7 @@ from typing import Any
 
 from django import forms
 
-from orchestrator.reads.rulings import Choices
-from orchestrator.rulings import LONGEST_REASON, OUR_FAILURE, MatchFilter
+from orchestrator.reads.rulings import MAX_REASON_LENGTH, OUR_FAILURE, Choices, MatchFilter
 
 FAULTS = [
     (OUR_FAILURE, "Could not be played"),
@@ -35,7 +34,7 @@ class RulingForm(forms.Form):
 
 class ReasonForm(forms.Form):
     reason = forms.CharField(
-        max_length=LONGEST_REASON,
+        max_length=MAX_REASON_LENGTH,
         widget=forms.Textarea(attrs={"rows": 2}),
         help_text="It goes on record, for the organisers to see.",
     )

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from orchestrator.commands.stages import MOST_ROUNDS, StageSettings
+from orchestrator.commands.stages import MAX_ROUNDS, StageSettings
 from orchestrator.reads.stages import Seats
 
 FORMATS = [
@@ -44,7 +44,7 @@ class StageForm(TimesForm):
     name = forms.CharField(max_length=100, required=False, help_text="Empty: named after its format.")
     rounds = forms.IntegerField(
         min_value=1,
-        max_value=MOST_ROUNDS,
+        max_value=MAX_ROUNDS,
         required=False,
         help_text="Empty: each map twice, or a ladder that goes on until it closes.",
     )
@@ -86,4 +86,4 @@ class StageForm(TimesForm):
 
 
 class LengthForm(forms.Form):
-    rounds = forms.IntegerField(label="Rounds in all", min_value=1, max_value=MOST_ROUNDS)
+    rounds = forms.IntegerField(label="Rounds in all", min_value=1, max_value=MAX_ROUNDS)

@@ -14,13 +14,13 @@ from channels.db import database_sync_to_async
 from channels.layers import get_channel_layer
 from redis import RedisError
 
-from games.interface import InputError
+from games.errors import InputError
 from orchestrator.access import Viewer
 from orchestrator.reads.competitions import Audience, audience_of
 
 log = logging.getLogger(__name__)
 
-SHORTEST_REST = 0.32
+MIN_REST_SECONDS = 0.32
 REFRESH_SECONDS = 15.0
 """A view is rendered this often unasked: Redis may lose a notice, and a silent socket looks dead."""
 RENDERING_SHARE = 0.3
@@ -165,9 +165,9 @@ class Hub:
                 for wake in feed.watchers:
                     wake.set()
             costs.append(cost)
-            await asyncio.sleep(max(SHORTEST_REST, fmean(costs) / self._share(feed)) - (time.monotonic() - started))
+            await asyncio.sleep(max(MIN_REST_SECONDS, fmean(costs) / self._share(feed)) - (time.monotonic() - started))
             with suppress(TimeoutError):
-                async with asyncio.timeout(max(SHORTEST_REST, told + REFRESH_SECONDS - time.monotonic())):
+                async with asyncio.timeout(max(MIN_REST_SECONDS, told + REFRESH_SECONDS - time.monotonic())):
                     await feed.stale.wait()
 
     def _share(self, feed: Feed) -> float:

@@ -10,7 +10,7 @@ from django.contrib.auth import get_user
 from django.http import HttpRequest
 
 from dashboard.live.hub import Source, hub
-from games.interface import InputError
+from games.errors import InputError
 from orchestrator.access import VISITOR, Viewer, viewer_of
 from orchestrator.reads.competitions import Audience
 

@@ -8,13 +8,13 @@ from django import template
 
 register = template.Library()
 
-MOST_BARS = 200
+MAX_BARS = 200
 
 
 @register.inclusion_tag("bots/timing.html")
 def timing(turn_ms: Sequence[float], limit_seconds: float | None) -> dict[str, Any]:
     """In a long game a bar stands for several turns, and shows the slowest of them."""
-    stride = -(-len(turn_ms) // MOST_BARS)
+    stride = -(-len(turn_ms) // MAX_BARS)
     bars = [max(turn_ms[start : start + stride]) for start in range(0, len(turn_ms), stride)]
     longest, limit = max(bars), 1000 * (limit_seconds or 0)
     # Drawn against a limit that it is nowhere near, a quick bot would be a flat line.

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from dashboard.views import bracket, keeping, marks, operations, rulings, stages
+from dashboard.views import archiving, bracket, marks, operations, rulings, stages
 
 pages = [
     path("stages/", stages.listing, name="manage-stages"),
@@ -19,11 +19,11 @@ pages = [
     path("rulings/<slug:ruling_id>/undo/", rulings.undo, name="manage-ruling-undo"),
     path("operations/", operations.of_competition, name="manage-operations"),
     path("operations/pause/", operations.pause, name="manage-pause"),
-    path("archive/", keeping.page, name="manage-archive"),
+    path("archive/", archiving.page, name="manage-archive"),
     path("marks.csv", marks.download, name="manage-marks"),
-    path("archive/set/", keeping.set_archived, name="manage-set-archived"),
-    path("archive/pruning/", keeping.pruning, name="manage-pruning"),
-    path("archive/clone/", keeping.clone, name="manage-clone"),
+    path("archive/set/", archiving.set_archived, name="manage-set-archived"),
+    path("archive/pruning/", archiving.pruning, name="manage-pruning"),
+    path("archive/clone/", archiving.clone, name="manage-clone"),
 ]
 
 urlpatterns = [

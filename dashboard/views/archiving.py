@@ -7,11 +7,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from dashboard.forms.keeping import CloneForm, PruningForm
+from dashboard.forms.archiving import CloneForm, PruningForm
 from dashboard.forms.refusals import shown_as_message, shown_on
 from dashboard.middleware import Request
-from orchestrator.commands import keeping
-from orchestrator.reads import keeping as reads
+from orchestrator.commands import archiving
+from orchestrator.reads import archiving as reads
 from orchestrator.reads.competitions import header
 
 
@@ -23,7 +23,7 @@ def page(request: Request, slug: str) -> HttpResponse:
 def set_archived(request: Request, slug: str) -> HttpResponse:
     archived = request.POST.get("archived") == "yes"
     with shown_as_message(request, "The competition is archived." if archived else "The competition is open again."):
-        keeping.set_archived(request.viewer, slug, archived)
+        archiving.set_archived(request.viewer, slug, archived)
     return redirect("manage-archive", slug)
 
 
@@ -38,7 +38,7 @@ def pruning(request: Request, slug: str) -> HttpResponse:
     if (replays or logs) and request.POST.get("confirmed") != policy:
         return _page(request, slug, pruning=form, due={"replays": replays, "logs": logs, "policy": policy})
     with shown_as_message(request, "The policy is saved."):
-        keeping.set_pruning(request.viewer, slug, **form.cleaned_data)
+        archiving.set_pruning(request.viewer, slug, **form.cleaned_data)
     return redirect("manage-archive", slug)
 
 
@@ -48,14 +48,14 @@ def clone(request: Request, slug: str) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             chosen = form.cleaned_data | {"new_slug": form.cleaned_data["new_slug"].lower()}
-            new_slug = keeping.clone(request.viewer, slug, **chosen)
+            new_slug = archiving.clone(request.viewer, slug, **chosen)
             messages.success(request, "This is the copy. Give its stages their dates.")
             return redirect("manage-stages", new_slug)
     return _page(request, slug, clone=form)
 
 
 def _page(request: Request, slug: str, **changed: object) -> HttpResponse:
-    current = reads.keeping(request.viewer, slug)
+    current = reads.archive_settings(request.viewer, slug)
     context = {
         "competition": header(request.viewer, slug),
         "keeping": current,

@@ -13,7 +13,7 @@ from dashboard.forms.refusals import posted, shown_as_message, shown_on
 from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.access import Viewer
-from orchestrator.commands import upkeep
+from orchestrator.commands import bot_settings
 from orchestrator.commands.bots import create_bot, upload_version
 from orchestrator.errors import Forbidden
 from orchestrator.reads import bots as reads
@@ -76,7 +76,7 @@ def source(request: Request, bot_id: str, number: int) -> HttpResponse:
 @require_POST
 def select_version(request: Request, bot_id: str, number: int) -> HttpResponse:
     with shown_as_message(request, f"Version {number} plays from now on, wherever no other is already pinned."):
-        upkeep.select_version(request.viewer, bot_id, number)
+        bot_settings.select_version(request.viewer, bot_id, number)
     return redirect("bot-versions", bot_id)
 
 
@@ -93,7 +93,7 @@ def settings(request: Request, bot_id: str) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             form.cleaned_data.setdefault("team", bot.team_id)
-            upkeep.change_bot(request.viewer, bot_id, **form.cleaned_data)
+            bot_settings.change_bot(request.viewer, bot_id, **form.cleaned_data)
             messages.success(request, "The settings are saved.")
             return redirect("bot-settings", bot_id)
     return render(request, "bots/settings.html", {"detail": detail, "form": form})
@@ -102,7 +102,7 @@ def settings(request: Request, bot_id: str) -> HttpResponse:
 @require_POST
 def retire(request: Request, bot_id: str) -> HttpResponse:
     with shown_as_message(request, "The bot is retired. It will not be scheduled again."):
-        upkeep.retire_bot(request.viewer, bot_id)
+        bot_settings.retire_bot(request.viewer, bot_id)
     return redirect("bot", bot_id)
 
 

@@ -18,7 +18,7 @@ from orchestrator.reads import curves
 from orchestrator.reads.competitions import Player
 from orchestrator.reads.curves import History
 from orchestrator.reads.standings import standings
-from orchestrator.stats.curves import MOST, Form, Learning, learning
+from orchestrator.stats.curves import LEARNED_SHARE, Form, Learning, learning
 
 FORMS = {"cumulative": "Cumulative", "rolling": "Rolling", "round": "Per round"}
 RATING = "rating"
@@ -86,7 +86,7 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         chart=charts.chart_of(history.rounds, players, scores, "Score"),
         step=history.step,
         window=history.span(window) * history.step,
-        most_points=curves.MOST_POINTS,
+        most_points=curves.MAX_POINTS,
         against=against[0] if against else None,
         on=on,
         games_behind=Links(scope).matches(**narrowed, **{"from": history.first}),
@@ -122,7 +122,7 @@ def _learners(links: Links, history: History, rows: Sequence[Learner], narrowed:
         return f'<span class="badge {tone}">{verdict(row)}</span>' if verdict(row) else ""
 
     start, end = (lambda _: 0), (lambda _: -1)
-    meaning = f"The round by which it had made {MOST:.0%} of its gain"
+    meaning = f"The round by which it had made {LEARNED_SHARE:.0%} of its gain"
     shown: list[Column[Learner]] = [
         columns.rank(attrgetter("rank")),
         columns.bot(links, attrgetter("player")),

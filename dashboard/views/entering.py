@@ -14,7 +14,7 @@ from orchestrator.reads import kits
 from orchestrator.reads.accounts import own_teams
 from orchestrator.reads.bots import upload_limits
 from orchestrator.reads.competitions import header
-from orchestrator.reads.entering import entry_desk, invitation
+from orchestrator.reads.entering import entry_overview, invitation
 from orchestrator.reads.rules import rules as rules_of
 
 
@@ -27,7 +27,7 @@ def rules(request: Request, slug: str) -> HttpResponse:
     return render(request, "entering/rules.html", context)
 
 
-def desk(request: Request, slug: str) -> HttpResponse:
+def own_entries(request: Request, slug: str) -> HttpResponse:
     viewer = request.viewer
     competition = header(viewer, slug)
     teams = own_teams(viewer) if viewer.user_id else []
@@ -42,7 +42,7 @@ def desk(request: Request, slug: str) -> HttpResponse:
             return redirect("bot", receipt.bot)
     context = {
         "competition": competition,
-        "desk": entry_desk(viewer, slug),
+        "desk": entry_overview(viewer, slug),
         "form": form,
         "game": next((game for game in kits.game_kits() if game.slug == competition.game), None),
     }

@@ -11,16 +11,16 @@ from dashboard.middleware import Request
 from orchestrator.errors import Invalid
 from orchestrator.reads.progress import finished_matches
 
-MOST_MATCHES = 5000
+MAX_MATCHES = 5000
 """Each match is a page to render, and a browser waits only so long."""
 
 
 @require_POST
 def download(request: Request, slug: str) -> FileResponse:
     files = site_files(request.viewer, slug)
-    if finished_matches(request.viewer, slug) > MOST_MATCHES:
+    if finished_matches(request.viewer, slug) > MAX_MATCHES:
         raise Invalid(
-            f"With more than {MOST_MATCHES:,} matches, a site takes too long to make for a download. "
+            f"With more than {MAX_MATCHES:,} matches, a site takes too long to make for a download. "
             f"On the server, run: ringside export {slug} FOLDER"
         )
     packed = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it.

@@ -18,7 +18,7 @@ from orchestrator.errors import Forbidden
 from orchestrator.reads import kits
 from orchestrator.reads import manage as reads
 from orchestrator.reads.competitions import header
-from orchestrator.reads.stages import desks
+from orchestrator.reads.stages import overviews
 from workers.contract import Limits
 
 
@@ -52,7 +52,7 @@ def overview(request: Request, slug: str) -> HttpResponse:
         "settings": reads.settings(request.viewer, slug),
         "competition": header(request.viewer, slug),
         "readiness": reads.readiness(request.viewer, slug),
-        "desks": desks(request.viewer, slug),
+        "desks": overviews(request.viewer, slug),
         "site_url": site.SITE_URL,
     }
     return render(request, "manage/overview.html", context)

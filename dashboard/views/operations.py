@@ -12,7 +12,7 @@ from dashboard.forms.refusals import shown_as_message
 from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.commands import competitions, workers
-from orchestrator.reads import keeping, operations
+from orchestrator.reads import archiving, operations
 from orchestrator.reads.competitions import header
 
 
@@ -22,8 +22,8 @@ def of_competition(request: Request, slug: str) -> HttpResponse:
     context = {
         "queue": operations.queue(viewer, slug),
         "competition": header(viewer, slug),
-        "setbacks": operations.setbacks(viewer, slug),
-        "files": keeping.files(viewer, slug),
+        "setbacks": operations.failed_attempts(viewer, slug),
+        "files": archiving.files(viewer, slug),
     }
     return render(request, "operations/competition.html", context | _machinery(request))
 
@@ -62,7 +62,7 @@ def revoke(request: Request, token_id: str) -> HttpResponse:
 
 def _machinery(request: Request) -> dict[str, object]:
     viewer = request.viewer
-    return {"alarms": operations.alarms(viewer), "workers": operations.workers(viewer), "disk": keeping.disk(viewer)}
+    return {"alarms": operations.alarms(viewer), "workers": operations.workers(viewer), "disk": archiving.disk(viewer)}
 
 
 def _join_command(secret: str) -> str:

@@ -16,7 +16,7 @@ from orchestrator.commands.strength import start_test, stop_test
 from orchestrator.errors import Forbidden, NotFound
 from orchestrator.reads import practice, strength
 from orchestrator.reads.bots import BotDetail, bot_detail
-from orchestrator.stats.sprt import LARGEST_ELO, THRESHOLD, Bounds
+from orchestrator.stats.sprt import MAX_ELO, THRESHOLD, Bounds
 
 PAGE = 25
 GREEN, RED, BLUE = 150, 25, 255
@@ -93,5 +93,5 @@ def _kept(request: Request, bot_id: str) -> BotDetail:
 
 
 def _elo(elo: float) -> str:
-    text = f"{round(elo):+}" if abs(elo) < LARGEST_ELO else "+∞" if elo > 0 else "-∞"
+    text = f"{round(elo):+}" if abs(elo) < MAX_ELO else "+∞" if elo > 0 else "-∞"
     return text.replace("-", "−")

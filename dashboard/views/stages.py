@@ -22,7 +22,7 @@ from orchestrator.reads.competitions import header
 
 @live
 def listing(request: Request, slug: str) -> HttpResponse:
-    desks = reads.desks(request.viewer, slug)
+    desks = reads.overviews(request.viewer, slug)
     upcoming = next((desk for desk in desks if desk.state != "finished"), None)
     context = {
         "competition": header(request.viewer, slug),
@@ -45,7 +45,7 @@ def new(request: Request, slug: str) -> HttpResponse:
 
 
 def detail(request: Request, slug: str, number: int) -> HttpResponse:
-    desk = reads.desk(request.viewer, slug, number)
+    desk = reads.overview(request.viewer, slug, number)
     context = {"competition": header(request.viewer, slug), "desk": desk}
     initial = dict(desk.settings)
     if desk.state == "pending":
@@ -91,10 +91,10 @@ def stop_waiting(request: Request, slug: str, number: int) -> HttpResponse:
 
 @require_POST
 def set_rounds(request: Request, slug: str, number: int) -> HttpResponse:
-    desk, form = reads.desk(request.viewer, slug, number), LengthForm(request.POST)
+    desk, form = reads.overview(request.viewer, slug, number), LengthForm(request.POST)
     with shown_as_message(request, f"The length of {desk.name} is saved."):
         if not form.is_valid():
-            raise Invalid(f"The number of rounds is from 1 to {stages.MOST_ROUNDS:,}.")
+            raise Invalid(f"The number of rounds is from 1 to {stages.MAX_ROUNDS:,}.")
         stages.set_rounds(request.viewer, slug, number, form.cleaned_data["rounds"])
     return redirect("manage-stages", slug)
 

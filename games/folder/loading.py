@@ -7,14 +7,15 @@ from pathlib import Path
 
 import orjson
 
+from games.errors import InputError
 from games.folder.manifest import Manifest, parse_manifest
 from games.folder.protocol import play
-from games.interface import Game, GameMap, HouseBot, InputError
+from games.interface import Game, GameMap, HouseBot
 from games.machine import Referee
 from games.text import decode_text
 
 MB = 1024 * 1024
-MOST_MB, MOST_FILES = 500, 20_000
+MAX_MB, MAX_FILES = 500, 20_000
 PATIENCE_SECONDS, RELAY_PATIENCE_SECONDS = 30, 600
 CLUTTER = {"__pycache__", "__macosx", "thumbs.db", "desktop.ini"}
 
@@ -48,8 +49,8 @@ def game_files(folder: Path) -> dict[str, bytes]:
         found = [path for name in names if _is_wanted(name) and (path := Path(inside, name)).is_file()]
         paths += found
         size += sum(path.stat().st_size for path in found)
-        if size > MOST_MB * MB or len(paths) > MOST_FILES:
-            raise InputError(f"The game's folder is over the limit of {MOST_MB} MB and {MOST_FILES:,} files.")
+        if size > MAX_MB * MB or len(paths) > MAX_FILES:
+            raise InputError(f"The game's folder is over the limit of {MAX_MB} MB and {MAX_FILES:,} files.")
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(paths)}
 
 

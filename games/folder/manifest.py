@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
-from games.interface import InputError
+from games.errors import InputError
 
 Seats = Annotated[int, Field(ge=2, le=1000)]
 

@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from games.interface import Fault, HostFailure, Match, Outcome, SeatFault, SeatOutcome
+from games.errors import HostFailure
+from games.interface import Fault, Match, Outcome, SeatFault, SeatOutcome
 from games.machine import Process, Referee
 from games.seeds import derive_seed
 
 PROTOCOL = 1
-MOST_FRAME_BYTES = 256 * 1024 * 1024
+MAX_FRAME_BYTES = 256 * 1024 * 1024
 MESSAGES_A_TURN = 100
 """For each seat. A referee that sends more than this over the whole match is taken to be in an endless loop."""
 
@@ -103,8 +104,8 @@ class _Conversation:
                 return self._outcome(message)
             if isinstance(message, Frame):
                 self.frames.append(message.frame)
-                if (frame_bytes := frame_bytes + len(line)) > MOST_FRAME_BYTES:
-                    raise HostFailure(f"Its frames passed the limit of {MOST_FRAME_BYTES // 2**20} MB.")
+                if (frame_bytes := frame_bytes + len(line)) > MAX_FRAME_BYTES:
+                    raise HostFailure(f"Its frames passed the limit of {MAX_FRAME_BYTES // 2**20} MB.")
             elif message:
                 self._drive(message)
         raise HostFailure(f"It sent {most:,} messages without `finish`. It must stop after `max_turns` turns.")

@@ -6,8 +6,8 @@ from typing import Any
 
 from games.interface import GameMap, InputError
 
-SMALLEST, LARGEST = 400, 5000
-ROUNDS, MOST_ROUNDS = 10, 100
+MIN_SIDE, MAX_SIDE = 400, 5000
+ROUNDS, MAX_ROUNDS = 10, 100
 SIZES = ((1000, 1000), (800, 600), (600, 600), (1400, 1000))
 _SIZE = re.compile(r"(?:size\b[\s:=]*)?(\d{1,9})\s*(?:[x×*,;\s]|by)\s*(\d{1,9})")
 _SETTING = re.compile(r"(?:robocode\.battle(?:field)?\.)?(?:num)?(width|height|rounds)\b[\s:=,;]*(\d{1,9})")
@@ -38,7 +38,7 @@ def parse(text: str) -> Battlefield:
         else:
             raise InputError(f"Line {number}: expected `size 1000x1000` or `rounds 10`, not {written.strip()[:60]!r}.")
         for name, value in values.items():
-            least, most = (1, MOST_ROUNDS) if name == "rounds" else (SMALLEST, LARGEST)
+            least, most = (1, MAX_ROUNDS) if name == "rounds" else (MIN_SIDE, MAX_SIDE)
             if name in found:
                 raise InputError(f"Line {number}: the {name} has been given already.")
             if not least <= value <= most:

@@ -8,7 +8,7 @@ from games.robocode import battle, battlefields, uploads
 from games.robocode.installation import ADVICE, find_installation
 
 HERE = Path(__file__).parent
-MELEE, MOST_SEATS = 10, 50
+MELEE, MAX_SEATS = 10, 50
 HOUSE = {
     "corners": "Runs to the quietest corner, darts about in it, and shoots head-on or with a circular lead.",
     "antigravity": "Is pushed away by robots and walls, and aims by matching its target's past movement.",
@@ -31,8 +31,8 @@ SAMPLES = {
 
 def _most_seats() -> int:
     setting = os.environ.get("RINGSIDE_ROBOCODE_SEATS", "").strip() or str(MELEE)
-    if not (setting.isdecimal() and 2 <= int(setting) <= MOST_SEATS):
-        raise InputError(f"RINGSIDE_ROBOCODE_SEATS must be a whole number from 2 to {MOST_SEATS}, not {setting!r}.")
+    if not (setting.isdecimal() and 2 <= int(setting) <= MAX_SEATS):
+        raise InputError(f"RINGSIDE_ROBOCODE_SEATS must be a whole number from 2 to {MAX_SEATS}, not {setting!r}.")
     return int(setting)
 
 

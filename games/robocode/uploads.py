@@ -21,7 +21,7 @@ ROBOTS = {f"robocode/{kind}Robot" for kind in ("", "Advanced", "Junior", "Team",
 TRUSTED = ("java/", "kotlin/", "robocode", "net/sf/robocode")
 """The engine either ignores a robot's classes with these names, or loads them outside its security manager."""
 CLASSES = ".classes"
-LONGEST_NAME = 32
+MAX_NAME_LENGTH = 32
 JAVAC = ["javac", "-J-Xmx{heap_mb}m", "-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8"]
 _NAME = r"[^\W\d]\w*"
 
@@ -146,8 +146,10 @@ def _check_robot(main: str, classes: Mapping[str, JavaClass]) -> None:
     if "robocode/BorderSentry" in ancestors(main, classes):
         raise InputError(f"{parts[-1]} is a BorderSentry, which guards a battle and cannot compete in one.")
     for part in (parts[0], parts[-1]):
-        if len(part) > LONGEST_NAME:
-            raise InputError(f"Robocode takes names of at most {LONGEST_NAME} characters, and {part[:80]} is longer.")
+        if len(part) > MAX_NAME_LENGTH:
+            raise InputError(
+                f"Robocode takes names of at most {MAX_NAME_LENGTH} characters, and {part[:80]} is longer."
+            )
 
 
 def _resources(files: Mapping[str, bytes], main: str) -> dict[str, bytes]:

@@ -3,12 +3,13 @@
 from django.db import IntegrityError, transaction
 
 from games.bundles import files_in, pack
+from orchestrator.bots import builds
+from orchestrator.catalogue import game_named
+from orchestrator.errors import Invalid
+from orchestrator.models import Bot
 from workers.contract import Limits, digest_of
 
 from . import versions
-from .catalogue import game_named
-from .errors import Invalid
-from .models import Bot
 
 GOLDEN_ANGLE = 137.508
 
@@ -40,5 +41,5 @@ def house_bot(game: str, name: str) -> Bot:
         if latest is None or latest.source != digest_of(content):
             versions.receive(bot, f"{name}.tar.gz", content, Limits(), user_id=None)
         else:
-            versions.build_again(latest)
+            builds.build_again(latest)
     return bot

@@ -10,15 +10,20 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from . import access, bots, versions
-from .access import Viewer, bot_to_change, one, signed_in
-from .errors import Invalid, NotFound, TooMany
-from .models import Bot, Match, Stage, StrengthTest, User, Version
-from .reads.bots import upload_limits
-from .reads.listings import OPEN_TO_PRACTICE
+from orchestrator import access
+from orchestrator.access import Viewer, bot_to_change, one, signed_in
+from orchestrator.bots.limits import upload_limits
+from orchestrator.errors import Invalid, NotFound, TooMany
+from orchestrator.infra.locks import lock_rows
+from orchestrator.models import Bot, Match, Stage, StrengthTest, User, Version
+
+from . import creation, versions
 
 SELF = "self"
 HOUSE = "house:"
+OPEN_TO_PRACTICE = Q(
+    is_public=True, kind__in=[Bot.Kind.UPLOADED, Bot.Kind.HOUSE], retired_at=None, current__isnull=False
+)
 
 
 def challenger(actor: Viewer, bot_id: str, number: int | None) -> Version:
@@ -36,7 +41,7 @@ def opponent(actor: Viewer, ours: Version, name: str) -> Version:
         return ours
     if name.startswith(HOUSE):
         # It may still be building, if nobody has wanted it before; its matches then wait.
-        version = versions.chosen_at(bots.house_bot(game, name.removeprefix(HOUSE)), None)
+        version = versions.chosen_at(creation.house_bot(game, name.removeprefix(HOUSE)), None)
         if version is None:
             raise Invalid(f"{name} does not build on this site's workers. Tell an organiser.")
         return version
@@ -59,11 +64,11 @@ def limits_for(actor: Viewer, bot: Bot) -> dict[str, Any]:
     return upload_limits(actor, bot.public_id).model_dump(exclude_defaults=True)
 
 
-def spend(
+def check_quota(
     actor: Viewer, rows: QuerySet[Match] | QuerySet[StrengthTest], wanted: int, quota: int, span: timedelta, what: str
 ) -> None:
     """Raises TooMany. Call in the transaction that makes the rows: the person stays locked until it ends."""
-    list(User.objects.select_for_update(no_key=True).filter(pk=signed_in(actor)).values_list("pk"))
+    lock_rows(User.objects.filter(pk=signed_in(actor)))
     if wanted > quota:
         raise Invalid(f"This site allows {quota} {what}.")
     now = timezone.now()

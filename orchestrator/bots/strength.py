@@ -7,19 +7,21 @@ from django.db import transaction
 from django.db.models import Sum
 from django.utils import timezone
 
-from . import announce, casual, lifecycle
-from .catalogue import game_named
-from .formats import pairs
-from .models import Match, Seat, StrengthTest, Worker
-from .stats import sprt
+from orchestrator.catalogue import game_named
+from orchestrator.formats import pairs
+from orchestrator.infra import notify
+from orchestrator.infra.locks import lock_rows
+from orchestrator.matches import corrections, unrated
+from orchestrator.models import Match, Seat, StrengthTest, Worker
+from orchestrator.stats import sprt
 
-MOST_AHEAD = 64
-MOST_SPOILT = 5
+MAX_AHEAD = 64
+MAX_FAILED_PAIRS = 5
 """Pairs that the site could not play, before it gives the test up."""
 
 
 @dataclass(frozen=True)
-class Course:
+class TestProgress:
     """How a test has gone."""
 
     evidence: sprt.Evidence
@@ -32,16 +34,16 @@ class Course:
 
 def advance_tests() -> None:
     for test in StrengthTest.objects.filter(finished_at=None).select_related("new__bot", "old__bot"):
-        course = course_of(test)
+        course = progress_of(test)
         decided = course.evidence.verdict != sprt.Verdict.UNDECIDED
         spent = course.planned >= test.max_games and not course.open
-        if decided or spent or course.spoilt >= MOST_SPOILT or test.new.bot.retired_at or test.old.bot.retired_at:
+        if decided or spent or course.spoilt >= MAX_FAILED_PAIRS or test.new.bot.retired_at or test.old.bot.retired_at:
             finish(test)
         else:
             _plan(test, course)
 
 
-def course_of(test: StrengthTest) -> Course:
+def progress_of(test: StrengthTest) -> TestProgress:
     """Pairs count in schedule order, up to the first that is still open."""
     states: dict[int, str] = {}
     ranks: dict[int, list[int]] = defaultdict(list)
@@ -63,23 +65,23 @@ def course_of(test: StrengthTest) -> Course:
             evidence.add(points[first] + points[first + 1])
         elif Match.State.FAILED in (states[first], states[first + 1]):
             spoilt += 1
-    return Course(evidence, points, len(states), sum(state in Match.OPEN for state in states.values()), spoilt)
+    return TestProgress(evidence, points, len(states), sum(state in Match.OPEN for state in states.values()), spoilt)
 
 
 def finish(test: StrengthTest) -> None:
     with transaction.atomic():
         if not _hold(test):
             return
-        evidence = course_of(test).evidence
+        evidence = progress_of(test).evidence
         ended = {"verdict": evidence.verdict, "games": evidence.games, "finished_at": timezone.now()}
         StrengthTest.objects.filter(pk=test.pk).update(**ended)
-        lifecycle.void(test.matches.filter(state__in=Match.OPEN), ruling=None)
-        announce.bot_changed(test.new.bot.public_id)
+        corrections.void(test.matches.filter(state__in=Match.OPEN), ruling=None)
+        notify.bot_changed(test.new.bot.public_id)
 
 
-def _plan(test: StrengthTest, course: Course) -> None:
+def _plan(test: StrengthTest, course: TestProgress) -> None:
     slots = Worker.objects.available().aggregate(slots=Sum("slots", default=1))["slots"]
-    room = min(4 * slots, MOST_AHEAD) - course.open
+    room = min(4 * slots, MAX_AHEAD) - course.open
     wanted = range(course.planned, min(course.planned + room // 2 * 2, test.max_games))
     if not wanted:
         return
@@ -91,12 +93,11 @@ def _plan(test: StrengthTest, course: Course) -> None:
             sides = [pairs.is_candidate(ordinal, position) for position in range(max(game.min_seats, 2))]
             seats = [test.new if candidate else test.old for candidate in sides]
             game_map, seed = pairs.setting(game, test.seed, ordinal)
-            casual.create_match(
+            unrated.create_match(
                 Match.Kind.TEST, test.new.bot, seats, game_map, seed, test.limits, test=test, ordinal=ordinal
             )
 
 
 def _hold(test: StrengthTest) -> bool:
     """Lock it against another coordinator, and against its author stopping it. False if it has ended."""
-    unfinished = StrengthTest.objects.select_for_update(no_key=True).filter(pk=test.pk, finished_at=None)
-    return bool(list(unfinished.values_list("pk")))
+    return lock_rows(StrengthTest.objects.filter(pk=test.pk, finished_at=None))

@@ -3,12 +3,15 @@
 from django.db import transaction
 
 from games.interface import GameMap
+from orchestrator.catalogue import game_named
+from orchestrator.errors import Invalid
+from orchestrator.infra import notify, storage
+from orchestrator.infra.locks import lock_rows
+from orchestrator.matches import unrated
+from orchestrator.models import Match, Version, Worker
 
-from . import announce, casual, storage, versions
-from .bots import house_bot
-from .catalogue import game_named
-from .errors import Invalid
-from .models import Match, Version, Worker
+from . import versions
+from .creation import house_bot
 
 START_UP_TURNS = 1
 """A fault this early means that the bot does not work at all. A later one is shown, but the version plays."""
@@ -30,10 +33,12 @@ def _start(version: Version) -> None:
     game_map = next(iter(game.maps()), None) or (game.generate_map(1) if game.generate_map else GameMap("default", ""))
     with transaction.atomic():
         untried = Version.objects.filter(pk=version.pk, trial=None)
-        if list(untried.select_for_update(no_key=True).values_list("pk")):
+        if lock_rows(untried):
             seats = [version, *[opponent] * (game.min_seats - 1)]
-            untried.update(trial=casual.create_match(Match.Kind.TRIAL, version.bot, seats, game_map, 1, version.limits))
-            announce.bot_changed(version.bot.public_id)
+            untried.update(
+                trial=unrated.create_match(Match.Kind.TRIAL, version.bot, seats, game_map, 1, version.limits)
+            )
+            notify.bot_changed(version.bot.public_id)
 
 
 def _opponent(version: Version) -> Version | None:

@@ -1,18 +1,15 @@
 """The life of an upload: queued → building → trying → ready, or failed. A failure leaves the last good one playing."""
 
-from collections.abc import Mapping
 from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from workers.contract import BuildOrder, BuildReport, Limits
-
-from . import announce, leases, storage
-from .catalogue import game_ref
-from .leases import StaleAttempt
-from .models import Bot, BuildAttempt, Lease, Selection, Version, Worker
+from orchestrator.infra import notify, storage
+from orchestrator.infra.locks import lock_bot
+from orchestrator.models import Bot, Selection, Version
+from workers.contract import Limits
 
 State = Version.State
 
@@ -23,7 +20,7 @@ def receive(
     at = at or timezone.now()
     source = storage.save_blob(content)
     with transaction.atomic():
-        _lock(bot)
+        lock_bot(bot)
         version = Version.objects.create(
             bot=bot,
             number=(bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
@@ -35,7 +32,7 @@ def receive(
             limits=limits.model_dump(exclude_defaults=True),
         )
         Selection.objects.create(bot=bot, version=version, at=at)
-        announce.bot_changed(bot.public_id)
+        notify.bot_changed(bot.public_id)
     return version
 
 
@@ -49,7 +46,7 @@ def chosen_at(bot: Bot, moment: datetime | None) -> Version | None:
 def settle(version: Version, state: Version.State, error: str = "") -> None:
     """End a version's wait, and make the author's last working choice the bot's current version."""
     with transaction.atomic():
-        _lock(version.bot)
+        lock_bot(version.bot)
         Version.objects.filter(pk=version.pk).update(state=state, error=error, offered_at=None)
         refresh_current(version.bot)
 
@@ -57,111 +54,6 @@ def settle(version: Version, state: Version.State, error: str = "") -> None:
 def refresh_current(bot: Bot) -> None:
     latest = bot.selections.filter(version__state=State.READY).order_by("at", "pk").last()
     Bot.objects.filter(pk=bot.pk).update(current=latest.version_id if latest else None)
-    announce.bot_changed(bot.public_id)
+    notify.bot_changed(bot.public_id)
     for slug in bot.entrants.values_list("competition__slug", flat=True):
-        announce.competition_changed(slug)
-
-
-def _lock(bot: Bot) -> None:
-    list(Bot.objects.select_for_update(no_key=True).filter(pk=bot.pk).values_list("pk"))
-
-
-# Builds, leased to workers as matches are
-
-
-def claim(worker: Worker, version_id: str) -> BuildOrder | None:
-    with transaction.atomic():
-        if not Version.objects.filter(public_id=version_id, state=State.QUEUED).update(
-            state=State.BUILDING, offered_at=None, log=""
-        ):
-            return None
-        version = Version.objects.select_related("bot").get(public_id=version_id)
-        game = game_ref(version.bot.game)
-        attempt = BuildAttempt.objects.create(
-            version=version,
-            worker=worker,
-            lease_until=leases.lease_end(),
-            files=[digest for digest in (version.source, game.bundle) if digest],
-        )
-        announce.bot_changed(version.bot.public_id)
-    return BuildOrder(
-        attempt=attempt.public_id,
-        lease_seconds=leases.lease_seconds(),
-        game=game,
-        source=version.source,
-        filename=version.filename,
-        limits=Limits.model_validate(version.limits),
-    )
-
-
-def progress(worker: Worker, attempt_id: str, log: str) -> None:
-    with transaction.atomic():
-        leases.renew(BuildAttempt, worker, attempt_id)
-        version, log = _attempt(worker, attempt_id).version, leases.storable(log)
-        if log != version.log:
-            Version.objects.filter(pk=version.pk).update(log=log)
-            announce.bot_changed(version.bot.public_id)
-
-
-def report(worker: Worker, attempt_id: str, result: BuildReport, files: Mapping[str, bytes]) -> None:
-    attempt = _attempt(worker, attempt_id)
-    version, program = attempt.version, result.program
-    if result.status == "built" and not (program and program.artifact in files):
-        raise ValueError("The report does not hold the built program.")
-    if program and attempt.state == Lease.State.RUNNING:
-        storage.save_blob(files[program.artifact])
-    with transaction.atomic():
-        if not leases.end(attempt, Lease.State.REPORTED):
-            if _attempt(worker, attempt_id).state == Lease.State.REPORTED:
-                return
-            raise StaleAttempt
-        _lock(version.bot)
-        Version.objects.filter(pk=version.pk).update(
-            language=program.language if program else result.language,
-            program=program.model_dump() if program else None,
-            log=leases.storable(result.log),
-            repairs=[leases.storable(repair) for repair in result.repairs],
-        )
-        if result.status == "refused":
-            settle(version, State.FAILED, leases.storable(result.error))
-        elif result.status == "needs-language":
-            settle(version, State.QUEUED)
-        else:
-            settle(version, State.TRYING if version.bot.kind == Bot.Kind.UPLOADED else State.READY)
-
-
-def fail(worker: Worker, attempt_id: str, reason: str, counts: bool = True) -> None:
-    _retry(_attempt(worker, attempt_id), Lease.State.FAILED, reason, counts)
-
-
-def expire_leases() -> None:
-    for attempt in leases.overdue(BuildAttempt).select_related("version__bot"):
-        _retry(attempt, Lease.State.LOST, *leases.loss_of(attempt))
-
-
-def build_again(version: Version) -> bool:
-    """Give a build that failed through a fault of ours a fresh start. It keeps its receipt time."""
-    if version.state != State.FAILED or not leases.setback(version, Lease.State.FAILED, counts=False)[0]:
-        return False
-    Version.objects.filter(pk=version.pk).update(host_failures=0, lost_leases=0)
-    settle(version, State.QUEUED)
-    return True
-
-
-def _attempt(worker: Worker, attempt_id: str) -> BuildAttempt:
-    return leases.held_by(BuildAttempt.objects.select_related("version__bot"), worker, attempt_id)
-
-
-def _retry(attempt: BuildAttempt, state: Lease.State, reason: str, counts: bool) -> None:
-    version, reason = attempt.version, leases.storable(reason)[:4000]
-    with transaction.atomic():
-        if not leases.end(attempt, state, error=reason):
-            return
-        give_up, fields = leases.setback(version, state, counts)
-        _lock(version.bot)
-        Version.objects.filter(pk=version.pk).update(**fields)
-        if give_up:
-            message = f"Ringside could not build this version, through no fault of the upload: {reason}"
-            settle(version, State.FAILED, message)
-        else:
-            settle(version, State.QUEUED)
+        notify.competition_changed(slug)

@@ -3,27 +3,29 @@
 from django.db import transaction
 from django.utils import timezone
 
-from orchestrator import announce, rulings
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.catalogue import game_named
+from orchestrator.competitions import rulings
+from orchestrator.competitions.archiving import archive_obstacle
 from orchestrator.errors import Invalid
-from orchestrator.models import Bot, Competition, Map, Match, Round, Stage
-from orchestrator.tallies import lock_competition
+from orchestrator.infra import notify
+from orchestrator.infra.locks import lock_competition
+from orchestrator.models import Bot, Competition, Map
 
 from .competitions import create_competition
 from .deadlines import TIMES
 from .entering import add_house_bot, enter
 from .stages import StageSettings, add_stage
 
-MOST_DAYS = 36_500
+MAX_DAYS = 36_500
 
 
 @transaction.atomic
 def set_pruning(actor: Viewer, slug: str, replays_days: int | None, logs_days: int | None) -> None:
     """None keeps them for ever."""
     competition = competition_to_organise(actor, slug)
-    if any(days is not None and not 1 <= days <= MOST_DAYS for days in (replays_days, logs_days)):
-        raise Invalid(f"Keep files for 1 to {MOST_DAYS:,} days, or for ever.")
+    if any(days is not None and not 1 <= days <= MAX_DAYS for days in (replays_days, logs_days)):
+        raise Invalid(f"Keep files for 1 to {MAX_DAYS:,} days, or for ever.")
     if (replays_days, logs_days) != (competition.keep_replays_days, competition.keep_logs_days):
         Competition.objects.filter(pk=competition.pk).update(keep_replays_days=replays_days, keep_logs_days=logs_days)
         rulings.record(
@@ -42,20 +44,7 @@ def set_archived(actor: Viewer, slug: str, archived: bool) -> None:
         raise Invalid(obstacle)
     Competition.objects.filter(pk=competition.pk).update(archived_at=timezone.now() if archived else None)
     rulings.record(actor, competition, "archive", f"{'Archived' if archived else 'Reopened'} {competition.name}.")
-    announce.competition_changed(slug)
-
-
-def archive_obstacle(competition: Competition) -> str:
-    if competition.imported:
-        return ""
-    stages = competition.stages.all()
-    if stages.filter(state__in=[Stage.State.STARTING, Stage.State.RUNNING]).exists():
-        return "A stage is still being played. Let it finish, or stop it."
-    if Match.objects.filter(stage__in=stages, state__in=Match.OPEN).exists():
-        return "Some matches are being played again."
-    if Round.objects.filter(stage__in=stages, released=False).exists():
-        return "Some rounds are still hidden. Release them first."
-    return ""
+    notify.competition_changed(slug)
 
 
 @transaction.atomic

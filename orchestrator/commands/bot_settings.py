@@ -3,9 +3,11 @@
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from orchestrator import bots, lifecycle, ownership, versions
 from orchestrator.access import Viewer, bot_to_change, one
+from orchestrator.bots import creation, versions
+from orchestrator.competitions import ownership
 from orchestrator.errors import Invalid
+from orchestrator.matches import corrections
 from orchestrator.models import Bot, Entrant, Match, Selection, Version
 from orchestrator.naming import clean_name
 
@@ -28,7 +30,7 @@ def change_bot(actor: Viewer, bot_id: str, *, name: str, description: str, is_pu
     bot, name = _active_bot(actor, bot_id), clean_name(name, "bot", longest=60)
     rivals = Entrant.objects.filter(competition__entrants__bot=bot, bot__name__iexact=name).exclude(bot=bot)
     taken = Invalid(f"There is already a bot called {name}. Choose another name.")
-    if name != bot.name and (bots.is_house_name(bot.game, name) or rivals.exists()):
+    if name != bot.name and (creation.is_house_name(bot.game, name) or rivals.exists()):
         raise taken
     bot.name, bot.description, bot.is_public = name, description.replace("\0", "")[:2000], is_public
     if team != (bot.team.public_id if bot.team else ""):
@@ -48,7 +50,7 @@ def retire_bot(actor: Viewer, bot_id: str) -> None:
         Bot.objects.filter(pk=bot.pk).update(retired_at=timezone.now())
         versions.refresh_current(bot)
     waiting = Match.objects.filter(state__in=[Match.State.BLOCKED, Match.State.READY, Match.State.FAILED])
-    lifecycle.void(waiting.filter(seats__bot=bot), ruling=None)
+    corrections.void(waiting.filter(seats__bot=bot), ruling=None)
 
 
 def _active_bot(actor: Viewer, bot_id: str) -> Bot:

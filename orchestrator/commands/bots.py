@@ -8,13 +8,13 @@ from pathlib import PureWindowsPath
 from django.db import transaction
 from django.utils import timezone
 
-from orchestrator import bots, versions
 from orchestrator.access import Viewer, bot_to_change, signed_in
+from orchestrator.bots import creation, versions
+from orchestrator.bots.limits import upload_limits
 from orchestrator.catalogue import game_named
 from orchestrator.errors import Invalid, TooMany
 from orchestrator.models import Bot, Version
 from orchestrator.naming import clean_name
-from orchestrator.reads.bots import upload_limits
 from workers.contract import MB, Limits
 
 from .teams import own_team
@@ -36,11 +36,11 @@ def create_bot(
     """A new bot with its first version. `competition` is the slug of one whose limits should apply."""
     owner, name = signed_in(actor), clean_name(name, "bot", longest=60)
     game = game_named(game).slug
-    if bots.is_house_name(game, name):
+    if creation.is_house_name(game, name):
         raise Invalid(f"{name} is the name of a house bot. Choose another name.")
     with transaction.atomic():
         shared_by = own_team(actor, team) if team else None
-        bot = bots.new_bot(game, name, Bot.Kind.UPLOADED, owner_id=owner, team=shared_by)
+        bot = creation.new_bot(game, name, Bot.Kind.UPLOADED, owner_id=owner, team=shared_by)
         return upload_version(actor, bot.public_id, filename, content, competition)
 
 

@@ -6,16 +6,17 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from pydantic import ValidationError
 
-from games.interface import GameMap, InputError
-from orchestrator import announce
+from games.errors import InputError
+from games.interface import GameMap
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.catalogue import game_named
 from orchestrator.errors import Forbidden, Invalid
+from orchestrator.infra import notify
 from orchestrator.models import Competition, Map
 from orchestrator.naming import clean_name, slug_for
 from workers.contract import Limits
 
-MOST_MAPS = 1000
+MAX_MAPS = 1000
 
 
 def create_competition(
@@ -77,8 +78,8 @@ def add_maps(actor: Viewer, slug: str, maps: Sequence[GameMap]) -> None:
     game = game_named(competition.game)
     with transaction.atomic():
         texts = dict(competition.maps.values_list("name", "text"))
-        if len(texts) + len(maps) > MOST_MAPS:
-            raise Invalid(f"A competition can have at most {MOST_MAPS:,} maps.")
+        if len(texts) + len(maps) > MAX_MAPS:
+            raise Invalid(f"A competition can have at most {MAX_MAPS:,} maps.")
         for game_map in maps:
             name = clean_name(game_map.name, "map")
             try:
@@ -89,7 +90,7 @@ def add_maps(actor: Viewer, slug: str, maps: Sequence[GameMap]) -> None:
                 texts[name] = Map.objects.create(competition=competition, name=name, text=text).text
             elif texts[name] != text:
                 raise Invalid(f"There is already a different map called {name}. Rename this one.")
-        announce.competition_changed(slug)
+        notify.competition_changed(slug)
 
 
 def remove_map(actor: Viewer, slug: str, map_id: str) -> None:
@@ -99,17 +100,17 @@ def remove_map(actor: Viewer, slug: str, map_id: str) -> None:
         if game_map.matches.exists() or any(game_map.pk in stage.map_ids for stage in competition.stages.all()):
             raise Invalid(f"{game_map.name} belongs to a stage that has started, so it stays. Set it aside instead.")
         game_map.delete()
-        announce.competition_changed(slug)
+        notify.competition_changed(slug)
 
 
 def set_map_aside(actor: Viewer, slug: str, map_id: str, aside: bool) -> None:
     """Leave it out of the stages that have yet to start, so that finals can be on maps that nobody has seen."""
     maps = competition_to_organise(actor, slug).maps
     maps.filter(pk=one(maps.all(), public_id=map_id).pk).update(set_aside=aside)
-    announce.competition_changed(slug)
+    notify.competition_changed(slug)
 
 
 def set_paused(actor: Viewer, slug: str, paused: bool) -> None:
     """Matches that are running finish; no others start."""
     Competition.objects.filter(pk=competition_to_organise(actor, slug).pk).update(paused=paused)
-    announce.competition_changed(slug)
+    notify.competition_changed(slug)

@@ -6,11 +6,12 @@ from datetime import UTC, datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from orchestrator import announce, pinning, rulings, stages
 from orchestrator.access import Viewer, one
+from orchestrator.competitions import pinning, rulings, stages
 from orchestrator.errors import Invalid
+from orchestrator.infra import notify
+from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Stage
-from orchestrator.tallies import lock_competition
 
 TIMES = {"deadline": "deadline", "starts_at": "start", "ends_at": "end"}
 JUST_NOW = timedelta(minutes=2)
@@ -64,7 +65,7 @@ def move_times(
         stages.reopen(other)
     if moves and on_record:
         rulings.record(actor, competition, "deadline", " ".join(moves), reason)
-        announce.competition_changed(competition.slug)
+        notify.competition_changed(competition.slug)
 
 
 def _check_times(stage: Stage) -> None:

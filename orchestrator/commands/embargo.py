@@ -2,11 +2,11 @@
 
 from django.db import transaction
 
-from orchestrator import embargo, lifecycle, rulings
 from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.competitions import embargo, rulings
 from orchestrator.errors import Invalid
+from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Round, Stage
-from orchestrator.tallies import lock_competition
 
 
 def release_round(actor: Viewer, slug: str, number: int, through: int | None = None) -> int:
@@ -50,9 +50,9 @@ def _release(actor: Viewer, stage: Stage, rounds: list[Round]) -> None:
         return
     # Each round in a short transaction of its own; the last with all that follows from it.
     for round_ in rounds[:-1]:
-        lifecycle.release(round_)
+        embargo.release(round_)
     with transaction.atomic():
-        lifecycle.release(rounds[-1])
+        embargo.release(rounds[-1])
         embargo.publish(stage.competition)
         what = f"“{rounds[0]}”" if len(rounds) == 1 else f"rounds {rounds[0].number} to {rounds[-1].number}"
         rulings.record(actor, stage.competition, "release", f"Released {what} of {stage.name}.")

@@ -6,24 +6,26 @@ from django.db import transaction
 from django.utils import timezone
 
 from games.names import handle_for
-from orchestrator import announce, bots, pinning, rulings, versions
 from orchestrator.access import (
     Viewer,
+    access_to,
     bot_to_change,
     competition_to_organise,
-    kept_bots,
     one,
     organises,
     own_bots,
-    sight_of,
+    readable_bots,
     visible_bots,
 )
+from orchestrator.bots import creation, versions
+from orchestrator.competitions import pinning, rulings
+from orchestrator.competitions.ownership import check_room
 from orchestrator.errors import Forbidden, Invalid
+from orchestrator.infra import notify
+from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Bot, Competition, Entrant, Membership, Stage
 from orchestrator.naming import clean_name
-from orchestrator.ownership import check_room
 from orchestrator.reads.entering import is_admitted, takes_entries
-from orchestrator.tallies import lock_competition
 from workers.contract import Limits
 
 from .bots import Receipt, checked_upload, create_bot
@@ -31,7 +33,7 @@ from .bots import Receipt, checked_upload, create_bot
 
 def enter_bot(actor: Viewer, slug: str, bot_id: str) -> None:
     """It plays in stages that start from now on, with its latest working version."""
-    sight, bot = sight_of(actor, slug), bot_to_change(actor, bot_id)
+    sight, bot = access_to(actor, slug), bot_to_change(actor, bot_id)
     competition = sight.competition
     if not is_admitted(sight):
         raise Forbidden(f"Join {competition.name} before entering a bot.")
@@ -46,7 +48,7 @@ def enter_bot(actor: Viewer, slug: str, bot_id: str) -> None:
 
 def upload_and_enter(actor: Viewer, slug: str, name: str, filename: str, content: bytes, team: str = "") -> Receipt:
     """A new bot, entered at once. If it cannot be entered, it is not made."""
-    game = sight_of(actor, slug).competition.game
+    game = access_to(actor, slug).competition.game
     with transaction.atomic():
         receipt = create_bot(actor, game, name, filename, content, slug, team)
         enter_bot(actor, slug, receipt.bot)
@@ -57,7 +59,7 @@ def carry_over(actor: Viewer, slug: str, bot_id: str) -> None:
     """Enter a bot from another of the organiser's competitions. It plays but cannot win."""
     competition = competition_to_organise(actor, slug)
     with transaction.atomic():
-        entrant = enter(competition, one(kept_bots(actor), public_id=bot_id), eligible=False)
+        entrant = enter(competition, one(readable_bots(actor), public_id=bot_id), eligible=False)
         Entrant.objects.filter(pk=entrant.pk).update(eligible=False)
 
 
@@ -70,13 +72,13 @@ def set_eligible(actor: Viewer, slug: str, bot_id: str, eligible: bool) -> None:
         if changed and competition.stages.exclude(state=Stage.State.PENDING).exists():
             summary = f"{entrant.bot.name} {'may win' if eligible else 'plays but cannot win'}."
             rulings.record(actor, competition, "eligibility", summary)
-        announce.competition_changed(slug)
+        notify.competition_changed(slug)
 
 
 def add_house_bot(actor: Viewer, slug: str, name: str, eligible: bool = False) -> str:
     """Returns the bot's id. Unless `eligible`, it plays but cannot win."""
     competition = competition_to_organise(actor, slug)
-    bot = bots.house_bot(competition.game, name)
+    bot = creation.house_bot(competition.game, name)
     enter(competition, bot, eligible)
     return bot.public_id
 
@@ -87,7 +89,7 @@ def add_listed_bot(actor: Viewer, slug: str, name: str, filename: str, content: 
     limits = Limits.model_validate(competition.limits)
     filename = checked_upload(filename, content, limits)
     with transaction.atomic():
-        bot = bots.new_bot(competition.game, clean_name(name, "bot"), Bot.Kind.LISTED, is_public=False)
+        bot = creation.new_bot(competition.game, clean_name(name, "bot"), Bot.Kind.LISTED, is_public=False)
         versions.receive(bot, filename, content, limits, actor.user_id)
         enter(competition, bot, eligible)
     return bot.public_id
@@ -95,7 +97,7 @@ def add_listed_bot(actor: Viewer, slug: str, name: str, filename: str, content: 
 
 def withdraw_bot(actor: Viewer, slug: str, bot_id: str) -> None:
     """It stays in stages that have started, and joins no more."""
-    competition = sight_of(actor, slug).competition
+    competition = access_to(actor, slug).competition
     organiser = organises(actor, competition.pk)
     bot = one(visible_bots(actor), public_id=bot_id) if organiser else bot_to_change(actor, bot_id)
     withdraw(actor, competition, one(competition.entrants.all(), bot=bot))
@@ -110,7 +112,7 @@ def withdraw(actor: Viewer, competition: Competition, entrant: Entrant) -> None:
     if left and bot.kind == Bot.Kind.UPLOADED and (not asked or pinning.has_pinned(competition)):
         details = {"entrant": entrant.pk, "entered_at": entrant.entered_at.isoformat()}
         rulings.record(actor, competition, "withdrawal", f"Withdrew {bot.name}.", "", **details)
-    announce.competition_changed(competition.slug)
+    notify.competition_changed(competition.slug)
 
 
 def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:
@@ -122,8 +124,8 @@ def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:
         raise Invalid(f"{competition.name} takes no entries.")
     with transaction.atomic():
         lock_competition(competition.pk)
-        announce.competition_changed(competition.slug)
-        announce.bot_changed(bot.public_id)
+        notify.competition_changed(competition.slug)
+        notify.bot_changed(bot.public_id)
         if entrant := competition.entrants.filter(bot=bot).first():
             if entrant.withdrawn_at:
                 entrant.withdrawn_at, entrant.entered_at = None, timezone.now()

@@ -5,11 +5,12 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from orchestrator import lifecycle, pinning, stages
 from orchestrator.access import Viewer, competition_to_organise
+from orchestrator.competitions import pinning, stages
 from orchestrator.errors import Invalid
+from orchestrator.infra.locks import lock_competition
+from orchestrator.matches import corrections
 from orchestrator.models import Competition, Match, Stage
-from orchestrator.tallies import lock_competition
 
 
 @transaction.atomic
@@ -26,7 +27,7 @@ def discard_unplayed(actor: Viewer, slug: str) -> bool:
 def retry_failed(actor: Viewer, slug: str) -> None:
     """Give matches that failed through a fault of ours a fresh start."""
     stage_ids = list(competition_to_organise(actor, slug).stages.values_list("pk", flat=True))
-    lifecycle.rerun(Match.objects.filter(stage__in=stage_ids, state=Match.State.FAILED))
+    corrections.rerun(Match.objects.filter(stage__in=stage_ids, state=Match.State.FAILED))
 
 
 def limit_bots_per_owner(actor: Viewer, slug: str, most: int | None) -> None:

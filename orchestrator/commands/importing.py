@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from orchestrator import announce, imported
 from orchestrator.access import Viewer, competition_to_organise, organises
 from orchestrator.errors import Forbidden, Invalid
+from orchestrator.importing import imported
+from orchestrator.importing.result_files import MAX_MB as MAX_MB
+from orchestrator.importing.result_files import read_results
+from orchestrator.importing.result_files.played import PlayedGame
+from orchestrator.infra import notify
+from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Competition, Stage
 from orchestrator.naming import clean_name, slug_for
-from orchestrator.result_files import read_results
-from orchestrator.result_files.played import PlayedGame
-from orchestrator.tallies import lock_competition
 
 UNNAMED_GAME = "another-game"
 
@@ -74,7 +76,7 @@ def import_results(
             )
         imported.amend(stage, difference.changed)
         imported.add(stage, difference.new)
-        announce.competition_changed(slug)
+        notify.competition_changed(slug)
     added, amended = len(difference.new), len(difference.changed)
     return Imported(slug, added, amended, len(results.games) - added - amended, results.uncounted)
 

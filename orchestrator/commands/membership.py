@@ -4,13 +4,13 @@ import re
 
 from django.db import transaction
 
-from orchestrator import announce
 from orchestrator.access import Viewer, competition_to_organise, signed_in
 from orchestrator.errors import Invalid
+from orchestrator.infra import notify
+from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Competition, Membership
 from orchestrator.models.identifiers import new_public_id
 from orchestrator.reads.entering import invitation
-from orchestrator.tallies import lock_competition
 
 from .accounts import person_named
 from .entering import withdraw
@@ -45,7 +45,7 @@ def remove_member(actor: Viewer, slug: str, username: str) -> None:
     competition.memberships.filter(user=user).delete()
     for entrant in competition.entrants.filter(bot__owner=user, bot__team=None):
         withdraw(actor, competition, entrant)
-    announce.competition_changed(slug)
+    notify.competition_changed(slug)
 
 
 def add_organiser(actor: Viewer, slug: str, username: str) -> None:
@@ -59,4 +59,4 @@ def remove_organiser(actor: Viewer, slug: str, username: str) -> None:
     if not competition.organisers.exclude(pk=user.pk).exists():
         raise Invalid(f"{user.username} is the only organiser. Add another first.")
     competition.organisers.remove(user)
-    announce.competition_changed(slug)
+    notify.competition_changed(slug)

@@ -10,16 +10,17 @@ from django.db import transaction
 from django.utils import timezone
 
 from games.interface import Game, GameMap
-from orchestrator import casual, sparring
 from orchestrator.access import Viewer
+from orchestrator.bots.opponents import SELF, challenger, check_quota, limits_for, opponent
 from orchestrator.catalogue import game_named
 from orchestrator.errors import Invalid, TooMany
+from orchestrator.matches import unrated
 from orchestrator.models import Match
 from orchestrator.reads.listings import open_maps
 
 GENERATED = "generated"
 HOUR = timedelta(hours=1)
-MOST_WAITING = 10
+MAX_WAITING = 10
 """For one person. Practice jumps the queue, so a pile of it would hold up everyone else's."""
 
 
@@ -38,35 +39,35 @@ def start_practice(
 
     `game_map` is the name of one of the game's own, `generated`, COMPETITION/NAME, or empty for any of the game's own.
     """
-    ours = sparring.challenger(actor, bot_id, version)
+    ours = challenger(actor, bot_id, version)
     game = game_named(ours.bot.game)
     if not opponents:
         raise Invalid("Choose an opponent.")
-    seats = seats or max(game.usual_seats if list(opponents) == [sparring.SELF] else game.min_seats, len(opponents) + 1)
+    seats = seats or max(game.usual_seats if list(opponents) == [SELF] else game.min_seats, len(opponents) + 1)
     if not game.min_seats <= seats <= game.max_seats:
         allowed = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
         raise Invalid(f"{game.title} is played by {allowed} bots, not {seats}.")
     if len(opponents) >= seats:
         raise Invalid(f"{seats} seats leave room for {seats - 1} of these {len(opponents)} opponents.")
-    if not 1 <= matches <= MOST_WAITING:
-        raise Invalid(f"Ask for 1 to {MOST_WAITING} matches at a time.")
-    lineup = [ours, *islice(cycle([sparring.opponent(actor, ours, name) for name in opponents]), seats - 1)]
+    if not 1 <= matches <= MAX_WAITING:
+        raise Invalid(f"Ask for 1 to {MAX_WAITING} matches at a time.")
+    lineup = [ours, *islice(cycle([opponent(actor, ours, name) for name in opponents]), seats - 1)]
     first = secrets.randbelow(1_000_000) if seed is None else seed
     maps = [_map(actor, game, game_map, first + number) for number in range(matches)]
-    limits, practice = sparring.limits_for(actor, ours.bot), Match.objects.filter(kind=Match.Kind.PRACTICE)
+    limits, practice = limits_for(actor, ours.bot), Match.objects.filter(kind=Match.Kind.PRACTICE)
 
     with transaction.atomic():
-        sparring.spend(actor, practice, matches, settings.PRACTICE_PER_HOUR, HOUR, "practice matches an hour")
+        check_quota(actor, practice, matches, settings.PRACTICE_PER_HOUR, HOUR, "practice matches an hour")
         # One that no worker can play must not shut its author out for ever.
         waiting = practice.filter(
             requested_by=actor.user_id, state__in=Match.OPEN, created_at__gt=timezone.now() - HOUR
         )
-        if waiting.count() + matches > MOST_WAITING:
-            raise TooMany(f"At most {MOST_WAITING} of your practice matches may wait at once. Let some finish.", 10)
+        if waiting.count() + matches > MAX_WAITING:
+            raise TooMany(f"At most {MAX_WAITING} of your practice matches may wait at once. Let some finish.", 10)
         made = []
         for number, chosen in enumerate(maps):
             seated = [lineup[(position - number) % seats] for position in range(seats)]
-            match = casual.create_match(
+            match = unrated.create_match(
                 Match.Kind.PRACTICE,
                 ours.bot,
                 seated,

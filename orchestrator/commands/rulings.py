@@ -9,12 +9,14 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from orchestrator import announce, lifecycle, ownership, pinning, rulings, stages
 from orchestrator.access import Viewer, one
+from orchestrator.competitions import ownership, pinning, rulings, stages
+from orchestrator.competitions.rulings import Action, MatchFilter
 from orchestrator.errors import Invalid
+from orchestrator.infra import notify
+from orchestrator.infra.locks import lock_competition
+from orchestrator.matches import corrections
 from orchestrator.models import Attempt, Competition, Entrant, Match, Ruling, Stage
-from orchestrator.rulings import Action, MatchFilter
-from orchestrator.tallies import lock_competition
 
 BATCH = 500
 
@@ -37,9 +39,9 @@ def rule_on_matches(actor: Viewer, slug: str, action: Action, wanted: MatchFilte
     for first in range(0, len(rows), BATCH):
         batch = Match.objects.filter(pk__in=[pk for pk, _, _ in rows[first : first + BATCH]])
         if action == "rerun":
-            lifecycle.rerun(batch)
+            corrections.rerun(batch)
         else:
-            lifecycle.void(batch, ruling)
+            corrections.void(batch, ruling)
     _replan(competition, {stage for _, _, stage in rows})
     return ruling.public_id
 
@@ -54,8 +56,8 @@ def disqualify(actor: Viewer, slug: str, handle: str, reason: str) -> str:
             raise Invalid(f"{entrant.bot.name} is already disqualified.")
         ruling = rulings.record(actor, competition, "disqualify", f"Disqualified {entrant.bot.name}.", reason)
         Entrant.objects.filter(pk=entrant.pk).update(disqualified_by=ruling)
-        announce.competition_changed(slug)
-    lifecycle.void(rulings.matches_of(entrant), ruling)
+        notify.competition_changed(slug)
+    corrections.void(rulings.matches_of(entrant), ruling)
     _replan(competition, set(entrant.entries.values_list("stage", flat=True)))
     return ruling.public_id
 
@@ -81,7 +83,7 @@ def _reinstate(ruling: Ruling) -> set[int]:
     attempts, touched = ruling.details["attempts"], set()
     for first in range(0, len(attempts), BATCH):
         batch = Attempt.objects.filter(pk__in=attempts[first : first + BATCH])
-        lifecycle.reinstate(batch)
+        corrections.reinstate(batch)
         touched |= set(batch.values_list("match__stage", flat=True))
     return touched
 
@@ -96,8 +98,8 @@ def _enter_again(ruling: Ruling) -> set[int]:
         ownership.check_room(competition, entrant.bot)
     entered_at = min(entrant.entered_at, datetime.fromisoformat(ruling.details["entered_at"]))
     Entrant.objects.filter(pk=entrant.pk).update(withdrawn_at=None, entered_at=entered_at)
-    announce.competition_changed(competition.slug)
-    announce.bot_changed(entrant.bot.public_id)
+    notify.competition_changed(competition.slug)
+    notify.bot_changed(entrant.bot.public_id)
     return set()
 
 
@@ -108,9 +110,9 @@ def _restore(ruling: Ruling) -> set[int]:
         cleared = entrants.filter(disqualified_by=ruling)
         touched = {*cleared.values_list("entries__stage", flat=True), *ruling.voided.values_list("stage", flat=True)}
         if cleared.update(disqualified_by=None):
-            announce.competition_changed(ruling.competition.slug)
+            notify.competition_changed(ruling.competition.slug)
         _hand_over(ruling)
-    lifecycle.restore(ruling.voided.all())
+    corrections.restore(ruling.voided.all())
     return touched
 
 

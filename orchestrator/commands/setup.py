@@ -9,34 +9,35 @@ from django.db import transaction
 
 from games.interface import GameMap
 from games.text import decode_text
-from orchestrator import announce, rulings
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.catalogue import game_named
+from orchestrator.competitions import rulings
 from orchestrator.errors import Invalid
+from orchestrator.infra import notify
+from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Competition, Stage
 from orchestrator.naming import clean_name
-from orchestrator.tallies import lock_competition
 
 from .competitions import add_maps, checked_limits, create_competition
 from .entering import add_house_bot
 from .stages import StageSettings, add_stage
 
-MOST_GENERATED = 100
-LARGEST_MAP = 1024 * 1024
+MAX_GENERATED = 100
+MAX_MAP_BYTES = 1024 * 1024
 
 
 def gather_maps(game: str, bundled: Sequence[str], generated: int, files: Sequence[tuple[str, bytes]]) -> list[GameMap]:
     """Generated maps have secret seeds, so that nobody can tune a bot to them beforehand."""
     rules = game_named(game)
     maps = [game_map for game_map in rules.maps() if game_map.name in bundled]
-    if not 0 <= generated <= MOST_GENERATED:
-        raise Invalid(f"Generate at most {MOST_GENERATED} maps at a time.")
+    if not 0 <= generated <= MAX_GENERATED:
+        raise Invalid(f"Generate at most {MAX_GENERATED} maps at a time.")
     if generated and rules.generate_map is None:
         raise Invalid(f"{rules.title} has no map generator. Use its bundled maps, or upload some.")
     if rules.generate_map:
         maps += [rules.generate_map(secrets.randbelow(10**9)) for _ in range(generated)]
     for filename, content in files:
-        if len(content) > LARGEST_MAP:
+        if len(content) > MAX_MAP_BYTES:
             raise Invalid(f"{filename} is too large for a map: the limit is 1 MB.")
         maps.append(GameMap(PureWindowsPath(filename).stem, decode_text(content)))
     if not maps:
@@ -102,7 +103,7 @@ def change_settings(
         )
         if changes and in_play.exists():
             rulings.record(actor, competition, "limits", f"Changed limits during play: {', '.join(changes)}.")
-        announce.competition_changed(slug)
+        notify.competition_changed(slug)
 
 
 def delete_competition(actor: Viewer, slug: str) -> None:
@@ -114,4 +115,4 @@ def delete_competition(actor: Viewer, slug: str) -> None:
             raise Invalid(f"{competition.name} has started, and results are never deleted. You can make it private.")
         competition.entrants.all().delete()
         competition.delete()
-        announce.competition_changed(slug)
+        notify.competition_changed(slug)

@@ -1,65 +1,25 @@
 """Adding, changing, starting, extending and stopping a competition's stages."""
 
 from datetime import datetime
-from typing import Literal, Self
 
 from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
-from orchestrator import announce, pinning, rulings, stages
 from orchestrator.access import Viewer, one
 from orchestrator.catalogue import game_named
-from orchestrator.embargo import rounds_of
+from orchestrator.competitions import pinning, rulings, stages
+from orchestrator.competitions.embargo import rounds_of
+from orchestrator.competitions.stage_settings import MAX_ROUNDS, StageSettings
 from orchestrator.errors import Invalid
+from orchestrator.infra import notify
+from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Attempt, Competition, Match, Stage
 from orchestrator.naming import clean_name
-from orchestrator.tallies import lock_competition
 
 from .deadlines import TIMES, move_times
 
-MOST_STAGES = 20
-MOST_ROUNDS = 100_000
-
-
-class StageSettings(BaseModel):
-    """One `[[stages]]` table of a competition file, and the same from a form or the API."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    format: Literal["round-robin", "ladder", "single-elimination", "double-elimination"] = "round-robin"
-    name: str = ""
-    rounds: int | None = Field(None, ge=1, le=MOST_ROUNDS)
-    """Without it, a round robin plays each map twice, and a ladder goes on until it is closed or stopped."""
-    seats: int | None = Field(None, ge=2, le=1000)
-    """Bots in each match. Without it, the game's usual number."""
-    learning: bool = False
-    best_of: int = Field(1, ge=1, le=999)
-    take: int | None = Field(None, ge=2, le=100_000)
-    """Only the best so many of the stage before play."""
-    one_per_owner: bool = False
-    eligible_only: bool = False
-    hidden: bool = False
-    deadline: AwareDatetime | None = None
-    starts_at: AwareDatetime | None = None
-    ends_at: AwareDatetime | None = None
-    follows_on: bool = False
-    """It starts by itself once the stage before has finished and its deadline has passed."""
-
-    @property
-    def is_bracket(self) -> bool:
-        return self.format.endswith("elimination")
-
-    @model_validator(mode="after")
-    def _fits_its_format(self) -> Self:
-        if self.is_bracket and self.rounds:
-            raise ValueError("A bracket plays as many rounds as it needs. Leave out `rounds`, and set `best_of`")
-        if self.is_bracket and self.seats not in (None, 2):
-            raise ValueError("A bracket's matches have two seats")
-        if not self.is_bracket and self.best_of != 1:
-            raise ValueError("`best_of` is for single and double elimination")
-        return self
+MAX_STAGES = 20
 
 
 def add_stage(actor: Viewer, slug: str, settings: StageSettings, seed: int | None = None) -> int:
@@ -70,8 +30,8 @@ def add_stage(actor: Viewer, slug: str, settings: StageSettings, seed: int | Non
     with transaction.atomic():
         lock_competition(competition.pk)
         stage = Stage(competition=competition, number=competition.stages.count() + 1)
-        if stage.number > MOST_STAGES:
-            raise Invalid(f"A competition can have at most {MOST_STAGES} stages.")
+        if stage.number > MAX_STAGES:
+            raise Invalid(f"A competition can have at most {MAX_STAGES} stages.")
         if seed is not None:
             stage.seed = seed
         _apply(stage, competition, settings)
@@ -104,7 +64,7 @@ def remove_stage(actor: Viewer, slug: str, number: int) -> None:
         later.number -= 1
         later.take = later.take if later.number > 1 else None
         later.save()
-    announce.competition_changed(slug)
+    notify.competition_changed(slug)
 
 
 @transaction.atomic
@@ -136,8 +96,8 @@ def stop_waiting(actor: Viewer, slug: str, number: int) -> None:
 def set_rounds(actor: Viewer, slug: str, number: int, rounds: int) -> None:
     """Extend a round robin or a ladder, even one that has finished, or cut it short."""
     stage = _in_rounds(actor, slug, number)
-    if not (begun := _current_round(stage)) <= rounds <= MOST_ROUNDS:
-        raise Invalid(f"{stage.name} has reached round {begun}, so give a number from {begun} to {MOST_ROUNDS:,}.")
+    if not (begun := _current_round(stage)) <= rounds <= MAX_ROUNDS:
+        raise Invalid(f"{stage.name} has reached round {begun}, so give a number from {begun} to {MAX_ROUNDS:,}.")
     closing = pinning.closing_of(stage) if stage.format == Stage.Format.LADDER else None
     if closing and closing <= timezone.now():
         raise Invalid(f"{stage.name} has closed. To let it play on, move its deadline or its end.")
@@ -195,7 +155,7 @@ def _end_at(actor: Viewer, stage: Stage, rounds: int, summary: str) -> None:
     Stage.objects.filter(pk=stage.pk).update(rounds=rounds, planned_rounds=planned, finished_at=None)
     stages.reopen(stage)
     rulings.record(actor, stage.competition, "rounds", summary, stage=stage.number, before=stage.rounds)
-    announce.competition_changed(stage.competition.slug)
+    notify.competition_changed(stage.competition.slug)
 
 
 def _times(settings: StageSettings) -> dict[str, datetime | None]:
@@ -217,4 +177,4 @@ def _apply(stage: Stage, competition: Competition, settings: StageSettings) -> N
     if settings.take and settings.take < game.min_seats:
         raise Invalid(f"{game.title} needs at least {game.min_seats} bots, and {stage.name} takes {settings.take}.")
     stage.save()
-    announce.competition_changed(competition.slug)
+    notify.competition_changed(competition.slug)

@@ -6,11 +6,11 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from orchestrator import storage
 from orchestrator.access import Viewer, bot_to_change
+from orchestrator.bots.limits import upload_limits
 from orchestrator.errors import Invalid
+from orchestrator.infra import storage
 from orchestrator.models import Bot
-from orchestrator.reads.bots import upload_limits
 from orchestrator.reads.entering import awaited_stage
 from workers.contract import MB, Limits
 

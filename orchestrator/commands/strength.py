@@ -5,14 +5,15 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import transaction
 
-from orchestrator import announce, sparring, strength
 from orchestrator.access import Viewer, bot_to_change, one, visible_tests
+from orchestrator.bots import opponents, strength
 from orchestrator.errors import Invalid, TooMany
+from orchestrator.infra import notify
 from orchestrator.models import StrengthTest
 from orchestrator.stats.sprt import Bounds
 
 USUAL_GAMES = 400
-MOST_GAMES = 1000
+MAX_GAMES = 1000
 
 
 def start_test(
@@ -25,15 +26,15 @@ def start_test(
     max_games: int = USUAL_GAMES,
 ) -> str:
     """Is this version stronger than `old`, which is named as a practice opponent is? Returns the test's id."""
-    new = sparring.challenger(actor, bot_id, version)
-    other = sparring.opponent(actor, new, old)
+    new = opponents.challenger(actor, bot_id, version)
+    other = opponents.opponent(actor, new, old)
     if other == new:
         raise Invalid("That is the same version on both sides. Choose another to compare it with.")
-    if not 2 <= max_games <= MOST_GAMES:
-        raise Invalid(f"A test here may have from 2 to {MOST_GAMES:,} games. `ringside compare` has no such limit.")
+    if not 2 <= max_games <= MAX_GAMES:
+        raise Invalid(f"A test here may have from 2 to {MAX_GAMES:,} games. `ringside compare` has no such limit.")
     tests, quota = StrengthTest.objects.all(), settings.STRENGTH_TESTS_PER_DAY
     with transaction.atomic():
-        sparring.spend(actor, tests, 1, quota, timedelta(days=1), "strength tests a day")
+        opponents.check_quota(actor, tests, 1, quota, timedelta(days=1), "strength tests a day")
         if running := tests.filter(requested_by=actor.user_id, finished_at=None).first():
             raise TooMany(f"Your test of {running} is still running. Stop it, or let it finish.", 60)
         test = StrengthTest.objects.create(
@@ -43,10 +44,10 @@ def start_test(
             elo0=bounds.elo0,
             elo1=bounds.elo1,
             max_games=max_games // 2 * 2,
-            limits=sparring.limits_for(actor, new.bot),
+            limits=opponents.limits_for(actor, new.bot),
             learning={str(side.bot_id): side.bot.starting_data for side in (new, other)},
         )
-        announce.bot_changed(new.bot.public_id)
+        notify.bot_changed(new.bot.public_id)
     return test.public_id
 
 

@@ -2,8 +2,8 @@
 
 from django.db import IntegrityError, transaction
 
-from orchestrator import ownership
 from orchestrator.access import Viewer, one, signed_in
+from orchestrator.competitions import ownership
 from orchestrator.errors import Invalid, NotFound
 from orchestrator.models import Team
 from orchestrator.models.identifiers import new_public_id

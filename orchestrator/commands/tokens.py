@@ -12,15 +12,15 @@ from orchestrator.naming import clean_name
 
 PREFIX = "ringside_"
 """Lets people, and scanners for leaked secrets, tell what a token is for."""
-MOST_TOKENS = 20
+MAX_TOKENS = 20
 USE_NOTED_EVERY = timedelta(minutes=5)
 
 
 def create_token(actor: Viewer, name: str) -> str:
     """Returns the secret."""
     user_id, name = signed_in(actor), clean_name(name, "token")
-    if ApiToken.objects.filter(user=user_id, revoked_at=None).count() >= MOST_TOKENS:
-        raise Invalid(f"You have {MOST_TOKENS} tokens, which is the limit. Revoke one first.")
+    if ApiToken.objects.filter(user=user_id, revoked_at=None).count() >= MAX_TOKENS:
+        raise Invalid(f"You have {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
     secret = PREFIX + new_secret()
     ApiToken.objects.create(user_id=user_id, name=name, secret_hash=hash_secret(secret))
     return secret

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from orchestrator import brackets
+from orchestrator.competitions import brackets
+from orchestrator.competitions.scope import Player, Scope
 from orchestrator.formats.bracket import SERIES_RULE, Series, Source, places
 from orchestrator.models import Match, Stage
-from orchestrator.reads.competitions import Player, Scope
 
 ORDER = "Ordered by how far each bot got. Bots that went out in the same round share a rank."
-SPOTLIT = 2
+MAX_SPOTLIGHT_SERIES = 2
 SECTIONS = {"winners": "Winners’ bracket", "losers": "Losers’ bracket", "final": "Grand final"}
 
 
@@ -91,7 +91,7 @@ class Bracket:
         ties = [(column.title, tie) for section in self.sections for column in section.columns for tie in column.ties]
         due = [(title, tie) for title, tie in ties if tie.is_due]
         shown = due or [(title, tie) for title, tie in ties if tie.games][-1:]
-        return shown if len(shown) <= SPOTLIT else []
+        return shown if len(shown) <= MAX_SPOTLIGHT_SERIES else []
 
     def near_play(self, most: int) -> "Bracket":
         """With at most so many columns of each section, leaving out first those that are over."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from .formats.bracket import Series, bracket
-from .models import Match, Seat, Stage
+from orchestrator.formats.bracket import Series, bracket
+from orchestrator.models import Match, Seat, Stage
 
 Pairing = tuple[str, frozenset[int]]
 

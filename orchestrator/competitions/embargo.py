@@ -2,9 +2,11 @@
 
 from django.db import transaction
 
-from . import announce, lifecycle
-from .models import Competition, Stage
-from .tallies import lock_competition
+from orchestrator.infra import notify
+from orchestrator.infra.locks import lock_competition
+from orchestrator.matches.ledger import next_feed_positions
+from orchestrator.matches.tallies import Changes, done_matches
+from orchestrator.models import Competition, Match, Round, Stage
 
 BEGUN = (Stage.State.RUNNING, Stage.State.FINISHED)
 
@@ -25,12 +27,31 @@ def publish(competition: Competition) -> None:
         unreleased = stage.round_set.filter(released=False)
         if not stage.hidden:
             for round_ in unreleased.all():
-                lifecycle.release(round_)
+                release(round_)
         state = Stage.State.RUNNING if stage.state == Stage.State.FINISHED and unreleased.exists() else stage.state
         if state != stage.public_state:
             # Even the number of rounds being settled would tell that it has started.
             settled = stage.format == Stage.Format.ROUND_ROBIN and state in BEGUN and not competition.imported
             rounds = rounds_of(stage) if settled else stage.rounds
             Stage.objects.filter(pk=stage.pk).update(public_state=state, rounds=rounds)
-            announce.competition_changed(competition.slug)
+            notify.competition_changed(competition.slug)
         veiled = state != Stage.State.FINISHED
+
+
+def release(round_: Round) -> None:
+    """Lift the embargo on a round: its results so far, and the rest as they come."""
+    with transaction.atomic():
+        competition = round_.stage.competition
+        lock_competition(competition.pk)
+        if not Round.objects.filter(pk=round_.pk, released=False).update(released=True):
+            return
+        changes, matches = Changes(round_.stage_id), sorted(done_matches(round_), key=lambda match: match.ordinal)
+        # In schedule order: the order in which hidden matches finished is a secret of its own.
+        for match, position in zip(matches, next_feed_positions(competition.pk, len(matches)), strict=True):
+            seats = list(match.seats.all())
+            changes.count(match, seats, released=False, sign=-1)
+            changes.count(match, seats, released=True)
+            match.feed_position = position
+        changes.save()
+        Match.objects.bulk_update(matches, ["feed_position"], batch_size=500)
+        notify.competition_changed(competition.slug)

@@ -5,13 +5,16 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, Q, Sum
 from django.utils import timezone
 
-from . import announce, learning, lifecycle, pinning, qualifying
-from .access import SYSTEM
-from .formats.ladder import PLACEMENT_GAMES, Rung
-from .models import Attempt, Entry, EntryTally, Match, RatingPoint, Stage
-from .reads.competitions import scope_of
-from .reads.standings import standings
-from .stats.ratings import AVERAGE
+from orchestrator.access import SYSTEM
+from orchestrator.competitions.scope import scope_of
+from orchestrator.competitions.standings import standings
+from orchestrator.formats.ladder import PLACEMENT_GAMES, LadderEntry
+from orchestrator.infra import notify
+from orchestrator.matches import corrections, learning
+from orchestrator.models import Attempt, Entry, EntryTally, Match, RatingPoint, Stage
+from orchestrator.stats.ratings import AVERAGE
+
+from . import pinning, qualifying
 
 
 def rate(stage: Stage) -> None:
@@ -26,7 +29,7 @@ def rate(stage: Stage) -> None:
         if row.rating
     ]
     RatingPoint.objects.bulk_create(points, ignore_conflicts=True)
-    announce.competition_changed(stage.competition.slug, public=round_.released)
+    notify.competition_changed(stage.competition.slug, public=round_.released)
 
 
 def changes_due(stage: Stage) -> dict[int, pinning.Pick | None]:
@@ -60,10 +63,10 @@ def update_entries(stage: Stage) -> None:
             number = stage.planned_rounds + 1
             files = learning.snapshot_read_in(last, number) if last and stage.learning else None
             learning.begin(entry, pick.entrant.bot.starting_data if files is None else files, number)
-        announce.competition_changed(stage.competition.slug)
+        notify.competition_changed(stage.competition.slug)
 
 
-def rungs(stage: Stage) -> list[Rung]:
+def available_entries(stage: Stage) -> list[LadderEntry]:
     """Those who can play now. A new version is matched by the rating of the one before."""
     entries = stage.entries.filter(active=True, entrant__disqualified_by=None, entrant__bot__retired_at=None)
     if stage.learning:
@@ -72,7 +75,7 @@ def rungs(stage: Stage) -> list[Rung]:
     ratings = dict(RatingPoint.objects.filter(round=latest).values_list("entry__entrant", "rating")) if latest else {}
     games = _games(stage)
     return [
-        Rung(entry, ratings.get(entrant, AVERAGE), games.get(entry, 0))
+        LadderEntry(entry, ratings.get(entrant, AVERAGE), games.get(entry, 0))
         for entry, entrant in entries.values_list("pk", "entrant")
     ]
 
@@ -82,7 +85,7 @@ def close(stage: Stage, closing: datetime) -> None:
     and is being played again by a ruling, is waited for."""
     matches, unplayed = Match.objects.filter(stage=stage), Q(state__in=[*Match.OPEN, Match.State.FAILED])
     in_time = Attempt.objects.filter(match=OuterRef("pk"), state=Attempt.State.REPORTED, ended_at__lte=closing)
-    lifecycle.void(matches.filter(unplayed | Q(finished_at__gt=closing), ~Exists(in_time)), None)
+    corrections.void(matches.filter(unplayed | Q(finished_at__gt=closing), ~Exists(in_time)), None)
     if matches.filter(unplayed).exists():
         return
     games = _games(stage)

@@ -7,10 +7,11 @@ from datetime import datetime
 
 from django.db import transaction
 
+from orchestrator.access import Viewer, own_bots
+from orchestrator.errors import Invalid
+from orchestrator.models import Bot, Competition, Entrant, Stage, User
+
 from . import pinning, rulings
-from .access import Viewer, own_bots
-from .errors import Invalid
-from .models import Bot, Competition, Entrant, Stage, User
 
 KIND = "owners"
 

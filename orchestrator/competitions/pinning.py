@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import F, OuterRef, Q, Subquery
 from django.utils import timezone
 
-from .models import Bot, Competition, Entrant, Selection, Stage, Version
+from orchestrator.models import Bot, Competition, Entrant, Selection, Stage, Version
 
 
 @dataclass(frozen=True)

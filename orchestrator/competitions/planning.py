@@ -10,17 +10,19 @@ from django.db.models import F, Q, Sum
 from django.utils import timezone
 
 from games.seeds import derive_seed
+from orchestrator.catalogue import game_named, match_needs
+from orchestrator.formats.bracket import next_games
+from orchestrator.formats.fixtures import Fixture
+from orchestrator.formats.groups import Meetings, groups
+from orchestrator.formats.ladder import ladder
+from orchestrator.formats.round_robin import round_robin
+from orchestrator.infra import bulk, notify
+from orchestrator.infra.locks import lock_competition
+from orchestrator.matches import corrections, learning
+from orchestrator.models import Entry, Match, PairTally, RatingPoint, Round, Seat, Stage
 
-from . import announce, brackets, bulk, ladders, learning, lifecycle, pinning, rulings
-from .catalogue import game_named, match_needs
+from . import brackets, ladders, pinning, rulings
 from .embargo import rounds_of
-from .formats.bracket import next_games
-from .formats.fixtures import Fixture
-from .formats.groups import Meetings, groups
-from .formats.ladder import ladder
-from .formats.round_robin import round_robin
-from .models import Entry, Match, PairTally, RatingPoint, Round, Seat, Stage
-from .tallies import lock_competition
 
 ROUNDS_AHEAD = 3
 MATCHES_AHEAD = 200
@@ -89,7 +91,7 @@ def _plan_ladder(stage: Stage) -> bool:
             lock_competition(stage.competition_id)
             if Stage.objects.filter(pk=stage.pk, planned_rounds=stage.planned_rounds).exists():
                 ladders.update_entries(stage)
-    rungs = ladders.rungs(stage)
+    rungs = ladders.available_entries(stage)
     if len(rungs) < game_named(stage.competition.game).min_seats:
         return True
     if stage.rounds is None and min(rung.games for rung in rungs) >= SETTLED_GAMES and _rated_lately(stage):
@@ -188,7 +190,7 @@ def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "") -> b
         bulk.insert(Seat, seats)
         # Scheduled and void at once, so that undoing the ruling gives a disqualified bot all of its games.
         for entrant in competition.entrants.exclude(disqualified_by=None).select_related("disqualified_by"):
-            lifecycle.void(round_.match_set.filter(seats__entry__entrant=entrant), entrant.disqualified_by)
-        announce.competition_changed(competition.slug, public=round_.released)
+            corrections.void(round_.match_set.filter(seats__entry__entrant=entrant), entrant.disqualified_by)
+        notify.competition_changed(competition.slug, public=round_.released)
     stage.planned_rounds = number
     return True

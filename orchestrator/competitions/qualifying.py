@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from .access import SYSTEM
-from .models import Stage
+from orchestrator.access import SYSTEM
+from orchestrator.competitions.bracket import bracket
+from orchestrator.competitions.scope import scope_of
+from orchestrator.competitions.standings import standings
+from orchestrator.models import Stage
+
 from .pinning import Pick
-from .reads.bracket import bracket
-from .reads.competitions import scope_of
-from .reads.standings import standings
 
 CUT_RULE = "Of bots that are level at the cut, the one that was seeded higher, or else entered first, goes on."
 

@@ -6,11 +6,10 @@ from typing import Any, Literal
 from django.db.models import Q, QuerySet
 
 from games.interface import Fault
-
-from . import announce
-from .access import Viewer, competition_to_organise
-from .errors import Invalid
-from .models import Competition, Entrant, Map, Match, Ruling, Seat, Stage
+from orchestrator.access import Viewer, competition_to_organise
+from orchestrator.errors import Invalid
+from orchestrator.infra import notify
+from orchestrator.models import Competition, Entrant, Map, Match, Ruling, Seat, Stage
 
 Action = Literal["rerun", "void"]
 
@@ -22,7 +21,7 @@ FAULTS = {
     Fault.ILLEGAL.value: "with an illegal move",
     Fault.MEMORY.value: "with a memory overrun",
 }
-LONGEST_REASON = 2000
+MAX_REASON_LENGTH = 2000
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def open_competition(actor: Viewer, slug: str) -> Competition:
 def record(
     actor: Viewer, competition: Competition, kind: str, summary: str, reason: str = "", **details: Any
 ) -> Ruling:
-    announce.competition_changed(competition.slug, public=False)
+    notify.competition_changed(competition.slug, public=False)
     return Ruling.objects.create(
         competition=competition,
         kind=kind,
@@ -77,8 +76,8 @@ def clean_reason(reason: str, required: bool = True) -> str:
     reason = reason.replace("\0", "").strip()
     if required and not reason:
         raise Invalid("Give a reason. It goes on record with the ruling.")
-    if len(reason) > LONGEST_REASON:
-        raise Invalid(f"The reason has {len(reason):,} characters; the limit is {LONGEST_REASON:,}.")
+    if len(reason) > MAX_REASON_LENGTH:
+        raise Invalid(f"The reason has {len(reason):,} characters; the limit is {MAX_REASON_LENGTH:,}.")
     return reason
 
 

@@ -1,4 +1,4 @@
-"""A competition as one viewer sees it: its heading, the stage being looked at, and who plays in it."""
+"""One stage as one viewer may see it, and who plays in it."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,10 +7,10 @@ from functools import cached_property
 from django.utils import timezone
 
 from orchestrator import access
-from orchestrator.access import VISITOR, Sight, Viewer
+from orchestrator.access import CompetitionAccess, Viewer
+from orchestrator.catalogue import game_title
 from orchestrator.errors import NotFound
 from orchestrator.models import Map, Stage
-from orchestrator.reads.games import game_title
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class Scope:
 
     competition: Header
     stage: StageSummary
-    sight: Sight
+    sight: CompetitionAccess
     row: Stage
 
     @cached_property
@@ -187,55 +187,18 @@ class Scope:
         raise NotFound
 
 
-@dataclass(frozen=True)
-class Audience:
-    """Viewers who are shown the same live view of a competition."""
-
-    viewer: Viewer
-    sees_hidden: bool
-
-
-def audience_of(viewer: Viewer, slug: str) -> Audience:
-    sight = access.sight_of(viewer, slug)
-    if sight.sees_hidden:
-        return Audience(viewer, sees_hidden=True)
-    return Audience(VISITOR if sight.competition.is_public else Viewer(guest_of=sight.competition.pk), False)
-
-
-def header(viewer: Viewer, slug: str) -> Header:
-    sight = access.sight_of(viewer, slug)
-    return _header(sight, list(sight.competition.stages.all()))
-
-
 def scope_of(viewer: Viewer, slug: str, stage: int | None = None) -> Scope:
     """The stage with this number, or else the current one."""
-    sight = access.sight_of(viewer, slug)
+    sight = access.access_to(viewer, slug)
     rows = list(sight.competition.stages.all())
-    competition = _header(sight, rows)
+    competition = header_of(sight, rows)
     for row, summary in zip(rows, competition.stages, strict=True):
         if summary.number == stage or (stage is None and summary is competition.current):
             return Scope(competition, summary, sight, row)
     raise NotFound
 
 
-def public_scope(viewer: Viewer, slug: str, stage: int | None = None) -> Scope:
-    """Without the hidden rounds, even for an organiser."""
-    return scope_of(Viewer(guest_of=access.sight_of(viewer, slug).competition.pk), slug, stage)
-
-
-def latest_scope_with(viewer: Viewer, slug: str, handle: str) -> Scope:
-    """The last stage that this bot plays in."""
-    sight = access.sight_of(viewer, slug)
-    rows = list(sight.competition.stages.all())
-    competition = _header(sight, rows)
-    for row, summary in reversed(list(zip(rows, competition.stages, strict=True))):
-        scope = Scope(competition, summary, sight, row)
-        if any(handle in (player.handle, player.key) for player in scope.players.values()):
-            return scope
-    raise NotFound
-
-
-def _header(sight: Sight, stages: list[Stage]) -> Header:
+def header_of(sight: CompetitionAccess, stages: list[Stage]) -> Header:
     competition = sight.competition
     return Header(
         slug=competition.slug,

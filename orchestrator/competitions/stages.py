@@ -6,10 +6,13 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from . import announce, embargo, learning, lifecycle, pinning, planning, qualifying
-from .catalogue import game_named
-from .models import Entry, Match, Stage
-from .tallies import lock_competition
+from orchestrator.catalogue import game_named
+from orchestrator.infra import notify
+from orchestrator.infra.locks import lock_competition
+from orchestrator.matches import corrections, learning, lifecycle
+from orchestrator.models import Entry, Match, Stage
+
+from . import embargo, pinning, planning, qualifying
 
 State = Stage.State
 
@@ -25,7 +28,7 @@ def move(stage: Stage, old: Stage.State, new: Stage.State, **fields: object) -> 
         return False
     embargo.publish(stage.competition)
     stage.refresh_from_db()
-    announce.competition_changed(stage.competition.slug, public=False)
+    notify.competition_changed(stage.competition.slug, public=False)
     return True
 
 
@@ -147,7 +150,7 @@ def _drop_absentees(stage: Stage) -> None:
     absent = stage.entries.exclude(Q(entrant__disqualified_by=None) & Q(entrant__bot__retired_at=None))
     waiting = Match.objects.filter(stage=stage, state__in=[Match.State.BLOCKED, Match.State.READY, Match.State.FAILED])
     for entry in absent.select_related("entrant__disqualified_by"):
-        lifecycle.void(waiting.filter(seats__entry=entry), entry.entrant.disqualified_by)
+        corrections.void(waiting.filter(seats__entry=entry), entry.entrant.disqualified_by)
 
 
 def _finish(stage: Stage) -> None:

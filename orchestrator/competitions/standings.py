@@ -5,11 +5,11 @@ from dataclasses import dataclass, fields
 
 from django.db.models import QuerySet, Sum
 
+from orchestrator.catalogue import known_game
+from orchestrator.competitions.bracket import Bracket, bracket
+from orchestrator.competitions.scope import MapName, Player, Scope
 from orchestrator.models import EntryTally
 from orchestrator.models.tallies import SHARE_UNIT
-from orchestrator.reads.bracket import Bracket, bracket
-from orchestrator.reads.competitions import MapName, Player, Scope
-from orchestrator.reads.games import known_game
 from orchestrator.stats import melee, ranking, ratings
 from orchestrator.stats.melee import Measures
 from orchestrator.stats.ratings import Rating

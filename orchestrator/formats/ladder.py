@@ -21,21 +21,21 @@ LADDER_RULE = (
 
 
 @dataclass(frozen=True)
-class Rung:
+class LadderEntry:
     entry: EntryId
     rating: float
     games: int
 
 
 def ladder(
-    rungs: Sequence[Rung], seats: int, maps: Sequence[MapId], number: int, meetings: Meetings, seed: int
+    rungs: Sequence[LadderEntry], seats: int, maps: Sequence[MapId], number: int, meetings: Meetings, seed: int
 ) -> Iterator[Fixture]:
     """New versions' placement games, then a game for everyone who has not had one in this round."""
     chance, met, drawn, ordinals = Random(seed), Counter(meetings), Counter[EntryId](), count()
     rungs = chance.sample(rungs, len(rungs))
     opponents = min(seats, len(rungs)) - 1
 
-    def fixture(host: Rung) -> Fixture:
+    def fixture(host: LadderEntry) -> Fixture:
         # When a ladder opens all are equally near, and the same few must not be everyone's opponents.
         others = sorted(
             (rung for rung in rungs if rung is not host),

@@ -11,14 +11,15 @@ from django.utils import timezone
 
 from games.interface import Fault
 from games.names import handle_for
+from orchestrator.bots import creation
+from orchestrator.errors import Invalid
+from orchestrator.infra import bulk
+from orchestrator.matches.ledger import next_feed_positions
+from orchestrator.matches.tallies import Changes
+from orchestrator.models import Bot, Entrant, Entry, Map, Match, Round, Seat, Stage
+from orchestrator.models.identifiers import new_public_id
 
-from . import bots, bulk
-from .errors import Invalid
-from .lifecycle import next_feed_positions
-from .models import Bot, Entrant, Entry, Map, Match, Round, Seat, Stage
-from .models.identifiers import new_public_id
 from .result_files.played import PlayedGame, PlayedSeat
-from .tallies import Changes
 
 Key = tuple[int, str, tuple[str, ...], int]
 """What makes a game the same in two copies of a file: its round, map and bots, and how many such came before it."""
@@ -149,7 +150,7 @@ def _entries(stage: Stage, names: Iterable[str]) -> dict[str, Entry]:
             while handle.lower() in handles:
                 handle = f"{handle[:100]}-{len(entries) + 1}"
             handles.add(handle.lower())
-            bot = bots.new_bot(stage.competition.game, name, Bot.Kind.IMPORTED, is_public=False)
+            bot = creation.new_bot(stage.competition.game, name, Bot.Kind.IMPORTED, is_public=False)
             entrant = Entrant.objects.create(competition=stage.competition, bot=bot, handle=handle)
             entries[name.casefold()] = Entry.objects.create(stage=stage, entrant=entrant, seeding=len(entries) + 1)
         elif entries[name.casefold()].entrant.disqualified_by_id:

@@ -8,11 +8,10 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Min, QuerySet
 
+from orchestrator.infra import notify, prepared
+from orchestrator.infra.locks import lock_competition
+from orchestrator.models import Entry, Match, Seat, Snapshot, Stage
 from workers.contract import MB, Limits
-
-from . import announce, prepared
-from .models import Entry, Match, Seat, Snapshot, Stage
-from .tallies import lock_competition
 
 Files = Mapping[str, Sequence[Any]]
 """Path -> (digest, size)."""
@@ -118,7 +117,7 @@ def seal(stage: Stage) -> None:
                 files, problems = merge(snapshot_read_in(entry, number), writes, limits)
                 Snapshot.objects.create(entry=entry, round_number=number + 1, files=files, problems=problems)
             Entry.objects.filter(pk=entry.pk).update(learned_through=last)
-        announce.competition_changed(stage.competition.slug, public=not stage.hidden)
+        notify.competition_changed(stage.competition.slug, public=not stage.hidden)
 
 
 def _due(stage: Stage) -> list[tuple[Entry, int]]:

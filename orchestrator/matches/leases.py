@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from . import prepared
-from .models import Attempt, BuildAttempt, Lease, Match, Version, Worker
+from orchestrator.infra import prepared
+from orchestrator.models import Attempt, BuildAttempt, Lease, Match, Version, Worker
 
 HOST_FAILURES = 3
 LOST_LEASES = 10
@@ -59,7 +59,7 @@ def loss_of(attempt: Lease) -> tuple[str, bool]:
     return f"Worker {attempt.worker.name} fell silent.", True
 
 
-def setback(work: Match | Version, state: Lease.State, counts: bool) -> tuple[bool, dict[str, object]]:
+def count_failure(work: Match | Version, state: Lease.State, counts: bool) -> tuple[bool, dict[str, object]]:
     """Whether to give up on work whose attempt ended in `state`, and the fields that record it."""
     failures = work.host_failures + (counts and state == Lease.State.FAILED)
     losses = work.lost_leases + (counts and state == Lease.State.LOST)

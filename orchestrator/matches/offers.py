@@ -9,10 +9,9 @@ from itertools import chain, zip_longest
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
+from orchestrator.catalogue import build_needs
+from orchestrator.models import Attempt, BuildAttempt, Lease, Match, Stage, Version, Worker
 from workers.contract import BUILD_TASK, PLAY_TASK
-
-from .catalogue import build_needs
-from .models import Attempt, BuildAttempt, Lease, Match, Stage, Version, Worker
 
 URGENT, NORMAL = 0, 6
 """Celery priorities on Redis: lower goes first."""

@@ -6,13 +6,13 @@ from django.db.models import QuerySet
 
 from games.names import handle_for
 from games.seeds import seat_seed
+from orchestrator.catalogue import game_ref
+from orchestrator.infra import prepared
+from orchestrator.models import Match, Seat
 from workers.contract import Limits, MatchOrder, Program, SeatOrder
 
-from . import prepared
-from .catalogue import game_ref
 from .learning import snapshot_read_in
 from .leases import lease_seconds
-from .models import Match, Seat
 
 
 def match_order(match: Match, attempt_id: str) -> MatchOrder:

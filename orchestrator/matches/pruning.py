@@ -9,8 +9,8 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from . import storage
-from .models import Attempt, Competition
+from orchestrator.infra import storage
+from orchestrator.models import Attempt, Competition
 
 BATCH = 200
 """Files in one pass of the coordinator, which has matches to hand out as well."""

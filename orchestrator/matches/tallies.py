@@ -9,9 +9,19 @@ from django.db import connection, transaction
 from django.db.models import Count, Model, Prefetch, Q, Sum
 
 from games.interface import Fault
-
-from .models import BlockTally, Competition, EntryTally, Match, PairTally, PlaceTally, Round, RoundTally, Seat, Stage
-from .models.tallies import BLOCK, SHARE_UNIT
+from orchestrator.infra.locks import lock_competition
+from orchestrator.models import (
+    BlockTally,
+    EntryTally,
+    Match,
+    PairTally,
+    PlaceTally,
+    Round,
+    RoundTally,
+    Seat,
+    Stage,
+)
+from orchestrator.models.tallies import BLOCK, SHARE_UNIT
 
 Key = tuple[int | None, ...]
 
@@ -105,16 +115,6 @@ def _upsert(table: Table) -> str:
         f"ON CONFLICT ({', '.join(table.key)}) DO UPDATE SET "
         + ", ".join(f"{column} = {name}.{column} + excluded.{column}" for column in table.sums)
     )
-
-
-def lock_competition(competition_id: int) -> None:
-    """Put this transaction in line with all others that change the competition's matches or tallies.
-
-    SQLite has one writer at a time already. On PostgreSQL one lock, always taken first, rules out deadlocks and
-    makes feed positions commit in order. Inserts that merely refer to the competition are not held up.
-    """
-    if connection.features.has_select_for_update:
-        list(Competition.objects.select_for_update(no_key=True).filter(pk=competition_id).values_list("pk"))
 
 
 def done_matches(round_: Round) -> Iterable[Match]:

@@ -6,9 +6,8 @@ from typing import Any
 from django.db import transaction
 
 from games.interface import GameMap
-
-from . import announce
-from .models import Bot, Map, Match, Seat, Version
+from orchestrator.infra import notify
+from orchestrator.models import Bot, Map, Match, Seat, Version
 
 
 def create_match(
@@ -31,5 +30,5 @@ def create_match(
             Seat(match=match, position=position, bot_id=version.bot_id, version=version)
             for position, version in enumerate(seats)
         )
-        announce.bot_changed(bot.public_id)
+        notify.bot_changed(bot.public_id)
     return match

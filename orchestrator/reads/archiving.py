@@ -12,9 +12,9 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.models import Sum
 
-from orchestrator import pruning
 from orchestrator.access import Viewer, competition_to_organise
-from orchestrator.commands.keeping import archive_obstacle
+from orchestrator.competitions.archiving import archive_obstacle
+from orchestrator.matches import pruning
 from orchestrator.models import Attempt, Competition, Version
 from orchestrator.reads.operations import require_organiser
 
@@ -42,7 +42,7 @@ class Files:
 
 
 @dataclass(frozen=True)
-class Keeping:
+class ArchiveSettings:
     replays_days: int | None
     logs_days: int | None
     archived_at: datetime | None
@@ -67,9 +67,9 @@ def files(viewer: Viewer, slug: str) -> list[Files]:
     return cache.get_or_set(f"files:{competition.pk}", lambda: _measure(competition), CACHE_SECONDS) or []
 
 
-def keeping(viewer: Viewer, slug: str) -> Keeping:
+def archive_settings(viewer: Viewer, slug: str) -> ArchiveSettings:
     row = competition_to_organise(viewer, slug)
-    return Keeping(row.keep_replays_days, row.keep_logs_days, row.archived_at, archive_obstacle(row))
+    return ArchiveSettings(row.keep_replays_days, row.keep_logs_days, row.archived_at, archive_obstacle(row))
 
 
 def due_for_pruning(viewer: Viewer, slug: str, replays_days: int | None, logs_days: int | None) -> tuple[int, int]:

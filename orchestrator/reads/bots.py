@@ -5,13 +5,14 @@ from datetime import datetime
 
 from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
 
-from orchestrator import access, storage
+from orchestrator import access
 from orchestrator.access import Viewer, one
+from orchestrator.bots.limits import upload_limits as upload_limits
 from orchestrator.catalogue import advice_for, build_needs, match_needs
-from orchestrator.models import Bot, Competition, Stage, Version, Worker
+from orchestrator.infra import storage
+from orchestrator.models import Bot, Stage, Version, Worker
 from orchestrator.reads.downloads import Download
 from orchestrator.reads.games import game_title, known_game
-from workers.contract import Limits
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,7 @@ def bot_detail(viewer: Viewer, bot_id: str) -> BotDetail:
     return BotDetail(
         summarise(bot),
         may_change=viewer.is_admin or access.own_bots(viewer).filter(pk=bot.pk).exists(),
-        keeps=access.kept_bots(viewer).filter(pk=bot.pk).exists(),
+        keeps=access.readable_bots(viewer).filter(pk=bot.pk).exists(),
         competitions=[Appearance(*row) for row in entered],
         versions=[_version(version, bot) for version in versions],
     )
@@ -190,18 +191,8 @@ def source(viewer: Viewer, bot_id: str, number: int) -> Download:
     return Download(version.filename, storage.load_blob(version.source))
 
 
-def upload_limits(viewer: Viewer, bot_id: str = "", competition: str = "") -> Limits:
-    """Those of the competition named, or else of the one that the bot entered last."""
-    if competition:
-        return Limits.model_validate(one(access.visible_competitions(viewer), slug=competition).limits)
-    bots = access.visible_bots(viewer).filter(public_id=bot_id)
-    entered = Competition.objects.filter(entrants__bot__in=bots, entrants__withdrawn_at=None, archived_at=None)
-    last = entered.order_by("entrants__entered_at").last()
-    return Limits.model_validate(last.limits if last else {})
-
-
 def _open_versions(viewer: Viewer) -> QuerySet[Version]:
-    return Version.objects.filter(bot__in=access.kept_bots(viewer) | Bot.objects.filter(kind=Bot.Kind.HOUSE))
+    return Version.objects.filter(bot__in=access.readable_bots(viewer) | Bot.objects.filter(kind=Bot.Kind.HOUSE))
 
 
 def _open_version(viewer: Viewer, bot_id: str, number: int) -> Version:

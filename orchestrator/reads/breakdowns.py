@@ -183,4 +183,4 @@ def places_over_time(scope: Scope, bot: Player) -> list[Span]:
 
 def keeps(scope: Scope, bot: Player) -> bool:
     """Whether the viewer may read the bot's learning files."""
-    return access.kept_bots(scope.sight.viewer).filter(public_id=bot.bot_id).exists()
+    return access.readable_bots(scope.sight.viewer).filter(public_id=bot.bot_id).exists()

@@ -14,7 +14,7 @@ from orchestrator.reads.matches import Selection, finished
 from orchestrator.stats import curves
 from orchestrator.stats.curves import Form
 
-MOST_POINTS = 150
+MAX_POINTS = 150
 """Over more rounds than this, each point of a curve stands for whole blocks of them."""
 
 Sums = Iterable[tuple[int, int, int, int]]
@@ -65,9 +65,9 @@ def history(
     played = scope.sight.rounds(scope.row).filter(done__gt=0).aggregate(last=Max("number", default=0))["last"]
     wanted_range = bool(first or last)
     first, last, step = first or 1, min(last or played, played), 1
-    if last - first >= MOST_POINTS:
+    if last - first >= MAX_POINTS:
         first, last = first - (first - 1) % BLOCK, min(last + -last % BLOCK, played)
-        step = BLOCK * ceil((last - first + 1) / BLOCK / MOST_POINTS)
+        step = BLOCK * ceil((last - first + 1) / BLOCK / MAX_POINTS)
 
     if step > 1 and not on:
         sums = _from_blocks(scope, of, against)
@@ -93,7 +93,7 @@ def history(
 def rating_history(scope: Scope) -> RatingHistory:
     rated = scope.sight.rating_points(scope.row)
     ended = list(scope.sight.rounds(scope.row).filter(matches=F("done") + F("void")).values_list("pk", flat=True))
-    sample = ended[:: -max(ceil(len(ended) / MOST_POINTS), 1)]
+    sample = ended[:: -max(ceil(len(ended) / MAX_POINTS), 1)]
     rows = list(rated.filter(round__in=sample).order_by().values_list("entry", "round__number", "rating"))
     places = {number: place for place, number in enumerate(sorted({number for _, number, _ in rows}))}
     ratings: dict[str, list[float | None]] = defaultdict(lambda: [None] * len(places))

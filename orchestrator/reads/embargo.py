@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from orchestrator import access
 from orchestrator.access import Viewer
-from orchestrator.embargo import BEGUN
+from orchestrator.competitions.embargo import BEGUN
 from orchestrator.models import Round, Stage
 
 LISTED = 12
@@ -36,7 +36,7 @@ class Embargo:
 
 def next_release(viewer: Viewer, slug: str) -> NextRelease | None:
     """The earliest hidden round. For anyone but an organiser there never is one."""
-    sight = access.sight_of(viewer, slug)
+    sight = access.access_to(viewer, slug)
     if not sight.sees_hidden:
         return None
     hidden = Round.objects.filter(stage__competition=sight.competition, stage__public_state__in=BEGUN, released=False)

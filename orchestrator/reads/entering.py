@@ -6,8 +6,9 @@ from secrets import compare_digest
 
 from django.utils import timezone
 
-from orchestrator import access, pinning
-from orchestrator.access import Sight, Viewer, one
+from orchestrator import access
+from orchestrator.access import CompetitionAccess, Viewer, one
+from orchestrator.competitions import pinning
 from orchestrator.errors import Invalid, NotFound
 from orchestrator.models import Bot, Competition, Entrant, Stage, Version
 from orchestrator.reads.bots import BotSummary, CompetitionName, OwnBot, with_status
@@ -44,7 +45,7 @@ class OwnEntry:
 
 
 @dataclass(frozen=True)
-class EntryDesk:
+class EntryOverview:
     registration: str
     admitted: bool
     """Registration lets this viewer enter bots."""
@@ -56,13 +57,13 @@ class EntryDesk:
     """The viewer's bots for this game."""
 
 
-def entry_desk(viewer: Viewer, slug: str) -> EntryDesk:
-    sight = access.sight_of(viewer, slug)
+def entry_overview(viewer: Viewer, slug: str) -> EntryOverview:
+    sight = access.access_to(viewer, slug)
     competition, now = sight.competition, timezone.now()
     stages = list(competition.stages.all())
     bots = access.own_bots(viewer).filter(game=competition.game)
     entrants = {row.bot.public_id: row for row in competition.entrants.filter(bot__in=bots).select_related("bot")}
-    return EntryDesk(
+    return EntryOverview(
         registration=competition.registration,
         admitted=is_admitted(sight),
         closed=not takes_entries(sight),
@@ -96,7 +97,7 @@ def openings(viewer: Viewer, bot: BotSummary) -> list[CompetitionName]:
     unfinished = Stage.objects.exclude(public_state=Stage.State.FINISHED).values("competition")
     rows = access.visible_competitions(viewer).filter(game=bot.game, archived_at=None, pk__in=unfinished)
     sights = (
-        Sight(viewer, row, access.organises(viewer, row.pk))
+        CompetitionAccess(viewer, row, access.organises(viewer, row.pk))
         for row in rows.exclude(pk__in=entered).order_by("-created_at")[:OPENINGS_SHOWN]
     )
     return [
@@ -106,14 +107,14 @@ def openings(viewer: Viewer, bot: BotSummary) -> list[CompetitionName]:
     ]
 
 
-def is_admitted(sight: Sight) -> bool:
+def is_admitted(sight: CompetitionAccess) -> bool:
     competition = sight.competition
     if sight.sees_hidden or competition.registration == Competition.Registration.OPEN:
         return True
     return sight.viewer.user_id is not None and competition.memberships.filter(user=sight.viewer.user_id).exists()
 
 
-def takes_entries(sight: Sight) -> bool:
+def takes_entries(sight: CompetitionAccess) -> bool:
     competition = sight.competition
     if competition.archived_at or competition.imported:
         return False
@@ -140,14 +141,14 @@ def _past_deadline(stage: Stage, at: datetime | None = None) -> bool:
     return deadline is not None and deadline <= (at or timezone.now())
 
 
-def _is_open(sight: Sight, stage: Stage) -> bool:
+def _is_open(sight: CompetitionAccess, stage: Stage) -> bool:
     if _past_deadline(stage):
         return False
     state = sight.state(stage)
     return state == Stage.State.PENDING or (stage.format == Stage.Format.LADDER and state != Stage.State.FINISHED)
 
 
-def _own_entry(sight: Sight, stages: list[Stage], own: OwnBot, entrant: Entrant | None) -> OwnEntry:
+def _own_entry(sight: CompetitionAccess, stages: list[Stage], own: OwnBot, entrant: Entrant | None) -> OwnEntry:
     if entrant is None:
         return OwnEntry(own, entered=False, eligible=True, disqualified=False, pins=[])
     entered = entrant.withdrawn_at is None
@@ -155,7 +156,7 @@ def _own_entry(sight: Sight, stages: list[Stage], own: OwnBot, entrant: Entrant 
     return OwnEntry(own, entered, entrant.eligible, entrant.disqualified_by_id is not None, pins)
 
 
-def _pin(sight: Sight, stage: Stage, entrant: Entrant) -> Pin:
+def _pin(sight: CompetitionAccess, stage: Stage, entrant: Entrant) -> Pin:
     entry = sight.entries(stage).filter(entrant=entrant).select_related("version").order_by("active", "pk").last()
     if entry and entry.version:
         return Pin(stage.name, "playing", entry.version.number, entry.version.source)

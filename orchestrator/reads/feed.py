@@ -1,7 +1,7 @@
 """A competition's results in the order that they became visible, for programs that keep a copy.
 
 A match takes the next position whenever its public result appears, changes or is taken back, and positions commit in
-order (`lifecycle.next_feed_positions`). So whoever has read up to a position has missed nothing before it.
+order (`ledger.next_feed_positions`). So whoever has read up to a position has missed nothing before it.
 """
 
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ SEAT_COLUMNS = ("bot__public_id", "bot__name", "entry__entrant__handle", "versio
 
 def results_since(viewer: Viewer, slug: str, position: int, most: int) -> Batch:
     """Only released matches have a position, so the feed is the same for organisers as for everyone."""
-    competition = access.sight_of(viewer, slug).competition
+    competition = access.access_to(viewer, slug).competition
     if position > competition.feed_position:
         raise Invalid("That cursor is ahead of this feed: the site may have been restored. Start again without one.")
     matches = Match.objects.filter(competition=competition, feed_position__gt=position).order_by("feed_position")
@@ -73,7 +73,7 @@ def results_since(viewer: Viewer, slug: str, position: int, most: int) -> Batch:
 
 
 def latest_position(viewer: Viewer, slug: str) -> int:
-    return access.sight_of(viewer, slug).competition.feed_position
+    return access.access_to(viewer, slug).competition.feed_position
 
 
 def _result(rows: list[tuple]) -> Result:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from orchestrator import health, pinning, versions
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
+from orchestrator.bots import versions
+from orchestrator.competitions import pinning
+from orchestrator.infra import health
 from orchestrator.models import Attempt, Bot, Match, Stage, Version, Worker
 from orchestrator.reads.operations import what_is_lacking
 

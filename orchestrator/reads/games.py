@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import orjson
 
-from games.interface import Game, InputError
-from orchestrator.catalogue import game_named
+from games.errors import InputError
+from orchestrator.catalogue import game_title as game_title
+from orchestrator.catalogue import known_game
 from orchestrator.errors import NotFound
 
 
@@ -15,19 +16,6 @@ class MapPreview:
     has_viewer: bool
     position: str
     """JSON for <map-preview>."""
-
-
-def known_game(slug: str) -> Game | None:
-    """Results can be imported for a game that is not installed."""
-    try:
-        return game_named(slug)
-    except InputError:
-        return None
-
-
-def game_title(slug: str) -> str:
-    game = known_game(slug)
-    return game.title if game else slug.replace("-", " ").title()
 
 
 def has_viewer(slug: str) -> bool:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from orchestrator import access, storage
-from orchestrator.access import Sight, Viewer, one
+from orchestrator import access
+from orchestrator.access import CompetitionAccess, Viewer, one
 from orchestrator.errors import NotFound
-from orchestrator.learning import Files
+from orchestrator.infra import storage
+from orchestrator.matches.learning import Files
 from orchestrator.models import Bot, Snapshot, Stage
 from orchestrator.reads.downloads import Download, zipped
 
@@ -78,12 +79,12 @@ class Preview:
 
 def histories(viewer: Viewer, bot_id: str) -> list[History]:
     """One for each learning stage that the bot has played in, newest first."""
-    bot = one(access.kept_bots(viewer), public_id=bot_id)
+    bot = one(access.readable_bots(viewer), public_id=bot_id)
     stages = Stage.objects.filter(
         learning=True, competition__in=access.visible_competitions(viewer).filter(entrants__bot=bot)
     )
     found = (
-        _history(access.sight_of(viewer, stage.competition.slug), stage, bot)
+        _history(access.access_to(viewer, stage.competition.slug), stage, bot)
         for stage in stages.select_related("competition").order_by("-competition__created_at", "-number")
     )
     return [history for history in found if history.rounds]
@@ -128,10 +129,10 @@ def archive(viewer: Viewer, place: Place) -> Download:
 
 def _files(viewer: Viewer, place: Place) -> tuple[int | None, Files, Files]:
     """The snapshot's round, its files, and those of the snapshot before."""
-    bot = one(access.kept_bots(viewer), public_id=place.bot)
+    bot = one(access.readable_bots(viewer), public_id=place.bot)
     if not place.competition:
         return None, bot.starting_data, bot.starting_data
-    sight = access.sight_of(viewer, place.competition)
+    sight = access.access_to(viewer, place.competition)
     snapshots = _snapshots(sight, one(sight.competition.stages.all(), number=place.stage), bot)
     if place.round is not None:
         snapshots = snapshots.filter(round_number__lte=place.round)
@@ -141,7 +142,7 @@ def _files(viewer: Viewer, place: Place) -> tuple[int | None, Files, Files]:
     return latest[0].round_number, latest[0].files, latest[-1].files
 
 
-def _snapshots(sight: Sight, stage: Stage, bot: Bot) -> QuerySet[Snapshot]:
+def _snapshots(sight: CompetitionAccess, stage: Stage, bot: Bot) -> QuerySet[Snapshot]:
     """Of all its entries, since on a ladder each new version is one."""
     snapshots = Snapshot.objects.none()
     for entry in sight.entries(stage).filter(entrant__bot=bot):
@@ -149,7 +150,7 @@ def _snapshots(sight: Sight, stage: Stage, bot: Bot) -> QuerySet[Snapshot]:
     return snapshots
 
 
-def _history(sight: Sight, stage: Stage, bot: Bot) -> History:
+def _history(sight: CompetitionAccess, stage: Stage, bot: Bot) -> History:
     rows = list(_snapshots(sight, stage, bot).order_by("-round_number").values_list("round_number", "problems"))
     problems = [
         Problem(number - 1, problem["kind"], problem["message"], problem["matches"])

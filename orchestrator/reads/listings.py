@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from orchestrator import access
 from orchestrator.access import Row, Viewer, one
+from orchestrator.bots.opponents import OPEN_TO_PRACTICE
 from orchestrator.errors import Invalid, NotFound
-from orchestrator.models import Bot, Map
+from orchestrator.models import Map
 from orchestrator.reads.bots import BotSummary, summarise
 
 
@@ -46,14 +47,9 @@ def bots(viewer: Viewer, own: bool, game: str, cursor: str, most: int) -> list[B
     return [summarise(bot) for bot in rows.select_related("owner", "team")[:most]]
 
 
-OPEN_TO_PRACTICE = Q(
-    is_public=True, kind__in=[Bot.Kind.UPLOADED, Bot.Kind.HOUSE], retired_at=None, current__isnull=False
-)
-
-
 def open_maps(viewer: Viewer, slug: str) -> QuerySet[Map]:
     """For other reads. A map is no secret once a stage that plays it has begun."""
-    sight = access.sight_of(viewer, slug)
+    sight = access.access_to(viewer, slug)
     if sight.sees_hidden:
         return sight.competition.maps.all()
     begun = [stage for stage in sight.competition.stages.all() if sight.state(stage) in ("running", "finished")]

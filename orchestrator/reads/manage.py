@@ -8,8 +8,8 @@ from django.db.models import Q
 
 from orchestrator import access
 from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.competitions.ownership import owners_of
 from orchestrator.models import Bot, Competition, User, Worker
-from orchestrator.ownership import owners_of
 from orchestrator.reads.accounts import resettable_people
 from orchestrator.reads.bots import BotSummary, OwnBot, summarise, with_status
 from orchestrator.reads.downloads import Download
@@ -141,7 +141,7 @@ def roster(viewer: Viewer, slug: str) -> Roster:
     game = known_game(competition.game)
     entered = {row.own.bot.name for row in rows}
     earlier = (
-        access.kept_bots(viewer)
+        access.readable_bots(viewer)
         .filter(game=competition.game, retired_at=None, current__isnull=False, entrants__isnull=False)
         .exclude(Q(kind=Bot.Kind.HOUSE) | Q(pk__in=entrants.values("bot")))
     )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from orchestrator import ownership, pinning
 from orchestrator.access import Viewer, competition_to_organise
-from orchestrator.embargo import BEGUN
+from orchestrator.competitions import ownership, pinning
+from orchestrator.competitions.embargo import BEGUN
 from orchestrator.models import Competition, Entrant, Stage, User
 from orchestrator.reads.competitions import header, scope_of
 from orchestrator.reads.standings import Standing, standings

@@ -7,10 +7,10 @@ from django.db.models import Exists, OuterRef
 
 from games.names import handle_for
 from orchestrator import access
-from orchestrator.access import Sight, Viewer
+from orchestrator.access import CompetitionAccess, Viewer
 from orchestrator.errors import NotFound
+from orchestrator.matches.orders import limits_of
 from orchestrator.models import Bot, Entry, Match, Seat
-from orchestrator.orders import limits_of
 from orchestrator.reads.downloads import Download
 from orchestrator.reads.games import known_game
 from orchestrator.reads.match_details import find
@@ -57,7 +57,7 @@ def neighbours(viewer: Viewer, match_id: str) -> Neighbours:
     match = find(viewer, match_id, "competition", "stage")
     if not (match.competition and match.stage):
         return Neighbours("", "")
-    sight = Sight(viewer, match.competition, access.organises(viewer, match.competition.pk))
+    sight = CompetitionAccess(viewer, match.competition, access.organises(viewer, match.competition.pk))
     done = sight.matches(match.stage).filter(state=Match.State.DONE)
     entrants = list(match.seats.values_list("entry__entrant", flat=True))
 

@@ -6,9 +6,10 @@ from itertools import pairwise
 from statistics import fmean, pstdev
 
 from games.replays import fill_names
-from orchestrator import access, storage
+from orchestrator import access
 from orchestrator.access import Viewer
 from orchestrator.errors import NotFound
+from orchestrator.infra import storage
 from orchestrator.models import Attempt, Match, Seat
 from orchestrator.reads.games import game_title, has_viewer
 

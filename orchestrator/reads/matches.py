@@ -16,7 +16,7 @@ RESULTS = {"win": "wins", "draw": "draws", "loss": "losses"}
 FAULTS = {"crash": "crashes", "timeout": "timeouts", "illegal": "illegals", "memory": "memory_overruns"}
 """Each with the column of the tallies that counts it."""
 ANY_FAULT = "any"
-MOST_AT_ONCE = 100_000
+MAX_AT_ONCE = 100_000
 BATCH = 2000
 
 
@@ -104,9 +104,9 @@ def page(scope: Scope, wanted: Selection, most: int, before: str = "") -> Page:
 
 
 def every(scope: Scope, wanted: Selection) -> Iterator[MatchLine]:
-    ids = _ids(scope, wanted, MOST_AT_ONCE + 1)
-    if len(ids) > MOST_AT_ONCE:
-        raise Invalid(f"One download holds at most {MOST_AT_ONCE:,} matches. Choose a bot, a map or fewer rounds.")
+    ids = _ids(scope, wanted, MAX_AT_ONCE + 1)
+    if len(ids) > MAX_AT_ONCE:
+        raise Invalid(f"One download holds at most {MAX_AT_ONCE:,} matches. Choose a bot, a map or fewer rounds.")
     return (line for start in range(0, len(ids), BATCH) for line in _lines_of(ids[start : start + BATCH]))
 
 

@@ -8,9 +8,9 @@ from datetime import datetime, timedelta
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
-from orchestrator import health
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
 from orchestrator.errors import Forbidden
+from orchestrator.infra import health
 from orchestrator.models import Attempt, BuildAttempt, Competition, Lease, Match, Seat, Version, Worker, WorkerToken
 from orchestrator.reads.matches import MatchLine, lines
 
@@ -63,7 +63,7 @@ class Queue:
 
 
 @dataclass(frozen=True)
-class Setback:
+class FailedAttempt:
     """An attempt that failed or was lost. Its match was, or will be, tried again."""
 
     match: str
@@ -138,13 +138,13 @@ def queue(viewer: Viewer, slug: str) -> Queue:
     )
 
 
-def setbacks(viewer: Viewer, slug: str) -> list[Setback]:
+def failed_attempts(viewer: Viewer, slug: str) -> list[FailedAttempt]:
     competition = competition_to_organise(viewer, slug)
     ended_badly = Attempt.objects.filter(
         state__in=[Lease.State.FAILED, Lease.State.LOST], match__competition=competition
     )
     rows = ended_badly.order_by("-pk").values_list("match__public_id", "worker__name", "error", "ended_at")
-    return [Setback(*row) for row in rows[:LISTED]]
+    return [FailedAttempt(*row) for row in rows[:LISTED]]
 
 
 def require_organiser(viewer: Viewer) -> None:

@@ -16,7 +16,7 @@ from orchestrator.reads.listings import OPEN_TO_PRACTICE, after, open_maps
 from orchestrator.stats.luck import Luck, luck_of
 
 LUCK_SAMPLE = 100
-MOST_CHOICES = 500
+MAX_CHOICES = 500
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Choices:
 
 def practice_matches(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -> list[PracticeLine]:
     """Newest first."""
-    bot = one(access.kept_bots(viewer), public_id=bot_id)
+    bot = one(access.readable_bots(viewer), public_id=bot_id)
     matches = after(Match.objects.filter(bot=bot, kind=Match.Kind.PRACTICE), cursor)[:most]
     rows = list(matches.values_list("pk", "public_id", "state", "map__name", "seed", "turns", "created_at", "ordinal"))
     seats = defaultdict(list)
@@ -104,7 +104,7 @@ def self_play(viewer: Viewer, bot_id: str) -> SelfPlay | None:
 
 
 def choices(viewer: Viewer, bot_id: str) -> Choices:
-    bot = one(access.kept_bots(viewer), public_id=bot_id)
+    bot = one(access.readable_bots(viewer), public_id=bot_id)
     game = game_named(bot.game)
     working = Bot.objects.filter(game=bot.game, kind=Bot.Kind.UPLOADED, retired_at=None, current__isnull=False)
     others = working.filter(OPEN_TO_PRACTICE | Q(pk__in=access.own_bots(viewer))).exclude(pk=bot.pk).order_by("-pk")
@@ -117,7 +117,7 @@ def choices(viewer: Viewer, bot_id: str) -> Choices:
     )
     return Choices(
         house_bots=[(f"house:{name}", name) for name in game.house_bots],
-        bots=sorted(others.values_list("public_id", "name")[:MOST_CHOICES], key=lambda row: row[1].casefold()),
+        bots=sorted(others.values_list("public_id", "name")[:MAX_CHOICES], key=lambda row: row[1].casefold()),
         versions=list(bot.versions.filter(state="ready").order_by("-number").values_list("number", flat=True)),
         maps={title: named for title, named in maps.items() if named},
         generates_maps=game.generate_map is not None,

@@ -65,7 +65,7 @@ def progress(scope: Scope) -> Progress:
 
 def finished_matches(viewer: Viewer, slug: str) -> int:
     """Of all stages."""
-    sight = access.sight_of(viewer, slug)
+    sight = access.access_to(viewer, slug)
     stages = sight.competition.stages.all()
     return sum(sight.rounds(stage).aggregate(played=Sum("done", default=0))["played"] for stage in stages)
 

@@ -6,12 +6,12 @@ from datetime import datetime
 from games.interface import Game
 from orchestrator import access
 from orchestrator.access import Viewer
-from orchestrator.embargo import BEGUN
+from orchestrator.competitions.embargo import BEGUN
+from orchestrator.competitions.pinning import deadline_of
+from orchestrator.competitions.qualifying import CUT_RULE
 from orchestrator.formats.bracket import SERIES_RULE
 from orchestrator.formats.ladder import LADDER_RULE
 from orchestrator.models import Stage
-from orchestrator.pinning import deadline_of
-from orchestrator.qualifying import CUT_RULE
 from orchestrator.reads.games import known_game
 from orchestrator.reads.standings import SHARE_ORDER
 from orchestrator.stats.ranking import TIE_BREAK
@@ -57,7 +57,7 @@ class Rules:
 
 
 def rules(viewer: Viewer, slug: str) -> Rules:
-    sight = access.sight_of(viewer, slug)
+    sight = access.access_to(viewer, slug)
     competition = sight.competition
     game = known_game(competition.game)
     defaults = {"turn_seconds": game.turn_seconds, "max_turns": game.max_turns} if game else {}
@@ -76,7 +76,7 @@ def rules(viewer: Viewer, slug: str) -> Rules:
     )
 
 
-def _maps(sight: access.Sight, stage: Stage) -> int:
+def _maps(sight: access.CompetitionAccess, stage: Stage) -> int:
     """How many it started with, or would."""
     if sight.state(stage) in BEGUN:
         return len(stage.map_ids)

@@ -5,14 +5,17 @@ from datetime import datetime
 
 from django.db.models import Count, Q, QuerySet
 
-from orchestrator import rulings
 from orchestrator.access import Viewer, competition_to_organise, one
-from orchestrator.embargo import BEGUN
+from orchestrator.competitions import rulings
+from orchestrator.competitions.embargo import BEGUN
+from orchestrator.competitions.rulings import MAX_REASON_LENGTH as MAX_REASON_LENGTH
+from orchestrator.competitions.rulings import OUR_FAILURE as OUR_FAILURE
+from orchestrator.competitions.rulings import Action
+from orchestrator.competitions.rulings import MatchFilter as MatchFilter
 from orchestrator.errors import Invalid
 from orchestrator.models import Attempt, Competition, Match, Ruling, Seat, Stage, Worker
 from orchestrator.reads.listings import after
 from orchestrator.reads.matches import MatchLine, lines
-from orchestrator.rulings import Action, MatchFilter
 
 PAGE = 50
 EXAMPLES = 8

@@ -7,16 +7,16 @@ from typing import Any
 from django.db.models import Sum
 from django.utils import timezone
 
-from orchestrator import pinning, qualifying, stages
 from orchestrator.access import Viewer, competition_to_organise, one
-from orchestrator.commands.stages import StageSettings
-from orchestrator.embargo import BEGUN, rounds_of
+from orchestrator.competitions import pinning, qualifying, stages
+from orchestrator.competitions.embargo import BEGUN, rounds_of
+from orchestrator.competitions.stage_settings import StageSettings
 from orchestrator.models import Entrant, Match, Stage, Version
 from orchestrator.reads.games import known_game
 
 
 @dataclass(frozen=True)
-class StageDesk:
+class StageOverview:
     number: int
     settings: StageSettings
     format_name: str
@@ -67,12 +67,12 @@ class Seats:
     usual: int
 
 
-def desks(viewer: Viewer, slug: str) -> list[StageDesk]:
+def overviews(viewer: Viewer, slug: str) -> list[StageOverview]:
     rows = list(competition_to_organise(viewer, slug).stages.all())
     return [_desk(stage, rows) for stage in rows]
 
 
-def desk(viewer: Viewer, slug: str, number: int) -> StageDesk:
+def overview(viewer: Viewer, slug: str, number: int) -> StageOverview:
     rows = competition_to_organise(viewer, slug).stages.all()
     return _desk(one(rows, number=number), list(rows))
 
@@ -119,12 +119,12 @@ def _why_out(entrant: Entrant, deadline: datetime | None) -> str:
     return "No working version in time" if entrant.bot.current_id else "No working version"
 
 
-def _desk(stage: Stage, all_stages: list[Stage]) -> StageDesk:
+def _desk(stage: Stage, all_stages: list[Stage]) -> StageOverview:
     is_next = all(other.state == Stage.State.FINISHED for other in all_stages if other.number < stage.number)
     is_last = all(other.state == Stage.State.PENDING for other in all_stages if other.number > stage.number)
     stored: dict[str, Any] = {name: getattr(stage, name) for name in StageSettings.model_fields}
     settings, begun = StageSettings.model_construct(**stored), stage.state in BEGUN
-    return StageDesk(
+    return StageOverview(
         number=stage.number,
         settings=settings,
         format_name=Stage.Format(stage.format).label,

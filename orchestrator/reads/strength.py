@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from orchestrator import access, strength
+from orchestrator import access
 from orchestrator.access import Viewer, one
+from orchestrator.bots import strength
 from orchestrator.formats import pairs
 from orchestrator.models import Seat, StrengthTest, Version
 from orchestrator.reads.listings import after
@@ -66,14 +67,14 @@ class StrengthReport:
 
 def strength_tests(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -> list[StrengthLine]:
     """Newest first."""
-    bot = one(access.kept_bots(viewer), public_id=bot_id)
+    bot = one(access.readable_bots(viewer), public_id=bot_id)
     tests = after(StrengthTest.objects.filter(new__bot=bot), cursor).select_related("new__bot", "old__bot")
     return [_line(test) for test in tests.defer("new__log", "old__log", "learning")[:most]]
 
 
 def report(viewer: Viewer, test_id: str) -> StrengthReport:
     test = one(access.visible_tests(viewer).select_related("new__bot", "old__bot"), public_id=test_id)
-    line, course = _line(test), strength.course_of(test)
+    line, course = _line(test), strength.progress_of(test)
     evidence, points = course.evidence, list(course.points.values())
     elo, interval = sprt.estimate(evidence.counts)
     seats = Seat.objects.filter(match__test=test, position__lt=2).order_by("match__ordinal")

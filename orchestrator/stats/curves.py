@@ -8,7 +8,7 @@ from math import sqrt
 
 from orchestrator.stats.scores import Z_95
 
-MOST = 0.8
+LEARNED_SHARE = 0.8
 """A bot has done most of its learning when it has made this share of its gain."""
 
 
@@ -63,5 +63,7 @@ def learning(points: Sequence[float], games: Sequence[int], window: int) -> Lear
     clear = abs(late - early) > Z_95 * sqrt(overall * (1 - overall) * (1 / before + 1 / after))
     settled = None
     if clear and late > early:
-        settled = next(played[at] for at in range(size, len(played)) if rolling[at] - early >= MOST * (late - early))
+        settled = next(
+            played[at] for at in range(size, len(played)) if rolling[at] - early >= LEARNED_SHARE * (late - early)
+        )
     return Learning(early, late, played[size - 1], played[-size], clear, settled)

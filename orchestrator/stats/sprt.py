@@ -9,15 +9,15 @@ from enum import StrEnum
 from functools import lru_cache
 from math import log, log10
 
-from games.interface import InputError
+from games.errors import InputError
 from orchestrator.stats.scores import Z_95
 
 ERROR_RATE = 0.05
 THRESHOLD = log((1 - ERROR_RATE) / ERROR_RATE)
 VALUES = (0.0, 0.25, 0.5, 0.75, 1.0)
 EMPTY_BUCKET = 0.001
-WIDEST_BOUND = 500
-LARGEST_ELO = 1200
+MAX_BOUND = 500
+MAX_ELO = 1200
 """An unbeaten bot's interval has no upper end, and JSON has no infinity."""
 
 Counts = tuple[int, ...]
@@ -37,9 +37,9 @@ class Bounds:
     elo1: float = 50.0
 
     def __post_init__(self) -> None:
-        if not -WIDEST_BOUND <= self.elo0 < self.elo1 <= WIDEST_BOUND:
+        if not -MAX_BOUND <= self.elo0 < self.elo1 <= MAX_BOUND:
             raise InputError(
-                f"elo0 must be below elo1, and both between -{WIDEST_BOUND} and {WIDEST_BOUND}. "
+                f"elo0 must be below elo1, and both between -{MAX_BOUND} and {MAX_BOUND}. "
                 f"They are {self.elo0:g} and {self.elo1:g}."
             )
 
@@ -94,7 +94,7 @@ def score_at(elo: float) -> float:
 
 def elo_of(score: float, games: int) -> float:
     """A clean sweep counts as if one more game had been drawn, which keeps it finite."""
-    least = max(0.5 / (games + 1), score_at(-LARGEST_ELO))
+    least = max(0.5 / (games + 1), score_at(-MAX_ELO))
     score = min(max(score, least), 1 - least)
     return 400 * log10(score / (1 - score))
 
@@ -103,7 +103,7 @@ def estimate(counts: Counts) -> tuple[float, tuple[float, float]]:
     """The gain in Elo and its 95% likelihood interval, which unlike a normal one stays wide when all pairs agree."""
     pairs = sum(counts)
     if not pairs:
-        return 0.0, (-LARGEST_ELO, LARGEST_ELO)
+        return 0.0, (-MAX_ELO, MAX_ELO)
     elo = elo_of(sum(count * value for count, value in zip(counts, VALUES, strict=True)) / pairs, 2 * pairs)
 
     def end(inside: float, outside: float) -> float:
@@ -115,15 +115,15 @@ def estimate(counts: Counts) -> tuple[float, tuple[float, float]]:
                 outside = middle
         return round(inside, 2)
 
-    return elo, (end(elo, -LARGEST_ELO), end(elo, LARGEST_ELO))
+    return elo, (end(elo, -MAX_ELO), end(elo, MAX_ELO))
 
 
 def in_words(evidence: Evidence, new: str, old: str) -> str:
     elo, (low, high) = estimate(evidence.counts)
     if not evidence.games:
         return "No pair of games was finished, so there is no verdict."
-    if high >= LARGEST_ELO or low <= -LARGEST_ELO:
-        size = f"at least {low:+.0f} Elo" if high >= LARGEST_ELO else f"at most {high:+.0f} Elo"
+    if high >= MAX_ELO or low <= -MAX_ELO:
+        size = f"at least {low:+.0f} Elo" if high >= MAX_ELO else f"at most {high:+.0f} Elo"
         size += " (95% interval)"
     else:
         size = f"{elo:+.0f} Elo (95% interval {low:+.0f} to {high:+.0f})"

@@ -25,8 +25,8 @@ from typing import IO
 from django.conf import settings
 from django.utils import timezone
 
-from games.interface import InputError
-from orchestrator import storage
+from games.errors import InputError
+from orchestrator.infra import storage
 from orchestrator.models import Bot, Competition, User
 from ringside.backup import rows
 

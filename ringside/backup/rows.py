@@ -13,7 +13,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
-from ringside import database
+from ringside.config import database
 
 FILE = "backup"
 """The alias of the file while it is open."""

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from games.interface import HostFailure, InputError
+from games.errors import HostFailure, InputError
 
 TYPER_INTERRUPTED = 130
 UNIX_MODULES = ("fcntl", "resource", "pwd", "grp")
@@ -63,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             raise
         sys.exit("This command needs Linux. On Windows, run it in WSL 2; new, submit and download work anywhere.")
     except Exception as error:
-        refused = isinstance(error, InputError) or type(error).__module__ == "orchestrator.errors"
+        refused = isinstance(error, InputError)
         if not refused and not isinstance(error, HostFailure):
             raise
         typer.echo(str(error), err=True)

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from games.interface import HostFailure, InputError
-from ringside import environment
+from games.errors import HostFailure, InputError
 from ringside.cli.options import Data, choose_data, start_django
+from ringside.config import environment
 
 
 def command(
@@ -31,8 +31,8 @@ def command(
     from django.db import DatabaseError, connection
     from django.utils import timezone
 
-    from ringside import database
     from ringside.backup import archive
+    from ringside.config import database
 
     database.check()
     if not connection.introspection.table_names():

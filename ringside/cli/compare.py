@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from games.interface import InputError
+from games.errors import InputError
 from games.registry import find_game
 from ringside.cli.options import Json, Slots, print_json
 from ringside.cli.playing import GameName, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument
@@ -62,9 +62,9 @@ def command(
     ringside compare planet-wars my-bot --test-bed house:rush house:beam house:futures
     """
     from orchestrator.stats import sprt
-    from ringside.comparing import arena, questions
-    from ringside.comparing.scorecard import Keeping, Scorecard
-    from ringside.workshop import local_workshop
+    from ringside.local.build_host import local_build_host
+    from ringside.local.compare import comparisons, game_pool
+    from ringside.local.compare.scorecard import LossFiles, Scorecard
     from workers import local
     from workers.contract import Limits
     from workers.logs import printable
@@ -79,31 +79,33 @@ def command(
     uploads = [local.read_bot(bot, rules) for bot in typed]
     if losses:
         _make_folder(losses)
-    workshop = local_workshop(sandbox=not no_sandbox)
+    workshop = local_build_host(sandbox=not no_sandbox)
     candidate, *opponents = [local.build_bot(workshop, upload) for upload in uploads]
 
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     limits = Limits(max_turns=max_turns, turn_seconds=turn_seconds, memory_mb=memory_mb)
-    terms = arena.Terms(game, candidate, seats, seed, limits, not no_sandbox, learning)
+    terms = game_pool.CompareSettings(game, candidate, seats, seed, limits, not no_sandbox, learning)
     games = (max_games or (TEST_BED_GAMES if test_bed else MAX_GAMES)) // 2 * 2
     ours, *theirs = _labels([upload.name for upload in uploads], typed)
-    keeping = Keeping(rules, pages=2 if test_bed else 5, folder=losses)
+    keeping = LossFiles(rules, pages=2 if test_bed else 5, folder=losses)
     cards = [Scorecard(ours, name, keeping, sprt.Evidence(bounds)) for name in theirs]
     slots, status = min(slots or core_count(), games * len(cards)), 0
     typer.echo(printable(f"Playing {ours} against {', '.join(theirs)}: {slots} at a time, seed {seed}."), err=True)
     try:
         if test_bed:
-            questions.run_test_bed(terms, opponents, cards, games, slots)
+            comparisons.run_test_bed(terms, opponents, cards, games, slots)
         else:
-            questions.run_strength_test(terms, opponents[0], cards[0], games, slots)
+            comparisons.run_strength_test(terms, opponents[0], cards[0], games, slots)
     except KeyboardInterrupt:
         status = 1
     if json:
         print_json(
-            (questions.bed_document(cards) if test_bed else questions.strength_document(cards[0])) | {"seed": seed}
+            (comparisons.bed_document(cards) if test_bed else comparisons.strength_document(cards[0])) | {"seed": seed}
         )
     else:
-        typer.echo(printable("\n".join(questions.bed_lines(cards) if test_bed else questions.strength_lines(cards[0]))))
+        typer.echo(
+            printable("\n".join(comparisons.bed_lines(cards) if test_bed else comparisons.strength_lines(cards[0])))
+        )
     raise typer.Exit(status)
 
 

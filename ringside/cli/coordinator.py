@@ -14,7 +14,7 @@ def command(data: Data = None) -> None:
     start_django(data, migrate=False)
 
     from orchestrator.coordinator import run_forever
-    from ringside import database
+    from ringside.config import database
 
     database.check()
     run_forever(stop)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from games.interface import HostFailure
+from games.errors import HostFailure
 from ringside.cli.options import Json, print_json
 
 if TYPE_CHECKING:
@@ -38,14 +38,14 @@ def command(json: Json = False) -> None:
 
 
 def _findings() -> Iterator["Finding"]:
-    from ringside.workshop import bubblewrap
+    from ringside.local.build_host import bubblewrap
     from workers.diagnosis import Finding, examine, why_no_sandbox
-    from workers.local import open_workshop
+    from workers.local import open_build_host
 
     bwrap = None
     try:
         bwrap = bubblewrap()
-        yield from examine(open_workshop(bwrap))
+        yield from examine(open_build_host(bwrap))
     except HostFailure as error:
         yield why_no_sandbox(str(error), bwrap or "bwrap")
     if redis := shutil.which("redis-server"):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from games.interface import InputError
+from games.errors import InputError
 from games.names import handle_for
 from ringside.cli.options import Json, print_json
 from ringside.remote.options import SiteAddress

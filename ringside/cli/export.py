@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from games.interface import HostFailure, InputError
+from games.errors import HostFailure, InputError
 from ringside.cli.options import Data, Json, print_json, start_django
 
 

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from games.interface import Game, InputError, MissingEngine
+from games.errors import InputError, MissingEngine
+from games.interface import Game
 from games.registry import find_game, installed_games
 from ringside.cli.options import Json, print_json
 
@@ -56,12 +57,12 @@ def check(
     json: Json = False,
 ) -> None:
     """Build a game's bots, play its maps, try it with broken bots, and say what is wrong."""
-    from ringside.game_checks import check_game
-    from ringside.workshop import local_workshop
+    from ringside.local.build_host import local_build_host
+    from ringside.local.game_checks import check_game
     from workers.logs import printable
 
     found, findings = find_game(game), []
-    for finding in check_game(local_workshop(), found):
+    for finding in check_game(local_build_host(), found):
         findings.append(finding)
         typer.echo(printable(f"{finding.level:8} {finding.text}".replace("\n", "\n" + " " * 9)), err=json)
     problems = sum(finding.level == "problem" for finding in findings)

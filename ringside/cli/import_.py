@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from games.interface import InputError
+from games.errors import InputError
 from ringside.cli.options import Data, Json, print_json, start_django
 
 
@@ -25,21 +25,21 @@ def command(
     Example: ringside import detailed_results.txt --slug aiide --name "AIIDE 2017"
     """
     start_django(data)
-    from orchestrator import announce
     from orchestrator.access import SYSTEM
     from orchestrator.commands.importing import import_results
-    from orchestrator.result_files import LARGEST_MB
+    from orchestrator.importing.result_files import MAX_MB
+    from orchestrator.infra import notify
     from workers.contract import MB
 
     try:
         with file.open("rb") as stream:
-            content = stream.read(LARGEST_MB * MB + 1)
+            content = stream.read(MAX_MB * MB + 1)
         done = import_results(SYSTEM, content, slug, name=name, game=game, is_public=not private, amend=amend)
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from None
     except InputError as error:
         raise InputError(f"{file.name}: {error} Nothing was imported.") from None
-    announce.flush()
+    notify.flush()
     if json:
         print_json(asdict(done))
     else:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import typer
 
-from games.interface import InputError
+from games.errors import InputError
 
 
 def command(

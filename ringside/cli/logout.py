@@ -2,7 +2,7 @@
 
 import typer
 
-from games.interface import InputError
+from games.errors import InputError
 from ringside.remote.options import SiteAddress
 
 

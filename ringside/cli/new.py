@@ -11,7 +11,8 @@ import typer
 
 from games import folder as folder_games
 from games.bundles import files_in
-from games.interface import Game, InputError
+from games.errors import InputError
+from games.interface import Game
 from games.registry import find_game
 
 SCAFFOLD = Path(folder_games.__file__).with_name("scaffold")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ringside import data_folder
+from ringside.config import data_folder
 
 Data = Annotated[
     Path | None,
@@ -36,7 +36,7 @@ def start_django(data: Path | None, migrate: bool = True) -> None:
     import django
     from django.conf import settings
 
-    from ringside import database
+    from ringside.config import database
 
     choose_data(data)
     os.environ["DJANGO_SETTINGS_MODULE"] = "ringside.settings"
@@ -44,6 +44,6 @@ def start_django(data: Path | None, migrate: bool = True) -> None:
     if migrate:
         database.migrate()
         if settings.S3_BUCKET:
-            from ringside.bucket import check_bucket
+            from ringside.config.bucket import check_bucket
 
             check_bucket()

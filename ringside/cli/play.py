@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from games.interface import Game, GameMap, InputError
+from games.errors import InputError
+from games.interface import Game, GameMap
 from games.names import handle_for
 from games.registry import find_game
 from games.replays import fill_names
@@ -18,7 +19,7 @@ from ringside.cli.playing import GameName, MaxTurns, MemoryMb, NoSandbox, TurnSe
 if TYPE_CHECKING:
     from workers.contract import MatchReport
 
-LARGEST_MAP = 1024 * 1024
+MAX_MAP_BYTES = 1024 * 1024
 LOG_LINES = 15
 
 
@@ -58,7 +59,7 @@ def command(
 
     ringside play planet-wars my-bot old.zip --map generated --seed 7 --replay game.json.gz
     """
-    from ringside.workshop import local_workshop
+    from ringside.local.build_host import local_build_host
     from workers import local
     from workers.contract import Limits
 
@@ -71,7 +72,7 @@ def command(
     if replay and (replay.is_dir() or not replay.absolute().parent.is_dir()):
         raise InputError(f"The replay cannot be saved as {replay}. Name a file in a folder that exists.")
     folders = local.learning_folders(learning, [upload.name for upload in uploads]) if learning else []
-    workshop = local_workshop(sandbox=not no_sandbox)
+    workshop = local_build_host(sandbox=not no_sandbox)
     built = [local.build_bot(workshop, upload) for upload in uploads]
     for bot in built:
         for remark in (*bot.repairs, *bot.warnings):
@@ -101,11 +102,11 @@ def choose_map(game: Game, wanted: str | None, seed: int) -> GameMap:
         return named[0]
     try:
         with path.open("rb") as file:
-            content = file.read(LARGEST_MAP + 1)
+            content = file.read(MAX_MAP_BYTES + 1)
     except OSError as error:
         names = ", ".join(each.name for each in own)
         raise InputError(f"The map {wanted} cannot be read: {error.strerror}. The game's own are: {names}.") from None
-    if len(content) > LARGEST_MAP:
+    if len(content) > MAX_MAP_BYTES:
         raise InputError(f"The map {wanted} is over the limit of 1 MB.")
     try:
         return GameMap(path.stem, game.check_map(decode_text(content)))
@@ -114,7 +115,7 @@ def choose_map(game: Game, wanted: str | None, seed: int) -> GameMap:
 
 
 def _keep_replay(replay: bytes, game: Game, names: Sequence[str], seed: int, file: Path | None, watch: bool) -> None:
-    from ringside import replay_page
+    from ringside.local import replay_page
 
     as_page = file is not None and file.suffix.lower() in (".html", ".htm")
     title = " v ".join(names) if len(names) == 2 else f"A match of {len(names)} bots"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from games.interface import InputError
+from games.errors import InputError
 from games.registry import find_game, installed_games
 
 

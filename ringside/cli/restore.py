@@ -9,9 +9,9 @@ from typing import IO, Annotated
 
 import typer
 
-from games.interface import HostFailure, InputError
-from ringside import data_folder
+from games.errors import HostFailure, InputError
 from ringside.cli.options import Data, choose_data, start_django
+from ringside.config import data_folder
 
 
 def command(

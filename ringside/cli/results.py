@@ -18,6 +18,6 @@ def command(
     Example: ringside results spring-cup --json
     """
     start_django(data)
-    from ringside.competitions.results import print_table, results_of
+    from ringside.competition_files.results import print_table, results_of
 
     (print_json if json else print_table)(results_of(slug, stage))

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ringside import environment
 from ringside.cli.options import Data, Json, Slots, choose_data, print_json, start_django
+from ringside.config import environment
 
 
 def command(
@@ -55,10 +55,10 @@ def command(
         stack = claim()
         start_django(data)
         from orchestrator.access import SYSTEM
-        from orchestrator.commands.unattended import retry_failed
-        from orchestrator.health import coordinator_is_alive
+        from orchestrator.commands.from_file import retry_failed
+        from orchestrator.infra.health import coordinator_is_alive
         from orchestrator.reads.competitions import header
-        from ringside.competitions import following, plan, results, storing
+        from ringside.competition_files import following, plan, results, storing
 
         planned = plan.read_plan(file)
         if planned.game.engine and not is_deployed():

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ringside import environment
 from ringside.cli.options import Data, Host, start_django
+from ringside.config import environment
 
 
 def command(
@@ -29,7 +29,7 @@ def command(
         os.environ["RINGSIDE_SITE_URL"] = f"http://localhost:{listener.getsockname()[1]}"
     start_django(data, migrate=fd is None)
     if fd is None:
-        from ringside.preparation import prepare
+        from ringside.stack.first_start import prepare
 
         typer.echo(prepare())
     config = uvicorn.Config(

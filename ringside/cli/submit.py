@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from games.interface import InputError
+from games.errors import InputError
 from ringside.cli.options import Json, print_json
 from ringside.remote.options import SiteAddress
 
@@ -35,7 +35,7 @@ def command(
     RINGSIDE_SITE=https://bots.example.org RINGSIDE_TOKEN=… ringside submit . --name my-bot
     """
     from ringside.remote import client, submitting
-    from workers import packing
+    from workers.building import packing
     from workers.contract import Limits
     from workers.logs import printable
 

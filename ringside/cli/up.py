@@ -45,12 +45,12 @@ def _prepare(demo: bool) -> tuple[str, str]:
     from django.conf import settings
     from django.db import connection
 
-    from ringside.preparation import invitation
+    from ringside.stack.first_start import invitation
     from ringside.stack.running import worker_token
 
     lines = [f"Ringside is at {settings.SITE_URL}"]
     if demo:
-        from ringside.competitions.demo import start_demo
+        from ringside.competition_files.demo import start_demo
 
         lines.append(f"Watch the demo at {settings.SITE_URL}/c/{start_demo()}/")
     if invited := invitation():

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from games.interface import Game, InputError
+from games.errors import InputError
+from games.interface import Game
 from games.names import handle_for
 from games.registry import find_game, installed_games
 
@@ -21,7 +22,7 @@ def command(
     Example: ringside watch final.json.gz
     """
     from games.replays import read_replay
-    from ringside import replay_page
+    from ringside.local import replay_page
 
     try:
         content = file.expanduser().read_bytes()

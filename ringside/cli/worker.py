@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from games.interface import InputError
-from ringside import environment
+from games.errors import InputError
 from ringside.cli.options import Slots
+from ringside.config import environment
 
 
 def command(
@@ -23,7 +23,7 @@ def command(
     ] = None,
 ) -> None:
     """Build and play for a site. SIGTERM or Ctrl-C finishes the running matches, then stops."""
-    from ringside.workshop import bubblewrap
+    from ringside.local.build_host import bubblewrap
     from workers.sandbox.host import NoSandbox
 
     server = _required(server, "--server", "RINGSIDE_SERVER")

@@ -8,10 +8,10 @@ from django.db import transaction
 from orchestrator.access import SYSTEM
 from orchestrator.commands.stages import start_stage
 from orchestrator.reads.competitions import header
-from orchestrator.reads.unattended import slugs
-from ringside.competitions.document import parse
-from ringside.competitions.plan import plan_of
-from ringside.competitions.storing import store
+from orchestrator.reads.from_file import slugs
+from ringside.competition_files.document import parse
+from ringside.competition_files.plan import plan_of
+from ringside.competition_files.storing import store
 
 FILE = Path(__file__).with_name("demo.toml")
 

@@ -9,9 +9,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
-from games.interface import InputError
+from games.errors import InputError
 from games.text import decode_text
-from orchestrator.commands.setup import MOST_GENERATED
+from orchestrator.commands.setup import MAX_GENERATED
 from orchestrator.commands.stages import StageSettings
 from workers.contract import MB, Limits
 
@@ -43,7 +43,7 @@ class Document(_Table):
     """Without one, every run in a new data folder plays different games."""
     bots: list[BotTable] = Field(min_length=1)
     maps: list[str] | None = Field(None, min_length=1)
-    generated_maps: int = Field(0, ge=0, le=MOST_GENERATED)
+    generated_maps: int = Field(0, ge=0, le=MAX_GENERATED)
     public: bool = True
     registration: Literal["open", "code", "closed"] = "closed"
     bots_per_owner: int | None = Field(None, ge=1, le=1000)

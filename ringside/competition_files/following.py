@@ -8,11 +8,11 @@ from datetime import datetime, timedelta
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
-from games.interface import HostFailure, InputError
+from games.errors import HostFailure, InputError
 from orchestrator.access import SYSTEM
 from orchestrator.commands import entering
-from orchestrator.commands.unattended import start_next
-from orchestrator.reads import competitions, unattended
+from orchestrator.commands.from_file import start_next
+from orchestrator.reads import competitions, from_file
 from orchestrator.reads.progress import progress
 
 PAUSE = 0.4
@@ -61,7 +61,7 @@ def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
         due: datetime | None = None
         while (scope := competitions.scope_of(SYSTEM, slug)).competition.state != "finished":
             tend()
-            trouble = unattended.trouble(SYSTEM, slug)
+            trouble = from_file.trouble(SYSTEM, slug)
             paused = ["It is paused on the site."] if scope.competition.paused else []
             early = [f"The next stage starts at {due.astimezone():%Y-%m-%d %H:%M:%S %Z}."] if due else []
             display.notify([f"Waiting: {reason}" for reason in (*paused, *early, *trouble.waiting_for)])
@@ -88,7 +88,7 @@ def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
 
 def _check_builds(slug: str, display: _Display, skip_broken: bool) -> bool:
     """True once every bot has been built or left out."""
-    builds = unattended.builds(SYSTEM, slug)
+    builds = from_file.builds(SYSTEM, slug)
     if builds.pending:
         display.show("Building bots", builds.total - builds.pending, builds.total)
         return False

@@ -10,10 +10,11 @@ from pathlib import Path
 
 import orjson
 
-from games.interface import Game, GameMap, InputError
+from games.errors import InputError
+from games.interface import Game, GameMap
 from games.registry import find_game
 from orchestrator.naming import slug_for
-from ringside.competitions.document import BotTable, Document, parse, read_text
+from ringside.competition_files.document import BotTable, Document, parse, read_text
 from workers.contract import MB, Limits, digest_of
 from workers.local import Upload, upload_of
 

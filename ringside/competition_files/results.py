@@ -8,13 +8,13 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from games.interface import InputError
+from games.errors import InputError
 from orchestrator.access import SYSTEM
 from orchestrator.errors import NotFound
 from orchestrator.reads.competitions import scope_of
+from orchestrator.reads.from_file import slugs
 from orchestrator.reads.progress import finished_matches
 from orchestrator.reads.standings import goes_by_share, standings
-from orchestrator.reads.unattended import slugs
 
 COUNTS = ("games", "wins", "draws", "losses", "faults")
 COLUMNS = ("score", *COUNTS, "elo")

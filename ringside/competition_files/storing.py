@@ -5,24 +5,25 @@ import secrets
 from django.db import transaction
 from django.utils import timezone
 
-from games.interface import GameMap, InputError
+from games.errors import InputError
+from games.interface import GameMap
 from orchestrator.access import SYSTEM
-from orchestrator.catalogue import keep_game
-from orchestrator.commands import competitions, entering, keeping, stages, unattended
+from orchestrator.catalogue import store_game
+from orchestrator.commands import archiving, competitions, entering, from_file, stages
 from orchestrator.commands.starting_data import set_starting_data
-from orchestrator.reads.unattended import endless_ladder, fingerprint_of
-from ringside.competitions.plan import Plan, PlannedBot
+from orchestrator.reads.from_file import endless_ladder, fingerprint_of
+from ringside.competition_files.plan import Plan, PlannedBot
 from workers.contract import digest_of
 
 
 @transaction.atomic
 def store(plan: Plan) -> bool:
     """Store all of it or none. False if it is there already, to be resumed."""
-    keep_game(plan.game)
+    store_game(plan.game)
     stored = fingerprint_of(SYSTEM, plan.slug)
     if stored == plan.fingerprint:
         return False
-    if stored and not unattended.discard_unplayed(SYSTEM, plan.slug):
+    if stored and not from_file.discard_unplayed(SYSTEM, plan.slug):
         raise InputError(
             f"{plan.slug} has begun, and its file, bots or maps have changed since. To resume it, change them back. "
             "To start afresh, give it another `slug`, or use another --data folder."
@@ -40,8 +41,8 @@ def store(plan: Plan) -> bool:
         use_aliases=document.aliases,
         file_fingerprint=plan.fingerprint,
     )
-    unattended.limit_bots_per_owner(SYSTEM, slug, document.bots_per_owner)
-    keeping.set_pruning(SYSTEM, slug, document.keep_replays_days, document.keep_logs_days)
+    from_file.limit_bots_per_owner(SYSTEM, slug, document.bots_per_owner)
+    archiving.set_pruning(SYSTEM, slug, document.keep_replays_days, document.keep_logs_days)
     competitions.add_maps(SYSTEM, slug, [*plan.maps, *_generated_maps(plan)])
     for bot in plan.bots:
         _enter(slug, bot)

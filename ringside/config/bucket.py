@@ -14,7 +14,7 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 from storages.backends.s3 import S3Storage
 
-from games.interface import HostFailure
+from games.errors import HostFailure
 
 
 class Bucket(S3Storage):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from games.interface import InputError
+from games.errors import InputError
 
 FORMAT = 1
 """Of the folder's layout. A release that changes the layout raises this, and converts older folders in `create`."""

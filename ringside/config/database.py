@@ -10,7 +10,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from games.interface import HostFailure, InputError
+from games.errors import HostFailure, InputError
 
 _MIGRATING = int.from_bytes(b"ringside")
 """The number of PostgreSQL's advisory lock."""

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from games.interface import InputError
+from games.errors import InputError
 
 
 def text(name: str, default: str = "") -> str:

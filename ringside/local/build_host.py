@@ -3,10 +3,10 @@
 import os
 import sys
 
-from ringside import programs
-from workers.local import open_workshop
+from ringside.stack import programs
+from workers.building.build_host import BuildHost
+from workers.local import open_build_host
 from workers.sandbox.host import NoSandbox
-from workers.workshop import Workshop
 
 
 def bubblewrap() -> str | None:
@@ -16,10 +16,10 @@ def bubblewrap() -> str | None:
     return os.environ.get("RINGSIDE_BWRAP") or str(programs.find("bwrap"))
 
 
-def local_workshop(sandbox: bool = True) -> Workshop:
+def local_build_host(sandbox: bool = True) -> BuildHost:
     """Raises HostFailure. Pass `sandbox=False` only when the user has asked for that."""
     try:
-        return open_workshop(bubblewrap() if sandbox else None, sandbox)
+        return open_build_host(bubblewrap() if sandbox else None, sandbox)
     except NoSandbox as error:
         raise NoSandbox(
             f"{error}\nRingside runs no bot without a sandbox. `ringside doctor` gives the fix. "

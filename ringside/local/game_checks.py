@@ -10,21 +10,22 @@ from typing import Any, Literal
 import orjson
 
 from games import bundles
-from games.interface import Fault, Game, GameMap, HostFailure, InputError
+from games.errors import HostFailure, InputError
+from games.interface import Fault, Game, GameMap
 from games.machine import Job
 from games.registry import is_packaged
 from games.replays import fill_names, read_replay
 from games.text import decode_text
+from workers.building.build_host import BuildHost
+from workers.building.languages import load_languages
+from workers.building.toolchains import MissingToolchain
 from workers.contract import Limits
-from workers.engines import build_for, engine_version
-from workers.languages import load_languages
 from workers.local import LocalBot, play_bots
-from workers.machine import GameMachine
-from workers.runner import Played
-from workers.toolchains import MissingToolchain
-from workers.workshop import Workshop
+from workers.playing.games import build_for, engine_version
+from workers.playing.machine import GameMachine
+from workers.playing.runner import Played
 
-MOST_MAPS = 12
+MAX_MAPS = 12
 ALL_LATE = (
     "Every bot timed out, so they may be waiting for input. Check that the referee sends before it receives, "
     "that what it sends ends with a newline, and that the bots flush their answers."
@@ -72,7 +73,7 @@ class Finding:
     text: str
 
 
-def check_game(workshop: Workshop, game: Game) -> Iterator[Finding]:
+def check_game(workshop: BuildHost, game: Game) -> Iterator[Finding]:
     """Raises MissingEngine."""
     if game.engine:
         yield Finding("ok", f"The engine is {engine_version(workshop, game.engine)}.")
@@ -88,11 +89,11 @@ def check_game(workshop: Workshop, game: Game) -> Iterator[Finding]:
     if not bots or not maps:
         yield Finding("problem", "A match needs a map and a working bot. Add one in house/NAME/ or starters/LANGUAGE/.")
         return
-    if len(maps) > MOST_MAPS:
-        yield Finding("note", f"Only the first {MOST_MAPS} of the {len(maps)} maps are played.")
+    if len(maps) > MAX_MAPS:
+        yield Finding("note", f"Only the first {MAX_MAPS} of the {len(maps)} maps are played.")
 
     # Every map, every bot, and both the fewest and the most seats get a match.
-    maps, lineup, unplayed, replay = maps[:MOST_MAPS], cycle(bots), len(bots), None
+    maps, lineup, unplayed, replay = maps[:MAX_MAPS], cycle(bots), len(bots), None
     for number, (game_map, count) in enumerate(zip(cycle(maps), cycle([game.max_seats, game.min_seats]))):
         if number >= max(len(maps), len({game.max_seats, game.min_seats})) and unplayed <= 0:
             break
@@ -122,7 +123,7 @@ def _check_manifest(game: Game) -> Iterator[Finding]:
         )
 
 
-def _build_bots(workshop: Workshop, game: Game) -> Generator[Finding, None, list[LocalBot]]:
+def _build_bots(workshop: BuildHost, game: Game) -> Generator[Finding, None, list[LocalBot]]:
     sources = {f"house:{name}": bot.folders for name, bot in game.house_bots.items()}
     sources |= {f"the {language} starter": folders for language, folders in game.starters.items()}
     bots = []
@@ -140,7 +141,7 @@ def _build_bots(workshop: Workshop, game: Game) -> Generator[Finding, None, list
 
 
 def _play(
-    workshop: Workshop, game: Game, bots: Sequence[LocalBot], game_map: GameMap, when: str
+    workshop: BuildHost, game: Game, bots: Sequence[LocalBot], game_map: GameMap, when: str
 ) -> Generator[Finding, None, Played | None]:
     try:
         return play_bots(workshop, game, bots, game_map, seed=1)
@@ -168,7 +169,7 @@ def _judge_fair_match(played: Played, bots: Sequence[LocalBot], game_map: GameMa
         yield Finding("ok", f"Played {game_map.name} with {len(bots)} seats, in {turns}: {ending}")
 
 
-def _try_broken_bots(workshop: Workshop, game: Game, sound: LocalBot, game_map: GameMap) -> Iterator[Finding]:
+def _try_broken_bots(workshop: BuildHost, game: Game, sound: LocalBot, game_map: GameMap) -> Iterator[Finding]:
     for how, script in BROKEN_BOTS.items():
         program = build_for(workshop, None, f"#!/bin/sh\n{script}\n".encode(), "run.sh", Limits()).program
         if program is None:
@@ -185,7 +186,7 @@ def _try_broken_bots(workshop: Workshop, game: Game, sound: LocalBot, game_map: 
                 yield Finding("ok", f"A bot that {how} gets the fault {broken.fault} and rank {broken.rank}.")
 
 
-def _try_viewer(workshop: Workshop, game: Game, replay: dict[str, Any]) -> Iterator[Finding]:
+def _try_viewer(workshop: BuildHost, game: Game, replay: dict[str, Any]) -> Iterator[Finding]:
     if not game.viewer:
         yield Finding("note", "There is no viewer.js, so frames play back as text.")
         return

@@ -11,10 +11,11 @@ from pathlib import Path
 
 import platformdirs
 
-from games.interface import Game, InputError
+from games.errors import InputError
+from games.interface import Game
 
-_PACKAGE = Path(__file__).resolve().parent
-# A wheel carries static/ inside this package; a checkout has it beside it.
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries static/ inside ringside/; a checkout has it beside it.
 STATIC = _PACKAGE / "static" if (_PACKAGE / "static").is_dir() else _PACKAGE.parent / "static"
 STYLES = ("tokens", "base", "components", "player")
 RELATIVE_IMPORT = re.compile(r'(?<=from ")\.[^"]+')

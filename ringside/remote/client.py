@@ -9,12 +9,12 @@ from urllib.parse import quote
 
 import httpx
 
-from games.interface import HostFailure, InputError
+from games.errors import HostFailure, InputError
 from ringside.remote import credentials
 from workers.logs import printable
 
 RETRIES = 3
-LONGEST_WAIT = 65
+MAX_WAIT_SECONDS = 65
 """A rate limit that passes sooner than this is waited out; a quota that takes longer is reported."""
 
 
@@ -70,7 +70,7 @@ class Site:
                 time.sleep(0.25 * 3**attempt)
                 continue
             wait = response.headers.get("Retry-After", "")
-            if response.status_code == 429 and attempt < RETRIES and wait.isdecimal() and int(wait) < LONGEST_WAIT:
+            if response.status_code == 429 and attempt < RETRIES and wait.isdecimal() and int(wait) < MAX_WAIT_SECONDS:
                 print(f"Waiting {wait} s for the site's rate limit.", file=sys.stderr)
                 time.sleep(int(wait))
             elif response.is_server_error and again:

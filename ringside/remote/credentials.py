@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 import platformdirs
 
-from games.interface import InputError
-from ringside import environment
+from games.errors import InputError
+from ringside.config import environment
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 

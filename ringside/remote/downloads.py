@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from games.interface import InputError
+from games.errors import InputError
 from games.names import handle_for
 from ringside.remote.client import Missing, Site
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 from operator import eq
 from typing import Any
 
-from games.interface import HostFailure
+from games.errors import HostFailure
 from ringside.remote.client import Site
 
 POLL_SECONDS = 0.5

@@ -7,7 +7,7 @@ import socket
 from pathlib import Path
 from typing import TextIO
 
-from games.interface import InputError
+from games.errors import InputError
 
 _LOCK = "stack.lock"
 

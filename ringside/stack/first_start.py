@@ -3,21 +3,21 @@
 from django.conf import settings
 from django.db import connection
 
-from games.interface import InputError
+from games.errors import InputError
 from orchestrator.access import SYSTEM
 from orchestrator.commands.accounts import first_organiser_link
 from orchestrator.commands.workers import adopt_worker_token
-from ringside import environment
+from ringside.config import environment
 
-SHORTEST_TOKEN = 20
+MIN_TOKEN_LENGTH = 20
 
 
 def prepare() -> str:
     """For a site that is served alone. Returns what to tell its operator."""
     lines = [f"Ringside is at {settings.SITE_URL}", invitation()]
     if token := environment.text("RINGSIDE_WORKER_TOKEN"):
-        if len(token) < SHORTEST_TOKEN:
-            raise InputError(f"RINGSIDE_WORKER_TOKEN must have at least {SHORTEST_TOKEN} characters.")
+        if len(token) < MIN_TOKEN_LENGTH:
+            raise InputError(f"RINGSIDE_WORKER_TOKEN must have at least {MIN_TOKEN_LENGTH} characters.")
         if not adopt_worker_token(SYSTEM, token):
             lines.append("RINGSIDE_WORKER_TOKEN has been revoked, so its workers are refused. Give it a new value.")
     connection.close()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from games.interface import HostFailure
+from games.errors import HostFailure
 
 PACKAGES = {"redis-server": "redis-server", "bwrap": "bubblewrap"}
 _COMPLETE = "installed"

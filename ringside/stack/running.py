@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from games.interface import HostFailure, InputError
-from ringside import data_folder, environment, programs
-from ringside.stack import claims, services
+from games.errors import HostFailure, InputError
+from ringside.config import data_folder, environment
+from ringside.stack import claims, programs, services
 from ringside.stack.supervisor import Supervisor
 
 LOCAL_WORKER = "local"

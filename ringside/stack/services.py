@@ -6,8 +6,8 @@ import socket
 import sys
 from pathlib import Path
 
-from games.interface import HostFailure
-from ringside import programs
+from games.errors import HostFailure
+from ringside.stack import programs
 from ringside.stack.supervisor import Service
 
 # -P keeps the user's working folder, which may have a `games` or `workers` of its own, off the import path.

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
-from games.interface import HostFailure, InputError
+from games.errors import HostFailure, InputError
 
 T = TypeVar("T")
 _LIBC = ctypes.CDLL(None)

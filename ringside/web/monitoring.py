@@ -13,8 +13,8 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Histo
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from orchestrator import health
 from orchestrator.access import SYSTEM
+from orchestrator.infra import health
 from orchestrator.reads.monitoring import workload
 
 CHECKS: dict[str, Callable[[], bool]] = {

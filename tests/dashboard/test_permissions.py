@@ -7,8 +7,8 @@ import pytest
 
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import rulings, starting_data, strength, teams, workers
+from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.models import ApiToken, Bot, Competition, Match, Version, WorkerToken
-from orchestrator.rulings import MatchFilter
 from tests.events import add_stage
 from tests.factories import make_competition, make_user, play, tick
 from tests.support.routes import Caller, all_routes, requests_for

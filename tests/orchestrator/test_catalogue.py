@@ -5,8 +5,9 @@ import pytest
 
 from games.interface import InputError
 from games.registry import find_game
-from orchestrator import catalogue, storage
+from orchestrator import catalogue
 from orchestrator.errors import Invalid
+from orchestrator.infra import storage
 from orchestrator.models import GameBundle
 
 pytestmark = pytest.mark.django_db
@@ -21,7 +22,7 @@ def changed(tmp_path, old, new):
 
 def test_a_kept_game_outlives_its_folder_and_the_newest_is_in_force(tmp_path):
     for game in (find_game(str(EXAMPLE)), find_game(str(EXAMPLE)), changed(tmp_path, "400", "9")):
-        catalogue.keep_game(game)
+        catalogue.store_game(game)
     shutil.rmtree(tmp_path / "game")
 
     assert GameBundle.objects.count() == 2
@@ -36,7 +37,7 @@ def test_a_name_from_a_page_is_never_a_path():
 
 def test_a_folder_cannot_replace_an_installed_game(tmp_path):
     with pytest.raises(Invalid, match="another game called planet-wars"):
-        catalogue.keep_game(changed(tmp_path, "Light Cycles", "Planet Wars"))
+        catalogue.store_game(changed(tmp_path, "Light Cycles", "Planet Wars"))
 
 
 def test_a_configured_game_travels_to_any_worker_with_its_referees_language(monkeypatch):

@@ -2,7 +2,7 @@ import pytest
 
 from games.interface import InputError
 from orchestrator import worker_api
-from ringside.preparation import prepare
+from ringside.stack.first_start import prepare
 from workers.contract import ROUTES
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -24,7 +24,7 @@ def cli(capsys, tmp_path, monkeypatch):
     """`cli("play", …)` runs in an empty folder, with its own saved logins and its own folder of replay pages."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    monkeypatch.setattr("ringside.replay_page.folder", lambda: tmp_path / "pages")
+    monkeypatch.setattr("ringside.local.replay_page.folder", lambda: tmp_path / "pages")
 
     def run(*arguments):
         with pytest.raises(SystemExit) as ended:

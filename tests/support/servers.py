@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 
-from ringside import programs
+from ringside.stack import programs
 from tests.support.waiting import eventually, free_port
 
 _numbers = itertools.count(1)

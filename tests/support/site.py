@@ -9,7 +9,7 @@ import uvicorn
 from django.conf import settings
 from django.test import Client
 
-from orchestrator import announce
+from orchestrator.infra import notify
 from tests.support.waiting import eventually, free_port
 
 
@@ -65,7 +65,7 @@ def site(transactional_db, settings):
         }
         running.start()
         yield running
-        announce.flush()
+        notify.flush()
         running.stop()
     finally:
         running.stop_redis()

@@ -12,13 +12,13 @@ from functools import cache
 from pathlib import Path
 
 from games.registry import find_game
+from workers.building.build_host import BuildHost
+from workers.building.languages import load_languages
 from workers.cache import Cache
 from workers.contract import Limits
-from workers.languages import load_languages
 from workers.local import Upload, build_bot, play_bots
-from workers.sandbox import janitor
+from workers.sandbox import cleanup
 from workers.sandbox.host import find_host
-from workers.workshop import Workshop
 
 LANGUAGES = load_languages()
 GAME = find_game("planet-wars")
@@ -121,9 +121,9 @@ def leave_root():
     """In a process of its own. Python itself may be unreadable afterwards, so everything is used once first."""
     if os.geteuid() == 0:
         with tempfile.TemporaryDirectory() as folder:
-            match(Workshop(find_host(), Cache(Path(folder))), sample("idle"), learning=[Path(folder, "none"), None])
+            match(BuildHost(find_host(), Cache(Path(folder))), sample("idle"), learning=[Path(folder, "none"), None])
 
-        janitor.dismiss()
+        cleanup.dismiss()
         os.setgroups([])
         os.setgid(54321)
         os.setuid(54321)
@@ -134,7 +134,7 @@ def leave_root():
 
 @cache
 def _workshop_in(folder):
-    return Workshop(find_host(), Cache(Path(folder)), LANGUAGES)
+    return BuildHost(find_host(), Cache(Path(folder)), LANGUAGES)
 
 
 def in_own_workshop(folder, function, *arguments, **options):

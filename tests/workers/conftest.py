@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 
 from tests.workers import arena
+from workers.building.build_host import BuildHost
 from workers.cache import Cache
 from workers.sandbox.host import find_host
-from workers.workshop import Workshop
 
 
 @pytest.fixture(scope="session")
 def workshop(tmp_path_factory):
-    return Workshop(find_host(), Cache(tmp_path_factory.mktemp("cache")), arena.LANGUAGES)
+    return BuildHost(find_host(), Cache(tmp_path_factory.mktemp("cache")), arena.LANGUAGES)
 
 
 @pytest.fixture(scope="session")

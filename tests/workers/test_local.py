@@ -9,7 +9,7 @@ import pytest
 
 from games.interface import InputError
 from tests.workers.arena import GAME, IDLE_PYTHON, zip_of
-from workers.archives import unpack
+from workers.building.archives import unpack
 from workers.contract import Limits
 from workers.local import build_bot, read_bot
 

@@ -15,7 +15,7 @@ import zlib
 from dataclasses import dataclass, field
 from typing import IO, Any, cast
 
-from games.interface import InputError
+from games.errors import InputError
 from workers.contract import MB, Limits
 
 JUNK = {
@@ -29,7 +29,7 @@ NONSENSE = (ValueError, OverflowError, NotImplementedError, IndexError, Recursio
 BLOCK = tarfile.BLOCKSIZE
 ENTRIES_PER_FILE = 20
 """Folders and junk do not count as files, but there is a limit to them too."""
-LONGEST_PATH, DEEPEST = 240, 30
+MAX_PATH_LENGTH, MAX_DEPTH = 240, 30
 
 
 @dataclass
@@ -180,7 +180,7 @@ class _Reader:
         self.backslashes |= "\\" in name
         name = unicodedata.normalize("NFC", name.replace("\\", "/"))
         parts = [part for part in name.split("/") if part not in ("", ".")]
-        shown = name[:LONGEST_PATH] if name.isprintable() else ascii(name[:LONGEST_PATH])
+        shown = name[:MAX_PATH_LENGTH] if name.isprintable() else ascii(name[:MAX_PATH_LENGTH])
         if name.startswith("/") or re.match(r"[A-Za-z]:/", name):
             raise self.refusal(f"holds an absolute path, {shown}. Pack it from inside the bot's folder")
         if ".." in parts:
@@ -195,9 +195,11 @@ class _Reader:
         if size is None:
             return None
         if not path or re.search(r"[\x00-\x1f\x7f]", path):
-            raise self.refusal(f"holds a file with an unusable name, {name[:LONGEST_PATH]!a}")
-        if len(path.encode()) > LONGEST_PATH or len(parts) > DEEPEST:
-            raise self.refusal(f"holds a path over the limit of {LONGEST_PATH} bytes or {DEEPEST} folders, {shown}")
+            raise self.refusal(f"holds a file with an unusable name, {name[:MAX_PATH_LENGTH]!a}")
+        if len(path.encode()) > MAX_PATH_LENGTH or len(parts) > MAX_DEPTH:
+            raise self.refusal(
+                f"holds a path over the limit of {MAX_PATH_LENGTH} bytes or {MAX_DEPTH} folders, {shown}"
+            )
         self.count += 1
         self.grow(size)
         return path
@@ -213,7 +215,7 @@ class _Reader:
         target = unicodedata.normalize("NFC", target.replace("\\", "/"))
         resolved = posixpath.normpath(posixpath.join(base, target))
         if resolved.startswith("/") or resolved.split("/")[0] == "..":
-            raise self.refusal(f"holds a link that leaves its folder: {path} points to {target[:LONGEST_PATH]!a}")
+            raise self.refusal(f"holds a link that leaves its folder: {path} points to {target[:MAX_PATH_LENGTH]!a}")
         self.links[path] = resolved
 
     def follow_links(self) -> list[str]:
@@ -239,7 +241,9 @@ class _Reader:
         tops = {path.split("/")[0] for path in (*self.files, *self.links)}
         for path, target in self.links.items():
             if len(tops) == 1 and "/" in path and target.split("/")[0] not in tops:
-                raise self.refusal(f"holds a link that leaves its folder: {path} points to {target[:LONGEST_PATH]!a}")
+                raise self.refusal(
+                    f"holds a link that leaves its folder: {path} points to {target[:MAX_PATH_LENGTH]!a}"
+                )
         dangling = self.follow_links()
         if not self.files:
             raise self.refusal("is empty: it holds no files" + (" but system ones" if self.dropped else ""))

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import platformdirs
 
+from workers.building.compiling import BuildFailed, compile_source, values_of
+from workers.building.languages import Language, expand, load_languages, memory_values
+from workers.building.toolchains import MissingToolchain, ToolMounts, combined, mounts_for
+from workers.building.uploads import Settings, Source
 from workers.cache import Cache
-from workers.compiling import BuildFailed, compile_source, values_of
 from workers.contract import Limits
-from workers.languages import Language, expand, load_languages, memory_values
 from workers.logs import CappedLog
 from workers.sandbox.batch import run_to_end
 from workers.sandbox.cores import core_count
 from workers.sandbox.host import Host
 from workers.sandbox.spec import Spec
-from workers.toolchains import Equipment, MissingToolchain, combined, equipment_for
-from workers.uploads import Settings, Source
 
 SELF_TEST_SECONDS = 60
 
@@ -37,12 +37,12 @@ def user_cache() -> Cache:
 @dataclass(frozen=True)
 class Toolchain:
     language: Language
-    equipment: Equipment
+    equipment: ToolMounts
     version: str
 
 
 @dataclass(frozen=True)
-class Workshop:
+class BuildHost:
     host: Host
     cache: Cache
     languages: Mapping[str, Language] = field(default_factory=load_languages)
@@ -72,13 +72,13 @@ class Workshop:
             list(pool.map(look, self.languages))
         return {slug: self._known[slug] for slug in self.languages}
 
-    def _equipment(self, slug: str) -> Equipment:
+    def _equipment(self, slug: str) -> ToolMounts:
         sandboxed = self.host.means is not None
-        parts = [equipment_for(slug, self.languages[slug], sandboxed)]
+        parts = [mounts_for(slug, self.languages[slug], sandboxed)]
         if self.languages[slug].uses_every_toolchain:
             for other, language in self.languages.items():
                 with suppress(MissingToolchain):
-                    parts.append(equipment_for(other, language, sandboxed))
+                    parts.append(mounts_for(other, language, sandboxed))
         return combined(parts)
 
     def _tested(self, slug: str) -> Toolchain:
@@ -105,7 +105,7 @@ class Workshop:
             passes.remember(key, toolchain.version.encode())
         return toolchain
 
-    def _output(self, command: Sequence[str], equipment: Equipment, files: Mapping[str, bytes]) -> str:
+    def _output(self, command: Sequence[str], equipment: ToolMounts, files: Mapping[str, bytes]) -> str:
         output = CappedLog(4096)
         spec = Spec(command, equipment.environment, files=files, mounts=equipment.mounts, merge_output=True)
         with closing(self.host.start(spec)) as box:

@@ -7,22 +7,22 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from games.interface import HostFailure, InputError
+from games.errors import HostFailure, InputError
+from workers.building.build_host import BuildHost, Toolchain
+from workers.building.compiling import BuildFailed, compile_source, shown, values_of
+from workers.building.languages import expand, memory_values
+from workers.building.toolchains import MissingToolchain
+from workers.building.uploads import Source, read_source
 from workers.cache import cached_only
-from workers.compiling import BuildFailed, compile_source, shown, values_of
 from workers.contract import BuildReport, Limits, Program, digest_of
-from workers.languages import expand, memory_values
 from workers.logs import CappedLog
 from workers.sandbox.cores import own_core
-from workers.toolchains import MissingToolchain
-from workers.uploads import Source, read_source
-from workers.workshop import Toolchain, Workshop
 
 LAUNCH_FORMAT = 1
 
 
 def build_upload(
-    workshop: Workshop,
+    workshop: BuildHost,
     content: bytes,
     filename: str,
     limits: Limits,
@@ -38,7 +38,7 @@ def build_upload(
 
 
 def build_source(
-    workshop: Workshop, source: Source, limits: Limits, log: CappedLog, on_tick: Callable[[], None]
+    workshop: BuildHost, source: Source, limits: Limits, log: CappedLog, on_tick: Callable[[], None]
 ) -> BuildReport:
     slug = source.language
     try:
@@ -86,7 +86,7 @@ def command_of(launch: Mapping, limits: Limits) -> list[str]:
     return expand(launch["run"], {**launch["values"], **memory_values(limits.memory_mb)})
 
 
-def check_runtime(workshop: Workshop, name: str, program: Program, log: str) -> None:
+def check_runtime(workshop: BuildHost, name: str, program: Program, log: str) -> None:
     """Raises HostFailure if the log of a crash at start shows that our toolchain is not the one that built it."""
     toolchain = workshop.toolchain(program.language)
     if toolchain.version != program.runtime and (sign := toolchain.language.mismatch) and sign.search(log):
@@ -96,19 +96,19 @@ def check_runtime(workshop: Workshop, name: str, program: Program, log: str) -> 
         )
 
 
-def _has(workshop: Workshop, slug: str) -> bool:
+def _has(workshop: BuildHost, slug: str) -> bool:
     with suppress(MissingToolchain):
         return bool(workshop.toolchain(slug))
     return False
 
 
-def _cache_key(workshop: Workshop, source: Source, toolchain: Toolchain, limits: Limits) -> str:
+def _cache_key(workshop: BuildHost, source: Source, toolchain: Toolchain, limits: Limits) -> str:
     files = sorted((path, digest_of(data)) for path, data in source.files.items())
     tools = f"{toolchain.language.model_dump_json()} {toolchain.equipment} {workshop.host.means is None}"
     return f"build {LAUNCH_FORMAT} {files} {source.entry} {source.repairs} {tools} {limits.model_dump_json()}"
 
 
-def _recalled(workshop: Workshop, key: str) -> BuildReport | None:
+def _recalled(workshop: BuildHost, key: str) -> BuildReport | None:
     with suppress(ValueError, FileNotFoundError):
         report = BuildReport.model_validate_json(workshop.cache.recall(key) or b"")
         if report.program and workshop.cache.read(report.program.artifact, cached_only):

@@ -7,17 +7,18 @@ from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 
-from games.interface import Fault, InputError
+from games.errors import InputError
+from games.interface import Fault
+from workers.building.languages import Language, Recipe, expand, memory_values
+from workers.building.repairs import RESERVED
+from workers.building.toolchains import ToolMounts
+from workers.building.uploads import Reach, Source, sources_of
 from workers.contract import MB, Limits
-from workers.languages import Language, Recipe, expand, memory_values
 from workers.logs import CappedLog
 from workers.sandbox.batch import run_to_end
 from workers.sandbox.folders import is_plain
 from workers.sandbox.host import Host
 from workers.sandbox.spec import Spec
-from workers.tidying import RESERVED
-from workers.toolchains import Equipment
-from workers.uploads import Reach, Source, sources_of
 
 BUILD_PROCESSES = 256
 PRODUCTS_MB = 200
@@ -59,7 +60,7 @@ def shown(command: list[str]) -> str:
 def compile_source(
     source: Source,
     language: Language,
-    equipment: Equipment,
+    equipment: ToolMounts,
     host: Host,
     limits: Limits,
     log: CappedLog,

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
 
-from games.interface import InputError
+from games.errors import InputError
 from games.text import decode_text
 
 BUILT_IN = Path(__file__).with_name("languages.toml")

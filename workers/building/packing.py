@@ -8,8 +8,9 @@ import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from games.interface import Engine, InputError
-from workers.archives import junk_in
+from games.errors import InputError
+from games.interface import Engine
+from workers.building.archives import junk_in
 from workers.contract import MB, Limits
 
 DEFAULT_LIMITS = Limits()

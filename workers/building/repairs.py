@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from functools import partial
 
 from games.text import MARKS, decode_text
-from workers.archives import folders_of, listed
-from workers.languages import Language
+from workers.building.archives import folders_of, listed
+from workers.building.languages import Language
 
 SETTINGS = "bot.toml"
 RESERVED = ("read", "write")

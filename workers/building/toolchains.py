@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workers.languages import Language
+from workers.building.languages import Language
 from workers.sandbox.spec import SYSTEM_PATH, Mount
 
 
@@ -18,7 +18,7 @@ class MissingToolchain(Exception):
 
 
 @dataclass(frozen=True)
-class Equipment:
+class ToolMounts:
     """What a sandbox needs in order to build and run a language."""
 
     mounts: tuple[Mount, ...] = ()
@@ -27,7 +27,7 @@ class Equipment:
     """Changes when the tools or libraries do."""
 
 
-def equipment_for(slug: str, language: Language, sandboxed: bool) -> Equipment:
+def mounts_for(slug: str, language: Language, sandboxed: bool) -> ToolMounts:
     """The system's tools are preferred. Others, even under a private home folder, appear in /opt/<slug>."""
     search = os.pathsep.join([SYSTEM_PATH, os.environ.get("PATH", ""), os.path.dirname(sys.executable)])
     found = [shutil.which(tool, path=search if sandboxed else None) for tool in language.tools]
@@ -53,7 +53,7 @@ def equipment_for(slug: str, language: Language, sandboxed: bool) -> Equipment:
     if libraries and language.library_variable:
         environment[language.library_variable] = ":".join(libraries)
     stamp = " ".join(f"{path.resolve()}:{path.stat().st_size}:{path.stat().st_mtime_ns}" for path in watched)
-    return Equipment(tuple(mounts), environment, stamp)
+    return ToolMounts(tuple(mounts), environment, stamp)
 
 
 def _is_system(tool: Path) -> bool:
@@ -75,7 +75,7 @@ def _home(language: Language, tool: Path, search: str) -> Path:
     return home.resolve()
 
 
-def combined(parts: Iterable[Equipment]) -> Equipment:
+def combined(parts: Iterable[ToolMounts]) -> ToolMounts:
     """Several languages in one sandbox."""
     mounts: dict[str, Mount] = {}
     environment: dict[str, str] = {}
@@ -87,4 +87,4 @@ def combined(parts: Iterable[Equipment]) -> Equipment:
             if name.endswith("PATH") and name in environment:
                 value = ":".join(dict.fromkeys([*value.removesuffix(f":{SYSTEM_PATH}").split(":"), environment[name]]))
             environment[name] = value
-    return Equipment(tuple(mounts.values()), environment, " ".join(stamps))
+    return ToolMounts(tuple(mounts.values()), environment, " ".join(stamps))

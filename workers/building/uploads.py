@@ -9,13 +9,23 @@ from enum import IntEnum, auto
 
 from pydantic import ValidationError
 
-from games.interface import InputError
+from games.errors import InputError
 from games.text import decode_text
-from workers import tidying
-from workers.archives import listed, unpack
+from workers.building.archives import listed, unpack
+from workers.building.languages import Language, Table, first_problem
+from workers.building.repairs import (
+    INCLUDE,
+    SETTINGS,
+    clean_text,
+    drop_txt,
+    extension_of,
+    lower_extensions,
+    match_includes,
+    name_after_class,
+    unwrapped,
+    without_reserved,
+)
 from workers.contract import Limits
-from workers.languages import Language, Table, first_problem
-from workers.tidying import SETTINGS, extension_of
 
 KIT_FOLDERS = {"example_bots", "examples", "tools", "maps", "test", "tests", "node_modules", "visualizer"}
 UNIT_TEST = re.compile(r"(?:^|/)(?:(?i:tests?)[_.]|Test[A-Z])[^/]*$|(?:_(?i:(?:unit)?tests?)|Tests?|\.test)\.\w+$")
@@ -61,15 +71,15 @@ def read_source(content: bytes, filename: str, limits: Limits, languages: Mappin
     """Raises InputError."""
     unpacked = unpack(content, filename, limits)
     files, repairs = unpacked.files, unpacked.repairs
-    files = tidying.unwrapped(files, repairs)
-    files = tidying.without_reserved(files, repairs)
-    tidying.drop_txt(files, languages, repairs)
-    tidying.clean_text(files, languages, repairs)
+    files = unwrapped(files, repairs)
+    files = without_reserved(files, repairs)
+    drop_txt(files, languages, repairs)
+    clean_text(files, languages, repairs)
     settings = _settings(files)
     entry, slug = _choose_entry(files, filename, settings, languages)
-    entry = tidying.lower_extensions(files, entry, languages[slug], repairs)
-    tidying.match_includes(files, languages[slug], repairs)
-    entry = tidying.name_after_class(files, entry, languages[slug], repairs)
+    entry = lower_extensions(files, entry, languages[slug], repairs)
+    match_includes(files, languages[slug], repairs)
+    entry = name_after_class(files, entry, languages[slug], repairs)
     return Source(files, entry, slug, settings, repairs)
 
 
@@ -198,7 +208,7 @@ def sources_of(source: Source, language: Language, reach: Reach) -> list[str]:
         for path, data in sorted(source.files.items())
         if extension_of(path) in language.extensions + language.also_compiles
     }
-    included = {posixpath.basename(name) for text in texts.values() for name in re.findall(tidying.INCLUDE, text)}
+    included = {posixpath.basename(name) for text in texts.values() for name in re.findall(INCLUDE, text)}
     # A MyBot.cc with no main of its own relies on another file's.
     main = language.main if language.main and language.main.search(texts.get(source.entry, "")) else None
     companions = [

@@ -9,13 +9,13 @@ from collections.abc import Callable
 
 from workers.sandbox.spec import Usage
 
-UNREAD_SHARE, MOST_UNREAD = 0.02, 0.01
+UNREAD_SHARE, MAX_UNREAD = 0.02, 0.01
 """Reading the counters costs more than a quick turn does, so quick turns share one reading. The doubt that this
 leaves is at most this share of the limit, and these seconds, and it goes to the bot."""
 
 
 def _allowed_doubt(limit: float) -> float:
-    return min(MOST_UNREAD, limit * UNREAD_SHARE)
+    return min(MAX_UNREAD, limit * UNREAD_SHARE)
 
 
 class Clock:

@@ -6,15 +6,15 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from time import monotonic
 
-from games.interface import HostFailure
-from workers.archives import listed
+from games.errors import HostFailure
+from workers.building.archives import listed
 from workers.contract import MB, Limits
 from workers.logs import CappedLog
-from workers.relays import Relay
+from workers.playing.relays import Relay
 from workers.sandbox.batch import BUSY_HOST_FACTOR
 from workers.sandbox.spec import WATCH_SECONDS, Box, read_ready
 
-LONGEST_LINE = 64 * MB
+MAX_LINE_BYTES = 64 * MB
 
 
 class GameProcess:
@@ -88,8 +88,8 @@ class GameProcess:
             *lines, rest = bytes(self._partial).split(b"\n")
             self._lines += lines
             self._partial = bytearray(rest)
-        elif len(self._partial) > LONGEST_LINE:
-            raise HostFailure(f"It wrote a line of more than {LONGEST_LINE // MB} MB.")
+        elif len(self._partial) > MAX_LINE_BYTES:
+            raise HostFailure(f"It wrote a line of more than {MAX_LINE_BYTES // MB} MB.")
 
     def _watch(self) -> None:
         self._watched = monotonic()

@@ -6,21 +6,22 @@ from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 
+from games.errors import HostFailure, InputError, MissingEngine
 from games.folder.loading import load_game
-from games.interface import Engine, Game, HostFailure, InputError, MissingEngine
+from games.interface import Engine, Game
 from games.registry import installed_game
-from workers.archives import unpack
-from workers.builds import LAUNCH_FORMAT, build_upload, pack_artifact
+from workers.building.archives import unpack
+from workers.building.build_host import BuildHost
+from workers.building.builds import LAUNCH_FORMAT, build_upload, pack_artifact
+from workers.building.toolchains import MissingToolchain
 from workers.cache import Fetch
 from workers.contract import BuildReport, GameRef, Limits, Program
 from workers.logs import CappedLog
-from workers.machine import GameMachine
+from workers.playing.machine import GameMachine
 from workers.sandbox.cores import own_core
-from workers.toolchains import MissingToolchain
-from workers.workshop import Workshop
 
 
-def game_for(workshop: Workshop, wanted: GameRef, fetch: Fetch) -> Game:
+def game_for(workshop: BuildHost, wanted: GameRef, fetch: Fetch) -> Game:
     try:
         return _unpacked(workshop.cache.tree(wanted.bundle, fetch)) if wanted.bundle else installed_game(wanted.slug)
     except InputError as error:
@@ -32,7 +33,7 @@ def _unpacked(tree: Path) -> Game:
     return load_game(tree)
 
 
-def engine_version(workshop: Workshop, engine: Engine) -> str:
+def engine_version(workshop: BuildHost, engine: Engine) -> str:
     """Raises MissingEngine."""
     found = engine.version()
     try:
@@ -42,7 +43,7 @@ def engine_version(workshop: Workshop, engine: Engine) -> str:
     return found
 
 
-def survey_games(workshop: Workshop, games: Iterable[Game]) -> dict[str, str | MissingEngine]:
+def survey_games(workshop: BuildHost, games: Iterable[Game]) -> dict[str, str | MissingEngine]:
     """Slug -> the version that can be played here, or why none can. Games in folders need only their language."""
     found: dict[str, str | MissingEngine] = {}
     for game in games:
@@ -55,7 +56,7 @@ def survey_games(workshop: Workshop, games: Iterable[Game]) -> dict[str, str | M
 
 
 def build_for(
-    workshop: Workshop,
+    workshop: BuildHost,
     engine: Engine | None,
     content: bytes,
     filename: str,

@@ -8,23 +8,23 @@ from tempfile import TemporaryDirectory
 from weakref import WeakKeyDictionary
 
 from games import bundles
-from games.interface import HostFailure
+from games.errors import HostFailure
 from games.machine import Job, Referee
-from workers.archives import unpack
-from workers.builds import build_upload, command_of, pack_artifact
+from workers.building.archives import unpack
+from workers.building.build_host import BuildHost, Toolchain
+from workers.building.builds import build_upload, command_of, pack_artifact
+from workers.building.compiling import compile_source
+from workers.building.languages import Recipe
+from workers.building.toolchains import MissingToolchain
+from workers.building.uploads import Settings, Source
 from workers.cache import cached_only
-from workers.compiling import compile_source
 from workers.contract import MB, Limits, Program, digest_of
-from workers.languages import Recipe
 from workers.logs import CappedLog
-from workers.processes import GameProcess
-from workers.relays import Relay
+from workers.playing.game_process import GameProcess
+from workers.playing.relays import Relay
+from workers.playing.seats import BotSeat
 from workers.sandbox.folders import room_for
 from workers.sandbox.spec import Mount, Spec
-from workers.seats import BotSeat
-from workers.toolchains import MissingToolchain
-from workers.uploads import Settings, Source
-from workers.workshop import Toolchain, Workshop
 
 REFEREE_LIMITS = Limits(upload_mb=500, unpacked_mb=4096, upload_files=100_000, processes=512, scratch_mb=1024)
 _referees: WeakKeyDictionary[Referee, Program] = WeakKeyDictionary()
@@ -33,7 +33,7 @@ _referees: WeakKeyDictionary[Referee, Program] = WeakKeyDictionary()
 
 @dataclass(frozen=True)
 class GameMachine:
-    workshop: Workshop
+    workshop: BuildHost
     limits: Limits
     held: ExitStack
     """What is started lasts as long as this."""

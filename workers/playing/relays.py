@@ -15,10 +15,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from games.interface import Fault, HostFailure, SeatFault
+from games.errors import HostFailure
+from games.interface import Fault, SeatFault
 from workers.contract import Limits
+from workers.playing.seats import BotSeat
 from workers.sandbox.spec import read_ready
-from workers.seats import BotSeat
 
 # The newline tells us that both pipes are open. A background command's input must be named, or it gets /dev/null.
 SCRIPT = """#!/bin/sh

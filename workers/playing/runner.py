@@ -7,20 +7,21 @@ from functools import partial
 from typing import Any
 
 from games.bundles import files_in
-from games.interface import Game, GameMap, Guest, HostFailure, Match, Outcome, SeatOutcome
+from games.errors import HostFailure
+from games.interface import Game, GameMap, Guest, Match, Outcome, SeatOutcome
 from games.replays import write_replay
-from workers.archives import listed
-from workers.builds import LAUNCH_FORMAT, check_runtime, command_of
+from workers.building.archives import listed
+from workers.building.build_host import BuildHost
+from workers.building.builds import LAUNCH_FORMAT, check_runtime, command_of
+from workers.building.toolchains import MissingToolchain
 from workers.cache import Fetch
 from workers.contract import MB, Limits, MatchOrder, MatchReport, SeatOrder, SeatReport, digest_of
 from workers.logs import CappedLog
-from workers.machine import GameMachine
+from workers.playing.machine import GameMachine
+from workers.playing.seats import BotSeat
 from workers.sandbox.cores import own_core
 from workers.sandbox.folders import PAGE
 from workers.sandbox.spec import Box, Mount, Spec
-from workers.seats import BotSeat
-from workers.toolchains import MissingToolchain
-from workers.workshop import Workshop
 
 SAVING_SECONDS = 1.0
 """How long a learning bot may take, after its input ends, to write its files."""
@@ -36,7 +37,7 @@ class Played:
 
 
 def play_match(
-    workshop: Workshop, game: Game, order: MatchOrder, fetch: Fetch, on_tick: Callable[[], None] = lambda: None
+    workshop: BuildHost, game: Game, order: MatchOrder, fetch: Fetch, on_tick: Callable[[], None] = lambda: None
 ) -> Played:
     """Raises HostFailure. A bot's misbehaviour is in the report."""
     files: dict[str, bytes] = {}
@@ -123,7 +124,7 @@ def _add_text(log: CappedLog, text: str, turn: int) -> None:
     log.add(text.encode(errors="replace"), turn)
 
 
-def seat_spec(workshop: Workshop, seat: SeatOrder, limits: Limits, fetch: Fetch, held: ExitStack) -> Spec:
+def seat_spec(workshop: BuildHost, seat: SeatOrder, limits: Limits, fetch: Fetch, held: ExitStack) -> Spec:
     """The snapshot's folder lasts as long as `held`."""
     program = seat.program
     try:

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from time import monotonic
 from typing import NoReturn
 
-from games.interface import Fault, HostFailure, SeatFault
-from workers.clock import Clock
+from games.errors import HostFailure
+from games.interface import Fault, SeatFault
 from workers.contract import Limits
 from workers.logs import CappedLog
+from workers.playing.clock import Clock
 from workers.sandbox.cores import stolen_seconds
 from workers.sandbox.spec import WATCH_SECONDS, Box, read_ready
 
@@ -18,7 +19,7 @@ OVERSLEPT_SECONDS = 0.25
 """If we wake this much later than we asked, it was we who were paused, and the bot is not charged for it."""
 STARVED_FACTOR, STARVED_SECONDS = 10, 5
 """A turn that lasts this many limits and seconds without using up its time shows a host too busy to be fair."""
-LONGEST_QUOTE = 1000
+MAX_QUOTE_LENGTH = 1000
 
 
 class BotSeat:
@@ -225,8 +226,8 @@ class BotSeat:
 
 
 def _quoted(lines: list[str]) -> str:
-    text = ", ".join(repr(line[:LONGEST_QUOTE]) for line in lines[:LONGEST_QUOTE])
-    return text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"
+    text = ", ".join(repr(line[:MAX_QUOTE_LENGTH]) for line in lines[:MAX_QUOTE_LENGTH])
+    return text if len(text) <= MAX_QUOTE_LENGTH else f"{text[:MAX_QUOTE_LENGTH]}…"
 
 
 def _size(count: int) -> str:

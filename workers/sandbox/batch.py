@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from games.interface import Fault, HostFailure
+from games.errors import HostFailure
+from games.interface import Fault
 from workers.sandbox.spec import WATCH_SECONDS, Box, Usage, read_ready
 
 BUSY_HOST_FACTOR = 10

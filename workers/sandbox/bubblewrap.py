@@ -14,15 +14,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from games.interface import HostFailure
-from workers.sandbox import cgroups, folders, janitor
+from games.errors import HostFailure
+from workers.sandbox import cgroups, cleanup, folders
 from workers.sandbox.procfs import Watcher
 from workers.sandbox.spec import SCRATCH, SYSTEM_PATH, WORKING_FOLDER, Collected, Spec, Usage
 
 MB = 1024 * 1024
 NOBODY = 65534
 START_SECONDS = 60
-MOST_SCRATCH_FILES = 120_000
+MAX_SCRATCH_FILES = 120_000
 # The gate is a POSIX shell, which can name only descriptors below 10.
 GATE, FIRST_DOOR, INFO, MAPPED, FILTER, PASSWD, LIBRARIES = 3, 4, 7, 8, 9, 10, 11
 LIBRARY_INDEX = "/etc/ld.so.cache"
@@ -151,7 +151,7 @@ def _wait_readable(descriptor: int, seconds: float) -> bool:
     return bool(poller.poll(seconds * 1000))
 
 
-class Bubble:
+class BubblewrapBox:
     """A Box made with bubblewrap."""
 
     def __init__(self, means: Confinement, spec: Spec) -> None:
@@ -183,7 +183,7 @@ class Bubble:
 
     def _launch(self, means: Confinement) -> None:
         spec = self._spec
-        group = janitor.process_group([f"{folder}/{cgroups.name_prefix()}" for folder in means.parents.folders])
+        group = cleanup.process_group([f"{folder}/{cgroups.name_prefix()}" for folder in means.parents.folders])
         self._cgroup = self._held.enter_context(
             cgroups.borrowed(means.parents, spec.memory_mb * MB, spec.processes, group)
         )
@@ -297,7 +297,7 @@ class Bubble:
         if not self._overran and self._status is None:
             # A tmpfs's size does not bound its number of files, each of which holds kernel memory.
             spaces = [os.fstatvfs(folder) for folder in self._folders.values()]
-            crowded = sum(space.f_files - space.f_ffree for space in spaces) > MOST_SCRATCH_FILES
+            crowded = sum(space.f_files - space.f_ffree for space in spaces) > MAX_SCRATCH_FILES
             self._overran = crowded or self._watcher.holds_more_than(self._spec.memory_mb * MB)
         if self._status and not self._overran and cgroups.kills_in_own_cgroup() > self._kills_before:
             raise HostFailure(cgroups.HOST_RAN_SHORT)

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from games.interface import HostFailure
+from games.errors import HostFailure
 
 PREFIX = "ringside-"
-MOST_SPARES = 8
+MAX_SPARES = 8
 HOST_RAN_SHORT = "The worker's host ran out of memory. Give it more, or give it fewer slots."
 _numbers = itertools.count()
 _spares: list["Cgroup"] = []
@@ -145,7 +145,7 @@ def borrowed(parents: Parents, memory_bytes: int, processes: int, janitor: int) 
         if group.reset():
             with _spares_lock:
                 _spares.append(group)
-                if len(_spares) > MOST_SPARES:
+                if len(_spares) > MAX_SPARES:
                     _spares.pop(0).remove()
         else:
             group.remove()

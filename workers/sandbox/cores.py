@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-MOST_SHARERS = 64
+MAX_SHARERS = 64
 
 
 def core_count() -> int:
@@ -41,7 +41,7 @@ def own_core() -> Iterator[None]:
         current = int(stat.read().rpartition(b")")[2].split()[36])
     cores = sorted(allowed, key=lambda core: core != current)
     with ExitStack() as held:
-        claims = itertools.product(range(MOST_SHARERS), cores)
+        claims = itertools.product(range(MAX_SHARERS), cores)
         core = next((core for sharers, core in claims if _claim(f"ringside-core-{core}-{sharers}", held)), cores[0])
         os.sched_setaffinity(0, {core})
         held.callback(os.sched_setaffinity, 0, allowed)

@@ -12,8 +12,8 @@ from workers.sandbox.spec import Collected
 
 BIG_FILE = 1024 * 1024
 BIG_FOLDER_BYTES, BIG_FOLDER_FILES = 4 * BIG_FILE, 60
-MOST_MOUNTS = 300
-DEEPEST, LONGEST_PATH = 32, 255
+MAX_MOUNTS = 300
+MAX_DEPTH, MAX_PATH_LENGTH = 32, 255
 PAGE = 4096
 
 
@@ -41,13 +41,13 @@ def layout_of(top: Path) -> Layout:
         small = [size for size in files.values() if size <= BIG_FILE]
         crowded = len(small) + len(subfolders) > BIG_FOLDER_FILES or sum(small) > BIG_FOLDER_BYTES
         if inside != ".":
-            if crowded and len(mounted) < MOST_MOUNTS:
+            if crowded and len(mounted) < MAX_MOUNTS:
                 mounted.append(inside)
                 subfolders.clear()
                 continue
             folders.append(inside)
         for path, size in files.items():
-            if size > BIG_FILE and len(mounted) < MOST_MOUNTS:
+            if size > BIG_FILE and len(mounted) < MAX_MOUNTS:
                 mounted.append(path)
             else:
                 copied.append(path)
@@ -132,4 +132,4 @@ def collect(top: int, max_bytes: int, max_files: int) -> Collected:
 
 
 def is_plain(path: str) -> bool:
-    return path.isprintable() and "\\" not in path and path.count("/") < DEEPEST and len(path) <= LONGEST_PATH
+    return path.isprintable() and "\\" not in path and path.count("/") < MAX_DEPTH and len(path) <= MAX_PATH_LENGTH

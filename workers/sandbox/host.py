@@ -6,10 +6,10 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from games.interface import HostFailure
+from games.errors import HostFailure
 from workers.sandbox import cgroups
-from workers.sandbox.bubblewrap import NOBODY, Bubble, Confinement
-from workers.sandbox.plain import Plain
+from workers.sandbox.bubblewrap import NOBODY, BubblewrapBox, Confinement
+from workers.sandbox.plain import UnsandboxedBox
 from workers.sandbox.seccomp import compiled_filter
 from workers.sandbox.spec import SYSTEM_PATH, Box, Spec
 
@@ -25,7 +25,7 @@ class Host:
 
     def start(self, spec: Spec) -> Box:
         """Raises HostFailure."""
-        return Bubble(self.means, spec) if self.means else Plain(spec)
+        return BubblewrapBox(self.means, spec) if self.means else UnsandboxedBox(spec)
 
     @property
     def isolation(self) -> str:

@@ -8,12 +8,12 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from games.interface import HostFailure
+from games.errors import HostFailure
 from workers.sandbox import folders
 from workers.sandbox.spec import Collected, Spec, Usage
 
 
-class Plain:
+class UnsandboxedBox:
     def __init__(self, spec: Spec) -> None:
         self._temporary = tempfile.TemporaryDirectory(prefix="ringside-", ignore_cleanup_errors=True)
         self._folder = Path(self._temporary.name, "bot")

@@ -18,18 +18,18 @@ from urllib.parse import urlsplit
 
 from celery import Celery, signals
 
-from games.interface import HostFailure, InputError
+from games.errors import HostFailure, InputError
 from games.registry import installed_games
-from workers import tasks
+from workers.building.build_host import BuildHost, Toolchain, user_cache
 from workers.cache import Cache
-from workers.client import Client
 from workers.contract import BUILD_TASK, PLAY_TASK, Hello, queue_for
-from workers.engines import survey_games
-from workers.herald import Herald
-from workers.sandbox import janitor
+from workers.playing.games import survey_games
+from workers.sandbox import cleanup
 from workers.sandbox.cores import core_count
 from workers.sandbox.host import find_host
-from workers.workshop import Toolchain, Workshop, user_cache
+from workers.service import tasks
+from workers.service.client import Client
+from workers.service.heartbeat import Heartbeat
 
 logger = logging.getLogger(__name__)
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
@@ -51,7 +51,7 @@ def serve(settings: Settings) -> None:
     level = os.environ.get("RINGSIDE_LOG_LEVEL", "WARNING").upper()
     logging.basicConfig(level=level, format="worker: %(message)s")
     if settings.verbose:
-        logging.getLogger("workers.herald").setLevel(logging.INFO)
+        logging.getLogger("workers.service.heartbeat").setLevel(logging.INFO)
     # Its only warning is that it has put a message back in the queue as we leave.
     logging.getLogger("kombu.transport.virtual.base").setLevel(logging.ERROR)
     if urlsplit(settings.broker).scheme not in ("redis", "rediss", "redis+socket", "sentinel"):
@@ -64,20 +64,20 @@ def serve(settings: Settings) -> None:
         raise InputError(f"{settings.cache} cannot be the worker's cache: {error.strerror}.") from None
     _adopt_orphans()
     # Self-tests are remembered for the user rather than for this cache, so a new data folder starts quickly too.
-    workshop = Workshop(find_host(), cache, passes=user_cache())
+    workshop = BuildHost(find_host(), cache, passes=user_cache())
     abilities = abilities_of(workshop)
-    janitor.dismiss()
+    cleanup.dismiss()
     if workshop.host.means and not workshop.host.means.seccomp:
         logger.warning("libseccomp is missing, so the sandbox is weaker. Run `ringside doctor` for the fix.")
     if settings.slots > core_count():
         logger.warning("%d slots share %d cores, so bots will think slowly.", settings.slots, core_count())
     hello = Hello(slots=settings.slots, abilities=abilities, isolation=workshop.host.isolation)
-    herald = Herald(client.another(), hello, workshop.cache)
+    herald = Heartbeat(client.another(), hello, workshop.cache)
     main = os.getpid()
     hooks = {
         signals.setup_logging: lambda **_: None,
         signals.worker_process_init: lambda **_: _become_slot(main),
-        signals.worker_process_shutdown: lambda **_: janitor.dismiss(),
+        signals.worker_process_shutdown: lambda **_: cleanup.dismiss(),
         signals.worker_ready: lambda **_: herald.start(),
         signals.worker_shutting_down: lambda **_: herald.leaving.set(),
     }
@@ -124,7 +124,7 @@ def _free_name() -> str:
     return host if number == 1 else f"{host}-{number}"
 
 
-def abilities_of(workshop: Workshop) -> dict[str, str]:
+def abilities_of(workshop: BuildHost) -> dict[str, str]:
     abilities = {}
     for slug, found in workshop.survey().items():
         if isinstance(found, Toolchain):
@@ -140,7 +140,7 @@ def abilities_of(workshop: Workshop) -> dict[str, str]:
     return abilities
 
 
-def make_app(broker: str, workshop: Workshop, client: Client) -> Celery:
+def make_app(broker: str, workshop: BuildHost, client: Client) -> Celery:
     # Without fixups=[], an inherited DJANGO_SETTINGS_MODULE would pull Django in.
     app = Celery("ringside", broker=broker, fixups=[], set_as_current=True)
     app.conf.update(

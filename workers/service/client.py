@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from urllib.parse import quote, urlsplit
 
-from games.interface import HostFailure, InputError
+from games.errors import HostFailure, InputError
 from workers.contract import NAME_HEADER, ROUTES, Message
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ class Unreachable(HostFailure):
     pass
 
 
-class Unwelcome(HostFailure):
+class TokenRejected(HostFailure):
     """The server does not accept this worker's token."""
 
 
@@ -83,7 +83,7 @@ class Client:
                 if status == 409:
                     raise Stale(trouble)
                 if status == 401:
-                    raise Unwelcome(f"{self.server} does not accept this worker's token. It may have been revoked.")
+                    raise TokenRejected(f"{self.server} does not accept this worker's token. It may have been revoked.")
                 if status < 500 and status != 429:
                     raise HostFailure(f"The server refused {route}: {trouble}")
             # The first retry is at once and always made, as the server closes idle connections.
@@ -105,7 +105,7 @@ def lease(
             own = client.another()
             try:
                 own.post(route, progress(), patience=every)
-            except (Stale, Unwelcome):
+            except (Stale, TokenRejected):
                 lost.set()
                 return
             except HostFailure as failure:

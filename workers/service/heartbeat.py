@@ -9,13 +9,13 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from games.interface import HostFailure
+from games.errors import HostFailure
 from workers.cache import Cache
-from workers.client import Client, Stale, Unwelcome
 from workers.contract import HELLO_SECONDS, MB, Hello
+from workers.service.client import Client, Stale, TokenRejected
 
 logger = logging.getLogger(__name__)
-LEAST_FREE_BYTES = 100 * MB
+MIN_FREE_BYTES = 100 * MB
 PRUNE_SECONDS = 600
 
 
@@ -24,12 +24,12 @@ def disk_problem(folder: Path) -> str:
         free = shutil.disk_usage(folder).free
     except OSError as error:
         return f"The worker's cache cannot be used: {error.strerror}."
-    if free < LEAST_FREE_BYTES:
-        return f"The worker's disk is full. Work resumes when {LEAST_FREE_BYTES // MB} MB is free."
+    if free < MIN_FREE_BYTES:
+        return f"The worker's disk is full. Work resumes when {MIN_FREE_BYTES // MB} MB is free."
     return ""
 
 
-class Herald(threading.Thread):
+class Heartbeat(threading.Thread):
     """Says hello until the worker is leaving, and then goodbye."""
 
     def __init__(self, client: Client, hello: Hello, cache: Cache) -> None:
@@ -37,7 +37,7 @@ class Herald(threading.Thread):
         self._client, self._hello, self._cache = client, hello, cache
         self.leaving = threading.Event()
         self.was_ready = False
-        self.refusal: Unwelcome | None = None
+        self.refusal: TokenRejected | None = None
 
     def run(self) -> None:
         self.was_ready = True
@@ -51,7 +51,7 @@ class Herald(threading.Thread):
                 if not joined:
                     logger.info("Joined %s with %s.", self._client.server, _summary(self._hello))
                 pause, joined = HELLO_SECONDS, True
-            except Unwelcome as refusal:
+            except TokenRejected as refusal:
                 self.refusal = refusal
                 os.kill(os.getpid(), signal.SIGTERM)
                 return

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from urllib.parse import quote
 
-from games.interface import HostFailure
+from games.errors import HostFailure
+from workers.building.build_host import BuildHost
 from workers.cache import cached_only
-from workers.client import Client, Stale, Unreachable, lease
 from workers.contract import BuildOrder, BuildProgress, Failure, MatchOrder, pack_parcel
-from workers.engines import build_for, game_for
 from workers.logs import CappedLog
-from workers.runner import play_match
-from workers.workshop import Workshop
+from workers.playing.games import build_for, game_for
+from workers.playing.runner import play_match
+from workers.service.client import Client, Stale, Unreachable, lease
 
 logger = logging.getLogger(__name__)
 RENEWALS_A_LEASE = 4
 LIVE_LOG_SECONDS = 1.0
 
 
-def play(workshop: Workshop, client: Client, match_id: str) -> None:
+def play(workshop: BuildHost, client: Client, match_id: str) -> None:
     if not (claimed := _claim(client, "matches", match_id)):
         return
     order = MatchOrder.model_validate_json(claimed)
@@ -34,7 +34,7 @@ def play(workshop: Workshop, client: Client, match_id: str) -> None:
                 workshop.cache.add(played.files[digest])
 
 
-def build(workshop: Workshop, client: Client, build_id: str) -> None:
+def build(workshop: BuildHost, client: Client, build_id: str) -> None:
     if not (claimed := _claim(client, "builds", build_id)):
         return
     order = BuildOrder.model_validate_json(claimed)

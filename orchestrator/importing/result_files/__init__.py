@@ -2,14 +2,14 @@
 
 import zlib
 
-from games.interface import InputError
+from games.errors import InputError
 from games.text import decode_text
 from workers.contract import MB
 
 from . import manager, table
 from .played import Results
 
-LARGEST_MB = 100
+MAX_MB = 100
 """Packed or unpacked."""
 
 GZIP_MARK = b"\x1f\x8b"
@@ -38,11 +38,11 @@ def read_results(content: bytes) -> Results:
 
 
 def _unpacked(content: bytes) -> bytes:
-    largest = LARGEST_MB * MB
+    largest = MAX_MB * MB
     if len(content) <= largest and content.startswith(GZIP_MARK):
         content = _gunzip(content, largest + 1)
     if len(content) > largest:
-        raise InputError(f"The file holds more than {LARGEST_MB} MB, which is the limit.")
+        raise InputError(f"The file holds more than {MAX_MB} MB, which is the limit.")
     for mark, kind in OTHER_MARKS.items():
         if content.startswith(mark):
             raise InputError(f"The file is {kind}. Unpack it, or save it as CSV; only gzip is opened here.")

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from games.interface import Fault, InputError
+from games.errors import InputError
+from games.interface import Fault
 
-from .played import LARGEST_NUMBER, PlayedGame, PlayedSeat, Results, on_line, seat_of, shown, whole_number
+from .played import MAX_NUMBER, PlayedGame, PlayedSeat, Results, on_line, seat_of, shown, whole_number
 
 GAME = "starcraft"
 FRAMES_A_SECOND = 24
@@ -56,7 +57,7 @@ def read_report(text: str) -> Results:
 def _read_line(results: Results, number: int, fields: list[str]) -> None:
     end_type = fields.pop(8) if len(fields) != OLD_FIELDS or fields[8][0].isalpha() else "NORMAL"
     label, round_, winner, loser, crashed, timed_out, map_name, last_frame, *scores = fields[:10]
-    frames = whole_number(last_frame, "last frame", -LARGEST_NUMBER)
+    frames = whole_number(last_frame, "last frame", -MAX_NUMBER)
     if not _counts(end_type) or frames <= 0:
         results.uncounted += 1
         return
@@ -141,7 +142,7 @@ def _seats(bots: Sequence[str], scores: Sequence[object], winner: int, crash: in
         PlayedSeat(
             bot,
             rank=1 if winner in (position, -1) else 2,
-            score=whole_number(score, "score", -LARGEST_NUMBER),
+            score=whole_number(score, "score", -MAX_NUMBER),
             fault=Fault.TIMEOUT if position == timeout else Fault.CRASH if position == crash else None,
         )
         for position, (bot, score) in enumerate(zip(bots, scores, strict=True))

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 
-from games.interface import Fault, InputError
+from games.errors import InputError
+from games.interface import Fault
 from orchestrator.naming import clean_name
 
-MOST_GAMES = 500_000
-MOST_BOTS = MOST_MAPS = 1000
-MOST_SEATS = 100
+MAX_GAMES = 500_000
+MAX_BOTS = MAX_MAPS = 1000
+MAX_SEATS = 100
 LAST_ROUND = 100_000
-LARGEST_NUMBER = 2**31 - 1
+MAX_NUMBER = 2**31 - 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,23 +51,23 @@ class Results:
 
     def bot(self, name: str) -> str:
         """A name is spelt as it first was, whatever its letter case later."""
-        return _first_spelling(self._bots, name, "bot", MOST_BOTS)
+        return _first_spelling(self._bots, name, "bot", MAX_BOTS)
 
     def map(self, name: str) -> str:
-        return _first_spelling(self._maps, name, "map", MOST_MAPS)
+        return _first_spelling(self._maps, name, "map", MAX_MAPS)
 
     def add(self, game: PlayedGame) -> None:
         names = [seat.bot for seat in game.seats]
-        if not 2 <= len(names) <= MOST_SEATS:
-            raise InputError(f"A game needs 2 to {MOST_SEATS} bots, and this one names {len(names)}.")
+        if not 2 <= len(names) <= MAX_SEATS:
+            raise InputError(f"A game needs 2 to {MAX_SEATS} bots, and this one names {len(names)}.")
         if len(set(names)) < len(names):
             raise InputError(f"{max(names, key=names.count)} is in this game twice.")
         if game.round > LAST_ROUND:
             raise InputError(f"The round is past the limit of {LAST_ROUND:,}.")
         if game.label and (first := self._lines.setdefault((game.round, game.label), game.line)) != game.line:
             raise InputError(f"Game {shown(game.label)} is already on line {first}.")
-        if len(self.games) == MOST_GAMES:
-            raise InputError(f"The file has more than {MOST_GAMES:,} games, which is the limit.")
+        if len(self.games) == MAX_GAMES:
+            raise InputError(f"The file has more than {MAX_GAMES:,} games, which is the limit.")
         self.games.append(game)
 
 
@@ -83,8 +84,8 @@ def whole_number(text: object, what: str, lowest: int = 0) -> int:
         number = int(str(text))
     except ValueError:
         raise InputError(f"The {what} is {shown(text)}, which is not a whole number.") from None
-    if not lowest <= number <= LARGEST_NUMBER:
-        raise InputError(f"The {what} is {shown(text)}; it must be from {lowest:,} to {LARGEST_NUMBER:,}.")
+    if not lowest <= number <= MAX_NUMBER:
+        raise InputError(f"The {what} is {shown(text)}; it must be from {lowest:,} to {MAX_NUMBER:,}.")
     return number
 
 

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from games.interface import Fault, InputError
+from games.errors import InputError
+from games.interface import Fault
 
 from .played import PlayedGame, PlayedSeat, Results, on_line, seat_of, shown, whole_number
 

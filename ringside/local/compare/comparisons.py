@@ -8,16 +8,16 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from orchestrator.stats import sprt
-from ringside.comparing import arena
-from ringside.comparing.scorecard import Scorecard
+from ringside.local.compare import game_pool
+from ringside.local.compare.scorecard import Scorecard
 from workers.local import LocalBot
 
 LINE_EVERY = 50
 """Games between progress lines where there is no terminal."""
 
 
-def run_strength_test(terms: arena.Terms, old: LocalBot, card: Scorecard, games: int, slots: int) -> None:
-    with closing(arena.play(terms, ((old, n) for n in range(games)), slots)) as bouts, _meter() as show:
+def run_strength_test(terms: game_pool.CompareSettings, old: LocalBot, card: Scorecard, games: int, slots: int) -> None:
+    with closing(game_pool.play(terms, ((old, n) for n in range(games)), slots)) as bouts, _meter() as show:
         for pair in zip(bouts, bouts, strict=True):
             card.add(pair)
             record, llr = card.record, card.evidence.llr
@@ -29,12 +29,12 @@ def run_strength_test(terms: arena.Terms, old: LocalBot, card: Scorecard, games:
 
 
 def run_test_bed(
-    terms: arena.Terms, opponents: Sequence[LocalBot], cards: Sequence[Scorecard], games: int, slots: int
+    terms: game_pool.CompareSettings, opponents: Sequence[LocalBot], cards: Sequence[Scorecard], games: int, slots: int
 ) -> None:
     """Every opponent is met on the same maps, and they take turns, so that an interrupted run is still even."""
     schedule = ((bot, first + leg) for first in range(0, games, 2) for bot in opponents for leg in (0, 1))
     total = games * len(opponents)
-    with closing(arena.play(terms, schedule, slots)) as bouts, _meter() as show:
+    with closing(game_pool.play(terms, schedule, slots)) as bouts, _meter() as show:
         for done, pair in enumerate(zip(bouts, bouts, strict=True)):
             cards[done % len(cards)].add(pair)
             show(2 * done + 2, f"{total} in all", (2 * done + 2) / total)

@@ -16,14 +16,14 @@ from multiprocessing.synchronize import Event
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from games.interface import HostFailure
+from games.errors import HostFailure
 from games.names import handle_for
 from games.registry import find_game
 from orchestrator.formats import pairs
-from ringside.workshop import local_workshop
+from ringside.local.build_host import local_build_host
 from workers.contract import Limits, SeatReport
 from workers.local import LocalBot, play_bots
-from workers.runner import Played
+from workers.playing.runner import Played
 
 ATTEMPTS = 3
 AHEAD = 4
@@ -31,7 +31,7 @@ AHEAD = 4
 
 
 @dataclass(frozen=True)
-class Terms:
+class CompareSettings:
     """What all the games share."""
 
     game: str
@@ -46,7 +46,7 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Bout:
+class GameResult:
     """One game, from the candidate's side."""
 
     ordinal: int
@@ -65,15 +65,17 @@ class _Abandoned(Exception):
 
 
 _stop: Event
-_workshop = cache(local_workshop)
+_workshop = cache(local_build_host)
 _game = cache(find_game)
 
 
-def play(terms: Terms, schedule: Iterable[tuple[LocalBot, int]], slots: int) -> Generator[Bout, None, None]:
+def play(
+    terms: CompareSettings, schedule: Iterable[tuple[LocalBot, int]], slots: int
+) -> Generator[GameResult, None, None]:
     """`schedule` holds opponents and ordinals. Closing the generator abandons the games in progress."""
     # Forking a process that has threads, as the progress bar makes this one, can deadlock.
     context = multiprocessing.get_context("spawn")
-    stop, waiting = context.Event(), deque[Future[Bout]]()
+    stop, waiting = context.Event(), deque[Future[GameResult]]()
     pool = ProcessPoolExecutor(slots, context, initializer=_enlist, initargs=(stop,))
     try:
         for opponent, ordinal in schedule:
@@ -107,14 +109,14 @@ def _unless_stopped() -> None:
         raise _Abandoned
 
 
-def _bout(terms: Terms, opponent: LocalBot, ordinal: int) -> Bout:
+def _bout(terms: CompareSettings, opponent: LocalBot, ordinal: int) -> GameResult:
     for _ in range(ATTEMPTS - 1):
         with suppress(HostFailure):
             return _attempt(terms, opponent, ordinal)
     return _attempt(terms, opponent, ordinal)
 
 
-def _attempt(terms: Terms, opponent: LocalBot, ordinal: int) -> Bout:
+def _attempt(terms: CompareSettings, opponent: LocalBot, ordinal: int) -> GameResult:
     _unless_stopped()
     game = _game(terms.game)
     game_map, seed = pairs.setting(game, terms.seed, ordinal)
@@ -129,10 +131,10 @@ def _attempt(terms: Terms, opponent: LocalBot, ordinal: int) -> Bout:
     points = pairs.points(ordinal, [seat.rank for seat in seats])
     ours, theirs = seats[sides.index(True)], seats[sides.index(False)]
     replay = b"" if points else played.files[played.report.replay]
-    return Bout(ordinal, opponent, game_map.name, seed, points, ours, theirs, replay)
+    return GameResult(ordinal, opponent, game_map.name, seed, points, ours, theirs, replay)
 
 
-def _copy_learning(terms: Terms, bot: LocalBot, copy: Path) -> Path | None:
+def _copy_learning(terms: CompareSettings, bot: LocalBot, copy: Path) -> Path | None:
     if terms.learning and (own := terms.learning / handle_for(bot.name)).is_dir():
         return Path(shutil.copytree(own, copy))
     return None

@@ -9,12 +9,12 @@ from games.interface import Game
 from games.names import handle_for
 from orchestrator.stats import sprt
 from orchestrator.stats.scores import Record
-from ringside import replay_page
-from ringside.comparing.arena import Bout
+from ringside.local import replay_page
+from ringside.local.compare.game_pool import GameResult
 
 
 @dataclass(frozen=True)
-class Keeping:
+class LossFiles:
     """Where lost games go: the first `pages` as web pages in the user's cache, and all of them to `folder`."""
 
     game: Game
@@ -37,7 +37,7 @@ class Loss:
 class Scorecard:
     candidate: str
     opponent: str
-    keeping: Keeping
+    keeping: LossFiles
     evidence: sprt.Evidence
     record: Record = field(default_factory=Record)
     losses: list[Loss] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Scorecard:
     """By bot."""
     first_faults: dict[str, str] = field(default_factory=dict)
 
-    def add(self, pair: tuple[Bout, Bout]) -> None:
+    def add(self, pair: tuple[GameResult, GameResult]) -> None:
         self.evidence.add(sum(bout.points for bout in pair))
         for bout in pair:
             self.record += Record(bout.points == 1, bout.points == 0.5, bout.points == 0)
@@ -75,7 +75,7 @@ class Scorecard:
             "lost_games": [vars(loss) for loss in self.losses],
         }
 
-    def _loss(self, bout: Bout) -> Loss:
+    def _loss(self, bout: GameResult) -> Loss:
         name, page, file = f"{handle_for(self.opponent)}-{bout.ordinal + 1}-{bout.seed}", None, None
         if len(self.losses) < self.keeping.pages:
             content = replay_page.page(bout.replay, self.keeping.game, f"{self.candidate} loses to {self.opponent}")

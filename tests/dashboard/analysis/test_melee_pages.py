@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from orchestrator.result_files.played import PlayedGame, PlayedSeat
+from orchestrator.importing.result_files.played import PlayedGame, PlayedSeat
 from tests.seasons import csv_rows, store
 
 pytestmark = pytest.mark.django_db

@@ -5,7 +5,8 @@ from random import Random
 import pytest
 from django.db import connection
 
-from orchestrator import lifecycle
+from orchestrator.competitions import embargo
+from orchestrator.matches import corrections
 from orchestrator.models import Competition, Match, Round
 from tests.factories import claim, make_competition, make_user, make_worker, play, play_all, report, tick
 from tests.support.api import Api
@@ -77,10 +78,10 @@ def test_a_void_its_undo_and_a_rerun_each_come_as_a_correction():
     play(match, (1, 2))
     mirror.catch_up()
 
-    for ruling, counts in [(lambda rows: lifecycle.void(rows, None), False), (lifecycle.restore, True)]:
+    for ruling, counts in [(lambda rows: corrections.void(rows, None), False), (corrections.restore, True)]:
         ruling(Match.objects.all())
         assert [item["counts"] for item in mirror.catch_up()] == [counts]
-    lifecycle.rerun(Match.objects.all())
+    corrections.rerun(Match.objects.all())
     mirror.catch_up()
     assert mirror.results == {}
     play_all((2, 1))
@@ -93,14 +94,14 @@ def test_a_void_its_undo_and_a_rerun_each_come_as_a_correction():
 def test_a_hidden_round_leaves_no_trace_until_it_is_released_after_later_results():
     organiser = make_user(is_organiser=True)
     make_competition(organiser=organiser, hidden=True)
-    lifecycle.release(Round.objects.get(number=2))
+    embargo.release(Round.objects.get(number=2))
     mirror = Mirror()
     play_all()
 
     assert {item["round"] for item in mirror.catch_up()} == {2}
     assert mirror.cursor == "3"
     assert Api(organiser).get(FEED) == Api().get(FEED)
-    lifecycle.release(Round.objects.get(number=1))
+    embargo.release(Round.objects.get(number=1))
     assert [item["round"] for item in mirror.catch_up()] == [1, 1, 1]
 
 
@@ -136,7 +137,7 @@ def test_a_reader_misses_nothing_while_results_rulings_and_a_release_race():
     make_competition([f"bot{letter}" for letter in "abcdef"], rounds=3, hidden=True)
     tick()
     for number in (1, 3):
-        lifecycle.release(Round.objects.get(number=number))
+        embargo.release(Round.objects.get(number=number))
     make_worker()
     orders = [claim(match) for match in Match.objects.order_by("pk")]
     assert len(orders) == 45
@@ -151,11 +152,11 @@ def test_a_reader_misses_nothing_while_results_rulings_and_a_release_race():
         random = Random(2)
         for step in range(12):
             if ids := list(Match.objects.filter(state="done").values_list("pk", flat=True)):
-                lifecycle.void(chosen := Match.objects.filter(pk=random.choice(ids)), None)
+                corrections.void(chosen := Match.objects.filter(pk=random.choice(ids)), None)
                 if step % 2:
-                    lifecycle.restore(chosen)
+                    corrections.restore(chosen)
             if step == 6:
-                lifecycle.release(Round.objects.get(number=2))
+                embargo.release(Round.objects.get(number=2))
 
     def run(work, *arguments):
         try:

@@ -13,8 +13,8 @@ from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
 
 from dashboard.export import site_files
-from orchestrator import lifecycle
 from orchestrator.access import SYSTEM, viewer_of
+from orchestrator.competitions import embargo
 from orchestrator.errors import Forbidden
 from orchestrator.models import Competition, Map, Match
 from tests.events import upload
@@ -68,7 +68,7 @@ def test_an_export_holds_no_unreleased_round_and_no_log():
     for match in stage.matches.all():
         play(match, seats=[{"log": "my private plan"}])
     Competition.objects.update(is_public=False)
-    lifecycle.release(stage.round_set.get(number=1))
+    embargo.release(stage.round_set.get(number=1))
     tick()
     shown, hidden = (match.public_id.encode() for match in stage.matches.order_by("pk"))
 

@@ -6,7 +6,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from dashboard.live import hub, sockets
-from orchestrator import announce, lifecycle
+from orchestrator.competitions import embargo
+from orchestrator.infra import notify
 from orchestrator.models import Competition, Membership
 from tests.factories import make_competition, make_user, play, play_all
 from tests.support.waiting import eventually
@@ -63,7 +64,7 @@ def test_a_hidden_result_reaches_the_organiser_and_the_public_only_on_release(si
         with pytest.raises(TimeoutError):
             public.recv(0.6)
 
-        lifecycle.release(stage.round_set.first())
+        embargo.release(stage.round_set.first())
         hears(public, "Watch the replay")
 
 
@@ -103,7 +104,7 @@ def test_sockets_outlive_a_restart_of_redis(site, monkeypatch):
         site.start_redis()
 
         def told():
-            announce.competition_changed("cup")
+            notify.competition_changed("cup")
             try:
                 return socket.recv(0.3)
             except TimeoutError:

@@ -1,7 +1,7 @@
 import pytest
 
 from dashboard.templatetags import ui
-from dashboard.templatetags.timing import MOST_BARS, timing
+from dashboard.templatetags.timing import MAX_BARS, timing
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,6 @@ def test_the_timing_of_a_long_game_keeps_its_slowest_turn():
 
     chart = timing(turns, 1.0)
 
-    assert chart["path"].count("M") <= MOST_BARS
+    assert chart["path"].count("M") <= MAX_BARS
     assert chart["path"].count("v-90.0") == 1
     assert chart["slowest_turn"] == 7_778

@@ -4,8 +4,9 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from orchestrator import lifecycle, versions
+from orchestrator.bots import builds
 from orchestrator.commands import bots
+from orchestrator.matches import corrections
 from orchestrator.models import Bot, Match, Version, Worker
 from tests.factories import build, make_bot, make_competition, make_ready, make_user, make_worker, play, play_all, tick
 from tests.support.visits import signed_in, upload, words
@@ -35,7 +36,7 @@ def newest():
 
 def end_build(**result):
     worker = make_worker()
-    versions.report(worker, versions.claim(worker, newest().public_id).attempt, BuildReport(**result), {})
+    builds.report(worker, builds.claim(worker, newest().public_id).attempt, BuildReport(**result), {})
 
 
 def play_trial(ranks=(1, 2), turns=50, **own_seat):
@@ -190,10 +191,10 @@ def test_a_retired_bot_is_never_scheduled_again_and_its_results_stay(ada, bot, a
 
 def test_undoing_a_void_does_not_bring_a_retired_bot_back(ada, bot, address):
     make_competition(["hoot", "bob"])
-    lifecycle.void(Match.objects.all(), ruling=None)
+    corrections.void(Match.objects.all(), ruling=None)
     ada.post(f"{address}retire/")
 
-    lifecycle.restore(Match.objects.all())
+    corrections.restore(Match.objects.all())
 
     assert play_all() == 0
 

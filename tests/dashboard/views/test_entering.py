@@ -5,10 +5,10 @@ from django.utils import timezone
 
 from orchestrator.access import viewer_of
 from orchestrator.commands import teams
+from orchestrator.competitions.qualifying import CUT_RULE
 from orchestrator.formats.bracket import SERIES_RULE
 from orchestrator.formats.ladder import LADDER_RULE
 from orchestrator.models import Bot, Competition, Entrant, Stage, Team, Version
-from orchestrator.qualifying import CUT_RULE
 from tests.events import add_stage, in_an_hour, two_hours_pass
 from tests.factories import make_bot, make_competition, make_ready, make_user
 from tests.support.visits import signed_in, upload, words

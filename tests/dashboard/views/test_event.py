@@ -5,7 +5,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from orchestrator import health, lifecycle, worker_api
+from orchestrator import worker_api
+from orchestrator.infra import health
+from orchestrator.matches import lifecycle
 from orchestrator.models import Attempt, Competition, Match, Round, Ruling, Stage, Worker, WorkerToken
 from tests.events import in_an_hour
 from tests.factories import claim, make_competition, make_user, make_worker, play_all

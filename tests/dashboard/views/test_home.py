@@ -12,9 +12,9 @@ from orchestrator.models import Stage
 from orchestrator.reads.home import PAGE
 from tests.factories import make_competition, make_user, play_all
 from tests.support.visits import signed_in, words
+from workers.building.languages import load_languages
+from workers.building.uploads import read_source
 from workers.contract import Limits
-from workers.languages import load_languages
-from workers.uploads import read_source
 
 pytestmark = pytest.mark.django_db
 

@@ -1,8 +1,8 @@
 import pytest
 
-from orchestrator import versions
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import entering, membership, rulings, stages, teams, upkeep
+from orchestrator.bots import versions
+from orchestrator.commands import bot_settings, entering, membership, rulings, stages, teams
 from orchestrator.errors import Invalid
 from orchestrator.models import Bot, Competition, Team, User
 from tests.events import FOUR, add_stage, in_an_hour, two_hours_pass, upload
@@ -42,7 +42,7 @@ def test_the_marks_have_a_row_for_each_teammate_and_absentee_and_places_pass_ove
 def team_of(bot, *mates):
     owner = viewer_of(bot.owner)
     team = teams.create_team(owner, "Owls")
-    upkeep.change_bot(owner, bot.public_id, name=bot.name, description="", is_public=True, team=team)
+    bot_settings.change_bot(owner, bot.public_id, name=bot.name, description="", is_public=True, team=team)
     for mate in mates:
         teams.join_team(viewer_of(make_user(mate)), Team.objects.get().join_code)
     return team

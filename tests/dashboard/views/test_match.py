@@ -6,7 +6,7 @@ from html import unescape
 
 import pytest
 
-from orchestrator import lifecycle
+from orchestrator.competitions import embargo
 from orchestrator.models import Competition, User
 from tests.factories import make_competition, make_user, play, play_all
 from tests.support.stack import RINGSIDE
@@ -22,7 +22,7 @@ def test_previous_and_next_walk_through_a_pairs_games_and_stop_at_the_embargo(cl
     stage = make_competition(rounds=4, hidden=True)
     play_all()
     for round_ in stage.round_set.all()[:3]:
-        lifecycle.release(round_)
+        embargo.release(round_)
     games = list(stage.matches.filter(seats__bot__name="alice").filter(seats__bot__name="carol").order_by("pk"))
 
     def neighbours(match):

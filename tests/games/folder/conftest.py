@@ -4,7 +4,7 @@ import pytest
 
 from games.interface import GameMap
 from games.registry import find_game
-from workers.local import Upload, build_bot, open_workshop, play_bots
+from workers.local import Upload, build_bot, open_build_host, play_bots
 
 PREAMBLE = """
 import json, subprocess, sys
@@ -19,7 +19,7 @@ match = json.loads(input())
 
 @pytest.fixture(scope="session")
 def workshop():
-    return open_workshop()
+    return open_build_host()
 
 
 @pytest.fixture

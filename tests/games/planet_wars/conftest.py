@@ -2,14 +2,14 @@ import pytest
 
 from games import bundles
 from games.planet_wars.game import GAME
-from workers.local import Upload, build_bot, open_workshop, play_bots, read_bot
+from workers.local import Upload, build_bot, open_build_host, play_bots, read_bot
 
 
 class Arena:
     """Builds bots and plays them in the real sandbox."""
 
     def __init__(self):
-        self.workshop = open_workshop()
+        self.workshop = open_build_host()
 
     def house(self, name):
         return build_bot(self.workshop, read_bot(f"house:{name}", GAME))

@@ -1,8 +1,8 @@
 import pytest
 
-from workers.local import open_workshop
+from workers.local import open_build_host
 
 
 @pytest.fixture(scope="session")
 def workshop():
-    return open_workshop()
+    return open_build_host()

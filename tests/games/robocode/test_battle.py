@@ -9,7 +9,7 @@ from tests.games.robocode.packaging import classes, jar
 from workers.cache import cached_only
 from workers.contract import GameRef, Limits, MatchOrder, SeatOrder
 from workers.local import Upload, build_bot, play_bots, read_bot
-from workers.runner import play_match
+from workers.playing.runner import play_match
 
 
 def field(rounds=1):

@@ -12,8 +12,8 @@ from games.robocode.game import GAME
 from tests.games.robocode.packaging import classes, jar, zipped
 from workers.cache import cached_only
 from workers.contract import Limits
-from workers.engines import build_for, survey_games
 from workers.local import read_bot
+from workers.playing.games import build_for, survey_games
 
 
 @pytest.fixture

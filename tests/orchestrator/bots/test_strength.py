@@ -1,11 +1,11 @@
 import pytest
 
-from orchestrator import strength
 from orchestrator.access import viewer_of
+from orchestrator.bots import strength
+from orchestrator.commands.bot_settings import retire_bot
 from orchestrator.commands.bots import upload_version
 from orchestrator.commands.starting_data import set_starting_data
 from orchestrator.commands.strength import start_test, stop_test
-from orchestrator.commands.upkeep import retire_bot
 from orchestrator.errors import Invalid, NotFound, TooMany
 from orchestrator.models import Match, StrengthTest
 from orchestrator.reads.strength import report
@@ -105,7 +105,7 @@ def test_a_second_coordinator_with_an_old_view_plans_nothing_twice(author):
     author.start()
     planned = Match.objects.count()
 
-    strength._plan(StrengthTest.objects.get(), strength.Course(None, {}, planned=0, open=0, spoilt=0))
+    strength._plan(StrengthTest.objects.get(), strength.TestProgress(None, {}, planned=0, open=0, spoilt=0))
 
     assert Match.objects.count() == planned
 

@@ -1,7 +1,7 @@
 import pytest
 
-from orchestrator import versions
 from orchestrator.access import viewer_of
+from orchestrator.bots import builds
 from orchestrator.commands.bots import upload_version
 from orchestrator.models import Version
 from tests.factories import build, make_bot, make_worker, play, tick
@@ -69,8 +69,8 @@ def test_a_slow_build_does_not_displace_a_later_upload(bot):
 
 def test_a_refused_upload_keeps_its_reason(bot):
     version, worker = upload(bot), make_worker()
-    attempt = versions.claim(worker, version.public_id).attempt
-    versions.report(worker, attempt, BuildReport(status="refused", error="No entry file."), {})
+    attempt = builds.claim(worker, version.public_id).attempt
+    builds.report(worker, attempt, BuildReport(status="refused", error="No entry file."), {})
 
     version.refresh_from_db()
     assert (version.state, version.error, playing(bot)) == ("failed", "No entry file.", 1)
@@ -79,9 +79,9 @@ def test_a_refused_upload_keeps_its_reason(bot):
 def test_a_build_that_we_failed_says_so_and_can_be_tried_again(bot):
     version, worker = upload(bot), make_worker()
     for _ in range(3):
-        versions.fail(worker, versions.claim(worker, version.public_id).attempt, "No sandbox.")
+        builds.fail(worker, builds.claim(worker, version.public_id).attempt, "No sandbox.")
     version.refresh_from_db()
     assert "no fault of the upload" in version.error
 
-    assert versions.build_again(version)
-    assert versions.claim(worker, version.public_id) is not None
+    assert builds.build_again(version)
+    assert builds.claim(worker, version.public_id) is not None

@@ -5,12 +5,12 @@ from django.core.cache import cache
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from orchestrator import storage
 from orchestrator.access import SYSTEM
-from orchestrator.commands import embargo, entering, keeping, rulings, stages
+from orchestrator.commands import archiving, embargo, entering, rulings, stages
 from orchestrator.errors import Invalid
+from orchestrator.infra import storage
 from orchestrator.models import Attempt, Competition, Ruling
-from orchestrator.reads import keeping as reads
+from orchestrator.reads import archiving as reads
 from tests.events import add_stage, enter, in_an_hour, table
 from tests.factories import make_competition, play_all, tick
 
@@ -39,9 +39,9 @@ def test_old_replays_and_logs_go_by_their_own_policies_and_results_stay():
     assert kept_after_a_while() == [6, 6]
     assert reads.due_for_pruning(SYSTEM, "cup", 30, 7) == (0, 3)
 
-    keeping.set_pruning(SYSTEM, "cup", 30, 7)
+    archiving.set_pruning(SYSTEM, "cup", 30, 7)
     assert kept_after_a_while() == [6, 3]
-    keeping.set_pruning(SYSTEM, "cup", 7, None)
+    archiving.set_pruning(SYSTEM, "cup", 7, None)
     assert kept_after_a_while() == [3, 3]
 
     assert table() == before
@@ -56,7 +56,7 @@ def test_nothing_is_pruned_before_the_public_has_had_time_to_see_it():
     make_competition(rounds=1, hidden=True)
     play_all()
     Attempt.objects.update(ended_at=LONG_AGO)
-    keeping.set_pruning(SYSTEM, "cup", 1, 1)
+    archiving.set_pruning(SYSTEM, "cup", 1, 1)
     assert kept_after_a_while() == [3, 3]
 
     embargo.release_round(SYSTEM, "cup", 1)
@@ -69,18 +69,18 @@ def test_nothing_is_pruned_before_the_public_has_had_time_to_see_it():
 def test_only_what_is_over_and_public_can_be_archived_and_it_then_stays_as_it_is():
     make_competition(rounds=1, hidden=True)
     with pytest.raises(Invalid, match="still being played"):
-        keeping.set_archived(SYSTEM, "cup", True)
+        archiving.set_archived(SYSTEM, "cup", True)
     play_all()
     with pytest.raises(Invalid, match="still hidden"):
-        keeping.set_archived(SYSTEM, "cup", True)
+        archiving.set_archived(SYSTEM, "cup", True)
     embargo.lift_embargo(SYSTEM, "cup", 1)
 
-    keeping.set_archived(SYSTEM, "cup", True)
+    archiving.set_archived(SYSTEM, "cup", True)
 
     for change in (add_stage, lambda: enter("dave"), lambda: rulings.disqualify(SYSTEM, "cup", "bob", "Why not.")):
         with pytest.raises(Invalid, match=r"archived|no more entries"):
             change()
-    keeping.set_archived(SYSTEM, "cup", False)
+    archiving.set_archived(SYSTEM, "cup", False)
     stages.set_rounds(SYSTEM, "cup", 1, 2)
     assert play_all() == 3
 
@@ -92,7 +92,7 @@ def test_a_clone_has_the_settings_but_no_dates_secrets_or_results(carry_over, bo
     entering.add_house_bot(SYSTEM, "cup", "rush")
     Competition.objects.update(limits={"memory_mb": 99}, bots_per_owner=2, description="Be kind.")
 
-    new = Competition.objects.get(slug=keeping.clone(SYSTEM, "cup", "Cup 2", carry_over=carry_over))
+    new = Competition.objects.get(slug=archiving.clone(SYSTEM, "cup", "Cup 2", carry_over=carry_over))
 
     assert (new.limits, new.bots_per_owner, new.description) == ({"memory_mb": 99}, 2, "Be kind.")
     assert list(new.maps.values_list("name", "text")) == list(old.maps.values_list("name", "text"))
@@ -112,6 +112,6 @@ def test_the_clone_of_a_ladder_that_was_stopped_does_not_stop_at_that_round():
     stages.set_rounds(SYSTEM, "cup", 1, 50)
     stages.stop_stage(SYSTEM, "cup", 1)
 
-    slug = keeping.clone(SYSTEM, "cup", "Next year")
+    slug = archiving.clone(SYSTEM, "cup", "Next year")
 
     assert Competition.objects.get(slug=slug).stages.get().rounds is None

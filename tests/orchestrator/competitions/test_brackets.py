@@ -1,11 +1,11 @@
 import pytest
 
 from orchestrator.access import SYSTEM, VISITOR, viewer_of
-from orchestrator.commands import embargo, rulings, upkeep
+from orchestrator.commands import bot_settings, embargo, rulings
+from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.models import Bot, Entrant, Match, Round
 from orchestrator.reads.bracket import bracket
 from orchestrator.reads.competitions import scope_of
-from orchestrator.rulings import MatchFilter
 from tests.events import FOUR, add_stage, backwards, fresh, pinned
 from tests.factories import make_competition, play_all
 
@@ -82,7 +82,7 @@ def test_a_bot_that_retires_keeps_its_wins_and_forfeits_the_rest():
     play_all(limit=2)
     alice = Bot.objects.get(name="alice")
 
-    upkeep.retire_bot(viewer_of(alice.owner), alice.public_id)
+    bot_settings.retire_bot(viewer_of(alice.owner), alice.public_id)
 
     assert play_all() == 0
     assert (final(), drawn().winner.name) == (["alice", "bob"], "bob")

@@ -1,14 +1,14 @@
 import pytest
 
-from orchestrator import announce
 from orchestrator.access import SYSTEM, VISITOR, viewer_of
 from orchestrator.commands import embargo, practice, rulings
+from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.errors import Invalid
+from orchestrator.infra import notify
 from orchestrator.models import Bot
 from orchestrator.reads.competitions import header
 from orchestrator.reads.embargo import next_release
 from orchestrator.reads.progress import finished_matches
-from orchestrator.rulings import MatchFilter
 from tests.events import add_stage, table
 from tests.factories import make_competition, play_all
 
@@ -89,7 +89,7 @@ def test_public_sockets_are_not_even_woken_by_hidden_play(monkeypatch):
     make_competition(rounds=2, hidden=True)
     add_stage(format="single-elimination", take=2, follows_on=True)
     announced = []
-    monkeypatch.setattr(announce, "competition_changed", lambda slug, public=True: announced.append(public))
+    monkeypatch.setattr(notify, "competition_changed", lambda slug, public=True: announced.append(public))
 
     assert play_all() == 7
 

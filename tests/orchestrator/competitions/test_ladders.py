@@ -1,10 +1,11 @@
 import pytest
 from django.utils import timezone
 
-from orchestrator import lifecycle, planning
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import deadlines, entering, stages
+from orchestrator.competitions import planning
 from orchestrator.errors import Invalid
+from orchestrator.matches import lifecycle
 from orchestrator.models import Bot, Match, RatingPoint
 from tests.events import FOUR, add_stage, backwards, enter, fresh, in_an_hour, pinned, table, two_hours_pass, upload
 from tests.factories import claim, make_competition, make_worker, play, play_all, tick

@@ -3,11 +3,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from orchestrator import pinning, versions
-from orchestrator import stages as stage_life
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import deadlines, entering, membership, rulings, stages, upkeep
+from orchestrator.bots import versions
+from orchestrator.commands import bot_settings, deadlines, entering, membership, rulings, stages
 from orchestrator.commands.starting_data import set_starting_data
+from orchestrator.competitions import pinning
+from orchestrator.competitions import stages as stage_life
 from orchestrator.errors import Invalid
 from orchestrator.models import Bot, Entrant, Ruling, Stage
 from orchestrator.reads import stages as reads
@@ -67,7 +68,7 @@ def test_nothing_done_after_the_deadline_changes_this_stage_or_the_next(stage):
     Entrant.objects.filter(bot=late).update(entered_at=timezone.now())
     upload("alice")
     bob = Bot.objects.get(name="bob")
-    upkeep.select_version(viewer_of(bob.owner), bob.public_id, 1)
+    bot_settings.select_version(viewer_of(bob.owner), bob.public_id, 1)
 
     assert pinning.version_for(fresh(finals), bob.entrants.get()).number == 2
     play_all()
@@ -76,7 +77,7 @@ def test_nothing_done_after_the_deadline_changes_this_stage_or_the_next(stage):
 
 
 def test_an_upload_that_is_still_being_stored_at_the_deadline_is_waited_for(stage, monkeypatch):
-    monkeypatch.setattr("orchestrator.stages.GRACE", HOUR)
+    monkeypatch.setattr("orchestrator.competitions.stages.GRACE", HOUR)
     Stage.objects.update(deadline=timezone.now())
 
     assert play_all() == 0

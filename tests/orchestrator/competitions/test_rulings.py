@@ -1,13 +1,14 @@
 import pytest
 
-from orchestrator import lifecycle, planning
 from orchestrator.access import SYSTEM, VISITOR, viewer_of
-from orchestrator.commands import rulings, upkeep
+from orchestrator.commands import bot_settings, rulings
+from orchestrator.competitions import planning
+from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.errors import Invalid
+from orchestrator.matches import lifecycle
 from orchestrator.models import Bot, Match
 from orchestrator.reads import rulings as reads
 from orchestrator.reads.match_details import match_detail
-from orchestrator.rulings import MatchFilter
 from tests.events import FOUR, add_stage, backwards, fresh, in_an_hour, pinned, table, two_hours_pass, upload
 from tests.factories import claim, make_competition, make_ready, make_user, make_worker, play, play_all, report, tick
 
@@ -171,7 +172,7 @@ def test_a_rerun_leaves_alone_the_matches_of_a_retired_bot():
     make_competition(rounds=1)
     play_all()
     alice = Bot.objects.get(name="alice")
-    upkeep.retire_bot(viewer_of(alice.owner), alice.public_id)
+    bot_settings.retire_bot(viewer_of(alice.owner), alice.public_id)
 
     rulings.rule_on_matches(SYSTEM, "cup", "rerun", MatchFilter(stage=1), "Wrong limits.")
 

@@ -5,12 +5,12 @@ import pytest
 from pydantic import ValidationError
 
 from games.registry import find_game
-from orchestrator import lifecycle
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import rulings, stages, upkeep
+from orchestrator.commands import bot_settings, rulings, stages
+from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.errors import Invalid
+from orchestrator.matches import lifecycle
 from orchestrator.models import Bot, Entrant, Match, Ruling, Seat, User
-from orchestrator.rulings import MatchFilter
 from tests.events import FOUR, add_stage, enter, fresh, pinned, table
 from tests.factories import claim, make_competition, make_worker, play, play_all, tick
 
@@ -95,7 +95,7 @@ def test_a_retired_bot_does_not_play_even_the_match_that_a_worker_gives_back():
     stage = make_competition(rounds=2)
     alice = Bot.objects.get(name="alice")
     order = claim(Match.objects.filter(seats__bot=alice).earliest("pk"))
-    upkeep.retire_bot(viewer_of(alice.owner), alice.public_id)
+    bot_settings.retire_bot(viewer_of(alice.owner), alice.public_id)
     lifecycle.fail(make_worker(), order.attempt, "The host hiccuped.")
 
     assert play_all() == 2
@@ -108,11 +108,11 @@ def test_a_bot_cannot_win_a_round_robin_by_retiring_while_it_leads_but_may_retir
     play_all(limit=3)
     alice, bob = Bot.objects.filter(name__in=["alice", "bob"]).order_by("name")
 
-    upkeep.retire_bot(viewer_of(alice.owner), alice.public_id)
+    bot_settings.retire_bot(viewer_of(alice.owner), alice.public_id)
     play_all()
     assert table() == [("bob", 1, 3), ("carol", 2, 3), ("alice", None, 2)]
 
-    upkeep.retire_bot(viewer_of(bob.owner), bob.public_id)
+    bot_settings.retire_bot(viewer_of(bob.owner), bob.public_id)
     rulings.rule_on_matches(SYSTEM, "cup", "void", MatchFilter(bot="alice"), "It left.")
     play_all()
     assert table() == [("bob", 1, 2), ("carol", 2, 2), ("alice", None, 0)]

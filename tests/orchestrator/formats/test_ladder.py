@@ -5,11 +5,11 @@ from statistics import fmean
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchestrator.formats.ladder import PLACEMENT_GAMES, Rung, ladder
+from orchestrator.formats.ladder import PLACEMENT_GAMES, LadderEntry, ladder
 
 
 def settled(count):
-    return [Rung(entry, 1000 + 10 * entry, 50) for entry in range(1, count + 1)]
+    return [LadderEntry(entry, 1000 + 10 * entry, 50) for entry in range(1, count + 1)]
 
 
 @given(
@@ -18,7 +18,7 @@ def settled(count):
     st.integers(0, 99),
 )
 def test_everyone_plays_and_new_versions_get_their_placement_games(players, seats, seed):
-    rungs = [Rung(entry, *player) for entry, player in enumerate(players, start=1)]
+    rungs = [LadderEntry(entry, *player) for entry, player in enumerate(players, start=1)]
 
     fixtures = list(ladder(rungs, seats, [1, 2], 1, {}, seed))
 
@@ -30,7 +30,7 @@ def test_everyone_plays_and_new_versions_get_their_placement_games(players, seat
 
 
 def test_a_new_version_plays_before_anyone_else_and_meets_several_opponents():
-    fixtures = list(ladder([*settled(10), Rung(99, 1050, 0)], 2, [1], 7, {}, seed=1))
+    fixtures = list(ladder([*settled(10), LadderEntry(99, 1050, 0)], 2, [1], 7, {}, seed=1))
 
     assert all(99 in fixture.seats for fixture in fixtures[:PLACEMENT_GAMES])
     assert len({frozenset(fixture.seats) for fixture in fixtures[:PLACEMENT_GAMES]}) > 2
@@ -47,7 +47,7 @@ def test_opponents_are_close_in_rating_but_link_the_whole_ladder():
 
 
 def test_a_ladder_that_opens_with_a_whole_class_shares_the_placement_games_out_evenly():
-    fixtures = list(ladder([Rung(entry, 1500, 0) for entry in range(1, 31)], 2, [1], 1, {}, seed=1))
+    fixtures = list(ladder([LadderEntry(entry, 1500, 0) for entry in range(1, 31)], 2, [1], 1, {}, seed=1))
 
     games = Counter(entry for fixture in fixtures for entry in fixture.seats)
     assert max(games.values()) <= PLACEMENT_GAMES + 1

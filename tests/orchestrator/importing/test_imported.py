@@ -5,18 +5,18 @@ import random
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from tests.orchestrator.test_tallies import stored
 
 from games.interface import InputError
-from orchestrator import tallies
 from orchestrator.access import SYSTEM, VISITOR, viewer_of
 from orchestrator.commands.importing import import_results
 from orchestrator.errors import Forbidden
+from orchestrator.matches import tallies
 from orchestrator.models import Bot, Competition, Match, Stage
 from orchestrator.reads.competitions import scope_of
 from orchestrator.reads.match_details import match_detail
 from orchestrator.reads.standings import standings
 from tests.factories import make_competition, make_user, tick
-from tests.orchestrator.test_tallies import stored
 
 pytestmark = pytest.mark.django_db
 

@@ -1,6 +1,6 @@
 import pytest
 
-from orchestrator import prepared
+from orchestrator.infra import prepared
 from orchestrator.models import Map, Round
 from tests.factories import make_competition
 

@@ -1,7 +1,8 @@
 import pytest
 
-from orchestrator import lifecycle, storage
-from orchestrator.learning import Written, merge
+from orchestrator.infra import storage
+from orchestrator.matches import corrections
+from orchestrator.matches.learning import Written, merge
 from orchestrator.models import Competition, Match, Snapshot
 from tests.factories import claim, make_competition, play, play_all, report, tick
 from workers.contract import MB, Limits
@@ -58,7 +59,7 @@ def test_a_rerun_reads_what_the_first_run_read_and_changes_no_sealed_snapshot(st
     match = matches_of(stage, "a", 2)[-1]
     sealed = list(Snapshot.objects.filter(round_number=3).values_list("files", flat=True))
 
-    lifecycle.rerun(Match.objects.filter(pk=match.pk))
+    corrections.rerun(Match.objects.filter(pk=match.pk))
     tick()
     order = claim(match)
     report(order, (1, 2), writes=[{"round": b"again"}] * 2)

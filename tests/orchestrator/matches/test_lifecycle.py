@@ -3,11 +3,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from orchestrator import leases, lifecycle, storage
 from orchestrator.access import SYSTEM
 from orchestrator.commands.competitions import set_paused
 from orchestrator.commands.workers import revoke_worker_token
-from orchestrator.leases import StaleAttempt
+from orchestrator.infra import storage
+from orchestrator.matches import corrections, leases, lifecycle
+from orchestrator.matches.leases import StaleAttempt
 from orchestrator.models import Attempt, EntryTally, Match
 from tests.factories import claim, make_competition, make_worker, play, play_all, report, tick
 
@@ -146,7 +147,7 @@ def test_a_result_keeps_its_replay_and_private_logs(match):
 
 def test_voiding_a_running_match_refuses_its_report(match):
     order = claim(match)
-    lifecycle.void(only(match), None)
+    corrections.void(only(match), None)
 
     with pytest.raises(StaleAttempt):
         report(order, (1, 2))
@@ -155,22 +156,22 @@ def test_voiding_a_running_match_refuses_its_report(match):
 
 def test_a_voided_result_counts_again_when_restored(match):
     play(match, (2, 1))
-    lifecycle.void(only(match), None)
+    corrections.void(only(match), None)
     assert games_counted() == 0
 
-    lifecycle.restore(only(match))
+    corrections.restore(only(match))
     assert (state(match), ranks(match), games_counted()) == ("done", [2, 1], 1)
 
 
 def test_a_rerun_replaces_the_result_and_can_be_undone(match):
     play(match, (2, 1))
     first = match.accepted
-    lifecycle.rerun(only(match))
+    corrections.rerun(only(match))
     tick()
     play(match, (1, 2))
     assert (ranks(match), games_counted()) == ([1, 2], 1)
 
-    lifecycle.reinstate(Attempt.objects.filter(pk=first.pk))
+    corrections.reinstate(Attempt.objects.filter(pk=first.pk))
     assert (ranks(match), games_counted()) == ([2, 1], 1)
 
 

@@ -5,8 +5,8 @@ from django.db.models import F
 
 from orchestrator.access import SYSTEM
 from orchestrator.commands.competitions import set_paused
+from orchestrator.matches.offers import NORMAL, URGENT, Offers
 from orchestrator.models import Match, Version, Worker
-from orchestrator.offers import NORMAL, URGENT, Offers
 from tests.factories import ABILITIES, claim, make_bot, make_competition, make_worker, tick
 from workers.contract import BUILD_TASK, queue_for
 

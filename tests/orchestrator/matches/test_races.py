@@ -7,14 +7,15 @@ from functools import partial
 
 import pytest
 from django.db import connection
+from tests.orchestrator.test_tallies import stored
 
-from orchestrator import lifecycle, tallies
 from orchestrator.access import SYSTEM
 from orchestrator.commands.stages import start_stage
-from orchestrator.leases import StaleAttempt
+from orchestrator.competitions import embargo
+from orchestrator.matches import corrections, lifecycle, tallies
+from orchestrator.matches.leases import StaleAttempt
 from orchestrator.models import Match, Round, Stage
 from tests.factories import claim, make_competition, make_worker, report, tick
-from tests.orchestrator.test_tallies import stored
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -65,8 +66,8 @@ def test_reports_racing_a_release_and_a_ruling_leave_true_tallies_and_a_feed_wit
 
     at_once(
         *(partial(report_unless_voided, order) for order in map(claim, matches) for _ in range(2)),
-        partial(lifecycle.release, Round.objects.get()),
-        partial(lifecycle.void, Match.objects.filter(pk=matches[0].pk), None),
+        partial(embargo.release, Round.objects.get()),
+        partial(corrections.void, Match.objects.filter(pk=matches[0].pk), None),
     )
 
     incremental = stored(stage)

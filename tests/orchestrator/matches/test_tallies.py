@@ -3,8 +3,9 @@ from collections import Counter
 
 import pytest
 
-from orchestrator import lifecycle, planning, tallies
+from orchestrator.competitions import embargo, planning
 from orchestrator.formats.fixtures import Fixture
+from orchestrator.matches import corrections, lifecycle, tallies
 from orchestrator.models import EntryTally, Match, PairTally, Round, Stage
 from tests.factories import make_competition, play, tick
 
@@ -48,9 +49,9 @@ def test_tallies_equal_a_rebuild_whatever_the_order_of_results_rulings_and_relea
         if match.state == "ready":
             play_at_random(match, rng)
         elif rng.random() < 0.15:
-            lifecycle.release(match.round)
+            embargo.release(match.round)
         else:
-            rule = rng.choice([lifecycle.rerun, lifecycle.restore, lambda matches: lifecycle.void(matches, None)])
+            rule = rng.choice([corrections.rerun, corrections.restore, lambda matches: corrections.void(matches, None)])
             rule(Match.objects.filter(pk=match.pk))
     incremental = stored(stage)
 

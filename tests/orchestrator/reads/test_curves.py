@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from orchestrator import lifecycle
 from orchestrator.access import SYSTEM, VISITOR
+from orchestrator.competitions import embargo
 from orchestrator.reads import curves
 from orchestrator.reads.competitions import scope_of
 from tests.factories import make_competition, play_all
@@ -37,7 +37,7 @@ def test_a_block_that_is_partly_hidden_shows_only_its_released_rounds(monkeypatc
     stage = make_competition(("alice", "bob"), rounds=4, hidden=True)
     play_all()
     for round_ in stage.round_set.all()[:2]:
-        lifecycle.release(round_)
+        embargo.release(round_)
 
     assert curves.history(scope_of(VISITOR, "cup")).games == {"alice": [2], "bob": [2]}
     assert curves.history(scope_of(SYSTEM, "cup")).games == {"alice": [4], "bob": [4]}

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from orchestrator import lifecycle
 from orchestrator.access import VISITOR
+from orchestrator.competitions import embargo
 from orchestrator.errors import Invalid, NotFound
 from orchestrator.reads import matches
 from orchestrator.reads.competitions import scope_of
@@ -75,7 +75,7 @@ def test_a_released_round_is_listed_in_schedule_order_and_a_hidden_match_is_no_c
     stage = make_competition(hidden=True)
     for match in stage.matches.order_by("-pk"):
         play(match)
-    lifecycle.release(stage.round_set.first())
+    embargo.release(stage.round_set.first())
     scope, schedule = scope_of(VISITOR, "cup"), list(stage.matches.order_by("pk").values_list("public_id", flat=True))
 
     assert [match.id for match in matches.recent(scope, 10)] == schedule[2::-1]

@@ -1,9 +1,9 @@
 import pytest
 
+from orchestrator.importing.result_files.played import PlayedGame, PlayedSeat
 from orchestrator.models import Entrant
 from orchestrator.reads import breakdowns
 from orchestrator.reads.standings import standings
-from orchestrator.result_files.played import PlayedGame, PlayedSeat
 from tests.seasons import game, store
 
 pytestmark = pytest.mark.django_db

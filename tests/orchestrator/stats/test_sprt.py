@@ -46,7 +46,7 @@ def test_the_ratio_is_finite_and_is_mirrored_from_the_other_bots_side(counts, el
 def test_the_interval_is_finite_and_holds_the_estimate(counts):
     elo, (low, high) = sprt.estimate(counts)
 
-    assert -sprt.LARGEST_ELO <= low <= round(elo, 2) <= high <= sprt.LARGEST_ELO
+    assert -sprt.MAX_ELO <= low <= round(elo, 2) <= high <= sprt.MAX_ELO
 
 
 def test_with_many_games_the_interval_is_the_normal_one():

@@ -4,7 +4,7 @@ import tarfile
 import pytest
 
 from games.interface import InputError
-from orchestrator import storage
+from orchestrator.infra import storage
 from ringside.backup import archive
 from tests.factories import make_user
 from tests.support.stack import environment_for, ringside

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from games.interface import InputError
-from ringside import data_folder
+from ringside.config import data_folder
 from tests.ringside.backup.keep_release import RELEASES
 from tests.ringside.faults.league import outcome_in
 from tests.support.stack import environment_for, python_in, ringside

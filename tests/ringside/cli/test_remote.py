@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from orchestrator import lifecycle
+from orchestrator.matches import corrections
 from orchestrator.models import Match, User
 from ringside.remote import credentials
 from tests.factories import make_competition, make_user, play, play_all
@@ -74,7 +74,7 @@ def test_replays_are_fetched_once_and_follow_rulings(cli, site):
     play_all()
     assert fetch("--bot", "Bob", "--losses", "--to", "lost") == (2, 0, 2)
     first = Match.objects.earliest("pk")
-    lifecycle.void(Match.objects.filter(pk=first.pk), None)
+    corrections.void(Match.objects.filter(pk=first.pk), None)
     assert fetch() == (3, 1, 5)
     assert cli("download", "replay", f"{site.url}/m/{first.public_id}/#turn=3").status == 0
     assert Path(f"{first.public_id}.json.gz").read_bytes().startswith(b"\x1f\x8b")

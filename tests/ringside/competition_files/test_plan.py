@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from games.interface import InputError
 from games.planet_wars.generator import generate_map
-from ringside.competitions.document import parse
-from ringside.competitions.plan import read_plan
+from ringside.competition_files.document import parse
+from ringside.competition_files.plan import read_plan
 
 CUP = """\
 name = "Café Cup"

@@ -1,7 +1,7 @@
 import pytest
 
-from orchestrator.result_files.played import PlayedGame, PlayedSeat
-from ringside.competitions.results import print_table, results_of
+from orchestrator.importing.result_files.played import PlayedGame, PlayedSeat
+from ringside.competition_files.results import print_table, results_of
 from tests.seasons import store
 
 pytestmark = pytest.mark.django_db

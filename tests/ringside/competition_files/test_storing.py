@@ -4,14 +4,14 @@ import pytest
 from django.utils import timezone
 
 from games.interface import InputError
-from orchestrator import storage
 from orchestrator.access import SYSTEM
-from orchestrator.commands.unattended import start_next
+from orchestrator.commands.from_file import start_next
+from orchestrator.infra import storage
 from orchestrator.models import Bot, Competition, Match, Stage
-from orchestrator.reads.unattended import trouble
-from ringside.competitions.plan import read_plan
-from ringside.competitions.results import results_of
-from ringside.competitions.storing import store
+from orchestrator.reads.from_file import trouble
+from ringside.competition_files.plan import read_plan
+from ringside.competition_files.results import results_of
+from ringside.competition_files.storing import store
 from tests.factories import make_ready, play_all, tick
 
 pytestmark = pytest.mark.django_db

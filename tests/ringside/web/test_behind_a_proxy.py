@@ -16,7 +16,7 @@ from tests.ringside.test_first_tournament import create_account
 from tests.support.servers import serving
 from tests.support.waiting import eventually, free_port
 
-EXAMPLE = Path(__file__).parents[2] / "docker/nginx.conf"
+EXAMPLE = Path(__file__).parents[3] / "docker/nginx.conf"
 TEMPORARY = "client_body", "proxy", "fastcgi", "uwsgi", "scgi"
 
 

@@ -3,7 +3,7 @@ import errno
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from orchestrator import storage
+from orchestrator.infra import storage
 from tests.factories import claim, make_competition, make_user, play_all
 
 pytestmark = pytest.mark.django_db

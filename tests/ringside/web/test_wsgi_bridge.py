@@ -3,7 +3,7 @@ import threading
 
 import httpx
 
-from ringside import page_threads
+from ringside.web import wsgi_bridge
 
 
 def echo(environ, start_response):
@@ -15,7 +15,7 @@ def echo(environ, start_response):
 
 def post(*requests):
     async def send_all():
-        transport = httpx.ASGITransport(page_threads.on_threads(echo))
+        transport = httpx.ASGITransport(wsgi_bridge.on_threads(echo))
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
             return await asyncio.gather(*(client.post("/", **request) for request in requests))
 
@@ -28,7 +28,7 @@ async def in_pieces(*pieces):
 
 
 def test_bodies_of_any_size_arrive_whole_both_ways():
-    bodies = [b"", b"x", b"a" * page_threads.CHUNK, bytes(range(256)) * 10_000]
+    bodies = [b"", b"x", b"a" * wsgi_bridge.CHUNK, bytes(range(256)) * 10_000]
 
     answers = post(*({"content": body} for body in bodies), {"content": in_pieces(b"no ", b"length")})
 
@@ -37,11 +37,11 @@ def test_bodies_of_any_size_arrive_whole_both_ways():
 
 
 def test_a_burst_of_requests_shares_a_few_threads():
-    assert len({answer.headers["Thread"] for answer in post(*[{}] * 100)}) <= page_threads.THREADS
+    assert len({answer.headers["Thread"] for answer in post(*[{}] * 100)}) <= wsgi_bridge.THREADS
 
 
 def test_a_body_past_the_limit_is_refused_whether_or_not_it_is_announced(monkeypatch):
-    monkeypatch.setattr(page_threads, "MAX_BODY", 10)
+    monkeypatch.setattr(wsgi_bridge, "MAX_BODY", 10)
 
     answers = post({"content": b"x" * 11}, {"content": in_pieces(b"x" * 6, b"x" * 5)}, {"content": b"x" * 10})
 

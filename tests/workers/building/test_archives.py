@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from games.interface import InputError
 from tests.workers.arena import LANGUAGES, special, tar_of, zip_of
-from workers.archives import unpack
+from workers.building.archives import unpack
+from workers.building.uploads import read_source
 from workers.contract import MB, Limits
-from workers.uploads import read_source
 
 FILES = {"MyBot.py": b"print('go')\n", "data/book.bin": bytes(range(256))}
 SMALL = Limits(upload_mb=1, unpacked_mb=2, upload_files=10)

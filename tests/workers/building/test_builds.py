@@ -1,7 +1,7 @@
 import pytest
 
 from tests.workers.arena import IDLE_SHELL, plays, zip_of
-from workers.builds import build_upload
+from workers.building.builds import build_upload
 from workers.contract import Limits
 
 RANDOM_BUILD = {"run.sh": IDLE_SHELL, "build.sh": "head -c 16 /dev/urandom > made"}

@@ -5,20 +5,20 @@ import pytest
 
 from games.interface import HostFailure, InputError
 from tests.workers.arena import GAME, IDLE_PYTHON, MAP, built, plays, zip_of
-from workers.builds import build_upload, pack_artifact
+from workers.building.build_host import BuildHost
+from workers.building.builds import build_upload, pack_artifact
+from workers.building.languages import expand, load_languages
 from workers.contract import Limits
-from workers.languages import expand, load_languages
 from workers.local import LocalBot, play_bots
-from workers.node import abilities_of
-from workers.workshop import Workshop
+from workers.service.celery_app import abilities_of
 
-LEARNERS = Path(__file__).parent / "learners"
+LEARNERS = Path(__file__).parents[1] / "learners"
 
 
 def configured(workshop, folder, text, only=None):
     (folder / "languages.toml").write_text(text)
     languages = load_languages(folder / "languages.toml")
-    return Workshop(workshop.host, workshop.cache, {slug: languages[slug] for slug in only or languages})
+    return BuildHost(workshop.host, workshop.cache, {slug: languages[slug] for slug in only or languages})
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in LEARNERS.iterdir() if path.is_file()))

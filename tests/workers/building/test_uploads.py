@@ -4,8 +4,8 @@ import pytest
 
 from games.interface import InputError
 from tests.workers.arena import IDLE_C, IDLE_JAVA, IDLE_PYTHON, IDLE_SHELL, LANGUAGES, built, plays, seat, zip_of
+from workers.building.uploads import read_source
 from workers.contract import Limits
-from workers.uploads import read_source
 
 SHOWS_ITS_DATA = "import sys\nprint(open('book.txt', 'rb').read(), file=sys.stderr)\n" + IDLE_PYTHON
 KIT = {

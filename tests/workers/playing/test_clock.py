@@ -1,7 +1,7 @@
 import pytest
 
 from tests.workers.arena import beside_busy_loops
-from workers.clock import Clock
+from workers.playing.clock import Clock
 from workers.sandbox.spec import Usage
 
 

@@ -13,12 +13,12 @@ from games.interface import HostFailure, SeatFault
 from tests.support.stack import descendants, is_alive
 from tests.support.waiting import eventually
 from workers.contract import Limits
+from workers.playing.seats import BotSeat
 from workers.sandbox import cgroups
 from workers.sandbox.batch import run_to_end
 from workers.sandbox.cores import own_core
 from workers.sandbox.host import NoSandbox, find_host
 from workers.sandbox.spec import Spec, Usage
-from workers.seats import BotSeat
 
 SLEEPERS = ["sh", "-c", "(setsid sleep 119 &); sleep 119 & echo ready; wait"]
 HOLDS_A_FROZEN_BOT = f"""

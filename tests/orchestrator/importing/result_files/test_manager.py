@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from games.interface import InputError
-from orchestrator import result_files
-from orchestrator.result_files import read_results
+from orchestrator.importing import result_files
+from orchestrator.importing.result_files import read_results
 
 TIMES = "/10.0.0.1 /10.0.0.2 20240301_100000 20240301_100500"
 OLD = f"""\

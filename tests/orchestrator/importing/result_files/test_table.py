@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from games.interface import InputError
-from orchestrator.result_files import read_results
+from orchestrator.importing.result_files import read_results
 
 CLEAN = """\
 round,map,bot1,bot2,winner,score1,score2,turns

@@ -1,0 +1,1 @@
+"""A bot from its upload on: versions, builds, trial games and strength tests."""

@@ -1,0 +1,1 @@
+"""How a competition runs: its stages, who plays in them, the embargo, rulings and standings."""

@@ -1,0 +1,25 @@
+"""A stage's table and crosstable. They are worked out in competitions/, since they also decide who qualifies."""
+
+from orchestrator.competitions.standings import (
+    LADDER_ORDER,
+    SHARE_ORDER,
+    Pairing,
+    Standing,
+    Standings,
+    Totals,
+    goes_by_share,
+    standings,
+    totals_by,
+)
+
+__all__ = [
+    "LADDER_ORDER",
+    "SHARE_ORDER",
+    "Pairing",
+    "Standing",
+    "Standings",
+    "Totals",
+    "goes_by_share",
+    "standings",
+    "totals_by",
+]

@@ -1,0 +1,1 @@
+"""Playing and checking on this machine, with no site."""

@@ -1,0 +1,1 @@
+"""From an upload to a program: archives, repairs, languages and compilers."""

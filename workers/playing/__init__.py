@@ -1,0 +1,1 @@
+"""Playing one match: seats, clocks, and the programs that a game runs."""

@@ -1,0 +1,1 @@
+"""A worker as a process: its Celery app, its tasks, and its calls to the site."""
