@@ -5,7 +5,7 @@ import random
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from tests.orchestrator.test_tallies import stored
+from tests.orchestrator.matches.test_tallies import stored
 
 from games.interface import InputError
 from orchestrator.access import SYSTEM, VISITOR, viewer_of

@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 from django.db import connection
-from tests.orchestrator.test_tallies import stored
+from tests.orchestrator.matches.test_tallies import stored
 
 from orchestrator.access import SYSTEM
 from orchestrator.commands.stages import start_stage
