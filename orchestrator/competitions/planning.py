@@ -21,7 +21,7 @@ from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections, learning
 from orchestrator.models import Entry, Match, PairTally, RatingPoint, Round, Seat, Stage
 
-from . import brackets, ladders, pinning, rulings
+from . import bracket_results, ladders, pinning, rulings
 from .embargo import rounds_of
 
 ROUNDS_AHEAD = 3
@@ -117,7 +117,7 @@ def _plan_bracket(stage: Stage) -> bool:
             return True
         seeds = list(stage.entries.values_list("pk", flat=True))
         absent = stage.entries.exclude(Q(entrant__disqualified_by=None) & Q(entrant__bot__retired_at=None))
-        drawn = brackets.draw(stage, seeds, brackets.games_of(matches), set(absent.values_list("pk", flat=True)))
+        drawn = bracket_results.draw(stage, seeds, bracket_results.games_of(matches), set(absent.values_list("pk", flat=True)))
         maps = rulings.maps_in_play(stage)
         fixtures = list(next_games(drawn, seeds, maps[stage.planned_rounds % len(maps)]))
         if not fixtures:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from orchestrator.access import SYSTEM
-from orchestrator.competitions.bracket import bracket
+from orchestrator.competitions.bracket_display import bracket
 from orchestrator.competitions.scope import scope_of
 from orchestrator.competitions.standings import standings
 from orchestrator.models import Stage

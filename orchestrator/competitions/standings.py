@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from django.db.models import QuerySet, Sum
 
 from orchestrator.catalogue import known_game
-from orchestrator.competitions.bracket import Bracket, bracket
+from orchestrator.competitions.bracket_display import Bracket, bracket
 from orchestrator.competitions.scope import MapName, Player, Scope
 from orchestrator.models import EntryTally
 from orchestrator.models.tallies import SHARE_UNIT

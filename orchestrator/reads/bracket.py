@@ -1,6 +1,6 @@
 """A stage's bracket. It is worked out in competitions/, since it also decides who qualifies."""
 
-from orchestrator.competitions.bracket import (
+from orchestrator.competitions.bracket_display import (
     MAX_SPOTLIGHT_SERIES,
     ORDER,
     SECTIONS,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from orchestrator.competitions import brackets
+from orchestrator.competitions import bracket_results
 from orchestrator.competitions.scope import Player, Scope
 from orchestrator.formats.bracket import SERIES_RULE, Series, Source, places
 from orchestrator.models import Match, Stage
@@ -107,8 +107,8 @@ def bracket(scope: Scope) -> Bracket:
     stage, players = scope.row, scope.players
     if len(players) < 2:
         return Bracket([], {}, None, stage.best_of)
-    seeds, games = list(players), brackets.games_of(scope.sight.matches(stage))
-    drawn = brackets.draw(stage, seeds, games, _absent(scope))
+    seeds, games = list(players), bracket_results.games_of(scope.sight.matches(stage))
+    drawn = bracket_results.draw(stage, seeds, games, _absent(scope))
     played = sorted((series for series in drawn if not any(series.byes)), key=lambda series: series.wave)
     numbers = {series.slot.key: number for number, series in enumerate(played, start=1)}
     by_key = {series.slot.key: series for series in drawn}
@@ -154,7 +154,7 @@ def bracket(scope: Scope) -> Bracket:
     return Bracket(sections, placed, next(eligible, None) if drawn[-1].winner else None, stage.best_of)
 
 
-def _counted(series: Series, games: Sequence[brackets.Game]) -> Sequence[brackets.Game]:
+def _counted(series: Series, games: Sequence[bracket_results.Game]) -> Sequence[bracket_results.Game]:
     """An undone ruling can leave games that were played after the series turns out to have been over."""
     if not series.decided_by:
         return games
