@@ -100,6 +100,8 @@ CACHES: dict[str, Any] = {
 INSTALLED_APPS = [
     "dashboard",
     "orchestrator",
+    # Without discovery: the admin holds only what orchestrator/admin.py names.
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -109,7 +111,6 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "allauth.socialaccount",
-    "django_htmx",
     "ninja",
 ]
 MIDDLEWARE = [
@@ -124,7 +125,6 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
     "dashboard.middleware.ViewerMiddleware",
 ]
 ROOT_URLCONF = "ringside.urls"
@@ -197,8 +197,10 @@ EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if MAIL_CONFIGURED else 'dum
 if MAIL_CONFIGURED:
     if not _MAIL.hostname:
         raise InputError("RINGSIDE_MAIL_URL must look like smtp://user:password@host:587, or start with smtps://.")
-    EMAIL_HOST, EMAIL_TIMEOUT = _MAIL.hostname, 20
-    EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_MAIL.username or ""), unquote(_MAIL.password or "")
+    EMAIL_HOST = _MAIL.hostname
+    EMAIL_TIMEOUT = 20
+    EMAIL_HOST_USER = unquote(_MAIL.username or "")
+    EMAIL_HOST_PASSWORD = unquote(_MAIL.password or "")
     EMAIL_USE_SSL = _MAIL.scheme == "smtps"
     # A password never travels in the clear. A relay that needs none may have no TLS either.
     EMAIL_USE_TLS = not EMAIL_USE_SSL and bool(EMAIL_HOST_USER)

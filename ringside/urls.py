@@ -1,3 +1,5 @@
 from django.urls import include, path
 
-urlpatterns = [path("", include("dashboard.urls"))]
+from orchestrator import admin
+
+urlpatterns = [path("admin/", admin.site.urls), path("", include("dashboard.urls"))]

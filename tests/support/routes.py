@@ -58,14 +58,14 @@ class Route:
 
 
 def all_routes():
-    """Those of django-allauth aside, which know of no competition."""
+    """Aside from those of django-allauth, which know of no competition, and the admin, which has its own tests."""
 
     def walk(patterns, prefix):
         for pattern in patterns:
             text = prefix + str(pattern.pattern).strip("^$")
             if not hasattr(pattern, "url_patterns"):
                 yield Route(re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", text), getattr(pattern.callback, "is_live", False))
-            elif getattr(pattern.urlconf_name, "__name__", "") != "allauth.urls":
+            elif getattr(pattern.urlconf_name, "__name__", "") != "allauth.urls" and pattern.namespace != "admin":
                 yield from walk(pattern.url_patterns, text)
 
     return list(dict.fromkeys(walk(get_resolver().url_patterns, "/")))
