@@ -24,7 +24,7 @@ class Control:
 
     @property
     def options_html(self) -> str:
-        rows = ((value, " selected" * (value == self.value), label) for value, label in self.options)
+        rows = ((value, " selected" if value == self.value else "", label) for value, label in self.options)
         return format_html_join("", '<option value="{}"{}>{}</option>', rows)
 
 
@@ -32,7 +32,8 @@ def number(request: Request, name: str, least: int = 1, most: int = MAX_NUMBER) 
     text = request.GET.get(name, "").strip()
     if not text:
         return None
-    if not (text.isascii() and text.isdigit() and len(text) < 10 and least <= int(text) <= most):
+    is_number = text.isascii() and text.isdigit() and len(text) < 10
+    if not (is_number and least <= int(text) <= most):
         raise Invalid(f"In the address, “{name}” must be a whole number from {least} to {most:,}.")
     return int(text)
 
@@ -62,7 +63,8 @@ def game_map(request: Request, scope: Scope) -> MapName | None:
 
 
 def picker(request: Request, name: str, label: str, blank: str, options: Iterable[tuple[str, str]]) -> Control:
-    value, listed = request.GET.get(name, ""), {"": blank, **dict(options)}
+    value = request.GET.get(name, "")
+    listed = {"": blank, **dict(options)}
     # A filter that came by a link, such as one version of a bot, must survive a change to another filter.
     return Control(name, label, value, [*listed.items(), *([] if value in listed else [(value, value)])])
 

@@ -12,7 +12,8 @@ from orchestrator.reads.matches import SeatLine
 from orchestrator.reads.standings import Totals
 from orchestrator.stats.scores import Record
 
-LONG_NAME, TAIL = 20, 4
+LONG_NAME = 20
+TAIL = 4
 FRAMES_A_SECOND = {"starcraft": 24}
 """The real-time games whose results can be imported. Their turns are frames."""
 

@@ -21,7 +21,8 @@ GAMES_A_ROW = 10
 
 
 def crosstable(scope: Scope, standings: Standings, rows: Sequence[Standing], on: MapName | None) -> Table[Standing]:
-    links, melee = Links(scope), scope.stage.is_melee
+    links = Links(scope)
+    melee = scope.stage.is_melee
 
     def column(other: Standing) -> Column[Standing]:
         def value(row: Standing) -> float | None:
@@ -61,8 +62,11 @@ def by_map(
 
     def column(game_map: MapName) -> Column[Standing]:
         def value(row: Standing) -> float | None:
-            there = totals.get(where := (row.player.entry_id, game_map.key))
-            return None if there is None or there.score is None else aps.get(where, 100 * there.score)
+            where = (row.player.entry_id, game_map.key)
+            there = totals.get(where)
+            if there is None or there.score is None:
+                return None
+            return aps.get(where, 100 * there.score)
 
         def draw(row: Standing) -> str:
             if (figure := value(row)) is None:
@@ -125,14 +129,22 @@ def places_over_time(scope: Scope, bot: Player, spans: Sequence[Span]) -> Table[
 
 def rounds_by_map(scope: Scope, matches: Sequence[MatchLine], bot: set[int], opponent: set[int]) -> Table[int]:
     """A pair's games: a column for each map, and a row for each pass through the maps, or several passes."""
-    links, played = Links(scope), {match.map for match in matches}
-    cycle = max(len(scope.maps), 1) * max(GAMES_A_ROW // max(len(played), 1), 1)
+    links = Links(scope)
+    played = {match.map for match in matches}
+    passes_a_row = max(GAMES_A_ROW // max(len(played), 1), 1)
+    cycle = max(len(scope.maps), 1) * passes_a_row
     cells: dict[tuple[int, str], list[tuple[MatchLine, str, str]]] = {}
     for match in reversed(matches):
         own, other = (next(seat for seat in match.seats if seat.entry_id in side) for side in (bot, opponent))
-        result = "draw" if own.rank == other.rank else "win" if (own.rank or 0) < (other.rank or 0) else "loss"
+        if own.rank == other.rank:
+            result = "draw"
+        elif (own.rank or 0) < (other.rank or 0):
+            result = "win"
+        else:
+            result = "loss"
         faults = "".join(f"; {seat.name}: {seat.fault}" for seat in (own, other) if seat.fault)
-        cells.setdefault((((match.round or 1) - 1) // cycle, match.map), []).append((match, result, faults))
+        row_number = ((match.round or 1) - 1) // cycle
+        cells.setdefault((row_number, match.map), []).append((match, result, faults))
 
     def column(game_map: MapName) -> Column[int]:
         def draw(row: int) -> str:
@@ -150,7 +162,8 @@ def rounds_by_map(scope: Scope, matches: Sequence[MatchLine], bot: set[int], opp
         return Column(game_map.name, value, draw, heading=_heading(game_map.name, links.map(game_map)), classes="")
 
     def label(row: int) -> str:
-        first, last = row * cycle + 1, (row + 1) * cycle
+        first = row * cycle + 1
+        last = (row + 1) * cycle
         last = min(last, max(scope.stage.rounds or last, first))
         return str(first) if first == last else f"{first} to {last}"
 
@@ -199,6 +212,11 @@ def _place_cell(places: Counter[int], place: int, address: str) -> str:
 
 def _cell(share: float, address: str, title: str, upset: bool = False, shade: int | None = None) -> str:
     """`title` is HTML."""
-    classes = f"h{round(SHADES * share) if shade is None else shade}" + (" upset" if upset else "")
-    figure = f"{100 * share:.0f}" + ('<span class="visually-hidden"> upset</span>' if upset else "")
+    if shade is None:
+        shade = round(SHADES * share)
+    classes = f"h{shade}"
+    figure = f"{100 * share:.0f}"
+    if upset:
+        classes += " upset"
+        figure += '<span class="visually-hidden"> upset</span>'
     return f'<a class="{classes}" href="{escape(address)}" title="{title}">{figure}</a>'

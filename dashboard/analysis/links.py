@@ -14,7 +14,8 @@ _quoted = lru_cache(4096)(quote_plus)
 
 class Links:
     def __init__(self, scope: Scope) -> None:
-        self._slug, self._ladder = scope.competition.slug, scope.stage.is_ladder
+        self._slug = scope.competition.slug
+        self._ladder = scope.stage.is_ladder
         self._stage = scope.stage.number if len(scope.competition.stages) > 1 else None
         self._patterns: dict[str, str] = {}
         self._match = reverse("match", args=["_"]).replace("_", "{}")

@@ -35,15 +35,19 @@ def identify(row: Standing) -> tuple[str, int]:
 
 class StandingsTable:
     def __init__(self, scope: Scope, standings: Standings, history: History | None, on: MapName | None = None) -> None:
-        self.scope, self.standings, self.history, self.on = scope, standings, history, on
-        self.links, self.by_share = Links(scope), goes_by_share(scope)
+        self.scope = scope
+        self.standings = standings
+        self.history = history
+        self.on = on
+        self.links = Links(scope)
+        self.by_share = goes_by_share(scope)
         # Among house bots alone, there is no need to say who cannot win.
         self.starred = len({row.player.eligible for row in standings.rows}) > 1
 
     def short(self, rows: Sequence[Standing]) -> Table[Standing]:
         if self.scope.stage.is_melee:
             middle = [
-                *self._melee(["APS", "PWIN"] * self.by_share),
+                *self._melee(["APS", "PWIN"] if self.by_share else []),
                 columns.games(totals, self._matches, "num wide-only"),
             ]
         else:
@@ -53,7 +57,7 @@ class StandingsTable:
 
     def projected(self, rows: Sequence[Standing]) -> Table[Standing]:
         if self.scope.stage.is_melee:
-            figures = self._melee(["APS"] * self.by_share)[:2]
+            figures = self._melee(["APS"] if self.by_share else [])[:2]
         else:
             wins, _, losses = columns.results(totals, self._matches)
             figures = [columns.score(totals, self._matches)[0], wins, losses]
@@ -62,9 +66,11 @@ class StandingsTable:
         return self._table([self._name(False), *figures], rows)
 
     def full(self, rows: Sequence[Standing]) -> Table[Standing]:
-        score, results = columns.score(totals, self._matches), columns.results(totals, self._matches)
+        score = columns.score(totals, self._matches)
+        results = columns.results(totals, self._matches)
         if self.scope.stage.is_melee:
-            score, results = self._melee(list(MEASURES)), [replace(results[0], heading="Firsts")]
+            score = self._melee(list(MEASURES))
+            results = [replace(results[0], heading="Firsts")]
         faults = {"Crashes": "crash", "Timeouts": "timeout", "Illegals": "illegal", "Memory overruns": "memory"}
         counted = [columns.faults(totals, self._matches, title, kind) for title, kind in faults.items()]
         # The rarer faults take room on the page only once there are some.

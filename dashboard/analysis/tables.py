@@ -97,7 +97,8 @@ class Table(Generic[Row]):
             yield _csv_line(value(row) for _, value in columns)
 
     def _heading(self, column: Column[Row], sort_link: Callable[[str], str]) -> str:
-        content, state = column.heading or escape(column.title), ""
+        content = column.heading or escape(column.title)
+        state = ""
         if self.sort is not None and column.value and "rank" not in column.classes:
             if self.sort.removeprefix("-") == column.key:
                 rising = self.sort.startswith("-") == ("num" in column.classes)

@@ -220,7 +220,8 @@ def get_bots_by_map(request: Request, slug: str, stage: StageNumber = None) -> A
 def get_entrant(request: Request, slug: str, handle: str, stage: StageNumber = None) -> Any:
     viewer = request.viewer
     scope = scope_of(viewer, slug, stage) if stage else competitions.latest_scope_with(viewer, slug, handle)
-    bot, table = scope.player(handle), standings(scope)
+    bot = scope.player(handle)
+    table = standings(scope)
     return {
         "standing": next((row for row in table.rows if row.player == bot), None),
         "opponents": breakdowns.opponents(scope, table, bot),
@@ -234,7 +235,8 @@ def get_entrant(request: Request, slug: str, handle: str, stage: StageNumber = N
 
 def live_state(viewer: Viewer, slug: str, stage: int | None) -> LiveState:
     # Read first: a cursor older than the tables only makes a client look once more.
-    position, scope = feed.latest_position(viewer, slug), scope_of(viewer, slug, stage)
+    position = feed.latest_position(viewer, slug)
+    scope = scope_of(viewer, slug, stage)
     state = {
         "competition": scope.competition,
         "stage": scope.stage.number,

@@ -58,7 +58,9 @@ def bearer_of(header: str) -> Viewer | None:
 def count_call(viewer: Viewer, address: str) -> None:
     """Raises TooMany."""
     window, elapsed = divmod(int(time.time()), WINDOW)
-    key, limit, calls = f"api:{window}:{viewer.user_id or _network(address)}", settings.API_CALLS_PER_MINUTE, 0
+    key = f"api:{window}:{viewer.user_id or _network(address)}"
+    limit = settings.API_CALLS_PER_MINUTE
+    calls = 0
     # A counter that is lost or out of reach must not take the API down with it.
     with suppress(ValueError, RedisError):
         calls = 1 if cache.add(key, 1, WINDOW + 1) else cache.incr(key)

@@ -142,7 +142,8 @@ def get_settings(request: Request, slug: str) -> Any:
 
 @router.patch("/competitions/{slug:slug}/settings", response=Settings, summary="Change its settings")
 def change_settings(request: Request, slug: str, body: SettingsChanges) -> Any:
-    before, changes = manage.settings(request.viewer, slug), body.model_dump(exclude_unset=True)
+    before = manage.settings(request.viewer, slug)
+    changes = body.model_dump(exclude_unset=True)
     settings = {name: getattr(before, name) for name in SettingsChanges.model_fields} | changes
     setup.change_settings(request.viewer, slug, **settings | {"limits": before.limits | changes.get("limits", {})})
     return manage.settings(request.viewer, slug)
@@ -161,7 +162,8 @@ def list_maps(request: Request, slug: str) -> Any:
 @router.post("/competitions/{slug:slug}/maps", response=list[MapRow], summary="Add maps, all or none")
 def add_maps(request: Request, slug: str, body: NewMaps) -> Any:
     manage.settings(request.viewer, slug)  # Only an organiser may set the generator to work.
-    game, maps = header(request.viewer, slug).game, [GameMap(each.name, each.text) for each in body.maps]
+    game = header(request.viewer, slug).game
+    maps = [GameMap(each.name, each.text) for each in body.maps]
     if body.bundled or body.generated or not maps:
         maps += setup.gather_maps(game, body.bundled, body.generated, [])
     if unknown := set(body.bundled) - {each.name for each in maps}:

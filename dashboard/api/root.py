@@ -22,6 +22,7 @@ from dashboard.api import (
     rulings,
     site,
     stages,
+    strength,
 )
 from dashboard.api.callers import ANYONE
 from dashboard.api.errors import Refusal, answer_error
@@ -98,5 +99,18 @@ api = Api(
 )
 for _kind in list(api._exception_handlers):
     api.add_exception_handler(_kind, answer_error)
-for _module in (site, competitions, analysis, bracket, matches, bots, learning, practice, organising, stages, rulings):
+for _module in (
+    site,
+    competitions,
+    analysis,
+    bracket,
+    matches,
+    bots,
+    learning,
+    practice,
+    strength,
+    organising,
+    stages,
+    rulings,
+):
     api.add_router("", _module.router)

@@ -25,10 +25,12 @@ async def api_socket(scope: Message, receive: Receive, send: Send) -> None:
 
 
 def _source(path: str, query: str) -> Source | None:
-    route, stage = ROUTE.fullmatch(path), parse_qs(query).get("stage", [""])[-1]
+    route = ROUTE.fullmatch(path)
+    stage = parse_qs(query).get("stage", [""])[-1]
     if not route or not re.fullmatch("[0-9]{0,4}", stage):
         return None
-    slug, number = route[1], int(stage) if stage else None
+    slug = route[1]
+    number = int(stage) if stage else None
 
     def render(audience: Audience) -> Parts:
         return live_state(audience.viewer, slug, number).model_dump(mode="json")

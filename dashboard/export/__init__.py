@@ -5,19 +5,17 @@ from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
 from django.conf import settings
-from django.contrib.auth.models import AnonymousUser
 from django.contrib.staticfiles import finders
-from django.http import Http404, HttpResponse, QueryDict, StreamingHttpResponse
+from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.urls import reverse
 
 from dashboard.export import scripts
 from dashboard.export.addresses import Address, Addresses
 from dashboard.export.markup import standalone
-from dashboard.middleware import Request
+from dashboard.internal_request import InternalRequest
 from games.errors import InputError
 from orchestrator.access import Viewer
 from orchestrator.reads.competitions import header
@@ -86,10 +84,7 @@ class _Crawl:
                 yield f"static/{name}", content
 
     def _answer(self, address: Address) -> HttpResponse | StreamingHttpResponse:
-        request: Any = Request()
-        request.method, request.path, request.path_info = "GET", address.path, address.path
-        request.META["QUERY_STRING"], request.GET = address.query, QueryDict(address.query)
-        request.resolver_match, request.user, request.viewer = address.match, AnonymousUser(), self.viewer
+        request = InternalRequest(self.viewer, address.path, address.query, address.match)
         response: HttpResponse | StreamingHttpResponse = address.match.func(request, **address.match.kwargs)
         return response
 

@@ -52,7 +52,8 @@ class Addresses:
             match = _resolved(path := unquote(parts.path))
         except Resolver404:
             return None
-        route, query = match.url_name or "", dict(parse_qsl(parts.query))
+        route = match.url_name or ""
+        query = dict(parse_qsl(parts.query))
         if route in ("match", *FILES):
             return Address(route, path, "")
         if route not in FILTERS or match.kwargs["slug"] != self.slug:
@@ -72,7 +73,8 @@ class Addresses:
         return Address(route, path, urlencode(sorted(query.items())))
 
     def file_of(self, address: Address) -> str:
-        path, query = address.path.removeprefix(f"/c/{self.slug}/").strip("/"), dict(parse_qsl(address.query))
+        path = address.path.removeprefix(f"/c/{self.slug}/").strip("/")
+        query = dict(parse_qsl(address.query))
         if address.route in FILES:
             return path
         stage = f"stage-{query.pop('stage')}" if "stage" in query else ""

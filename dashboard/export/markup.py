@@ -45,15 +45,20 @@ def standalone(html: bytes, locate: Locate, loader: str) -> bytes:
     for module in rest:
         module.decompose()
     del first.attrs["type"]
-    first.attrs["src"], first.attrs["defer"], first.attrs["data-modules"] = loader, "", addresses
+    first.attrs["src"] = loader
+    first.attrs["defer"] = ""
+    first.attrs["data-modules"] = addresses
     return (page.html or "").encode()
 
 
 def _draw_in_place(use: LexborNode) -> None:
     """A page that was opened from disk may not use a symbol of another file."""
-    symbol, icon = _symbols()[(use.attributes["href"] or "").rpartition("#")[2]], use.parent
+    symbol_id = (use.attributes["href"] or "").rpartition("#")[2]
+    symbol = _symbols()[symbol_id]
+    icon = use.parent
     assert icon
-    classes, box = icon.attributes["class"], symbol.attributes["viewBox"]
+    classes = icon.attributes["class"]
+    box = symbol.attributes["viewBox"]
     _replace(icon, f'<svg class="{classes}" aria-hidden="true" viewBox="{box}">{symbol.inner_html}</svg>')
 
 

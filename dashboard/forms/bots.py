@@ -18,9 +18,10 @@ class UploadForm(forms.Form):
         self.limits = limits
 
     def clean_file(self) -> tuple[str, bytes]:
-        file, most = self.cleaned_data["file"], self.limits.upload_mb
-        if file.size > most * MB:
-            raise forms.ValidationError(f"{file.name} is {file.size:,} bytes, and the upload limit is {most} MB.")
+        file = self.cleaned_data["file"]
+        max_mb = self.limits.upload_mb
+        if file.size > max_mb * MB:
+            raise forms.ValidationError(f"{file.name} is {file.size:,} bytes, and the upload limit is {max_mb} MB.")
         return file.name, file.read()
 
 
@@ -54,7 +55,7 @@ class StartingDataForm(forms.Form):
         super().__init__(*arguments, **options)
         self.fields["files"] = ManyFilesField(
             label="Files, or one zip of them",
-            most_mb=limits.learning_mb + 1,  # Room for a zip's own headers; the quota itself is checked unpacked.
+            max_mb=limits.learning_mb + 1,  # Room for a zip's own headers; the quota itself is checked unpacked.
             help_text=f"At most {limits.learning_mb} MB in {limits.learning_files:,} files. They replace what is here.",
         )
 

@@ -53,7 +53,7 @@ class MapsForm(forms.Form):
                 help_text="Nobody has seen these, so no bot is tuned to them.",
             )
         self.fields["files"] = ManyFilesField(
-            label="Your own maps", most_mb=20, required=False, help_text="One text file a map, up to 100 at a time."
+            label="Your own maps", max_mb=20, required=False, help_text="One text file a map, up to 100 at a time."
         )
 
     def maps(self) -> list[GameMap]:

@@ -15,13 +15,13 @@ class ManyFilesField(forms.FileField):
 
     widget = ManyFilesInput
 
-    def __init__(self, *, most_mb: int, **options: Any) -> None:
+    def __init__(self, *, max_mb: int, **options: Any) -> None:
         super().__init__(**options)
-        self.most_mb = most_mb
+        self.max_mb = max_mb
 
     def clean(self, data: list[UploadedFile] | None, initial: Any = None) -> list[tuple[str, bytes]]:
         if not data and self.required:
             raise forms.ValidationError("Choose at least one file.")
-        if (size := sum(file.size or 0 for file in data or [])) > self.most_mb * MB:
-            raise forms.ValidationError(f"That is {size:,} bytes, and the limit is {self.most_mb} MB.")
+        if (size := sum(file.size or 0 for file in data or [])) > self.max_mb * MB:
+            raise forms.ValidationError(f"That is {size:,} bytes, and the limit is {self.max_mb} MB.")
         return [(file.name or "", file.read()) for file in data or []]

@@ -1,14 +1,12 @@
-"""Asking for practice matches, and for a strength test."""
+"""Asking for practice matches."""
 
 from typing import Any
 
 from django import forms
 
 from orchestrator.commands.practice import GENERATED, MAX_WAITING
-from orchestrator.commands.strength import MAX_GAMES, USUAL_GAMES
 from orchestrator.reads.bots import BotDetail
 from orchestrator.reads.practice import Choices
-from orchestrator.stats.sprt import MAX_BOUND, Bounds
 
 
 class SparringForm(forms.Form):
@@ -47,27 +45,10 @@ class PracticeForm(SparringForm):
         copies = [("self", "Copies of itself" if choices.max_seats > 2 else "A copy of itself")]
         self.offer("opponent", [*others, ("This bot", copies + self.own_versions)])
         self.offer("others", others)
-        fresh = (GENERATED, "A newly generated map" * choices.generates_maps)
-        self.offer("map", [("", "Any of the game’s own"), fresh, *choices.maps.items()])
+        maps = [("", "Any of the game’s own")]
+        if choices.generates_maps:
+            maps.append((GENERATED, "A newly generated map"))
+        self.offer("map", [*maps, *choices.maps.items()])
         self.fields["seats"].widget.attrs |= {"min": choices.min_seats, "max": choices.max_seats}
         if choices.max_seats <= 2:
             del self.fields["others"], self.fields["seats"]
-
-
-class StrengthForm(SparringForm):
-    elo1 = forms.IntegerField(
-        label="Smallest gain to detect, in Elo",
-        min_value=1,
-        max_value=MAX_BOUND,
-        initial=round(Bounds().elo1),
-        help_text="50 Elo is a 57% score. Half the gain takes four times the games.",
-    )
-    max_games = forms.IntegerField(label="Most games", min_value=2, max_value=MAX_GAMES, initial=USUAL_GAMES)
-
-    def __init__(self, *arguments: Any, choices: Choices, **options: Any) -> None:
-        super().__init__(*arguments, choices=choices, **options)
-        groups = [("This bot", self.own_versions), ("House bots", choices.house_bots), ("Other bots", choices.bots)]
-        self.offer("opponent", groups)
-        self.fields["version"].label, self.fields["opponent"].label = "Is this version", "stronger than"
-        self.fields["version"].initial = next(iter(choices.versions), None)
-        self.fields["opponent"].initial = next((key for key, _ in self.own_versions[1:] + choices.house_bots), None)

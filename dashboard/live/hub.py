@@ -32,7 +32,7 @@ Parts = Mapping[str, Any]
 @dataclass(frozen=True)
 class Subject:
     group: str
-    """Where orchestrator/announce.py tells of its changes."""
+    """Where orchestrator/infra/notify.py tells of its changes."""
     admit: Callable[[Viewer], Audience]
     """Runs in a thread; raising InputError refuses the viewer."""
 
@@ -80,7 +80,8 @@ class Feed:
     def render(self, heartbeat: bool) -> float:
         """Returns the CPU seconds that it took."""
         started = time.thread_time()
-        before, encode = self.state, self.source.encode
+        before = self.state
+        encode = self.source.encode
         parts = self.source.render(self.audience)
         changed = {name: part for name, part in parts.items() if not before or before.parts.get(name) != part}
         if changed or heartbeat or not before:
@@ -96,7 +97,8 @@ class Hub:
 
     @contextmanager
     def watch(self, source: Source, audience: Audience, wake: asyncio.Event) -> Iterator[Feed]:
-        group, key = source.subject.group, (source.key, audience)
+        group = source.subject.group
+        key = (source.key, audience)
         if group not in self._feeds:
             self._feeds[group] = {}
             self._tasks[group] = asyncio.create_task(self._listen(group))
@@ -151,7 +153,9 @@ class Hub:
         costs = deque([0.0] * 4, maxlen=4)
         while True:
             feed.stale.clear()
-            started, before, cost = time.monotonic(), feed.state, 0.0
+            started = time.monotonic()
+            before = feed.state
+            cost = 0.0
             try:
                 cost = await database_sync_to_async(feed.render)(heartbeat=started - told >= REFRESH_SECONDS)
                 feed.refused = False
@@ -165,9 +169,11 @@ class Hub:
                 for wake in feed.watchers:
                     wake.set()
             costs.append(cost)
-            await asyncio.sleep(max(MIN_REST_SECONDS, fmean(costs) / self._share(feed)) - (time.monotonic() - started))
+            rest = max(MIN_REST_SECONDS, fmean(costs) / self._share(feed))
+            await asyncio.sleep(rest - (time.monotonic() - started))
+            until_refresh = told + REFRESH_SECONDS - time.monotonic()
             with suppress(TimeoutError):
-                async with asyncio.timeout(max(MIN_REST_SECONDS, told + REFRESH_SECONDS - time.monotonic())):
+                async with asyncio.timeout(max(MIN_REST_SECONDS, until_refresh)):
                     await feed.stale.wait()
 
     def _share(self, feed: Feed) -> float:

@@ -16,34 +16,18 @@ from functools import partial
 from typing import TypeVar
 
 import orjson
-from django.contrib.auth.models import AnonymousUser
-from django.http import Http404, HttpResponseBase, QueryDict
+from django.http import Http404, HttpResponseBase
 from django.urls import Resolver404, ResolverMatch, resolve
 
+from dashboard.internal_request import InternalRequest
 from dashboard.live.hub import Parts, Source, about_bot, about_competition
 from dashboard.live.sockets import Message, Receive, Send, serve, session_viewer
-from dashboard.middleware import Request
 from orchestrator.errors import NotFound
 from orchestrator.reads.competitions import Audience
 
 PREFIX = "/ws"
 
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
-
-
-class Rerun(Request):
-    """Stands in for a whole audience. The `live` tag leaves each region in `regions`."""
-
-    def __init__(self, audience: Audience, path: str, query: str, match: ResolverMatch) -> None:
-        super().__init__()
-        self.method = "GET"
-        self.path = self.path_info = path
-        self.META["QUERY_STRING"] = query
-        self.GET = QueryDict(query)
-        self.resolver_match = match
-        self.user = AnonymousUser()
-        self.viewer = audience.viewer
-        self.regions: dict[str, str] = {}
 
 
 def live(view: View) -> View:
@@ -67,7 +51,7 @@ def _source(path: str, query: str) -> Source | None:
         return None
 
     def render(audience: Audience) -> Parts:
-        request = Rerun(audience, path, query, match)
+        request = InternalRequest(audience.viewer, path, query, match, regions_only=True)
         try:
             response = match.func(request, **match.kwargs)
         except Http404:

@@ -58,7 +58,9 @@ async def _feed(send: Send, source: Source | None, identify: Callable[[], Viewer
     """Returns the code to close with."""
     if source is None or (audience := await _admit(source, identify)) is None:
         return REFUSED
-    wake, sent, checked = asyncio.Event(), 0, time.monotonic()
+    wake = asyncio.Event()
+    sent = 0
+    checked = time.monotonic()
     with hub.watch(source, audience, wake) as feed:
         while True:
             await wake.wait()

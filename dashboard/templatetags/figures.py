@@ -25,7 +25,10 @@ def varied(context: template.RequestContext, **changes: object) -> str:
 
 @register.filter
 def game_length(turns: float | None, game: str) -> str:
-    return MISSING if turns is None else clock_time(turns, game) or f"{turns:,.0f} turn{'s' * (round(turns) != 1)}"
+    if turns is None:
+        return MISSING
+    unit = "turn" if round(turns) == 1 else "turns"
+    return clock_time(turns, game) or f"{turns:,.0f} {unit}"
 
 
 @register.filter

@@ -1,23 +1,33 @@
 """Marks the parts of a page that its socket keeps current. See dashboard/live/pages.py."""
 
+from typing import TypeGuard
+
 from django import template
 from django.middleware.csrf import get_token
 from django.template.base import FilterExpression, NodeList, Parser, Token
 from django.templatetags.static import static
 from django.utils.html import format_html
 
-from dashboard.live.pages import PREFIX, Rerun, is_live
+from dashboard.internal_request import InternalRequest
+from dashboard.live.pages import PREFIX, is_live
 
 register = template.Library()
 
 
+def _wants_regions(request: object) -> TypeGuard[InternalRequest]:
+    return isinstance(request, InternalRequest) and request.regions_only
+
+
 class Region(template.Node):
     def __init__(self, nodelist: NodeList, name: FilterExpression, classes: FilterExpression | None = None) -> None:
-        self.nodelist, self.name, self.classes = nodelist, name, classes
+        self.nodelist = nodelist
+        self.name = name
+        self.classes = classes
 
     def render(self, context: template.Context) -> str:
-        name, request = self.name.resolve(context), getattr(context, "request", None)
-        if isinstance(request, Rerun):
+        name = self.name.resolve(context)
+        request = getattr(context, "request", None)
+        if _wants_regions(request):
             # Each browser adds its own token.
             with context.push(csrf_token=""):
                 request.regions[name] = self.nodelist.render(context)
@@ -39,7 +49,7 @@ def live(parser: Parser, token: Token) -> Region:
 def live_status(context: template.RequestContext) -> str:
     """On a live page, the script that connects and the badge that says whether it is connected."""
     request = context.request
-    if isinstance(request, Rerun) or not is_live(request.resolver_match):
+    if _wants_regions(request) or not is_live(request.resolver_match):
         return ""
     return format_html(
         '<span class="badge js-only" role="status" data-socket="{}" data-csrf="{}">Connecting</span>'

@@ -16,7 +16,8 @@ def timing(turn_ms: Sequence[float], limit_seconds: float | None) -> dict[str, A
     """In a long game a bar stands for several turns, and shows the slowest of them."""
     stride = -(-len(turn_ms) // MAX_BARS)
     bars = [max(turn_ms[start : start + stride]) for start in range(0, len(turn_ms), stride)]
-    longest, limit = max(bars), 1000 * (limit_seconds or 0)
+    longest = max(bars)
+    limit = 1000 * (limit_seconds or 0)
     # Drawn against a limit that it is nowhere near, a quick bot would be a flat line.
     near = limit and longest > limit / 4
     top = (max(longest, limit) if near else longest) or 1

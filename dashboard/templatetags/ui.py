@@ -55,7 +55,8 @@ def icon(name: str) -> str:
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.RequestContext, route: str, label: str, *arguments: str, exact: bool = False) -> str:
     """A link that marks itself as current on its own page and, unless `exact`, on those under its address."""
-    url, path = reverse(route, args=arguments), context.request.path
+    url = reverse(route, args=arguments)
+    path = context.request.path
     here = path == url or (not exact and path.startswith(url))
     return format_html('<a href="{}" aria-current="page">{}</a>' if here else '<a href="{}">{}</a>', url, label)
 

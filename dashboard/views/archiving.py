@@ -58,7 +58,7 @@ def _page(request: Request, slug: str, **changed: object) -> HttpResponse:
     current = reads.archive_settings(request.viewer, slug)
     context = {
         "competition": header(request.viewer, slug),
-        "keeping": current,
+        "archive_settings": current,
         "may_clone": request.viewer.may_organise,
         "pruning": PruningForm(initial=asdict(current)),
         "clone": CloneForm(),

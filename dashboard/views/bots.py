@@ -26,12 +26,14 @@ def own_bots(request: Request) -> HttpResponse:
 
 
 def new_bot(request: Request) -> HttpResponse:
-    viewer, games = request.viewer, kits.game_kits()
+    viewer = request.viewer
+    games = kits.game_kits()
     game = kits.game_kit(request.GET["game"]) if "game" in request.GET else games[0]
     form = NewBotForm(*posted(request), limits=reads.upload_limits(viewer), teams=own_teams(viewer))
     if form.is_valid():
         with shown_on(form):
-            (filename, content), team = form.cleaned_data["file"], form.cleaned_data.get("team", "")
+            filename, content = form.cleaned_data["file"]
+            team = form.cleaned_data.get("team", "")
             receipt = create_bot(viewer, game.slug, form.cleaned_data["name"], filename, content, team=team)
             return redirect("bot", receipt.bot)
     return render(request, "bots/new.html", {"form": form, "game": game, "games": games})

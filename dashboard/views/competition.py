@@ -19,7 +19,9 @@ BRACKET_COLUMNS = 4
 @live
 def overview(request: Request, slug: str) -> HttpResponseBase:
     scope = filters.scope(request, slug)
-    table, history, links = standings(scope), curves.history(scope), Links(scope)
+    table = standings(scope)
+    history = curves.history(scope)
+    links = Links(scope)
     rows = table.rows if "csv" in request.GET else table.rows[:LEADERS]
     return respond(
         request,

@@ -53,7 +53,8 @@ def page(request: Request, slug: str) -> HttpResponseBase:
             games_behind=Links(scope).matches(),
         )
 
-    on, against = filters.game_map(request, scope), filters.entries(request, scope, "opponent")
+    on = filters.game_map(request, scope)
+    against = filters.entries(request, scope, "opponent")
     first, last, window = (filters.number(request, name) for name in ("from", "to", "window"))
     history = curves.history(scope, on, against=against, first=first, last=last)
     learners = [
@@ -115,13 +116,20 @@ def _learners(links: Links, history: History, rows: Sequence[Learner], narrowed:
         return None if row.learning.settled_at is None else history.rounds[row.learning.settled_at]
 
     def verdict(row: Learner) -> str:
-        return "" if not row.learning.is_clear else "improved" if row.learning.gain > 0 else "declined"
+        if not row.learning.is_clear:
+            return ""
+        return "improved" if row.learning.gain > 0 else "declined"
 
     def badge(row: Learner) -> str:
         tone = "good" if row.learning.gain > 0 else "bad"
         return f'<span class="badge {tone}">{verdict(row)}</span>' if verdict(row) else ""
 
-    start, end = (lambda _: 0), (lambda _: -1)
+    def start(_: Learning) -> int:
+        return 0
+
+    def end(_: Learning) -> int:
+        return -1
+
     meaning = f"The round by which it had made {LEARNED_SHARE:.0%} of its gain"
     shown: list[Column[Learner]] = [
         columns.rank(attrgetter("rank")),

@@ -34,7 +34,8 @@ def own_entries(request: Request, slug: str) -> HttpResponse:
     form = NewBotForm(*posted(request), limits=upload_limits(viewer, competition=slug), teams=teams)
     if form.is_valid():
         with shown_on(form):
-            (filename, content), team = form.cleaned_data["file"], form.cleaned_data.get("team", "")
+            filename, content = form.cleaned_data["file"]
+            team = form.cleaned_data.get("team", "")
             receipt = entering.upload_and_enter(viewer, slug, form.cleaned_data["name"], filename, content, team)
             messages.success(
                 request, f"Your bot is entered in {competition.name}. It plays once it has passed its trial."
@@ -42,11 +43,11 @@ def own_entries(request: Request, slug: str) -> HttpResponse:
             return redirect("bot", receipt.bot)
     context = {
         "competition": competition,
-        "desk": entry_overview(viewer, slug),
+        "overview": entry_overview(viewer, slug),
         "form": form,
         "game": next((game for game in kits.game_kits() if game.slug == competition.game), None),
     }
-    return render(request, "entering/desk.html", context)
+    return render(request, "entering/own_entries.html", context)
 
 
 @require_POST

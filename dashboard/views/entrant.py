@@ -32,11 +32,14 @@ GRID_GAMES = 150
 @live
 def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
     scope = filters.scope_with(request, slug, handle)
-    bot, links, table = scope.player(handle), Links(scope), standings(scope)
+    bot = scope.player(handle)
+    links = Links(scope)
+    table = standings(scope)
     by_map = breakdowns.by_entry_and_map(scope, bot)
     totals = sum(by_map.values(), Totals())
     aps = breakdowns.aps_by_map(scope, bot) if goes_by_share(scope) else {}
-    opponents, maps = _opponents(scope, bot, breakdowns.opponents(scope, table, bot)), _maps(scope, bot, by_map, aps)
+    opponents = _opponents(scope, bot, breakdowns.opponents(scope, table, bot))
+    maps = _maps(scope, bot, by_map, aps)
     tables: list[Table[Any]] = [opponents, maps, _versions(scope, bot, breakdowns.versions(scope, bot))]
     if scope.stage.is_melee:
         places = breakdowns.places(scope).get(bot.entry_id, Counter())
@@ -69,7 +72,9 @@ def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
 @live
 def pairing(request: Request, slug: str, handle: str, other: str) -> HttpResponseBase:
     scope = filters.scope_with(request, slug, handle)
-    bot, opponent, on = scope.entries(handle), scope.entries(other), filters.game_map(request, scope)
+    bot = scope.entries(handle)
+    opponent = scope.entries(other)
+    on = filters.game_map(request, scope)
     if bot[0].handle == opponent[0].handle:
         raise NotFound
     links = Links(scope)

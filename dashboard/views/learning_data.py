@@ -51,12 +51,14 @@ def snapshot(request: Request, bot_id: str, slug: str, stage: int) -> HttpRespon
 
 def download(request: Request, bot_id: str, slug: str = "", stage: int = 1) -> HttpResponse:
     """One file, or else all of them as a zip."""
-    place, path = Place(bot_id, slug, stage, _round(request)), request.GET.get("file")
+    place = Place(bot_id, slug, stage, _round(request))
+    path = request.GET.get("file")
     return attachment(learning.file(request.viewer, place, path) if path else learning.archive(request.viewer, place))
 
 
 def _browsing(request: Request, place: Place) -> dict[str, Any]:
-    viewer, folder = request.viewer, learning.folder(request.viewer, place)
+    viewer = request.viewer
+    folder = learning.folder(request.viewer, place)
     paths = [file.path for file in folder.files]
     # The file that was being looked at may not exist yet in an earlier round.
     path = request.GET.get("file") if request.GET.get("file") in paths else next(iter(paths), None)

@@ -52,14 +52,15 @@ def overview(request: Request, slug: str) -> HttpResponse:
         "settings": reads.settings(request.viewer, slug),
         "competition": header(request.viewer, slug),
         "readiness": reads.readiness(request.viewer, slug),
-        "desks": overviews(request.viewer, slug),
+        "stage_overviews": overviews(request.viewer, slug),
         "site_url": site.SITE_URL,
     }
     return render(request, "manage/overview.html", context)
 
 
 def maps(request: Request, slug: str) -> HttpResponse:
-    rows, competition = reads.maps(request.viewer, slug), header(request.viewer, slug)
+    rows = reads.maps(request.viewer, slug)
+    competition = header(request.viewer, slug)
     game = next((game for game in kits.game_kits() if game.slug == competition.game), None)
     form = MapsForm(*posted(request), game=game, taken=frozenset(row.name for row in rows)) if game else None
     if form and form.is_valid():

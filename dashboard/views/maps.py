@@ -59,7 +59,8 @@ def page(request: Request, slug: str, map_id: str) -> HttpResponseBase:
     result = next((result for result in breakdowns.maps(scope) if result.map.id == map_id), None)
     if result is None:
         raise NotFound
-    on, links = result.map, Links(scope)
+    on = result.map
+    links = Links(scope)
     detail = breakdowns.map_detail(scope, on)
     if "download" in request.GET and detail.text:
         return attachment(Download(f"{on.name}.txt", detail.text.encode()))

@@ -48,7 +48,8 @@ def page(request: Request, slug: str) -> HttpResponseBase:
 
 
 def _selection(request: Request, scope: Scope) -> Selection:
-    bot, opponent = filters.entries(request, scope, "bot"), filters.entries(request, scope, "opponent")
+    bot = filters.entries(request, scope, "bot")
+    opponent = filters.entries(request, scope, "opponent")
     seat = filters.number(request, "seat", most=scope.stage.seats)
     return Selection(
         bot=bot,
@@ -67,10 +68,12 @@ def _table(scope: Scope, wanted: Selection, rows: Sequence[MatchLine]) -> Table[
     named = {player.entry_id for player in (*wanted.bot, *wanted.opponent)}
 
     def side(match: MatchLine, seat: SeatLine) -> str:
-        html = f"<small>{seat.rank}.</small>" * scope.stage.is_melee + columns.chip(seat)
+        html = f"<small>{seat.rank}.</small>" if scope.stage.is_melee else ""
+        html += columns.chip(seat)
         if seat.fault:
             html += f'<span class="badge bad">{escape(seat.fault)}</span>'
-        return f'<span class="side{" beaten" * (seat.rank != 1)}">{html}</span>'
+        classes = "side" if seat.rank == 1 else "side beaten"
+        return f'<span class="{classes}">{html}</span>'
 
     def outcome(match: MatchLine) -> str:
         seats = [seat for at, seat in enumerate(match.placed) if at < SEATS_NAMED or seat.entry_id in named]

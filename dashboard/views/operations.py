@@ -40,7 +40,8 @@ def pause(request: Request, slug: str) -> HttpResponse:
 @never_cache
 def of_site(request: Request) -> HttpResponse:
     """A new token is shown in the answer to its POST, and never again."""
-    context, command = _machinery(request), ""
+    context = _machinery(request)
+    command = ""
     if request.method == "POST":
         with shown_as_message(request):
             command = _join_command(workers.create_worker_token(request.viewer, request.POST.get("name", "")))

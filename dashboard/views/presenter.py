@@ -25,7 +25,8 @@ def page(request: Request, slug: str) -> HttpResponseBase:
     # The room sees this screen, so even an organiser gets only what has been released.
     scope = competitions.public_scope(request.viewer, slug, filters.number(request, "stage"))
     table = standings(scope)
-    rows, playlist = table.rows[:LEADERS], highlights(scope, table, PLAYLIST)
+    rows = table.rows[:LEADERS]
+    playlist = highlights(scope, table, PLAYLIST)
     charted = not table.bracket and (not playlist or len(rows) <= ROWS_ABOVE_CHART)
     rounds = [item.match.round for item in playlist]
     return respond(

@@ -56,7 +56,8 @@ def remove_bot(request: Request, slug: str, bot_id: str) -> HttpResponse:
 
 
 def people(request: Request, slug: str) -> HttpResponse:
-    viewer, everyone = request.viewer, reads.people(request.viewer, slug)
+    viewer = request.viewer
+    everyone = reads.people(request.viewer, slug)
     members = MembersForm(request.POST if "usernames" in request.POST else None)
     organiser = OrganiserForm(request.POST if "organiser" in request.POST else None)
     if members.is_valid():

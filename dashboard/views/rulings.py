@@ -19,9 +19,12 @@ def listing(request: Request, slug: str) -> HttpResponse:
 
 def new(request: Request, slug: str) -> HttpResponse:
     """The ruling is in the address, so that the preview and its confirmation cannot differ."""
-    viewer, form = request.viewer, RulingForm(request.GET, choices=reads.choices(request.viewer, slug))
+    viewer = request.viewer
+    form = RulingForm(request.GET, choices=reads.choices(request.viewer, slug))
     if form.is_valid():
-        action, wanted, reason = form.cleaned_data["action"], form.wanted(), ReasonForm(*posted(request))
+        action = form.cleaned_data["action"]
+        wanted = form.wanted()
+        reason = ReasonForm(*posted(request))
         with shown_on(form):
             if reason.is_valid():
                 if action == "disqualify":

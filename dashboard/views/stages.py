@@ -22,11 +22,11 @@ from orchestrator.reads.competitions import header
 
 @live
 def listing(request: Request, slug: str) -> HttpResponse:
-    desks = reads.overviews(request.viewer, slug)
-    upcoming = next((desk for desk in desks if desk.state != "finished"), None)
+    stage_overviews = reads.overviews(request.viewer, slug)
+    upcoming = next((overview for overview in stage_overviews if overview.state != "finished"), None)
     context = {
         "competition": header(request.viewer, slug),
-        "desks": desks,
+        "stage_overviews": stage_overviews,
         "upcoming": upcoming,
         "pins": reads.pins(request.viewer, slug, upcoming.number) if upcoming else [],
     }
@@ -34,7 +34,8 @@ def listing(request: Request, slug: str) -> HttpResponse:
 
 
 def new(request: Request, slug: str) -> HttpResponse:
-    seats, competition = reads.seats(request.viewer, slug), header(request.viewer, slug)
+    seats = reads.seats(request.viewer, slug)
+    competition = header(request.viewer, slug)
     form = StageForm(*posted(request), seats=seats, is_first=not competition.stages)
     if form.is_valid():
         with shown_on(form):
@@ -45,10 +46,10 @@ def new(request: Request, slug: str) -> HttpResponse:
 
 
 def detail(request: Request, slug: str, number: int) -> HttpResponse:
-    desk = reads.overview(request.viewer, slug, number)
-    context = {"competition": header(request.viewer, slug), "desk": desk}
-    initial = dict(desk.settings)
-    if desk.state == "pending":
+    overview = reads.overview(request.viewer, slug, number)
+    context = {"competition": header(request.viewer, slug), "overview": overview}
+    initial = dict(overview.settings)
+    if overview.state == "pending":
         form = StageForm(
             *posted(request), initial=initial, seats=reads.seats(request.viewer, slug), is_first=number == 1
         )
@@ -62,13 +63,13 @@ def detail(request: Request, slug: str, number: int) -> HttpResponse:
     times = RescheduleForm(*posted(request), initial=initial)
     if times.is_valid():
         with shown_on(times):
-            moved: dict[str, Any] = times.cleaned_data | {"starts_at": desk.settings.starts_at}
+            moved: dict[str, Any] = times.cleaned_data | {"starts_at": overview.settings.starts_at}
             deadlines.reschedule(request.viewer, slug, number, **moved)
             messages.success(request, "The times are saved.")
             return redirect("manage-stages", slug)
     context |= {
         "form": times,
-        "length": LengthForm(initial={"rounds": desk.rounds}),
+        "length": LengthForm(initial={"rounds": overview.rounds}),
         "pins": reads.pins(request.viewer, slug, number),
     }
     return render(request, "manage/stage.html", context)
@@ -91,8 +92,9 @@ def stop_waiting(request: Request, slug: str, number: int) -> HttpResponse:
 
 @require_POST
 def set_rounds(request: Request, slug: str, number: int) -> HttpResponse:
-    desk, form = reads.overview(request.viewer, slug, number), LengthForm(request.POST)
-    with shown_as_message(request, f"The length of {desk.name} is saved."):
+    overview = reads.overview(request.viewer, slug, number)
+    form = LengthForm(request.POST)
+    with shown_as_message(request, f"The length of {overview.name} is saved."):
         if not form.is_valid():
             raise Invalid(f"The number of rounds is from 1 to {stages.MAX_ROUNDS:,}.")
         stages.set_rounds(request.viewer, slug, number, form.cleaned_data["rounds"])

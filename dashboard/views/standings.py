@@ -57,7 +57,8 @@ def crosstable(request: Request, slug: str) -> HttpResponseBase:
 
 def _narrowed(request: Request, rows: Sequence[Standing]) -> tuple[list[Standing], list[Control]]:
     """Filtering leaves the ranks as they are among all bots."""
-    kept, controls = list(rows), []
+    kept = list(rows)
+    controls = []
     for name in ABOUT:
         values = {getattr(row.player, name): about(row.player, name) for row in rows}
         if wanted := request.GET.get(name):

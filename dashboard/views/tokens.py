@@ -19,11 +19,13 @@ class TokenForm(forms.Form):
 
 @never_cache
 def tokens(request: Request) -> HttpResponse:
-    form, secret = TokenForm(*posted(request)), ""
+    form = TokenForm(*posted(request))
+    secret = ""
     if form.is_valid():
         with shown_on(form, "name"):
             # Shown in this answer rather than after a redirect, which would mean storing it.
-            secret, form = create_token(request.viewer, form.cleaned_data["name"]), TokenForm()
+            secret = create_token(request.viewer, form.cleaned_data["name"])
+            form = TokenForm()
     context = {"tokens": own_tokens(request.viewer), "form": form, "secret": secret, "site": link("home").rstrip("/")}
     return render(request, "accounts/tokens.html", context)
 

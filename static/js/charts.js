@@ -39,18 +39,18 @@ class LineChart extends HTMLElement {
     addEventListener("themechange", this.redraw);
     this.sizes = new ResizeObserver(this.redraw);
     this.sizes.observe(this.plot);
-    this.sight = new IntersectionObserver(async (changes) => {
+    this.visibilityObserver = new IntersectionObserver(async (changes) => {
       this.inView = changes.at(-1).isIntersecting;
       if (this.inView) await (plotly ??= loadPlotly(this.getAttribute("plotly")));
       this.draw();
     }, { rootMargin: "300px" });
-    this.sight.observe(this);
+    this.visibilityObserver.observe(this);
   }
 
   disconnectedCallback() {
     removeEventListener("themechange", this.redraw);
     this.sizes.disconnect();
-    this.sight.disconnect();
+    this.visibilityObserver.disconnect();
     window.Plotly?.purge(this.plot);
   }
 

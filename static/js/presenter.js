@@ -2,7 +2,7 @@
 import { element } from "./player/elements.js";
 
 const BETWEEN_MS = 4000;
-const LONGEST_SECONDS = 60;
+const MAX_SECONDS = 60;
 
 const screen = document.querySelector("[data-screen]");
 const playlist = document.querySelector('[data-live="playlist"]');
@@ -28,7 +28,7 @@ function playNext() {
   if (!item) return screen.replaceChildren();
   const { key, src, hues, viewer } = item.dataset;
   shown.add(key);
-  const player = element("replay-player", { src, hues, autoplay: "always", seconds: LONGEST_SECONDS, ...(viewer && { viewer }) });
+  const player = element("replay-player", { src, hues, autoplay: "always", seconds: MAX_SECONDS, ...(viewer && { viewer }) });
   const caption = element("div", { class: "presenter-caption" }, ...[...item.children].map((child) => child.cloneNode(true)));
   screen.replaceChildren(caption, player);
 }

@@ -37,7 +37,8 @@ export function createPlayer(root, replay, viewer, { hues = [], autoplay = false
 
   function render() {
     board.draw(clock.position, look, !clock.playing);
-    const [before, { turn, playing }] = [shown, clock];
+    const before = shown;
+    const { turn, playing } = clock;
     if (turn === before.turn && playing === before.playing) return;
     shown = { turn, playing };
     controls.show();
