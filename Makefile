@@ -9,7 +9,7 @@ ON_POSTGRESQL := $(PYTEST) --ds tests.settings_postgresql tests/orchestrator \
 # Without cached bytecode, each of the stack's processes would compile Django from source as it starts.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run test test-postgresql lint lock system-packages
+.PHONY: setup run check test test-all test-postgresql lint lock system-packages
 
 setup: .venv/.ready
 
@@ -24,7 +24,15 @@ run: setup
 system-packages:
 	scripts/install-test-packages
 
+# The tiers are in tests/support/tiers.py.
+check: lint
+	$(PYTEST) -m quick $(ARGS)
+
 test: setup system-packages
+	$(PYTEST) -m "not heavy" $(ARGS)
+	$(if $(ARGS),,$(ON_POSTGRESQL) -m "not heavy")
+
+test-all: setup system-packages
 	$(PYTEST) $(ARGS)
 	$(if $(ARGS),,$(ON_POSTGRESQL))
 

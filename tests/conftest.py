@@ -10,6 +10,7 @@ pytest_plugins = [
     "tests.support.servers",
     "tests.support.site",
     "tests.support.stack",
+    "tests.support.tiers",
 ]
 
 settings.register_profile(

@@ -62,8 +62,9 @@ def is_alive(pid):
 class Running:
     """A command in the background. Its standard output and error are kept in files beside the data folder."""
 
-    def __init__(self, data, *arguments, within=(), **variables):
-        self.data, self.program = Path(data), [*map(str, within), *RINGSIDE]
+    def __init__(self, data, *arguments, within=(), python=sys.executable, **variables):
+        self.data = Path(data)
+        self.program = [*map(str, within), str(python), "-m", "ringside"]
         self.arguments = [str(argument) for argument in arguments]
         self.environment = environment_for(data, **variables)
         self._streams = [self.data.with_name(f"{self.data.name}-{id(self)}.{name}") for name in ("out", "err")]
