@@ -3,7 +3,6 @@ import io
 import stat
 import tarfile
 import zipfile
-from contextlib import suppress
 
 import pytest
 from hypothesis import example, given, settings
@@ -148,14 +147,31 @@ odd_names = st.lists(pieces, min_size=1, max_size=6).map("".join)
 members = st.binary(max_size=20) | st.builds(special, st.sampled_from([tarfile.SYMTYPE, tarfile.LNKTYPE]), odd_names)
 
 
-def assert_refused_or_contained(content):
-    with suppress(InputError):
+def assert_contained(paths):
+    for path in paths:
+        assert not {"", ".", ".."} & set(path.split("/"))
+        assert "\\" not in path
+
+
+def checked_files(content):
+    """What it unpacks to, once that is shown to be safe. None if it is refused."""
+    try:
         files = unpack(content, "bot", SMALL).files
-        assert len(files) <= SMALL.upload_files
-        assert sum(map(len, files.values())) <= SMALL.unpacked_mb * MB
-        for path in (*files, *read_source(content, "bot", SMALL, LANGUAGES).files):
-            assert not {"", ".", ".."} & set(path.split("/"))
-            assert "\\" not in path
+    except InputError:
+        return None
+    assert len(files) <= SMALL.upload_files
+    assert sum(map(len, files.values())) <= SMALL.unpacked_mb * MB
+    assert_contained(files)
+    try:
+        source = read_source(content, "bot", SMALL, LANGUAGES)
+    except InputError:
+        return files  # A sound archive need not hold a bot.
+    assert_contained(source.files)
+    return files
+
+
+def is_harmless(name, member):
+    return isinstance(member, bytes) and name in ("a", "aa", "é", "MyBot.py", "main.C", "bot.toml")
 
 
 @given(trees, st.sampled_from(["zip", "tar", "tar.gz"]))
@@ -166,9 +182,17 @@ def test_any_plain_tree_comes_back_as_it_was_packed(files, kind):
 @settings(max_examples=300)
 @given(st.dictionaries(odd_names, members, min_size=1, max_size=4))
 @example({"a": special(tarfile.SYMTYPE, "a"), "MyBot.py": b""})
-def test_no_names_or_links_lead_outside(files):
-    assert_refused_or_contained(tar_of({"MyBot.py": b"", **files}))
-    assert_refused_or_contained(zip_of({name: data for name, data in files.items() if isinstance(data, bytes)}))
+@example({"a": b"data", "é": b""})
+def test_no_names_or_links_lead_outside_and_harmless_ones_are_kept(files):
+    files = {"MyBot.py": b"", **files}
+    regular = {name: data for name, data in files.items() if isinstance(data, bytes)}
+    harmless = {"MyBot.py": b""} | {name: data for name, data in files.items() if is_harmless(name, data)}
+
+    checked_files(tar_of(files))
+    checked_files(zip_of(regular))
+
+    assert checked_files(tar_of(harmless)) == harmless
+    assert checked_files(zip_of(harmless)) == harmless
 
 
 @settings(max_examples=400)
@@ -179,4 +203,6 @@ def test_damage_anywhere_gives_a_refusal_or_safe_files(whole, data):
         content.seek(data.draw(st.integers(0, min(len(whole), 1600) - 1)))
         content.write(data.draw(st.binary(min_size=1, max_size=4)))
 
-    assert_refused_or_contained(content.getvalue()[: data.draw(st.none() | st.integers(0, len(whole)))])
+    checked_files(content.getvalue()[: data.draw(st.none() | st.integers(0, len(whole)))])
+
+    assert checked_files(whole) == FILES
