@@ -21,7 +21,9 @@ import local_stack
 from ringside.cli.options import start_django
 from ringside.config import data_folder
 
-BOTS, WORKERS, SLOTS_EACH = 28, 4, 4
+BOTS = 28
+WORKERS = 4
+SLOTS_EACH = 4
 ATTEMPTS = """
     SELECT started_at, ended_at, worker_id FROM orchestrator_attempt
     WHERE state = 'reported' AND match_id IN (SELECT id FROM orchestrator_match WHERE kind = 'stage')"""

@@ -31,7 +31,7 @@ turn = 0
 for line in sys.stdin:
     if line.strip() == "go":
         turn += 1
-        until = time.process_time() + {seconds} * (turn > {start_up})
+        until = time.process_time() + ({seconds} if turn > {start_up} else 0)
         while time.process_time() < until:
             pass
         print("go", flush=True)
@@ -39,12 +39,12 @@ for line in sys.stdin:
 BUSY_LOOP = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: sum(range(100_000))"
 
 
-def play(workshop: BuildHost, limit: float, share: float, turns: int) -> SeatReport:
+def play(build_host: BuildHost, limit: float, share: float, turns: int) -> SeatReport:
     game = find_game("planet-wars")
     sources = [BOT.format(seconds=seconds, start_up=START_UP_TURNS) for seconds in (share * limit, 0)]
-    bots = [build_bot(workshop, Upload("bot", "MyBot.py", source.encode())) for source in sources]
+    bots = [build_bot(build_host, Upload("bot", "MyBot.py", source.encode())) for source in sources]
     limits = Limits(turn_seconds=limit, max_turns=START_UP_TURNS + turns)
-    return play_bots(workshop, game, bots, game.maps()[0], 1, limits).report.seats[0]
+    return play_bots(build_host, game, bots, game.maps()[0], 1, limits).report.seats[0]
 
 
 def main() -> int:
@@ -55,16 +55,16 @@ def main() -> int:
     options = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with ExitStack() as held:
-        workshop = BuildHost(find_host(), Cache(Path(held.enter_context(tempfile.TemporaryDirectory()))))
+        build_host = BuildHost(find_host(), Cache(Path(held.enter_context(tempfile.TemporaryDirectory()))))
         for _ in range(4):
             held.callback(held.enter_context(subprocess.Popen([sys.executable, "-c", BUSY_LOOP])).kill)
         started = time.monotonic()
-        within = play(workshop, options.limit, 0.5, options.turns)
+        within = play(build_host, options.limit, 0.5, options.turns)
         seconds = time.monotonic() - started
-        over = [play(workshop, options.limit, 1.5, 1) for _ in range(options.games)]
+        over = [play(build_host, options.limit, 1.5, 1) for _ in range(options.games)]
     charged = within.turn_ms[START_UP_TURNS:] or [0.0]
     caught = sum(seat.fault is Fault.TIMEOUT and len(seat.turn_ms) > START_UP_TURNS for seat in over)
-    print(f"Sandbox: {workshop.host.isolation}. Limit: {options.limit * 1000:g} ms a turn.")
+    print(f"Sandbox: {build_host.host.isolation}. Limit: {options.limit * 1000:g} ms a turn.")
     print(f"Half the limit: {within.fault or 'no timeout'} in {len(charged):,} turns.")
     print(f"  A turn lasted {seconds * 1000 / len(charged):.0f} ms on average.")
     print(f"  It was charged {statistics.median(charged):.1f} ms at the median, and {max(charged):.1f} ms at most.")

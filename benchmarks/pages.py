@@ -124,10 +124,13 @@ def measure(data: Path, rounds: int, requests: int, only: str) -> dict[str, Timi
         with CaptureQueriesContext(connection) as queries:
             client.get(address).getvalue()
         cookie = f"sessionid={organiser.cookies['sessionid'].value}" if client is organiser else ""
-        count, times, cpu = len(queries), [], []
+        count = len(queries)
+        times = []
+        cpu = []
         site.close()
         for _ in range(requests):
-            started, used = time.perf_counter(), time.process_time()
+            started = time.perf_counter()
+            used = time.process_time()
             site.request("GET", address, headers={"Cookie": cookie})
             response = site.getresponse()
             response.read()
@@ -162,7 +165,7 @@ def main() -> int:
         missed = max(one.p95, ten.p95) >= LIMIT_MS or ten.median > 2 * one.median or ten.queries > one.queries
         misses += missed
         pairs = " ".join(f"{getattr(one, name):5.0f} {getattr(ten, name):5.0f}" for name in ("p95", "median", "cpu"))
-        print(f"{route:66} {pairs} {one.queries:3} {ten.queries:3}{'  MISSED' * missed}")
+        print(f"{route:66} {pairs} {one.queries:3} {ten.queries:3}{'  MISSED' if missed else ''}")
     slowest = [max(timing.p95 for timing in timings.values()) for timings in (small, large)]
     growth = max(large[route].median / small[route].median for route in small)
     print(f"{len(small)} addresses, {misses} missed.")

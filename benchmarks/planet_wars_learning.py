@@ -32,8 +32,8 @@ def main() -> int:
     parser.add_argument("--first-seed", type=int, default=10_000)
     options = parser.parse_args()
 
-    workshop = local_build_host()
-    bots = {name: build_bot(workshop, read_bot(f"house:{name}", GAME)) for name in FIELD}
+    build_host = local_build_host()
+    bots = {name: build_bot(build_host, read_bot(f"house:{name}", GAME)) for name in FIELD}
     pairs = [pair for pair in combinations(FIELD, 2) if pair[0] in LEARNERS]
     last_quarter = range(options.rounds * 3 // 4, options.rounds)
 
@@ -45,7 +45,7 @@ def main() -> int:
             for pair in pairs:
                 names = pair[::-1] if (cycle + position) % 2 else pair
                 seats = play_bots(
-                    workshop,
+                    build_host,
                     GAME,
                     [bots[name] for name in names],
                     generate_map(options.first_seed + position),

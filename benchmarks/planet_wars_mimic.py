@@ -32,8 +32,9 @@ def main() -> int:
     parser.add_argument("--first-seed", type=int, default=10_000)
     options = parser.parse_args()
 
-    workshop, folders = local_build_host(), GAME.house_bots["mimic"].folders
-    teacher, *opponents = (build_bot(workshop, read_bot(f"house:{name}", GAME)) for name in ("futures", *OPPONENTS))
+    build_host = local_build_host()
+    folders = GAME.house_bots["mimic"].folders
+    teacher, *opponents = (build_bot(build_host, read_bot(f"house:{name}", GAME)) for name in ("futures", *OPPONENTS))
     code = {path: content for path, content in bundles.files_in(folders).items() if not path.startswith("book/")}
     sys.path.insert(0, str(folders[-1]))
     beaten = []
@@ -41,19 +42,19 @@ def main() -> int:
         book = import_module("build_book").Book(f"{folder}/book")
         for seed in range(options.first_seed, options.first_seed + options.maps):
             for opponent in opponents:
-                played = play_bots(workshop, GAME, [teacher, opponent], generate_map(seed), seed)
+                played = play_bots(build_host, GAME, [teacher, opponent], generate_map(seed), seed)
                 if [seat.rank for seat in played.report.seats] == [1, 2]:
                     result = {"id": str(len(beaten)), "seats": [{"rank": 1}, {"handle": opponent.name, "version": 1}]}
                     book.add(result, read_replay(played.files[played.report.replay]))
                     beaten.append((opponent, seed))
         book.save()
         mimic, bookless = (
-            build_bot(workshop, Upload("mimic", "mimic.tar.gz", bundles.pack(files)))
+            build_bot(build_host, Upload("mimic", "mimic.tar.gz", bundles.pack(files)))
             for files in (code | bundles.files_in([Path(folder)]), code)
         )
 
     def wins(first: LocalBot, second: LocalBot, seed: int, seat: int) -> bool:
-        seats = play_bots(workshop, GAME, [first, second], generate_map(seed), seed).report.seats
+        seats = play_bots(build_host, GAME, [first, second], generate_map(seed), seed).report.seats
         return seats[seat].rank < seats[1 - seat].rank
 
     won: Counter[str] = Counter()

@@ -34,15 +34,19 @@ def main() -> int:
     options = parser.parse_args()
 
     maps = [GameMap(path.stem, GAME.check_map(path.read_text("utf-8"))) for path in options.maps or ()]
-    workshop, met = local_build_host(), True
-    bot = build_bot(workshop, read_bot(options.bot, GAME))
+    build_host = local_build_host()
+    met = True
+    bot = build_bot(build_host, read_bot(options.bot, GAME))
     for argument in options.opponents:
-        opponent = build_bot(workshop, read_bot(argument, GAME))
-        results, faults, turn_ms, loads = [], [0, 0], [], []
+        opponent = build_bot(build_host, read_bot(argument, GAME))
+        results = []
+        faults = [0, 0]
+        turn_ms = []
+        loads = []
         for seed in range(options.first_seed, options.first_seed + options.games):
             order = -1 if seed % 2 else 1
             game_map = maps[seed % len(maps)] if maps else generate_map(seed)
-            played = play_bots(workshop, GAME, [bot, opponent][::order], game_map, seed)
+            played = play_bots(build_host, GAME, [bot, opponent][::order], game_map, seed)
             ours, theirs = played.report.seats[::order]
             results.append("won" if ours.rank < theirs.rank else "drawn" if ours.rank == theirs.rank else "lost")
             faults = [faults[0] + bool(ours.fault), faults[1] + bool(theirs.fault)]

@@ -37,8 +37,10 @@ def measure(data: Path, rounds: int) -> tuple[int, float, float]:
     season.build(rounds)
     program = Program(artifact=digest_of(b""), language="c", runtime="", command="", launch={})
     Version.objects.update(program=program.model_dump())
-    stage, secret = Stage.objects.get(), create_worker_token(SYSTEM, "benchmark")
-    stage.rounds, stored = stage.planned_rounds + 1, stage.matches.count()
+    stage = Stage.objects.get()
+    secret = create_worker_token(SYSTEM, "benchmark")
+    stage.rounds = stage.planned_rounds + 1
+    stored = stage.matches.count()
     stage.save()
     planning.plan(stage)
     lifecycle.unblock_stage(stage)
@@ -65,7 +67,8 @@ def measure(data: Path, rounds: int) -> tuple[int, float, float]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--keep", type=Path, metavar="DIR")
-    options, costs = parser.parse_args(), []
+    options = parser.parse_args()
+    costs = []
     with tempfile.TemporaryDirectory() as scratch:
         for rounds in ROUNDS:
             # Django can be set up only once in a process.

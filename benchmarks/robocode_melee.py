@@ -30,11 +30,14 @@ def main() -> int:
     options = parser.parse_args()
 
     names = [*options.robots, *(f"sample-{name}" for name in SAMPLES)][:10]
-    workshop, field = local_build_host(), GameMap("1000x1000", Battlefield(1000, 1000, options.rounds).text)
-    bots = [build_bot(workshop, read_bot(f"house:{name}", GAME)) for name in names]
-    aps, survived, faults = defaultdict(list), defaultdict(int), defaultdict(int)
+    build_host = local_build_host()
+    field = GameMap("1000x1000", Battlefield(1000, 1000, options.rounds).text)
+    bots = [build_bot(build_host, read_bot(f"house:{name}", GAME)) for name in names]
+    aps = defaultdict(list)
+    survived = defaultdict(int)
+    faults = defaultdict(int)
     for seed in range(options.first_seed, options.first_seed + options.battles):
-        seats = play_bots(workshop, GAME, bots, field, seed).report.seats
+        seats = play_bots(build_host, GAME, bots, field, seed).report.seats
         shares = defaultdict(list)
         for (number, one), (_, other) in permutations(enumerate(seats), 2):
             shares[number].append(100 * one.score / (one.score + other.score) if one.score + other.score else 50)

@@ -27,7 +27,8 @@ def build(rounds: int, bots: int = 28, seats: int = 2, slug: str = SLUG, name: s
 
     if Competition.objects.filter(slug=slug).exists():
         return
-    rng, maps = random.Random(1), GAME.maps()
+    rng = random.Random(1)
+    maps = GAME.maps()
     names = [f"{name}-{number + 1}" for number in range(bots)]
     skill = {bot: (rng.gauss(0, 1.2), rng.choice([0, 0, 0, 1, 2]), rng.uniform(5, 40)) for bot in names}
 
@@ -60,7 +61,8 @@ def build(rounds: int, bots: int = 28, seats: int = 2, slug: str = SLUG, name: s
             imported.add(stage, [game(number, rng.sample(group, seats)) for group in groups])
         competition.stages.update(state="running", public_state="running", rounds=rounds + 1)
         for entry in stage.entries.select_related("entrant__bot"):
-            bot, place = entry.entrant.bot, rng.choice(["Canada", "Japan", "Norway"])
+            bot = entry.entrant.bot
+            place = rng.choice(["Canada", "Japan", "Norway"])
             bot.owner = User.objects.create(username=f"{slug}-{entry.seeding}", country=place)
             language = rng.choice(["python", "cpp", "java"])
             entry.version = bot.current = Version.objects.create(

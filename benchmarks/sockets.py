@@ -35,8 +35,8 @@ Arrivals = list[tuple[int, float]]
 
 
 @contextmanager
-def process(*command: str, keeping: tuple[int, ...] = ()) -> Iterator[subprocess.Popen[bytes]]:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, pass_fds=keeping) as running:
+def process(*command: str, pass_fds: tuple[int, ...] = ()) -> Iterator[subprocess.Popen[bytes]]:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, pass_fds=pass_fds) as running:
         try:
             yield running
         finally:
@@ -62,8 +62,10 @@ def commit_results(count: int, per_second: float) -> Arrivals:
     from orchestrator.infra import notify
     from orchestrator.models import Stage
 
-    stage, commits = Stage.objects.get(competition__slug=season.SLUG), []
-    played, started = stage.matches.count(), time.monotonic()
+    stage = Stage.objects.get(competition__slug=season.SLUG)
+    commits = []
+    played = stage.matches.count()
+    started = time.monotonic()
     for number in range(count):
         time.sleep(max(started + number / per_second - time.monotonic(), 0))
         seats = (PlayedSeat(f"bot-{number % 14 + 1}", 1), PlayedSeat(f"bot-{number % 13 + 15}", 2))
@@ -75,7 +77,8 @@ def commit_results(count: int, per_second: float) -> Arrivals:
 
 
 async def measure(port: int, site: int, options: argparse.Namespace) -> tuple[list[float], float]:
-    address, origin = f"ws://127.0.0.1:{port}/ws/c/{season.SLUG}/", f"http://127.0.0.1:{port}"
+    address = f"ws://127.0.0.1:{port}/ws/c/{season.SLUG}/"
+    origin = f"http://127.0.0.1:{port}"
     heard: list[Arrivals] = []
 
     async def listen(websocket: ClientConnection, arrivals: Arrivals) -> None:
@@ -83,9 +86,11 @@ async def measure(port: int, site: int, options: argparse.Namespace) -> tuple[li
             if count := matches_shown(message):
                 arrivals.append((count, time.monotonic()))
 
-    sockets, listeners = [], []
+    sockets = []
+    listeners = []
     for number in range(options.sockets):
-        stalls, line = number < options.stalled, socket.socket()
+        stalls = number < options.stalled
+        line = socket.socket()
         if stalls:
             line.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2048)
         line.connect(("127.0.0.1", port))
@@ -98,7 +103,8 @@ async def measure(port: int, site: int, options: argparse.Namespace) -> tuple[li
             listeners.append(asyncio.create_task(listen(sockets[-1], heard[-1])))
 
     gc.disable()  # A pause of the listeners would be counted against the site.
-    started, used = time.monotonic(), cpu_seconds(site)
+    started = time.monotonic()
+    used = cpu_seconds(site)
     commits = await asyncio.to_thread(commit_results, round(options.seconds * options.rate), options.rate)
     share = (cpu_seconds(site) - used) / (time.monotonic() - started)
     async with asyncio.timeout(30):
@@ -132,7 +138,7 @@ def main() -> int:
         fd = listener.fileno()
         with (
             process("redis-server", "--port", "0", "--unixsocket", f"{scratch}/redis", "--save", ""),
-            process(sys.executable, "-m", "ringside", "site", "--fd", str(fd), keeping=(fd,)) as site,
+            process(sys.executable, "-m", "ringside", "site", "--fd", str(fd), pass_fds=(fd,)) as site,
         ):
             delays, share = asyncio.run(measure(listener.getsockname()[1], site.pid, options))
 

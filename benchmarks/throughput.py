@@ -16,7 +16,8 @@ from pathlib import Path
 
 import local_stack
 
-BOTS, MATCHES_A_ROUND = 5, 10
+BOTS = 5
+MATCHES_A_ROUND = 10
 LIMIT_MB = 600
 
 
@@ -31,7 +32,8 @@ class Sample:
 
 
 def sample(root: int, matches: int) -> Sample:
-    processes, cpu = list(local_stack.processes(root)), defaultdict[str, float](float)
+    processes = list(local_stack.processes(root))
+    cpu = defaultdict[str, float](float)
     for role, pid in processes:
         own, children = local_stack.cpu_seconds(pid)
         cpu[role] += own
@@ -64,7 +66,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         samples = measure(Path(folder), options.matches, options.slots)
 
-    first, last = samples[0], samples[-1]
+    first = samples[0]
+    last = samples[-1]
     matches = last.matches - first.matches
     cpu = {role: last.cpu[role] - first.cpu[role] for role in last.cpu}
     cpu["rest of the machine"] = last.machine_cpu - first.machine_cpu - sum(cpu.values())

@@ -37,7 +37,9 @@ def unpack_to(folder: Path, content: bytes) -> None:
         top = Path(scratch, "top")
         for member in tar:
             path = top / member.name
-            if member.isreg() and path.resolve().is_relative_to(top.resolve()) and (file := tar.extractfile(member)):
+            if not member.isreg() or not path.resolve().is_relative_to(top.resolve()):
+                continue
+            if file := tar.extractfile(member):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(file.read())
         try:

@@ -17,7 +17,8 @@ logger = logging.getLogger(__name__)
 
 def find_game(name: str, base: Path = Path()) -> Game:
     """By slug, or by the path of a folder or its game.toml. A name from a web page must go to `installed_game`."""
-    slug, path = name.strip().lower(), base / os.path.expanduser(name.strip().replace("\\", "/"))
+    slug = name.strip().lower()
+    path = base / os.path.expanduser(name.strip().replace("\\", "/"))
     if slug and slug not in BUILT_IN and os.path.exists(path):
         from games.folder.loading import load_game, manifest_in
 

@@ -1,34 +1,25 @@
 """Text as people really save it."""
 
 import codecs
+import math
 
-# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+from charset_normalizer import from_bytes
+
+from games.errors import InputError
+
+# In order of preference, so that the same bytes always give the same text. UTF-16 and UTF-32 need their mark.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
-def decode_text(content: bytes) -> str:
-    """A file's text with LF line ends and no byte-order mark. Never fails: what cannot be read becomes U+FFFD."""
-    text = content.decode(_encoding_of(content), errors="replace")
+def decode_text(content: bytes, name: str = "The file") -> str:
+    """A file's text with LF line ends and no byte-order mark. Raises InputError, which starts with `name`."""
+    allowed = [each for each in ENCODINGS if each != "cp1252" or not content.startswith(BYTE_ORDER_MARKS)]
+    # No threshold: source code and maps look like a mess to a library that expects prose.
+    matches = from_bytes(content, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False, steps=1)
+    best = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    text = "" if best is None else str(best)
+    # Binaries and unmarked UTF-16 often pass for UTF-8, but are full of zeros. A stray zero does no harm.
+    if best is None or text.count("\0") > len(text) / 4:
+        raise InputError(f"{name} is not text in an encoding that Ringside reads. Save it as UTF-8.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _encoding_of(content: bytes) -> str:
-    for mark, encoding in MARKS:
-        if content.startswith(mark):
-            return encoding
-    # Unmarked UTF-16 that is mostly Latin has a zero in every other byte.
-    head = content[:4096]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if abs(even - odd) > len(head) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    try:
-        content.decode("utf-8")
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"

@@ -26,14 +26,15 @@ def describe(
     noun: str = "setting",
     skip: int = 0,
     locate: Callable[[ErrorDetails], Place] | None = None,
+    prefix: str = "",
 ) -> str:
     """The first problem, worded by `template`. Its key is a dotted path, less the first `skip` parts.
 
-    For a TOML file, pass `locate` instead: every problem then gets a line of its own, with advice.
+    For a TOML file, pass `locate` instead: every problem then gets a line of its own, after `prefix`.
     """
     problems = error.errors()
     if locate:
-        lines = [_with_advice(problem, locate(problem)) for problem in problems]
+        lines = [prefix + _with_advice(problem, locate(problem)) for problem in problems]
         return "\n".join(dict.fromkeys(lines))
     first = problems[0]
     key = ".".join(map(str, first["loc"][skip:]))

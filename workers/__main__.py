@@ -31,7 +31,9 @@ def main() -> int:
     try:
         serve(Settings(token=token, **vars(arguments)))
     except (InputError, HostFailure) as error:
-        print(error, *["Run `ringside doctor` for the fix."] * isinstance(error, NoSandbox), sep="\n", file=sys.stderr)
+        print(error, file=sys.stderr)
+        if isinstance(error, NoSandbox):
+            print("Run `ringside doctor` for the fix.", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     return 0
 

@@ -70,7 +70,8 @@ class Cache:
         return digest
 
     def file(self, digest: str, fetch: Fetch) -> Path:
-        if not self._is_there(path := self.root / "files" / digest) and self.add(fetch(digest)) != digest:
+        path = self.root / "files" / digest
+        if not self._is_there(path) and self.add(fetch(digest)) != digest:
             raise HostFailure(f"File {digest} did not arrive whole.")
         return path
 
@@ -103,7 +104,8 @@ class Cache:
         """A folder of hard links to cached files: path -> digest."""
         with self._scratch() as folder:
             for name, digest in files.items():
-                source, target = self.file(digest, fetch), _place(folder, name)
+                source = self.file(digest, fetch)
+                target = _place(folder, name)
                 try:
                     os.link(source, target)
                 except OSError:

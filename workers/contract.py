@@ -196,7 +196,8 @@ def pack_parcel(message: Message, files: Mapping[str, bytes]) -> bytes:
 def open_parcel(kind: type[M], body: bytes) -> tuple[M, dict[str, bytes]]:
     """Raises ValueError if the parcel is malformed or a file does not match its digest."""
     message, sizes, rest = body.split(b"\n", 2)
-    files, offset = {}, 0
+    files = {}
+    offset = 0
     for digest, size in orjson.loads(sizes).items():
         files[digest] = rest[offset : offset + size]
         offset += size

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from games.plurals import counted
 from workers.building.build_host import BuildHost, Toolchain
 from workers.contract import MB, Limits
 from workers.sandbox.bubblewrap import Confinement
@@ -74,13 +75,13 @@ def why_no_sandbox(error: str, bwrap: str, root: Path = Path("/")) -> Finding:
     return problem("", f"Find out what stops this from succeeding: {bwrap} --unshare-all --ro-bind / / true")
 
 
-def examine(workshop: BuildHost) -> Iterator[Finding]:
-    assert workshop.host.means, "a host with no sandbox is explained by why_no_sandbox"
-    yield Finding("Sandbox", "ok", workshop.host.isolation)
-    yield from _guards(workshop.host.means)
-    yield from _room(workshop.cache.root)
-    for slug, found in workshop.survey().items():
-        language = workshop.languages[slug]
+def examine(build_host: BuildHost) -> Iterator[Finding]:
+    assert build_host.host.means, "a host with no sandbox is explained by why_no_sandbox"
+    yield Finding("Sandbox", "ok", build_host.host.isolation)
+    yield from _guards(build_host.host.means)
+    yield from _room(build_host.cache.root)
+    for slug, found in build_host.survey().items():
+        language = build_host.languages[slug]
         if isinstance(found, Toolchain):
             yield Finding(language.title, "ok", found.version)
         elif "is not installed" in found:
@@ -106,8 +107,9 @@ def _guards(means: Confinement) -> Iterator[Finding]:
 
 
 def _room(cache: Path) -> Iterator[Finding]:
-    cores, memory_mb = core_count(), os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // MB
-    detail = f"{cores} core{'s' * (cores > 1)} and {memory_mb / 1024:.1f} GB of memory"
+    cores = core_count()
+    memory_mb = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // MB
+    detail = f"{counted(cores, 'core')} and {memory_mb / 1024:.1f} GB of memory"
     if (slots := memory_mb // (2 * Limits().memory_mb)) < cores:
         fix = f"Use --slots {max(slots, 1)}, or lower memory_mb in the competition's limits."
         yield Finding("Slots", "note", f"{detail}: too little if every bot uses all that it may", fix)

@@ -10,6 +10,7 @@ from games import bundles
 from games.errors import InputError
 from games.interface import Game, GameMap
 from games.names import handle_for
+from games.seat_counts import check_seat_count
 from games.seeds import seat_seed
 from workers.building.archives import folders_of
 from workers.building.build_host import BuildHost, user_cache
@@ -59,18 +60,16 @@ def open_build_host(bwrap: str | None = None, sandbox: bool = True) -> BuildHost
     return BuildHost(find_host(bwrap) if sandbox else UNSANDBOXED, user_cache())
 
 
-def build_bot(workshop: BuildHost, upload: Upload, limits: Limits = DEFAULT_LIMITS) -> LocalBot:
+def build_bot(build_host: BuildHost, upload: Upload, limits: Limits = DEFAULT_LIMITS) -> LocalBot:
     """Raises InputError, with the build's log."""
-    report = build_for(workshop, upload.engine, upload.content, upload.filename, limits)
+    report = build_for(build_host, upload.engine, upload.content, upload.filename, limits)
     if report.program is None:
         raise InputError(printable(f"{upload.name}: {report.error}\n\n{report.log}".strip()))
     return LocalBot(upload.name, report.program, report.repairs, report.log)
 
 
 def check_seats(game: Game, bots: int) -> None:
-    if not game.min_seats <= bots <= game.max_seats:
-        wanted = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
-        raise InputError(f"{game.title} is played by {wanted} bots, not {bots}.")
+    check_seat_count(game.title, bots, game.min_seats, game.max_seats)
 
 
 def learning_folders(top: Path, names: Sequence[str]) -> list[Path]:
@@ -87,7 +86,7 @@ def learning_folders(top: Path, names: Sequence[str]) -> list[Path]:
 
 
 def play_bots(
-    workshop: BuildHost,
+    build_host: BuildHost,
     game: Game,
     bots: Sequence[LocalBot],
     game_map: GameMap,
@@ -109,7 +108,7 @@ def play_bots(
             "RINGSIDE_ROUND": str(round_number),
             "RINGSIDE_SEED": str(seat_seed(seed, number)),
         }
-        read = {path: workshop.cache.add(data) for path, data in _learned(folder).items()}
+        read = {path: build_host.cache.add(data) for path, data in _learned(folder).items()}
         keep = folder is not None
         seats.append(
             SeatOrder(name=bot.name, program=bot.program, environment=environment, read=read, keep_writes=keep)
@@ -124,7 +123,7 @@ def play_bots(
         limits=limits,
         seats=seats,
     )
-    played = play_match(workshop, game, order, cached_only, on_tick)
+    played = play_match(build_host, game, order, cached_only, on_tick)
     reports = list(played.report.seats)
     for number, (report, folder) in enumerate(zip(reports, folders, strict=True)):
         writes = {path: played.files[digest] for path, digest in report.writes.items()}

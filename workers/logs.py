@@ -12,7 +12,8 @@ def printable(text: str) -> str:
 class CappedLog:
     def __init__(self, limit: int) -> None:
         self._half = limit // 2 - 40  # The mark fits within the limit too.
-        self._head, self._tail = bytearray(), bytearray()
+        self._head = bytearray()
+        self._tail = bytearray()
         self._total = 0
         self._marks: dict[int, int] = {}
 
@@ -27,7 +28,8 @@ class CappedLog:
 
     def say(self, line: str, turn: int | None = None) -> None:
         last = (self._tail or self._head or b"\n")[-1:]
-        self.add(b"\n" * (last != b"\n"))
+        if last != b"\n":
+            self.add(b"\n")
         self.add(line.encode(errors="replace") + b"\n", turn)
 
     @property
@@ -44,7 +46,9 @@ class CappedLog:
             for turn, offset in self._marks.items()
             if not len(self._head) <= offset < len(self._head) + cut
         }
-        pieces, marks, length = [], [], 0
+        pieces = []
+        marks = []
+        length = 0
         for start, end in pairwise(sorted({0, *starts, len(kept)})):
             if start in starts:
                 marks.append((starts[start], length))

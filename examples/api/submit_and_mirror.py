@@ -88,7 +88,8 @@ def submit(api: str, slug: str, file: Path, name: str) -> None:
 
 
 def mirror(api: str, slug: str, path: Path) -> None:
-    feed, fetched = f"{api}/competitions/{slug}/results", 0
+    feed = f"{api}/competitions/{slug}/results"
+    fetched = 0
     with closing(sqlite3.connect(path)) as database:
         database.executescript(SCHEMA)
         cursors = dict(database.execute("SELECT feed, cursor FROM bookmark"))
@@ -117,7 +118,8 @@ def main() -> None:
     asked = parser.parse_args()
     if asked.submit and not asked.submit.is_file():
         parser.error(f"{asked.submit} is not a file")
-    api, slug = f"{asked.site.rstrip('/')}/api/v1", quote(asked.competition)
+    api = f"{asked.site.rstrip('/')}/api/v1"
+    slug = quote(asked.competition)
     if asked.submit:
         submit(api, slug, asked.submit, asked.name or asked.submit.name.partition(".")[0])
     mirror(api, slug, asked.database)

@@ -11,9 +11,11 @@ def order(do: str, **details: object) -> None:
 
 
 match = json.loads(input())
-rows, seats = match["map"]["text"].split(), range(match["seats"])
+rows = match["map"]["text"].split()
+seats = range(match["seats"])
 squares = {(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
-width, height = max(map(len, rows)), len(rows)
+width = max(map(len, rows))
+height = len(rows)
 free = {square for square, mark in squares.items() if mark != "#"}
 walls = [(x, y) for y in range(height) for x in range(width) if (x, y) not in free]
 starts = [square for square, mark in squares.items() if mark.isdigit()]

@@ -15,8 +15,10 @@ from games.machine import Referee
 from games.text import decode_text
 
 MB = 1024 * 1024
-MAX_MB, MAX_FILES = 500, 20_000
-PATIENCE_SECONDS, RELAY_PATIENCE_SECONDS = 30, 600
+MAX_MB = 500
+MAX_FILES = 20_000
+PATIENCE_SECONDS = 30
+RELAY_PATIENCE_SECONDS = 600
 CLUTTER = {"__pycache__", "__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -46,7 +48,8 @@ def game_files(folder: Path) -> dict[str, bytes]:
     size = 0
     for inside, subfolders, names in os.walk(folder, followlinks=True):
         subfolders[:] = filter(_is_wanted, subfolders)
-        found = [path for name in names if _is_wanted(name) and (path := Path(inside, name)).is_file()]
+        wanted = [Path(inside, name) for name in names if _is_wanted(name)]
+        found = [path for path in wanted if path.is_file()]
         paths += found
         size += sum(path.stat().st_size for path in found)
         if size > MAX_MB * MB or len(paths) > MAX_FILES:
@@ -55,7 +58,8 @@ def game_files(folder: Path) -> dict[str, bytes]:
 
 
 def _game(folder: Path, manifest: Manifest) -> Game:
-    table, check = manifest.referee, partial(check_map, manifest.map_line)
+    table = manifest.referee
+    check = partial(check_map, manifest.map_line)
     maps = tuple(_map(path, manifest) for path in _children(folder, "maps") if path.is_file())
     summaries = {name.lower(): summary for name, summary in manifest.house.items()}
     house = {
@@ -91,7 +95,8 @@ def _game(folder: Path, manifest: Manifest) -> Game:
 
 
 def _referee(folder: Path, manifest: Manifest) -> Referee:
-    table, files = manifest.referee, game_files(folder)
+    table = manifest.referee
+    files = game_files(folder)
     entry = os.path.normpath(table.entry.replace("\\", "/"))
     if entry.lower() not in map(str.lower, files):
         raise InputError(f"The referee's entry is {table.entry}, but there is no such file in the game's folder.")
@@ -123,7 +128,7 @@ def _map(path: Path, manifest: Manifest) -> GameMap:
 def _text(path: Path) -> str:
     if path.stat().st_size > MB:
         raise InputError(f"{path.name} is over the limit of 1 MB.")
-    return decode_text(path.read_bytes())
+    return decode_text(path.read_bytes(), path.name)
 
 
 def _is_wanted(name: str) -> bool:
@@ -141,4 +146,6 @@ def _child(folder: Path, name: str) -> Path | None:
 
 def _children(folder: Path, name: str) -> list[Path]:
     inner = _child(folder, name)
-    return sorted(path for path in inner.iterdir() if _is_wanted(path.name)) if inner and inner.is_dir() else []
+    if not inner or not inner.is_dir():
+        return []
+    return sorted(path for path in inner.iterdir() if _is_wanted(path.name))

@@ -1,6 +1,5 @@
 """game.toml, checked against its keys."""
 
-import difflib
 import re
 import tomllib
 import unicodedata
@@ -10,8 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from pydantic_core import ErrorDetails
 
 from games.errors import InputError
+from games.validation import Place, describe
 
 Seats = Annotated[int, Field(ge=2, le=1000)]
+_ADVICE = {
+    "referee": 'The referee needs a table:\n  [referee]\n  language = "python"\n  entry = "referee.py"',
+    "seats": "`seats` must be a number from 2 to 1,000, such as 4, or the fewest and the most, such as [2, 4].",
+}
 
 
 class Table(BaseModel):
@@ -63,7 +67,7 @@ def parse_manifest(text: str) -> Manifest:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"It is not valid TOML: {error}.") from None
     except ValidationError as error:
-        raise InputError("\n".join(dict.fromkeys(map(_explain, error.errors())))) from None
+        raise InputError(describe(error, locate=_locate)) from None
     plain = unicodedata.normalize("NFKD", manifest.name).encode("ascii", "ignore").decode().lower()
     if not (slug := manifest.slug or "-".join(re.findall(r"[a-z0-9]+", plain))[:60].strip("-")):
         raise InputError('`name` has no Latin letters to make an address from. Add one: slug = "my-game"')
@@ -78,22 +82,9 @@ def _tidied(table: dict[str, Any]) -> dict[str, Any]:
     return tidy
 
 
-def _explain(problem: ErrorDetails) -> str:
-    first, *rest = map(str, problem["loc"])
-    inside = first == "referee" and bool(rest)
-    key, where, keys = (
-        (rest[0], " in [referee]", RefereeTable.model_fields) if inside else (first, "", Manifest.model_fields)
-    )
-    if key == "referee":
-        return 'The referee needs a table:\n  [referee]\n  language = "python"\n  entry = "referee.py"'
-    if key == "seats" and not inside:
-        return "`seats` must be a number from 2 to 1,000, such as 4, or the fewest and the most, such as [2, 4]."
-    if problem["type"] == "missing":
-        return f"`{key}` is missing{where}."
-    if problem["type"] == "extra_forbidden":
-        if inside and key in Manifest.model_fields:
-            return f"`{key}` does not belong{where}. Move it above the first line in square brackets."
-        close = difflib.get_close_matches(key, list(keys), n=1)
-        advice = f"Did you mean `{close[0]}`?" if close else f"The keys are: {', '.join(keys)}."
-        return f"`{key}` is not a known key{where}. {advice}"
-    return f"`{key}`{where} cannot be {problem['input']!r:.80}. {problem['msg'].replace('Input should', 'It should')}."
+def _locate(problem: ErrorDetails) -> Place:
+    key, *rest = map(str, problem["loc"])
+    top_level = Manifest.model_fields
+    if key == "referee" and rest:
+        return Place(rest[0], "[referee]", RefereeTable.model_fields, top_level)
+    return Place(key, "", top_level, top_level, message=_ADVICE.get(key, ""))

@@ -10,6 +10,7 @@ from games.errors import HostFailure
 from games.interface import Fault, Match, Outcome, SeatFault, SeatOutcome
 from games.machine import Process, Referee
 from games.seeds import derive_seed
+from games.validation import describe
 
 PROTOCOL = 1
 MAX_FRAME_BYTES = 256 * 1024 * 1024
@@ -84,7 +85,8 @@ class _Conversation:
     faults: dict[int, tuple[str, str]] = field(default_factory=dict)
 
     def hold(self, patience: float) -> Outcome:
-        match, frame_bytes = self.match, 0
+        match = self.match
+        frame_bytes = 0
         start = {
             "protocol": PROTOCOL,
             "seats": len(match.seats),
@@ -137,12 +139,14 @@ class _Conversation:
         if len(finish.seats) != count:
             raise HostFailure(f"Its `finish` has results for {len(finish.seats)} seats, but the match has {count}.")
         # What the sandbox saw outranks the referee's guess: to an engine, running out of memory looks like a crash.
-        seen, seats = {**self.faults, **self.process.faults()}, []
+        seen = {**self.faults, **self.process.faults()}
+        seats = []
         for number, result in enumerate(finish.seats):
             fault, detail = seen.get(number, (result.fault, ""))
-            detail = (
-                (result.detail if result.fault == fault else "") or detail or (f"had a fault: {fault}" if fault else "")
-            )
+            if result.fault == fault and result.detail:
+                detail = result.detail
+            if fault and not detail:
+                detail = f"had a fault: {fault}"
             rank = 1 + sum(other.rank < result.rank for other in finish.seats)
             places = [min(place, count) for place in result.places]
             seats.append(SeatOutcome(rank, result.score, Fault(fault) if fault else None, _plain(detail, 300), places))
@@ -160,7 +164,8 @@ def _plain(text: str, most: int) -> str:
 def _parse(line: bytes) -> Send | Receive | Frame | Finish:
     shown = line[:200].decode(errors="replace").strip()
     try:
-        return _MESSAGE.validate_python(orjson.loads(line))
+        message = orjson.loads(line)
+        return _MESSAGE.validate_python(message)
     except orjson.JSONDecodeError as error:
         advice = "Debugging belongs on standard error."
         if shown.startswith("{"):
@@ -168,9 +173,7 @@ def _parse(line: bytes) -> Send | Receive | Frame | Finish:
             advice = f"Look at {near!r}. An order is one line, with double quotes and no NaN or Infinity."
         raise HostFailure(f"It wrote a line that is not JSON: {shown!r}. {advice}") from None
     except ValidationError as error:
-        problem = error.errors()[0]
-        if not problem["loc"]:
+        if not isinstance(message, dict) or message.get("do") not in ("send", "receive", "frame", "finish"):
             raise HostFailure(f"It sent {shown}, but `do` must be send, receive, frame or finish.") from None
-        key = ".".join(map(str, problem["loc"][1:]))
-        reason = "there is no such key" if problem["type"] == "extra_forbidden" else problem["msg"]
-        raise HostFailure(f"It sent {shown}, where `{key}` is wrong: {reason}.") from None
+        problem = describe(error, template="`{key}` is wrong: {reason}.", noun="key", skip=1)
+        raise HostFailure(f"It sent {shown}, where {problem}") from None

@@ -13,7 +13,8 @@ RADIUS = 14
 GRID = 16
 SPACING = 2.6
 MIN_HOME_DISTANCE = 7
-HOME_SHIPS, HOME_GROWTH = 100, 5
+HOME_SHIPS = 100
+HOME_GROWTH = 5
 
 
 def generate_map(seed: int) -> GameMap:

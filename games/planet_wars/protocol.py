@@ -45,11 +45,13 @@ class StateWriter:
 
     def states(self) -> list[str]:
         """The position as each seat sees it. Call it on every turn."""
-        world, turn = self._world, self._world.turn
+        world = self._world
+        turn = self._world.turn
         if world.owners != self._owners:
             self._owners = world.owners.copy()
             self._planets = "".join(map(list.__getitem__, self._planet_lines, world.owners))
-        lines, landings = self._fleet_lines, self._landings
+        lines = self._fleet_lines
+        landings = self._landings
         while turn in landings:
             landed = landings.index(turn)
             del lines[landed], landings[landed]

@@ -47,7 +47,8 @@ class Layout:
 
 def trip_length(a: Planet, b: Planet) -> int:
     # Not math.hypot: bots compute it this way, and the two can round to different sides of a whole number.
-    dx, dy = a.x - b.x, a.y - b.y
+    dx = a.x - b.x
+    dy = a.y - b.y
     return math.ceil(math.sqrt(dx * dx + dy * dy))
 
 
@@ -134,7 +135,8 @@ class World:
         return launched
 
     def _land(self, fleets: Iterable[Fleet]) -> None:
-        owners, ships = self.owners, self.ships
+        owners = self.owners
+        ships = self.ships
         attacks: dict[int, list[int]] = {}
         for owner, count, _, planet, _, _ in fleets:
             if owner == owners[planet]:

@@ -6,8 +6,10 @@ from typing import Any
 
 from games.interface import GameMap, InputError
 
-MIN_SIDE, MAX_SIDE = 400, 5000
-ROUNDS, MAX_ROUNDS = 10, 100
+MIN_SIDE = 400
+MAX_SIDE = 5000
+ROUNDS = 10
+MAX_ROUNDS = 100
 SIZES = ((1000, 1000), (800, 600), (600, 600), (1400, 1000))
 _SIZE = re.compile(r"(?:size\b[\s:=]*)?(\d{1,9})\s*(?:[x×*,;\s]|by)\s*(\d{1,9})")
 _SETTING = re.compile(r"(?:robocode\.battle(?:field)?\.)?(?:num)?(width|height|rounds)\b[\s:=,;]*(\d{1,9})")

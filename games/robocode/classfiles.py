@@ -5,8 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 MAGIC = b"\xca\xfe\xba\xbe"
-PUBLIC, ABSTRACT = 0x0001, 0x0400
-_TEXT, _CLASS, _LONG, _DOUBLE = 1, 7, 5, 6
+PUBLIC = 0x0001
+ABSTRACT = 0x0400
+_TEXT = 1
+_CLASS = 7
+_LONG = 5
+_DOUBLE = 6
 _CONSTANT_SIZES = {
     3: 4,
     4: 4,
@@ -43,7 +47,9 @@ def read_class(content: bytes) -> JavaClass | None:
     texts: dict[int, bytes] = {}
     classes: dict[int, int] = {}
     try:
-        (count,), at, index = struct.unpack_from(">H", content, 8), 10, 1
+        (count,) = struct.unpack_from(">H", content, 8)
+        at = 10
+        index = 1
         while index < count:
             tag, first = struct.unpack_from(">BH", content, at)
             if tag == _TEXT:

@@ -8,7 +8,8 @@ from games.robocode import battle, battlefields, uploads
 from games.robocode.installation import ADVICE, find_installation
 
 HERE = Path(__file__).parent
-MELEE, MAX_SEATS = 10, 50
+MELEE = 10
+MAX_SEATS = 50
 HOUSE = {
     "corners": "Runs to the quietest corner, darts about in it, and shoots head-on or with a circular lead.",
     "antigravity": "Is pushed away by robots and walls, and aims by matching its target's past movement.",

@@ -12,7 +12,8 @@ ADVICE = (
     "Install it with `sudo apt install robocode default-jdk-headless`, "
     "or set RINGSIDE_ROBOCODE to a folder that holds Robocode's libs/robocode.jar."
 )
-DEBIAN_LIBRARIES, DEBIAN_ROBOTS = Path("/usr/share/java"), Path("/usr/share/games/robocode/robots")
+DEBIAN_LIBRARIES = Path("/usr/share/java")
+DEBIAN_ROBOTS = Path("/usr/share/games/robocode/robots")
 
 
 @dataclass(frozen=True)

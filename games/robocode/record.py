@@ -9,9 +9,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from games.interface import Fault, HostFailure, Match, Outcome, SeatOutcome
+from games.plurals import counted
 from games.robocode.battlefields import Battlefield
 
-SURVIVAL_POINTS, LAST_SURVIVOR_POINTS = 50, 10
+SURVIVAL_POINTS = 50
+LAST_SURVIVOR_POINTS = 10
 MB = 1024 * 1024
 ROUTINE = re.compile(r"(?m)^(={25}|Round \d+ of \d+|SYSTEM: (Bonus for|Ram bonus|.* has died$|.* wins the round).*)\n")
 """What the engine tells every robot in every round. The replay shows it better."""
@@ -44,7 +46,9 @@ class Round:
 class Record:
     def __init__(self, match: Match, battlefield: Battlefield, barred: Mapping[int, tuple[Fault, str]]) -> None:
         self.finished = self.out_of_memory = False
-        self._match, self._field, self._count = match, battlefield, len(match.guests)
+        self._match = match
+        self._field = battlefield
+        self._count = len(match.guests)
         self._absent = dict(barred)
         self._misdeeds: dict[int, tuple[str, int]] = {}
         self._thrown: dict[tuple[int, int], str] = {}
@@ -89,7 +93,9 @@ class Record:
             case ["memory"]:
                 self.out_of_memory = True
             case ["end", scores, cut_short]:
-                self._scores, self._cut_short, self.finished = scores, cut_short, True
+                self._scores = scores
+                self._cut_short = cut_short
+                self.finished = True
 
     def _note_fault(self, seat: int, kind: str) -> None:
         number = max(len(self._rounds), 1)
@@ -107,7 +113,8 @@ class Record:
 
     def memory_hog(self) -> int:
         """All robots share one heap, so one is blamed only if the others together cannot have filled much of it."""
-        heap, hog = self._match.memory_mb * MB, self._allocated.index(max(self._allocated))
+        heap = self._match.memory_mb * MB
+        hog = self._allocated.index(max(self._allocated))
         if (
             hog in self._absent
             or self._allocated[hog] < heap / 2
@@ -117,7 +124,9 @@ class Record:
         return hog
 
     def outcome(self) -> Outcome:
-        count, frames, rounds = self._count, self._frames, self._rounds
+        count = self._count
+        frames = self._frames
+        rounds = self._rounds
         places = [[each.place(seat, count) for each in rounds if each.decided is not None] for seat in range(count)]
         # The engine never saw the absent, so these are the points that it gives for outliving a robot.
         walkover = [SURVIVAL_POINTS * len(each) + LAST_SURVIVOR_POINTS * each.count(1) for each in places]
@@ -149,11 +158,12 @@ class Record:
 
     def _ending(self, seats: list[SeatOutcome]) -> str:
         best = [seat for seat, result in enumerate(seats) if result.rank == 1]
-        first, names = seats[best[0]], [f"{{{seat}}}" for seat in best]
+        first = seats[best[0]]
+        names = [f"{{{seat}}}" for seat in best]
         if len(best) > 1:
             sentences = [f"{', '.join(names[:-1])} and {names[-1]} drew with {first.score:,} points each."]
         else:
-            rounds = f"{list(first.places).count(1)} of {len(first.places)} round{'s' * (len(first.places) != 1)}"
+            rounds = f"{list(first.places).count(1)} of {counted(len(first.places), 'round')}"
             survival = f", and was the last standing in {rounds}" if first.places else ""
             sentences = [f"{names[0]} won with {first.score:,} points{survival}."]
         if self._cut_short:

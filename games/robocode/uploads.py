@@ -29,13 +29,16 @@ _NAME = r"[^\W\d]\w*"
 def build(upload: Mapping[str, bytes], filename: str, machine: Machine) -> Built:
     repairs: list[str] = []
     settings = _settings(upload)
-    files, packaged = dict(upload), False
+    files = dict(upload)
+    packaged = False
     if "sample" in settings:
-        files, packaged = _sample(settings["sample"]), True
+        files = _sample(settings["sample"])
+        packaged = True
     elif jars := _jars(upload):
         if len(jars) > 1:
             raise InputError(f"{filename} holds {len(jars)} jars: {', '.join(jars[:8])}. Upload one robot at a time.")
-        files, packaged = dict(machine.unpack(upload[jars[0]], jars[0])), True
+        files = dict(machine.unpack(upload[jars[0]], jars[0]))
+        packaged = True
     if teams := _ending(files, ".team"):
         repairs.append(f"Left out the team {teams[0]}: battles here are of single robots.")
     if _ending(files, ".java") and not (packaged and _ending(files, ".class")):
@@ -64,7 +67,7 @@ def _jars(files: Mapping[str, bytes]) -> list[str]:
 def _settings(files: Mapping[str, bytes]) -> dict[str, str]:
     paths = [path for path in files if posixpath.basename(path).lower() == "bot.toml"]
     try:
-        table = tomllib.loads(decode_text(files[min(paths, key=len)])) if paths else {}
+        table = tomllib.loads(decode_text(files[min(paths, key=len)], "bot.toml")) if paths else {}
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"bot.toml is not valid TOML: {error}.") from None
     for key, value in table.items():
@@ -85,7 +88,7 @@ def _sample(name: str) -> dict[str, bytes]:
 def _compiled(files: Mapping[str, bytes], machine: Machine, repairs: list[str]) -> dict[str, bytes]:
     sources: dict[str, bytes] = {}
     for path in _ending(files, ".java"):
-        text = decode_text(files[path]).rstrip("\x1a")
+        text = decode_text(files[path], path).rstrip("\x1a")
         if re.search(r"(?m)^\s*import\s+(static\s+)?(org\.junit|junit|org\.testng)\.", text):
             repairs.append(f"Left out the unit test {path}.")
             continue

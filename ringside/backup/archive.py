@@ -31,7 +31,10 @@ from orchestrator.models import Bot, Competition, User
 from ringside.backup import rows
 
 FORMAT = 1
-MANIFEST, DATABASE, FILES, CHECKSUM = "ringside.json", "database.sqlite3", "files/", "checksum"
+MANIFEST = "ringside.json"
+DATABASE = "database.sqlite3"
+FILES = "files/"
+CHECKSUM = "checksum"
 _STORED = re.compile(r"files(/\w[\w.-]*)+", re.ASCII)
 
 
@@ -43,13 +46,17 @@ class Contents:
 
 def write(stream: IO[bytes], compress: bool) -> Contents:
     """The database first: a file is stored before any row names it, so the copy then lacks none."""
-    made_at, files, checksum = f"{timezone.now():%Y-%m-%d %H:%M} UTC", 0, hashlib.sha256()
+    made_at = f"{timezone.now():%Y-%m-%d %H:%M} UTC"
+    files = 0
+    checksum = hashlib.sha256()
     with tarfile.open(fileobj=stream, mode="w|gz" if compress else "w|") as tar:
 
         def add(name: str, content: IO[bytes]) -> None:
             checksum.update(_line(name, content))
             member = tarfile.TarInfo(name)
-            member.size, member.mode, member.mtime = content.tell(), 0o600, int(time.time())
+            member.size = content.tell()
+            member.mode = 0o600
+            member.mtime = int(time.time())
             content.seek(0)
             tar.addfile(member, content)
 
@@ -96,7 +103,9 @@ def restore(stream: IO[bytes], label: str) -> Contents:
 
 def _check(stream: IO[bytes], label: str, database: Path) -> Contents:
     """Read all of it, and unpack the database."""
-    checksum, made_at, files = hashlib.sha256(), "", 0
+    checksum = hashlib.sha256()
+    made_at = ""
+    files = 0
     for name, content in _members(stream):
         if not made_at and name == MANIFEST:
             manifest = json.loads(text := content.read(4096))

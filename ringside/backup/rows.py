@@ -79,7 +79,8 @@ def _copy(models: Iterable[type[Model]], source: str, target: str) -> None:
     quote = into.ops.quote_name
     with transaction.atomic(using=target), into.cursor() as cursor:
         for model in models:
-            table, fields = quote(model._meta.db_table), model._meta.local_concrete_fields
+            table = quote(model._meta.db_table)
+            fields = model._meta.local_concrete_fields
             columns = ", ".join(quote(str(field.column)) for field in fields)
             # Not bulk_create, which would stamp auto_now fields afresh.
             insert = f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"

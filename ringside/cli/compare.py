@@ -70,7 +70,8 @@ def command(
     from workers.logs import printable
     from workers.sandbox.cores import core_count
 
-    rules, bounds = find_game(game), sprt.Bounds(elo0, elo1)
+    rules = find_game(game)
+    bounds = sprt.Bounds(elo0, elo1)
     if len(old) > 1 and not test_bed:
         raise InputError(f"Name one bot to compare with, or add --test-bed to play against all {len(old)}.")
     seats = seats or max(rules.min_seats, 2)
@@ -79,23 +80,24 @@ def command(
     uploads = [local.read_bot(bot, rules) for bot in typed]
     if losses:
         _make_folder(losses)
-    workshop = local_build_host(sandbox=not no_sandbox)
-    candidate, *opponents = [local.build_bot(workshop, upload) for upload in uploads]
+    build_host = local_build_host(sandbox=not no_sandbox)
+    candidate, *opponents = [local.build_bot(build_host, upload) for upload in uploads]
 
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     limits = Limits(max_turns=max_turns, turn_seconds=turn_seconds, memory_mb=memory_mb)
-    terms = game_pool.CompareSettings(game, candidate, seats, seed, limits, not no_sandbox, learning)
+    settings = game_pool.CompareSettings(game, candidate, seats, seed, limits, not no_sandbox, learning)
     games = (max_games or (TEST_BED_GAMES if test_bed else MAX_GAMES)) // 2 * 2
     ours, *theirs = _labels([upload.name for upload in uploads], typed)
-    keeping = LossFiles(rules, pages=2 if test_bed else 5, folder=losses)
-    cards = [Scorecard(ours, name, keeping, sprt.Evidence(bounds)) for name in theirs]
-    slots, status = min(slots or core_count(), games * len(cards)), 0
+    loss_files = LossFiles(rules, pages=2 if test_bed else 5, folder=losses)
+    cards = [Scorecard(ours, name, loss_files, sprt.Evidence(bounds)) for name in theirs]
+    slots = min(slots or core_count(), games * len(cards))
+    status = 0
     typer.echo(printable(f"Playing {ours} against {', '.join(theirs)}: {slots} at a time, seed {seed}."), err=True)
     try:
         if test_bed:
-            comparisons.run_test_bed(terms, opponents, cards, games, slots)
+            comparisons.run_test_bed(settings, opponents, cards, games, slots)
         else:
-            comparisons.run_strength_test(terms, opponents[0], cards[0], games, slots)
+            comparisons.run_strength_test(settings, opponents[0], cards[0], games, slots)
     except KeyboardInterrupt:
         status = 1
     if json:

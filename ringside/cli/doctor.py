@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from games.errors import HostFailure
+from games.plurals import counted
 from ringside.cli.options import Json, print_json
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def command(json: Json = False) -> None:
     if json:
         print_json({"ok": not problems, "findings": [asdict(finding) for finding in findings]})
     else:
-        typer.echo(f"\n{problems} problem{'s' * (problems > 1)} to fix." if problems else "\nThis machine is ready.")
+        typer.echo(f"\n{counted(problems, 'problem')} to fix." if problems else "\nThis machine is ready.")
     raise typer.Exit(1 if problems else 0)
 
 

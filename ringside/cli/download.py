@@ -8,6 +8,7 @@ import typer
 
 from games.errors import InputError
 from games.names import handle_for
+from games.plurals import counted
 from ringside.cli.options import Json, print_json
 from ringside.remote.options import SiteAddress
 
@@ -34,7 +35,8 @@ def replay(
     if "://" in match:
         if not (named := re.match(r"/(?:m|api/v1/matches)/([^/]+)", urlsplit(match).path)):
             raise InputError(f"{match!r} is not the address of a match. It should look like https://SITE/m/ID/.")
-        remote, match = client.connect(match), named[1]
+        remote = client.connect(match)
+        match = named[1]
     else:
         remote = client.connect(site)
     try:
@@ -65,11 +67,13 @@ def replays(
         raise InputError("--losses needs --bot, to say whose.")
     remote = client.connect(site)
     event = client.competition_on(remote, competition)
-    slug, bot_id = event["slug"], downloads.entrant_named(remote, event, bot) if bot else ""
+    slug = event["slug"]
+    bot_id = downloads.entrant_named(remote, event, bot) if bot else ""
     to = to or Path(f"{handle_for(slug)}-replays")
     saved, removed = downloads.mirror_replays(remote, slug, to, downloads.Wanted(bot_id, losses))
-    text = f"Saved {saved:,} new replay{'s' * (saved != 1)} in {to}."
-    text += f" Removed {removed:,} whose results were taken back." * bool(removed)
+    text = f"Saved {counted(saved, 'new replay')} in {to}."
+    if removed:
+        text += f" Removed {removed:,} whose results were taken back."
     _report(json, {"folder": str(to), "saved": saved, "removed": removed}, text)
 
 
@@ -101,7 +105,7 @@ def learning(
     folder = to / handle_for(found["name"])
     files = downloads.save_learning(remote, found["id"], place, folder, force)
     what = "round {round} of {competition}, stage {stage}".format(**place) if place else "its starting data"
-    text = f"Saved {files:,} file{'s' * (files != 1)} in {folder}, from {what}."
+    text = f"Saved {counted(files, 'file')} in {folder}, from {what}."
     _report(json, {"folder": str(folder), "files": files, **place}, text)
 
 

@@ -53,7 +53,8 @@ def command(
 
 def _write(files: Iterable[tuple[str, bytes]], folder: Path, matches: int) -> int:
     """The folder appears whole or not at all."""
-    partial, written = folder.with_name(f".{folder.name}.{token_hex(4)}"), 0
+    partial = folder.with_name(f".{folder.name}.{token_hex(4)}")
+    written = 0
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     try:

@@ -8,6 +8,7 @@ import typer
 
 from games.errors import InputError, MissingEngine
 from games.interface import Game
+from games.plurals import counted
 from games.registry import find_game, installed_games
 from ringside.cli.options import Json, print_json
 
@@ -38,9 +39,11 @@ _LISTS = ("maps", "starters", "house_bots")
 
 def _described(game: Game) -> dict[str, Any]:
     try:
-        engine, problem = game.engine.version() if game.engine else None, None
+        engine = game.engine.version() if game.engine else None
+        problem = None
     except MissingEngine as missing:
-        engine, problem = None, str(missing)
+        engine = None
+        problem = str(missing)
     return {
         **{key: getattr(game, key) for key in ("slug", "title", "summary", "min_seats", "max_seats")},
         "maps": [each.name for each in game.maps()],
@@ -61,7 +64,8 @@ def check(
     from ringside.local.game_checks import check_game
     from workers.logs import printable
 
-    found, findings = find_game(game), []
+    found = find_game(game)
+    findings = []
     for finding in check_game(local_build_host(), found):
         findings.append(finding)
         typer.echo(printable(f"{finding.level:8} {finding.text}".replace("\n", "\n" + " " * 9)), err=json)
@@ -69,5 +73,5 @@ def check(
     if json:
         print_json({"game": found.slug, "ok": not problems, "findings": list(map(asdict, findings))})
     if problems:
-        raise InputError(f"{found.title} has {problems} problem{'s' * (problems > 1)}.")
+        raise InputError(f"{found.title} has {counted(problems, 'problem')}.")
     typer.echo(f"{found.title} is ready to host.", err=json)

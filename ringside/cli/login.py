@@ -25,17 +25,19 @@ def command(
     from ringside.remote.client import Site
     from workers.logs import printable
 
-    address, logins = credentials.site_address(site), credentials.load()
+    address = credentials.site_address(site)
+    logins = credentials.load()
     if address.startswith("http:") and urlsplit(address).hostname not in credentials.LOOPBACK:
         typer.echo("This site does not use https, so anyone on the way there can read the token.", err=True)
     if sys.stdin.isatty():
         typer.echo(f"Make a token at {address}/accounts/tokens/ and paste it here.", err=True)
         token = typer.prompt("Token", hide_input=True, err=True)
     else:
-        token = decode_text(sys.stdin.buffer.read(4096))
+        token = decode_text(sys.stdin.buffer.read(4096), "The token")
     if not (token := credentials.checked(token)):
         raise InputError(f"No token was given. Make one at {address}/accounts/tokens/.")
     username = Site(address, token).get("me")["username"]
-    logins.current, logins.tokens[address] = address, token
+    logins.current = address
+    logins.tokens[address] = token
     credentials.save(logins)
     typer.echo(printable(f"Logged in to {address} as {username}. The token is in {credentials.file()}."))

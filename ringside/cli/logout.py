@@ -15,7 +15,7 @@ def command(site: SiteAddress = None) -> None:
 
     logins = credentials.load()
     if not (site or logins.current):
-        others = f" Name one with --site: {', '.join(logins.tokens)}." * bool(logins.tokens)
+        others = f" Name one with --site: {', '.join(logins.tokens)}." if logins.tokens else ""
         raise InputError(f"There is no current login.{others}")
     address = credentials.site_address(site)
     if logins.tokens.pop(address, None) is None:

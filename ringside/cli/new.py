@@ -57,10 +57,12 @@ def _new_bot(name: str, folder: Path, language: str | None, house: str | None) -
         if language or not (bot := game.house_bots.get(house.lower().removeprefix("house:"))):
             known = ", ".join(game.house_bots) or "none"
             raise InputError(f"Give --house one of {game.title}'s house bots, and no --language. It has: {known}.")
-        files, kind = files_in(bot.folders), f"copy of {house}"
+        files = files_in(bot.folders)
+        kind = f"copy of {house}"
     else:
         language = _language(game, language)
-        files, kind = files_in(game.starters[language]), f"{language} starter"
+        files = files_in(game.starters[language])
+        kind = f"{language} starter"
     _write(folder, files)
     rival = f"house:{game.trial_opponent}" if game.trial_opponent else str(folder)
     typer.echo(f"Made a {kind} for {game.title} in {folder}. Try it:")

@@ -72,12 +72,12 @@ def command(
     if replay and (replay.is_dir() or not replay.absolute().parent.is_dir()):
         raise InputError(f"The replay cannot be saved as {replay}. Name a file in a folder that exists.")
     folders = local.learning_folders(learning, [upload.name for upload in uploads]) if learning else []
-    workshop = local_build_host(sandbox=not no_sandbox)
-    built = [local.build_bot(workshop, upload) for upload in uploads]
+    build_host = local_build_host(sandbox=not no_sandbox)
+    built = [local.build_bot(build_host, upload) for upload in uploads]
     for bot in built:
         for remark in (*bot.repairs, *bot.warnings):
             _say(f"{bot.name}: {remark}", err=True)
-    played = local.play_bots(workshop, rules, built, game_map, seed, limits, folders, round_)
+    played = local.play_bots(build_host, rules, built, game_map, seed, limits, folders, round_)
     names = [bot.name for bot in built]
     for name, seat in zip(names, played.report.seats, strict=True):
         if seat.write_problem:
@@ -98,7 +98,8 @@ def choose_map(game: Game, wanted: str | None, seed: int) -> GameMap:
     path = Path(wanted).expanduser()
     if game.generate_map and wanted.lower() == "generated" and not path.is_file():
         return game.generate_map(seed)
-    if not path.exists() and (named := [each for each in own if each.name.lower() == wanted.lower()]):
+    named = [each for each in own if each.name.lower() == wanted.lower()]
+    if not path.exists() and named:
         return named[0]
     try:
         with path.open("rb") as file:
@@ -108,8 +109,9 @@ def choose_map(game: Game, wanted: str | None, seed: int) -> GameMap:
         raise InputError(f"The map {wanted} cannot be read: {error.strerror}. The game's own are: {names}.") from None
     if len(content) > MAX_MAP_BYTES:
         raise InputError(f"The map {wanted} is over the limit of 1 MB.")
+    text = decode_text(content, f"The map {wanted}")
     try:
-        return GameMap(path.stem, game.check_map(decode_text(content)))
+        return GameMap(path.stem, game.check_map(text))
     except InputError as error:
         raise InputError(f"{wanted}: {error}") from None
 
@@ -147,7 +149,7 @@ def _tell(report: "MatchReport", names: Sequence[str], commands: Sequence[str]) 
         if seat.fault:
             _say(f"{name} ran as: {ran}", err=True)
         if lines := seat.log.splitlines():
-            cut = f", last {LOG_LINES} lines (--json has more)" * (len(lines) > LOG_LINES)
+            cut = f", last {LOG_LINES} lines (--json has more)" if len(lines) > LOG_LINES else ""
             _say("\n  ".join([f"{name}'s log{cut}:", *lines[-LOG_LINES:]]) + "\n", err=True)
     width = max(map(len, ["Bot", *names]))
     _say(f"Rank  {'Bot':{width}}  {'Score':>8}  Slowest turn  Fault")

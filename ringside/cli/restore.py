@@ -36,7 +36,8 @@ def command(
         folder = data_folder.create(choose_data(data))
         held.enter_context(claim_folder(folder))
         if not stream.seekable():
-            pipe, stream = stream, held.enter_context(tempfile.TemporaryFile(dir=folder))
+            pipe = stream
+            stream = held.enter_context(tempfile.TemporaryFile(dir=folder))
             shutil.copyfileobj(pipe, stream)
         start_django(data)
         from django.db import DatabaseError

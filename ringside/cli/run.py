@@ -63,7 +63,8 @@ def command(
         planned = plan.read_plan(file)
         if planned.game.engine and not is_deployed():
             planned.game.engine.version()
-        slug, verb = planned.slug, "Playing" if storing.store(planned) else "Resuming"
+        slug = planned.slug
+        verb = "Playing" if storing.store(planned) else "Resuming"
         del planned  # It holds every bot's files.
         if (competition := header(SYSTEM, slug)).state != "finished":
             retry_failed(SYSTEM, slug)

@@ -19,7 +19,8 @@ FILE = Path(__file__).with_name("demo.toml")
 @transaction.atomic
 def start_demo() -> str:
     """Resume the last demo, or begin the next if it has finished. Returns its slug."""
-    document, known = parse(FILE.read_text(), FILE.name), slugs(SYSTEM)
+    document = parse(FILE.read_text(), FILE.name)
+    known = slugs(SYSTEM)
     suffixes = ("" if number == 1 else f"-{number}" for number in count(1))
     suffix = next(
         suffix

@@ -1,6 +1,5 @@
 """The text of a competition file, checked against its keys."""
 
-import difflib
 import re
 import tomllib
 from pathlib import Path
@@ -11,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from games.errors import InputError
 from games.text import decode_text
+from games.validation import Place, describe
 from orchestrator.commands.setup import MAX_GENERATED
 from orchestrator.commands.stages import StageSettings
 from workers.contract import MB, Limits
@@ -67,7 +67,7 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(content) > MB:
         raise InputError(f"{path} is larger than the limit of 1 MB.")
-    return decode_text(content)
+    return decode_text(content, str(path))
 
 
 def parse(text: str, source: str) -> Document:
@@ -80,7 +80,7 @@ def parse(text: str, source: str) -> Document:
     try:
         return Document.model_validate(table)
     except ValidationError as error:
-        raise InputError("\n".join(f"{source}: {_explain(problem)}" for problem in error.errors())) from None
+        raise InputError(describe(error, locate=_locate, prefix=f"{source}: ")) from None
 
 
 def _loads(text: str) -> dict[str, Any]:
@@ -119,29 +119,24 @@ def _toml_hint(text: str, message: str) -> str:
     return f"\n  {line}"
 
 
-def _explain(problem: ErrorDetails) -> str:
+def _locate(problem: ErrorDetails) -> Place:
+    model: type[BaseModel]
     match problem["loc"]:
         case ("stages", int(index), *rest):
-            where, keys = f" in stage {index + 1}", list(StageSettings.model_fields)
+            table = f"stage {index + 1}"
+            model = StageSettings
         case ("bots", int(index), *rest):
-            where, keys = f" in bot {index + 1}", list(BotTable.model_fields)
+            table = f"bot {index + 1}"
+            model = BotTable
         case ("limits", *rest) if rest:
-            where, keys = " in [limits]", list(Limits.model_fields)
+            table = "[limits]"
+            model = Limits
         case location:
-            where, keys, rest = "", list(Document.model_fields), list(location)
+            table = ""
+            model = Document
+            rest = list(location)
     key = str(rest[0]) if rest else ""
-    if problem["type"] == "missing":
-        example = ' Add, for example:\n  [[stages]]\n  format = "round-robin"\n  rounds = 10' if key == "stages" else ""
-        return f"`{key}` is missing{where}.{example}"
-    if problem["type"] == "extra_forbidden":
-        if where and key in Document.model_fields:
-            return f"`{key}` does not belong{where}. Move it above the first line in square brackets."
-        close = difflib.get_close_matches(key, keys, n=1)
-        advice = f"Did you mean `{close[0]}`?" if close else f"The keys are: {', '.join(keys)}."
-        return f"`{key}` is not a known key{where}. {advice}"
-    if problem["type"] == "too_short":
-        return f"`{key}` is empty{where}."
-    if "datetime" in problem["type"] or problem["type"] == "timezone_aware":
-        return f"`{key}`{where} needs a date, a time and an offset from UTC, such as 2030-04-01T18:00:00+02:00."
-    rule = problem["msg"].removeprefix("Value error, ").replace("Input should", "It should").rstrip(".")
-    return f"`{key}`{where} cannot be {problem['input']!r:.80}. {rule}." if key else f"{where.strip()}: {rule}."
+    message = ""
+    if key == "stages" and problem["type"] == "missing":
+        message = '`stages` is missing. Add, for example:\n  [[stages]]\n  format = "round-robin"\n  rounds = 10'
+    return Place(key, table, model.model_fields, Document.model_fields, message)

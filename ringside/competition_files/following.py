@@ -16,7 +16,8 @@ from orchestrator.reads import competitions, from_file
 from orchestrator.reads.progress import progress
 
 PAUSE = 0.4
-LONG_PAUSE, LONG_WAIT = 1.0, timedelta(seconds=3)
+LONG_PAUSE = 1.0
+LONG_WAIT = timedelta(seconds=3)
 """Looking takes CPU from the matches, so it is done less often while the end is still some way off."""
 PLAIN_SECONDS = 10
 """Where there is no terminal for a bar, a line is printed this often."""
@@ -40,7 +41,12 @@ class _Display:
         self.bar.update(self.bar.task_ids[-1], completed=done, total=total, note=note)
         if self.bar.disable and time.monotonic() - self.printed_at > PLAIN_SECONDS:
             self.printed_at = time.monotonic()
-            self.bar.console.out(f"{label}: {done}{f' of {total}' if total else ''}{f', {note}' if note else ''}")
+            line = f"{label}: {done}"
+            if total:
+                line += f" of {total}"
+            if note:
+                line += f", {note}"
+            self.bar.console.out(line)
 
     def notify(self, notices: list[str]) -> None:
         """Each is printed once for as long as it holds."""
@@ -57,7 +63,9 @@ def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
     with Progress(
         *columns, console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
     ) as bar:
-        display, moving_at, built = _Display(bar), time.monotonic(), False
+        display = _Display(bar)
+        moving_at = time.monotonic()
+        built = False
         due: datetime | None = None
         while (scope := competitions.scope_of(SYSTEM, slug)).competition.state != "finished":
             tend()
@@ -65,7 +73,8 @@ def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
             paused = ["It is paused on the site."] if scope.competition.paused else []
             early = [f"The next stage starts at {due.astimezone():%Y-%m-%d %H:%M:%S %Z}."] if due else []
             display.notify([f"Waiting: {reason}" for reason in (*paused, *early, *trouble.waiting_for)])
-            due, pause = None, PAUSE
+            due = None
+            pause = PAUSE
             if not built:
                 built = _check_builds(slug, display, skip_broken)
             elif scope.competition.state in ("upcoming", "between"):

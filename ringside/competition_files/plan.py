@@ -120,7 +120,9 @@ def _starting_data(written: str, base: Path, limits: Limits) -> list[tuple[str, 
 def _maps(written: str, game: Game, base: Path) -> list[GameMap]:
     """Files, or else the game's own map of that name."""
     own = [one for one in game.maps() if one.name.casefold() == written.casefold()]
-    return own if own and not (base / written).exists() else [_map(path, game) for path in _paths(written, base, "map")]
+    if own and not (base / written).exists():
+        return own
+    return [_map(path, game) for path in _paths(written, base, "map")]
 
 
 def _map(path: Path, game: Game) -> GameMap:
@@ -153,4 +155,5 @@ def _is_wanted(name: str) -> bool:
 
 def _natural_order(name: str) -> tuple[list[int | str], str]:
     """map2 before map10."""
-    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())], name
+    parts = re.split(r"(\d+)", name.casefold())
+    return [int(part) if part.isdecimal() else part for part in parts], name

@@ -9,6 +9,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from games.errors import InputError
+from games.plurals import counted
 from orchestrator.access import SYSTEM
 from orchestrator.errors import NotFound
 from orchestrator.reads.competitions import scope_of
@@ -32,7 +33,8 @@ def results_of(slug: str, stage: int | None = None) -> dict[str, Any]:
             raise InputError(f"{slug} has no stage {stage or 'yet'}.") from None
         others = f"It has: {', '.join(known)}." if known else "It has none: is --data right?"
         raise InputError(f"The data folder has no competition {slug!r}. {others}") from None
-    table, by_share = standings(scope), goes_by_share(scope)
+    table = standings(scope)
+    by_share = goes_by_share(scope)
     return {
         "competition": slug,
         "name": scope.competition.name,
@@ -62,7 +64,9 @@ def print_table(results: dict[str, Any]) -> None:
     for row in rows:
         cells = ("" if row[key] is None else format(row[key], FORMATS.get(key, ",")) for key in shown)
         table.add_row(str(row["rank"] or "-"), Text(row["bot"]), *cells)
-    console, matches = Console(highlight=False), results["matches"]
-    played = f"{matches:,} match{'es' * (matches != 1)}{'' if results['state'] == 'finished' else ' so far'}"
+    console = Console(highlight=False)
+    played = counted(results["matches"], "match", "matches")
+    if results["state"] != "finished":
+        played += " so far"
     console.print(Text(f"{results['name']}: {results['stage']}", "bold"), f"({played})")
     console.print(table)

@@ -13,6 +13,7 @@ from games import bundles
 from games.errors import HostFailure, InputError
 from games.interface import Fault, Game, GameMap
 from games.machine import Job
+from games.plurals import counted
 from games.registry import is_packaged
 from games.replays import fill_names, read_replay
 from games.text import decode_text
@@ -73,10 +74,10 @@ class Finding:
     text: str
 
 
-def check_game(workshop: BuildHost, game: Game) -> Iterator[Finding]:
+def check_game(build_host: BuildHost, game: Game) -> Iterator[Finding]:
     """Raises MissingEngine."""
     if game.engine:
-        yield Finding("ok", f"The engine is {engine_version(workshop, game.engine)}.")
+        yield Finding("ok", f"The engine is {engine_version(build_host, game.engine)}.")
     if game.folder and (mistakes := list(_check_manifest(game))):
         yield from mistakes
         return
@@ -84,7 +85,7 @@ def check_game(workshop: BuildHost, game: Game) -> Iterator[Finding]:
         yield Finding("note", "There is no rules.md, so the site cannot tell contestants how to play.")
     if not game.starters:
         yield Finding("note", "There are no starters. Contestants begin sooner with one in starters/LANGUAGE/.")
-    bots = yield from _build_bots(workshop, game)
+    bots = yield from _build_bots(build_host, game)
     maps = list(game.maps())
     if not bots or not maps:
         yield Finding("problem", "A match needs a map and a working bot. Add one in house/NAME/ or starters/LANGUAGE/.")
@@ -93,12 +94,16 @@ def check_game(workshop: BuildHost, game: Game) -> Iterator[Finding]:
         yield Finding("note", f"Only the first {MAX_MAPS} of the {len(maps)} maps are played.")
 
     # Every map, every bot, and both the fewest and the most seats get a match.
-    maps, lineup, unplayed, replay = maps[:MAX_MAPS], cycle(bots), len(bots), None
+    maps = maps[:MAX_MAPS]
+    lineup = cycle(bots)
+    unplayed = len(bots)
+    replay = None
     for number, (game_map, count) in enumerate(zip(cycle(maps), cycle([game.max_seats, game.min_seats]))):
         if number >= max(len(maps), len({game.max_seats, game.min_seats})) and unplayed <= 0:
             break
-        seated, unplayed = list(islice(lineup, count)), unplayed - count
-        played = yield from _play(workshop, game, seated, game_map, f"With {count} seats on {game_map.name}")
+        seated = list(islice(lineup, count))
+        unplayed = unplayed - count
+        played = yield from _play(build_host, game, seated, game_map, f"With {count} seats on {game_map.name}")
         if played is None and replay is None:
             return
         if played:
@@ -108,9 +113,9 @@ def check_game(workshop: BuildHost, game: Game) -> Iterator[Finding]:
                 yield Finding("note", ALL_LATE)
                 return
     if not game.engine:
-        yield from _try_broken_bots(workshop, game, bots[0], maps[0])
+        yield from _try_broken_bots(build_host, game, bots[0], maps[0])
     if replay:
-        yield from _try_viewer(workshop, game, replay)
+        yield from _try_viewer(build_host, game, replay)
 
 
 def _check_manifest(game: Game) -> Iterator[Finding]:
@@ -123,12 +128,12 @@ def _check_manifest(game: Game) -> Iterator[Finding]:
         )
 
 
-def _build_bots(workshop: BuildHost, game: Game) -> Generator[Finding, None, list[LocalBot]]:
+def _build_bots(build_host: BuildHost, game: Game) -> Generator[Finding, None, list[LocalBot]]:
     sources = {f"house:{name}": bot.folders for name, bot in game.house_bots.items()}
     sources |= {f"the {language} starter": folders for language, folders in game.starters.items()}
     bots = []
     for name, folders in sources.items():
-        report = build_for(workshop, game.engine, bundles.pack(bundles.files_in(folders)), name, Limits())
+        report = build_for(build_host, game.engine, bundles.pack(bundles.files_in(folders)), name, Limits())
         if report.program:
             bots.append(LocalBot(name, report.program))
         elif report.status == "needs-language":
@@ -141,10 +146,10 @@ def _build_bots(workshop: BuildHost, game: Game) -> Generator[Finding, None, lis
 
 
 def _play(
-    workshop: BuildHost, game: Game, bots: Sequence[LocalBot], game_map: GameMap, when: str
+    build_host: BuildHost, game: Game, bots: Sequence[LocalBot], game_map: GameMap, when: str
 ) -> Generator[Finding, None, Played | None]:
     try:
-        return play_bots(workshop, game, bots, game_map, seed=1)
+        return play_bots(build_host, game, bots, game_map, seed=1)
     except (HostFailure, InputError) as failure:
         yield Finding("problem", f"{when}: {failure}")
     except Exception as error:  # A game in Python runs in this process.
@@ -153,7 +158,8 @@ def _play(
 
 
 def _judge_fair_match(played: Played, bots: Sequence[LocalBot], game_map: GameMap) -> Iterator[Finding]:
-    report, replay = played.report, read_replay(played.files[played.report.replay])
+    report = played.report
+    replay = read_replay(played.files[played.report.replay])
     faults = {bot.name: seat for bot, seat in zip(bots, report.seats, strict=True) if seat.fault}
     for name, seat in faults.items():
         yield Finding("problem", f"On {game_map.name}, {name} {seat.detail}.\n{seat.log[-800:]}".strip())
@@ -164,19 +170,19 @@ def _judge_fair_match(played: Played, bots: Sequence[LocalBot], game_map: GameMa
         if len(curves) != len(bots) or any(len(curve) != frames for curve in curves):
             yield Finding("problem", f"The graph {label} needs {len(bots)} curves of {frames} values, one a frame.")
     if not faults:
-        turns = f"{report.turns:,} turn{'s' * (report.turns != 1)}"
+        turns = counted(report.turns, "turn")
         ending = fill_names(report.ending, [bot.name for bot in bots])
         yield Finding("ok", f"Played {game_map.name} with {len(bots)} seats, in {turns}: {ending}")
 
 
-def _try_broken_bots(workshop: BuildHost, game: Game, sound: LocalBot, game_map: GameMap) -> Iterator[Finding]:
+def _try_broken_bots(build_host: BuildHost, game: Game, sound: LocalBot, game_map: GameMap) -> Iterator[Finding]:
     for how, script in BROKEN_BOTS.items():
-        program = build_for(workshop, None, f"#!/bin/sh\n{script}\n".encode(), "run.sh", Limits()).program
+        program = build_for(build_host, None, f"#!/bin/sh\n{script}\n".encode(), "run.sh", Limits()).program
         if program is None:
             yield Finding("note", "Could not try broken bots, which need the language run.sh.")
             return
         seated = [LocalBot("broken", program), *[sound] * (game.min_seats - 1)]
-        if played := (yield from _play(workshop, game, seated, game_map, f"With a bot that {how}")):
+        if played := (yield from _play(build_host, game, seated, game_map, f"With a bot that {how}")):
             broken, *others = played.report.seats
             if broken.fault and any(broken.rank < other.rank and not other.fault for other in others):
                 yield Finding("problem", f"A bot that {how} was ranked above one that played properly.")
@@ -186,20 +192,24 @@ def _try_broken_bots(workshop: BuildHost, game: Game, sound: LocalBot, game_map:
                 yield Finding("ok", f"A bot that {how} gets the fault {broken.fault} and rank {broken.rank}.")
 
 
-def _try_viewer(workshop: BuildHost, game: Game, replay: dict[str, Any]) -> Iterator[Finding]:
+def _try_viewer(build_host: BuildHost, game: Game, replay: dict[str, Any]) -> Iterator[Finding]:
     if not game.viewer:
         yield Finding("note", "There is no viewer.js, so frames play back as text.")
         return
-    source = decode_text(game.viewer.read_bytes())
+    try:
+        source = decode_text(game.viewer.read_bytes(), game.viewer.name)
+    except InputError as error:
+        yield Finding("problem", str(error))
+        return
     if re.search(r"""(?m)^\s*import\b[^(]""", source) or not re.search(r"\bexport\b[^;]*?\bdraw\b", source):
         yield Finding("problem", "viewer.js must be one module, with no imports, that exports `draw(context, view)`.")
         return
     files = {"try.mjs": TRY_VIEWER, "viewer.mjs": source.encode(), "replay.json": orjson.dumps(replay)}
     try:
-        workshop.toolchain("javascript")
+        build_host.toolchain("javascript")
         with ExitStack() as held:
             job = Job("javascript", ["node", "try.mjs"], files)
-            process = GameMachine(workshop, Limits(), held, lambda: None).start(job)
+            process = GameMachine(build_host, Limits(), held, lambda: None).start(job)
             lines = [line.decode(errors="replace") for line in iter(lambda: process.read(60), None)]
             verdict = lines[-1] if lines else process.post_mortem()
     except MissingToolchain:

@@ -49,7 +49,9 @@ def save_replay(site: Site, match_id: str, folder: Path) -> Path:
 def mirror_replays(site: Site, slug: str, folder: Path, wanted: Wanted) -> tuple[int, int]:
     """Follow the results feed from where the last run stopped. Returns how many were saved, and how many removed."""
     subject = {"site": site.address, "competition": slug, **vars(wanted)}
-    cursor, saved, removed = _bookmark(folder, subject), 0, 0
+    cursor = _bookmark(folder, subject)
+    saved = 0
+    removed = 0
     while True:
         page = site.get("competitions", slug, "results", cursor=cursor, limit=BATCH)
         for result in page["items"]:
@@ -75,7 +77,8 @@ def learning_place(
             None,
             history["stage"],
         ):
-            first, latest = history["rounds"][0], history["rounds"][-1]
+            first = history["rounds"][0]
+            latest = history["rounds"][-1]
             if number and not first <= number <= latest:
                 raise InputError(f"Its learning data there goes from round {first} to round {latest}.")
             return {"competition": history["competition"], "stage": history["stage"], "round": number or latest}

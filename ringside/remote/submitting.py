@@ -16,7 +16,9 @@ STEPS = {"queued": "Waiting for a worker.", "building": "Building.", "trying": "
 
 def follow(site: Site, bot_id: str, number: int, seconds: float, say: Callable[[str], None]) -> dict[str, Any]:
     """Tell each step and each line of the build's log as it comes. Returns the version once it has settled."""
-    deadline, told, lines = time.monotonic() + seconds, set[str](), list[str]()
+    deadline = time.monotonic() + seconds
+    told = set[str]()
+    lines = list[str]()
     while True:
         version = site.get("bots", bot_id, "versions", number)
         state = version["state"]
@@ -28,7 +30,8 @@ def follow(site: Site, bot_id: str, number: int, seconds: float, say: Callable[[
         fresh = [remark for remark in remarks if remark and remark not in told]
         for line in [*fresh, *news] if state == "building" else [*news, *fresh]:
             say(line)
-        told, lines = told | set(fresh), now
+        told = told | set(fresh)
+        lines = now
         if state not in STEPS:
             return version
         if time.monotonic() > deadline:
@@ -49,7 +52,7 @@ def trial_of(site: Site, version: dict[str, Any]) -> dict[str, Any] | None:
 
 def trial_lines(trial: dict[str, Any]) -> Iterator[str]:
     if lines := trial["log"].splitlines():
-        yield "Its log" + f", last {LOG_LINES} lines" * (len(lines) > LOG_LINES) + ":"
+        yield f"Its log, last {LOG_LINES} lines:" if len(lines) > LOG_LINES else "Its log:"
         yield from (f"  {line}" for line in lines[-LOG_LINES:])
     yield trial["ending"]
     yield f"It took {trial['mean_ms']:.1f} ms a turn, and {trial['max_ms']:.0f} ms at most. Replay: {trial['url']}"

@@ -121,7 +121,9 @@ def claimed(folder: Path, host: str, port: int) -> Iterator[Stack]:
 
 
 def _public_name(host: str) -> str:
-    return socket.gethostname() if host in _EVERYWHERE else "localhost" if host == "127.0.0.1" else host
+    if host in _EVERYWHERE:
+        return socket.gethostname()
+    return "localhost" if host == "127.0.0.1" else host
 
 
 def _url(host: str, port: int) -> str:

@@ -56,7 +56,9 @@ class Supervisor:
             if child.process.poll() is None:
                 continue
             _kill_group(child.process)
-            name, ending, now = child.service.name, _describe(child.process.returncode), time.monotonic()
+            name = child.service.name
+            ending = _describe(child.process.returncode)
+            now = time.monotonic()
             child.deaths = [*(when for when in child.deaths if now - when < DEATH_WINDOW_SECONDS), now]
             if len(child.deaths) >= MAX_DEATHS:
                 raise HostFailure(f"The {name} keeps stopping ({ending}). Its own messages are above.")

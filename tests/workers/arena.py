@@ -76,8 +76,8 @@ def special(kind, target=""):
     return member
 
 
-def built(workshop, files, name="bot"):
-    return build_bot(workshop, Upload(name, f"{name}.zip", zip_of(files)))
+def built(build_host, files, name="bot"):
+    return build_bot(build_host, Upload(name, f"{name}.zip", zip_of(files)))
 
 
 def sample(name, **data):
@@ -85,28 +85,28 @@ def sample(name, **data):
     return {"MyBot.py": BOTS[f"{name}.py"], "turns.py": BOTS["turns.py"], **data}
 
 
-def match(workshop, files, opponent=None, learning=(), **limits):
-    bots = [built(workshop, files), built(workshop, opponent or {"run.sh": IDLE_SHELL}, "opponent")]
-    return play_bots(workshop, GAME, bots, MAP, 1, Limits(**{"max_turns": 3, **limits}), learning).report
+def match(build_host, files, opponent=None, learning=(), **limits):
+    bots = [built(build_host, files), built(build_host, opponent or {"run.sh": IDLE_SHELL}, "opponent")]
+    return play_bots(build_host, GAME, bots, MAP, 1, Limits(**{"max_turns": 3, **limits}), learning).report
 
 
-def seat(workshop, files, **limits):
+def seat(build_host, files, **limits):
     """The first seat's report, from a match in which its opponent came to no harm."""
-    report = match(workshop, files, **limits)
+    report = match(build_host, files, **limits)
     assert report.seats[1].fault is None, report.seats[1]
     return report.seats[0]
 
 
-def plays(workshop, files, **limits):
+def plays(build_host, files, **limits):
     """Its log, from a match without a fault."""
-    report = seat(workshop, files, **limits)
+    report = seat(build_host, files, **limits)
     assert report.fault is None, f"{report.detail}\n{report.log}"
     return report.log
 
 
-def beside_busy_loops(workshop, seconds):
+def beside_busy_loops(build_host, seconds):
     """The loops and the match share one core."""
-    seat(workshop, sample("computes", seconds=seconds), max_turns=1)
+    seat(build_host, sample("computes", seconds=seconds), max_turns=1)
     allowed = os.sched_getaffinity(0)
     with ExitStack() as held:
         os.sched_setaffinity(0, {min(allowed)})
@@ -114,7 +114,7 @@ def beside_busy_loops(workshop, seconds):
         for _ in range(4):
             loop = ["/bin/bash", "-c", "while ((SECONDS < 60)); do :; done"]
             held.callback(held.enter_context(subprocess.Popen(loop, cwd="/")).kill)
-        return seat(workshop, sample("computes", seconds=seconds), turn_seconds=0.1, max_turns=5)
+        return seat(build_host, sample("computes", seconds=seconds), turn_seconds=0.1, max_turns=5)
 
 
 def leave_root():
@@ -133,9 +133,9 @@ def leave_root():
 
 
 @cache
-def _workshop_in(folder):
+def _build_host_in(folder):
     return BuildHost(find_host(), Cache(Path(folder)), LANGUAGES)
 
 
-def in_own_workshop(folder, function, *arguments, **options):
-    return function(_workshop_in(folder), *arguments, **options)
+def in_own_build_host(folder, function, *arguments, **options):
+    return function(_build_host_in(folder), *arguments, **options)

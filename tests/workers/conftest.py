@@ -13,7 +13,7 @@ from workers.sandbox.host import find_host
 
 
 @pytest.fixture(scope="session")
-def workshop(tmp_path_factory):
+def build_host(tmp_path_factory):
     return BuildHost(find_host(), Cache(tmp_path_factory.mktemp("cache")), arena.LANGUAGES)
 
 
@@ -27,12 +27,12 @@ def public_folder():
 
 
 @pytest.fixture(scope="session", params=["best", "ordinary-user"])
-def sandboxed(request, workshop, public_folder):
-    """`sandboxed(function, …)` calls it with a workshop: the best that we can make, or an ordinary user's."""
+def sandboxed(request, build_host, public_folder):
+    """`sandboxed(function, …)` calls it with a build host: the best that we can make, or an ordinary user's."""
     if request.param == "best":
-        yield lambda function, *arguments, **options: function(workshop, *arguments, **options)
+        yield lambda function, *arguments, **options: function(build_host, *arguments, **options)
         return
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), arena.leave_root) as user:
         yield lambda *call, **options: user.submit(
-            arena.in_own_workshop, public_folder / "cache", *call, **options
+            arena.in_own_build_host, public_folder / "cache", *call, **options
         ).result()

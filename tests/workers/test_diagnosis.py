@@ -34,11 +34,11 @@ def doctor(capsys):
     return ended.value.code, {each["subject"]: each for each in json.loads(capsys.readouterr().out)["findings"]}
 
 
-def test_the_doctor_passes_a_host_that_can_play(capsys, workshop):
+def test_the_doctor_passes_a_host_that_can_play(capsys, build_host):
     status, findings = doctor(capsys)
 
     assert status == 0, findings
-    assert findings["Sandbox"]["detail"] == workshop.host.isolation
+    assert findings["Sandbox"]["detail"] == build_host.host.isolation
     assert findings["Python"]["detail"].startswith("Python 3")
 
 

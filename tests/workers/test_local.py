@@ -58,25 +58,25 @@ def test_where_there_can_be_no_sandbox_a_bot_is_not_run_unless_the_user_asks(tmp
 
 
 @pytest.mark.parametrize("path", ["alice", "alice/", "alice.py", "alice.ZIP", "alice.tar.gz"])
-def test_a_bot_is_named_after_its_folder_or_file(workshop, tmp_path, path):
+def test_a_bot_is_named_after_its_folder_or_file(build_host, tmp_path, path):
     (tmp_path / "alice").mkdir()
     for name in ("alice/MyBot.py", "alice.py"):
         (tmp_path / name).write_text(IDLE_PYTHON)
     for name in ("alice.ZIP", "alice.tar.gz"):
         (tmp_path / name).write_bytes(zip_of({"MyBot.py": IDLE_PYTHON}))
 
-    bot = build_bot(workshop, read_bot(path, GAME, tmp_path))
+    bot = build_bot(build_host, read_bot(path, GAME, tmp_path))
 
     assert (bot.name, bot.program.language) == ("alice", "python")
 
 
 @pytest.mark.parametrize(("make", "cause"), [(os.mkfifo, "device or pipe"), (lambda at: at.symlink_to(".."), "leaves")])
-def test_a_folder_is_judged_as_its_archive_would_be(workshop, tmp_path, make, cause):
+def test_a_folder_is_judged_as_its_archive_would_be(build_host, tmp_path, make, cause):
     (tmp_path / "MyBot.py").write_text(IDLE_PYTHON)
     make(tmp_path / "odd")
 
     with pytest.raises(InputError, match=cause):
-        build_bot(workshop, read_bot(str(tmp_path), GAME))
+        build_bot(build_host, read_bot(str(tmp_path), GAME))
 
 
 def test_what_an_authors_tools_keep_in_the_folder_is_left_out(tmp_path):

@@ -29,7 +29,8 @@ NONSENSE = (ValueError, OverflowError, NotImplementedError, IndexError, Recursio
 BLOCK = tarfile.BLOCKSIZE
 ENTRIES_PER_FILE = 20
 """Folders and junk do not count as files, but there is a limit to them too."""
-MAX_PATH_LENGTH, MAX_DEPTH = 240, 30
+MAX_PATH_LENGTH = 240
+MAX_DEPTH = 30
 
 
 @dataclass
@@ -64,7 +65,9 @@ class _Bounded:
     """A stream that refuses to inflate without end, even within a tar header."""
 
     def __init__(self, stream: io.BufferedIOBase, most: int, refusal: InputError) -> None:
-        self.stream, self.most, self.refusal = stream, most, refusal
+        self.stream = stream
+        self.most = most
+        self.refusal = refusal
         self.tell = stream.tell
         self.at_end_mark = False
 
@@ -85,26 +88,31 @@ class _Bounded:
 
 class _Reader:
     def __init__(self, filename: str, limits: Limits) -> None:
-        self.filename, self.limits = filename, limits
+        self.filename = filename
+        self.limits = limits
         self.files: dict[str, bytes] = {}
         self.links: dict[str, str] = {}
         self.dropped: set[str] = set()
         self.backslashes = False
-        self.entries = self.count = self.size = 0
+        self.entries = 0
+        self.count = 0
+        self.size = 0
         self.too_big = self.refusal(f"unpacks to more than the limit of {limits.unpacked_mb} MB")
 
     def refusal(self, reason: str) -> InputError:
         return InputError(f"{self.filename} {reason}.")
 
     def read(self, content: bytes) -> None:
-        name, raw = self.filename, io.BytesIO(content)
+        name = self.filename
+        raw = io.BytesIO(content)
         if content.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")):
             # zipfile lists every entry before it returns, which would be slow for a million.
             if content.count(b"PK\x01\x02") > ENTRIES_PER_FILE * max(self.limits.upload_files, 5000):
                 raise self.refusal(f"holds more than the limit of {self.limits.upload_files:,} files")
             with zipfile.ZipFile(raw) as archive:
                 # A jar is a program as it stands.
-                if not (name.lower().endswith(".jar") and any(n.endswith(".class") for n in archive.namelist())):
+                has_classes = any(member.endswith(".class") for member in archive.namelist())
+                if not (name.lower().endswith(".jar") and has_classes):
                     return self.read_zip(archive)
             raw.seek(0)
         stream: io.BufferedIOBase = raw
@@ -130,7 +138,8 @@ class _Reader:
     def read_zip(self, archive: zipfile.ZipFile) -> None:
         wanted = []
         for member in archive.infolist():
-            name, kind = member.orig_filename, stat.S_IFMT(member.external_attr >> 16)
+            name = member.orig_filename
+            kind = stat.S_IFMT(member.external_attr >> 16)
             if not member.flag_bits & 0x800:
                 name = _decoded(name.encode("cp437", errors="replace"), "cp437")
             is_folder = name.endswith(("/", "\\")) or kind == stat.S_IFDIR
@@ -160,7 +169,9 @@ class _Reader:
                 if member.size < 0:
                     raise tarfile.ReadError("a negative size")
                 name = _decoded(member.name.encode(errors="surrogateescape"), "latin-1")
-                if not (path := self.admit(name, None if member.isdir() else member.size)):
+                size = None if member.isdir() else member.size
+                path = self.admit(name, size)
+                if not path:
                     continue
                 if member.issym() or member.islnk():
                     self.link(path, member.linkname, posixpath.dirname(path) if member.issym() else "")
@@ -189,7 +200,8 @@ class _Reader:
         if self.entries > ENTRIES_PER_FILE * self.limits.upload_files:
             raise self.refusal(f"holds more than the limit of {self.limits.upload_files:,} files")
         # macOS keeps a folder's icon in a file called "Icon\r".
-        if junk := junk_in(path) or ("Icon" if parts[-1:] == ["Icon\r"] else None):
+        icon = "Icon" if parts[-1:] == ["Icon\r"] else None
+        if junk := junk_in(path) or icon:
             self.dropped.add("._*" if junk.startswith("._") else junk)
             return None
         if size is None:
@@ -220,7 +232,8 @@ class _Reader:
 
     def follow_links(self) -> list[str]:
         """Links become copies. Returns those that lead nowhere."""
-        originals, dangling = dict(self.files), []
+        originals = dict(self.files)
+        dangling = []
         folders = folders_of(originals)
         for path, target in self.links.items():
             for _ in range(8):
@@ -230,7 +243,9 @@ class _Reader:
                 self.files[path] = originals[target]
             elif target in folders:
                 for name, content in originals.items():
-                    if name.startswith(target + "/") and (copy := self.admit(path + name[len(target) :], len(content))):
+                    if not name.startswith(target + "/"):
+                        continue
+                    if copy := self.admit(path + name.removeprefix(target), len(content)):
                         self.files[copy] = content
             else:
                 dangling.append(path)

@@ -37,7 +37,7 @@ def user_cache() -> Cache:
 @dataclass(frozen=True)
 class Toolchain:
     language: Language
-    equipment: ToolMounts
+    tool_mounts: ToolMounts
     version: str
 
 
@@ -72,7 +72,7 @@ class BuildHost:
             list(pool.map(look, self.languages))
         return {slug: self._known[slug] for slug in self.languages}
 
-    def _equipment(self, slug: str) -> ToolMounts:
+    def _tool_mounts(self, slug: str) -> ToolMounts:
         sandboxed = self.host.means is not None
         parts = [mounts_for(slug, self.languages[slug], sandboxed)]
         if self.languages[slug].uses_every_toolchain:
@@ -84,30 +84,32 @@ class BuildHost:
     def _tested(self, slug: str) -> Toolchain:
         if slug not in self.languages:
             raise MissingToolchain(f"no language called {slug} is configured")
-        language, equipment, passes = self.languages[slug], self._equipment(slug), self.passes or self.cache
-        key = f"self-test {language.model_dump_json()} {equipment} {self.host.isolation}"
+        language = self.languages[slug]
+        tool_mounts = self._tool_mounts(slug)
+        passes = self.passes or self.cache
+        key = f"self-test {language.model_dump_json()} {tool_mounts} {self.host.isolation}"
         if version := passes.recall(key):
-            return Toolchain(language, equipment, version.decode())
-        said = self._output(language.version, equipment, {})
+            return Toolchain(language, tool_mounts, version.decode())
+        said = self._output(language.version, tool_mounts, {})
         lines = [line.strip() for line in said.splitlines() if line.strip()]
         if test := language.self_test:
             source = Source({test.file: test.text.encode()}, test.file, slug, Settings(), [])
             limits = Limits(build_seconds=SELF_TEST_SECONDS)
             try:
-                files = compile_source(source, language, equipment, self.host, limits, CappedLog(4096)).files
+                files = compile_source(source, language, tool_mounts, self.host, limits, CappedLog(4096)).files
             except BuildFailed as failure:
                 raise MissingToolchain(f"its self-test does not build. {failure}") from None
             command = expand(language.run, {**values_of(source, language), **memory_values(limits.memory_mb)})
-            if "ok" not in (said := self._output(command, equipment, files)).split():
+            if "ok" not in (said := self._output(command, tool_mounts, files)).split():
                 raise MissingToolchain(f"its self-test printed {said[:200]!r} rather than ok")
-        toolchain = Toolchain(language, equipment, (lines or [language.title])[0][:200])
+        toolchain = Toolchain(language, tool_mounts, (lines or [language.title])[0][:200])
         with suppress(OSError):
             passes.remember(key, toolchain.version.encode())
         return toolchain
 
-    def _output(self, command: Sequence[str], equipment: ToolMounts, files: Mapping[str, bytes]) -> str:
+    def _output(self, command: Sequence[str], tool_mounts: ToolMounts, files: Mapping[str, bytes]) -> str:
         output = CappedLog(4096)
-        spec = Spec(command, equipment.environment, files=files, mounts=equipment.mounts, merge_output=True)
+        spec = Spec(command, tool_mounts.environment, files=files, mounts=tool_mounts.mounts, merge_output=True)
         with closing(self.host.start(spec)) as box:
             status = run_to_end(box, SELF_TEST_SECONDS, output.add).status
         if status:

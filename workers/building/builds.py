@@ -22,52 +22,54 @@ LAUNCH_FORMAT = 1
 
 
 def build_upload(
-    workshop: BuildHost,
+    build_host: BuildHost,
     content: bytes,
     filename: str,
     limits: Limits,
     log: CappedLog | None = None,
     on_tick: Callable[[], None] = lambda: None,
 ) -> BuildReport:
-    """A built program's artifact is left in the workshop's cache. Raises HostFailure only for failures of ours."""
+    """A built program's artifact is left in the build host's cache. Raises HostFailure only for failures of ours."""
     try:
-        source = read_source(content, filename, limits, workshop.languages)
+        source = read_source(content, filename, limits, build_host.languages)
     except InputError as error:
         return BuildReport(status="refused", error=str(error))
-    return build_source(workshop, source, limits, log or CappedLog(limits.log_kb * 1024), on_tick)
+    return build_source(build_host, source, limits, log or CappedLog(limits.log_kb * 1024), on_tick)
 
 
 def build_source(
-    workshop: BuildHost, source: Source, limits: Limits, log: CappedLog, on_tick: Callable[[], None]
+    build_host: BuildHost, source: Source, limits: Limits, log: CappedLog, on_tick: Callable[[], None]
 ) -> BuildReport:
     slug = source.language
     try:
-        toolchain = workshop.toolchain(slug)
+        toolchain = build_host.toolchain(slug)
     except MissingToolchain as missing:
-        error = f"This bot is written in {workshop.languages[slug].title}, but {missing}."
+        error = f"This bot is written in {build_host.languages[slug].title}, but {missing}."
         return BuildReport(status="needs-language", language=slug, error=error, repairs=source.repairs)
-    key = _cache_key(workshop, source, toolchain, limits)
-    if report := _recalled(workshop, key):
+    key = _cache_key(build_host, source, toolchain, limits)
+    if report := _recalled(build_host, key):
         return report
     title = toolchain.language.title
     log.say(toolchain.version if toolchain.version.startswith(title) else f"{title}: {toolchain.version}")
     try:
         with own_core():
-            built = compile_source(source, toolchain.language, toolchain.equipment, workshop.host, limits, log, on_tick)
+            built = compile_source(
+                source, toolchain.language, toolchain.tool_mounts, build_host.host, limits, log, on_tick
+            )
     except BuildFailed as failure:
         error = str(failure)
         if hint := next((hint for hint in toolchain.language.hints if hint.when.search(failure.output)), None):
             error = f"{hint.message} {error}"
-            if hint.language and _has(workshop, hint.language):
-                repairs = [*source.repairs, f"It was built as {workshop.languages[hint.language].title}."]
+            if hint.language and _has(build_host, hint.language):
+                repairs = [*source.repairs, f"It was built as {build_host.languages[hint.language].title}."]
                 return build_source(
-                    workshop, replace(source, language=hint.language, repairs=repairs), limits, log, on_tick
+                    build_host, replace(source, language=hint.language, repairs=repairs), limits, log, on_tick
                 )
         return BuildReport(status="refused", language=slug, error=error, repairs=source.repairs, log=log.text)
     run = ["sh", "-c", source.settings.run] if source.settings.run else toolchain.language.run
     launch = {"format": LAUNCH_FORMAT, "run": run, "values": values_of(source, toolchain.language)}
     program = Program(
-        artifact=workshop.cache.add(pack_artifact(built.files)),
+        artifact=build_host.cache.add(pack_artifact(built.files)),
         language=slug,
         runtime=toolchain.version,
         command=shown(command_of(launch, limits)),
@@ -77,7 +79,7 @@ def build_source(
         log.say(line)
     repairs = [*source.repairs, *built.notes]
     report = BuildReport(status="built", language=slug, program=program, repairs=repairs, log=log.text)
-    workshop.cache.remember(key, report.model_dump_json().encode())
+    build_host.cache.remember(key, report.model_dump_json().encode())
     return report
 
 
@@ -86,9 +88,9 @@ def command_of(launch: Mapping, limits: Limits) -> list[str]:
     return expand(launch["run"], {**launch["values"], **memory_values(limits.memory_mb)})
 
 
-def check_runtime(workshop: BuildHost, name: str, program: Program, log: str) -> None:
+def check_runtime(build_host: BuildHost, name: str, program: Program, log: str) -> None:
     """Raises HostFailure if the log of a crash at start shows that our toolchain is not the one that built it."""
-    toolchain = workshop.toolchain(program.language)
+    toolchain = build_host.toolchain(program.language)
     if toolchain.version != program.runtime and (sign := toolchain.language.mismatch) and sign.search(log):
         raise HostFailure(
             f"{name} was built with {program.runtime}, and does not start with this worker's {toolchain.version}. "
@@ -96,22 +98,22 @@ def check_runtime(workshop: BuildHost, name: str, program: Program, log: str) ->
         )
 
 
-def _has(workshop: BuildHost, slug: str) -> bool:
+def _has(build_host: BuildHost, slug: str) -> bool:
     with suppress(MissingToolchain):
-        return bool(workshop.toolchain(slug))
+        return bool(build_host.toolchain(slug))
     return False
 
 
-def _cache_key(workshop: BuildHost, source: Source, toolchain: Toolchain, limits: Limits) -> str:
+def _cache_key(build_host: BuildHost, source: Source, toolchain: Toolchain, limits: Limits) -> str:
     files = sorted((path, digest_of(data)) for path, data in source.files.items())
-    tools = f"{toolchain.language.model_dump_json()} {toolchain.equipment} {workshop.host.means is None}"
+    tools = f"{toolchain.language.model_dump_json()} {toolchain.tool_mounts} {build_host.host.means is None}"
     return f"build {LAUNCH_FORMAT} {files} {source.entry} {source.repairs} {tools} {limits.model_dump_json()}"
 
 
-def _recalled(workshop: BuildHost, key: str) -> BuildReport | None:
+def _recalled(build_host: BuildHost, key: str) -> BuildReport | None:
     with suppress(ValueError, FileNotFoundError):
-        report = BuildReport.model_validate_json(workshop.cache.recall(key) or b"")
-        if report.program and workshop.cache.read(report.program.artifact, cached_only):
+        report = BuildReport.model_validate_json(build_host.cache.recall(key) or b"")
+        if report.program and build_host.cache.read(report.program.artifact, cached_only):
             return report
     return None
 

@@ -60,7 +60,7 @@ def shown(command: list[str]) -> str:
 def compile_source(
     source: Source,
     language: Language,
-    equipment: ToolMounts,
+    tool_mounts: ToolMounts,
     host: Host,
     limits: Limits,
     log: CappedLog,
@@ -97,9 +97,9 @@ def compile_source(
 
             spec = Spec(
                 command,
-                equipment.environment,
+                tool_mounts.environment,
                 files=source.files,
-                mounts=equipment.mounts,
+                mounts=tool_mounts.mounts,
                 memory_mb=limits.build_memory_mb,
                 processes=max(BUILD_PROCESSES, limits.processes),
                 scratch_mb=max(limits.build_memory_mb // 2, limits.scratch_mb),

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapte
 
 from games.errors import InputError
 from games.text import decode_text
+from games.validation import describe
 
 BUILT_IN = Path(__file__).with_name("languages.toml")
 Command = Annotated[list[str], Field(min_length=1)]
@@ -93,7 +94,8 @@ def load_languages(extra: Path | None = None) -> dict[str, Language]:
     if extra is None and (named := os.environ.get("RINGSIDE_LANGUAGES")):
         extra = Path(named)
     try:
-        for slug, table in (tomllib.loads(decode_text(extra.read_bytes())) if extra else {}).items():
+        changes = tomllib.loads(decode_text(extra.read_bytes(), str(extra))) if extra else {}
+        for slug, table in changes.items():
             if not isinstance(table, dict):
                 raise InputError(f"{extra}: {slug} must be a table, such as [{slug}].")
             if extra and isinstance(folders := table.get("libraries"), list):
@@ -104,19 +106,13 @@ def load_languages(extra: Path | None = None) -> dict[str, Language]:
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"The languages file {extra} cannot be read: {error}") from None
     except ValidationError as error:
-        raise InputError(f"{extra}: {first_problem(error)}") from None
+        raise InputError(f"{extra}: {describe(error)}") from None
     for slug, language in languages.items():
         if language.libraries and not language.library_variable:
             raise InputError(f"{extra}: [{slug}] has libraries, so it needs library_variable too.")
         if missing := [folder for folder in language.libraries if not folder.is_dir()]:
             raise InputError(f"{extra}: [{slug}] names a library folder that does not exist, {missing[0]}.")
     return languages
-
-
-def first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
-    message = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
-    return f"{'.'.join(map(str, problem['loc']))}: {message}."
 
 
 def expand(command: Sequence[str], values: Mapping[str, Any], sources: Sequence[str] = ()) -> list[str]:

@@ -66,12 +66,15 @@ def _pack_folder(top: Path, limits: Limits) -> bytes:
         tarfile.open(fileobj=stream, mode="w") as tar,
     ):
         for path in sorted(paths):
-            member, content = tarfile.TarInfo(path.relative_to(top).as_posix()), b""
+            member = tarfile.TarInfo(path.relative_to(top).as_posix())
+            content = b""
             if path.is_symlink():
-                member.type, member.linkname = tarfile.SYMTYPE, os.path.relpath(path.resolve(), path.parent.resolve())
+                member.type = tarfile.SYMTYPE
+                member.linkname = os.path.relpath(path.resolve(), path.parent.resolve())
             elif path.is_file():
                 content = path.read_bytes()
-                member.size, member.mode = len(content), 0o755 if os.access(path, os.X_OK) else 0o644
+                member.size = len(content)
+                member.mode = 0o755 if os.access(path, os.X_OK) else 0o644
             else:
                 member.type = tarfile.FIFOTYPE
             tar.addfile(member, io.BytesIO(content))

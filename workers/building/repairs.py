@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import partial
 
-from games.text import MARKS, decode_text
+from games.text import BYTE_ORDER_MARKS, decode_text
 from workers.building.archives import folders_of, listed
 from workers.building.languages import Language
 
@@ -13,6 +13,9 @@ SETTINGS = "bot.toml"
 RESERVED = ("read", "write")
 INCLUDE = r'#[ \t]*include[ \t]*"([^"\n]{1,240})"'
 PAPERWORK = re.compile(r"(?i)(readme|licen[cs]e|copying|\.git)[^/]*$|[^/]*\.(md|pdf|docx?)$")
+_NAMES_ITS_ENCODING = re.compile(rb"(?:.*\n)?[ \t]*#.*coding[:=] *(?!utf-?8)\w", re.I)
+# UTF-16 without its mark is a source file that its author must save again, not a binary to pass on.
+_WIDE_TEXT = re.compile(rb"\0?(?:[^\0]\0){3}")
 
 
 def extension_of(path: str) -> str:
@@ -30,7 +33,8 @@ def unwrapped(files: dict[str, bytes], repairs: list[str]) -> dict[str, bytes]:
         files = {path.removeprefix(top): data for path, data in files.items() if path.startswith(top)}
         wrapper += top
     if wrapper:
-        repairs.append(f"Unwrapped the folder {wrapper}{f', leaving out {listed(outside)}' * bool(outside)}.")
+        left_out = f", leaving out {listed(outside)}" if outside else ""
+        repairs.append(f"Unwrapped the folder {wrapper}{left_out}.")
     return files
 
 
@@ -54,18 +58,12 @@ def drop_txt(files: dict[str, bytes], languages: Mapping[str, Language], repairs
 def clean_text(files: dict[str, bytes], languages: Mapping[str, Language], repairs: list[str]) -> None:
     """Sources and scripts become UTF-8 with LF line ends. Data files and binaries stay as they are."""
     extensions = {each for language in languages.values() for each in language.extensions + language.other_extensions}
-    marks = tuple(mark for mark, _ in MARKS)
     changed = []
     for path, data in files.items():
         is_script = not extension_of(path) and data.removeprefix(b"\xef\xbb\xbf").startswith(b"#!")
         if not (extension_of(path) in extensions or is_script or path.lower() == SETTINGS):
             continue
-        if data.startswith(b"PK\x03\x04") or "\0" in (text := decode_text(data).rstrip("\x1a")):
-            continue
-        if not data.startswith(marks) and re.match(rb"(?:.*\n)?[ \t]*#.*coding[:=] *(?!utf-?8)\w", data, re.I):
-            clean = data.replace(b"\r\n", b"\n")  # It names its own encoding, so only its line ends are ours to fix.
-        else:
-            clean = text.encode()
+        clean = _cleaned(path, data)
         if clean != data:
             files[path] = clean
             changed.append(path)
@@ -73,19 +71,35 @@ def clean_text(files: dict[str, bytes], languages: Mapping[str, Language], repai
         repairs.append(f"Converted to UTF-8 with Unix line ends: {listed(sorted(changed))}.")
 
 
+def _cleaned(path: str, data: bytes) -> bytes:
+    """Raises InputError for text that cannot be read."""
+    if data.startswith(b"PK\x03\x04"):
+        return data
+    if not data.startswith(BYTE_ORDER_MARKS):
+        if b"\0" in data and not _WIDE_TEXT.match(data):
+            return data  # A binary, or a script that carries one.
+        if _NAMES_ITS_ENCODING.match(data):
+            return data.replace(b"\r\n", b"\n")  # Only its line ends are ours to fix.
+    text = decode_text(data, path).rstrip("\x1a")
+    return data if "\0" in text else text.encode()
+
+
 def without_reserved(files: dict[str, bytes], repairs: list[str]) -> dict[str, bytes]:
-    if taken := [f"{name}/" for name in RESERVED if any(path.split("/")[0] == name for path in files)]:
+    tops = {path.split("/")[0] for path in files}
+    if taken := [f"{name}/" for name in RESERVED if name in tops]:
         repairs.append(f"Left out {listed(taken)}: Ringside provides read/ and write/.")
     return {path: data for path, data in files.items() if path.split("/")[0] not in RESERVED}
 
 
 def lower_extensions(files: dict[str, bytes], entry: str, language: Language, repairs: list[str]) -> str:
     """Compilers judge a file by its extension, and heed its case. Returns the entry's new name."""
-    renamed, taken = {}, files.keys() | folders_of(files)
+    renamed = {}
+    taken = files.keys() | folders_of(files)
     for path in sorted(files):
         proper = f"{posixpath.splitext(path)[0]}.{extension_of(path)}"
         if extension_of(path) in language.extensions and proper not in taken and proper not in files:
-            files[proper], renamed[path] = files.pop(path), proper
+            files[proper] = files.pop(path)
+            renamed[path] = proper
     if renamed:
         repairs.append(f"Put extensions in lower case: {listed(list(renamed))}.")
     return renamed.get(entry, entry)
@@ -99,7 +113,9 @@ def match_includes(files: dict[str, bytes], language: Language, repairs: list[st
     def respell(line: re.Match[bytes], folder: str) -> bytes:
         name = line[1].decode(errors="replace")
         meant = posixpath.normpath(posixpath.join(folder, name.replace("\\", "/")))
-        if (meant in files and "\\" not in name) or not (found := by_folded_name.get(meant.lower())):
+        is_right = meant in files and "\\" not in name
+        found = by_folded_name.get(meant.lower())
+        if is_right or not found:
             return line[0]
         respelled.add(found)
         return b'#include "%s"' % posixpath.relpath(f"/{found}", f"/{folder}").encode()
@@ -113,7 +129,9 @@ def match_includes(files: dict[str, bytes], language: Language, repairs: list[st
 
 def name_after_class(files: dict[str, bytes], entry: str, language: Language, repairs: list[str]) -> str:
     """A download saved as "MyBot (1).java" does not compile under that name. Returns the entry's new name."""
-    if language.named_after and entry and (found := language.named_after.search(files[entry].decode(errors="replace"))):
+    if not language.named_after or not entry:
+        return entry
+    if found := language.named_after.search(files[entry].decode(errors="replace")):
         proper = posixpath.join(posixpath.dirname(entry), f"{found[1]}.{extension_of(entry)}")
         if proper not in files.keys() | folders_of(files) and len(proper.encode()) < 250:
             repairs.append(f"Renamed {entry} to {proper}, after its class.")

@@ -34,19 +34,22 @@ def mounts_for(slug: str, language: Language, sandboxed: bool) -> ToolMounts:
     if missing := [tool for tool, path in zip(language.tools, found, strict=True) if not path]:
         raise MissingToolchain(f"{missing[0]} is not installed")
     tools = [Path(path) for path in found if path]
-    environment, libraries = dict(language.environment), [str(folder) for folder in language.libraries]
+    environment = dict(language.environment)
+    libraries = [str(folder) for folder in language.libraries]
     watched = [*tools, *language.libraries]
     mounts = []
     if sandboxed:
         mounts = [Mount(Path(path), path) for pattern in language.mounts for path in sorted(glob.glob(pattern))]
         if not all(_is_system(tool) and _is_system(tool.resolve()) for tool in tools):
-            home, target = _home(language, tools[0], search), f"/opt/{slug}"
+            home = _home(language, tools[0], search)
+            target = f"/opt/{slug}"
             if home in (Path.home() / ".local", Path.home(), *Path.home().parents):
                 # That folder holds far more than a toolchain.
                 mounts += [Mount(tool.resolve(), f"{target}/bin/{tool.name}") for tool in tools]
             else:
                 mounts.append(Mount(home, target))
-                watched += [path for tool in tools if (path := home / "bin" / tool.name).exists()]
+                programs = [home / "bin" / tool.name for tool in tools]
+                watched += [path for path in programs if path.exists()]
             environment |= {"PATH": f"{target}/bin:{SYSTEM_PATH}", "LD_LIBRARY_PATH": f"{target}/lib"}
         libraries = [f"/opt/libraries/{slug}/{number}" for number in range(len(libraries))]
         mounts += map(Mount, language.libraries, libraries)
@@ -70,7 +73,8 @@ def _home(language: Language, tool: Path, search: str) -> Path:
         answer = subprocess.run(language.home, env=environment, capture_output=True, text=True, timeout=60, check=True)
     except (OSError, subprocess.SubprocessError):
         raise MissingToolchain(f"{tool.name} is not installed: {tool} does not run") from None
-    if not (home := Path(answer.stdout.strip())).is_absolute() or not home.is_dir():
+    home = Path(answer.stdout.strip())
+    if not home.is_absolute() or not home.is_dir():
         raise MissingToolchain(f"{tool.name} does not say where it is installed")
     return home.resolve()
 

@@ -11,8 +11,9 @@ from pydantic import ValidationError
 
 from games.errors import InputError
 from games.text import decode_text
+from games.validation import describe
 from workers.building.archives import listed, unpack
-from workers.building.languages import Language, Table, first_problem
+from workers.building.languages import Language, Table
 from workers.building.repairs import (
     INCLUDE,
     SETTINGS,
@@ -70,7 +71,8 @@ class Source:
 def read_source(content: bytes, filename: str, limits: Limits, languages: Mapping[str, Language]) -> Source:
     """Raises InputError."""
     unpacked = unpack(content, filename, limits)
-    files, repairs = unpacked.files, unpacked.repairs
+    files = unpacked.files
+    repairs = unpacked.repairs
     files = unwrapped(files, repairs)
     files = without_reserved(files, repairs)
     drop_txt(files, languages, repairs)
@@ -86,13 +88,14 @@ def read_source(content: bytes, filename: str, limits: Limits, languages: Mappin
 def _settings(files: Mapping[str, bytes]) -> Settings:
     text = next((data for path, data in files.items() if path.lower() == SETTINGS), b"")
     try:
-        settings = Settings.model_validate(tomllib.loads(decode_text(text)))
+        settings = Settings.model_validate(tomllib.loads(decode_text(text, SETTINGS)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{SETTINGS} is not valid TOML: {error}.") from None
     except ValidationError as error:
         keys = listed(list(Settings.model_fields))
-        raise InputError(f"{SETTINGS}: {first_problem(error)} Its settings are {keys}.") from None
-    if any("\0" in command or len(command) > 10_000 for command in (settings.build or "", settings.run or "")):
+        raise InputError(f"{SETTINGS}: {describe(error)} Its settings are {keys}.") from None
+    commands = (settings.build or "", settings.run or "")
+    if any("\0" in command or len(command) > 10_000 for command in commands):
         raise InputError(f"{SETTINGS}: a command must be plain text of at most 10,000 characters.")
     return settings
 
@@ -119,20 +122,22 @@ def _choose_entry(
     programs = {path: slug for path, data in sorted(files.items()) if (slug := _language_of(path, data, languages))}
     if settings.entry is not None:
         named = posixpath.normpath(settings.entry.replace("\\", "/"))
-        entry = named if named in files else next((path for path in files if path.lower() == named.lower()), None)
+        in_any_case = (path for path in files if path.lower() == named.lower())
+        entry = named if named in files else next(in_any_case, None)
         if entry is None:
             raise InputError(f"{SETTINGS} names the entry {named!r}, but {filename} holds {listed(sorted(files))}.")
         if not (slug := wanted or programs.get(entry)):
             raise InputError(f'The language of {entry} is not known. Name it in {SETTINGS}: language = "python"')
         return entry, slug
-    if settings.run is not None and (slug := wanted or ("shell" if "shell" in languages else None)):
-        return "", slug
+    if settings.run is not None and wanted:
+        return "", wanted
+    if settings.run is not None and "shell" in languages:
+        return "", "shell"
     if wanted:
         extensions = languages[wanted].extensions
         # Two languages may share an extension, as Python 2 and 3 do.
-        programs = {p: wanted for p, slug in programs.items() if slug == wanted or extension_of(p) in extensions} or (
-            dict.fromkeys(programs, wanted)
-        )
+        fitting = [path for path, slug in programs.items() if slug == wanted or extension_of(path) in extensions]
+        programs = dict.fromkeys(fitting or programs, wanted)
     entries = _entries(files, programs, languages)
     if not programs:
         scripts = [path for path, data in files.items() if _has_entry_name(path) and data.startswith(b"#!")]

@@ -9,7 +9,8 @@ from collections.abc import Callable
 
 from workers.sandbox.spec import Usage
 
-UNREAD_SHARE, MAX_UNREAD = 0.02, 0.01
+UNREAD_SHARE = 0.02
+MAX_UNREAD = 0.01
 """Reading the counters costs more than a quick turn does, so quick turns share one reading. The doubt that this
 leaves is at most this share of the limit, and these seconds, and it goes to the bot."""
 
@@ -20,7 +21,8 @@ def _allowed_doubt(limit: float) -> float:
 
 class Clock:
     def __init__(self, usage: Callable[[], Usage], stolen: Callable[[], float] = lambda: 0.0) -> None:
-        self._usage, self._stolen = usage, stolen
+        self._usage = usage
+        self._stolen = stolen
         self._stolen_before: float | None = None
         """From the first look at the clock in this turn: a quick turn needs none."""
         self._base = usage()
@@ -38,7 +40,8 @@ class Clock:
     def start_turn(self, limit: float) -> None:
         """Turns with a longer limit may have left more doubt than this one allows."""
         if self._unread > _allowed_doubt(limit):
-            self._base, self._unread = self._usage(), 0.0
+            self._base = self._usage()
+            self._unread = 0.0
 
     def left(self, elapsed: float, limit: float) -> float:
         """Seconds until it is worth asking again; negative once the bot is certainly out of time."""
@@ -70,5 +73,6 @@ class Clock:
             self._stolen_before = None
             return elapsed
         self._base, cpu, waited = self._read()
-        self._unread, self._stolen_before = 0.0, None
+        self._unread = 0.0
+        self._stolen_before = None
         return max(0.0, cpu, min(limit, elapsed - waited))

@@ -27,9 +27,14 @@ class GameProcess:
         relays: Sequence[Relay] = (),
     ) -> None:
         self.relays: Sequence[str] = [relay.command for relay in relays]
-        self._box, self._limits, self._on_tick, self._saves, self._relays = box, limits, on_tick, saves or {}, relays
+        self._box = box
+        self._limits = limits
+        self._on_tick = on_tick
+        self._saves = saves or {}
+        self._relays = relays
         self._log = CappedLog(1500)
-        self._unsent, self._partial = bytearray(), bytearray()
+        self._unsent = bytearray()
+        self._partial = bytearray()
         self._lines: deque[bytes] = deque()
         self._streams = {box.stdout, box.stderr}
         self._watched = monotonic()
@@ -39,7 +44,8 @@ class GameProcess:
         self._unsent += data
 
     def read(self, patience: float) -> bytes | None:
-        started, first_look = monotonic(), None
+        started = monotonic()
+        first_look = None
         while not self._lines and self._box.stdout in self._streams:
             self._pump()
             if (now := monotonic()) - self._watched < WATCH_SECONDS:
@@ -55,7 +61,8 @@ class GameProcess:
         return self._lines.popleft() if self._lines else None
 
     def _pump(self) -> None:
-        box, poller = self._box, select.poll()
+        box = self._box
+        poller = select.poll()
         try:
             if self._unsent:
                 del self._unsent[: os.write(box.stdin, self._unsent)]
@@ -80,7 +87,9 @@ class GameProcess:
             if stream == box.stderr:
                 self._log.add(chunk)
             else:
-                self._take(chunk or b"\n" * bool(self._partial))
+                if not chunk and self._partial:
+                    chunk = b"\n"  # The output ended in mid-line.
+                self._take(chunk)
 
     def _take(self, chunk: bytes) -> None:
         self._partial += chunk
@@ -116,7 +125,8 @@ class GameProcess:
         return {number: (fault.fault, fault.detail) for number, fault in faults.items() if fault}
 
     def saved(self, folder: str) -> tuple[Mapping[str, bytes], str]:
-        before, limits = self._saves[folder], self._limits
+        before = self._saves[folder]
+        limits = self._limits
         most_bytes = max(limits.learning_mb * MB, sum(map(len, before.values())))
         left = self._box.collect(folder, most_bytes, max(limits.learning_files, len(before)))
         problem = ""

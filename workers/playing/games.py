@@ -21,9 +21,9 @@ from workers.playing.machine import GameMachine
 from workers.sandbox.cores import own_core
 
 
-def game_for(workshop: BuildHost, wanted: GameRef, fetch: Fetch) -> Game:
+def game_for(build_host: BuildHost, wanted: GameRef, fetch: Fetch) -> Game:
     try:
-        return _unpacked(workshop.cache.tree(wanted.bundle, fetch)) if wanted.bundle else installed_game(wanted.slug)
+        return _unpacked(build_host.cache.tree(wanted.bundle, fetch)) if wanted.bundle else installed_game(wanted.slug)
     except InputError as error:
         raise HostFailure(f"This worker cannot play {wanted.slug}. {error}") from None
 
@@ -33,30 +33,30 @@ def _unpacked(tree: Path) -> Game:
     return load_game(tree)
 
 
-def engine_version(workshop: BuildHost, engine: Engine) -> str:
+def engine_version(build_host: BuildHost, engine: Engine) -> str:
     """Raises MissingEngine."""
     found = engine.version()
     try:
-        workshop.toolchain(engine.language)
+        build_host.toolchain(engine.language)
     except MissingToolchain as missing:
         raise MissingEngine(f"{found} needs {engine.language}, but {missing}. {engine.advice}") from None
     return found
 
 
-def survey_games(workshop: BuildHost, games: Iterable[Game]) -> dict[str, str | MissingEngine]:
+def survey_games(build_host: BuildHost, games: Iterable[Game]) -> dict[str, str | MissingEngine]:
     """Slug -> the version that can be played here, or why none can. Games in folders need only their language."""
     found: dict[str, str | MissingEngine] = {}
     for game in games:
         try:
             if not game.folder:
-                found[game.slug] = engine_version(workshop, game.engine) if game.engine else version("ringside")
+                found[game.slug] = engine_version(build_host, game.engine) if game.engine else version("ringside")
         except MissingEngine as missing:
             found[game.slug] = missing
     return found
 
 
 def build_for(
-    workshop: BuildHost,
+    build_host: BuildHost,
     engine: Engine | None,
     content: bytes,
     filename: str,
@@ -66,23 +66,24 @@ def build_for(
 ) -> BuildReport:
     """As `build_upload`, which it is for a game without an engine."""
     if engine is None:
-        return build_upload(workshop, content, filename, limits, log, on_tick)
-    log, language = log or CappedLog(limits.log_kb * 1024), engine.language
+        return build_upload(build_host, content, filename, limits, log, on_tick)
+    log = log or CappedLog(limits.log_kb * 1024)
+    language = engine.language
     try:
-        runtime = f"{engine_version(workshop, engine)}, {workshop.toolchain(language).version}"
+        runtime = f"{engine_version(build_host, engine)}, {build_host.toolchain(language).version}"
     except MissingEngine as missing:
         return BuildReport(status="needs-language", language=language, error=str(missing))
     log.say(runtime)
     try:
         unpacked = unpack(content, filename, limits)
         with ExitStack() as held, own_core():
-            machine = GameMachine(workshop, limits, held, on_tick, log=log, build_limits=limits)
+            machine = GameMachine(build_host, limits, held, on_tick, log=log, build_limits=limits)
             built = engine.build(unpacked.files, filename, machine)
     except InputError as error:
         return BuildReport(status="refused", language=language, error=str(error), log=log.text)
     log.say(f"Built. The engine loads {built.entry}")
     program = Program(
-        artifact=workshop.cache.add(pack_artifact(built.files)),
+        artifact=build_host.cache.add(pack_artifact(built.files)),
         language=language,
         runtime=runtime[:200],
         command=built.entry,

@@ -33,7 +33,7 @@ _referees: WeakKeyDictionary[Referee, Program] = WeakKeyDictionary()
 
 @dataclass(frozen=True)
 class GameMachine:
-    workshop: BuildHost
+    build_host: BuildHost
     limits: Limits
     held: ExitStack
     """What is started lasts as long as this."""
@@ -44,10 +44,11 @@ class GameMachine:
     """A competition's build limits are for uploads, and not for what a game compiles in order to play."""
 
     def compile(self, job: Job) -> Mapping[str, bytes]:
-        cache, toolchain = self.workshop.cache, self._toolchain(job.language)
-        equipment = replace(toolchain.equipment, mounts=(*toolchain.equipment.mounts, *_mounts(job)))
+        cache = self.build_host.cache
+        toolchain = self._toolchain(job.language)
+        tool_mounts = replace(toolchain.tool_mounts, mounts=(*toolchain.tool_mounts.mounts, *_mounts(job)))
         files = sorted((path, digest_of(content)) for path, content in job.files.items())
-        key = f"compile {job.command} {files} {equipment} {toolchain.version} {self.build_limits.model_dump_json()}"
+        key = f"compile {job.command} {files} {tool_mounts} {toolchain.version} {self.build_limits.model_dump_json()}"
         with suppress(FileNotFoundError):
             if digest := cache.recall(key):
                 return bundles.files_in([cache.tree(digest.decode(), cached_only)])
@@ -56,7 +57,7 @@ class GameMachine:
         )
         source = Source(job.files, next(iter(job.files)), job.language, Settings(), [])
         made = compile_source(
-            source, language, equipment, self.workshop.host, self.build_limits, self.log, self.on_tick
+            source, language, tool_mounts, self.build_host.host, self.build_limits, self.log, self.on_tick
         )
         built = {path: content for path, content in made.files.items() if path.split("/")[0] not in job.mounts}
         cache.remember(key, cache.add(pack_artifact(built)).encode())
@@ -67,35 +68,37 @@ class GameMachine:
         return unpack(content, f"{name} (as an archive)", self.limits).files
 
     def start(self, job: Job) -> GameProcess:
-        equipment, limits = self._toolchain(job.language).equipment, self.limits
+        tool_mounts = self._toolchain(job.language).tool_mounts
+        limits = self.limits
         room = 2 * limits.learning_mb * MB + room_for([0] * (limits.learning_files + 1))
         saved = {f"{folder}/{path}": data for folder, files in job.saves.items() for path, data in files.items()}
         spec = Spec(
             job.command,
-            equipment.environment,
+            tool_mounts.environment,
             files={**job.files, **saved},
-            mounts=[*equipment.mounts, *_mounts(job)],
+            mounts=[*tool_mounts.mounts, *_mounts(job)],
             outputs={folder: room + room_for(map(len, files.values())) for folder, files in job.saves.items()},
             memory_mb=job.memory_mb,
             processes=job.processes,
             scratch_mb=limits.scratch_mb,
         )
-        box = self.held.enter_context(closing(self.workshop.host.start(spec)))
+        box = self.held.enter_context(closing(self.build_host.host.start(spec)))
         return GameProcess(box, limits, self.on_tick, saves=job.saves)
 
     def start_referee(self, referee: Referee) -> GameProcess:
         program = self._built(referee)
         try:
-            tree = self.workshop.cache.tree(program.artifact, cached_only)
+            tree = self.build_host.cache.tree(program.artifact, cached_only)
         except FileNotFoundError:  # The cache has been pruned since, or is another one.
             del _referees[referee]
-            tree = self.workshop.cache.tree(self._built(referee).artifact, cached_only)
-        equipment = self._toolchain(program.language).equipment
-        mounts, relays = list(equipment.mounts), []
+            tree = self.build_host.cache.tree(self._built(referee).artifact, cached_only)
+        tool_mounts = self._toolchain(program.language).tool_mounts
+        mounts = list(tool_mounts.mounts)
+        relays = []
         if referee.relays:
-            folder = Path(self.held.enter_context(TemporaryDirectory(dir=self.workshop.cache.root / "temporary")))
+            folder = Path(self.held.enter_context(TemporaryDirectory(dir=self.build_host.cache.root / "temporary")))
             folder.chmod(0o755)
-            seen_as = "/relays" if self.workshop.host.means else str(folder)
+            seen_as = "/relays" if self.build_host.host.means else str(folder)
             mounts.append(Mount(folder, seen_as))
             for number, seat in enumerate(self.seats):
                 relay = Relay(seat, folder / str(number), f"{seen_as}/{number}", self.limits)
@@ -103,20 +106,20 @@ class GameMachine:
         limits = REFEREE_LIMITS.model_copy(update={"memory_mb": referee.memory_mb})
         spec = Spec(
             command_of(program.launch, limits),
-            equipment.environment,
+            tool_mounts.environment,
             folder=tree,
             mounts=mounts,
             memory_mb=limits.memory_mb,
             processes=limits.processes,
             scratch_mb=limits.scratch_mb,
         )
-        box = self.held.enter_context(closing(self.workshop.host.start(spec)))
+        box = self.held.enter_context(closing(self.build_host.host.start(spec)))
         return GameProcess(box, self.limits, self.on_tick, relays=relays)
 
     def _built(self, referee: Referee) -> Program:
         if referee not in _referees:
             packed = pack_artifact(referee.files)
-            report = build_upload(self.workshop, packed, "the game's folder", REFEREE_LIMITS, on_tick=self.on_tick)
+            report = build_upload(self.build_host, packed, "the game's folder", REFEREE_LIMITS, on_tick=self.on_tick)
             if report.program is None:
                 raise HostFailure(f"The referee does not build. {report.error}\n{report.log[-1500:]}".strip())
             _referees[referee] = report.program
@@ -124,7 +127,7 @@ class GameMachine:
 
     def _toolchain(self, language: str) -> Toolchain:
         try:
-            return self.workshop.toolchain(language)
+            return self.build_host.toolchain(language)
         except MissingToolchain as missing:
             raise HostFailure(f"This game needs {language}, but {missing}.") from None
 

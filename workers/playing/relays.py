@@ -33,8 +33,10 @@ exec cat <&4 3<&- 5>&-
 
 class Relay:
     def __init__(self, seat: BotSeat, folder: Path, seen_as: str, limits: Limits) -> None:
-        self.seat, self.command = seat, f"{seen_as}/run.sh"
-        self._folder, self._limits = folder, limits
+        self.seat = seat
+        self.command = f"{seen_as}/run.sh"
+        self._folder = folder
+        self._limits = limits
         folder.mkdir()
         folder.chmod(0o755)
         (folder / "run.sh").write_text(SCRIPT.format(number=folder.name, folder=shlex.quote(seen_as)))
@@ -73,7 +75,8 @@ class Relay:
         if self._to_bot:
             self._to_bot = _rest_after_writing(box.stdin, self._to_bot)
         if box.stdout in ready and (chunk := read_ready(box.stdout)) is not None:
-            self._to_engine, self._answered = chunk, True
+            self._to_engine = chunk
+            self._answered = True
             self._charge()
             if not self._to_engine:
                 self._bot_ended()
@@ -113,7 +116,8 @@ class Relay:
         self.seat.box.resume()
 
     def _charge(self) -> None:
-        before, self._cpu = self._cpu, max(self.seat.box.usage().cpu, self._cpu)
+        before = self._cpu
+        self._cpu = max(self.seat.box.usage().cpu, self._cpu)
         self.seat.turn_ms[-1] = round(self.seat.turn_ms[-1] + (self._cpu - before) * 1000, 2)
 
     def _bot_ended(self) -> None:

@@ -37,7 +37,7 @@ class Played:
 
 
 def play_match(
-    workshop: BuildHost, game: Game, order: MatchOrder, fetch: Fetch, on_tick: Callable[[], None] = lambda: None
+    build_host: BuildHost, game: Game, order: MatchOrder, fetch: Fetch, on_tick: Callable[[], None] = lambda: None
 ) -> Played:
     """Raises HostFailure. A bot's misbehaviour is in the report."""
     files: dict[str, bytes] = {}
@@ -45,11 +45,11 @@ def play_match(
         if seat.program.launch.get("format") != LAUNCH_FORMAT:
             raise HostFailure(f"{seat.name} was built by a newer Ringside than this worker's. Upgrade the worker.")
     with ExitStack() as held:
-        machine = GameMachine(workshop, order.limits, held, on_tick)
+        machine = GameMachine(build_host, order.limits, held, on_tick)
         outcome, reports = (_play_guests if game.engine else _play_seats)(machine, game, order, fetch, files)
     replay = write_replay(game.slug, order.map_name, order.seed, [seat.name for seat in order.seats], outcome)
     files[digest := digest_of(replay)] = replay
-    isolation = workshop.host.isolation
+    isolation = build_host.host.isolation
     report = MatchReport(seats=reports, turns=outcome.turns, ending=outcome.ending, isolation=isolation, replay=digest)
     return Played(report, files)
 
@@ -72,11 +72,13 @@ def _match(machine: GameMachine, game: Game, order: MatchOrder, guests: Sequence
 def _play_seats(
     machine: GameMachine, game: Game, order: MatchOrder, fetch: Fetch, files: dict[str, bytes]
 ) -> tuple[Outcome, list[SeatReport]]:
-    workshop, limits, held = machine.workshop, order.limits, machine.held
-    specs = [seat_spec(workshop, seat, limits, fetch, held) for seat in order.seats]
+    build_host = machine.build_host
+    limits = order.limits
+    held = machine.held
+    specs = [seat_spec(build_host, seat, limits, fetch, held) for seat in order.seats]
     held.enter_context(own_core())
     seats = [
-        BotSeat(seat.name, held.enter_context(closing(workshop.host.start(spec))), limits, machine.on_tick)
+        BotSeat(seat.name, held.enter_context(closing(build_host.host.start(spec))), limits, machine.on_tick)
         for seat, spec in zip(order.seats, specs, strict=True)
     ]
     outcome = game.play(_match(replace(machine, seats=seats), game, order))
@@ -85,7 +87,7 @@ def _play_seats(
         seat.explain(result.fault)
         seat.finish(SAVING_SECONDS if wanted.keep_writes else LEAVING_SECONDS)
         if seat.fault and len(seat.turn_ms) == 1:
-            check_runtime(workshop, seat.name, wanted.program, seat.log.text)
+            check_runtime(build_host, seat.name, wanted.program, seat.log.text)
         writes = collect_writes(seat.box, limits, files) if wanted.keep_writes else {}
         reports.append(_seat_report(result, seat.log, exit_status=seat.exit_status, turn_ms=seat.turn_ms, **writes))
     return outcome, reports
@@ -94,7 +96,7 @@ def _play_seats(
 def _play_guests(
     machine: GameMachine, game: Game, order: MatchOrder, fetch: Fetch, files: dict[str, bytes]
 ) -> tuple[Outcome, list[SeatReport]]:
-    cache = machine.workshop.cache
+    cache = machine.build_host.cache
     logs = [CappedLog(order.limits.log_kb * 1024) for _ in order.seats]
     # Each seat is told what to call all the others, so the second knows the first's name and the first the rest.
     first, second = (seat.environment["RINGSIDE_OPPONENTS"].split(",") for seat in order.seats[:2])
@@ -124,19 +126,19 @@ def _add_text(log: CappedLog, text: str, turn: int) -> None:
     log.add(text.encode(errors="replace"), turn)
 
 
-def seat_spec(workshop: BuildHost, seat: SeatOrder, limits: Limits, fetch: Fetch, held: ExitStack) -> Spec:
+def seat_spec(build_host: BuildHost, seat: SeatOrder, limits: Limits, fetch: Fetch, held: ExitStack) -> Spec:
     """The snapshot's folder lasts as long as `held`."""
     program = seat.program
     try:
-        equipment = workshop.toolchain(program.language).equipment
+        tool_mounts = build_host.toolchain(program.language).tool_mounts
     except MissingToolchain as missing:
         raise HostFailure(f"This worker cannot run {program.language}: {missing}.") from None
-    read = held.enter_context(workshop.cache.snapshot(seat.read, fetch)) if seat.read else None
+    read = held.enter_context(build_host.cache.snapshot(seat.read, fetch)) if seat.read else None
     return Spec(
         command_of(program.launch, limits),
-        {**equipment.environment, **seat.environment},
-        folder=workshop.cache.tree(program.artifact, fetch),
-        mounts=[*equipment.mounts, Mount(read, "read")],
+        {**tool_mounts.environment, **seat.environment},
+        folder=build_host.cache.tree(program.artifact, fetch),
+        mounts=[*tool_mounts.mounts, Mount(read, "read")],
         outputs={"write": room_for_writes(limits)},
         memory_mb=limits.memory_mb,
         processes=limits.processes,

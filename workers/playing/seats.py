@@ -17,7 +17,8 @@ from workers.sandbox.spec import WATCH_SECONDS, Box, read_ready
 
 OVERSLEPT_SECONDS = 0.25
 """If we wake this much later than we asked, it was we who were paused, and the bot is not charged for it."""
-STARVED_FACTOR, STARVED_SECONDS = 10, 5
+STARVED_FACTOR = 10
+STARVED_SECONDS = 5
 """A turn that lasts this many limits and seconds without using up its time shows a host too busy to be fair."""
 MAX_QUOTE_LENGTH = 1000
 
@@ -32,7 +33,8 @@ class BotSeat:
         self.exit_status: int | None = None
         """Set if it ended by itself."""
         self.fault: SeatFault | None = None
-        self._limits, self._on_tick = limits, on_tick
+        self._limits = limits
+        self._on_tick = on_tick
         self._clock = Clock(box.usage, stolen_seconds)
         self._unsent = bytearray()
         self._partial = b""
@@ -55,7 +57,8 @@ class BotSeat:
         self._searched = 0
         self._clock.start_turn(seconds)
         self._deliver()
-        answer, elapsed = self._answer(until) if self._lines else None, 0.0
+        answer = self._answer(until) if self._lines else None
+        elapsed = 0.0
         if answer is None or self._unsent:
             answer, elapsed = self._think(seconds, until, answer)
         charged = self._clock.end_turn(elapsed, seconds)
@@ -66,8 +69,12 @@ class BotSeat:
         return answer
 
     def _think(self, seconds: float, until: str | None, answer: list[str] | None) -> tuple[list[str], float]:
-        box, most_output = self.box, self._limits.output_kb * 1024
-        elapsed, left, written, late = 0.0, seconds, 0, False
+        box = self.box
+        most_output = self._limits.output_kb * 1024
+        elapsed = 0.0
+        left = seconds
+        written = 0
+        late = False
         last = monotonic()
         box.resume()
         self._clock.excused = min(monotonic() - last, OVERSLEPT_SECONDS)
@@ -94,7 +101,8 @@ class BotSeat:
                 else:
                     self._deliver()
             now = monotonic()
-            step, last = now - last, now
+            step = now - last
+            last = now
             if step > wait + OVERSLEPT_SECONDS:
                 step = wait
             elapsed += step
@@ -140,10 +148,15 @@ class BotSeat:
         if not chunk:
             self._ended = True
             self._poller.unregister(self.box.stdout)
-        whole, newline, self._partial = (self._partial + (chunk or b"\n" * bool(self._partial))).rpartition(b"\n")
+        if not chunk and self._partial:
+            chunk = b"\n"  # The output ended in mid-line.
+        whole, newline, self._partial = (self._partial + chunk).rpartition(b"\n")
         if newline:
             text = whole.decode(errors="replace")
-            self._lines += [line.rstrip("\r") for line in text.split("\n")] if "\r" in text else text.split("\n")
+            lines = text.split("\n")
+            if "\r" in text:
+                lines = [line.rstrip("\r") for line in lines]
+            self._lines += lines
         return len(chunk)
 
     def _read_log(self) -> None:
@@ -175,7 +188,8 @@ class BotSeat:
     def _fail(self, fault: Fault, detail: str, charged: float) -> NoReturn:
         # Running out of memory looks like a crash, or like a timeout if it was a helper process that was killed.
         if self.box.out_of_memory():
-            fault, detail = Fault.MEMORY, f"used more than {self._limits.memory_mb} MB of memory"
+            fault = Fault.MEMORY
+            detail = f"used more than {self._limits.memory_mb} MB of memory"
         self._stop()
         self.turn_ms.append(round(charged * 1000, 2))
         self.fault = SeatFault(fault, detail)
@@ -187,7 +201,10 @@ class BotSeat:
         if verdict is Fault.ILLEGAL and not self.fault and self._last_answer:
             self.log.say(f"[Its last answer on standard output was {_quoted(self._last_answer)}]", turn)
         elif verdict is Fault.TIMEOUT and self._cut_short:
-            if begun := self._lines + [self._partial.decode(errors="replace")] * bool(self._partial):
+            begun = list(self._lines)
+            if self._partial:
+                begun.append(self._partial.decode(errors="replace"))
+            if begun:
                 self.log.say(f"[Time ran out before the end of its answer, which began {_quoted(begun)}]", turn)
             elif turn == 1:
                 self.log.say("[Nothing arrived from its standard output. If it did print, it needs to flush.]", turn)
@@ -208,7 +225,8 @@ class BotSeat:
                     elif descriptor == self.box.stderr:
                         self._read_log()
                 if not self._ended and (now := monotonic()) - looked >= WATCH_SECONDS:
-                    looked, elapsed = now, now - started
+                    looked = now
+                    elapsed = now - started
                     starved = elapsed > grace * STARVED_FACTOR
                     if starved or self._clock.left(elapsed, grace) < 0 or self.box.out_of_memory():
                         break

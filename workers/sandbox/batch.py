@@ -27,11 +27,13 @@ def run_to_end(
 ) -> Finished:
     """Both of its streams go to `on_output`. `on_tick` is called often, and may raise to abandon the run."""
     box.close_stdin()
-    poller, streams = select.poll(), {box.stdout, box.stderr}
+    poller = select.poll()
+    streams = {box.stdout, box.stderr}
     for stream in streams:
         poller.register(stream, select.POLLIN)
     started = looked = time.monotonic()
-    charged, fault = 0.0, None
+    charged = 0.0
+    fault = None
     box.resume()
     while streams and not fault:
         for stream, _ in poller.poll(WATCH_SECONDS * 1000):
@@ -41,7 +43,8 @@ def run_to_end(
                 poller.unregister(stream)
                 streams.remove(stream)
         if (now := time.monotonic()) - looked >= WATCH_SECONDS:
-            looked, usage = now, box.usage()
+            looked = now
+            usage = box.usage()
             charged = max(usage.cpu, now - started - usage.waited)
             on_tick()
             if box.out_of_memory():

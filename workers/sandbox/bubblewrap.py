@@ -24,7 +24,13 @@ NOBODY = 65534
 START_SECONDS = 60
 MAX_SCRATCH_FILES = 120_000
 # The gate is a POSIX shell, which can name only descriptors below 10.
-GATE, FIRST_DOOR, INFO, MAPPED, FILTER, PASSWD, LIBRARIES = 3, 4, 7, 8, 9, 10, 11
+GATE = 3
+FIRST_DOOR = 4
+INFO = 7
+MAPPED = 8
+FILTER = 9
+PASSWD = 10
+LIBRARIES = 11
 LIBRARY_INDEX = "/etc/ld.so.cache"
 LINKS = {
     "/dev/random": "urandom",
@@ -75,7 +81,8 @@ def _arguments(means: Confinement, spec: Spec, doors: int, library_index: bool) 
     arguments = [means.bwrap, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
     arguments += ["--hostname", "ringside", "--info-fd", str(INFO), "--cap-drop", "ALL", *_system_arguments()]
     arguments += ["--perms", "0644", "--file", str(PASSWD), "/etc/passwd"]
-    arguments += ["--perms", "0644", "--file", str(LIBRARIES), LIBRARY_INDEX] * library_index
+    if library_index:
+        arguments += ["--perms", "0644", "--file", str(LIBRARIES), LIBRARY_INDEX]
     arguments += ["--size", str(room), "--tmpfs", SCRATCH, "--dir", WORKING_FOLDER]
     arguments += ["--perms", "01777", "--dir", f"{SCRATCH}/tmp"]
     binds = [(f"{spec.folder}/{path}", path) for path in layout.mounted]
@@ -196,7 +203,8 @@ class BubblewrapBox:
 
         try:
             self.stdin = pipe(0, True)
-            self.stdout, self.stderr = self._keep(pipe(1, False)), self._keep(pipe(2, False))
+            self.stdout = self._keep(pipe(1, False))
+            self.stderr = self._keep(pipe(2, False))
             for stream in (self.stdin, self.stdout, self.stderr):
                 os.set_blocking(stream, False)
                 # Opening /dev/stderr checks the pipe's own permissions.
@@ -224,7 +232,8 @@ class BubblewrapBox:
                 os.close(descriptor)
 
     def _prepare(self, means: Confinement) -> None:
-        spec, info = self._spec, b""
+        spec = self._spec
+        info = b""
         while not info.rstrip().endswith(b"}"):
             if not _wait_readable(self._info, START_SECONDS) or not (more := os.read(self._info, 4096)):
                 raise OSError("bubblewrap gave no sign of life")
@@ -285,7 +294,8 @@ class BubblewrapBox:
             os.killpg(self._init, number)
 
     def usage(self) -> Usage:
-        cpu, waited = self._cgroup.cpu_seconds(), self._cgroup.waited_seconds()
+        cpu = self._cgroup.cpu_seconds()
+        waited = self._cgroup.waited_seconds()
         if cpu is not None and waited is not None:
             return Usage(cpu, waited)
         seen = self._watcher.usage()

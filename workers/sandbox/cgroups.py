@@ -53,7 +53,10 @@ def _own_cgroups(proc: Path) -> dict[str, tuple[Path, Path]]:
     paths = {name: Path(path) for _, names, path in memberships for name in names.split(",")}
     found = {}
     for mount in mounts:
-        root, top, kind, options = mount[3], Path(mount[4]), mount[mount.index("-") + 1], mount[-1]
+        root = mount[3]
+        top = Path(mount[4])
+        kind = mount[mount.index("-") + 1]
+        options = mount[-1]
         for name in {"cgroup2": [""], "cgroup": options.split(",")}.get(kind, []):
             if name in paths and paths[name].is_relative_to(root):
                 found[name] = top, top / paths[name].relative_to(root)
@@ -169,12 +172,14 @@ class Cgroup:
         """A process joins by writing 0 to each of these, which is far quicker than being moved by its parent."""
         self.freezer = self.cpu = self.pressure = self.events = None
         self.made_for: object = None
-        self._parents, self._memory_bytes = parents, memory_bytes
+        self._parents = parents
+        self._memory_bytes = memory_bytes
         self._cpu_before = self._waited_before = 0.0
         self._name = name = f"{name_prefix()}{next(_numbers)}"
         try:
             for parent in parents.folders:
-                folder, v2 = f"{parent}/{name}", parent == parents.unified
+                folder = f"{parent}/{name}"
+                v2 = parent == parents.unified
                 os.mkdir(folder)
                 self._made.append(folder)
                 self.doors.append(self._keep(f"{folder}/{'cgroup.procs' if v2 else 'tasks'}", os.O_WRONLY))
@@ -233,7 +238,8 @@ class Cgroup:
 
     def reset(self) -> bool:
         """Make it as good as new. False if its last program left any mark that the next could feel."""
-        memory, pids = self._parents.memory, self._parents.pids
+        memory = self._parents.memory
+        pids = self._parents.pids
         if self.events is None or not pids:
             return False
         try:

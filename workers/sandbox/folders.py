@@ -11,9 +11,11 @@ from pathlib import Path
 from workers.sandbox.spec import Collected
 
 BIG_FILE = 1024 * 1024
-BIG_FOLDER_BYTES, BIG_FOLDER_FILES = 4 * BIG_FILE, 60
+BIG_FOLDER_BYTES = 4 * BIG_FILE
+BIG_FOLDER_FILES = 60
 MAX_MOUNTS = 300
-MAX_DEPTH, MAX_PATH_LENGTH = 32, 255
+MAX_DEPTH = 32
+MAX_PATH_LENGTH = 255
 PAGE = 4096
 
 
@@ -33,7 +35,9 @@ def room_for(sizes: Iterable[int]) -> int:
 
 @lru_cache(maxsize=256)
 def layout_of(top: Path) -> Layout:
-    folders, copied, sizes = [], [], []
+    folders = []
+    copied = []
+    sizes = []
     mounted: list[str] = []
     for folder, subfolders, names in os.walk(top):
         inside = os.path.relpath(folder, top)
@@ -97,7 +101,8 @@ def collect(top: int, max_bytes: int, max_files: int) -> Collected:
         nonlocal total, entries
         with os.scandir(folder) as listing:
             for entry in listing:
-                path, facts = prefix + entry.name, entry.stat(follow_symlinks=False)
+                path = prefix + entry.name
+                facts = entry.stat(follow_symlinks=False)
                 entries += 1
                 is_file = stat.S_ISREG(facts.st_mode)
                 # Folders are allowed for, but not without end.

@@ -32,7 +32,12 @@ class Host:
         if self.means is None:
             return "none"
         parents = self.means.parents
-        limits = "watchdog" if not parents.memory else "cgroup v2" if parents.memory == parents.unified else "cgroup v1"
+        if not parents.memory:
+            limits = "watchdog"
+        elif parents.memory == parents.unified:
+            limits = "cgroup v2"
+        else:
+            limits = "cgroup v1"
         parts = ["namespaces", "seccomp" if self.means.seccomp else "no seccomp", f"{limits} limits"]
         return ", ".join([*parts, "cgroup freezer" if parents.unified else "signal freezer"])
 
@@ -69,7 +74,8 @@ def _v1_only(parents: cgroups.Parents) -> cgroups.Parents:
 
 def _is_root() -> bool:
     """Root with other users to become. In a namespace that maps one user, root is that ordinary user."""
-    ranges = [[int(word) for word in line.split()] for line in Path("/proc/self/uid_map").read_text().splitlines()]
+    lines = Path("/proc/self/uid_map").read_text().splitlines()
+    ranges = [[int(word) for word in line.split()] for line in lines]
     if os.geteuid() != 0:
         return False
     return any(outside == 0 or first <= NOBODY < first + count for first, outside, count in ranges)

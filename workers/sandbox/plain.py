@@ -20,9 +20,10 @@ class UnsandboxedBox:
         self._status: int | None = None
         try:
             self._fill(spec)
+            redirect = "1>&2" if spec.merge_output else ""
             # It stops itself at once, so that it starts on its own clock and a missing program is its own crash.
             self._process = subprocess.Popen(
-                ["/bin/sh", "-c", f'kill -STOP $$; exec "$@" {"1>&2" * spec.merge_output}', "sh", *spec.command],
+                ["/bin/sh", "-c", f'kill -STOP $$; exec "$@" {redirect}', "sh", *spec.command],
                 cwd=self._folder,
                 env={**os.environ, "TMPDIR": self._temporary.name, **spec.environment},
                 stdin=subprocess.PIPE,

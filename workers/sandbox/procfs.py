@@ -45,7 +45,8 @@ class Watcher:
         return [[f"{pid}/task/{tid}" for tid in self._list(f"{pid}/task")] for pid in self._list(".") if pid != "1"]
 
     def usage(self) -> Usage:
-        threads, queued = {}, False
+        threads = {}
+        queued = False
         ticks = sum(map(int, self._stat("1")[13:15]))
         for tasks in self._tasks():
             if tasks:
@@ -72,7 +73,9 @@ class Watcher:
                     resident[task] = pages * PAGE
                     break
         # Forked processes share pages. Dividing them up is slow, so it is done only when it could matter.
-        return sum(resident.values()) > limit and sum(self._share(*each) for each in resident.items()) > limit
+        if sum(resident.values()) <= limit:
+            return False
+        return sum(self._share(*each) for each in resident.items()) > limit
 
     def _share(self, task: str, resident: int) -> int:
         words = self._read(f"{task}/smaps_rollup").split()

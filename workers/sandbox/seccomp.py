@@ -30,7 +30,9 @@ SIGNAL_ARGUMENT = {
     "rt_tgsigqueueinfo": 2,
     "pidfd_send_signal": 1,
 }
-F_SETSIG, PR_SET_PDEATHSIG, INT = 10, 1, 0xFFFFFFFF
+F_SETSIG = 10
+PR_SET_PDEATHSIG = 1
+INT = 0xFFFFFFFF
 BINARY_TREE = 2
 
 

@@ -32,7 +32,8 @@ from workers.service.client import Client
 from workers.service.heartbeat import Heartbeat
 
 logger = logging.getLogger(__name__)
-PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
+PR_SET_PDEATHSIG = 1
+PR_SET_CHILD_SUBREAPER = 36
 
 
 @dataclass(frozen=True)
@@ -64,28 +65,28 @@ def serve(settings: Settings) -> None:
         raise InputError(f"{settings.cache} cannot be the worker's cache: {error.strerror}.") from None
     _adopt_orphans()
     # Self-tests are remembered for the user rather than for this cache, so a new data folder starts quickly too.
-    workshop = BuildHost(find_host(), cache, passes=user_cache())
-    abilities = abilities_of(workshop)
+    build_host = BuildHost(find_host(), cache, passes=user_cache())
+    abilities = abilities_of(build_host)
     cleanup.dismiss()
-    if workshop.host.means and not workshop.host.means.seccomp:
+    if build_host.host.means and not build_host.host.means.seccomp:
         logger.warning("libseccomp is missing, so the sandbox is weaker. Run `ringside doctor` for the fix.")
     if settings.slots > core_count():
         logger.warning("%d slots share %d cores, so bots will think slowly.", settings.slots, core_count())
-    hello = Hello(slots=settings.slots, abilities=abilities, isolation=workshop.host.isolation)
-    herald = Heartbeat(client.another(), hello, workshop.cache)
+    hello = Hello(slots=settings.slots, abilities=abilities, isolation=build_host.host.isolation)
+    heartbeat = Heartbeat(client.another(), hello, build_host.cache)
     main = os.getpid()
     hooks = {
         signals.setup_logging: lambda **_: None,
         signals.worker_process_init: lambda **_: _become_slot(main),
         signals.worker_process_shutdown: lambda **_: cleanup.dismiss(),
-        signals.worker_ready: lambda **_: herald.start(),
-        signals.worker_shutting_down: lambda **_: herald.leaving.set(),
+        signals.worker_ready: lambda **_: heartbeat.start(),
+        signals.worker_shutting_down: lambda **_: heartbeat.leaving.set(),
     }
     for hook, receiver in hooks.items():
         hook.connect(receiver, weak=False)
     # Celery warns root about pickles, which we do not accept.
     warnings.filterwarnings("ignore", message="(?s).*superuser privileges")
-    worker = make_app(settings.broker, workshop, client).Worker(
+    worker = make_app(settings.broker, build_host, client).Worker(
         hostname=f"ringside@{name}",
         queues=[queue_for(abilities)],
         concurrency=settings.slots,
@@ -104,18 +105,19 @@ def serve(settings: Settings) -> None:
     try:
         worker.start()
     finally:
-        herald.leaving.set()
-        if herald.is_alive():
-            herald.join(2)
-    if herald.refusal:
-        raise herald.refusal
-    if worker.exitcode and not herald.was_ready:
+        heartbeat.leaving.set()
+        if heartbeat.is_alive():
+            heartbeat.join(2)
+    if heartbeat.refusal:
+        raise heartbeat.refusal
+    if worker.exitcode and not heartbeat.was_ready:
         raise HostFailure("The worker could not start; the cause is in the lines above.")
 
 
 def _free_name() -> str:
     """The host's name, numbered if another worker here has it. The claim lasts as long as this process."""
-    claim, host = socket.socket(socket.AF_UNIX), socket.gethostname()
+    claim = socket.socket(socket.AF_UNIX)
+    host = socket.gethostname()
     for number in range(1, 1000):
         with suppress(OSError):
             claim.bind(f"\0ringside-worker-{number}")
@@ -124,15 +126,15 @@ def _free_name() -> str:
     return host if number == 1 else f"{host}-{number}"
 
 
-def abilities_of(workshop: BuildHost) -> dict[str, str]:
+def abilities_of(build_host: BuildHost) -> dict[str, str]:
     abilities = {}
-    for slug, found in workshop.survey().items():
+    for slug, found in build_host.survey().items():
         if isinstance(found, Toolchain):
             abilities[f"language:{slug}"] = found.version
         else:
             level = logging.DEBUG if "is not installed" in found else logging.WARNING
-            logger.log(level, "%s is not offered: %s", workshop.languages[slug].title, found)
-    for slug, playable in survey_games(workshop, installed_games()).items():
+            logger.log(level, "%s is not offered: %s", build_host.languages[slug].title, found)
+    for slug, playable in survey_games(build_host, installed_games()).items():
         if isinstance(playable, str):
             abilities[f"game:{slug}"] = playable
         else:
@@ -140,7 +142,7 @@ def abilities_of(workshop: BuildHost) -> dict[str, str]:
     return abilities
 
 
-def make_app(broker: str, workshop: BuildHost, client: Client) -> Celery:
+def make_app(broker: str, build_host: BuildHost, client: Client) -> Celery:
     # Without fixups=[], an inherited DJANGO_SETTINGS_MODULE would pull Django in.
     app = Celery("ringside", broker=broker, fixups=[], set_as_current=True)
     app.conf.update(
@@ -161,11 +163,11 @@ def make_app(broker: str, workshop: BuildHost, client: Client) -> Celery:
 
     @app.task(name=PLAY_TASK)
     def play(match_id: str) -> None:
-        tasks.play(workshop, client, match_id)
+        tasks.play(build_host, client, match_id)
 
     @app.task(name=BUILD_TASK)
     def build(build_id: str) -> None:
-        tasks.build(workshop, client, build_id)
+        tasks.build(build_host, client, build_id)
 
     return app
 

@@ -36,7 +36,9 @@ class Client:
     """One kept-alive connection, for one thread."""
 
     def __init__(self, server: str, name: str, token: str) -> None:
-        self.server, self._name, self._token = server, name, token
+        self.server = server
+        self._name = name
+        self._token = token
         try:
             url = urlsplit(server)
             port = url.port
@@ -64,12 +66,14 @@ class Client:
         return self._request("GET", f"files/{digest}", None, "application/octet-stream", PATIENCE_SECONDS)
 
     def _request(self, method: str, route: str, body: bytes | None, kind: str, patience: float) -> bytes:
-        deadline, pause = time.monotonic() + patience, 0.0
+        deadline = time.monotonic() + patience
+        pause = 0.0
         while True:
             try:
                 self._connection.request(method, self._prefix + route, body, {**self._headers, "Content-Type": kind})
                 response = self._connection.getresponse()
-                status, content = response.status, response.read()
+                status = response.status
+                content = response.read()
             except (OSError, http.client.HTTPException) as error:
                 self.close()
                 trouble = str(error)
@@ -98,7 +102,8 @@ def lease(
     client: Client, route: str, every: float, progress: Callable[[], Message | bytes] = bytes
 ) -> Iterator[Callable[[], None]]:
     """Renew an attempt in the background. Gives a function that raises Stale once the attempt has been lost."""
-    done, lost = threading.Event(), threading.Event()
+    done = threading.Event()
+    lost = threading.Event()
 
     def renew() -> None:
         while not done.wait(every):

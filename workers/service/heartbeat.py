@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from games.errors import HostFailure
+from games.plurals import counted
 from workers.cache import Cache
 from workers.contract import HELLO_SECONDS, MB, Hello
 from workers.service.client import Client, Stale, TokenRejected
@@ -33,15 +34,20 @@ class Heartbeat(threading.Thread):
     """Says hello until the worker is leaving, and then goodbye."""
 
     def __init__(self, client: Client, hello: Hello, cache: Cache) -> None:
-        super().__init__(name="herald", daemon=True)
-        self._client, self._hello, self._cache = client, hello, cache
+        super().__init__(name="heartbeat", daemon=True)
+        self._client = client
+        self._hello = hello
+        self._cache = cache
         self.leaving = threading.Event()
         self.was_ready = False
         self.refusal: TokenRejected | None = None
 
     def run(self) -> None:
         self.was_ready = True
-        pruned, pause, complaint, joined = time.monotonic(), 0.0, "", False
+        pruned = time.monotonic()
+        pause = 0.0
+        complaint = ""
+        joined = False
         while not self.leaving.wait(pause):
             trouble = problem = disk_problem(self._cache.root)
             try:
@@ -50,7 +56,8 @@ class Heartbeat(threading.Thread):
                     (self._cache.root / "alive").touch()  # For a container's health check.
                 if not joined:
                     logger.info("Joined %s with %s.", self._client.server, _summary(self._hello))
-                pause, joined = HELLO_SECONDS, True
+                pause = HELLO_SECONDS
+                joined = True
             except TokenRejected as refusal:
                 self.refusal = refusal
                 os.kill(os.getpid(), signal.SIGTERM)
@@ -75,4 +82,4 @@ class Heartbeat(threading.Thread):
 
 def _summary(hello: Hello) -> str:
     abilities = ", ".join(ability.partition(":")[2] for ability in hello.abilities)
-    return f"{hello.slots} slot{'s' * (hello.slots > 1)} ({hello.isolation}) for {abilities}"
+    return f"{counted(hello.slots, 'slot')} ({hello.isolation}) for {abilities}"

@@ -20,32 +20,33 @@ RENEWALS_A_LEASE = 4
 LIVE_LOG_SECONDS = 1.0
 
 
-def play(workshop: BuildHost, client: Client, match_id: str) -> None:
+def play(build_host: BuildHost, client: Client, match_id: str) -> None:
     if not (claimed := _claim(client, "matches", match_id)):
         return
     order = MatchOrder.model_validate_json(claimed)
     route = f"attempts/{order.attempt}"
     with _attempt(client, route), lease(client, f"{route}/renew", order.lease_seconds / RENEWALS_A_LEASE) as check:
-        played = play_match(workshop, game_for(workshop, order.game, client.fetch), order, client.fetch, check)
+        played = play_match(build_host, game_for(build_host, order.game, client.fetch), order, client.fetch, check)
         client.post(f"{route}/report", pack_parcel(played.report, played.files))
         # The next round reads these, quite likely on this worker.
         with suppress(OSError):
             for digest in played.files.keys() - {played.report.replay}:
-                workshop.cache.add(played.files[digest])
+                build_host.cache.add(played.files[digest])
 
 
-def build(workshop: BuildHost, client: Client, build_id: str) -> None:
+def build(build_host: BuildHost, client: Client, build_id: str) -> None:
     if not (claimed := _claim(client, "builds", build_id)):
         return
     order = BuildOrder.model_validate_json(claimed)
-    route, log = f"build-attempts/{order.attempt}", CappedLog(order.limits.log_kb * 1024)
+    route = f"build-attempts/{order.attempt}"
+    log = CappedLog(order.limits.log_kb * 1024)
     every = min(LIVE_LOG_SECONDS, order.lease_seconds / RENEWALS_A_LEASE)
     with _attempt(client, route), lease(client, f"{route}/renew", every, lambda: BuildProgress(log=log.text)) as check:
-        content = workshop.cache.read(order.source, client.fetch)
-        engine = None if order.game.bundle else game_for(workshop, order.game, client.fetch).engine
-        report = build_for(workshop, engine, content, order.filename, order.limits, log, check)
+        content = build_host.cache.read(order.source, client.fetch)
+        engine = None if order.game.bundle else game_for(build_host, order.game, client.fetch).engine
+        report = build_for(build_host, engine, content, order.filename, order.limits, log, check)
         artifacts = [report.program.artifact] if report.program else []
-        files = {digest: workshop.cache.read(digest, cached_only) for digest in artifacts}
+        files = {digest: build_host.cache.read(digest, cached_only) for digest in artifacts}
         client.post(f"{route}/report", pack_parcel(report, files))
 
 
@@ -69,7 +70,12 @@ def _attempt(client: Client, route: str) -> Iterator[None]:
     except Exception as error:
         disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
         expected = disk_full or isinstance(error, HostFailure)
-        reason = "The worker's disk is full." if disk_full else str(error) if expected else repr(error)
+        if disk_full:
+            reason = "The worker's disk is full."
+        elif expected:
+            reason = str(error)
+        else:
+            reason = repr(error)
         logger.warning("%s failed: %s", route, reason, exc_info=not expected)
         _give_back(
             client, route, Failure(reason=reason[:2000], counts=not (disk_full or isinstance(error, Unreachable)))

@@ -5,7 +5,8 @@ import sys
 from collections import namedtuple
 
 Planet = namedtuple("Planet", "id x y owner ships growth")
-ME, ENEMY = 1, 2
+ME = 1
+ENEMY = 2
 
 
 def orders(planets: list[Planet], heading_for: set[int]) -> list[str]:
@@ -24,7 +25,8 @@ def orders(planets: list[Planet], heading_for: set[int]) -> list[str]:
     return lines
 
 
-planets, heading_for = [], set()
+planets = []
+heading_for = set()
 for line in sys.stdin:
     kind, *fields = line.split() or [""]
     if kind == "P":
@@ -33,4 +35,5 @@ for line in sys.stdin:
         heading_for.add(int(fields[3]))
     elif kind == "go":
         print(*orders(planets, heading_for), "go", sep="\n", flush=True)
-        planets, heading_for = [], set()
+        planets = []
+        heading_for = set()

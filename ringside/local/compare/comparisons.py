@@ -16,11 +16,14 @@ LINE_EVERY = 50
 """Games between progress lines where there is no terminal."""
 
 
-def run_strength_test(terms: game_pool.CompareSettings, old: LocalBot, card: Scorecard, games: int, slots: int) -> None:
-    with closing(game_pool.play(terms, ((old, n) for n in range(games)), slots)) as bouts, _meter() as show:
-        for pair in zip(bouts, bouts, strict=True):
+def run_strength_test(
+    settings: game_pool.CompareSettings, old: LocalBot, card: Scorecard, games: int, slots: int
+) -> None:
+    with closing(game_pool.play(settings, ((old, n) for n in range(games)), slots)) as results, _meter() as show:
+        for pair in zip(results, results, strict=True):
             card.add(pair)
-            record, llr = card.record, card.evidence.llr
+            record = card.record
+            llr = card.evidence.llr
             line = f"won {record.wins}, drawn {record.draws}, lost {record.losses}; "
             line += f"LLR {llr:+.2f}, decided at ±{sprt.THRESHOLD:.2f}"
             show(record.games, line, max(abs(llr) / sprt.THRESHOLD, record.games / games))
@@ -29,13 +32,17 @@ def run_strength_test(terms: game_pool.CompareSettings, old: LocalBot, card: Sco
 
 
 def run_test_bed(
-    terms: game_pool.CompareSettings, opponents: Sequence[LocalBot], cards: Sequence[Scorecard], games: int, slots: int
+    settings: game_pool.CompareSettings,
+    opponents: Sequence[LocalBot],
+    cards: Sequence[Scorecard],
+    games: int,
+    slots: int,
 ) -> None:
     """Every opponent is met on the same maps, and they take turns, so that an interrupted run is still even."""
     schedule = ((bot, first + leg) for first in range(0, games, 2) for bot in opponents for leg in (0, 1))
     total = games * len(opponents)
-    with closing(game_pool.play(terms, schedule, slots)) as bouts, _meter() as show:
-        for done, pair in enumerate(zip(bouts, bouts, strict=True)):
+    with closing(game_pool.play(settings, schedule, slots)) as results, _meter() as show:
+        for done, pair in enumerate(zip(results, results, strict=True)):
             cards[done % len(cards)].add(pair)
             show(2 * done + 2, f"{total} in all", (2 * done + 2) / total)
 
@@ -72,7 +79,8 @@ def bed_lines(cards: Sequence[Scorecard]) -> Iterator[str]:
     width = max(len("Opponent"), *(len(card.opponent) for card in cards))
     yield f"{'Opponent':{width}}  Score  95% interval   Won  Drawn  Lost  Faults"
     for card in _worst_first(cards):
-        record, faults = card.record, card.faults[card.candidate]
+        record = card.record
+        faults = card.faults[card.candidate]
         interval = "{:.0%} to {:.0%}".format(*record.interval or (0, 1))
         counts = f"{record.wins:4}  {record.draws:5}  {record.losses:4}  {faults:6}"
         yield f"{card.opponent:{width}}  {card.score:5.0%}  {interval:>12}  {counts}"
@@ -104,7 +112,8 @@ def _losses(card: Scorecard) -> Iterator[str]:
     yield f"Losses to {card.opponent}:"
     shown = [loss for loss in card.losses if loss.page]
     yield from (f"  game {loss.game:<4} {loss.page}" for loss in shown)
-    folder, rest = card.keeping.folder, len(card.losses) - len(shown)
+    folder = card.loss_files.folder
+    rest = len(card.losses) - len(shown)
     if folder:
         yield f"  All are in {folder}; open one with `ringside watch FILE`."
     elif rest:

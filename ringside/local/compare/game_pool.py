@@ -65,21 +65,22 @@ class _Abandoned(Exception):
 
 
 _stop: Event
-_workshop = cache(local_build_host)
+_build_host = cache(local_build_host)
 _game = cache(find_game)
 
 
 def play(
-    terms: CompareSettings, schedule: Iterable[tuple[LocalBot, int]], slots: int
+    settings: CompareSettings, schedule: Iterable[tuple[LocalBot, int]], slots: int
 ) -> Generator[GameResult, None, None]:
     """`schedule` holds opponents and ordinals. Closing the generator abandons the games in progress."""
     # Forking a process that has threads, as the progress bar makes this one, can deadlock.
     context = multiprocessing.get_context("spawn")
-    stop, waiting = context.Event(), deque[Future[GameResult]]()
+    stop = context.Event()
+    waiting = deque[Future[GameResult]]()
     pool = ProcessPoolExecutor(slots, context, initializer=_enlist, initargs=(stop,))
     try:
         for opponent, ordinal in schedule:
-            waiting.append(pool.submit(_bout, terms, opponent, ordinal))
+            waiting.append(pool.submit(_play_with_retries, settings, opponent, ordinal))
             if len(waiting) >= AHEAD * slots:
                 yield waiting.popleft().result()
         while waiting:
@@ -109,32 +110,33 @@ def _unless_stopped() -> None:
         raise _Abandoned
 
 
-def _bout(terms: CompareSettings, opponent: LocalBot, ordinal: int) -> GameResult:
+def _play_with_retries(settings: CompareSettings, opponent: LocalBot, ordinal: int) -> GameResult:
     for _ in range(ATTEMPTS - 1):
         with suppress(HostFailure):
-            return _attempt(terms, opponent, ordinal)
-    return _attempt(terms, opponent, ordinal)
+            return _attempt(settings, opponent, ordinal)
+    return _attempt(settings, opponent, ordinal)
 
 
-def _attempt(terms: CompareSettings, opponent: LocalBot, ordinal: int) -> GameResult:
+def _attempt(settings: CompareSettings, opponent: LocalBot, ordinal: int) -> GameResult:
     _unless_stopped()
-    game = _game(terms.game)
-    game_map, seed = pairs.setting(game, terms.seed, ordinal)
-    sides = [pairs.is_candidate(ordinal, position) for position in range(terms.seats)]
-    bots = [terms.candidate if ours else opponent for ours in sides]
+    game = _game(settings.game)
+    game_map, seed = pairs.setting(game, settings.seed, ordinal)
+    sides = [pairs.is_candidate(ordinal, position) for position in range(settings.seats)]
+    bots = [settings.candidate if ours else opponent for ours in sides]
     with TemporaryDirectory(prefix="ringside-compare-") as scratch:
-        folders = [_copy_learning(terms, bot, Path(scratch, str(seat))) for seat, bot in enumerate(bots)]
+        folders = [_copy_learning(settings, bot, Path(scratch, str(seat))) for seat, bot in enumerate(bots)]
         played: Played = play_bots(
-            _workshop(terms.sandbox), game, bots, game_map, seed, terms.limits, folders, on_tick=_unless_stopped
+            _build_host(settings.sandbox), game, bots, game_map, seed, settings.limits, folders, on_tick=_unless_stopped
         )
     seats = played.report.seats
     points = pairs.points(ordinal, [seat.rank for seat in seats])
-    ours, theirs = seats[sides.index(True)], seats[sides.index(False)]
+    ours = seats[sides.index(True)]
+    theirs = seats[sides.index(False)]
     replay = b"" if points else played.files[played.report.replay]
     return GameResult(ordinal, opponent, game_map.name, seed, points, ours, theirs, replay)
 
 
-def _copy_learning(terms: CompareSettings, bot: LocalBot, copy: Path) -> Path | None:
-    if terms.learning and (own := terms.learning / handle_for(bot.name)).is_dir():
+def _copy_learning(settings: CompareSettings, bot: LocalBot, copy: Path) -> Path | None:
+    if settings.learning and (own := settings.learning / handle_for(bot.name)).is_dir():
         return Path(shutil.copytree(own, copy))
     return None

@@ -37,7 +37,7 @@ class Loss:
 class Scorecard:
     candidate: str
     opponent: str
-    keeping: LossFiles
+    loss_files: LossFiles
     evidence: sprt.Evidence
     record: Record = field(default_factory=Record)
     losses: list[Loss] = field(default_factory=list)
@@ -46,12 +46,12 @@ class Scorecard:
     first_faults: dict[str, str] = field(default_factory=dict)
 
     def add(self, pair: tuple[GameResult, GameResult]) -> None:
-        self.evidence.add(sum(bout.points for bout in pair))
-        for bout in pair:
-            self.record += Record(bout.points == 1, bout.points == 0.5, bout.points == 0)
-            if not bout.points:
-                self.losses.append(self._loss(bout))
-            for name, seat in ((self.candidate, bout.ours), (self.opponent, bout.theirs)):
+        self.evidence.add(sum(result.points for result in pair))
+        for result in pair:
+            self.record += Record(result.points == 1, result.points == 0.5, result.points == 0)
+            if not result.points:
+                self.losses.append(self._loss(result))
+            for name, seat in ((self.candidate, result.ours), (self.opponent, result.theirs)):
                 if seat.fault:
                     self.faults[name] += 1
                     self.first_faults.setdefault(name, "\n    ".join([seat.detail, *seat.log.splitlines()[-5:]]))
@@ -75,19 +75,23 @@ class Scorecard:
             "lost_games": [vars(loss) for loss in self.losses],
         }
 
-    def _loss(self, bout: GameResult) -> Loss:
-        name, page, file = f"{handle_for(self.opponent)}-{bout.ordinal + 1}-{bout.seed}", None, None
-        if len(self.losses) < self.keeping.pages:
-            content = replay_page.page(bout.replay, self.keeping.game, f"{self.candidate} loses to {self.opponent}")
+    def _loss(self, result: GameResult) -> Loss:
+        name = f"{handle_for(self.opponent)}-{result.ordinal + 1}-{result.seed}"
+        page = None
+        file = None
+        if len(self.losses) < self.loss_files.pages:
+            content = replay_page.page(
+                result.replay, self.loss_files.game, f"{self.candidate} loses to {self.opponent}"
+            )
             page = replay_page.keep(content, f"{handle_for(self.candidate)}-{name}").as_uri()
-        if self.keeping.folder:
-            replay_page.save(file := self.keeping.folder / f"{name}.json.gz", bout.replay)
+        if self.loss_files.folder:
+            replay_page.save(file := self.loss_files.folder / f"{name}.json.gz", result.replay)
         return Loss(
-            bout.ordinal + 1,
-            bout.map,
-            bout.seed,
-            1 + bout.ordinal % 2,
-            bout.ours.fault,
+            result.ordinal + 1,
+            result.map,
+            result.seed,
+            1 + result.ordinal % 2,
+            result.ours.fault,
             page,
             str(file) if file else None,
         )

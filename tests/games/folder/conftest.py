@@ -18,7 +18,7 @@ match = json.loads(input())
 
 
 @pytest.fixture(scope="session")
-def workshop():
+def build_host():
     return open_build_host()
 
 
@@ -36,11 +36,11 @@ def make_game(tmp_path):
 
 
 @pytest.fixture
-def play(workshop):
+def play(build_host):
     """Each bot is a shell script."""
 
     def run(game, *scripts, **options):
-        bots = [build_bot(workshop, Upload("bot", "run.sh", f"#!/bin/sh\n{script}\n".encode())) for script in scripts]
-        return play_bots(workshop, game, bots, GameMap("plain", "a map\n"), 1, **options)
+        bots = [build_bot(build_host, Upload("bot", "run.sh", f"#!/bin/sh\n{script}\n".encode())) for script in scripts]
+        return play_bots(build_host, game, bots, GameMap("plain", "a map\n"), 1, **options)
 
     return run

@@ -9,16 +9,16 @@ class Arena:
     """Builds bots and plays them in the real sandbox."""
 
     def __init__(self):
-        self.workshop = open_build_host()
+        self.build_host = open_build_host()
 
     def house(self, name):
-        return build_bot(self.workshop, read_bot(f"house:{name}", GAME))
+        return build_bot(self.build_host, read_bot(f"house:{name}", GAME))
 
     def build(self, name, files):
-        return build_bot(self.workshop, Upload(name, f"{name}.tar.gz", bundles.pack(files)))
+        return build_bot(self.build_host, Upload(name, f"{name}.tar.gz", bundles.pack(files)))
 
     def play(self, first, second, game_map, seed=1, **options):
-        played = play_bots(self.workshop, GAME, [first, second], game_map, seed, **options)
+        played = play_bots(self.build_host, GAME, [first, second], game_map, seed, **options)
         assert [(seat.fault, seat.log) for seat in played.report.seats if seat.fault] == []
         return played
 

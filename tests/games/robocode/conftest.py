@@ -4,5 +4,5 @@ from workers.local import open_build_host
 
 
 @pytest.fixture(scope="session")
-def workshop():
+def build_host():
     return open_build_host()

@@ -17,12 +17,12 @@ from workers.playing.games import build_for, survey_games
 
 
 @pytest.fixture
-def build(workshop):
-    return lambda content, filename: build_for(workshop, GAME.engine, content, filename, Limits())
+def build(build_host):
+    return lambda content, filename: build_for(build_host, GAME.engine, content, filename, Limits())
 
 
-def contents(workshop, report):
-    return sorted(files_in([workshop.cache.tree(report.program.artifact, cached_only)]))
+def contents(build_host, report):
+    return sorted(files_in([build_host.cache.tree(report.program.artifact, cached_only)]))
 
 
 @pytest.mark.parametrize("filename", ["trial.Gunner_1.0.jar", "GUNNER.JAR", "gunner.zip"])
@@ -34,14 +34,14 @@ def test_a_jar_inside_a_zip_is_found(build):
     assert build(zipped({"robots/g.jar": jar("Gunner"), "README.txt": ""}), "g.zip").program.command == "trial.Gunner"
 
 
-def test_source_as_windows_saves_it_builds_under_the_name_of_its_class(build, workshop):
+def test_source_as_windows_saves_it_builds_under_the_name_of_its_class(build, build_host):
     source = "// Größe\r\npublic class Hunter extends Base {}\r\nabstract class Base extends robocode.Robot {}\r\n"
     upload = {"Mein Bot/MyBot.java": source.encode("utf-16"), "Mein Bot/Hunter.data/book.txt": "x"}
     upload["Mein Bot/HunterTest.java"] = "import org.junit.Test;\nclass HunterTest {}"
 
     report = build(zipped(upload), "bot.zip")
 
-    assert contents(workshop, report) == ["Base.class", "Hunter.class", "Hunter.data/book.txt"]
+    assert contents(build_host, report) == ["Base.class", "Hunter.class", "Hunter.data/book.txt"]
     assert "Renamed Mein Bot/MyBot.java to Mein Bot/Hunter.java, after its class." in report.repairs
 
 
@@ -52,13 +52,13 @@ def test_a_compiler_error_is_shown_with_its_line(build):
     assert "A.java:2" in report.error
 
 
-def test_nothing_that_the_engine_would_trust_or_act_on_is_kept(build, workshop):
+def test_nothing_that_the_engine_would_trust_or_act_on_is_kept(build, build_host):
     smuggled = classes()["trial/Snoop.class"].replace(b"trial/Snoop", b"kotlin/Snop")
     extras = {"trial/Helper.class": smuggled, "trial/inner.jar": jar("Snoop"), "trial/Other.data/x": "x"}
 
     report = build(jar("Gunner", {**extras, "trial/Gang.team": ""}), "gunner.jar")
 
-    assert contents(workshop, report) == ["trial/Gunner.class", "trial/Gunner.properties"]
+    assert contents(build_host, report) == ["trial/Gunner.class", "trial/Gunner.properties"]
     assert "Gang.team" in report.repairs[0]
     assert "kotlin" in report.repairs[1]
 
@@ -96,19 +96,19 @@ def test_a_damaged_class_file_is_read_or_set_aside(at, noise, cut):
     assert found is None or isinstance(found.name, str)
 
 
-def test_every_sample_comes_from_the_installed_engine(build, workshop):
+def test_every_sample_comes_from_the_installed_engine(build, build_host):
     for name in (name for name in GAME.house_bots if name.startswith("sample-")):
         assert list(files_in(GAME.house_bots[name].folders)) == ["bot.toml"]
         upload = read_bot(f"house:{name}", GAME)
         assert build(upload.content, upload.filename).program.command.startswith("sample.")
 
 
-def test_a_missing_engine_gets_the_install_command_and_is_not_offered(workshop, monkeypatch, tmp_path):
+def test_a_missing_engine_gets_the_install_command_and_is_not_offered(build_host, monkeypatch, tmp_path):
     monkeypatch.setattr(installation, "DEBIAN_LIBRARIES", tmp_path)
 
     with pytest.raises(InputError, match=r"Robocode is not installed.*apt install robocode"):
         read_bot("house:corners", GAME)
-    assert isinstance(survey_games(workshop, [GAME])["robocode"], InputError)
+    assert isinstance(survey_games(build_host, [GAME])["robocode"], InputError)
 
 
 def test_an_organiser_can_name_the_engines_folder(monkeypatch, tmp_path):

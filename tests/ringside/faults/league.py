@@ -24,7 +24,7 @@ learning = true
 OUTCOME = """
 from orchestrator import storage
 from orchestrator.models import Seat, Snapshot
-from ringside.competitions.results import results_of
+from ringside.competition_files.results import results_of
 
 seats = Seat.objects.order_by("match__round__number", "match__ordinal", "position")
 columns = "match__round__number", "match__map__name", "match__state", "bot__name", "rank", "score", "fault"

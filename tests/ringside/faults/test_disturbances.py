@@ -92,7 +92,7 @@ def test_a_deployment_on_postgresql_outlasts_every_kind_of_fault(
         from pathlib import Path
         from orchestrator.access import SYSTEM
         from orchestrator.commands.stages import start_stage
-        from ringside.competitions import plan, storing
+        from ringside.competition_files import plan, storing
         storing.store(plan.read_plan(Path({str(league)!r})))
         start_stage(SYSTEM, "league")
     """)

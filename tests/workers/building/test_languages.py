@@ -15,48 +15,48 @@ from workers.service.celery_app import abilities_of
 LEARNERS = Path(__file__).parents[1] / "learners"
 
 
-def configured(workshop, folder, text, only=None):
+def configured(build_host, folder, text, only=None):
     (folder / "languages.toml").write_text(text)
     languages = load_languages(folder / "languages.toml")
-    return BuildHost(workshop.host, workshop.cache, {slug: languages[slug] for slug in only or languages})
+    return BuildHost(build_host.host, build_host.cache, {slug: languages[slug] for slug in only or languages})
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in LEARNERS.iterdir() if path.is_file()))
-def test_each_language_passes_its_self_test_then_builds_plays_and_learns(workshop, name, tmp_path):
+def test_each_language_passes_its_self_test_then_builds_plays_and_learns(build_host, name, tmp_path):
     (tmp_path / "note").write_text("start")
 
     for _ in range(2):
-        plays(workshop, {name: (LEARNERS / name).read_bytes()}, learning=[tmp_path, None], max_turns=1)
+        plays(build_host, {name: (LEARNERS / name).read_bytes()}, learning=[tmp_path, None], max_turns=1)
 
     assert (tmp_path / "note").read_text() == "start++"
 
 
-def java_class(workshop):
-    program = built(workshop, {"MyBot.java": (LEARNERS / "MyBot.java").read_bytes()}).program
-    return (workshop.cache.tree(program.artifact, None) / ".classes/learners/MyBot.class").read_bytes(), program
+def java_class(build_host):
+    program = built(build_host, {"MyBot.java": (LEARNERS / "MyBot.java").read_bytes()}).program
+    return (build_host.cache.tree(program.artifact, None) / ".classes/learners/MyBot.class").read_bytes(), program
 
 
-def test_a_jar_runs_as_it_is_within_a_small_memory_limit(workshop, sandboxed, public_folder):
+def test_a_jar_runs_as_it_is_within_a_small_memory_limit(build_host, sandboxed, public_folder):
     manifest = "Main-Class: learners.MyBot\n"
-    jar = zip_of({"META-INF/MANIFEST.MF": manifest, "learners/MyBot.class": java_class(workshop)[0]})
+    jar = zip_of({"META-INF/MANIFEST.MF": manifest, "learners/MyBot.class": java_class(build_host)[0]})
     (folder := public_folder / "jar").mkdir(exist_ok=True)
     (folder / "note").write_text("")
 
     assert sandboxed(plays, {"bot.jar": jar}, memory_mb=128, learning=[folder, None]) == ""
 
 
-def test_a_bot_built_by_a_newer_toolchain_than_this_workers_is_our_failure_and_not_its_loss(workshop):
-    compiled, program = java_class(workshop)
-    artifact = workshop.cache.add(
+def test_a_bot_built_by_a_newer_toolchain_than_this_workers_is_our_failure_and_not_its_loss(build_host):
+    compiled, program = java_class(build_host)
+    artifact = build_host.cache.add(
         pack_artifact({".classes/learners/MyBot.class": compiled[:6] + b"\0\xff" + compiled[8:]})
     )
     newer = LocalBot("early", program.model_copy(update={"artifact": artifact, "runtime": "Java 211"}))
 
     with pytest.raises(HostFailure, match="early was built with Java 211"):
-        play_bots(workshop, GAME, [newer, built(workshop, {"MyBot.py": IDLE_PYTHON})], MAP, 1)
+        play_bots(build_host, GAME, [newer, built(build_host, {"MyBot.py": IDLE_PYTHON})], MAP, 1)
 
 
-def test_an_organiser_adds_a_language_and_the_worker_announces_it(workshop, tmp_path):
+def test_an_organiser_adds_a_language_and_the_worker_announces_it(build_host, tmp_path):
     text = """
         [sed]
         title = "sed"
@@ -65,13 +65,13 @@ def test_an_organiser_adds_a_language_and_the_worker_announces_it(workshop, tmp_
         version = ["sed", "--version"]
         run = ["sed", "-unf", "{entry}"]
     """
-    added = configured(workshop, tmp_path, text, only=["sed", "shell"])
+    added = configured(build_host, tmp_path, text, only=["sed", "shell"])
 
     assert plays(added, {"MyBot.sed": "/^go$/p\n"}) == ""
     assert abilities_of(added)["language:sed"].startswith("sed")
 
 
-def test_a_toolchain_outside_the_system_folders_is_brought_into_the_sandbox(workshop, tmp_path, monkeypatch):
+def test_a_toolchain_outside_the_system_folders_is_brought_into_the_sandbox(build_host, tmp_path, monkeypatch):
     (tmp_path / "kit/bin").mkdir(parents=True)
     shutil.copy(shutil.which("sed"), tmp_path / "kit/bin/private-sed")
     monkeypatch.setenv("PATH", str(tmp_path / "kit/bin"), prepend=":")
@@ -84,13 +84,13 @@ def test_a_toolchain_outside_the_system_folders_is_brought_into_the_sandbox(work
         run = ["private-sed", "-unf", "{entry}"]
     """
 
-    assert plays(configured(workshop, tmp_path, text, only=["sed", "shell"]), {"MyBot.sed": "/^go$/p\n"}) == ""
+    assert plays(configured(build_host, tmp_path, text, only=["sed", "shell"]), {"MyBot.sed": "/^go$/p\n"}) == ""
 
 
-def test_an_organiser_offers_a_library_to_python_bots(workshop, tmp_path):
+def test_an_organiser_offers_a_library_to_python_bots(build_host, tmp_path):
     (tmp_path / "libraries").mkdir()
     (tmp_path / "libraries/offered.py").write_text("ANSWER = 42")
-    offering = configured(workshop, tmp_path, '[python]\nlibraries = ["libraries"]', only=["python", "shell"])
+    offering = configured(build_host, tmp_path, '[python]\nlibraries = ["libraries"]', only=["python", "shell"])
     bot = {"MyBot.py": f"import offered, sys\nprint(offered.ANSWER, file=sys.stderr)\n{IDLE_PYTHON}"}
 
     assert plays(offering, bot) == "42\n"
@@ -104,9 +104,9 @@ def test_an_organiser_offers_a_library_to_python_bots(workshop, tmp_path):
     ],
 )
 def test_a_missing_or_broken_language_is_not_announced_and_its_builds_are_passed_on(
-    workshop, tmp_path, setting, reason
+    build_host, tmp_path, setting, reason
 ):
-    lacking = configured(workshop, tmp_path, f"[perl]\n{setting}", only=["perl"])
+    lacking = configured(build_host, tmp_path, f"[perl]\n{setting}", only=["perl"])
 
     report = build_upload(lacking, b"1;", "MyBot.pl", Limits())
 
@@ -115,8 +115,8 @@ def test_a_missing_or_broken_language_is_not_announced_and_its_builds_are_passed
     assert reason in report.error
 
 
-def test_a_language_can_be_turned_off(workshop, tmp_path):
-    assert "perl" not in configured(workshop, tmp_path, "[perl]\nenabled = false").languages
+def test_a_language_can_be_turned_off(build_host, tmp_path):
+    assert "perl" not in configured(build_host, tmp_path, "[perl]\nenabled = false").languages
 
 
 @pytest.mark.parametrize(
@@ -129,9 +129,9 @@ def test_a_language_can_be_turned_off(workshop, tmp_path):
         ("python = 3", "must be a table"),
     ],
 )
-def test_a_mistake_in_the_languages_file_is_named(workshop, tmp_path, text, cause):
+def test_a_mistake_in_the_languages_file_is_named(build_host, tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
-        configured(workshop, tmp_path, text)
+        configured(build_host, tmp_path, text)
 
 
 def test_braces_in_a_file_name_are_not_filled_in():

@@ -6,29 +6,29 @@ import pytest
 from tests.workers.arena import IDLE_SHELL, plays, seat
 
 
-def learn(workshop, folder, before="", after="", **limits):
+def learn(build_host, folder, before="", after="", **limits):
     script = f"{before}\n{IDLE_SHELL.replace('exit 0', after or 'true')}"
-    return seat(workshop, {"run.sh": script}, learning=[folder, None], **limits)
+    return seat(build_host, {"run.sh": script}, learning=[folder, None], **limits)
 
 
 def kept(folder):
     return {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_writes_are_laid_over_what_was_there_even_those_made_after_the_last_turn(workshop, tmp_path):
+def test_writes_are_laid_over_what_was_there_even_those_made_after_the_last_turn(build_host, tmp_path):
     (tmp_path / "old").write_text("stays")
     (tmp_path / "count").write_text("1")
 
     report = learn(
-        workshop, tmp_path, "ls write >&2; mkdir write/by; cp read/old write/by/map", "printf 2 > write/count"
+        build_host, tmp_path, "ls write >&2; mkdir write/by; cp read/old write/by/map", "printf 2 > write/count"
     )
 
     assert (report.log, report.write_problem) == ("", "")
     assert kept(tmp_path) == {"old": "stays", "count": "2", "by/map": "stays"}
 
 
-def test_a_crashed_bot_keeps_its_writes(workshop, tmp_path):
-    assert learn(workshop, tmp_path, "printf yes > write/tried; exit 1").fault == "crash"
+def test_a_crashed_bot_keeps_its_writes(build_host, tmp_path):
+    assert learn(build_host, tmp_path, "printf yes > write/tried; exit 1").fault == "crash"
     assert kept(tmp_path) == {"tried": "yes"}
 
 
@@ -54,29 +54,29 @@ def test_files_that_the_bot_has_locked_are_collected(sandboxed, public_folder):
         ("mkdir write/old; touch write/old/new", "both a file and a folder"),
     ],
 )
-def test_an_overrun_is_reported_and_costs_neither_the_game_nor_the_old_data(workshop, tmp_path, script, problem):
+def test_an_overrun_is_reported_and_costs_neither_the_game_nor_the_old_data(build_host, tmp_path, script, problem):
     (tmp_path / "old").write_text("stays")
 
-    report = learn(workshop, tmp_path, script, learning_mb=1, learning_files=3)
+    report = learn(build_host, tmp_path, script, learning_mb=1, learning_files=3)
 
     assert report.fault is None
     assert problem in report.write_problem
     assert kept(tmp_path) == {"old": "stays"}
 
 
-def test_links_and_pipes_are_left_out_and_named(workshop, tmp_path, public_folder):
+def test_links_and_pipes_are_left_out_and_named(build_host, tmp_path, public_folder):
     (secret := public_folder / "secret").write_text("secret")
 
-    report = learn(workshop, tmp_path, f"cd write; ln -s {secret} link; mkfifo pipe; printf x > plain")
+    report = learn(build_host, tmp_path, f"cd write; ln -s {secret} link; mkfifo pipe; printf x > plain")
 
     assert kept(tmp_path) == {"plain": "x"}
     assert report.write_problem.endswith("Left out: link and pipe.")
 
 
-def test_a_bot_is_told_who_where_and_when_it_plays(workshop):
+def test_a_bot_is_told_who_where_and_when_it_plays(build_host):
     script = "echo $RINGSIDE_NAME $RINGSIDE_OPPONENTS $RINGSIDE_MAP $RINGSIDE_ROUND $RINGSIDE_SEED >&2\n"
 
-    *facts, seed = plays(workshop, {"run.sh": script + IDLE_SHELL}).split()
+    *facts, seed = plays(build_host, {"run.sh": script + IDLE_SHELL}).split()
 
     assert facts == ["bot", "opponent", "andromeda", "1"]
     assert 0 <= int(seed) < 2**31

@@ -26,7 +26,7 @@ import time
 from workers.contract import Limits
 from workers.sandbox.host import find_host
 from workers.sandbox.spec import Spec
-from workers.seats import BotSeat
+from workers.playing.seats import BotSeat
 BotSeat("bot", find_host().start(Spec({SLEEPERS})), Limits()).receive(60)
 print(flush=True)
 time.sleep(120)
@@ -45,8 +45,8 @@ def started(box):
     return seat, [outermost, *descendants(outermost)]
 
 
-def test_a_bot_is_not_root_on_the_host_and_none_of_it_outlives_its_sandbox(workshop):
-    with closing(workshop.host.start(Spec(SLEEPERS))) as box:
+def test_a_bot_is_not_root_on_the_host_and_none_of_it_outlives_its_sandbox(build_host):
+    with closing(build_host.host.start(Spec(SLEEPERS))) as box:
         _, processes = started(box)
         _, _, *own = processes
         statuses = [Path(f"/proc/{pid}/status").read_text() for pid in own]
@@ -57,22 +57,22 @@ def test_a_bot_is_not_root_on_the_host_and_none_of_it_outlives_its_sandbox(works
         assert "CapPrm:\t0000000000000000" in status
         assert "NoNewPrivs:\t1" in status
     assert not any(map(is_alive, processes))
-    assert not any((group / "cgroup.procs").read_text() for group in cgroups_of(os.getpid(), workshop.host))
+    assert not any((group / "cgroup.procs").read_text() for group in cgroups_of(os.getpid(), build_host.host))
 
 
-def test_a_sandbox_inherits_neither_time_nor_a_frozen_state_from_the_one_before(workshop):
+def test_a_sandbox_inherits_neither_time_nor_a_frozen_state_from_the_one_before(build_host):
     busy = "import time\nwhile time.process_time() < 0.2: pass\nprint()\ninput()"
-    with closing(workshop.host.start(Spec(["python3", "-u", "-c", busy]))) as box:
+    with closing(build_host.host.start(Spec(["python3", "-u", "-c", busy]))) as box:
         BotSeat("bot", box, Limits()).receive(60)
         assert box.usage().cpu >= 0.19
 
-    with closing(workshop.host.start(Spec(SLEEPERS))) as box:
+    with closing(build_host.host.start(Spec(SLEEPERS))) as box:
         started(box)
         assert box.usage().cpu < 0.1
 
 
 @pytest.mark.parametrize("use_cgroups", ["on", "off"])
-def test_killing_a_worker_ends_its_frozen_bots(workshop, use_cgroups):
+def test_killing_a_worker_ends_its_frozen_bots(build_host, use_cgroups):
     environment = {**os.environ, "RINGSIDE_CGROUPS": use_cgroups}
     with subprocess.Popen(
         [sys.executable, "-c", HOLDS_A_FROZEN_BOT], stdout=subprocess.PIPE, env=environment
@@ -82,11 +82,11 @@ def test_killing_a_worker_ends_its_frozen_bots(workshop, use_cgroups):
         worker.kill()
 
     assert len(processes) >= 5
-    eventually(lambda: not any(map(is_alive, processes)) and not cgroups_of(worker.pid, workshop.host), 60)
+    eventually(lambda: not any(map(is_alive, processes)) and not cgroups_of(worker.pid, build_host.host), 60)
 
 
-def test_a_sandbox_killed_from_outside_is_our_failure(workshop):
-    with closing(workshop.host.start(Spec(SLEEPERS))) as box:
+def test_a_sandbox_killed_from_outside_is_our_failure(build_host):
+    with closing(build_host.host.start(Spec(SLEEPERS))) as box:
         seat, processes = started(box)
         os.kill(processes[0], signal.SIGKILL)
 
@@ -106,15 +106,15 @@ def test_without_a_cgroup_a_kill_because_the_container_ran_short_is_our_failure(
             BotSeat("bot", box, Limits()).receive(60)
 
 
-def test_a_build_that_never_gets_the_core_is_our_failure(workshop, monkeypatch):
-    with closing(workshop.host.start(Spec(SLEEPERS))) as box:
+def test_a_build_that_never_gets_the_core_is_our_failure(build_host, monkeypatch):
+    with closing(build_host.host.start(Spec(SLEEPERS))) as box:
         monkeypatch.setattr(box, "usage", lambda: Usage(cpu=0, waited=1000))
         with pytest.raises(HostFailure, match="too busy"):
             run_to_end(box, 0.01, print)
 
 
-def test_a_bot_that_empties_its_own_pipes_just_before_we_read_them_does_not_spoil_the_match(workshop, monkeypatch):
-    with closing(workshop.host.start(Spec(["sh", "-c", "echo note >&2; echo ready; read line"]))) as box:
+def test_a_bot_that_empties_its_own_pipes_just_before_we_read_them_does_not_spoil_the_match(build_host, monkeypatch):
+    with closing(build_host.host.start(Spec(["sh", "-c", "echo note >&2; echo ready; read line"]))) as box:
         emptied, read = {box.stdout, box.stderr}, os.read
 
         def read_too_late(stream, size):

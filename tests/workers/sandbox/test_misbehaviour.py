@@ -95,10 +95,10 @@ def test_a_bot_reaches_no_file_listener_process_or_variable_of_the_host(sandboxe
     assert set(seen["etc"]) <= {"alternatives", "ld.so.cache", "passwd"}
 
 
-def test_a_match_records_its_isolation(sandboxed, workshop, request):
+def test_a_match_records_its_isolation(sandboxed, build_host, request):
     isolation = sandboxed(match, sample("idle")).isolation
 
     ordinary = "ordinary" in request.node.name
     assert isolation == (
-        "namespaces, seccomp, watchdog limits, signal freezer" if ordinary else workshop.host.isolation
+        "namespaces, seccomp, watchdog limits, signal freezer" if ordinary else build_host.host.isolation
     )

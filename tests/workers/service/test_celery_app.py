@@ -23,9 +23,9 @@ WAITS = f"sleep 118\n{IDLE_SHELL}"
 
 
 class Site(ThreadingHTTPServer):
-    def __init__(self, workshop, folder):
+    def __init__(self, build_host, folder):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.workshop, self.folder = workshop, folder
+        self.build_host, self.folder = build_host, folder
         self.broker = f"redis://127.0.0.1:{free_port()}"
         self.calls, self.answers = [], {}
         self.held = ExitStack()
@@ -48,7 +48,7 @@ class Site(ThreadingHTTPServer):
         return eventually(lambda: [body for path, body in self.calls if path == route], what=route)[0]
 
     def offer(self, name, script, lease_seconds=60):
-        program = built(self.workshop, {"run.sh": script}).program
+        program = built(self.build_host, {"run.sh": script}).program
         order = MatchOrder(
             attempt=name,
             lease_seconds=lease_seconds,
@@ -60,7 +60,7 @@ class Site(ThreadingHTTPServer):
             seats=[SeatOrder(name=name, program=program, environment={})] * 2,
         )
         self.answers[f"matches/{name}/claim"] = 200, order.model_dump_json().encode()
-        self.answers[f"files/{program.artifact}"] = 200, self.workshop.cache.read(program.artifact, None)
+        self.answers[f"files/{program.artifact}"] = 200, self.build_host.cache.read(program.artifact, None)
         queue = contract.queue_for(orjson.loads(self.heard("hello"))["abilities"])
         with Celery(broker=self.broker, fixups=[], set_as_current=False) as app:
             app.send_task(contract.PLAY_TASK, [name], queue=queue)
@@ -82,8 +82,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def site(workshop, tmp_path):
-    with Site(workshop, tmp_path) as site, site.held:
+def site(build_host, tmp_path):
+    with Site(build_host, tmp_path) as site, site.held:
         port = site.broker.rpartition(":")[2]
         redis = site.run(
             "redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", stdout=subprocess.PIPE, cwd=tmp_path

@@ -16,7 +16,8 @@ Task = namedtuple("Task", "what where who", defaults=(None, None))
 
 class Blackboard:
     def __init__(self, game: Game, opening: Opening) -> None:
-        self.game, self.opening = game, opening
+        self.game = game
+        self.opening = opening
         self.forecasts = {}
         self.spare: dict[Planet, int] = {}
         self.guards: dict[Planet, int] = {}
@@ -33,7 +34,8 @@ def scouting(board: Blackboard) -> None:
 
 
 def strategy(board: Blackboard) -> None:
-    turn, opening = board.game.turn, board.opening
+    turn = board.game.turn
+    opening = board.opening
     board.tasks.append(Task("defend"))
     if turn >= opening.expand_from:
         board.tasks.append(Task("expand"))
@@ -45,7 +47,8 @@ def targeting(board: Blackboard) -> None:
     places: dict[str, list[Planet]] = {"defend": [], "expand": [], "attack": [], "advance": []}
     payback = {}
     for planet, future in board.forecasts.items():
-        friend, enemy = planet.nearest(ME), planet.nearest(ENEMY)
+        friend = planet.nearest(ME)
+        enemy = planet.nearest(ENEMY)
         trip = planet.distance[friend.id] if friend else HORIZON
         payback[planet] = trip + future.ships[min(trip, HORIZON)] / (planet.growth + 0.1)
         if future.owners[-1] == ENEMY:
@@ -72,8 +75,10 @@ def muster(board: Blackboard) -> None:
 
 def _force(board: Blackboard, task: Task) -> list[tuple[Planet, Planet, int]]:
     """Ships from the nearest few planets, if together they are enough when the last of them lands."""
-    target, future = task.where, board.forecasts[task.where]
-    who, gathered = [], 0
+    target = task.where
+    future = board.forecasts[task.where]
+    who = []
+    gathered = 0
     for source in [planet for planet in target.neighbours if planet.owner == ME][:3]:
         trip = source.distance[target.id]
         ships = board.spare[source] - (0 if task.what == "defend" else board.guards[source])
@@ -92,7 +97,8 @@ def _force(board: Blackboard, task: Task) -> list[tuple[Planet, Planet, int]]:
 def _convoy(board: Blackboard, source: Planet) -> list[tuple[Planet, Planet, int]]:
     """Idle ships move to a friend that is nearer to the enemy. The guard goes too, since it can do its job there."""
     enemy = source.nearest(ENEMY)
-    front, ships = source.distance[enemy.id], board.spare[source]
+    front = source.distance[enemy.id]
+    ships = board.spare[source]
     for friend in source.neighbours if ships >= 5 else ():
         if friend.owner == ME and max(friend.distance[source.id], friend.distance[enemy.id]) < front:
             return [(source, friend, ships)]

@@ -5,14 +5,15 @@ from plans import Plan, Plans
 
 WIDTH = 3
 ORDERS_TRIED = 8
-LONGEST_PLAN = 6
+MAX_PLAN_LENGTH = 6
 
 
 def play_turn(game: Game) -> None:
     plans = Plans(game, caution=0.6)
     best: Plan = frozenset()
-    beam, scores = [best], {best: 0.0}
-    for _ in range(LONGEST_PLAN):
+    beam = [best]
+    scores = {best: 0.0}
+    for _ in range(MAX_PLAN_LENGTH):
         improved = []
         for plan in beam:
             for longer in plans.extensions(plan, ORDERS_TRIED):

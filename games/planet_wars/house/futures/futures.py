@@ -15,8 +15,13 @@ class Future:
     )  # fmt: skip
 
     def __init__(self, time: Timelines, growth: int, side: int, ships: int, events: Events) -> None:
-        self.time, self.growth, self.side_now, self.ships, self.events = time, growth, side, ships, events
-        self.first_side, self.first_turn = side, 0  # Who first holds it, and from when.
+        self.time = time
+        self.growth = growth
+        self.side_now = side
+        self.ships = ships
+        self.events = events
+        self.first_side = side  # Who first holds it.
+        self.first_turn = 0
         self.paid = 0  # Ships that we lose to the unowned garrison, less those that they lose.
         self._needs: tuple[int, int] | None = None
         ones = time.ones
@@ -31,7 +36,8 @@ class Future:
                 balance += side * growth * (when - turn) + ours - theirs
                 line += (ours - theirs - leaving) * ones[when]
                 if balance * side < 0:
-                    side, since = -side, when
+                    side = -side
+                    since = when
             else:
                 _, second, first = sorted((garrison, ours, theirs))
                 if first in (second, garrison):
@@ -39,17 +45,21 @@ class Future:
                 else:
                     side = 1 if first == ours else -1
                     balance = side * (first - second)
-                    self.first_side, self.first_turn, since = side, when, when
+                    self.first_side = side
+                    self.first_turn = when
+                    since = when
                 self.paid += ours - theirs - balance
                 line = (balance - leaving) * ones[when]
             if side:
                 balance -= leaving
                 if balance * side < 0:  # A planned departure that the other side has spoilt.
-                    side, since = -side, when
+                    side = -side
+                    since = when
             stages.append((when, side, balance * side if side else garrison))
             turn = when
         self.stages = stages  # (turn, side, ships) after each event.
-        self.side, self.since = side, since  # Who holds it in the end, and from when.
+        self.side = side
+        self.since = since  # The turn from which `side`, its last holder, holds it.
         self.held = held + side * (time.horizon - turn)  # Turns that we hold it, less turns that they do.
         # The balance on each turn, were its first holder to go on collecting the growth.
         self.line = line + self.first_side * growth * time.ramp[self.first_turn] + time.bias
@@ -64,8 +74,10 @@ class Future:
 
     def _surplus(self) -> int:
         """How many ships its final holder can have sent away by each turn, and still keep it and its plans."""
-        time, growth = self.time, self.growth
-        ones, ramp = time.ones, time.ramp
+        time = self.time
+        growth = self.growth
+        ones = time.ones
+        ramp = time.ramp
         stages = reversed(self.stages)
         end, _, least = next(stages)
         line = least * ones[end] + growth * ramp[end]
@@ -87,7 +99,9 @@ class Future:
     def needs(self) -> tuple[int, int]:
         """The ships that we must land on each turn to hold it then, and the sign bits of the turns that need any."""
         if self._needs is None:
-            time, line, wanted = self.time, 0, 0
+            time = self.time
+            line = 0
+            wanted = 0
             ends = [stage[0] for stage in self.stages[1:]] + [time.horizon + 1]
             before = None
             for (start, side, ships), end in zip(self.stages, ends, strict=True):
@@ -105,11 +119,15 @@ class Future:
 
     def held_in_full_attack(self, pressure: int) -> int:
         """`held`, if both sides send it every ship that they can spare. `pressure` is ours less theirs, by turn."""
-        time, side, turn = self.time, self.first_side, self.first_turn
-        line, held = self.line + pressure, 0
+        time = self.time
+        side = self.first_side
+        turn = self.first_turn
+        line = self.line + pressure
+        held = 0
         while turned := (~line if side > 0 else line - time.ones[0]) & time.signs[turn + 1]:
             when = time.first(turned)
             held += side * (when - turn)
             line -= 2 * side * self.growth * time.ramp[when]
-            side, turn = -side, when
+            side = -side
+            turn = when
         return held + side * (time.horizon - turn)

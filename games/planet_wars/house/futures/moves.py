@@ -7,12 +7,15 @@ from positions import Order, Position, score_of
 
 def steps(position: Position, target: int, start: int) -> Iterator[list[Order]]:
     """Ways to meet a planet's need from the surplus of others, with no ship leaving before turn `start`."""
-    board, futures = position.board, position.futures
-    time, future = board.time, futures[target]
+    board = position.board
+    futures = position.futures
+    time = board.time
+    future = futures[target]
     needs, wanted = future.needs()
     if not wanted:
         return
-    delays, distance = board.delays[target], board.planets[target].distance
+    delays = board.delays[target]
+    distance = board.planets[target].distance
     sources = [other.id for other in board.planets[target].neighbours if futures[other.id].side > 0]
     supplies = [(futures[source].surplus & time.until[start]) >> delays[source] for source in sources]
     supply = sum(supplies)
@@ -51,7 +54,8 @@ def best_step(position: Position, target: int, start: int) -> Position | None:
     best = position
     for step in steps(position, target, start):
         after = position.after(step)
-        future, (leaves, source, _, _) = after.futures[target], step[0]
+        future = after.futures[target]
+        (leaves, source, _, _) = step[0]
         if future.side < 0 and future.since > leaves + position.board.planets[target].distance[source]:
             # Fleets already in flight take it back, so see whether we can meet those too.
             after = max([after, *map(after.after, steps(after, target, start))], key=score_of)

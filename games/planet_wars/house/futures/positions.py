@@ -14,11 +14,15 @@ LAST_TURN = 200
 HORIZON = 22
 # An unowned planet is worth its garrison if it pays that back within this many turns. As the game settles, slower
 # ones become worth having, and sooner for the side that would lose if nothing changed.
-PAYBACK, PATIENCE_AHEAD, PATIENCE_BEHIND = 48, 3, 4
+PAYBACK = 48
+PATIENCE_AHEAD = 3
+PATIENCE_BEHIND = 4
 # The same ships cannot take every planet that a full attack would, so only the best such chance counts for much.
-BEST_CHANCE, OTHER_CHANCES = 0.28, 0.12
+BEST_CHANCE = 0.28
+OTHER_CHANCES = 0.12
 # What a turn in flight costs a ship, which cannot be called back.
-FLIGHT, RAID = 0.007, 0.025
+FLIGHT = 0.007
+RAID = 0.025
 
 Order = tuple[int, int, int, int]  # Turns from now, source, destination, ships.
 
@@ -84,9 +88,14 @@ class Position:
     def __init__(
         self, board: Board, futures: list[Future], pressure: list[int], orders: tuple[Order, ...], travel: float
     ) -> None:
-        self.board, self.futures, self.pressure, self.orders, self.travel = board, futures, pressure, orders, travel
+        self.board = board
+        self.futures = futures
+        self.pressure = pressure
+        self.orders = orders
+        self.travel = travel
         board.work += len(futures)
-        score, best_chance = -travel, 0
+        score = -travel
+        best_chance = 0
         for future, line in zip(futures, pressure, strict=False):
             if future.side:
                 swing = future.growth * (future.held_in_full_attack(line) - future.held)
@@ -98,7 +107,10 @@ class Position:
 
     def after(self, orders: Sequence[Order], side: int = 1, free: bool = False) -> "Position":
         """With these orders of one side added. `free` waives the cost of their flight."""
-        board, futures, pressure, travel = self.board, self.futures.copy(), self.pressure, self.travel
+        board = self.board
+        futures = self.futures.copy()
+        pressure = self.pressure
+        travel = self.travel
         changes: dict[int, list[tuple[int, int, int, int]]] = {}
         for turn, source, destination, ships in orders:
             trip = board.planets[source].distance[destination]

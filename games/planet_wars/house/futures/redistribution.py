@@ -8,11 +8,14 @@ SLACK = 1.5  # The score that we give up to have ships nearer the front.
 
 
 def redistribute(position: Position) -> Position:
-    planets, time, futures = position.board.planets, position.board.time, position.futures
+    planets = position.board.planets
+    time = position.board.time
+    futures = position.futures
     enemies = [number for number, future in enumerate(futures) if future.side < 0]
     if not enemies:
         return position
-    front, weak = {}, set()
+    front = {}
+    weak = set()
     for planet, future, pressure in zip(planets, futures, position.pressure, strict=True):
         if future.side > 0:
             trips = [planet.distance[enemy] for enemy in enemies]
@@ -26,7 +29,8 @@ def redistribute(position: Position) -> Position:
 
 
 def _send_on(position: Position, source: Planet, ships: int, front: dict[Planet, float], weak: set[Planet]) -> Position:
-    trips, horizon = source.distance, position.board.time.horizon
+    trips = source.distance
+    horizon = position.board.time.horizon
     friends = [
         other
         for other in source.neighbours
@@ -38,7 +42,8 @@ def _send_on(position: Position, source: Planet, ships: int, front: dict[Planet,
         if max(front[other], trips[other.id]) < front[source]
         and trips[other.id] + front[other] <= DETOUR * front[source] + 1
     ]
-    best, parts = position, [part for part in (ships, ships // 2) if part]
+    best = position
+    parts = [part for part in (ships, ships // 2) if part]
     if ahead:
         hop = min(ahead, key=lambda other: 1.1 * trips[other.id] + front[other])
         forward = (position.after([(0, source.id, hop.id, part)], free=True) for part in parts)

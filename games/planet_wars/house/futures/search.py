@@ -16,7 +16,7 @@ from redistribution import redistribute
 # It searches until `last_turn`, `plies` deep, for as long as it has judged fewer planets than `work` on this turn.
 Effort = namedtuple("Effort", "last_turn plies branches candidates work deadline", defaults=[inf])
 # Only on a slow machine does this come before the end of the work. A game that does not repeat beats a timeout.
-MOST_SECONDS = 0.85
+MAX_SECONDS = 0.85
 # The search guesses at both sides' moves. Trusting it alone played worse than not searching at all.
 TRUST = 0.4
 
@@ -48,13 +48,17 @@ def search(candidates: list[Position], theirs: Position, effort: Effort) -> Posi
     """Deepen two plies at a time, and keep the choice of the last depth that was finished."""
     best = candidates[0]
     for plies in range(2, min(effort.plies, theirs.board.time.horizon) + 1, 2):
-        depth, choice, top = effort._replace(plies=plies), best, -inf
+        depth = effort._replace(plies=plies)
+        choice = best
+        top = -inf
         try:
             for move in sorted(candidates, key=lambda move: move is not best):
-                fixed, reply = (1 - TRUST) * move.score, theirs.after(move.orders, side=-1)
+                fixed = (1 - TRUST) * move.score
+                reply = theirs.after(move.orders, side=-1)
                 value = fixed + TRUST * alpha_beta(move, reply, 1, depth, (top - fixed) / TRUST, inf)
                 if value > top + 1e-6:
-                    choice, top = move, value
+                    choice = move
+                    top = value
         except OutOfWork:
             break
         best = choice
@@ -62,7 +66,7 @@ def search(candidates: list[Position], theirs: Position, effort: Effort) -> Posi
 
 
 def play_turn(game: Game, effort: Effort) -> None:
-    effort = effort._replace(deadline=process_time() + MOST_SECONDS)
+    effort = effort._replace(deadline=process_time() + MAX_SECONDS)
     everywhere = range(len(game.planets))
     candidates = moves(Board(game, ME).start(), everywhere, variety=effort.candidates - 2)[: effort.candidates]
     best = candidates[0]

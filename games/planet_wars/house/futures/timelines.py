@@ -9,7 +9,8 @@ from functools import cache
 
 class Timelines:
     def __init__(self, horizon: int, width: int) -> None:
-        self.horizon, self.width = horizon, width
+        self.horizon = horizon
+        self.width = width
         # One lane is left spare at the bottom, to absorb the rounding when a negative timeline is shifted.
         self.offset = [width * (horizon + 1 - turn) for turn in range(horizon + 1)]
         self.ones = [0] * (horizon + 2)  # ones[t] is 1 on turn t and every turn after it.

@@ -5,7 +5,9 @@ import sys
 from collections.abc import Callable
 from math import ceil, sqrt
 
-NOBODY, ME, ENEMY = 0, 1, 2
+NOBODY = 0
+ME = 1
+ENEMY = 2
 
 NAME = os.environ.get("RINGSIDE_NAME", "me")
 OPPONENT = os.environ.get("RINGSIDE_OPPONENTS", "opponent")
@@ -21,7 +23,10 @@ class Planet:
     __slots__ = ("distance", "growth", "id", "neighbours", "owner", "ships", "x", "y")
 
     def __init__(self, number: int, x: float, y: float, growth: int) -> None:
-        self.id, self.x, self.y, self.growth = number, x, y, growth
+        self.id = number
+        self.x = x
+        self.y = y
+        self.growth = growth
         self.owner = self.ships = 0
         self.distance: list[int] = []  # Turns of flight to each planet, by id.
         self.neighbours: list[Planet] = []  # The other planets, nearest first.
@@ -37,8 +42,12 @@ class Fleet:
     __slots__ = ("destination", "owner", "ships", "source", "trip", "turns_left")
 
     def __init__(self, owner: int, ships: int, source: int, destination: int, trip: int, turns_left: int) -> None:
-        self.owner, self.ships, self.trip, self.turns_left = owner, ships, trip, turns_left
-        self.source, self.destination = source, destination  # Planet ids.
+        self.owner = owner
+        self.ships = ships
+        self.trip = trip
+        self.turns_left = turns_left
+        self.source = source  # A planet id.
+        self.destination = destination  # A planet id.
 
 
 class Game:
@@ -78,7 +87,8 @@ class Game:
         if not self.planets:
             self._survey([row for row in rows if row[0] == "P"])
         for planet, row in zip(self.planets, rows, strict=False):
-            planet.owner, planet.ships = int(row[3]), int(row[4])
+            planet.owner = int(row[3])
+            planet.ships = int(row[4])
         self.fleets = [Fleet(*map(int, row[1:])) for row in rows[len(self.planets) :]]
         self.orders = []
         self.turn += 1
@@ -102,8 +112,10 @@ class Forecast:
         self.landings: dict[int, list[int]] = {}
         for fleet in fleets:
             self.landings.setdefault(fleet.turns_left, [0, 0, 0])[fleet.owner] += fleet.ships
-        owner, ships = planet.owner, planet.ships - leaving
-        self.owners, self.ships = [owner], [ships]
+        owner = planet.owner
+        ships = planet.ships - leaving
+        self.owners = [owner]
+        self.ships = [ships]
         for turn in range(1, turns + 1):
             if owner != NOBODY:
                 ships += planet.growth
@@ -121,7 +133,8 @@ class Forecast:
         owner = self.owners[turn - 1]
         forces = self.landings.get(turn, [0, 0, 0]).copy()
         forces[owner] += self.ships[turn - 1] + (self.growth if owner != NOBODY else 0)
-        return max(0, max(forces[NOBODY], forces[ENEMY]) - forces[ME] + (owner != ME))
+        margin = 0 if owner == ME else 1  # A tie leaves the planet with its owner.
+        return max(0, max(forces[NOBODY], forces[ENEMY]) - forces[ME] + margin)
 
 
 def battle(owner: int, ships: int, mine: int, theirs: int) -> tuple[int, int]:
@@ -138,7 +151,8 @@ def log(*things: object) -> None:
 
 
 def run(play_turn: Callable[[Game], None]) -> None:
-    game, lines = Game(), []
+    game = Game()
+    lines = []
     for line in sys.stdin:
         if line.startswith("go"):
             game.read(lines)

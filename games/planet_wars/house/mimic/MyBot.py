@@ -5,7 +5,7 @@ from book import FOLDER, page_name, read_page
 from lines import Line, fit
 from planetwars import OPPONENT, Game, log, run
 
-LEAST_LIKENESS = 0.5
+MIN_LIKENESS = 0.5
 
 
 class Mimic:
@@ -24,7 +24,7 @@ class Mimic:
                 line.observe(game, self.last_orders)
         # Before the opponent has shown anything, its name is the only hint. It may be an alias, so it only breaks ties.
         best = max(self.lines, key=lambda line: (line.likeness(), line.exact, line.loser == OPPONENT), default=None)
-        if best and best.likeness() >= LEAST_LIKENESS:
+        if best and best.likeness() >= MIN_LIKENESS:
             self.remark(game, f"{'Replaying' if best.exact else 'Repairing'} a win against {best.loser}.")
             best.replay(game)
         else:

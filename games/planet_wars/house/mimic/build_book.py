@@ -106,7 +106,9 @@ def update(folder: str, site: str, competition: str) -> int:
     """Returns how many replays were read."""
     api = f"{site.rstrip('/')}/api/v1"
     feed = f"{api}/competitions/{quote(competition, safe='')}/results"
-    book, cursors, read = Book(folder), {}, 0
+    book = Book(folder)
+    cursors = {}
+    read = 0
     if os.path.exists(bookmarks := os.path.join(folder, "cursors.json")):
         with open(bookmarks, encoding="utf-8") as file:
             cursors = json.load(file)

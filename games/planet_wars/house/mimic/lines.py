@@ -22,7 +22,8 @@ class Line:
 
     def observe(self, game: Game, our_orders: list[tuple[int, int, int]]) -> None:
         """Compare last turn with the record. A fleet with a trip of one turn is never shown, so it is left out."""
-        turn, planets = game.turn - 2, game.planets
+        turn = game.turn - 2
+        planets = game.planets
         fresh = [fleet for fleet in game.fleets if fleet.owner == ENEMY and fleet.turns_left == fleet.trip - 1]
         real = Counter({(fleet.source, fleet.destination): fleet.ships for fleet in fresh})
         recorded = Counter({(a, b): ships for a, b, ships in self.theirs[turn] if planets[a].distance[b] > 1})
@@ -36,7 +37,8 @@ class Line:
 
     def replay(self, game: Game) -> None:
         for source, destination, ships in self.ours[game.turn - 1]:
-            source, destination = game.planets[source], game.planets[destination]
+            source = game.planets[source]
+            destination = game.planets[destination]
             game.send(source, destination, ships if self.exact else min(ships, game.forecast(source).spare()))
         if not self.exact:
             self._repair(game)
@@ -60,7 +62,8 @@ class Line:
 
 def fit(records: list[dict], game: Game) -> list[Line]:
     """Lines won from our seat come first. The others serve too, seen in the mirror, if the map is symmetric."""
-    homes, same = [planet.id for planet in game.owned_by(ME)], [planet.id for planet in game.planets]
+    homes = [planet.id for planet in game.owned_by(ME)]
+    same = [planet.id for planet in game.planets]
     lines = [Line(record, same) for record in records if record["homes"] == homes]
     if image := mirror(game):
         lines += [Line(record, image) for record in records if record["homes"] != homes]
@@ -76,7 +79,8 @@ def mirror(game: Game) -> list[int] | None:
     )
     if ours == theirs:
         return None
-    middle, axis = (ours + theirs) / 2, (theirs - ours) / abs(theirs - ours)
+    middle = (ours + theirs) / 2
+    axis = (theirs - ours) / abs(theirs - ours)
     turned = [2 * middle - place for place in places]
     reflected = [middle - axis * ((place - middle) / axis).conjugate() for place in places]
     for moved in (turned, reflected):

@@ -12,7 +12,8 @@ Plan = frozenset[Order]  # A set, so the same orders reached in another sequence
 class Plans:
     def __init__(self, game: Game, caution: float) -> None:
         """`caution` is how much of the nearest enemy's garrison each planet should be ready to meet."""
-        self.game, self.caution = game, caution
+        self.game = game
+        self.caution = caution
         self.incoming = {planet: game.bound_for(planet) for planet in game.planets}
         self.forecasts = {planet: Forecast(planet, self.incoming[planet], HORIZON) for planet in game.planets}
         self.spare = {planet: self.forecasts[planet].spare() for planet in game.owned_by(ME)}
@@ -25,7 +26,8 @@ class Plans:
         targets = [planet for planet in self.game.planets if self.forecasts[planet].owners[-1] != ME]
         for source, spare in self.spare.items():
             for target in targets if spare else ():
-                trip, forecast = source.distance[target.id], self.forecasts[target]
+                trip = source.distance[target.id]
+                forecast = self.forecasts[target]
                 if trip < HORIZON:
                     ships = forecast.need(trip) or forecast.need(forecast.owners.index(ENEMY, trip))
                     if ships <= spare:
@@ -35,7 +37,9 @@ class Plans:
 
     def extensions(self, plan: Plan, most: int) -> list[Plan]:
         """The plan with one more order, for each of the most promising orders that it can still afford."""
-        spare, taken, longer = self.spare.copy(), set(), []
+        spare = self.spare.copy()
+        taken = set()
+        longer = []
         for source, target, ships in plan:
             spare[source] -= ships
             taken.add(target)

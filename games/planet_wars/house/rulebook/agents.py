@@ -10,7 +10,8 @@ Action = tuple[Planet, int]  # Where to send ships, and how many.
 
 class Agent:
     def __init__(self, planet: Planet, forecasts: list[Forecast]) -> None:
-        self.planet, self.forecasts = planet, forecasts
+        self.planet = planet
+        self.forecasts = forecasts
         self.enemy = planet.nearest(ENEMY)
         self.spare = forecasts[planet.id].spare()
         self.near = [
@@ -45,7 +46,8 @@ def steal(agent: Agent) -> Action | None:
 
 def expand(agent: Agent) -> Action | None:
     """Take the unowned planet on our side that pays back soonest."""
-    budget, choices = agent.spare - agent.guard(), []
+    budget = agent.spare - agent.guard()
+    choices = []
     for other, trip, future in agent.near:
         if future.owners[-1] == NOBODY and other.growth and (ships := future.need(trip)) <= budget:
             rival = other.nearest(ENEMY)
