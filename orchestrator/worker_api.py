@@ -7,21 +7,20 @@ would cost more than the work itself.
 import asyncio
 import logging
 import re
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
 import orjson
 from django.db import DatabaseError, InterfaceError, connection
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from orchestrator.bots import builds
 from workers import contract
 from workers.contract import BuildProgress, BuildReport, Failure, Hello, MatchReport, Message, open_parcel
 
-from .infra import health, prepared, storage
+from .infra import health, storage
 from .matches import leases, lifecycle
 from .matches.leases import StaleAttempt
 from .models import Attempt, Worker, WorkerToken
@@ -113,9 +112,14 @@ def _worker(secret: str, name: str) -> Worker | None:
     return Worker.objects.get_or_create(token=token, name=name)[0] if token else None
 
 
-@prepared.select
-def _known_worker(secret_hash: str, name: str) -> QuerySet[Worker]:
-    return Worker.objects.filter(token__secret_hash=secret_hash, token__revoked_at=None, name=name).only("pk")
+def _known_worker(secret_hash: str, name: str) -> Iterable[Worker]:
+    """Plain SQL, since every call begins with it: see infra/prepared.py."""
+    return Worker.objects.raw(
+        "SELECT worker.id FROM orchestrator_worker worker "
+        "JOIN orchestrator_workertoken token ON token.id = worker.token_id "
+        "WHERE token.secret_hash = %s AND token.revoked_at IS NULL AND worker.name = %s",
+        [secret_hash, name],
+    )
 
 
 def _error(status: int, message: str) -> Answer:
@@ -134,7 +138,10 @@ async def application(
     headers = {name.decode("latin-1"): value.decode("utf-8", "replace") for name, value in scope["headers"]}
     secret = headers.get("authorization", "").removeprefix("Bearer ")
     name = headers.get(contract.NAME_HEADER.lower(), "")[:100] or "worker"
-    loop, body, more, refusal = asyncio.get_running_loop(), bytearray(), True, None
+    loop = asyncio.get_running_loop()
+    body = bytearray()
+    more = True
+    refusal = None
     while more and not refusal:
         message = await receive()
         if message["type"] == "http.disconnect":

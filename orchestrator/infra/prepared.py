@@ -1,50 +1,38 @@
-"""Statements that are compiled once, for the two calls that every match makes.
+"""Plain SQL, put together once, for the two calls that every match makes: its claim and its report.
 
-Building and compiling a queryset costs four times as much as running it. Anywhere else, use the ORM as usual.
+Building and compiling their querysets would cost more than all the rest of those calls. Anywhere else, use the ORM.
 """
 
-import threading
-from collections.abc import Callable, Mapping
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Model, QuerySet
+from django.db.models import JSONField, Model
 
-Arguments = ParamSpec("Arguments")
-Row = TypeVar("Row")
-
-_MARK = 2**31 - 100
-"""Stands for an argument while the query is compiled. It fits any integer column, and no query here holds it."""
+Row = TypeVar("Row", bound=Model)
 
 
-def select(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Arguments, list[Row]]:
-    """`build` takes strings and integers by position, and may use them only as values to compare with."""
-    local = threading.local()
+@dataclass(frozen=True)
+class _Table:
+    """One table of a SELECT: the fields read from it, and the tables joined to it, by foreign key."""
 
-    def run(*arguments: Any, **_: Any) -> list[Row]:
-        if getattr(local, "connection", None) is not connections[DEFAULT_DB_ALIAS]:
-            marks: Any = [type(argument)(_MARK + place) for place, argument in enumerate(arguments)]
-            local.rows = _compiled(build(*marks, **_), marks)
-            local.connection = connections[DEFAULT_DB_ALIAS]
-        return list(local.rows(arguments))
-
-    return run
+    model: type[Model]
+    alias: str
+    fields: list[Any]
+    joined: dict[Any, "_Table"]
 
 
-def _compiled(queryset: Any, marks: list[Any]) -> Callable[[tuple[Any, ...]], Any]:
-    compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-    statement, values = compiler.as_sql()
-    if unused := [mark for mark in marks if mark not in values]:
-        raise TypeError(f"Argument {marks.index(unused[0]) + 1} does not reach the query as it is.")
-    queryset.query.get_compiler = lambda *_, **__: compiler
-
-    def rows(arguments: tuple[Any, ...]) -> Any:
-        filled = tuple(arguments[marks.index(value)] if value in marks else value for value in values)
-        compiler.as_sql = lambda: (statement, filled)
-        return queryset._iterable_class(queryset)
-
-    return rows
+def select(model: type[Row], where: Mapping[str, str | int], only: tuple[str, ...]) -> list[Row]:
+    """The rows that equal `where`, in no set order. `only` is as in `QuerySet.only`, and its relations are joined."""
+    statement, table = _select(model, tuple(where), only)
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(statement, list(where.values()))
+        return [_instance(table, iter(row)) for row in cursor.fetchall()]
 
 
 def update(model: type[Model], where: Mapping[str, Any], **changes: Any) -> bool:
@@ -70,5 +58,64 @@ def add(model: type[Model], key: int, column: str, amount: int) -> int:
 def _update(model: type[Model], changed: tuple[str, ...], compared: tuple[str, ...]) -> tuple[str, list[Any]]:
     fields: list[Any] = [model._meta.get_field(name) for name in (*changed, *compared)]
     terms = [f'"{field.column}" = %s' for field in fields]
-    setting, matching = ", ".join(terms[: len(changed)]), " AND ".join(terms[len(changed) :])
+    setting = ", ".join(terms[: len(changed)])
+    matching = " AND ".join(terms[len(changed) :])
     return f"UPDATE {model._meta.db_table} SET {setting} WHERE {matching}", fields
+
+
+@cache
+def _select(model: type[Model], compared: tuple[str, ...], only: tuple[str, ...]) -> tuple[str, _Table]:
+    table = _table(model, "base", only)
+    columns = ", ".join(_columns(table))
+    joins = " ".join(_joins(table))
+    fields: list[Any] = [model._meta.get_field(name) for name in compared]
+    matching = " AND ".join(f'base."{field.column}" = %s' for field in fields)
+    return f"SELECT {columns} FROM {model._meta.db_table} base {joins} WHERE {matching}", table
+
+
+def _table(model: type[Model], alias: str, paths: Sequence[str]) -> _Table:
+    wanted: set[Any] = {model._meta.pk}
+    beyond: dict[Any, list[str]] = defaultdict(list)
+    for path in paths:
+        name, _, rest = path.partition("__")
+        field = model._meta.get_field(name)
+        wanted.add(field)
+        if rest:
+            beyond[field].append(rest)
+    # `Model.from_db` takes values in the model's own order of fields.
+    fields = [field for field in model._meta.concrete_fields if field in wanted]
+    joined = {key: _table(key.related_model, f"{alias}_{key.name}", rest) for key, rest in beyond.items()}
+    return _Table(model, alias, fields, joined)
+
+
+def _columns(table: _Table) -> Iterator[str]:
+    for field in table.fields:
+        yield f'{table.alias}."{field.column}"'
+    for other in table.joined.values():
+        yield from _columns(other)
+
+
+def _joins(table: _Table) -> Iterator[str]:
+    for key, other in table.joined.items():
+        yield f'LEFT JOIN {other.model._meta.db_table} {other.alias} ON {other.alias}.id = {table.alias}."{key.column}"'
+        yield from _joins(other)
+
+
+def _instance(table: _Table, row: Iterator[Any]) -> Any:
+    """Takes values from `row` in the order of `_columns`. None where a foreign key is null."""
+    values = {field.attname: _python_value(field, next(row)) for field in table.fields}
+    related = {key.name: _instance(other, row) for key, other in table.joined.items()}
+    if values["id"] is None:
+        return None
+    instance = table.model.from_db(DEFAULT_DB_ALIAS, list(values), list(values.values()))
+    for name, other in related.items():
+        setattr(instance, name, other)
+    return instance
+
+
+def _python_value(field: Any, value: Any) -> Any:
+    if isinstance(field, JSONField) and value is not None:
+        return json.loads(value)
+    if isinstance(value, datetime) and value.tzinfo is None:
+        return value.replace(tzinfo=UTC)  # SQLite stores no zone.
+    return value

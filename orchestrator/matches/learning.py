@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Min, QuerySet
+from django.db.models import Min
 
-from orchestrator.infra import notify, prepared
+from orchestrator.infra import notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Entry, Match, Seat, Snapshot, Stage
 from workers.contract import MB, Limits
@@ -29,13 +29,13 @@ class Written:
 
 
 def snapshot_read_in(entry: Entry, round_number: int) -> Files:
-    return next(iter(_latest_files(entry.pk, round_number)), {})
-
-
-@prepared.select
-def _latest_files(entry: int, round_number: int) -> QuerySet[Snapshot, Files]:
-    snapshots = Snapshot.objects.filter(entry=entry, round_number__lte=round_number).order_by("-round_number")
-    return snapshots.values_list("files", flat=True)[:1]
+    # Plain SQL, since every claim asks this for each seat: see infra/prepared.py.
+    latest = Snapshot.objects.raw(
+        "SELECT id, files FROM orchestrator_snapshot WHERE entry_id = %s AND round_number <= %s "
+        "ORDER BY round_number DESC LIMIT 1",
+        [entry.pk, round_number],
+    )
+    return next((snapshot.files for snapshot in latest), {})
 
 
 def begin(entry: Entry, files: Files, round_number: int = 1) -> None:
@@ -46,7 +46,8 @@ def begin(entry: Entry, files: Files, round_number: int = 1) -> None:
 
 def merge(snapshot: Files, writes: Sequence[Written], limits: Limits) -> tuple[Files, list[dict[str, Any]]]:
     """Lay a round's writes over a snapshot, in the order given. Returns the files, and what the owner should know."""
-    files, problems = dict(snapshot), []
+    files = dict(snapshot)
+    problems = []
     writers: dict[str, dict[str, str]] = defaultdict(dict)
     for written in writes:
         if written.problem:
@@ -71,11 +72,11 @@ def merge(snapshot: Files, writes: Sequence[Written], limits: Limits) -> tuple[F
 def _lay(files: Files, over: Files) -> dict[str, Sequence[Any]]:
     """A path cannot be both a file and a folder: whichever was written later stays."""
     folders = {folder for path in over for folder in _folders(path)}
-    kept = {
-        path: file
-        for path, file in files.items()
-        if path not in folders and not any(folder in over for folder in _folders(path))
-    }
+    kept = {}
+    for path, file in files.items():
+        under_a_new_file = any(folder in over for folder in _folders(path))
+        if path not in folders and not under_a_new_file:
+            kept[path] = file
     return {**kept, **over}
 
 

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 
 from orchestrator.catalogue import match_needs
 from orchestrator.infra import bulk, prepared, storage
@@ -59,7 +59,7 @@ def unblock_casual() -> None:
 
 def claim(worker: Worker, match_id: str) -> MatchOrder | None:
     """None if there is nothing to claim: the message was a duplicate, or the work has been taken back."""
-    match = next(iter(_ready_match(match_id)), None)
+    match = _ready_match(match_id)
     if match is None:
         return None
     ready = {"id": match.pk, "state": State.READY}
@@ -82,17 +82,14 @@ def claim(worker: Worker, match_id: str) -> MatchOrder | None:
     return order
 
 
-@prepared.select
-def _ready_match(match_id: str) -> QuerySet[Match]:
-    return (
-        Match.objects.filter(public_id=match_id, state=State.READY)
-        .select_related("competition", "stage", "round", "map")
-        .only(
-            *("game", "seed", "limits", "bot", "test", "stage__learning", "round__number", "round__released"),
-            *("competition__slug", "competition__paused", "competition__limits", "competition__use_aliases"),
-            *("map__name", "map__text"),
-        )
+def _ready_match(match_id: str) -> Match | None:
+    only = (
+        *("game", "seed", "limits", "bot", "test", "stage__learning", "round__number", "round__released"),
+        *("competition__slug", "competition__paused", "competition__limits", "competition__use_aliases"),
+        *("map__name", "map__text"),
     )
+    found = prepared.select(Match, {"public_id": match_id, "state": State.READY}, only)
+    return found[0] if found else None
 
 
 # Back from a worker
@@ -139,26 +136,19 @@ def expire_leases() -> None:
 
 
 def _attempt(worker: Worker, attempt_id: str) -> Attempt:
-    for attempt in _held(worker.pk, attempt_id):
-        return attempt
-    raise StaleAttempt
-
-
-@prepared.select
-def _held(worker: int, attempt_id: str) -> QuerySet[Attempt]:
-    return (
-        Attempt.objects.filter(public_id=attempt_id, worker=worker)
-        .select_related("match__competition", "match__round")
-        .only(
-            *("state", "ended_at", "match__state", "match__stage", "match__map", "match__bot"),
-            *("match__competition__slug", "match__round__number", "match__round__released"),
-        )
+    only = (
+        *("state", "ended_at", "match__state", "match__stage", "match__map", "match__bot"),
+        *("match__competition__slug", "match__round__number", "match__round__released"),
     )
+    found = prepared.select(Attempt, {"public_id": attempt_id, "worker": worker.pk}, only)
+    if not found:
+        raise StaleAttempt
+    return found[0]
 
 
-@prepared.select
-def _seats(match: int) -> QuerySet[Seat]:
-    return Seat.objects.filter(match=match).only("position", "entry")
+def _seats(match: int) -> list[Seat]:
+    seats = prepared.select(Seat, {"match": match}, ("position", "entry"))
+    return sorted(seats, key=lambda seat: seat.position)
 
 
 def _retry(attempt: Attempt, state: Lease.State, reason: str, counts: bool) -> None:

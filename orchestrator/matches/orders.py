@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
-
 from games.names import handle_for
 from games.seeds import seat_seed
 from orchestrator.catalogue import game_ref
@@ -30,16 +28,13 @@ def match_order(match: Match, attempt_id: str) -> MatchOrder:
     )
 
 
-@prepared.select
-def _seats(match: int) -> QuerySet[Seat]:
-    return (
-        Seat.objects.filter(match=match)
-        .select_related("bot", "version", "entry__entrant")
-        .only(
-            *("position", "bot__name", "bot__starting_data", "version__program"),
-            *("entry__entrant__handle", "entry__entrant__alias"),
-        )
+def _seats(match: int) -> list[Seat]:
+    only = (
+        *("position", "bot__name", "bot__starting_data", "version__program"),
+        *("entry__entrant__handle", "entry__entrant__alias"),
     )
+    seats = prepared.select(Seat, {"match": match}, only)
+    return sorted(seats, key=lambda seat: seat.position)
 
 
 def limits_of(match: Match) -> Limits:

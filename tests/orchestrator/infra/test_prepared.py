@@ -1,27 +1,37 @@
 import pytest
 
 from orchestrator.infra import prepared
-from orchestrator.models import Map, Round
-from tests.factories import make_competition
+from orchestrator.models import Attempt, Map, Match, Round
+from tests.factories import claim, make_competition
 
 pytestmark = pytest.mark.django_db
 
 
-def test_a_prepared_query_answers_each_call_with_its_own_arguments_as_text():
+def test_a_select_answers_each_call_with_its_own_arguments_as_text():
     competition = make_competition(start=False).competition
-    named = prepared.select(lambda key, name: Map.objects.filter(name=name, competition=key).values_list("name"))
+
+    def named(key, name):
+        return [row.name for row in prepared.select(Map, {"competition": key, "name": name}, ("name",))]
 
     answers = [named(competition.pk, name) for name in ("map1", "map2", "' OR ''='")]
 
-    assert answers == [[("map1",)], [("map2",)], []]
+    assert answers == [["map1"], ["map2"], []]
     assert named(competition.pk + 1, "map1") == []
 
 
-def test_a_query_that_computes_with_an_argument_is_refused_rather_than_frozen():
-    after = prepared.select(lambda number: Round.objects.filter(number=number + 1))
+def test_a_select_reads_what_the_orm_reads_with_its_relations_in_one_query(django_assert_num_queries):
+    make_competition()
+    claim(Match.objects.filter(state="ready").first())
+    expected = Attempt.objects.get()
+    only = ("lease_until", "files", "match__round__released", "match__competition__slug", "match__bot__name")
 
-    with pytest.raises(TypeError, match="Argument 1"):
-        after(1)
+    with django_assert_num_queries(1):
+        [attempt] = prepared.select(Attempt, {"public_id": expected.public_id}, only)
+        assert attempt.lease_until == expected.lease_until
+        assert attempt.files == expected.files
+        assert attempt.match.round.released is True
+        assert attempt.match.competition.slug == "cup"
+        assert attempt.match.bot is None
 
 
 def test_an_update_says_whether_its_condition_held():
