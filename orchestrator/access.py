@@ -106,7 +106,7 @@ def competition_to_organise(actor: Viewer, slug: str) -> Competition:
 
 @dataclass(frozen=True)
 class CompetitionAccess:
-    """One viewer's sight of one competition: everything for its organisers, released rounds for the rest."""
+    """What one viewer may see of one competition: everything for its organisers, released rounds for the rest."""
 
     viewer: Viewer
     competition: Competition

@@ -14,6 +14,7 @@ from games.errors import InputError
 from games.folder.loading import game_files, load_game
 from games.interface import Game
 from games.registry import BUILT_IN, configured_games, installed_game, installed_games, is_packaged
+from games.seat_counts import check_seat_count
 from workers.contract import GameRef, digest_of
 
 from .errors import Invalid
@@ -107,3 +108,11 @@ def _stored_game(digest: str) -> Game:
 @lru_cache(maxsize=32)
 def _configured_digest(folder: Path) -> str:
     return storage.save_blob(bundles.pack(game_files(folder)))
+
+
+def check_seats(game: Game, count: int) -> None:
+    """Raises Invalid unless the game can be played by `count` bots."""
+    try:
+        check_seat_count(game.title, count, game.min_seats, game.max_seats)
+    except InputError as error:
+        raise Invalid(str(error)) from None

@@ -55,17 +55,20 @@ def tick(offers: Offers, with_chores: bool = True) -> None:
 
 
 def run_forever(stop: threading.Event) -> None:
-    offers, complained_at = Offers(celery_sender()), -float("inf")
+    offers = Offers(celery_sender())
+    complained_at = -float("inf")
     passes = itertools.count()
     while not stop.is_set():
         health.beat()
-        problem, cause = "", None
+        problem = ""
+        cause = None
         try:
             # On a full disk no lease expires either: results wait on their workers.
             if not (problem := health.disk_problem()):
                 tick(offers, with_chores=next(passes) % PASSES_PER_TIMED_STEP == 0)
         except Exception as error:
-            problem, cause = "The coordinator could not finish a pass, and will keep trying.", error
+            problem = "The coordinator could not finish a pass, and will keep trying."
+            cause = error
             connection.close()
         if problem and time.monotonic() - complained_at > COMPLAINT_SECONDS:
             log.error(problem, exc_info=cause)

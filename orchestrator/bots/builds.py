@@ -45,7 +45,8 @@ def claim(worker: Worker, version_id: str) -> BuildOrder | None:
 def progress(worker: Worker, attempt_id: str, log: str) -> None:
     with transaction.atomic():
         leases.renew(BuildAttempt, worker, attempt_id)
-        version, log = _attempt(worker, attempt_id).version, leases.storable(log)
+        version = _attempt(worker, attempt_id).version
+        log = leases.storable(log)
         if log != version.log:
             Version.objects.filter(pk=version.pk).update(log=log)
             notify.bot_changed(version.bot.public_id)
@@ -53,7 +54,8 @@ def progress(worker: Worker, attempt_id: str, log: str) -> None:
 
 def report(worker: Worker, attempt_id: str, result: BuildReport, files: Mapping[str, bytes]) -> None:
     attempt = _attempt(worker, attempt_id)
-    version, program = attempt.version, result.program
+    version = attempt.version
+    program = result.program
     if result.status == "built" and not (program and program.artifact in files):
         raise ValueError("The report does not hold the built program.")
     if program and attempt.state == Lease.State.RUNNING:
@@ -101,7 +103,8 @@ def _attempt(worker: Worker, attempt_id: str) -> BuildAttempt:
 
 
 def _retry(attempt: BuildAttempt, state: Lease.State, reason: str, counts: bool) -> None:
-    version, reason = attempt.version, leases.storable(reason)[:4000]
+    version = attempt.version
+    reason = leases.storable(reason)[:4000]
     with transaction.atomic():
         if not leases.end(attempt, state, error=reason):
             return

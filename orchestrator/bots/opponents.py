@@ -4,17 +4,16 @@ An opponent is named as `self`, `house:NAME`, a public or own bot's id, or `ID@N
 """
 
 from datetime import timedelta
-from math import ceil
 from typing import Any
 
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
 from orchestrator import access
 from orchestrator.access import Viewer, bot_to_change, one, signed_in
 from orchestrator.bots.limits import upload_limits
-from orchestrator.errors import Invalid, NotFound, TooMany
+from orchestrator.errors import Invalid, NotFound
 from orchestrator.infra.locks import lock_rows
+from orchestrator.infra.rate_limit import check_rate
 from orchestrator.models import Bot, Match, Stage, StrengthTest, User, Version
 
 from . import creation, versions
@@ -36,7 +35,8 @@ def challenger(actor: Viewer, bot_id: str, number: int | None) -> Version:
 
 
 def opponent(actor: Viewer, ours: Version, name: str) -> Version:
-    name, game = name.strip().lower(), ours.bot.game
+    name = name.strip().lower()
+    game = ours.bot.game
     if name == SELF:
         return ours
     if name.startswith(HOUSE):
@@ -71,11 +71,9 @@ def check_quota(
     lock_rows(User.objects.filter(pk=signed_in(actor)))
     if wanted > quota:
         raise Invalid(f"This site allows {quota} {what}.")
-    now = timezone.now()
-    recent = rows.filter(requested_by=actor.user_id, created_at__gt=now - span).order_by("-created_at")
-    for blocking in recent.values_list("created_at", flat=True)[quota - wanted : quota - wanted + 1]:
-        wait = ceil((blocking + span - now).total_seconds())
-        raise TooMany(f"That would pass your quota of {quota} {what}. Try again in {ceil(wait / 60)} min.", wait)
+    own = rows.filter(requested_by=actor.user_id)
+    message = f"That would pass your quota of {quota} {what}."
+    check_rate(own, "created_at", limit=quota, span=span, message=message, wanted=wanted)
 
 
 def _embargo_on(actor: Viewer, bot: Bot) -> Stage | None:
@@ -91,7 +89,8 @@ def _version(bot: Bot, number: int | None) -> Version:
         raise Invalid(f"{bot.name} is retired.")
     version = bot.current if number is None else bot.versions.filter(number=number).first()
     if version is None:
-        raise Invalid(f"{bot.name} has no {'working version yet' if number is None else f'version {number}'}.")
+        missing = "working version yet" if number is None else f"version {number}"
+        raise Invalid(f"{bot.name} has no {missing}.")
     if not version.program:
         raise Invalid(f"Version {number} of {bot.name} has not been built.")
     return version

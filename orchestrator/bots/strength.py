@@ -34,13 +34,19 @@ class TestProgress:
 
 def advance_tests() -> None:
     for test in StrengthTest.objects.filter(finished_at=None).select_related("new__bot", "old__bot"):
-        course = progress_of(test)
-        decided = course.evidence.verdict != sprt.Verdict.UNDECIDED
-        spent = course.planned >= test.max_games and not course.open
-        if decided or spent or course.spoilt >= MAX_FAILED_PAIRS or test.new.bot.retired_at or test.old.bot.retired_at:
+        progress = progress_of(test)
+        decided = progress.evidence.verdict != sprt.Verdict.UNDECIDED
+        spent = progress.planned >= test.max_games and not progress.open
+        if (
+            decided
+            or spent
+            or progress.spoilt >= MAX_FAILED_PAIRS
+            or test.new.bot.retired_at
+            or test.old.bot.retired_at
+        ):
             finish(test)
         else:
-            _plan(test, course)
+            _plan(test, progress)
 
 
 def progress_of(test: StrengthTest) -> TestProgress:
@@ -53,7 +59,8 @@ def progress_of(test: StrengthTest) -> TestProgress:
         ranks[ordinal].append(rank or 0)
 
     points: dict[int, float] = {}
-    evidence, spoilt = sprt.Evidence(sprt.Bounds(test.elo0, test.elo1)), 0
+    evidence = sprt.Evidence(sprt.Bounds(test.elo0, test.elo1))
+    spoilt = 0
     for first in range(0, len(states), 2):
         pair = (first, first + 1)
         if evidence.verdict != sprt.Verdict.UNDECIDED or evidence.games == test.games:
@@ -79,15 +86,15 @@ def finish(test: StrengthTest) -> None:
         notify.bot_changed(test.new.bot.public_id)
 
 
-def _plan(test: StrengthTest, course: TestProgress) -> None:
+def _plan(test: StrengthTest, progress: TestProgress) -> None:
     slots = Worker.objects.available().aggregate(slots=Sum("slots", default=1))["slots"]
-    room = min(4 * slots, MAX_AHEAD) - course.open
-    wanted = range(course.planned, min(course.planned + room // 2 * 2, test.max_games))
+    room = min(4 * slots, MAX_AHEAD) - progress.open
+    wanted = range(progress.planned, min(progress.planned + room // 2 * 2, test.max_games))
     if not wanted:
         return
     game = game_named(test.new.bot.game)
     with transaction.atomic():
-        if not _hold(test) or test.matches.count() != course.planned:
+        if not _hold(test) or test.matches.count() != progress.planned:
             return
         for ordinal in wanted:
             sides = [pairs.is_candidate(ordinal, position) for position in range(max(game.min_seats, 2))]

@@ -59,7 +59,8 @@ def clone(actor: Viewer, slug: str, name: str, new_slug: str = "", carry_over: b
     copied = ("description", "limits", "is_public", "registration", "use_aliases")
     new_slug = create_competition(actor, name, old.game, slug=new_slug, **{key: getattr(old, key) for key in copied})
     new = competition_to_organise(actor, new_slug)
-    new.bots_per_owner, new.keep_replays_days = old.bots_per_owner, old.keep_replays_days
+    new.bots_per_owner = old.bots_per_owner
+    new.keep_replays_days = old.keep_replays_days
     new.keep_logs_days = old.keep_logs_days
     new.save()
     new.organisers.add(*old.organisers.all())
@@ -85,4 +86,6 @@ def clone(actor: Viewer, slug: str, name: str, new_slug: str = "", carry_over: b
 
 
 def _span(days: int | None) -> str:
-    return "for ever" if days is None else "for a day" if days == 1 else f"for {days:,} days"
+    if days is None:
+        return "for ever"
+    return "for a day" if days == 1 else f"for {days:,} days"

@@ -27,14 +27,18 @@ def select_version(actor: Viewer, bot_id: str, number: int) -> None:
 
 def change_bot(actor: Viewer, bot_id: str, *, name: str, description: str, is_public: bool, team: str) -> None:
     """`team` is the id of one of the actor's teams, or empty. Opponents go on knowing it by its first name."""
-    bot, name = _active_bot(actor, bot_id), clean_name(name, "bot", longest=60)
+    bot = _active_bot(actor, bot_id)
+    name = clean_name(name, "bot", longest=60)
     rivals = Entrant.objects.filter(competition__entrants__bot=bot, bot__name__iexact=name).exclude(bot=bot)
     taken = Invalid(f"There is already a bot called {name}. Choose another name.")
     if name != bot.name and (creation.is_house_name(bot.game, name) or rivals.exists()):
         raise taken
-    bot.name, bot.description, bot.is_public = name, description.replace("\0", "")[:2000], is_public
+    bot.name = name
+    bot.description = description.replace("\0", "")[:2000]
+    bot.is_public = is_public
     if team != (bot.team.public_id if bot.team else ""):
-        bot.team, bot.owner_id = own_team(actor, team) if team else None, actor.user_id
+        bot.team = own_team(actor, team) if team else None
+        bot.owner_id = actor.user_id
     try:
         with ownership.changing(actor, [bot]):
             bot.save(update_fields=["name", "description", "is_public", "team", "owner"])

@@ -1,8 +1,7 @@
 """Making a bot and uploading its versions. Commands name bots and versions by their public ids."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from math import ceil
+from datetime import timedelta
 from pathlib import PureWindowsPath
 
 from django.db import transaction
@@ -12,7 +11,8 @@ from orchestrator.access import Viewer, bot_to_change, signed_in
 from orchestrator.bots import creation, versions
 from orchestrator.bots.limits import upload_limits
 from orchestrator.catalogue import game_named
-from orchestrator.errors import Invalid, TooMany
+from orchestrator.errors import Invalid
+from orchestrator.infra.rate_limit import check_rate
 from orchestrator.models import Bot, Version
 from orchestrator.naming import clean_name
 from workers.contract import MB, Limits
@@ -34,7 +34,8 @@ def create_bot(
     actor: Viewer, game: str, name: str, filename: str, content: bytes, competition: str = "", team: str = ""
 ) -> Receipt:
     """A new bot with its first version. `competition` is the slug of one whose limits should apply."""
-    owner, name = signed_in(actor), clean_name(name, "bot", longest=60)
+    owner = signed_in(actor)
+    name = clean_name(name, "bot", longest=60)
     game = game_named(game).slug
     if creation.is_house_name(game, name):
         raise Invalid(f"{name} is the name of a house bot. Choose another name.")
@@ -52,7 +53,10 @@ def upload_version(actor: Viewer, bot_id: str, filename: str, content: bytes, co
         raise Invalid(f"{bot.name} is retired. Upload this as a new bot.")
     if bot.kind != Bot.Kind.UPLOADED:
         raise Invalid(f"{bot.name} was not uploaded here, so it takes no new versions.")
-    _check_rate(actor, received_at)
+    if not actor.is_admin:
+        uploads = Version.objects.filter(uploaded_by=actor.user_id)
+        message = f"You have made {UPLOADS_AN_HOUR} uploads within an hour, which is the limit."
+        check_rate(uploads, "received_at", limit=UPLOADS_AN_HOUR, span=HOUR, message=message)
     limits = upload_limits(actor, bot_id, competition)
     filename = checked_upload(filename, content, limits)
     version = versions.receive(bot, filename, content, limits, actor.user_id, received_at)
@@ -67,14 +71,3 @@ def checked_upload(filename: str, content: bytes, limits: Limits) -> str:
     if len(content) > limits.upload_mb * MB:
         raise Invalid(f"{filename} is {len(content):,} bytes, and the upload limit is {limits.upload_mb} MB.")
     return filename
-
-
-def _check_rate(actor: Viewer, now: datetime) -> None:
-    """Counted in the database, so that it holds across restarts and across the site's processes."""
-    if actor.is_admin:
-        return
-    recent = Version.objects.filter(uploaded_by=actor.user_id, received_at__gt=now - HOUR).order_by("-received_at")
-    for oldest in recent.values_list("received_at", flat=True)[UPLOADS_AN_HOUR - 1 : UPLOADS_AN_HOUR]:
-        wait = ceil((oldest + HOUR - now).total_seconds())
-        message = f"You have made {UPLOADS_AN_HOUR} uploads within an hour, which is the limit."
-        raise TooMany(f"{message} Try again in {ceil(wait / 60)} min.", wait)

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from games.errors import InputError
 from games.interface import GameMap
+from games.validation import describe
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.catalogue import game_named
 from orchestrator.errors import Forbidden, Invalid
@@ -68,8 +69,8 @@ def checked_limits(limits: Mapping[str, Any]) -> dict[str, Any]:
     try:
         return Limits.model_validate(limits).model_dump(exclude_defaults=True)
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise Invalid(f"The limit {problem['loc'][0]} is wrong: {problem['msg'].lower()}.") from None
+        problem = describe(error, template="{key} is wrong: {reason}.", noun="limit")
+        raise Invalid(f"The limit {problem.lower()}") from None
 
 
 def add_maps(actor: Viewer, slug: str, maps: Sequence[GameMap]) -> None:

@@ -40,7 +40,9 @@ def move_times(
     actor: Viewer, stage: Stage, times: Mapping[str, datetime | None], reason: str = "", on_record: bool = True
 ) -> None:
     """Call in a transaction, with the competition locked. Off the record, a start in the past just means at once."""
-    competition, now, moves = stage.competition, timezone.now(), []
+    competition = stage.competition
+    now = timezone.now()
+    moves = []
     begun = list(competition.stages.exclude(state=Stage.State.PENDING))
     before = [_limits(other) for other in begun]
     for name, new in times.items():
@@ -90,5 +92,10 @@ def _move(stage: Stage, what: str, old: datetime | None, new: datetime | None) -
 
     if old is None or new is None:
         return f"Set the {what} of {stage.name} to {utc(new)}." if new else f"Removed the {what} of {stage.name}."
-    verb = "Brought forward" if new < old else "Put off" if what == "start" else "Extended"
+    if new < old:
+        verb = "Brought forward"
+    elif what == "start":
+        verb = "Put off"
+    else:
+        verb = "Extended"
     return f"{verb} the {what} of {stage.name} from {utc(old)} to {utc(new)}."

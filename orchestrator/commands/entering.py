@@ -33,11 +33,12 @@ from .bots import Receipt, checked_upload, create_bot
 
 def enter_bot(actor: Viewer, slug: str, bot_id: str) -> None:
     """It plays in stages that start from now on, with its latest working version."""
-    sight, bot = access_to(actor, slug), bot_to_change(actor, bot_id)
-    competition = sight.competition
-    if not is_admitted(sight):
+    competition_access = access_to(actor, slug)
+    bot = bot_to_change(actor, bot_id)
+    competition = competition_access.competition
+    if not is_admitted(competition_access):
         raise Forbidden(f"Join {competition.name} before entering a bot.")
-    if not (sight.sees_hidden or takes_entries(sight)):
+    if not (competition_access.sees_hidden or takes_entries(competition_access)):
         raise Invalid(f"{competition.name} takes no more entries: no stage is left that a new bot could play in.")
     with transaction.atomic():
         if enter(competition, bot).eligible:
@@ -128,13 +129,15 @@ def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:
         notify.bot_changed(bot.public_id)
         if entrant := competition.entrants.filter(bot=bot).first():
             if entrant.withdrawn_at:
-                entrant.withdrawn_at, entrant.entered_at = None, timezone.now()
+                entrant.withdrawn_at = None
+                entrant.entered_at = timezone.now()
                 entrant.save()
             return entrant
         others = list(competition.entrants.values_list("bot__name", "handle"))
         if bot.name.casefold() in {name.casefold() for name, _ in others}:
             raise Invalid(f"{competition.name} already has a bot called {bot.name}.")
-        taken, plain = {handle.lower() for _, handle in others}, handle_for(bot.name)
+        taken = {handle.lower() for _, handle in others}
+        plain = handle_for(bot.name)
         handles = (plain if number == 1 else f"{plain}-{number}" for number in count(1))
         handle = next(handle for handle in handles if handle.lower() not in taken)
         return Entrant.objects.create(competition=competition, bot=bot, handle=handle, eligible=eligible)

@@ -33,7 +33,9 @@ class Imported:
     def summary(self) -> str:
         others = ((self.amended, "amended"), (self.known, "already here"), (self.uncounted, "that did not count"))
         rest = ", ".join(f"{count:,} {what}" for count, what in others if count)
-        return f"Added {self.added:,} game{'s' * (self.added != 1)}{f' ({rest})' if rest else ''}."
+        games = "game" if self.added == 1 else "games"
+        added = f"Added {self.added:,} {games}"
+        return f"{added} ({rest})." if rest else f"{added}."
 
 
 def import_results(
@@ -77,7 +79,8 @@ def import_results(
         imported.amend(stage, difference.changed)
         imported.add(stage, difference.new)
         notify.competition_changed(slug)
-    added, amended = len(difference.new), len(difference.changed)
+    added = len(difference.new)
+    amended = len(difference.changed)
     return Imported(slug, added, amended, len(results.games) - added - amended, results.uncounted)
 
 
@@ -110,7 +113,8 @@ def _create(actor: Viewer, slug: str, name: str, game: str, is_public: bool) -> 
     if actor.user_id:
         competition.organisers.add(actor.user_id)
     # Finished, so that the coordinator leaves it alone however many games follow.
-    finished, now = Stage.State.FINISHED, timezone.now()
+    finished = Stage.State.FINISHED
+    now = timezone.now()
     competition.stages.create(
         number=1,
         name="Results",

@@ -41,7 +41,8 @@ def add_members(actor: Viewer, slug: str, usernames: str) -> None:
 @transaction.atomic
 def remove_member(actor: Viewer, slug: str, username: str) -> None:
     """Their own bots are withdrawn. A team's bots stay, for the rest of the team."""
-    competition, user = competition_to_organise(actor, slug), person_named(username)
+    competition = competition_to_organise(actor, slug)
+    user = person_named(username)
     competition.memberships.filter(user=user).delete()
     for entrant in competition.entrants.filter(bot__owner=user, bot__team=None):
         withdraw(actor, competition, entrant)
@@ -54,7 +55,8 @@ def add_organiser(actor: Viewer, slug: str, username: str) -> None:
 
 @transaction.atomic
 def remove_organiser(actor: Viewer, slug: str, username: str) -> None:
-    competition, user = competition_to_organise(actor, slug), person_named(username)
+    competition = competition_to_organise(actor, slug)
+    user = person_named(username)
     lock_competition(competition.pk)
     if not competition.organisers.exclude(pk=user.pk).exists():
         raise Invalid(f"{user.username} is the only organiser. Add another first.")

@@ -12,7 +12,7 @@ from django.utils import timezone
 from games.interface import Game, GameMap
 from orchestrator.access import Viewer
 from orchestrator.bots.opponents import SELF, challenger, check_quota, limits_for, opponent
-from orchestrator.catalogue import game_named
+from orchestrator.catalogue import check_seats, game_named
 from orchestrator.errors import Invalid, TooMany
 from orchestrator.matches import unrated
 from orchestrator.models import Match
@@ -44,9 +44,7 @@ def start_practice(
     if not opponents:
         raise Invalid("Choose an opponent.")
     seats = seats or max(game.usual_seats if list(opponents) == [SELF] else game.min_seats, len(opponents) + 1)
-    if not game.min_seats <= seats <= game.max_seats:
-        allowed = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
-        raise Invalid(f"{game.title} is played by {allowed} bots, not {seats}.")
+    check_seats(game, seats)
     if len(opponents) >= seats:
         raise Invalid(f"{seats} seats leave room for {seats - 1} of these {len(opponents)} opponents.")
     if not 1 <= matches <= MAX_WAITING:
@@ -54,7 +52,8 @@ def start_practice(
     lineup = [ours, *islice(cycle([opponent(actor, ours, name) for name in opponents]), seats - 1)]
     first = secrets.randbelow(1_000_000) if seed is None else seed
     maps = [_map(actor, game, game_map, first + number) for number in range(matches)]
-    limits, practice = limits_for(actor, ours.bot), Match.objects.filter(kind=Match.Kind.PRACTICE)
+    limits = limits_for(actor, ours.bot)
+    practice = Match.objects.filter(kind=Match.Kind.PRACTICE)
 
     with transaction.atomic():
         check_quota(actor, practice, matches, settings.PRACTICE_PER_HOUR, HOUR, "practice matches an hour")
@@ -82,7 +81,8 @@ def start_practice(
 
 
 def _map(actor: Viewer, game: Game, wanted: str, seed: int) -> GameMap:
-    own, (slug, slash, name) = game.maps(), wanted.partition("/")
+    own = game.maps()
+    slug, slash, name = wanted.partition("/")
     if slash:
         found = open_maps(actor, slug).filter(competition__game=game.slug, name=name).first()
         if found is None:
@@ -94,5 +94,7 @@ def _map(actor: Viewer, game: Game, wanted: str, seed: int) -> GameMap:
         return game.generate_map(seed)
     if not wanted:
         return own[seed % len(own)] if own else GameMap("default", "")
-    names = [each.name for each in own] + [GENERATED] * bool(game.generate_map)
+    names = [each.name for each in own]
+    if game.generate_map:
+        names.append(GENERATED)
     raise Invalid(f"There is no map called {wanted!r}. The choices are: {', '.join([*names, 'COMPETITION/NAME'])}.")

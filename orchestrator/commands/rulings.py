@@ -23,7 +23,8 @@ BATCH = 500
 
 def rule_on_matches(actor: Viewer, slug: str, action: Action, wanted: MatchFilter, reason: str) -> str:
     """Returns the ruling's id."""
-    competition, reason = rulings.open_competition(actor, slug), rulings.clean_reason(reason)
+    competition = rulings.open_competition(actor, slug)
+    reason = rulings.clean_reason(reason)
     rows = sorted(rulings.matching(competition, action, wanted).values_list("pk", "accepted", "stage"))
     if not rows:
         raise Invalid(f"No match fits, so there is nothing to {action}.")
@@ -48,7 +49,8 @@ def rule_on_matches(actor: Viewer, slug: str, action: Action, wanted: MatchFilte
 
 def disqualify(actor: Viewer, slug: str, handle: str, reason: str) -> str:
     """Drop a bot's results in every stage, and skip its future games. Returns the ruling's id."""
-    competition, reason = rulings.open_competition(actor, slug), rulings.clean_reason(reason)
+    competition = rulings.open_competition(actor, slug)
+    reason = rulings.clean_reason(reason)
     with transaction.atomic():
         lock_competition(competition.pk)
         entrant = rulings.entrant_named(competition, handle)
@@ -80,7 +82,8 @@ def undo_ruling(actor: Viewer, slug: str, ruling_id: str, reason: str = "") -> N
 
 def _reinstate(ruling: Ruling) -> set[int]:
     """Returns the stages that it touched, as `_restore` does."""
-    attempts, touched = ruling.details["attempts"], set()
+    attempts = ruling.details["attempts"]
+    touched = set()
     for first in range(0, len(attempts), BATCH):
         batch = Attempt.objects.filter(pk__in=attempts[first : first + BATCH])
         corrections.reinstate(batch)
@@ -118,7 +121,8 @@ def _restore(ruling: Ruling) -> set[int]:
 
 def _hand_over(ruling: Ruling) -> None:
     """A match that something else would have voided meanwhile stays void, now on that account."""
-    competition, voided = ruling.competition, ruling.voided
+    competition = ruling.competition
+    voided = ruling.voided
     for entrant in competition.entrants.exclude(disqualified_by=None):
         voided.filter(seats__entry__entrant=entrant).update(voided_by=entrant.disqualified_by_id)
     for other in competition.rulings.filter(kind="void", undone_at=None, pk__gt=ruling.pk):

@@ -7,7 +7,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from orchestrator.access import Viewer, one
-from orchestrator.catalogue import game_named
+from orchestrator.catalogue import check_seats, game_named
 from orchestrator.competitions import pinning, rulings, stages
 from orchestrator.competitions.embargo import rounds_of
 from orchestrator.competitions.stage_settings import MAX_ROUNDS, StageSettings
@@ -169,9 +169,7 @@ def _apply(stage: Stage, competition: Competition, settings: StageSettings) -> N
     stage.seats = 2 if settings.is_bracket else settings.seats or game.usual_seats
     if settings.is_bracket and game.min_seats > 2:
         raise Invalid(f"A bracket needs matches of two bots, and {game.title} needs at least {game.min_seats}.")
-    if not game.min_seats <= stage.seats <= game.max_seats:
-        span = game.min_seats if game.min_seats == game.max_seats else f"{game.min_seats} to {game.max_seats}"
-        raise Invalid(f"{game.title} is played by {span} bots at a time, not {stage.seats}.")
+    check_seats(game, stage.seats)
     if settings.take and stage.number == 1:
         raise Invalid("The first stage has no stage before it to take the best bots from.")
     if settings.take and settings.take < game.min_seats:

@@ -19,7 +19,8 @@ CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db"}
 
 def set_starting_data(actor: Viewer, bot_id: str, uploads: Sequence[tuple[str, bytes]]) -> None:
     """Replace it with these files; none clears it. One zip is unpacked, so a downloaded snapshot goes back as it is."""
-    bot, limits = bot_to_change(actor, bot_id), upload_limits(actor, bot_id)
+    bot = bot_to_change(actor, bot_id)
+    limits = upload_limits(actor, bot_id)
     # A bot can load code from read/, so new data would be a late upload by the back door.
     if stage := awaited_stage(bot):
         raise Invalid(

@@ -32,7 +32,8 @@ def start_test(
         raise Invalid("That is the same version on both sides. Choose another to compare it with.")
     if not 2 <= max_games <= MAX_GAMES:
         raise Invalid(f"A test here may have from 2 to {MAX_GAMES:,} games. `ringside compare` has no such limit.")
-    tests, quota = StrengthTest.objects.all(), settings.STRENGTH_TESTS_PER_DAY
+    tests = StrengthTest.objects.all()
+    quota = settings.STRENGTH_TESTS_PER_DAY
     with transaction.atomic():
         opponents.check_quota(actor, tests, 1, quota, timedelta(days=1), "strength tests a day")
         if running := tests.filter(requested_by=actor.user_id, finished_at=None).first():

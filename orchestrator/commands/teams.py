@@ -14,7 +14,8 @@ def own_team(actor: Viewer, team_id: str) -> Team:
 
 
 def create_team(actor: Viewer, name: str) -> str:
-    user_id, name = signed_in(actor), " ".join(name.split())
+    user_id = signed_in(actor)
+    name = " ".join(name.split())
     if not 0 < len(name) <= 60 or not name.isprintable():
         raise Invalid("A team's name has 1 to 60 printable characters.")
     taken = Invalid(f"There is already a team called {name}. Ask one of its members for the code.")

@@ -18,7 +18,8 @@ USE_NOTED_EVERY = timedelta(minutes=5)
 
 def create_token(actor: Viewer, name: str) -> str:
     """Returns the secret."""
-    user_id, name = signed_in(actor), clean_name(name, "token")
+    user_id = signed_in(actor)
+    name = clean_name(name, "token")
     if ApiToken.objects.filter(user=user_id, revoked_at=None).count() >= MAX_TOKENS:
         raise Invalid(f"You have {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
     secret = PREFIX + new_secret()
@@ -34,7 +35,8 @@ def revoke_token(actor: Viewer, token_id: str) -> None:
 def use_token(secret: str) -> Viewer | None:
     """Whose it is, or None if it is unknown or revoked, or its owner's account is closed."""
     tokens = ApiToken.objects.filter(secret_hash=hash_secret(secret), revoked_at=None, user__is_active=True)
-    token, now = tokens.select_related("user").first(), timezone.now()
+    token = tokens.select_related("user").first()
+    now = timezone.now()
     if token is None:
         return None
     # A write for every call would queue readers behind SQLite's one writer.

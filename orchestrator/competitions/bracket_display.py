@@ -70,8 +70,10 @@ class Section:
     @property
     def current(self) -> int:
         """The place of the first column that is not wholly decided, or else of the last."""
-        undecided = (at for at, column in enumerate(self.columns) if not all(tie.decided_by for tie in column.ties))
-        return next(undecided, len(self.columns) - 1)
+        for place, column in enumerate(self.columns):
+            if not all(tie.decided_by for tie in column.ties):
+                return place
+        return len(self.columns) - 1
 
 
 @dataclass(frozen=True)
@@ -104,10 +106,12 @@ class Bracket:
 
 
 def bracket(scope: Scope) -> Bracket:
-    stage, players = scope.row, scope.players
+    stage = scope.row
+    players = scope.players
     if len(players) < 2:
         return Bracket([], {}, None, stage.best_of)
-    seeds, games = list(players), bracket_results.games_of(scope.sight.matches(stage))
+    seeds = list(players)
+    games = bracket_results.games_of(scope.sight.matches(stage))
     drawn = bracket_results.draw(stage, seeds, games, _absent(scope))
     played = sorted((series for series in drawn if not any(series.byes)), key=lambda series: series.wave)
     numbers = {series.slot.key: number for number, series in enumerate(played, start=1)}
@@ -119,12 +123,15 @@ def bracket(scope: Scope) -> Bracket:
             return awaited(earlier.slot.sources[earlier.byes.index(False)])
         return f"{'Winner' if source.winner else 'Loser'} of #{numbers[source.series]}"
 
+    def placeholder(source: Source, bye: bool) -> str:
+        return "Bye" if bye else awaited(source)
+
     def tie(series: Series) -> Tie:
         corners = [
             Corner(
                 player=players[entry] if entry else None,
                 seed=seeds.index(entry) + 1 if entry else None,
-                awaited="" if entry else "Bye" if bye else awaited(source),
+                awaited="" if entry else placeholder(source, bye),
                 wins=series.games.count(entry) if entry else 0,
                 won=bool(entry) and entry == series.winner,
                 lost=bool(entry) and entry == series.loser,

@@ -35,7 +35,7 @@ def games_of(matches: QuerySet[Match]) -> dict[Pairing, list[Game]]:
 
 
 def draw(stage: Stage, seeds: Sequence[int], games: dict[Pairing, list[Game]], absent: Collection[int]) -> list[Series]:
-    results = {
-        pairing: [game.winner for game in played if game.state == Match.State.DONE] for pairing, played in games.items()
-    }
+    results = {}
+    for pairing, played in games.items():
+        results[pairing] = [game.winner for game in played if game.state == Match.State.DONE]
     return bracket(seeds, stage.format == Stage.Format.DOUBLE_ELIMINATION, stage.best_of, results, absent)

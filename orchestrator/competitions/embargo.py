@@ -45,7 +45,8 @@ def release(round_: Round) -> None:
         lock_competition(competition.pk)
         if not Round.objects.filter(pk=round_.pk, released=False).update(released=True):
             return
-        changes, matches = Changes(round_.stage_id), sorted(done_matches(round_), key=lambda match: match.ordinal)
+        changes = Changes(round_.stage_id)
+        matches = sorted(done_matches(round_), key=lambda match: match.ordinal)
         # In schedule order: the order in which hidden matches finished is a secret of its own.
         for match, position in zip(matches, next_feed_positions(competition.pk, len(matches)), strict=True):
             seats = list(match.seats.all())

@@ -22,7 +22,8 @@ def rate(stage: Stage) -> None:
     round_ = stage.round_set.filter(number=stage.planned_rounds, done__gt=0, ratings=None).first()
     if round_ is None:
         return
-    rows, now = standings(scope_of(SYSTEM, stage.competition.slug, stage.number)).rows, timezone.now()
+    rows = standings(scope_of(SYSTEM, stage.competition.slug, stage.number)).rows
+    now = timezone.now()
     points = [
         RatingPoint(round=round_, entry_id=row.player.entry_id, rating=row.rating.elo, margin=row.rating.margin, at=now)
         for row in rows
@@ -83,7 +84,8 @@ def available_entries(stage: Stage) -> list[LadderEntry]:
 def close(stage: Stage, closing: datetime) -> None:
     """Only what had ended by the closing time counts, however late the coordinator comes to it. A match that had,
     and is being played again by a ruling, is waited for."""
-    matches, unplayed = Match.objects.filter(stage=stage), Q(state__in=[*Match.OPEN, Match.State.FAILED])
+    matches = Match.objects.filter(stage=stage)
+    unplayed = Q(state__in=[*Match.OPEN, Match.State.FAILED])
     in_time = Attempt.objects.filter(match=OuterRef("pk"), state=Attempt.State.REPORTED, ended_at__lte=closing)
     corrections.void(matches.filter(unplayed | Q(finished_at__gt=closing), ~Exists(in_time)), None)
     if matches.filter(unplayed).exists():

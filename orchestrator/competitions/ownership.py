@@ -34,8 +34,9 @@ def check_room(competition: Competition, bot: Bot) -> None:
     others = competition.entrants.filter(withdrawn_at=None, eligible=True, bot__retired_at=None).exclude(bot=bot)
     for person in owners_of(bot):
         if others.filter(bot__in=own_bots(Viewer(person.pk))).count() >= limit:
+            bots = "bots" if limit > 1 else "bot"
             raise Invalid(
-                f"{competition.name} takes {limit} bot{'s' * (limit > 1)} from each owner, "
+                f"{competition.name} takes {limit} {bots} from each owner, "
                 f"and {person.username} has no place left. Withdraw one first."
             )
 
@@ -48,9 +49,11 @@ def changing(actor: Viewer, bots: Iterable[Bot]) -> Iterator[None]:
         before = {entrant.pk: set(owners_of(entrant.bot)) for entrant in entrants}
         yield
         for entrant in entrants.filter(pk__in=before):
-            competition, bot = entrant.competition, entrant.bot
+            competition = entrant.competition
+            bot = entrant.bot
             now = set(owners_of(bot))
-            joined, left = now - before[entrant.pk], before[entrant.pk] - now
+            joined = now - before[entrant.pk]
+            left = before[entrant.pk] - now
             counts = entrant.eligible and not (entrant.withdrawn_at or bot.retired_at or competition.archived_at)
             if joined and counts and competition.stages.exclude(public_state=Stage.State.FINISHED).exists():
                 check_room(competition, bot)

@@ -57,7 +57,8 @@ def _plan_round_robin(stage: Stage) -> bool:
             playing = list(present.filter(entrant__disqualified_by=None).values_list("pk", flat=True))
             if len(playing) < game_named(stage.competition.game).min_seats:
                 return False
-            number, maps = stage.planned_rounds + 1, rulings.maps_in_play(stage)
+            number = stage.planned_rounds + 1
+            maps = rulings.maps_in_play(stage)
             if stage.seats == 2:
                 fixtures = round_robin(list(present.values_list("pk", flat=True)), maps, number)
             else:
@@ -91,13 +92,14 @@ def _plan_ladder(stage: Stage) -> bool:
             lock_competition(stage.competition_id)
             if Stage.objects.filter(pk=stage.pk, planned_rounds=stage.planned_rounds).exists():
                 ladders.update_entries(stage)
-    rungs = ladders.available_entries(stage)
-    if len(rungs) < game_named(stage.competition.game).min_seats:
+    players = ladders.available_entries(stage)
+    if len(players) < game_named(stage.competition.game).min_seats:
         return True
-    if stage.rounds is None and min(rung.games for rung in rungs) >= SETTLED_GAMES and _rated_lately(stage):
+    if stage.rounds is None and min(player.games for player in players) >= SETTLED_GAMES and _rated_lately(stage):
         return True
-    number, maps = stage.planned_rounds + 1, rulings.maps_in_play(stage)
-    store_round(stage, ladder(rungs, stage.seats, maps, number, _meetings(stage), _draw_seed(stage)))
+    number = stage.planned_rounds + 1
+    maps = rulings.maps_in_play(stage)
+    store_round(stage, ladder(players, stage.seats, maps, number, _meetings(stage), _draw_seed(stage)))
     return True
 
 
@@ -117,12 +119,15 @@ def _plan_bracket(stage: Stage) -> bool:
             return True
         seeds = list(stage.entries.values_list("pk", flat=True))
         absent = stage.entries.exclude(Q(entrant__disqualified_by=None) & Q(entrant__bot__retired_at=None))
-        drawn = bracket_results.draw(stage, seeds, bracket_results.games_of(matches), set(absent.values_list("pk", flat=True)))
+        drawn = bracket_results.draw(
+            stage, seeds, bracket_results.games_of(matches), set(absent.values_list("pk", flat=True))
+        )
         maps = rulings.maps_in_play(stage)
         fixtures = list(next_games(drawn, seeds, maps[stage.planned_rounds % len(maps)]))
         if not fixtures:
             return False
-        due = [series for series in drawn if series.slot.key in {fixture.series for fixture in fixtures}]
+        due_keys = {fixture.series for fixture in fixtures}
+        due = [series for series in drawn if series.slot.key in due_keys]
         label = " and ".join(dict.fromkeys(series.slot.title for series in due))
         game = 1 + max(len(series.games) for series in due)
         store_round(stage, fixtures, f"{label}, game {game}" if stage.best_of > 1 or game > 1 else label)
@@ -149,7 +154,9 @@ def _draw_seed(stage: Stage) -> int:
 
 def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "") -> bool:
     """Store the stage's next round. False if another coordinator, or an organiser, changed the stage first."""
-    number, competition, fixtures = stage.planned_rounds + 1, stage.competition, list(fixtures)
+    number = stage.planned_rounds + 1
+    competition = stage.competition
+    fixtures = list(fixtures)
     entries = Entry.objects.filter(stage=stage).select_related("version", "entrant").defer("version__log").in_bulk()
     languages = {pk: entry.version.language for pk, entry in entries.items() if entry.version}
     with transaction.atomic():

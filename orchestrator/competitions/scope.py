@@ -142,7 +142,8 @@ class Scope:
             *(f"{bot}owner__organisation", f"{bot}owner__country"),
             *("active", "entrant__eligible", "entrant__disqualified_by", f"{bot}retired_at"),
         )
-        players, in_rounds = {}, self.stage.format == Stage.Format.ROUND_ROBIN
+        players = {}
+        in_rounds = self.stage.format == Stage.Format.ROUND_ROBIN
         # When a hidden stage ended is a secret until all of it is released.
         secret = self.stage.hidden and not self.sight.sees_hidden and self.stage.state != Stage.State.FINISHED
         ended = None if secret else self.row.finished_at
@@ -189,12 +190,12 @@ class Scope:
 
 def scope_of(viewer: Viewer, slug: str, stage: int | None = None) -> Scope:
     """The stage with this number, or else the current one."""
-    sight = access.access_to(viewer, slug)
-    rows = list(sight.competition.stages.all())
-    competition = header_of(sight, rows)
+    competition_access = access.access_to(viewer, slug)
+    rows = list(competition_access.competition.stages.all())
+    competition = header_of(competition_access, rows)
     for row, summary in zip(rows, competition.stages, strict=True):
         if summary.number == stage or (stage is None and summary is competition.current):
-            return Scope(competition, summary, sight, row)
+            return Scope(competition, summary, competition_access, row)
     raise NotFound
 
 

@@ -40,7 +40,8 @@ def stages_in_play() -> list[Stage]:
 
 def obstacle(stage: Stage) -> str:
     """Why a pending stage cannot start now, if it cannot."""
-    competition, is_ladder = stage.competition, stage.format == Stage.Format.LADDER
+    competition = stage.competition
+    is_ladder = stage.format == Stage.Format.LADDER
     if before := unsettled_before(stage):
         return f"{stage.name} cannot start until {before.name} has finished."
     if not is_ladder and (deadline := pinning.deadline_of(stage)) and deadline > timezone.now():
@@ -49,7 +50,8 @@ def obstacle(stage: Stage) -> str:
         return f"{stage.name} would be over before it began. Move its deadline or its end."
     if not competition.maps.filter(set_aside=False).exists():
         return "Add at least one map first."
-    needed, working = _fewest(stage), len(qualifying.field(stage, pinning.picks(stage)))
+    needed = _fewest(stage)
+    working = len(qualifying.field(stage, pinning.picks(stage)))
     return f"{stage.name} needs at least {needed} working bots, and has {working}." if working < needed else ""
 
 

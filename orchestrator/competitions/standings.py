@@ -142,14 +142,13 @@ class Standings:
     def crosstable(self) -> dict[str, dict[str, Record]]:
         """Bot's name -> opponent's name -> record, both in rank order."""
         players = [row.player for row in self.rows]
-        return {
-            one.name: {
-                other.name: self.records.get((one.entry_id, other.entry_id), Record())
-                for other in players
-                if other is not one
+        table = {}
+        for one in players:
+            others = [other for other in players if other is not one]
+            table[one.name] = {
+                other.name: self.records.get((one.entry_id, other.entry_id), Record()) for other in others
             }
-            for one in players
-        }
+        return table
 
 
 def goes_by_share(scope: Scope) -> bool:
@@ -158,10 +157,13 @@ def goes_by_share(scope: Scope) -> bool:
 
 
 def standings(scope: Scope, on: MapName | None = None) -> Standings:
-    pairs, tallies = scope.sight.pair_tallies(scope.row), scope.sight.entry_tallies(scope.row)
+    pairs = scope.sight.pair_tallies(scope.row)
+    tallies = scope.sight.entry_tallies(scope.row)
     if on:
-        pairs, tallies = pairs.filter(map=on.key), tallies.filter(map=on.key)
-    records, shares = {}, {}
+        pairs = pairs.filter(map=on.key)
+        tallies = tallies.filter(map=on.key)
+    records = {}
+    shares = {}
     sums = pairs.values_list("entry", "opponent").annotate(Sum("wins"), Sum("draws"), Sum("losses"), Sum("share"))
     for entry, opponent, wins, draws, losses, share in sums:
         if games := wins + draws + losses:
@@ -176,22 +178,26 @@ def standings(scope: Scope, on: MapName | None = None) -> Standings:
     ranked = [one.entry_id for one in listed if one.entry_id in played and not (one.disqualified or one.dropped_out)]
     tree = bracket(scope) if scope.stage.is_bracket and scope.stage.begun and not on else None
     if tree:
-        order, ranks = tree.order, dict(tree.places)
+        order = tree.order
+        ranks = dict(tree.places)
     elif scope.stage.is_ladder:
-        order, ranks = LADDER_ORDER, ranking.ranks(ranked, lambda entry: (round(rated[entry].elo, 3),))
+        order = LADDER_ORDER
+        ranks = ranking.ranks(ranked, lambda entry: (round(rated[entry].elo, 3),))
     elif measured and goes_by_share(scope):
         order = SHARE_ORDER
         ranks = ranking.ranks(ranked, lambda entry: (round(measured[entry].aps, 6), totals[entry].score or 0))
     else:
         won = {entry: summed.wins for entry, summed in totals.items()}
-        order, ranks = ranking.TIE_BREAK, ranking.by_score(ranked, records, won)
+        order = ranking.TIE_BREAK
+        ranks = ranking.by_score(ranked, records, won)
 
     rest = sorted((player for player in listed if player.entry_id not in ranks), key=lambda one: one.disqualified)
+    entries = [*ranks, *(player.entry_id for player in rest)]
     rows = [
         Standing(
             ranks.get(entry), scope.players[entry], totals.get(entry, Totals()), rated.get(entry), measured.get(entry)
         )
-        for entry in [*ranks, *(player.entry_id for player in rest)]
+        for entry in entries
     ]
     return Standings(rows, order, records, shares, rated, tree)
 

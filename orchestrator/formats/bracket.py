@@ -101,13 +101,18 @@ def next_games(drawn: Sequence[Series], seeds: Sequence[EntryId], game_map: MapI
 def places(drawn: Sequence[Series], seeds: Sequence[EntryId]) -> dict[EntryId, int]:
     """Entry -> place, best first. Those who went out at the same depth share one, and so do those still in."""
     second_chances = {source.series for series in drawn for source in series.slot.sources if not source.winner}
-    depths = {title: depth for depth, title in enumerate(dict.fromkeys(series.slot.title for series in drawn))}
+    titles = dict.fromkeys(series.slot.title for series in drawn)
+    depths = {title: depth for depth, title in enumerate(titles)}
     reached = dict.fromkeys(seeds, len(depths))
     for series in drawn:
         if series.loser and series.loser in reached and series.slot.key not in second_chances:
             reached[series.loser] = depths[series.slot.title]
     order = sorted(seeds, key=lambda entry: -reached[entry])
-    return {entry: 1 + sum(depth > reached[entry] for depth in reached.values()) for entry in order}
+    placed = {}
+    for entry in order:
+        ahead = sum(depth > reached[entry] for depth in reached.values())
+        placed[entry] = ahead + 1
+    return placed
 
 
 def _judge(
@@ -151,13 +156,18 @@ def _slots(count: int, double: bool) -> Iterator[Slot]:
     if not double:
         return
 
-    beaten, last = dropping[0], 2 * (len(dropping) - 1)
+    beaten = dropping[0]
+    last = 2 * (len(dropping) - 1)
     for number in range(1, last + 1):
         if number % 2:
-            ones, others = beaten[::2], beaten[1::2]
+            ones = beaten[::2]
+            others = beaten[1::2]
         else:
+            ones = beaten
+            others = dropping[number // 2]
             # Every other drop is turned round, which puts off rematches.
-            ones, others = beaten, dropping[number // 2][:: -1 if number % 4 else 1]
+            if number % 4:
+                others = others[::-1]
         title = "Losers’ final" if number == last else f"Losers’ round {number}"
         slots = _paired(f"L{number}", "losers", title, ones, others)
         yield from slots

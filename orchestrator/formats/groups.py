@@ -26,7 +26,8 @@ def groups(
         yield Fixture(0, maps[position], (*entries[turn:], *entries[:turn]))
         return
 
-    chance, met = Random(seed), Counter(meetings)
+    chance = Random(seed)
+    met = Counter(meetings)
     drawn = list(_draw(entries, seats, met, chance))
     for _ in range(SWAPS_PER_ENTRY * len(entries)):
         first, second = chance.sample(drawn, 2)
@@ -37,7 +38,8 @@ def groups(
 
 def _draw(entries: Sequence[EntryId], seats: int, met: Tally, chance: Random) -> Iterator[list[EntryId]]:
     """Seats left over in the last match go to those who have played least."""
-    experience, games = Counter[EntryId](), Counter[EntryId]()
+    experience = Counter[EntryId]()
+    games = Counter[EntryId]()
     for (entry, _), count in met.items():
         experience[entry] += count
     for _ in range(ceil(len(entries) / seats)):
@@ -56,7 +58,8 @@ def _draw(entries: Sequence[EntryId], seats: int, met: Tally, chance: Random) ->
 
 def _try_swap(ones: list[EntryId], others: list[EntryId], met: Tally, chance: Random) -> None:
     """The last group is whoever was left. Swaps that lower the sum of squared meetings even that out."""
-    one, other = chance.choice(ones), chance.choice(others)
+    one = chance.choice(ones)
+    other = chance.choice(others)
     if one in others or other in ones:
         return
     moves = [(one, other, stayer) for stayer in ones if stayer != one and stayer not in others]

@@ -31,20 +31,23 @@ def ladder(
     rungs: Sequence[LadderEntry], seats: int, maps: Sequence[MapId], number: int, meetings: Meetings, seed: int
 ) -> Iterator[Fixture]:
     """New versions' placement games, then a game for everyone who has not had one in this round."""
-    chance, met, drawn, ordinals = Random(seed), Counter(meetings), Counter[EntryId](), count()
+    chance = Random(seed)
+    met = Counter(meetings)
+    drawn = Counter[EntryId]()
+    ordinals = count()
     rungs = chance.sample(rungs, len(rungs))
     opponents = min(seats, len(rungs)) - 1
 
     def fixture(host: LadderEntry) -> Fixture:
         # When a ladder opens all are equally near, and the same few must not be everyone's opponents.
         others = sorted(
-            (rung for rung in rungs if rung is not host),
-            key=lambda rung: (abs(rung.rating - host.rating), met[host.entry, rung.entry], drawn[rung.entry]),
+            (player for player in rungs if player is not host),
+            key=lambda player: (abs(player.rating - host.rating), met[host.entry, player.entry], drawn[player.entry]),
         )
         # Few bots would all be "nearest", so the choice never takes in more than the nearer half.
         near = others[: max(min(CHOICE * opponents, ceil(len(others) / 2)), opponents + 1)]
-        near.sort(key=lambda rung: (drawn[rung.entry], met[host.entry, rung.entry]))
-        group = [rung.entry for rung in (host, *near[:opponents])]
+        near.sort(key=lambda player: (drawn[player.entry], met[host.entry, player.entry]))
+        group = [player.entry for player in (host, *near[:opponents])]
         chance.shuffle(group)
         map_id = maps[(number - 1 + drawn[host.entry]) % len(maps)]
         drawn.update(group)
@@ -52,5 +55,5 @@ def ladder(
         return Fixture(next(ordinals), map_id, tuple(group))
 
     for games in range(1, PLACEMENT_GAMES + 1):
-        yield from (fixture(rung) for rung in rungs if rung.games + drawn[rung.entry] < games)
-    yield from (fixture(rung) for rung in rungs if not drawn[rung.entry])
+        yield from (fixture(player) for player in rungs if player.games + drawn[player.entry] < games)
+    yield from (fixture(player) for player in rungs if not drawn[player.entry])

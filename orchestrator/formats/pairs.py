@@ -23,8 +23,6 @@ def is_candidate(ordinal: int, position: int) -> bool:
 
 def points(ordinal: int, ranks: Sequence[int]) -> float:
     """1, ½ or 0 for the candidate, by its copies' mean rank against the other bot's."""
-    ours, theirs = (
-        fmean(rank for position, rank in enumerate(ranks) if is_candidate(ordinal, position) == side)
-        for side in (True, False)
-    )
+    ours = fmean(rank for position, rank in enumerate(ranks) if is_candidate(ordinal, position))
+    theirs = fmean(rank for position, rank in enumerate(ranks) if not is_candidate(ordinal, position))
     return 0.5 if ours == theirs else float(ours < theirs)

@@ -44,7 +44,8 @@ class Difference:
 def compare(stage: Stage, games: Sequence[PlayedGame]) -> Difference:
     matches = _stored(stage)
     stored = dict(zip(_keys(matches.values()), matches.items(), strict=True))
-    new, changed = [], {}
+    new = []
+    changed = {}
     for key, game in zip(_keys(games), games, strict=True):
         if key not in stored:
             new.append(game)
@@ -58,9 +59,11 @@ def compare(stage: Stage, games: Sequence[PlayedGame]) -> Difference:
 def add(stage: Stage, games: Sequence[PlayedGame]) -> None:
     """Call with the competition locked."""
     entries = _entries(stage, (seat.bot for game in games for seat in game.seats))
-    maps, changes = _maps(stage, (game.map for game in games)), Changes(stage.pk)
+    maps = _maps(stage, (game.map for game in games))
+    changes = Changes(stage.pk)
     rounds = {round_.number: round_ for round_ in stage.round_set.all()}
-    positions, now = iter(next_feed_positions(stage.competition_id, len(games))), timezone.now()
+    positions = iter(next_feed_positions(stage.competition_id, len(games)))
+    now = timezone.now()
     for number, grouped in groupby(sorted(games, key=lambda game: game.round), lambda game: game.round):
         played = list(grouped)
         round_ = rounds.get(number) or Round.objects.create(stage=stage, number=number, released=True)
@@ -101,7 +104,8 @@ def add(stage: Stage, games: Sequence[PlayedGame]) -> None:
 
 def amend(stage: Stage, changed: dict[int, PlayedGame]) -> None:
     """Replace stored results. A match that a ruling has voided stays void. Call with the competition locked."""
-    entries, changes = _entries(stage, []), Changes(stage.pk)
+    entries = _entries(stage, [])
+    changes = Changes(stage.pk)
     for match_id, game in changed.items():
         match = Match.objects.select_related("round").get(pk=match_id)
         counts = match.state == Match.State.DONE
@@ -110,7 +114,8 @@ def amend(stage: Stage, changed: dict[int, PlayedGame]) -> None:
         match.seats.all().delete()
         seats = _seats(match_id, game, entries)
         bulk.insert(Seat, seats)
-        match.turns, match.ending = game.turns, _ending(game)
+        match.turns = game.turns
+        match.ending = _ending(game)
         if counts:
             changes.count(match, seats, released=True)
             match.feed_position = next_feed_positions(stage.competition_id, 1)[0]
@@ -128,7 +133,8 @@ def _stored(stage: Stage) -> dict[int, PlayedGame]:
 
 
 def _keys(games: Iterable[PlayedGame]) -> list[Key]:
-    seen, keys = Counter[tuple[int, str, tuple[str, ...]]](), []
+    seen = Counter[tuple[int, str, tuple[str, ...]]]()
+    keys = []
     for game in games:
         meeting = (game.round, game.map.casefold(), tuple(sorted(seat.bot.casefold() for seat in game.seats)))
         keys.append((*meeting, seen[meeting]))

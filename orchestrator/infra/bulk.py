@@ -22,7 +22,8 @@ def like(pattern: Row, **columns: Any) -> Row:
 
 def insert(model: type[Row], rows: Iterable[Row]) -> None:
     """The rows are not told their keys."""
-    connection, rows = connections[router.db_for_write(model)], iter(rows)
+    connection = connections[router.db_for_write(model)]
+    rows = iter(rows)
     fields: list[Any] = [field for field in model._meta.concrete_fields if not field.primary_key]
     values_of = attrgetter(*(field.attname for field in fields))
     converted = [(index, field) for index, field in enumerate(fields) if isinstance(field, DateTimeField | JSONField)]
@@ -31,9 +32,11 @@ def insert(model: type[Row], rows: Iterable[Row]) -> None:
     with connection.cursor() as cursor:
         while batch := [list(values_of(row)) for row in islice(rows, BATCH)]:
             for index, field in converted:
-                latest, prepared = object(), None
+                latest = object()
+                prepared = None
                 for values in batch:
                     if values[index] is not latest:
-                        latest, prepared = values[index], field.get_db_prep_save(values[index], connection)
+                        latest = values[index]
+                        prepared = field.get_db_prep_save(values[index], connection)
                     values[index] = prepared
             cursor.executemany(statement, batch)

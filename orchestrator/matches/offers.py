@@ -13,8 +13,9 @@ from orchestrator.catalogue import build_needs
 from orchestrator.models import Attempt, BuildAttempt, Lease, Match, Stage, Version, Worker
 from workers.contract import BUILD_TASK, PLAY_TASK
 
-URGENT, NORMAL = 0, 6
-"""Celery priorities on Redis: lower goes first."""
+# Celery priorities on Redis: lower goes first.
+URGENT = 0
+NORMAL = 6
 UNCLAIMED_WHILE_IDLE = timedelta(seconds=5)
 UNCLAIMED_WHILE_BUSY = timedelta(minutes=2)
 PER_SLOT = 32
@@ -57,7 +58,8 @@ class Offers:
     """Offers in each queue after the last pass: only to size the window, so losing it does no harm."""
 
     def top_up(self, stages: Sequence[Stage]) -> None:
-        pools, self.well_stocked = _pools(), False
+        pools = _pools()
+        self.well_stocked = False
         if not pools:
             return
         waiting = _waiting_after_expiry(pools)
@@ -93,8 +95,10 @@ class Offers:
             )
         ]
         slots = sum(pool.slots for pool in pools)
-        quota = (max(slots // 2, 1) if competing else 2 * slots) - sum(not unoffered for _, unoffered in rows)
-        doable = [work for work, unoffered in rows if unoffered and any(pool.can_do(work.needs) for pool in pools)]
+        allowed = max(slots // 2, 1) if competing else 2 * slots
+        quota = allowed - sum(not unoffered for _, unoffered in rows)
+        waiting = [work for work, unoffered in rows if unoffered]
+        doable = [work for work in waiting if any(pool.can_do(work.needs) for pool in pools)]
         if len(doable) > quota > 0:
             # An upload may have a deadline to meet, so it goes before anyone's practice.
             practice = set(casual.filter(kind=Match.Kind.PRACTICE).values_list("pk", flat=True))
@@ -130,7 +134,8 @@ def _pools() -> list[Pool]:
 
 def _waiting_after_expiry(pools: Sequence[Pool]) -> Counter[str]:
     """Count the offers in each queue. One that is old although its queue has a free slot was lost: forget it."""
-    now, slots = timezone.now(), {pool.queue: pool.slots for pool in pools}
+    now = timezone.now()
+    slots = {pool.queue: pool.slots for pool in pools}
     running: Counter[str] | None = None
     waiting: Counter[str] = Counter()
     for rows in (Match.objects.filter(state=Match.State.READY), Version.objects.filter(state=Version.State.QUEUED)):
@@ -165,13 +170,9 @@ def _playable(lane: QuerySet[Match], pools: Sequence[Pool]) -> Iterator[Work]:
     rows = list(lane.order_by("pk").values_list("pk", "public_id", "needs")[:room])
     if not all(pool.can_do(needs) for _, _, needs in rows for pool in pools):
         kinds = set(lane.values_list("needs", flat=True).distinct())
-        rows = sorted(
-            {
-                row
-                for pool in pools
-                for row in lane.filter(needs__in=[needs for needs in kinds if pool.can_do(needs)])
-                .order_by("pk")
-                .values_list("pk", "public_id", "needs")[:room]
-            }
-        )
+        found: set[tuple[int, str, str]] = set()
+        for pool in pools:
+            doable = lane.filter(needs__in=[needs for needs in kinds if pool.can_do(needs)])
+            found.update(doable.order_by("pk").values_list("pk", "public_id", "needs")[:room])
+        rows = sorted(found)
     return (Work(Match, *row) for row in rows)

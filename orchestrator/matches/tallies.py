@@ -60,14 +60,21 @@ class Changes:
         """Add a result, or with a `sign` of -1 take it back."""
         block = (match.round.number - 1) // BLOCK if match.round else 0
         for seat in seats:
-            rank, others = seat.rank or 0, [other for other in seats if other is not seat]
-            beaten = tied = 0
+            rank = seat.rank or 0
+            others = [other for other in seats if other is not seat]
+            beaten = 0
+            tied = 0
             for other in others:
-                won, drew = rank < (other.rank or 0), rank == other.rank
-                beaten, tied = beaten + won, tied + drew
+                won = rank < (other.rank or 0)
+                drew = rank == other.rank
+                if won:
+                    beaten += 1
+                elif drew:
+                    tied += 1
+                points = points_against(rank, other.rank or 0)
                 key = (seat.entry_id, other.entry_id, match.map_id, released)
                 self._add(PAIRS, key, sign, (won, drew, not (won or drew), _share(seat.score, other.score)))
-                self._add(BLOCKS, (seat.entry_id, other.entry_id, block, released), sign, (2 * won + drew, 1))
+                self._add(BLOCKS, (seat.entry_id, other.entry_id, block, released), sign, (points, 1))
             for place in seat.places or ([rank] if len(seats) > 2 else []):
                 self._add(PLACES, (seat.entry_id, match.map_id, place, released), sign, (1,))
             first = beaten + tied == len(others)
@@ -101,15 +108,24 @@ class Changes:
             sums[column] += sign * amount
 
 
+def points_against(rank: int, other_rank: int) -> int:
+    """What a seat earns against one opponent: 2 for a better rank, 1 for the same."""
+    if rank < other_rank:
+        return 2
+    return 1 if rank == other_rank else 0
+
+
 def _share(own: float | None, other: float | None) -> int:
-    own, other = max(own or 0, 0), max(other or 0, 0)
+    own = max(own or 0, 0)
+    other = max(other or 0, 0)
     return round(100 * SHARE_UNIT * (own / (own + other) if own + other else 0.5))
 
 
 @cache
 def _upsert(table: Table) -> str:
     # The ORM can only overwrite on conflict, not add. SQLite and PostgreSQL share this syntax.
-    name, columns = table.model._meta.db_table, ("stage_id", *table.key, *table.sums)
+    name = table.model._meta.db_table
+    columns = ("stage_id", *table.key, *table.sums)
     return (
         f"INSERT INTO {name} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))}) "
         f"ON CONFLICT ({', '.join(table.key)}) DO UPDATE SET "
@@ -129,7 +145,8 @@ def rebuild(stage: Stage) -> None:
     only write is one short swap. Pause a busy stage first.
     """
     while True:
-        before, changes = _fingerprint(stage), Changes(stage.pk)
+        before = _fingerprint(stage)
+        changes = Changes(stage.pk)
         for round_ in Round.objects.filter(stage=stage):
             for match in done_matches(round_):
                 changes.count(match, list(match.seats.all()), round_.released)

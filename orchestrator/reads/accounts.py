@@ -123,4 +123,6 @@ def accounts(viewer: Viewer, search: str = "") -> list[Account]:
 def _role(user: User) -> str:
     if not user.is_active:
         return "suspended"
-    return "administrator" if user.is_superuser else "organiser" if user.is_organiser else "contestant"
+    if user.is_superuser:
+        return "administrator"
+    return "organiser" if user.is_organiser else "contestant"

@@ -85,7 +85,8 @@ def _measure(competition: Competition) -> list[Files]:
     found = []
     for kind in (pruning.REPLAYS, pruning.LOGS):
         kept = Attempt.objects.filter(match__competition=competition, **{kind.flag: True})
-        count, sizes = kept.count(), []
+        count = kept.count()
+        sizes = []
         for attempt in kept.order_by("-pk").values_list("public_id", flat=True)[:SAMPLE]:
             with suppress(OSError):
                 sizes.append(default_storage.size(kind.file(attempt)))

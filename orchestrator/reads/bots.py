@@ -107,6 +107,12 @@ class Build:
     """Why it cannot go on just now, in words."""
 
 
+def _author(bot: Bot) -> str:
+    if bot.team:
+        return bot.team.name
+    return bot.owner.username if bot.owner else ""
+
+
 def summarise(bot: Bot) -> BotSummary:
     """For other reads. The bot should come with its owner and team."""
     return BotSummary(
@@ -117,7 +123,7 @@ def summarise(bot: Bot) -> BotSummary:
         game_title=game_title(bot.game),
         kind=bot.kind,
         description=bot.description,
-        author=bot.team.name if bot.team else bot.owner.username if bot.owner else "",
+        author=_author(bot),
         team_id=bot.team.public_id if bot.team else "",
         is_public=bot.is_public,
         retired_at=bot.retired_at,
@@ -170,7 +176,8 @@ def bot_detail(viewer: Viewer, bot_id: str) -> BotDetail:
 
 def build(viewer: Viewer, bot_id: str, number: int) -> Build:
     version = _open_version(viewer, bot_id, number)
-    program, game = version.program or {}, known_game(version.bot.game)
+    program = version.program or {}
+    game = known_game(version.bot.game)
     return Build(
         _version(version, version.bot),
         built=bool(program),
@@ -222,7 +229,8 @@ def _obstacle(version: Version) -> str:
         needs = match_needs(version.bot.game, [version.language])
     else:
         return ""
-    workers, wanted = list(Worker.objects.alive()), set(filter(None, needs.split(",")))
+    workers = list(Worker.objects.alive())
+    wanted = set(filter(None, needs.split(",")))
     able = [worker for worker in workers if wanted <= set(worker.abilities)]
     if not workers:
         return "No worker is connected to this site."

@@ -80,12 +80,11 @@ class Span:
 
 def maps(scope: Scope) -> list[MapResult]:
     totals = totals_by(scope.sight.entry_tallies(scope.row), "map", "position")
-    return [
-        MapResult(
-            game_map, [totals[key] for seat in range(scope.stage.seats) if (key := (game_map.key, seat)) in totals]
-        )
-        for game_map in scope.maps
-    ]
+    results = []
+    for game_map in scope.maps:
+        keys = [(game_map.key, seat) for seat in range(scope.stage.seats)]
+        results.append(MapResult(game_map, [totals[key] for key in keys if key in totals]))
+    return results
 
 
 def map_detail(scope: Scope, game_map: MapName) -> MapDetail:
@@ -173,7 +172,8 @@ def places_over_time(scope: Scope, bot: Player) -> list[Span]:
     rows = list(tallies.values_list("round__number", "place", "games"))
     if not rows:
         return []
-    first, last = min(rows)[0], max(rows)[0]
+    first = min(rows)[0]
+    last = max(rows)[0]
     width = ceil((last - first + 1) / SPANS)
     spans: dict[int, Counter[int]] = defaultdict(Counter)
     for number, place, games in rows:

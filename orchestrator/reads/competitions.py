@@ -32,15 +32,18 @@ class Audience:
 
 
 def audience_of(viewer: Viewer, slug: str) -> Audience:
-    sight = access.access_to(viewer, slug)
-    if sight.sees_hidden:
+    competition_access = access.access_to(viewer, slug)
+    if competition_access.sees_hidden:
         return Audience(viewer, sees_hidden=True)
-    return Audience(VISITOR if sight.competition.is_public else Viewer(guest_of=sight.competition.pk), False)
+    return Audience(
+        VISITOR if competition_access.competition.is_public else Viewer(guest_of=competition_access.competition.pk),
+        False,
+    )
 
 
 def header(viewer: Viewer, slug: str) -> Header:
-    sight = access.access_to(viewer, slug)
-    return header_of(sight, list(sight.competition.stages.all()))
+    competition_access = access.access_to(viewer, slug)
+    return header_of(competition_access, list(competition_access.competition.stages.all()))
 
 
 def public_scope(viewer: Viewer, slug: str, stage: int | None = None) -> Scope:
@@ -50,11 +53,11 @@ def public_scope(viewer: Viewer, slug: str, stage: int | None = None) -> Scope:
 
 def latest_scope_with(viewer: Viewer, slug: str, handle: str) -> Scope:
     """The last stage that this bot plays in."""
-    sight = access.access_to(viewer, slug)
-    rows = list(sight.competition.stages.all())
-    competition = header_of(sight, rows)
+    competition_access = access.access_to(viewer, slug)
+    rows = list(competition_access.competition.stages.all())
+    competition = header_of(competition_access, rows)
     for row, summary in reversed(list(zip(rows, competition.stages, strict=True))):
-        scope = Scope(competition, summary, sight, row)
+        scope = Scope(competition, summary, competition_access, row)
         if any(handle in (player.handle, player.key) for player in scope.players.values()):
             return scope
     raise NotFound

@@ -7,6 +7,7 @@ from math import ceil
 
 from django.db.models import F, Max, OuterRef, Subquery, Sum
 
+from orchestrator.matches.tallies import points_against
 from orchestrator.models import Seat
 from orchestrator.models.tallies import BLOCK
 from orchestrator.reads.competitions import MapName, Player, Scope
@@ -64,9 +65,13 @@ def history(
     """Of everyone and against everyone, unless entries are named."""
     played = scope.sight.rounds(scope.row).filter(done__gt=0).aggregate(last=Max("number", default=0))["last"]
     wanted_range = bool(first or last)
-    first, last, step = first or 1, min(last or played, played), 1
+    first = first or 1
+    last = min(last or played, played)
+    step = 1
     if last - first >= MAX_POINTS:
-        first, last = first - (first - 1) % BLOCK, min(last + -last % BLOCK, played)
+        # Widen the range to whole blocks.
+        first -= (first - 1) % BLOCK
+        last = min(BLOCK * ceil(last / BLOCK), played)
         step = BLOCK * ceil((last - first + 1) / BLOCK / MAX_POINTS)
 
     if step > 1 and not on:
@@ -95,7 +100,8 @@ def rating_history(scope: Scope) -> RatingHistory:
     ended = list(scope.sight.rounds(scope.row).filter(matches=F("done") + F("void")).values_list("pk", flat=True))
     sample = ended[:: -max(ceil(len(ended) / MAX_POINTS), 1)]
     rows = list(rated.filter(round__in=sample).order_by().values_list("entry", "round__number", "rating"))
-    places = {number: place for place, number in enumerate(sorted({number for _, number, _ in rows}))}
+    numbers = sorted({number for _, number, _ in rows})
+    places = {number: place for place, number in enumerate(numbers)}
     ratings: dict[str, list[float | None]] = defaultdict(lambda: [None] * len(places))
     for entry, number, rating in sorted(rows):
         if entry in scope.players:
@@ -137,4 +143,4 @@ def _from_seats(scope: Scope, wanted: Selection) -> Iterator[tuple[int, int, int
     )
     for entry, number, rank, theirs in rows:
         if entry in entries and number and rank and theirs:
-            yield entry, number, 2 * (rank < theirs) + (rank == theirs), 1
+            yield entry, number, points_against(rank, theirs), 1

@@ -36,10 +36,12 @@ class Embargo:
 
 def next_release(viewer: Viewer, slug: str) -> NextRelease | None:
     """The earliest hidden round. For anyone but an organiser there never is one."""
-    sight = access.access_to(viewer, slug)
-    if not sight.sees_hidden:
+    competition_access = access.access_to(viewer, slug)
+    if not competition_access.sees_hidden:
         return None
-    hidden = Round.objects.filter(stage__competition=sight.competition, stage__public_state__in=BEGUN, released=False)
+    hidden = Round.objects.filter(
+        stage__competition=competition_access.competition, stage__public_state__in=BEGUN, released=False
+    )
     round_ = hidden.select_related("stage").order_by("stage__number", "number").first()
     return _release_of(round_) if round_ else None
 
@@ -51,7 +53,8 @@ def _release_of(round_: Round) -> NextRelease:
 
 def embargoes(viewer: Viewer, slug: str) -> list[Embargo]:
     """Each stage that is hidden, or waits behind one that is."""
-    found, before = [], ""
+    found = []
+    before = ""
     for stage in access.competition_to_organise(viewer, slug).stages.all():
         hidden = stage.round_set.filter(released=False)
         if stage.hidden or hidden.exists():

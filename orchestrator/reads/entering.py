@@ -58,19 +58,20 @@ class EntryOverview:
 
 
 def entry_overview(viewer: Viewer, slug: str) -> EntryOverview:
-    sight = access.access_to(viewer, slug)
-    competition, now = sight.competition, timezone.now()
+    competition_access = access.access_to(viewer, slug)
+    competition = competition_access.competition
+    now = timezone.now()
     stages = list(competition.stages.all())
     bots = access.own_bots(viewer).filter(game=competition.game)
     entrants = {row.bot.public_id: row for row in competition.entrants.filter(bot__in=bots).select_related("bot")}
     return EntryOverview(
         registration=competition.registration,
-        admitted=is_admitted(sight),
-        closed=not takes_entries(sight),
+        admitted=is_admitted(competition_access),
+        closed=not takes_entries(competition_access),
         bots_per_owner=competition.bots_per_owner,
         deadlines=[Deadline(stage.name, stage.deadline, stage.deadline <= now) for stage in stages if stage.deadline],
         bots=[
-            _own_entry(sight, stages, own, entrants.get(own.bot.id))
+            _own_entry(competition_access, stages, own, entrants.get(own.bot.id))
             for own in with_status(bots)
             if own.bot.id in entrants or not own.bot.retired_at
         ],
@@ -96,14 +97,14 @@ def openings(viewer: Viewer, bot: BotSummary) -> list[CompetitionName]:
     entered = Entrant.objects.filter(bot__public_id=bot.id, withdrawn_at=None).values("competition")
     unfinished = Stage.objects.exclude(public_state=Stage.State.FINISHED).values("competition")
     rows = access.visible_competitions(viewer).filter(game=bot.game, archived_at=None, pk__in=unfinished)
-    sights = (
+    accesses = (
         CompetitionAccess(viewer, row, access.organises(viewer, row.pk))
         for row in rows.exclude(pk__in=entered).order_by("-created_at")[:OPENINGS_SHOWN]
     )
     return [
-        CompetitionName(sight.competition.slug, sight.competition.name)
-        for sight in sights
-        if takes_entries(sight) and is_admitted(sight)
+        CompetitionName(competition_access.competition.slug, competition_access.competition.name)
+        for competition_access in accesses
+        if takes_entries(competition_access) and is_admitted(competition_access)
     ]
 
 
@@ -141,28 +142,36 @@ def _past_deadline(stage: Stage, at: datetime | None = None) -> bool:
     return deadline is not None and deadline <= (at or timezone.now())
 
 
-def _is_open(sight: CompetitionAccess, stage: Stage) -> bool:
+def _is_open(competition_access: CompetitionAccess, stage: Stage) -> bool:
     if _past_deadline(stage):
         return False
-    state = sight.state(stage)
+    state = competition_access.state(stage)
     return state == Stage.State.PENDING or (stage.format == Stage.Format.LADDER and state != Stage.State.FINISHED)
 
 
-def _own_entry(sight: CompetitionAccess, stages: list[Stage], own: OwnBot, entrant: Entrant | None) -> OwnEntry:
+def _own_entry(
+    competition_access: CompetitionAccess, stages: list[Stage], own: OwnBot, entrant: Entrant | None
+) -> OwnEntry:
     if entrant is None:
         return OwnEntry(own, entered=False, eligible=True, disqualified=False, pins=[])
     entered = entrant.withdrawn_at is None
-    pins = [pin for stage in stages if (pin := _pin(sight, stage, entrant)).status == "playing" or entered]
+    pins = [pin for stage in stages if (pin := _pin(competition_access, stage, entrant)).status == "playing" or entered]
     return OwnEntry(own, entered, entrant.eligible, entrant.disqualified_by_id is not None, pins)
 
 
-def _pin(sight: CompetitionAccess, stage: Stage, entrant: Entrant) -> Pin:
-    entry = sight.entries(stage).filter(entrant=entrant).select_related("version").order_by("active", "pk").last()
+def _pin(competition_access: CompetitionAccess, stage: Stage, entrant: Entrant) -> Pin:
+    entry = (
+        competition_access.entries(stage)
+        .filter(entrant=entrant)
+        .select_related("version")
+        .order_by("active", "pk")
+        .last()
+    )
     if entry and entry.version:
         return Pin(stage.name, "playing", entry.version.number, entry.version.source)
-    if _is_open(sight, stage):
+    if _is_open(competition_access, stage):
         return Pin(stage.name, "open", must_qualify=bool(stage.take))
-    if sight.state(stage) in (Stage.State.RUNNING, Stage.State.FINISHED):
+    if competition_access.state(stage) in (Stage.State.RUNNING, Stage.State.FINISHED):
         return Pin(stage.name, "out")
     if not _past_deadline(stage):
         return Pin(stage.name, "starting")

@@ -78,10 +78,10 @@ def latest_position(viewer: Viewer, slug: str) -> int:
 
 def _result(rows: list[tuple]) -> Result:
     _, match_id, state, stage, number, map_name, map_id, turns, at, replay, ending = rows[0][: len(MATCH_COLUMNS)]
-    seats = [
-        ResultSeat(bot_id, name, handle, version, rank, score, fault or None)
-        for bot_id, name, handle, version, rank, score, fault in (row[len(MATCH_COLUMNS) :] for row in rows)
-    ]
+    seats = []
+    for row in rows:
+        bot_id, name, handle, version, rank, score, fault = row[len(MATCH_COLUMNS) :]
+        seats.append(ResultSeat(bot_id, name, handle, version, rank, score, fault or None))
     ending = fill_names(ending, [seat.name for seat in seats])
     counts = state == Match.State.DONE
     return Result(match_id, counts, stage, number, map_name, map_id, turns, at, bool(replay), ending, seats)

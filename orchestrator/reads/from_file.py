@@ -54,7 +54,8 @@ def builds(viewer: Viewer, slug: str) -> Builds:
     listed = competition_to_organise(viewer, slug).entrants.exclude(bot__kind=Bot.Kind.UPLOADED)
     entrants = listed.filter(withdrawn_at=None).select_related("bot")
     abilities = {name for worker in Worker.objects.alive() for name in worker.abilities}
-    pending, broken = 0, []
+    pending = 0
+    broken = []
     for bot in (entrant.bot for entrant in entrants):
         version = versions.chosen_at(bot, None) or bot.versions.latest("number")
         if version.state == Version.State.FAILED:

@@ -27,18 +27,25 @@ def highlights(scope: Scope, standings: Standings, most: int) -> list[Highlight]
     elos = {entry: rating.elo for entry, rating in standings.ratings.items()}
     longest = max((match.turns or 0 for match in candidates), default=0)
     judged = [(*_judge(match, elos, longest), match) for match in candidates]
-    in_turn = scope.stage.hidden or scope.stage.is_bracket
-    judged.sort(key=lambda row: ((row[2].round or 0) * in_turn, row[0]), reverse=True)
+    judged.sort(key=lambda row: row[0], reverse=True)
+    if scope.stage.hidden or scope.stage.is_bracket:
+        judged.sort(key=lambda row: row[2].round or 0, reverse=True)
     return [Highlight(match, reason) for _, reason, match in judged[:most]]
 
 
 def _judge(match: MatchLine, elos: Mapping[int, float], longest: int) -> tuple[float, str]:
     """Strong, evenly matched bots, a surprise and a long fight all count for it; a fault spoils it."""
     rated = [elos.get(seat.entry_id or 0, 0) for seat in match.placed]
+    field = list(elos.values()) or [0]
+    standing = [fmean(elo >= other for other in field) for elo in rated]
+    upset = match.winner and rated[1] - rated[0] >= UPSET_ELO
     merits = {
-        "Among the leaders": fmean(fmean(elo >= other for other in elos.values() or [0]) for elo in rated),
+        "Among the leaders": fmean(standing),
         "Evenly matched": 0.8 * max(1 - (max(rated) - min(rated)) / 400, 0),
         "A long fight": 0.5 * (match.turns or 0) / max(longest, 1),
-        "Watch closely": 1.2 * bool(match.winner and rated[1] - rated[0] >= UPSET_ELO),
+        "Watch closely": 1.2 if upset else 0.0,
     }
-    return sum(merits.values()) - 3 * any(seat.fault for seat in match.seats), max(merits, key=merits.__getitem__)
+    interest = sum(merits.values())
+    if any(seat.fault for seat in match.seats):
+        interest -= 3
+    return interest, max(merits, key=merits.__getitem__)

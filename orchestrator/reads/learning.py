@@ -94,7 +94,9 @@ def folder(viewer: Viewer, place: Place) -> Folder:
     number, files, before = _files(viewer, place)
 
     def change(path: str) -> str:
-        return "new" if path not in before else "changed" if before[path][0] != files[path][0] else ""
+        if path not in before:
+            return "new"
+        return "changed" if before[path][0] != files[path][0] else ""
 
     return Folder(number, [LearningFile(path, files[path][1], change(path)) for path in sorted(files)])
 
@@ -132,8 +134,10 @@ def _files(viewer: Viewer, place: Place) -> tuple[int | None, Files, Files]:
     bot = one(access.readable_bots(viewer), public_id=place.bot)
     if not place.competition:
         return None, bot.starting_data, bot.starting_data
-    sight = access.access_to(viewer, place.competition)
-    snapshots = _snapshots(sight, one(sight.competition.stages.all(), number=place.stage), bot)
+    competition_access = access.access_to(viewer, place.competition)
+    snapshots = _snapshots(
+        competition_access, one(competition_access.competition.stages.all(), number=place.stage), bot
+    )
     if place.round is not None:
         snapshots = snapshots.filter(round_number__lte=place.round)
     latest = list(snapshots.order_by("-round_number", "-pk")[:2])
@@ -142,24 +146,26 @@ def _files(viewer: Viewer, place: Place) -> tuple[int | None, Files, Files]:
     return latest[0].round_number, latest[0].files, latest[-1].files
 
 
-def _snapshots(sight: CompetitionAccess, stage: Stage, bot: Bot) -> QuerySet[Snapshot]:
+def _snapshots(competition_access: CompetitionAccess, stage: Stage, bot: Bot) -> QuerySet[Snapshot]:
     """Of all its entries, since on a ladder each new version is one."""
     snapshots = Snapshot.objects.none()
-    for entry in sight.entries(stage).filter(entrant__bot=bot):
-        snapshots |= sight.snapshots(entry)
+    for entry in competition_access.entries(stage).filter(entrant__bot=bot):
+        snapshots |= competition_access.snapshots(entry)
     return snapshots
 
 
-def _history(sight: CompetitionAccess, stage: Stage, bot: Bot) -> History:
-    rows = list(_snapshots(sight, stage, bot).order_by("-round_number").values_list("round_number", "problems"))
+def _history(competition_access: CompetitionAccess, stage: Stage, bot: Bot) -> History:
+    rows = list(
+        _snapshots(competition_access, stage, bot).order_by("-round_number").values_list("round_number", "problems")
+    )
     problems = [
         Problem(number - 1, problem["kind"], problem["message"], problem["matches"])
         for number, found in rows
         for problem in found
     ]
     return History(
-        competition=sight.competition.slug,
-        competition_name=sight.competition.name,
+        competition=competition_access.competition.slug,
+        competition_name=competition_access.competition.name,
         stage=stage.number,
         stage_name=stage.name,
         rounds=sorted({number for number, _ in rows}),

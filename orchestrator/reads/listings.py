@@ -49,11 +49,15 @@ def bots(viewer: Viewer, own: bool, game: str, cursor: str, most: int) -> list[B
 
 def open_maps(viewer: Viewer, slug: str) -> QuerySet[Map]:
     """For other reads. A map is no secret once a stage that plays it has begun."""
-    sight = access.access_to(viewer, slug)
-    if sight.sees_hidden:
-        return sight.competition.maps.all()
-    begun = [stage for stage in sight.competition.stages.all() if sight.state(stage) in ("running", "finished")]
-    return sight.competition.maps.filter(pk__in={key for stage in begun for key in stage.map_ids})
+    competition_access = access.access_to(viewer, slug)
+    if competition_access.sees_hidden:
+        return competition_access.competition.maps.all()
+    begun = [
+        stage
+        for stage in competition_access.competition.stages.all()
+        if competition_access.state(stage) in ("running", "finished")
+    ]
+    return competition_access.competition.maps.filter(pk__in={key for stage in begun for key in stage.map_ids})
 
 
 def open_map(viewer: Viewer, slug: str, map_id: str) -> OpenMap:

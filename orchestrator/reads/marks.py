@@ -46,7 +46,8 @@ def mark_sheet(viewer: Viewer, slug: str) -> MarkSheet:
     competition = competition_to_organise(viewer, slug)
     begun = [stage for stage in header(viewer, slug).stages if stage.begun]
     tables = [_results(standings(scope_of(viewer, slug, stage.number)).rows) for stage in begun]
-    changes, in_time = ownership.late_changes(competition), _in_time(competition)
+    changes = ownership.late_changes(competition)
+    in_time = _in_time(competition)
     entered: dict[int, list[Entrant]] = defaultdict(list)
     entrants = competition.entrants.select_related("bot__team", "bot__owner").prefetch_related("bot__team__members")
     for entrant in entrants.order_by("pk"):
@@ -60,7 +61,8 @@ def mark_sheet(viewer: Viewer, slug: str) -> MarkSheet:
     for person in sorted(people.prefetch_related("teams"), key=lambda person: person.username.casefold()):
         who = person.username, person.organisation
         for entrant in entered[person.pk]:
-            bot, results = entrant.bot, [table.get(entrant.handle) for table in tables]
+            bot = entrant.bot
+            results = [table.get(entrant.handle) for table in tables]
             status = _status(entrant, late=bool(begun) and not any(results) and entrant.pk not in in_time)
             note = _note(changes.get((entrant.pk, person.pk)))
             marks.append(Mark(*who, bot.team.name if bot.team else "", bot.name, status, note, results))

@@ -57,8 +57,8 @@ def neighbours(viewer: Viewer, match_id: str) -> Neighbours:
     match = find(viewer, match_id, "competition", "stage")
     if not (match.competition and match.stage):
         return Neighbours("", "")
-    sight = CompetitionAccess(viewer, match.competition, access.organises(viewer, match.competition.pk))
-    done = sight.matches(match.stage).filter(state=Match.State.DONE)
+    competition_access = CompetitionAccess(viewer, match.competition, access.organises(viewer, match.competition.pk))
+    done = competition_access.matches(match.stage).filter(state=Match.State.DONE)
     entrants = list(match.seats.values_list("entry__entrant", flat=True))
 
     def nearest(side: str, sign: str) -> str:
@@ -89,7 +89,8 @@ def local_play(viewer: Viewer, match_id: str) -> LocalPlay | None:
     shipped = any((each.name, each.text) == (match.map.name, match.map.text) for each in game.maps())
     map_file = "" if shipped else _file_name(match)
     words = ["ringside", "play", match.game, *names, "--map", map_file or match.map.name, "--seed", str(match.seed)]
-    limits, usual = limits_of(match), Limits()
+    limits = limits_of(match)
+    usual = Limits()
     for name in LIMIT_OPTIONS:
         if getattr(limits, name) != getattr(usual, name):
             words += [f"--{name.replace('_', '-')}", str(getattr(limits, name))]

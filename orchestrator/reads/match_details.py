@@ -114,7 +114,8 @@ class PrivateLog:
 def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
     match = find(viewer, match_id, "competition", "stage", "round", "map", "voided_by")
     seats = [_seat(seat) for seat in match.seats.select_related("bot", "version", "entry__entrant")]
-    competition, attempt = match.competition if match.stage else None, match.accepted
+    competition = match.competition if match.stage else None
+    attempt = match.accepted
     organises = bool(competition and access.organises(viewer, competition.pk))
     # Why a bot was disqualified concerns its author, and is for the organisers to tell.
     ruling = match.voided_by if match.voided_by and (organises or match.voided_by.kind == "void") else None

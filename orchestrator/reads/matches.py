@@ -126,7 +126,8 @@ def finished(scope: Scope, wanted: Selection, last: int | None = None) -> tuple[
     matches = scope.sight.matches(scope.row).filter(state=Match.State.DONE)
     if wanted.map:
         matches = matches.filter(map=wanted.map.key)
-    first, rounds = None, scope.sight.rounds(scope.row)
+    first = None
+    rounds = scope.sight.rounds(scope.row)
     if wanted.first_round or wanted.last_round:
         numbers = (wanted.first_round or 1, wanted.last_round or scope.row.planned_rounds)
         matches = matches.filter(round__number__range=numbers)

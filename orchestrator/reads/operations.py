@@ -104,7 +104,8 @@ def queue(viewer: Viewer, slug: str) -> Queue:
     competition = competition_to_organise(viewer, slug)
     matches = Match.objects.filter(stage__in=list(competition.stages.values_list("pk", flat=True)))
     unplayed = matches.filter(state__in=[*Match.OPEN, Match.State.FAILED])
-    pool, stoppage = list(Worker.objects.alive()), _stoppage(viewer, competition)
+    pool = list(Worker.objects.alive())
+    stoppage = _stoppage(viewer, competition)
     states: Counter[str] = Counter()
     reasons: Counter[str] = Counter()
     unplayable = set()
@@ -152,13 +153,18 @@ def require_organiser(viewer: Viewer) -> None:
         raise Forbidden("Only organisers can see the workers.")
 
 
+def _worker_state(worker: Worker, alive: bool) -> str:
+    if alive:
+        return "trouble" if worker.problem else "working"
+    return "stopped" if worker.draining else "silent"
+
+
 def _worker(worker: Worker, alive: bool, busy: int) -> WorkerLine:
     def able(kind: str) -> list[str]:
         return sorted(name.removeprefix(kind) for name in worker.abilities if name.startswith(kind))
 
-    state = ("trouble" if worker.problem else "working") if alive else ("stopped" if worker.draining else "silent")
     return WorkerLine(
-        *(worker.name, state, worker.problem, worker.slots, busy, worker.isolation),
+        *(worker.name, _worker_state(worker, alive), worker.problem, worker.slots, busy, worker.isolation),
         *(able("game:"), able("language:"), worker.seen_at),
     )
 

@@ -100,7 +100,10 @@ def self_play(viewer: Viewer, bot_id: str) -> SelfPlay | None:
         return None
     kinds = [(line.seats[0].version, len(line.seats)) for line in lines]
     alike = [line for line, kind in zip(lines, kinds, strict=True) if kind == kinds[0]]
-    return SelfPlay(kinds[0][0], luck_of([[seat.score or 0 for seat in line.seats] for line in alike]))
+    scores = []
+    for line in alike:
+        scores.append([seat.score or 0 for seat in line.seats])
+    return SelfPlay(kinds[0][0], luck_of(scores))
 
 
 def choices(viewer: Viewer, bot_id: str) -> Choices:

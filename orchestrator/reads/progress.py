@@ -34,7 +34,8 @@ class Progress:
 
 
 def progress(scope: Scope) -> Progress:
-    stage, rounds = scope.stage, scope.sight.rounds(scope.row)
+    stage = scope.stage
+    rounds = scope.sight.rounds(scope.row)
     counts = rounds.aggregate(
         planned=Count("pk"),
         ended=Count("pk", filter=Q(matches=F("done") + F("void"))),
@@ -65,9 +66,9 @@ def progress(scope: Scope) -> Progress:
 
 def finished_matches(viewer: Viewer, slug: str) -> int:
     """Of all stages."""
-    sight = access.access_to(viewer, slug)
-    stages = sight.competition.stages.all()
-    return sum(sight.rounds(stage).aggregate(played=Sum("done", default=0))["played"] for stage in stages)
+    competition_access = access.access_to(viewer, slug)
+    stages = competition_access.competition.stages.all()
+    return sum(competition_access.rounds(stage).aggregate(played=Sum("done", default=0))["played"] for stage in stages)
 
 
 def _seconds_a_match(scope: Scope) -> float | None:

@@ -57,8 +57,8 @@ class Rules:
 
 
 def rules(viewer: Viewer, slug: str) -> Rules:
-    sight = access.access_to(viewer, slug)
-    competition = sight.competition
+    competition_access = access.access_to(viewer, slug)
+    competition = competition_access.competition
     game = known_game(competition.game)
     defaults = {"turn_seconds": game.turn_seconds, "max_turns": game.max_turns} if game else {}
     guests = competition.entrants.filter(eligible=False, withdrawn_at=None).order_by("bot__name")
@@ -69,18 +69,18 @@ def rules(viewer: Viewer, slug: str) -> Rules:
         bots_per_owner=competition.bots_per_owner,
         use_aliases=competition.use_aliases,
         cannot_win=list(guests.values_list("bot__name", flat=True)),
-        stages=[_stage(stage, game, _maps(sight, stage)) for stage in competition.stages.all()],
+        stages=[_stage(stage, game, _maps(competition_access, stage)) for stage in competition.stages.all()],
         limits=Limits.model_validate(defaults | competition.limits),
         game_installed=game is not None,
         any_language=bool(game and not game.engine),
     )
 
 
-def _maps(sight: access.CompetitionAccess, stage: Stage) -> int:
+def _maps(competition_access: access.CompetitionAccess, stage: Stage) -> int:
     """How many it started with, or would."""
-    if sight.state(stage) in BEGUN:
+    if competition_access.state(stage) in BEGUN:
         return len(stage.map_ids)
-    return sight.competition.maps.filter(set_aside=False).count()
+    return competition_access.competition.maps.filter(set_aside=False).count()
 
 
 def _stage(stage: Stage, game: Game | None, maps: int) -> StageRules:

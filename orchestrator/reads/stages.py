@@ -69,12 +69,12 @@ class Seats:
 
 def overviews(viewer: Viewer, slug: str) -> list[StageOverview]:
     rows = list(competition_to_organise(viewer, slug).stages.all())
-    return [_desk(stage, rows) for stage in rows]
+    return [_overview(stage, rows) for stage in rows]
 
 
 def overview(viewer: Viewer, slug: str, number: int) -> StageOverview:
     rows = competition_to_organise(viewer, slug).stages.all()
-    return _desk(one(rows, number=number), list(rows))
+    return _overview(one(rows, number=number), list(rows))
 
 
 def seats(viewer: Viewer, slug: str) -> Seats:
@@ -94,9 +94,11 @@ def pins(viewer: Viewer, slug: str, number: int) -> list[Pin]:
         decided = not competition.stages.filter(number__lt=number).exclude(state=Stage.State.FINISHED).exists()
         chosen = {pick.entrant.pk: pick.version_id for pick in (qualifying.field(stage, picks) if decided else picks)}
     versions = Version.objects.defer("log").in_bulk([pk for pk in chosen.values() if pk])
-    deadline, rows = pinning.deadline_of(stage), []
+    deadline = pinning.deadline_of(stage)
+    rows = []
     for entrant in competition.entrants.select_related("bot").order_by("bot__name"):
-        bot, version = entrant.bot, versions.get(chosen.get(entrant.pk))
+        bot = entrant.bot
+        version = versions.get(chosen.get(entrant.pk))
         if version:
             problem = "Still being built" if version.state in Version.PENDING else _absence(entrant)
             rows.append(
@@ -108,7 +110,9 @@ def pins(viewer: Viewer, slug: str, number: int) -> list[Pin]:
 
 
 def _absence(entrant: Entrant) -> str:
-    return "Disqualified" if entrant.disqualified_by_id else "Retired" if entrant.bot.retired_at else ""
+    if entrant.disqualified_by_id:
+        return "Disqualified"
+    return "Retired" if entrant.bot.retired_at else ""
 
 
 def _why_out(entrant: Entrant, deadline: datetime | None) -> str:
@@ -119,11 +123,12 @@ def _why_out(entrant: Entrant, deadline: datetime | None) -> str:
     return "No working version in time" if entrant.bot.current_id else "No working version"
 
 
-def _desk(stage: Stage, all_stages: list[Stage]) -> StageOverview:
+def _overview(stage: Stage, all_stages: list[Stage]) -> StageOverview:
     is_next = all(other.state == Stage.State.FINISHED for other in all_stages if other.number < stage.number)
     is_last = all(other.state == Stage.State.PENDING for other in all_stages if other.number > stage.number)
     stored: dict[str, Any] = {name: getattr(stage, name) for name in StageSettings.model_fields}
-    settings, begun = StageSettings.model_construct(**stored), stage.state in BEGUN
+    settings = StageSettings.model_construct(**stored)
+    begun = stage.state in BEGUN
     return StageOverview(
         number=stage.number,
         settings=settings,

@@ -74,8 +74,10 @@ def strength_tests(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -> 
 
 def report(viewer: Viewer, test_id: str) -> StrengthReport:
     test = one(access.visible_tests(viewer).select_related("new__bot", "old__bot"), public_id=test_id)
-    line, course = _line(test), strength.progress_of(test)
-    evidence, points = course.evidence, list(course.points.values())
+    line = _line(test)
+    progress = strength.progress_of(test)
+    evidence = progress.evidence
+    points = list(progress.points.values())
     elo, interval = sprt.estimate(evidence.counts)
     seats = Seat.objects.filter(match__test=test, position__lt=2).order_by("match__ordinal")
     columns = ("match__ordinal", "position", "match__public_id", "match__map__name", "match__turns", "fault")
@@ -91,9 +93,9 @@ def report(viewer: Viewer, test_id: str) -> StrengthReport:
         lost_games=[
             LostGame(match_id, ordinal + 1, map_name, position + 1, turns, fault)
             for ordinal, position, match_id, map_name, turns, fault in seats.values_list(*columns)
-            if course.points.get(ordinal) == 0 and pairs.is_candidate(ordinal, position)
+            if progress.points.get(ordinal) == 0 and pairs.is_candidate(ordinal, position)
         ],
-        spoilt_pairs=course.spoilt,
+        spoilt_pairs=progress.spoilt,
     )
 
 

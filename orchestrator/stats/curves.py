@@ -39,7 +39,8 @@ class Learning:
 def curve(points: Sequence[float], games: Sequence[int], form: Form, window: int = 1) -> list[float | None]:
     """The score at each round, from each round's points and games. None where no game falls in the span."""
     span = {Form.CUMULATIVE: len(games), Form.ROLLING: window, Form.PER_ROUND: 1}[form]
-    earned, played = [0.0, *accumulate(points)], [0, *accumulate(games)]
+    earned = [0.0, *accumulate(points)]
+    played = [0, *accumulate(games)]
     scores: list[float | None] = []
     for end in range(1, len(played)):
         start = max(0, end - span)
@@ -56,9 +57,12 @@ def learning(points: Sequence[float], games: Sequence[int], window: int) -> Lear
     # On one map, or on a ladder, a bot plays in only some of a window's rounds.
     size = min(max(round(window * len(played) / len(games)), 1), len(played) // 2)
     counts = [games[at] for at in played]
-    rolling = [score or 0.0 for score in curve([points[at] for at in played], counts, Form.ROLLING, size)]
-    early, late = rolling[size - 1], rolling[-1]
-    before, after = sum(counts[:size]), sum(counts[-size:])
+    earned = [points[at] for at in played]
+    rolling = [score or 0.0 for score in curve(earned, counts, Form.ROLLING, size)]
+    early = rolling[size - 1]
+    late = rolling[-1]
+    before = sum(counts[:size])
+    after = sum(counts[-size:])
     overall = (early * before + late * after) / (before + after)
     clear = abs(late - early) > Z_95 * sqrt(overall * (1 - overall) * (1 / before + 1 / after))
     settled = None

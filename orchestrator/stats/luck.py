@@ -29,5 +29,6 @@ def luck_of(matches: Sequence[Sequence[float]]) -> Luck:
 
 
 def _aps(scores: Sequence[float], seat: int) -> float:
-    own, others = max(scores[seat], 0), [max(score, 0) for at, score in enumerate(scores) if at != seat]
+    own = max(scores[seat], 0)
+    others = [max(score, 0) for at, score in enumerate(scores) if at != seat]
     return fmean(100 * own / (own + other) if own + other else 50 for other in others)

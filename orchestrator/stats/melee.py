@@ -30,7 +30,8 @@ def measures(shares: Shares) -> dict[int, Measures]:
     scaled: dict[int, list[float]] = defaultdict(list)
     votes: dict[int, float] = defaultdict(float)
     for takers in against.values():
-        worst, best = min(takers.values()), max(takers.values())
+        worst = min(takers.values())
+        best = max(takers.values())
         favourites = [bot for bot, share in takers.items() if isclose(share, best)]
         for bot in favourites:
             votes[bot] += 1 / len(favourites)

@@ -148,7 +148,9 @@ def _log_likelihood(counts: Counts, mean: float) -> float:
 
 def _multiplier(weights: Sequence[float], offsets: Sequence[float]) -> float:
     """Solves Σ n f / (1 + λf) = 0. Newton's method inside a shrinking bracket, so that it always ends, and finitely."""
-    low, high, guess = -1 / offsets[-1], -1 / offsets[0], 0.0
+    low = -1 / offsets[-1]
+    high = -1 / offsets[0]
+    guess = 0.0
     for _ in range(100):
         value = slope = 0.0
         for weight, offset in zip(weights, offsets, strict=True):

@@ -40,7 +40,8 @@ def is_report(text: str) -> bool:
 
 
 def read_report(text: str) -> Results:
-    results, width = Results(GAME), 0
+    results = Results(GAME)
+    width = 0
     for number, line in enumerate(text.split("\n"), start=1):
         fields = line.split()
         if not fields or HEADER.match(line):
@@ -88,12 +89,16 @@ def read_script(text: str) -> Results:
 
 def _games_in_script(text: str) -> Iterator[tuple[int, Any]]:
     """The list is read as JSON, a game at a time so that each has its line. Nothing is evaluated."""
-    assignment, decoder = ASSIGNMENT.search(text), json.JSONDecoder()
-    position, counted_to, line = (assignment.end() if assignment else text.index("[")) + 1, 0, 1
+    assignment = ASSIGNMENT.search(text)
+    decoder = json.JSONDecoder()
+    position = (assignment.end() if assignment else text.index("[")) + 1
+    counted_to = 0
+    line = 1
     while True:
         gap = BETWEEN_GAMES.match(text, position)
         position = gap.end() if gap else position
-        line, counted_to = line + text.count("\n", counted_to, position), position
+        line += text.count("\n", counted_to, position)
+        counted_to = position
         if text.startswith("]", position):
             return
         try:
@@ -138,12 +143,14 @@ def _counts(end_type: str) -> bool:
 
 def _seats(bots: Sequence[str], scores: Sequence[object], winner: int, crash: int, timeout: int) -> list[PlayedSeat]:
     """The winner stands even if it crashed. A seat has one fault, and a bot that timed out is often then killed."""
+    faults = {crash: Fault.CRASH}
+    faults[timeout] = Fault.TIMEOUT
     return [
         PlayedSeat(
             bot,
             rank=1 if winner in (position, -1) else 2,
             score=whole_number(score, "score", -MAX_NUMBER),
-            fault=Fault.TIMEOUT if position == timeout else Fault.CRASH if position == crash else None,
+            fault=faults.get(position),
         )
         for position, (bot, score) in enumerate(zip(bots, scores, strict=True))
     ]
@@ -159,7 +166,8 @@ def _add(
     frames: int,
     finish: object,
 ) -> None:
-    game_id, first_is_zero = whole_number(label, "game id"), whole_number(round_, "round")
+    game_id = whole_number(label, "game id")
+    first_is_zero = whole_number(round_, "round")
     game_map = results.map(str(map_name))
     results.add(PlayedGame(number, str(game_id), first_is_zero + 1, game_map, tuple(seats), frames, _time(str(finish))))
 

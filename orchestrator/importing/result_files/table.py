@@ -22,7 +22,8 @@ TITLE_ROWS = 30
 NO_MAP = "unnamed"
 NOTHING = {"", "-", "none", "null", "na", "n/a", "#n/a", "nan"}
 DRAWN = {"draw", "drawn", "tie", "tied"}
-YES, NO = {"1", "yes", "y", "true", "x"}, {"0", "no", "n", "false"}
+YES = {"1", "yes", "y", "true", "x"}
+NO = {"0", "no", "n", "false"}
 
 SYNONYMS = {
     **dict.fromkeys(["gameid", "matchid"], "id"),
@@ -45,7 +46,8 @@ GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
 
 def read_table(text: str) -> Results:
     separator, header_line, columns = _find_header(text)
-    rows, last_needed = [], max(index for index, name in enumerate(columns) if name)
+    rows = []
+    last_needed = max(index for index, name in enumerate(columns) if name)
     for line, cells in _records(text, separator):
         if line == header_line:
             header = cells
@@ -54,7 +56,8 @@ def read_table(text: str) -> Results:
                 raise InputError(f"Line {line}: The header has {len(columns)} columns, and this row {len(cells)}.")
             rows.append((line, {name: cell for name, cell in zip(columns, cells, strict=False) if name}))
 
-    results, meetings = Results(), Counter[frozenset[str]]()
+    results = Results()
+    meetings = Counter[frozenset[str]]()
     seats = sorted(int(name[3:]) for name in columns if name.startswith("bot"))
     for line, row in rows:
         with on_line(line):
@@ -77,7 +80,8 @@ def read_table(text: str) -> Results:
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    line = 1
     try:
         for cells in reader:
             yield line, [cell.strip() for cell in cells]
@@ -124,7 +128,8 @@ def _seats(results: Results, row: Row, numbers: Sequence[int], decimal_comma: bo
         bots = [results.bot(row[f"bot{number}"]) for number in numbers]
         score_columns = [f"score{number}" for number in numbers]
     else:
-        numbers, bots = [1, 2], [results.bot(row["winner"]), results.bot(row["loser"])]
+        numbers = [1, 2]
+        bots = [results.bot(row["winner"]), results.bot(row["loser"])]
         score_columns = ["winnerscore", "loserscore"]
     scores = [_score(row[name], decimal_comma) if _given(row, name) else None for name in score_columns]
     faults = [_fault(row[f"fault{number}"]) if _given(row, f"fault{number}") else None for number in numbers]
@@ -137,7 +142,8 @@ def _seats(results: Results, row: Row, numbers: Sequence[int], decimal_comma: bo
 
 
 def _ranks(row: Row, numbers: Sequence[int], bots: Sequence[str], scores: Sequence[float | None]) -> list[int]:
-    winner, places = row.get("winner", ""), list[float]()
+    winner = row.get("winner", "")
+    places = list[float]()
     if _is_yes(row, "draw") or (winner.casefold() in DRAWN and winner.casefold() not in map(str.casefold, bots)):
         places = [1] * len(bots)
     elif any(_given(row, f"rank{number}") for number in numbers):
@@ -179,7 +185,8 @@ def _count(text: str, what: str) -> int:
 def _score(text: str, decimal_comma: bool) -> float:
     plain = re.sub(r"['’\s]", "", text).replace("−", "-")
     if (grouped := GROUPED.fullmatch(plain)) and decimal_comma:
-        whole, decimal = plain.replace(grouped[1], ""), plain.replace(",", ".")
+        whole = plain.replace(grouped[1], "")
+        decimal = plain.replace(",", ".")
         raise InputError(f"The score {shown(text)} may mean {whole} or {decimal}0. Write it in one of those ways.")
     if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", plain):
         plain = plain.replace(",", "")

@@ -163,7 +163,7 @@ def test_removing_a_stage_closes_the_gap():
     [
         ({"format": "single-elimination", "rounds": 3}, "as many rounds as it needs"),
         ({"best_of": 3}, "`best_of` is for"),
-        ({"seats": 3}, "played by 2 bots at a time"),
+        ({"seats": 3}, "played by 2 bots, not 3"),
         ({"take": 2}, "no stage before it"),
         ({"ends_at": "2999-01-01T00:00Z"}, "Only a ladder ends"),
         ({"deadline": "2999-01-02T00:00Z", "starts_at": "2999-01-01T00:00Z"}, "start before its deadline"),
