@@ -35,7 +35,12 @@ def game_length(turns: float | None, game: str) -> str:
 def roughly(length: timedelta) -> str:
     """An estimate, with no more precision than it deserves."""
     seconds = length.total_seconds()
-    unit = 5 if seconds < 60 else 60 if seconds < 3600 else 600
+    if seconds < 60:
+        unit = 5
+    elif seconds < 3600:
+        unit = 60
+    else:
+        unit = 600
     return duration(max(round(seconds / unit), 1) * unit)
 
 

@@ -40,7 +40,8 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         filters.box(request, "to", "to"),
     ]
     pair = Links(scope).pairing(request.GET["bot"], request.GET["opponent"]) if wanted.bot and wanted.opponent else ""
-    title = "" if found.total is None else f"{found.total:,} {'match' if found.total == 1 else 'matches'}"
+    noun = "match" if found.total == 1 else "matches"
+    title = "" if found.total is None else f"{found.total:,} {noun}"
     tables = [_table(scope, wanted, found.matches)]
     return respond(
         request, "analysis/matches.html", scope, tables, found=found, controls=controls, pair=pair, title=title
@@ -77,7 +78,8 @@ def _table(scope: Scope, wanted: Selection, rows: Sequence[MatchLine]) -> Table[
 
     def outcome(match: MatchLine) -> str:
         seats = [seat for at, seat in enumerate(match.placed) if at < SEATS_NAMED or seat.entry_id in named]
-        word = "" if scope.stage.is_melee else f'<span class="verdict">{"beat" if match.winner else "drew with"}</span>'
+        verdict = "beat" if match.winner else "drew with"
+        word = "" if scope.stage.is_melee else f'<span class="verdict">{verdict}</span>'
         sides = word.join(side(match, seat) for seat in seats)
         return f'<a class="outcome" href="{links.match(match.id)}">{sides}</a>'
 
