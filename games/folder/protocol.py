@@ -97,8 +97,8 @@ class _Conversation:
             "max_turns": match.max_turns,
         }
         self._tell(start | ({"commands": self.process.relays} if self.process.relays else {}))
-        most = MESSAGES_A_TURN * len(match.seats) * (match.max_turns + 100)
-        for _ in range(most):
+        max_messages = MESSAGES_A_TURN * len(match.seats) * (match.max_turns + 100)
+        for _ in range(max_messages):
             if (line := self.process.read(patience)) is None:
                 raise HostFailure(f"It never sent `finish`. {self.process.post_mortem()}")
             message = _parse(line) if line.strip() else None
@@ -110,7 +110,7 @@ class _Conversation:
                     raise HostFailure(f"Its frames passed the limit of {MAX_FRAME_BYTES // 2**20} MB.")
             elif message:
                 self._drive(message)
-        raise HostFailure(f"It sent {most:,} messages without `finish`. It must stop after `max_turns` turns.")
+        raise HostFailure(f"It sent {max_messages:,} messages without `finish`. It must stop after `max_turns` turns.")
 
     def _tell(self, message: dict[str, Any]) -> None:
         self.process.write(orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE))
@@ -156,9 +156,9 @@ class _Conversation:
         return Outcome(seats, turns, _plain(finish.ending, 2000) or ending, self.frames, finish.setup, finish.graph)
 
 
-def _plain(text: str, most: int) -> str:
+def _plain(text: str, max_length: int) -> str:
     """It may quote a bot, and the database cannot store every character."""
-    return "".join(letter if letter.isprintable() else " " for letter in text[:most]).strip()
+    return "".join(letter if letter.isprintable() else " " for letter in text[:max_length]).strip()
 
 
 def _parse(line: bytes) -> Send | Receive | Frame | Finish:

@@ -64,9 +64,9 @@ def unpack(content: bytes, filename: str, limits: Limits) -> Unpacked:
 class _Bounded:
     """A stream that refuses to inflate without end, even within a tar header."""
 
-    def __init__(self, stream: io.BufferedIOBase, most: int, refusal: InputError) -> None:
+    def __init__(self, stream: io.BufferedIOBase, max_bytes: int, refusal: InputError) -> None:
         self.stream = stream
-        self.most = most
+        self.max_bytes = max_bytes
         self.refusal = refusal
         self.tell = stream.tell
         self.at_end_mark = False
@@ -74,14 +74,14 @@ class _Bounded:
     def read(self, size: int) -> bytes:
         if size < 0:
             raise tarfile.ReadError("a negative size")
-        if self.tell() + size > self.most:
+        if self.tell() + size > self.max_bytes:
             raise self.refusal
         data = self.stream.read(size)
         self.at_end_mark = data == bytes(BLOCK)
         return data
 
     def seek(self, position: int) -> int:
-        if position > self.most:
+        if position > self.max_bytes:
             raise self.refusal
         return self.stream.seek(position)
 

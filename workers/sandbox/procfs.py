@@ -53,7 +53,9 @@ class Watcher:
                 ticks += sum(map(int, self._stat(tasks[0].partition("/")[0])[11:15]))
             for task in tasks:
                 if fields := self._read(f"{task}/schedstat").split():
-                    cpu, waited = threads[task] = int(fields[0]), int(fields[1])
+                    cpu = int(fields[0])
+                    waited = int(fields[1])
+                    threads[task] = (cpu, waited)
                     cpu_before, waited_before = self._threads.get(task, (0, 0))
                     self._cpu_ns += max(0, cpu - cpu_before)
                     self._waited_ns += max(0, waited - waited_before)

@@ -89,7 +89,7 @@ def test_the_other_settings_are_stored(load, tmp_path):
         ("deadline = 2010-11-27T23:59:00Z", "`deadline` in stage 1 has passed"),
         ("deadline = 2090-11-27T23:59:00", "`deadline` in stage 1 needs .* an offset from UTC"),
         ("take = 2", "no stage before it"),
-        ("seats = 3", "played by 2 bots at a time"),
+        ("seats = 3", "played by 2 bots, not 3"),
         ("best_of = 3", "stage 1: `best_of` is for"),
     ],
 )
