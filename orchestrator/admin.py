@@ -44,7 +44,7 @@ class ReadOnlySite(admin.AdminSite):
         return redirect("account_change_password")
 
 
-class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class ReadOnlyAdmin(admin.ModelAdmin):
     actions = None
     ordering = ("-pk",)
     show_full_result_count = False

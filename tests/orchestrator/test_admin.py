@@ -1,5 +1,7 @@
 """The admin is for administrators, changes nothing and shows no secret."""
 
+import re
+
 import pytest
 from django.contrib.sessions.models import Session
 from django.test import Client
@@ -151,3 +153,12 @@ def test_operations_links_to_it_for_administrators_only(administrator):
 
     assert 'href="/admin/"' in administrator.get("/operations/").text
     assert 'href="/admin/"' not in organiser.get("/operations/").text
+
+
+def test_its_pages_have_no_inline_code_for_the_content_security_policy_to_block(administrator):
+    root = models.User.objects.get()
+
+    for page in ("/admin/", address(models.User, "changelist"), address(models.User, "change", root.pk)):
+        answer = administrator.get(page)
+        assert "default-src 'self'" in answer.headers["Content-Security-Policy"]
+        assert re.findall(r"<style|\sstyle=|\son\w+=|<script(?![^>]*\ssrc=)", answer.text) == []

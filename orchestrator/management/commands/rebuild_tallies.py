@@ -71,7 +71,7 @@ def _rebuild(stage: Stage, keep: bool) -> list[str]:
 
 def _stored_sums(stage: Stage) -> dict[str, int]:
     """Such as `Round(number=1).done` -> 3. Zeros are left out, since a row of zeros means the same as no row."""
-    sums = {}
+    sums: dict[str, int] = {}
     for table in TABLES:
         for row in table.model._default_manager.filter(stage=stage).values(*table.key, *table.sums).iterator():
             key = ", ".join(f"{column}={row[column]}" for column in table.key)
