@@ -17,7 +17,7 @@ def test_curves_equal_the_games_whether_read_by_round_by_block_or_by_seat(monkey
     games = random_games(rounds=25, seats=seats)
     scope = store(games)
     for most_points, step in ((100, 1), (5, 10), (2, 20)):
-        monkeypatch.setattr(curves, "MOST_POINTS", most_points)
+        monkeypatch.setattr(curves, "MAX_POINTS", most_points)
         for opponent, map_name, first in [(o, m, f) for o in ("", "ann") for m in ("", "north") for f in (None, 3)]:
             against, on = scope.entries(opponent) if opponent else (), scope.map(map_name) if map_name else None
             history, expected = curves.history(scope, on, against=against, first=first), Counter()
@@ -33,7 +33,7 @@ def test_curves_equal_the_games_whether_read_by_round_by_block_or_by_seat(monkey
 
 
 def test_a_block_that_is_partly_hidden_shows_only_its_released_rounds(monkeypatch):
-    monkeypatch.setattr(curves, "MOST_POINTS", 1)
+    monkeypatch.setattr(curves, "MAX_POINTS", 1)
     stage = make_competition(("alice", "bob"), rounds=4, hidden=True)
     play_all()
     for round_ in stage.round_set.all()[:2]:

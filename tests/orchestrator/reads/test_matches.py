@@ -64,7 +64,7 @@ def test_any_mix_of_filters_pages_through_exactly_its_matches_and_counts_them(se
 
 def test_a_download_past_the_limit_is_refused_rather_than_cut_short(monkeypatch):
     scope = store(random_games(rounds=2))
-    monkeypatch.setattr(matches, "MOST_AT_ONCE", 6)
+    monkeypatch.setattr(matches, "MAX_AT_ONCE", 6)
     monkeypatch.setattr(matches, "BATCH", 4)
     assert len(list(matches.every(scope, Selection(last_round=1)))) == 6
     with pytest.raises(Invalid, match="at most 6 matches"):

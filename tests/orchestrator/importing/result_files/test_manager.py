@@ -106,7 +106,7 @@ def test_what_is_wrong_is_named_with_its_line(text, message):
 def test_a_gzip_file_that_is_cut_or_too_large_is_refused(monkeypatch):
     with pytest.raises(InputError, match="cut short"):
         read_results(gzip.compress(OLD.encode())[:-12])
-    monkeypatch.setattr(result_files, "LARGEST_MB", 1)
+    monkeypatch.setattr(result_files, "MAX_MB", 1)
     with pytest.raises(InputError, match="more than 1 MB"):
         read_results(gzip.compress(b" " * (2**20 + 1)))
 
