@@ -39,7 +39,7 @@ def gather_maps(game: str, bundled: Sequence[str], generated: int, files: Sequen
     for filename, content in files:
         if len(content) > MAX_MAP_BYTES:
             raise Invalid(f"{filename} is too large for a map: the limit is 1 MB.")
-        maps.append(GameMap(PureWindowsPath(filename).stem, decode_text(content)))
+        maps.append(GameMap(PureWindowsPath(filename).stem, decode_text(content, filename)))
     if not maps:
         raise Invalid("Choose at least one map: a bundled one, a generated one, or your own.")
     return maps
