@@ -121,7 +121,7 @@ class CompetitionAccess:
         return Entry.objects.filter(stage=stage) if shown else Entry.objects.none()
 
     def rounds(self, stage: Stage) -> QuerySet[Round]:
-        return self._released(Round.objects.filter(stage=stage), "released")
+        return self._released(Round.objects.filter(stage=stage, superseded=False), "released")
 
     def matches(self, stage: Stage | None = None) -> QuerySet[Match]:
         matches = Match.objects.filter(stage=stage) if stage else Match.objects.filter(competition=self.competition)

@@ -11,6 +11,6 @@ def archive_obstacle(competition: Competition) -> str:
         return "A stage is still being played. Let it finish, or stop it."
     if Match.objects.filter(stage__in=stages, state__in=Match.OPEN).exists():
         return "Some matches are being played again."
-    if Round.objects.filter(stage__in=stages, released=False).exists():
+    if Round.objects.awaiting_release().filter(stage__in=stages).exists():
         return "Some rounds are still hidden. Release them first."
     return ""

@@ -61,6 +61,11 @@ def start(stage: Stage) -> bool:
 
 def start_due() -> None:
     """Start the stages whose time has come, as soon as nothing stands in their way."""
+    for stage in due_stages():
+        start_if_ready(stage)
+
+
+def due_stages() -> list[Stage]:
     follows = Q(follows_on=True, starts_at=None) & (Q(number__gt=1) | Q(deadline__isnull=False))
     unfinished = Stage.objects.filter(competition=OuterRef("competition"), number__lt=OuterRef("number"))
     due = Stage.objects.filter(
@@ -69,9 +74,12 @@ def start_due() -> None:
         state=State.PENDING,
         competition__archived_at=None,
     )
-    for stage in due.select_related("competition"):
-        if not obstacle(stage):
-            _start_unless_moved(stage)
+    return list(due.select_related("competition"))
+
+
+def start_if_ready(stage: Stage) -> None:
+    if not obstacle(stage):
+        _start_unless_moved(stage)
 
 
 @transaction.atomic

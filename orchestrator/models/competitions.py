@@ -179,6 +179,11 @@ class Entry(models.Model):
         return str(self.entrant)
 
 
+class RoundQuerySet(models.QuerySet["Round"]):
+    def awaiting_release(self) -> "RoundQuerySet":
+        return self.filter(released=False, superseded=False)
+
+
 class Round(models.Model):
     stage = models.ForeignKey(Stage, models.CASCADE, related_name="round_set")
     number = models.PositiveIntegerField()
@@ -189,6 +194,10 @@ class Round(models.Model):
     matches = models.PositiveIntegerField(default=0)
     done = models.PositiveIntegerField(default=0)
     void = models.PositiveIntegerField(default=0)
+    superseded = models.BooleanField(default=False)
+    """All of its matches are. It is not listed, and needs no release."""
+
+    objects = RoundQuerySet.as_manager()
 
     class Meta:
         ordering = ["number"]
@@ -229,6 +238,8 @@ class Ruling(models.Model):
     made_at = models.DateTimeField(default=timezone.now)
     undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     undone_at = models.DateTimeField(null=True)
+    applied = models.BooleanField(default=True, db_index=True)
+    """False while matches have yet to follow it, or its undo. The coordinator finishes one that was cut off."""
 
     def __str__(self) -> str:
         return self.summary

@@ -79,6 +79,8 @@ class Match(Offered):
 
     state = models.CharField(max_length=10, choices=State)
     voided_by = models.ForeignKey(Ruling, models.PROTECT, null=True, related_name="voided")
+    superseded = models.BooleanField(default=False)
+    """It is void because its bracket, as the rulings in force leave it, has no place for it."""
     accepted = models.ForeignKey("Attempt", models.PROTECT, null=True, related_name="+", db_index=False)
     turns = models.PositiveIntegerField(null=True)
     ending = models.TextField(blank=True)

@@ -60,6 +60,7 @@ class MatchDetail:
     isolation: str
     void_reason: str
     organises: bool
+    superseded: bool = False
 
     @property
     def waiting(self) -> bool:
@@ -144,6 +145,7 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         isolation=attempt.isolation if attempt else "",
         void_reason=ruling.reason if ruling else "",
         organises=organises,
+        superseded=match.superseded,
     )
 
 

@@ -139,7 +139,7 @@ def _overview(stage: Stage, all_stages: list[Stage]) -> StageOverview:
         rounds=rounds_of(stage) if begun and stage.format == Stage.Format.ROUND_ROBIN else stage.rounds,
         played=stage.round_set.aggregate(played=Sum("done", default=0))["played"],
         failed=stage.matches.filter(state=Match.State.FAILED).count(),
-        hidden_rounds=stage.round_set.filter(released=False).count(),
+        hidden_rounds=stage.round_set.awaiting_release().count(),
         obstacle=stages.obstacle(stage) if stage.state == Stage.State.PENDING and is_next else "",
         is_next=is_next,
         can_change_rounds=begun and is_last and not settings.is_bracket and not stage.competition.imported,
