@@ -17,12 +17,20 @@ START_UP_TURNS = 1
 """A fault this early means that the bot does not work at all. A later one is shown, but the version plays."""
 
 
+def awaiting_trial() -> list[Version]:
+    return list(Version.objects.filter(state=Version.State.TRYING).select_related("bot", "trial").defer("log"))
+
+
+def advance_trial(version: Version) -> None:
+    if version.trial is None:
+        _start(version)
+    elif version.trial.state not in Match.OPEN:
+        _judge(version, version.trial)
+
+
 def advance_trials() -> None:
-    for version in Version.objects.filter(state=Version.State.TRYING).select_related("bot", "trial").defer("log"):
-        if version.trial is None:
-            _start(version)
-        elif version.trial.state not in Match.OPEN:
-            _judge(version, version.trial)
+    for version in awaiting_trial():
+        advance_trial(version)
 
 
 def _start(version: Version) -> None:
