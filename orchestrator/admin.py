@@ -106,4 +106,6 @@ _show(models.Match, "public_id kind competition state finished_at", filters="kin
 _show(models.Seat, "id match position bot rank fault", filters="fault", search="=match__public_id")
 
 _show(models.Worker, "name token slots draining seen_at", filters="draining", search="name")
+_show(models.SetAside, "title competition failures since retry_at", search="title")
+_show(models.Rebuild, "public_id version state changed_at", filters="state")
 _show(models.WorkerToken, "name created_at revoked_at", search="name")

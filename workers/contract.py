@@ -3,7 +3,7 @@
 A Celery message only names the work. Everything else is HTTP under `/worker/v1/`, with the worker's token
 as a bearer token and its name in the `Ringside-Worker` header:
 
-    POST hello                    Hello        every HELLO_SECONDS; a silent worker is offered no work
+    POST hello                    Hello        -> Welcome. Every HELLO_SECONDS; a silent worker is offered no work
     POST goodbye                               draining: offer it nothing more
     POST matches/<id>/claim                    -> MatchOrder
     POST attempts/<id>/renew
@@ -17,14 +17,24 @@ as a bearer token and its name in the `Ringside-Worker` header:
 
 409 means that there is nothing to claim, or that the attempt is stale: drop the work. 5xx and a refused
 connection mean try again; a repeated report changes nothing.
+
+To add a field to an order, give it a default that means "as before" and mark it with a Feature:
+
+    match_seconds: Annotated[int | None, Feature("match-time-limit")] = None
+
+Workers announce every feature that their copy of this file has. An order in which the field has its default is sent
+without it, to any worker. Any other goes only to a worker that has announced the feature.
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Literal, TypeVar
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import IO, Annotated, Any, Literal, TypeVar
 
 import orjson
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from games.interface import Fault
 
@@ -33,7 +43,11 @@ BUILD_TASK = "ringside.build"
 ROUTES = "/worker/v1/"
 NAME_HEADER = "Ringside-Worker"
 HELLO_SECONDS = 5
+PROTOCOL = 2
+"""Raised when the routes or their meaning change. A worker that names no number speaks 1."""
 MB = 1024 * 1024
+MAX_MESSAGE_BYTES = 128 * MB
+"""For the JSON of a parcel. Its files are never held whole, so they may be larger."""
 
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -45,6 +59,13 @@ def digest_of(content: bytes) -> str:
 def queue_for(abilities: Iterable[str]) -> str:
     """Workers that can do the same things share a queue."""
     return "ringside." + digest_of(",".join(sorted(abilities)).encode())[:12]
+
+
+@dataclass(frozen=True)
+class Feature:
+    """Marks a field of an order that older workers do not know."""
+
+    name: str
 
 
 class Message(BaseModel):
@@ -70,15 +91,32 @@ class Limits(Message):
     log_kb: int = Field(64, ge=1, le=4096)
     learning_mb: int = Field(10, ge=1, le=500)
     learning_files: int = Field(1000, ge=1, le=100_000)
+    match_seconds: Annotated[int | None, Feature("match-time-limit")] = Field(None, ge=1, le=604_800)
 
 
 class Hello(Message):
     slots: int = Field(ge=1, le=4096)
     abilities: dict[str, str]
-    """`language:python`, `game:planet-wars`… -> its version. The worker consumes `queue_for(abilities)`."""
+    """`language:python`, `game:planet-wars`, `feature:…` -> its version. The worker consumes `queue_for(abilities)`."""
     isolation: str = Field(max_length=100)
     problem: str = ""
     """Why it cannot work just now, such as a full disk. It is offered nothing until this is empty."""
+    protocol: int = Field(1, ge=1, le=10_000)
+    probe_passed: bool = False
+    """It has tested itself since the last Welcome asked it to, and found nothing wrong."""
+
+
+class Welcome(Message):
+    probe: bool = False
+    """The worker is suspended, and may come back once it has tested itself."""
+
+
+class Refusal(Message):
+    """The body of an answer that is not a success."""
+
+    error: str = ""
+    rest_seconds: float = Field(0, ge=0, le=60)
+    """How long the slot should leave its queue to other workers."""
 
 
 class GameRef(Message):
@@ -182,25 +220,129 @@ class Failure(Message):
     reason: str
     counts: bool = True
     """False when the work is not to blame (a full disk, a shutdown), so that it is retried without limit."""
+    unfit: bool = False
+    """The worker then tested itself and failed, so it is to be suspended."""
 
 
 M = TypeVar("M", bound=Message)
 
 
-def pack_parcel(message: Message, files: Mapping[str, bytes]) -> bytes:
+# Features
+
+
+@cache
+def _features_of(kind: type[Message]) -> dict[str, str]:
+    """Field -> the ability that a worker needs in order to be sent it."""
+    return {
+        name: f"feature:{mark.name}"
+        for name, field in kind.model_fields.items()
+        for mark in field.metadata
+        if isinstance(mark, Feature)
+    }
+
+
+FEATURES = frozenset(feature for kind in Message.__subclasses__() for feature in _features_of(kind).values())
+
+
+def features_needed(message: Message) -> set[str]:
+    """What a worker must have announced to understand all of this."""
+    needed = {feature for name, feature in _features_of(type(message)).items() if not _has_default(message, name)}
+    for _, value in message:
+        for part in value if isinstance(value, list) else [value]:
+            if isinstance(part, Message):
+                needed |= features_needed(part)
+    return needed
+
+
+def pack_order(order: Message) -> bytes:
+    """Without the features that it does not use, since an older worker would refuse their very names."""
+    return order.model_dump_json(exclude=_unused_features(order)).encode()
+
+
+def _unused_features(message: Message) -> dict[Any, Any]:
+    """In the form of pydantic's `exclude`."""
+    unused: dict[Any, Any] = {}
+    for name, value in message:
+        if name in _features_of(type(message)) and _has_default(message, name):
+            unused[name] = True
+        elif isinstance(value, Message):
+            unused[name] = _unused_features(value)
+        elif isinstance(value, list):
+            unused[name] = {at: _unused_features(part) for at, part in enumerate(value) if isinstance(part, Message)}
+    return unused
+
+
+def _has_default(message: Message, name: str) -> bool:
+    return bool(getattr(message, name) == type(message).model_fields[name].get_default(call_default_factory=True))
+
+
+# Parcels
+
+
+@dataclass(frozen=True)
+class ParcelFile:
+    """A file that is still inside its parcel, from where it can be copied a piece at a time."""
+
+    parcel: IO[bytes]
+    offset: int
+    size: int
+    digest: str
+
+    def __len__(self) -> int:
+        return self.size
+
+    def chunks(self) -> Iterator[bytes]:
+        self.parcel.seek(self.offset)
+        for done in range(0, self.size, MB):
+            yield self.parcel.read(min(MB, self.size - done))
+
+
+Content = bytes | ParcelFile
+_SIZES = TypeAdapter(dict[Digest, Annotated[int, Field(ge=0)]])
+
+
+def parcel_parts(message: Message, files: Mapping[str, bytes]) -> list[bytes]:
     """A message and files by digest in one body: two lines of JSON, then the files end to end."""
     sizes = orjson.dumps({digest: len(content) for digest, content in files.items()})
-    return b"".join([message.model_dump_json().encode(), b"\n", sizes, b"\n", *files.values()])
+    return [message.model_dump_json().encode(), b"\n", sizes, b"\n", *files.values()]
+
+
+def pack_parcel(message: Message, files: Mapping[str, bytes]) -> bytes:
+    return b"".join(parcel_parts(message, files))
+
+
+def read_parcel(kind: type[M], parcel: IO[bytes]) -> tuple[M, dict[str, ParcelFile]]:
+    """Raises ValueError if the parcel is malformed or a file does not match its digest."""
+    end = parcel.seek(0, io.SEEK_END)
+    parcel.seek(0)
+    message = kind.model_validate_json(_line(parcel))
+    sizes = _SIZES.validate_json(_line(parcel))
+    offset = parcel.tell()
+    files = {}
+    for digest, size in sizes.items():
+        file = ParcelFile(parcel, offset, size, digest)
+        offset += size
+        if offset > end or not _matches_its_digest(file):
+            raise ValueError(f"File {digest} did not arrive whole.")
+        files[digest] = file
+    return message, files
 
 
 def open_parcel(kind: type[M], body: bytes) -> tuple[M, dict[str, bytes]]:
-    """Raises ValueError if the parcel is malformed or a file does not match its digest."""
-    message, sizes, rest = body.split(b"\n", 2)
-    files = {}
-    offset = 0
-    for digest, size in orjson.loads(sizes).items():
-        files[digest] = rest[offset : offset + size]
-        offset += size
-        if digest_of(files[digest]) != digest:
-            raise ValueError(f"File {digest} did not arrive whole.")
-    return kind.model_validate_json(message), files
+    """As `read_parcel`, for a parcel that is in memory."""
+    message, files = read_parcel(kind, io.BytesIO(body))
+    return message, {digest: b"".join(file.chunks()) for digest, file in files.items()}
+
+
+def _line(parcel: IO[bytes]) -> bytes:
+    line = parcel.readline(MAX_MESSAGE_BYTES)
+    if not line.endswith(b"\n"):
+        raise ValueError(f"A parcel starts with two lines of JSON, each of at most {MAX_MESSAGE_BYTES // MB} MB.")
+    return line
+
+
+def _matches_its_digest(file: ParcelFile) -> bool:
+    found = hashlib.sha256()
+    for chunk in file.chunks():
+        found.update(chunk)
+    return found.hexdigest() == file.digest

@@ -4,6 +4,7 @@ from .bots import Bot, GameBundle, Selection, Version
 from .competitions import Competition, Entrant, Entry, Map, Membership, Round, Ruling, Snapshot, Stage
 from .matches import Attempt, BuildAttempt, Lease, Match, Seat, StrengthTest
 from .people import ApiToken, Invitation, Team, User
+from .recovery import Rebuild, SetAside
 from .tallies import BlockTally, EntryTally, PairTally, PlaceTally, RatingPoint, RoundTally
 from .workers import Worker, WorkerToken
 
@@ -26,11 +27,13 @@ __all__ = [
     "PairTally",
     "PlaceTally",
     "RatingPoint",
+    "Rebuild",
     "Round",
     "RoundTally",
     "Ruling",
     "Seat",
     "Selection",
+    "SetAside",
     "Snapshot",
     "Stage",
     "StrengthTest",
