@@ -14,7 +14,7 @@ def release_round(actor: Viewer, slug: str, number: int, through: int | None = N
     stage = _releasable(actor, slug, number)
     hidden = stage.round_set.filter(released=False)
     if through is None:
-        through = hidden.values_list("number", flat=True).first()
+        through = hidden.awaiting_release().values_list("number", flat=True).first()
     if through is None:
         raise Invalid(f"{stage.name} has no hidden round just now.")
     if not 1 <= through <= stage.planned_rounds:

@@ -1,6 +1,6 @@
 """A bracket as far as the viewer may know it: drawn from released games only."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -140,7 +140,7 @@ def bracket(scope: Scope) -> Bracket:
         ]
         links = [
             GameLink(game.id, game.state, players[game.winner] if game.winner else None)
-            for game in _counted(series, games.get((series.slot.key, frozenset(series.entries)), []))
+            for game in bracket_results.games_in(series, games)
         ]
         return Tie(series.slot.key, numbers.get(series.slot.key), corners, links, series.decided_by)
 
@@ -159,13 +159,6 @@ def bracket(scope: Scope) -> Bracket:
     placed = places(drawn, [entry for entry in seeds if not players[entry].disqualified])
     eligible = (players[entry] for entry in placed if players[entry].eligible)
     return Bracket(sections, placed, next(eligible, None) if drawn[-1].winner else None, stage.best_of)
-
-
-def _counted(series: Series, games: Sequence[bracket_results.Game]) -> Sequence[bracket_results.Game]:
-    """An undone ruling can leave games that were played after the series turns out to have been over."""
-    if not series.decided_by:
-        return games
-    return [game for game in games if game.state == Match.State.DONE][: len(series.games)]
 
 
 def _absent(scope: Scope) -> set[int]:

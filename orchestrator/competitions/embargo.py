@@ -8,6 +8,8 @@ from orchestrator.matches.ledger import next_feed_positions
 from orchestrator.matches.tallies import Changes, done_matches
 from orchestrator.models import Competition, Match, Round, Stage
 
+from . import superseding
+
 BEGUN = (Stage.State.RUNNING, Stage.State.FINISHED)
 
 
@@ -24,9 +26,9 @@ def publish(competition: Competition) -> None:
     for stage in Stage.objects.filter(competition=competition):
         if veiled and stage.public_state not in BEGUN:
             continue
-        unreleased = stage.round_set.filter(released=False)
+        unreleased = stage.round_set.awaiting_release()
         if not stage.hidden:
-            for round_ in unreleased.all():
+            for round_ in stage.round_set.filter(released=False):
                 release(round_)
         state = Stage.State.RUNNING if stage.state == Stage.State.FINISHED and unreleased.exists() else stage.state
         if state != stage.public_state:
@@ -43,8 +45,11 @@ def release(round_: Round) -> None:
     with transaction.atomic():
         competition = round_.stage.competition
         lock_competition(competition.pk)
-        if not Round.objects.filter(pk=round_.pk, released=False).update(released=True):
+        hidden = Round.objects.filter(pk=round_.pk, released=False)
+        if not hidden.exists():
             return
+        superseding.reconcile(round_.stage, releasing=round_)
+        hidden.update(released=True)
         changes = Changes(round_.stage_id)
         matches = sorted(done_matches(round_), key=lambda match: match.ordinal)
         # In schedule order: the order in which hidden matches finished is a secret of its own.

@@ -19,10 +19,11 @@ from orchestrator.formats.round_robin import round_robin
 from orchestrator.infra import bulk, notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections, learning
-from orchestrator.models import Entry, Match, PairTally, RatingPoint, Round, Seat, Stage
+from orchestrator.models import Attempt, Entry, Match, PairTally, RatingPoint, Round, Seat, Stage
 
-from . import bracket_results, ladders, pinning, rulings
+from . import bracket_results, ladders, pinning, rulings, superseding
 from .embargo import rounds_of
+from .stranded import stranded_on
 
 ROUNDS_AHEAD = 3
 MATCHES_AHEAD = 200
@@ -75,12 +76,12 @@ def _plan_ladder(stage: Stage) -> bool:
         if stage.finished_at is None:
             with transaction.atomic():
                 lock_competition(stage.competition_id)
-                ladders.close(stage, closing)
+                if ladders.close(stage, closing) is False:
+                    return True
                 ladders.rate(stage)
         return False
-    waiting = set(Match.objects.filter(stage=stage, state__in=UNPLAYED).values_list("state", flat=True))
-    # A failed match, and any that waits for its learning data, must not hold up everyone else.
-    if waiting - ({Match.State.FAILED, Match.State.BLOCKED} if Match.State.FAILED in waiting else set()):
+    stranded = {one.entry for one in stranded_on(stage)}
+    if _round_is_in_play(stage, stranded):
         return True
     ladders.rate(stage)
     if stage.rounds is not None and stage.planned_rounds >= stage.rounds:
@@ -92,7 +93,8 @@ def _plan_ladder(stage: Stage) -> bool:
             lock_competition(stage.competition_id)
             if Stage.objects.filter(pk=stage.pk, planned_rounds=stage.planned_rounds).exists():
                 ladders.update_entries(stage)
-    players = ladders.available_entries(stage)
+    stranded = {one.entry for one in stranded_on(stage)}
+    players = [player for player in ladders.available_entries(stage) if player.entry not in stranded]
     if len(players) < game_named(stage.competition.game).min_seats:
         return True
     if stage.rounds is None and min(player.games for player in players) >= SETTLED_GAMES and _rated_lately(stage):
@@ -101,6 +103,20 @@ def _plan_ladder(stage: Stage) -> bool:
     maps = rulings.maps_in_play(stage)
     store_round(stage, ladder(players, stage.seats, maps, number, _meetings(stage), _draw_seed(stage)))
     return True
+
+
+def _round_is_in_play(stage: Stage, stranded: set[int]) -> bool:
+    """A match that has failed or that no worker can play must not hold up everyone else, nor must any that waits for
+    its learning data."""
+    unplayed = Match.objects.filter(stage=stage, state__in=UNPLAYED)
+    stuck = unplayed.filter(Q(state=Match.State.FAILED) | Q(state=Match.State.READY, seats__entry__in=stranded))
+    if stranded and stage.learning:
+        # Its opponent could learn nothing more, and so not play, until it was over.
+        never_played = stuck.filter(state=Match.State.READY).exclude(attempts__state=Attempt.State.REPORTED)
+        corrections.void(never_played, None)
+    if not stuck.exists():
+        return unplayed.exists()
+    return unplayed.exclude(pk__in=stuck.values("pk")).exclude(state=Match.State.BLOCKED).exists()
 
 
 def _rated_lately(stage: Stage) -> bool:
@@ -117,11 +133,13 @@ def _plan_bracket(stage: Stage) -> bool:
         lock_competition(stage.competition_id)
         if matches.filter(state__in=UNPLAYED).exists():
             return True
-        seeds = list(stage.entries.values_list("pk", flat=True))
-        absent = stage.entries.exclude(Q(entrant__disqualified_by=None) & Q(entrant__bot__retired_at=None))
-        drawn = bracket_results.draw(
-            stage, seeds, bracket_results.games_of(matches), set(absent.values_list("pk", flat=True))
-        )
+        superseding.reconcile(stage)
+        seeds = bracket_results.seeds_of(stage)
+        games = bracket_results.games_of(matches)
+        drawn = bracket_results.draw(stage, seeds, games, bracket_results.absentees(stage))
+        # A game that was scheduled before a ruling has got its place back, and is yet to be played.
+        if any(len(bracket_results.games_in(series, games)) > len(series.games) for series in drawn):
+            return True
         maps = rulings.maps_in_play(stage)
         fixtures = list(next_games(drawn, seeds, maps[stage.planned_rounds % len(maps)]))
         if not fixtures:

@@ -13,6 +13,9 @@ from orchestrator.models import Competition, Entrant, Map, Match, Ruling, Seat, 
 
 Action = Literal["rerun", "void"]
 
+ON_MATCHES = ("rerun", "void", "disqualify")
+"""The kinds of ruling that decide which results count."""
+
 OUR_FAILURE = "failed"
 FAULTS = {
     OUR_FAILURE: "that failed through no fault of their bots",
@@ -63,6 +66,7 @@ def record(
         reason=clean_reason(reason, required=False),
         details=details,
         made_by_id=actor.user_id,
+        applied=kind not in ON_MATCHES,
     )
 
 
@@ -145,9 +149,9 @@ def maps_in_play(stage: Stage) -> list[int]:
     """A map whose matches have all been voided is not scheduled again, unless it is the last."""
     voidings = Ruling.objects.filter(competition=stage.competition_id, kind="void", undone_at=None)
     dropped = {
-        details.get("dropped_map")
-        for details in voidings.values_list("details", flat=True)
-        if details.get("stage") in (None, stage.number)
+        map_id
+        for map_id, number in voidings.values_list("details__dropped_map", "details__stage")
+        if number in (None, stage.number)
     }
     return [map_id for map_id in stage.map_ids if map_id not in dropped] or stage.map_ids
 

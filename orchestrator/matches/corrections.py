@@ -1,4 +1,4 @@
-"""What a ruling does to matches: rerun, void, and the undo of each. competitions/rulings.py chooses the matches.
+"""What a ruling does to matches: rerun, void, and the undo of each. competitions/enforcement.py chooses the matches.
 
 Each works in short transactions, and returns the ids of the matches that it changed.
 """
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from orchestrator.infra.locks import lock_rows
 from orchestrator.models import Attempt, Lease, Match, Ruling, Seat
@@ -40,22 +40,22 @@ def rerun(matches: QuerySet[Match]) -> list[int]:
 
     def change(match: Match, seats: list[Seat], ledger: Ledger) -> None:
         ledger.leave(match, seats)
-        update_match(
-            match, ledger, state=State.BLOCKED, accepted=None, turns=None, ending="", finished_at=None, **FRESH
-        )
+        state = State.VOID if match.state == State.VOID else State.BLOCKED
+        update_match(match, ledger, state=state, accepted=None, turns=None, ending="", finished_at=None, **FRESH)
         Seat.objects.filter(match=match).update(**NO_RESULT)
+        ledger.enter(match, seats)
 
-    return _rule(matches.filter(state__in=[State.DONE, State.FAILED]), change)
+    return _rule(matches.filter(Q(state__in=[State.DONE, State.FAILED]) | Q(accepted__isnull=False)), change)
 
 
 def reinstate(attempts: QuerySet[Attempt]) -> list[int]:
-    """Undo a rerun: make these reported attempts their matches' results again. One that a ruling has voided since
-    stays void, and has this result when that is undone too."""
+    """Undo a rerun: make these reported attempts their matches' results again. One that is void stays void, and has
+    this result when it is restored."""
     by_match = {attempt.match_id: attempt for attempt in attempts.filter(state=Lease.State.REPORTED)}
 
     def change(match: Match, seats: list[Seat], ledger: Ledger) -> None:
         ledger.leave(match, seats)
-        accept(match, seats, by_match[match.pk], ledger, State.VOID if match.voided_by_id else State.DONE)
+        accept(match, seats, by_match[match.pk], ledger, State.VOID if match.state == State.VOID else State.DONE)
 
     matches = Match.objects.filter(pk__in=attempts.filter(state=Lease.State.REPORTED).values("match"))
     return _rule(matches, change)

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from orchestrator.infra import notify, prepared
-from orchestrator.infra.locks import lock_competition
+from orchestrator.infra.locks import lock_competition, lock_rows
 from orchestrator.models import Attempt, Competition, Match, Round, Seat
 
 from .tallies import Changes
@@ -55,6 +55,9 @@ def locked(match: Match) -> Iterator[Ledger]:
     with transaction.atomic():
         if match.competition_id:
             lock_competition(match.competition_id)
+        elif connection.features.has_select_for_update:
+            # Before its attempt, as a ruling locks them, or the two would deadlock.
+            lock_rows(Match.objects.filter(pk=match.pk))
         ledger = Ledger(match.stage_id)
         yield ledger
         ledger.save()

@@ -39,8 +39,8 @@ def next_release(viewer: Viewer, slug: str) -> NextRelease | None:
     competition_access = access.access_to(viewer, slug)
     if not competition_access.sees_hidden:
         return None
-    hidden = Round.objects.filter(
-        stage__competition=competition_access.competition, stage__public_state__in=BEGUN, released=False
+    hidden = Round.objects.awaiting_release().filter(
+        stage__competition=competition_access.competition, stage__public_state__in=BEGUN
     )
     round_ = hidden.select_related("stage").order_by("stage__number", "number").first()
     return _release_of(round_) if round_ else None
@@ -56,14 +56,14 @@ def embargoes(viewer: Viewer, slug: str) -> list[Embargo]:
     found = []
     before = ""
     for stage in access.competition_to_organise(viewer, slug).stages.all():
-        hidden = stage.round_set.filter(released=False)
+        hidden = stage.round_set.awaiting_release()
         if stage.hidden or hidden.exists():
             found.append(
                 Embargo(
                     stage=stage.number,
                     name=stage.name,
                     state=stage.state,
-                    released=stage.round_set.filter(released=True).count(),
+                    released=stage.round_set.filter(released=True, superseded=False).count(),
                     hidden=hidden.count(),
                     upcoming=[_release_of(round_) for round_ in hidden.select_related("stage")[:LISTED]],
                     waits_for=before if stage.public_state not in BEGUN else "",

@@ -120,7 +120,7 @@ def preview_undo(viewer: Viewer, slug: str, ruling_id: str) -> Preview:
     if ruling.kind == "rerun":
         attempts = Attempt.objects.filter(pk__in=ruling.details["attempts"])
         matches = Match.objects.filter(pk__in=attempts.values("match"), voided_by=None)
-        notes = ["The first results count again, in place of those of the rerun."]
+        notes = ["The first results count again, unless a later rerun of the same matches still stands."]
     elif ruling.kind == "withdrawal":
         matches = Match.objects.none()
         fixed = competition.stages.filter(state__in=BEGUN).exclude(format=Stage.Format.LADDER)
@@ -142,7 +142,7 @@ def _preview(competition: Competition, title: str, matches: QuerySet[Match], not
     touched = list(competition.stages.filter(pk__in=matches.values("stage")))
     for stage in touched:
         if stage.format in (Stage.Format.SINGLE_ELIMINATION, Stage.Format.DOUBLE_ELIMINATION):
-            notes.append(f"If a series of {stage.name} changes hands, what follows from it is played afresh.")
+            notes.append(f"If a series of {stage.name} changes hands, the games that followed from it stop counting.")
         if stage.learning:
             notes.append(f"What bots have already learnt in {stage.name} stays as it is.")
     if touched:

@@ -6,6 +6,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import transaction
 
+from orchestrator.competitions import embargo, enforcement
+from orchestrator.competitions.rulings import ON_MATCHES
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import tallies
 from orchestrator.models import Competition, Round, Stage
@@ -22,7 +24,8 @@ TABLES = (
 
 class Command(BaseCommand):
     help = (
-        "Rebuild the tallies behind the standings from the matches, and report each difference. "
+        "Rebuild the tallies from the matches, make the matches agree with the rulings in force, "
+        "and report each difference. "
         "Results wait while a stage is read, so pause busy competitions first."
     )
 
@@ -61,12 +64,36 @@ def _rebuild(stage: Stage, keep: bool) -> list[str]:
         before = _stored_sums(stage)
         tallies.rebuild(stage)
         after = _stored_sums(stage)
+        wrongly_counted = _follow_rulings(stage)
         transaction.set_rollback(not keep)
-    return [
+    return wrongly_counted + [
         f"{name} was {before.get(name, 0)}, and the matches give {after.get(name, 0)}."
         for name in sorted(before.keys() | after.keys())
         if before.get(name) != after.get(name)
     ]
+
+
+def _follow_rulings(stage: Stage) -> list[str]:
+    """Returns the differences, such as the games that release 0.1.0 left in a bracket when a ruling was undone."""
+    if not stage.competition.rulings.filter(kind__in=ON_MATCHES).exists():
+        return []
+    before = _outcomes(stage)
+    enforcement.repair(stage)
+    differences = []
+    for match, (state, attempt) in _outcomes(stage).items():
+        old_state, old_attempt = before[match]
+        if state != old_state:
+            differences.append(f"Match {match} was {old_state}, and the rulings in force make it {state}.")
+        elif attempt != old_attempt:
+            differences.append(f"Match {match} had the result of another run than the rulings in force give it.")
+    if differences:
+        embargo.publish(stage.competition)
+    return differences
+
+
+def _outcomes(stage: Stage) -> dict[str, tuple[str, int | None]]:
+    rows = stage.matches.order_by("pk").values_list("public_id", "state", "accepted")
+    return {match: (state, attempt) for match, state, attempt in rows.iterator()}
 
 
 def _stored_sums(stage: Stage) -> dict[str, int]:
