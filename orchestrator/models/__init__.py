@@ -5,6 +5,7 @@ from .competitions import Competition, Entrant, Entry, Map, Membership, Round, R
 from .matches import Attempt, BuildAttempt, Lease, Match, Seat, StrengthTest
 from .people import ApiToken, Invitation, Team, User
 from .recovery import Rebuild, SetAside
+from .sites import SiteProcess
 from .tallies import BlockTally, EntryTally, PairTally, PlaceTally, RatingPoint, RoundTally
 from .workers import Worker, WorkerToken
 
@@ -34,6 +35,7 @@ __all__ = [
     "Seat",
     "Selection",
     "SetAside",
+    "SiteProcess",
     "Snapshot",
     "Stage",
     "StrengthTest",

@@ -30,6 +30,8 @@ class Bot(models.Model):
     """The latest selection that works."""
     starting_data = models.JSONField(default=dict)
     """What read/ holds in a learning stage's first round, in the form of `Snapshot.files`."""
+    starting_data_at = models.DateTimeField(null=True)
+    """When that was last changed."""
     created_at = models.DateTimeField(default=timezone.now)
     retired_at = models.DateTimeField(null=True)
 
@@ -76,6 +78,8 @@ class Version(Offered):
     repairs = models.JSONField(default=list)
     error = models.TextField(blank=True)
     trial = models.ForeignKey("Match", models.PROTECT, null=True, related_name="+")
+    trial_fault = models.TextField(blank=True, default="")
+    """What went wrong in its trial game after a sound start. It is ready, but replaces no good version unasked."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["bot", "number"], name="version_number_per_bot")]
@@ -84,12 +88,21 @@ class Version(Offered):
         return f"{self.bot} v{self.number}"
 
 
+class SelectionQuerySet(models.QuerySet["Selection"]):
+    def best_first(self) -> "SelectionQuerySet":
+        return self.order_by("last_resort", "-at", "-pk")
+
+
 class Selection(models.Model):
     """The author chose this version, by uploading it or rolling back to it. A deadline reads this history."""
 
     bot = models.ForeignKey(Bot, models.CASCADE, related_name="selections")
     version = models.ForeignKey(Version, models.CASCADE, related_name="+")
     at = models.DateTimeField(default=timezone.now)
+    last_resort = models.BooleanField(default=False)
+    """It is the upload of a version that had a fault in its trial game, and counts only if no other choice works."""
+
+    objects = SelectionQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"{self.version} at {self.at}"

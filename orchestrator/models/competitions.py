@@ -7,6 +7,11 @@ from .identifiers import new_public_id, new_seed
 from .people import User
 
 
+class WithoutDrafts(models.Manager["Competition"]):
+    def get_queryset(self) -> models.QuerySet["Competition"]:
+        return super().get_queryset().filter(drafted_at=None)
+
+
 class Competition(models.Model):
     class Registration(models.TextChoices):
         OPEN = "open"
@@ -38,6 +43,11 @@ class Competition(models.Model):
     archived_at = models.DateTimeField(null=True)
     feed_position = models.PositiveBigIntegerField(default=0)
     """Counts the results and corrections that have become visible."""
+    drafted_at = models.DateTimeField(null=True)
+    """Set on the unseen draft in which an import gathers its games: when it last grew."""
+
+    objects = WithoutDrafts()
+    with_drafts = models.Manager["Competition"]()
 
     def __str__(self) -> str:
         return self.name
@@ -88,6 +98,8 @@ class Entrant(models.Model):
     entered_at = models.DateTimeField(default=timezone.now)
     withdrawn_at = models.DateTimeField(null=True)
     disqualified_by = models.ForeignKey("Ruling", models.PROTECT, null=True, related_name="+")
+    barred_versions = models.ManyToManyField(Version, related_name="barred_from")
+    """They were uploaded or built under laxer limits than this competition's, and are never pinned in it."""
 
     class Meta:
         constraints = [
@@ -167,6 +179,8 @@ class Entry(models.Model):
     active = models.BooleanField(default=True)
     learned_through = models.PositiveIntegerField(default=0)
     """Its writes in every round up to this one are sealed."""
+    starting_data_at = models.DateTimeField(null=True)
+    """`Bot.starting_data_at` of the starting data that it was last given."""
 
     class Meta:
         ordering = ["seeding", "id"]
