@@ -18,6 +18,7 @@ class Migration(migrations.Migration):
                 ),
                 ("settled_until", models.DateTimeField()),
                 ("asked_at", models.DateTimeField(null=True)),
+                ("unanswered", models.PositiveSmallIntegerField(default=0)),
             ],
         ),
         migrations.AddField(

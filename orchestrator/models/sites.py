@@ -10,7 +10,9 @@ class SiteProcess(models.Model):
     settled_until = models.DateTimeField()
     """Every change that reached it before this time has been carried out or refused."""
     asked_at = models.DateTimeField(null=True)
-    """Set, by the asker's clock, while a question is unanswered."""
+    """When it was last asked, by the asker's clock. Answering clears this."""
+    unanswered = models.PositiveSmallIntegerField(default=0)
+    """How many times in a row it has been asked."""
 
     def __str__(self) -> str:
         return self.public_id
