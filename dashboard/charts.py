@@ -28,7 +28,7 @@ def chart_of(
 ) -> str:
     """A line for each bot whose handle has values. Empty if none has."""
     lines = [Line(bot.handle, bot.name, bot.hue, values[bot.handle]) for bot in players if bot.handle in values]
-    return line_chart(rounds, lines, "Round", up, percent=up == "Score") if lines else ""
+    return line_chart(rounds, lines, "Round", up, percent=up != "Rating") if lines else ""
 
 
 def score_chart(history: History, players: Sequence[Player], form: Form) -> str:

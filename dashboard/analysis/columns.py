@@ -108,10 +108,16 @@ def clock_time(turns: float, game: str) -> str:
 
 def turns(title: str, game: str, find: Callable[[Row], float | None], classes: str = "num") -> Column[Row]:
     def draw(row: Row) -> str:
-        return clock_time(count, game) or f"{count:,.0f}" if (count := find(row)) else MISSING
+        if (count := find(row)) is None:
+            return MISSING
+        return clock_time(count, game) or f"{count:,.0f}"
+
+    def as_time(row: Row) -> str | None:
+        return None if find(row) is None else draw(row)
 
     heading = abbreviation("Length", f"{title}, in {'minutes and seconds' if game in FRAMES_A_SECOND else 'turns'}")
-    return Column(title, find, draw, heading=heading, classes=classes)
+    also = [Column(f"{title} (m:ss)", as_time)] if game in FRAMES_A_SECOND else []
+    return Column(title, find, draw, heading=heading, classes=classes, also=also)
 
 
 def length(game: str, find: Callable[[Row], Totals], matches: Matches, classes: str = "num") -> Column[Row]:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from dashboard.analysis import columns
 from dashboard.analysis.links import Links
 from dashboard.analysis.standings import identify
-from dashboard.analysis.tables import Column, Table
+from dashboard.analysis.tables import Column, Row, Table
 from orchestrator.reads.breakdowns import Span
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.matches import MatchLine
@@ -16,6 +16,8 @@ from orchestrator.reads.standings import Standing, Standings, Totals, goes_by_sh
 
 UPRIGHT_UP_TO = 12
 """With more columns than this, their headings are turned on end."""
+ROOMY_UP_TO = 22
+"""With more than this, the cells are made smaller, so that 32 fit the page."""
 SHADES = 10
 GAMES_A_ROW = 10
 
@@ -88,15 +90,11 @@ def places(
     links = Links(scope)
 
     def column(place: int) -> Column[Standing]:
-        def value(row: Standing) -> int:
-            return found.get(row.player.entry_id, Counter())[place]
-
-        def draw(row: Standing) -> str:
-            if not value(row):
-                return ""
-            return _place_cell(found[row.player.entry_id], place, links.matches(bot=row.player, map=on))
-
-        return Column(f"Place {place}", value, draw, heading=str(place), classes="")
+        return _place_column(
+            place,
+            lambda row: found.get(row.player.entry_id, Counter()),
+            lambda row: links.matches(bot=row.player, map=on, place=place),
+        )
 
     last = max((place for counts in found.values() for place in counts), default=0)
     note = "How often each bot finished in each place, in percent. Where a match has several rounds, each one counts."
@@ -106,17 +104,14 @@ def places(
 def places_over_time(scope: Scope, bot: Player, spans: Sequence[Span]) -> Table[Span]:
     links = Links(scope)
 
-    def games(span: Span) -> str:
-        return links.matches(bot=bot, **{"from": span.first, "to": span.last})
+    def games(span: Span, rank: int | None = None) -> str:
+        return links.matches(bot=bot, rank=rank, **{"from": span.first, "to": span.last})
 
     def label(span: Span) -> str:
         return str(span.first) if span.first == span.last else f"{span.first} to {span.last}"
 
     def column(place: int) -> Column[Span]:
-        def draw(span: Span) -> str:
-            return _place_cell(span.places, place, games(span)) if span.places[place] else ""
-
-        return Column(f"Place {place}", lambda span: span.places[place], draw, heading=str(place), classes="")
+        return _place_column(place, attrgetter("places"), lambda span: games(span, place))
 
     cells = [column(place + 1) for place in range(min(scope.stage.seats, len(scope.players)))]
     heads: list[Column[Span]] = [
@@ -142,7 +137,7 @@ def rounds_by_map(scope: Scope, matches: Sequence[MatchLine], bot: set[int], opp
             result = "win"
         else:
             result = "loss"
-        faults = "".join(f"; {seat.name}: {seat.fault}" for seat in (own, other) if seat.fault)
+        faults = "; ".join(f"{seat.name}: {seat.fault}" for seat in (own, other) if seat.fault)
         row_number = ((match.round or 1) - 1) // cycle
         cells.setdefault((row_number, match.map), []).append((match, result, faults))
 
@@ -150,7 +145,7 @@ def rounds_by_map(scope: Scope, matches: Sequence[MatchLine], bot: set[int], opp
         def draw(row: int) -> str:
             results = "".join(
                 f'<a class="result {result}" href="{links.match(match.id)}" '
-                f'title="Round {match.round}: {result}{escape(faults)}">'
+                f'title="Round {match.round}: {result}{"; " if faults else ""}{escape(faults)}">'
                 f"{result[0].upper()}{'!' if faults else ''}<small>{match.round}</small></a>"
                 for match, result, faults in cells.get((row, game_map.name), ())
             )
@@ -159,7 +154,16 @@ def rounds_by_map(scope: Scope, matches: Sequence[MatchLine], bot: set[int], opp
         def value(row: int) -> str:
             return " ".join(result for _, result, _ in cells.get((row, game_map.name), ()))
 
-        return Column(game_map.name, value, draw, heading=_heading(game_map.name, links.map(game_map)), classes="")
+        def rounds(row: int) -> str:
+            return " ".join(str(match.round) for match, _, _ in cells.get((row, game_map.name), ()))
+
+        def marks(row: int) -> str:
+            games = cells.get((row, game_map.name), ())
+            return "; ".join(f"Round {match.round}, {faults}" for match, _, faults in games if faults)
+
+        also = [Column(f"{game_map.name} rounds", rounds), Column(f"{game_map.name} faults", marks)]
+        heading = _heading(game_map.name, links.map(game_map))
+        return Column(game_map.name, value, draw, heading=heading, classes="", also=also)
 
     def label(row: int) -> str:
         first = row * cycle + 1
@@ -198,6 +202,8 @@ def _grid(
 
 
 def _classes(cells: Sequence[object]) -> str:
+    if len(cells) > ROOMY_UP_TO:
+        return "heat turned dense"
     return "heat turned" if len(cells) > UPRIGHT_UP_TO else "heat"
 
 
@@ -205,9 +211,21 @@ def _heading(name: str, address: str) -> str:
     return f'<a class="column" href="{escape(address)}" title="{escape(name)}">{escape(name)}</a>'
 
 
-def _place_cell(places: Counter[int], place: int, address: str) -> str:
-    shade = SHADES // 2 + round(SHADES / 2 * places[place] / max(places.values()))
-    return _cell(places[place] / places.total(), address, f"{places[place]:,} of {places.total():,}", shade=shade)
+def _place_column(place: int, find: Callable[[Row], Counter[int]], games: Callable[[Row], str]) -> Column[Row]:
+    def share(row: Row) -> float | None:
+        counts = find(row)
+        return counts[place] / counts.total() if counts else None
+
+    def draw(row: Row) -> str:
+        if not (figure := share(row)):
+            return ""
+        counts = find(row)
+        shade = SHADES // 2 + round(SHADES / 2 * counts[place] / max(counts.values()))
+        return _cell(figure, games(row), f"{counts[place]:,} of {counts.total():,}", shade=shade)
+
+    title = f"Place {place}"
+    also = [columns.percentage(title, share)]
+    return Column(title, lambda row: find(row)[place], draw, heading=str(place), classes="", also=also)
 
 
 def _cell(share: float, address: str, title: str, upset: bool = False, shade: int | None = None) -> str:

@@ -33,6 +33,11 @@ def identify(row: Standing) -> tuple[str, int]:
     return row.player.handle, row.player.hue
 
 
+def _status() -> list[Column[Standing]]:
+    """For the CSV: what the page shows beside a bot's name."""
+    return [Column("Version", attrgetter("player.version"), None), Column("Status", attrgetter("player.status"), None)]
+
+
 class StandingsTable:
     def __init__(self, scope: Scope, standings: Standings, history: History | None, on: MapName | None = None) -> None:
         self.scope = scope
@@ -53,7 +58,7 @@ class StandingsTable:
         else:
             middle = [*columns.score(totals, self._matches), *columns.results(totals, self._matches)]
         faults = columns.faults(totals, self._matches, classes="num wide-only")
-        return self._table([self._name(False), *self._with_rating([*middle, faults]), *self._trend()], rows)
+        return self._table([self._name(False), *self._with_rating([*middle, faults]), *self._trend(), *_status()], rows)
 
     def projected(self, rows: Sequence[Standing]) -> Table[Standing]:
         if self.scope.stage.is_melee:
@@ -63,7 +68,7 @@ class StandingsTable:
             figures = [columns.score(totals, self._matches)[0], wins, losses]
         if self.scope.stage.is_ladder:
             figures = [*self._rating(), figures[0]]
-        return self._table([self._name(False), *figures], rows)
+        return self._table([self._name(False), *figures, *_status()], rows)
 
     def full(self, rows: Sequence[Standing]) -> Table[Standing]:
         score = columns.score(totals, self._matches)
@@ -86,11 +91,7 @@ class StandingsTable:
             *counted,
             columns.length(self.scope.competition.game, totals, self._matches),
         ]
-        status: list[Column[Standing]] = [
-            Column("Version", attrgetter("player.version"), None),
-            Column("Status", attrgetter("player.status"), None),
-        ]
-        return self._table([self._name(True), *self._with_rating(figures), *self._trend(), *facts, *status], rows)
+        return self._table([self._name(True), *self._with_rating(figures), *self._trend(), *facts, *_status()], rows)
 
     def _with_rating(self, figures: list[Column[Standing]]) -> list[Column[Standing]]:
         """A ladder is ordered by rating, so there it comes first."""

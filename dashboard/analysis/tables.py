@@ -32,6 +32,8 @@ class Column(Generic[Row]):
     heading: str = ""
     """HTML to show in place of the title."""
     classes: str = "num"
+    also: Sequence["Column[Row]"] = ()
+    """What else its cell shows, such as the figure in another unit. The CSV has these after all the other columns."""
 
     @property
     def key(self) -> str:
@@ -91,7 +93,8 @@ class Table(Generic[Row]):
 
     def csv(self, rows: Iterable[Row] | None = None) -> Iterator[str]:
         """Starts with the byte order mark by which spreadsheets know UTF-8."""
-        columns = [(column.title, column.value) for column in self.columns if column.value]
+        extras = [extra for column in self.columns for extra in column.also]
+        columns = [(column.title, column.value) for column in (*self.columns, *extras) if column.value]
         yield "\ufeff" + _csv_line(title for title, _ in columns)
         for row in self.rows if rows is None else rows:
             yield _csv_line(value(row) for _, value in columns)

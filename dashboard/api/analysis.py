@@ -1,6 +1,6 @@
 """What a stage's analysis pages show."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from ninja import Router
 from pydantic import AliasPath, Field
@@ -11,6 +11,7 @@ from dashboard.api.shapes import MAX_NUMBER, Handle, MapName, Round, Shape, Stag
 from dashboard.middleware import Request
 from orchestrator.access import Viewer
 from orchestrator.reads import breakdowns, competitions, curves, feed, matches
+from orchestrator.reads.aps_curves import aps_history
 from orchestrator.reads.competitions import Scope, scope_of
 from orchestrator.reads.progress import progress
 from orchestrator.reads.standings import Standings as Table
@@ -109,6 +110,11 @@ class Curves(Shape):
     """By handle."""
 
 
+class ScoreCurves(Curves):
+    first_round: int
+    """The first that is covered. A long range is widened to whole blocks of rounds, or for APS cut short."""
+
+
 class MapResult(Shape):
     id: str = of("map", "id")
     name: str = of("map", "name")
@@ -167,7 +173,7 @@ def get_crosstable(request: Request, slug: str, stage: StageNumber = None, map: 
     return table.pairings(table.rows)
 
 
-@router.get("/competitions/{slug:slug}/curves", response=Curves, summary="Learning curves")
+@router.get("/competitions/{slug:slug}/curves", response=ScoreCurves, summary="Learning curves")
 def get_curves(
     request: Request,
     slug: str,
@@ -181,16 +187,19 @@ def get_curves(
     map: MapName = "",
     first_round: Round = None,
     last_round: Round = None,
+    measure: Literal["score", "aps"] = "score",
 ) -> Any:
     """Scores from 0 to 1. In a long stage, each point stands for several rounds."""
     scope = scope_of(request.viewer, slug, stage)
     ours, theirs = (scope.entries(handle) if handle else () for handle in (bot, opponent))
     on = scope.map(map) if map else None
+    if measure == "aps":
+        aps = aps_history(scope, on, of=ours, against=theirs, first=first_round, last=last_round)
+        lines = {handle: aps.curve(handle, form, window) for handle in sorted(aps.shares)}
+        return {"first_round": aps.first, "rounds": aps.rounds, "curves": lines}
     history = curves.history(scope, on, of=ours, against=theirs, first=first_round, last=last_round)
-    return {
-        "rounds": history.rounds,
-        "curves": {key: history.curve(key, form, window) for key in sorted(history.games)},
-    }
+    lines = {handle: history.curve(handle, form, window) for handle in sorted(history.games)}
+    return {"first_round": history.first, "rounds": history.rounds, "curves": lines}
 
 
 @router.get("/competitions/{slug:slug}/ratings", response=Curves, summary="A ladder's ratings, round by round")

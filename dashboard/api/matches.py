@@ -19,6 +19,8 @@ router = Router(tags=["Matches"])
 FeedCursor = Annotated[
     str, query("The `cursor` of the last answer. Without one, from the start.", pattern="^[0-9]{0,18}$")
 ]
+Place = Annotated[int | None, query("From 1.", ge=1, le=1000)]
+Turns = Annotated[int | None, query("The match's length.", ge=0, le=matches.MAX_TURNS)]
 
 
 class Played(Shape):
@@ -104,6 +106,8 @@ class Log(Shape):
     turn_ms: list[float]
     exit_status: int | None
     write_problem: str
+    lost: bool
+    """The stored log is missing or damaged, so the rest is empty."""
 
 
 @router.get("/competitions/{slug:slug}/results", response=Page[Result], summary="The results feed")
@@ -131,8 +135,17 @@ def list_matches(
     fault: Literal["any", "timeout", "crash", "illegal", "memory"] | None = None,
     cursor: Cursor = "",
     limit: Limit = 100,
+    seat: Place = None,
+    rank: Place = None,
+    place: Place = None,
+    min_turns: Turns = None,
+    max_turns: Turns = None,
+    since: Annotated[str, query("The id of the earliest match to include.", max_length=100)] = "",
 ) -> Any:
-    """`result` and `fault` are those of `bot`, if one is named. To keep a copy, use the results feed instead."""
+    """`result`, `fault`, `seat`, `rank` and `place` are those of `bot`, if one is named.
+
+    `rank` is in the whole match, and `place` in any of its rounds. To keep a copy, use the results feed instead.
+    """
     scope = scope_of(request.viewer, slug, stage)
     named = [scope.entries(handle) for handle in (bot, opponent) if handle]
     wanted = matches.Selection(
@@ -143,6 +156,12 @@ def list_matches(
         last_round=last_round,
         result=result or "",
         fault=fault or "",
+        seat=seat - 1 if seat else None,
+        rank=rank,
+        place=place,
+        min_turns=min_turns,
+        max_turns=max_turns,
+        since=since,
     )
     found = matches.page(scope, wanted, limit, cursor)
     return {

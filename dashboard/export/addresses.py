@@ -15,7 +15,7 @@ FILTERS: Mapping[str, tuple[str, ...]] = {
     "bracket": ("",),
     "standings": ("", "map", "sort"),
     "crosstable": ("", "map"),
-    "curves": ("", "form", "map", "opponent"),
+    "curves": ("", "form", "map", "opponent", "measure", "form measure"),
     "maps": ("",),
     "map": ("",),
     "entrant": ("",),

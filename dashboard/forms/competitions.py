@@ -1,13 +1,14 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 
-from dashboard.forms.files import ManyFilesField
+from dashboard.forms.files import ManyFilesField, keep_files, kept_files
 from games.interface import GameMap
 from orchestrator.commands.setup import MAX_GENERATED, gather_maps
 from orchestrator.commands.stages import MAX_ROUNDS, StageSettings
 from orchestrator.reads.kits import GameKit
-from workers.contract import Limits
+from workers.contract import MB, Limits
 
 REGISTRATIONS = [
     ("open", "Anyone who can see it"),
@@ -15,6 +16,7 @@ REGISTRATIONS = [
     ("closed", "Only people you add"),
 ]
 FORMATS = [("round-robin", "Round robin"), ("ladder", "Ladder")]
+MAPS_MB = 20
 LIMIT_LABELS = {
     "turn_seconds": "Time a turn (s)",
     "max_turns": "Turns a game",
@@ -34,9 +36,16 @@ LIMIT_LABELS = {
 
 
 class MapsForm(forms.Form):
-    def __init__(self, *arguments: Any, game: GameKit, taken: frozenset[str] = frozenset(), **options: Any) -> None:
+    kept_token = ""
+    kept_names: Sequence[str] = ()
+
+    def __init__(
+        self, *arguments: Any, game: GameKit, taken: frozenset[str] = frozenset(), user_id: int = 0, **options: Any
+    ) -> None:
         super().__init__(*arguments, **options)
         self.game = game
+        self.user_id = user_id
+        self._own_files: list[tuple[str, bytes]] = []
         if names := [name for name in game.maps if name not in taken]:
             self.fields["bundled"] = forms.MultipleChoiceField(
                 label="Bundled maps",
@@ -53,12 +62,42 @@ class MapsForm(forms.Form):
                 help_text="Nobody has seen these, so no bot is tuned to them.",
             )
         self.fields["files"] = ManyFilesField(
-            label="Your own maps", max_mb=20, required=False, help_text="One text file a map, up to 100 at a time."
+            label="Your own maps",
+            max_mb=MAPS_MB,
+            required=False,
+            help_text="One text file a map, up to 100 at a time. They come before the generated and bundled ones.",
         )
 
+    def clean_files(self) -> list[tuple[str, bytes]]:
+        """Those that were kept from a refused attempt and are still ticked, then those just chosen."""
+        self._own_files = self.cleaned_data["files"]
+        ticked = forms.SelectMultiple().value_from_datadict(self.data, self.files, "kept") or []
+        wanted = set(ticked) - {name for name, _ in self._own_files}
+        if not wanted:
+            return self._own_files
+        kept = kept_files(self.user_id, self.data.get("kept_token", ""))
+        if kept is None:
+            raise forms.ValidationError("The files that you chose earlier are no longer held. Choose them again.")
+        files = [(name, content) for name, content in kept if name in wanted] + self._own_files
+        if sum(len(content) for _, content in files) > MAPS_MB * MB:
+            raise forms.ValidationError(f"With those that you chose earlier, that is over the limit of {MAPS_MB} MB.")
+        self._own_files = files
+        return files
+
+    def keep_own_maps(self) -> None:
+        """Call before showing the form again."""
+        if self._own_files:
+            self.kept_token = keep_files(self.user_id, self._own_files)
+            self.kept_names = [name for name, _ in self._own_files]
+
     def maps(self) -> list[GameMap]:
+        """Uploaded, then generated, then bundled: a short stage plays only the first few."""
         chosen = self.cleaned_data
-        return gather_maps(self.game.slug, chosen.get("bundled", []), chosen.get("generated") or 0, chosen["files"])
+        generated = chosen.get("generated") or 0
+        maps = gather_maps(self.game.slug, chosen.get("bundled", []), generated, chosen["files"])
+        first_uploaded = len(maps) - len(chosen["files"])
+        first_generated = first_uploaded - generated
+        return maps[first_uploaded:] + maps[first_generated:first_uploaded] + maps[:first_generated]
 
 
 class FirstStageForm(forms.Form):
@@ -102,10 +141,11 @@ class NewCompetitionForm(MapsForm, FirstStageForm, AccessForm):
         label="Address", max_length=60, required=False, help_text="Optional: /c/spring-cup/ is made from “Spring Cup”."
     )
 
-    def __init__(self, *arguments: Any, game: GameKit) -> None:
+    def __init__(self, *arguments: Any, game: GameKit, user_id: int = 0) -> None:
         super().__init__(
             *arguments,
             game=game,
+            user_id=user_id,
             initial={"bundled": game.maps, "format": "round-robin", "registration": "open", "is_public": True},
         )
         self.fields["house_bots"] = forms.MultipleChoiceField(

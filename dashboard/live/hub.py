@@ -25,6 +25,9 @@ REFRESH_SECONDS = 15.0
 """A view is rendered this often unasked: Redis may lose a notice, and a silent socket looks dead."""
 RENDERING_SHARE = 0.3
 """Of one core, for all views together. Past it they update less often, and pages stay quick."""
+MAX_CUSTOM_VIEWS = 200
+MAX_CUSTOM_VIEWS_A_SUBJECT = 100
+"""Every view is rendered on one thread, and visitors can make up addresses without end."""
 
 Parts = Mapping[str, Any]
 
@@ -56,6 +59,8 @@ class Source:
     """Named parts of the current state. Runs in a thread; raising InputError closes the sockets."""
     encode: Callable[[Parts], str | bytes]
     """Makes a message of some of the parts: all at first, then those that changed, and none as a heartbeat."""
+    custom: bool = False
+    """One of countless views, such as a filtered page. These are capped, and so cannot crowd out the others."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,13 @@ class Hub:
         self._feeds: dict[str, dict[Hashable, Feed]] = {}
         self._tasks: dict[str | Feed, asyncio.Task[None]] = {}
         self._sockets = 0
+
+    def has_room_for(self, source: Source, audience: Audience) -> bool:
+        group = source.subject.group
+        if not source.custom or (source.key, audience) in self._feeds.get(group, {}):
+            return True
+        custom = [name for name, feeds in self._feeds.items() for feed in feeds.values() if feed.source.custom]
+        return len(custom) < MAX_CUSTOM_VIEWS and custom.count(group) < MAX_CUSTOM_VIEWS_A_SUBJECT
 
     @contextmanager
     def watch(self, source: Source, audience: Audience, wake: asyncio.Event) -> Iterator[Feed]:

@@ -10,6 +10,7 @@ came out differently are sent. Its request then has the audience's `viewer` and 
 whatever is personal outside the regions. A view that takes a `bot_id` and no `slug` follows that bot instead.
 """
 
+import re
 import zlib
 from collections.abc import Callable
 from functools import partial
@@ -26,6 +27,9 @@ from orchestrator.errors import NotFound
 from orchestrator.reads.competitions import Audience
 
 PREFIX = "/ws"
+PLAIN_QUERY = re.compile(r"(stage=[1-9][0-9]{0,3})?")
+PLAIN_ARGUMENTS = {"slug", "bot_id", "number"}
+"""A page about one entrant, pair or map takes others, and a competition has thousands of those."""
 
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
@@ -63,7 +67,8 @@ def _source(path: str, query: str) -> Source | None:
     if not is_live(match):
         return None
     subject = about_competition(match.kwargs["slug"]) if "slug" in match.kwargs else about_bot(match.kwargs["bot_id"])
-    return Source(subject, (path, query), render, _pack)
+    plain = PLAIN_QUERY.fullmatch(query) and match.kwargs.keys() <= PLAIN_ARGUMENTS
+    return Source(subject, (path, query), render, _pack, custom=not plain)
 
 
 def _pack(regions: Parts) -> bytes:

@@ -16,6 +16,8 @@ from orchestrator.reads.competitions import Audience
 
 REFUSED = 4404
 """The close code for what is missing or hidden."""
+BUSY = 1013
+"""The standard close code for "try again later"."""
 RECHECK_SECONDS = 5.0
 
 Message = Mapping[str, Any]
@@ -58,6 +60,8 @@ async def _feed(send: Send, source: Source | None, identify: Callable[[], Viewer
     """Returns the code to close with."""
     if source is None or (audience := await _admit(source, identify)) is None:
         return REFUSED
+    if not hub.has_room_for(source, audience):
+        return BUSY
     wake = asyncio.Event()
     sent = 0
     checked = time.monotonic()

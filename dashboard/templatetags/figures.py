@@ -9,6 +9,8 @@ from django.http import HttpRequest
 from dashboard.analysis.columns import clock_time
 from dashboard.analysis.tables import MISSING, Table
 from dashboard.templatetags.ui import duration
+from orchestrator.reads.bracket import Bracket
+from orchestrator.reads.competitions import Player
 
 register = template.Library()
 
@@ -29,6 +31,17 @@ def game_length(turns: float | None, game: str) -> str:
         return MISSING
     unit = "turn" if round(turns) == 1 else "turns"
     return clock_time(turns, game) or f"{turns:,.0f} {unit}"
+
+
+@register.filter
+def guest_finalist(bracket: Bracket) -> Player | None:
+    """The winner of the final, if it may not win the title."""
+    if not bracket.sections:
+        return None
+    ties = [tie for column in bracket.sections[-1].columns for tie in column.ties]
+    winner = next((corner.player for corner in ties[-1].corners if corner.won), None)
+    is_first = winner and bracket.places.get(winner.entry_id) == 1 and all(tie.decided_by for tie in ties)
+    return winner if winner and is_first and not winner.eligible else None
 
 
 @register.filter

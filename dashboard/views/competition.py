@@ -31,6 +31,7 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
         progress=progress(scope),
         bots=len(table.rows),
         winner=table.winner,
+        guest=table.guest_ahead,
         chart=charts.race_chart(scope, history, [row.player for row in rows]),
         games_behind=links.matches(),
         bracket=table.bracket and table.bracket.near_play(BRACKET_COLUMNS),

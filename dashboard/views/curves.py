@@ -14,14 +14,17 @@ from dashboard.analysis.pages import respond
 from dashboard.analysis.tables import Column, Table
 from dashboard.live.pages import live
 from dashboard.middleware import Request
+from games.plurals import counted
 from orchestrator.reads import curves
+from orchestrator.reads.aps_curves import ApsHistory, aps_history
 from orchestrator.reads.competitions import Player
 from orchestrator.reads.curves import History
-from orchestrator.reads.standings import standings
-from orchestrator.stats.curves import LEARNED_SHARE, Form, Learning, learning
+from orchestrator.reads.standings import Standing, standings
+from orchestrator.stats.curves import LEARNED_SHARE, Form, Learning, beyond_chance, learning, learning_window
 
 FORMS = {"cumulative": "Cumulative", "rolling": "Rolling", "round": "Per round"}
 RATING = "rating"
+MEASURES = {"score": "Score", "aps": "APS"}
 
 
 @dataclass(frozen=True)
@@ -57,17 +60,24 @@ def page(request: Request, slug: str) -> HttpResponseBase:
     against = filters.entries(request, scope, "opponent")
     first, last, window = (filters.number(request, name) for name in ("from", "to", "window"))
     history = curves.history(scope, on, against=against, first=first, last=last)
-    learners = [
-        Learner(row.rank, row.player, learned)
-        for row in rows
-        if (handle := row.player.handle) in history.games
-        and (learned := learning(history.points[handle], history.games[handle], history.span(window)))
-    ]
+    measures = MEASURES if scope.stage.is_melee else {"score": "Score"}
+    measure = filters.choice(request, "measure", measures) or "score"
+    drawn: History | ApsHistory = history
+    handles = list(history.games)
+    if measure == "aps":
+        drawn = aps_history(scope, on, against=against, first=first, last=last)
+        handles = list(drawn.shares)
+    covered = history.rounds[-1] - history.first + 1 if history.rounds else 0
+    compared = history.span(window or learning_window(covered, history.cycle))
+    judged = _judged(rows, history, compared, opponents=1 if against else max(scope.stage.seats - 1, 1))
+    real = beyond_chance([row.learning for row in judged])
+    learners = [row for row, is_real in zip(judged, real, strict=True) if is_real]
+    compared_rounds = history.step * min(compared, len(history.rounds) // 2)
     narrowed = {"opponent": request.GET.get("opponent"), "map": on}
-    scores = {handle: charts.percentages(history.curve(handle, Form(form), window)) for handle in history.games}
+    scores = {handle: charts.percentages(drawn.curve(handle, Form(form), window)) for handle in handles}
     tables = [
-        _points(history.rounds, players, scores),
-        _learners(Links(scope), history, learners, narrowed).sorted(request.GET.get("sort") or "gain"),
+        _points(drawn.rounds, players, scores),
+        _learners(Links(scope), history, learners, narrowed, compared_rounds).sorted(request.GET.get("sort") or "gain"),
     ]
     controls = [
         filters.bot_picker(request, scope, "opponent", "Against", "Everyone"),
@@ -76,6 +86,8 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         filters.box(request, "to", "to"),
         filters.box(request, "window", "Window", history.cycle),
     ]
+    if len(measures) > 1:
+        controls.insert(0, filters.picker(request, "measure", "Measure", "Score", [("aps", "APS")]))
     return respond(
         request,
         "analysis/curves.html",
@@ -84,14 +96,45 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         forms=forms,
         form=form,
         controls=controls,
-        chart=charts.chart_of(history.rounds, players, scores, "Score"),
-        step=history.step,
-        window=history.span(window) * history.step,
+        chart=charts.chart_of(drawn.rounds, players, scores, measures[measure]),
+        measure=measures[measure],
+        step=drawn.step,
+        window=drawn.span(window) * drawn.step,
+        adjustments=_adjustments(drawn, first, last, window if form == Form.ROLLING else None),
+        no_learner=_no_learner(compared_rounds) if judged else "This needs results from two rounds.",
         most_points=curves.MAX_POINTS,
         against=against[0] if against else None,
         on=on,
-        games_behind=Links(scope).matches(**narrowed, **{"from": history.first}),
+        games_behind=Links(scope).matches(**narrowed, **{"from": drawn.first}),
     )
+
+
+def _judged(rows: Sequence[Standing], history: History, window: int, opponents: int) -> list[Learner]:
+    return [
+        Learner(row.rank, row.player, learned)
+        for row in rows
+        if (handle := row.player.handle) in history.games
+        and (learned := learning(history.points[handle], history.games[handle], window, opponents))
+    ]
+
+
+def _adjustments(drawn: History | ApsHistory, first: int | None, last: int | None, window: int | None) -> list[str]:
+    """Where the chart is not quite what was asked for."""
+    if not drawn.rounds:
+        return []
+    said = []
+    shown = f"This shows rounds {drawn.first:,} to {drawn.rounds[-1]:,}"
+    if drawn.first > (first or 1):
+        said.append(f"{shown}: APS is worked out game by game, so choose earlier rounds to see them.")
+    elif drawn.first < (first or 1) or drawn.rounds[-1] > (last or drawn.rounds[-1]):
+        said.append(f"{shown}: a range of over {curves.MAX_POINTS} rounds is widened to whole blocks.")
+    if window and window % drawn.step:
+        said.append(f"The window is rounded up from {window:,} to {drawn.span(window) * drawn.step:,} rounds.")
+    return said
+
+
+def _no_learner(window: int) -> str:
+    return f"Between the first {counted(window, 'round')} and the last, no bot gained more than chance would explain."
 
 
 def _points(
@@ -103,7 +146,9 @@ def _points(
     return Table("curves", "Curves", shown, range(len(rounds)))
 
 
-def _learners(links: Links, history: History, rows: Sequence[Learner], narrowed: Mapping[str, Query]) -> Table[Learner]:
+def _learners(
+    links: Links, history: History, rows: Sequence[Learner], narrowed: Mapping[str, Query], window: int
+) -> Table[Learner]:
     def matches(first: Callable[[Learning], int], last: Callable[[Learning], int]) -> Callable[[Learner], str]:
         def link(row: Learner) -> str:
             start = history.first + history.step * first(row.learning)
@@ -114,15 +159,6 @@ def _learners(links: Links, history: History, rows: Sequence[Learner], narrowed:
 
     def settled(row: Learner) -> int | None:
         return None if row.learning.settled_at is None else history.rounds[row.learning.settled_at]
-
-    def verdict(row: Learner) -> str:
-        if not row.learning.is_clear:
-            return ""
-        return "improved" if row.learning.gain > 0 else "declined"
-
-    def badge(row: Learner) -> str:
-        tone = "good" if row.learning.gain > 0 else "bad"
-        return f'<span class="badge {tone}">{verdict(row)}</span>' if verdict(row) else ""
 
     def start(_: Learning) -> int:
         return 0
@@ -137,7 +173,7 @@ def _learners(links: Links, history: History, rows: Sequence[Learner], narrowed:
         columns.percentage("At first", attrgetter("learning.early"), matches(start, attrgetter("early_ends"))),
         columns.percentage("Lately", attrgetter("learning.late"), matches(attrgetter("late_starts"), end)),
         Column("Gain", lambda row: 100 * row.learning.gain, "{:+.1f}", matches(start, end), classes="num strong"),
-        Column("Beyond chance", verdict, badge, classes="text"),
+        Column("Beyond chance", lambda _: "improved", None),
         Column(
             "Learned by round",
             settled,
@@ -147,8 +183,9 @@ def _learners(links: Links, history: History, rows: Sequence[Learner], narrowed:
         ),
     ]
     note = (
-        "Each bot’s score in its first window of rounds and in its last. Scores are relative, so a bot that stays the "
-        "same declines while others learn. One bot in twenty passes the test of chance by luck."
+        f"Each bot’s score in the first {counted(window, 'round')} and in the last. Only gains beyond chance are "
+        "listed, allowing for the number of bots: about one listing in twenty is luck. Scores are relative, so a "
+        "bot also gains when its opponents get worse."
     )
     return Table(
         "learning",

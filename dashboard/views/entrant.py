@@ -23,7 +23,7 @@ from orchestrator.reads.breakdowns import Opponent, VersionResult
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.matches import FAULTS, Selection
 from orchestrator.reads.standings import Totals, goes_by_share, standings
-from orchestrator.stats.melee import NEIGHBOURS
+from orchestrator.stats.melee import neighbours_a_side
 from orchestrator.stats.scores import total
 
 GRID_GAMES = 150
@@ -38,7 +38,8 @@ def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
     by_map = breakdowns.by_entry_and_map(scope, bot)
     totals = sum(by_map.values(), Totals())
     aps = breakdowns.aps_by_map(scope, bot) if goes_by_share(scope) else {}
-    opponents = _opponents(scope, bot, breakdowns.opponents(scope, table, bot))
+    ranked = sum(row.rank is not None for row in table.rows)
+    opponents = _opponents(scope, bot, breakdowns.opponents(scope, table, bot), neighbours_a_side(ranked))
     maps = _maps(scope, bot, by_map, aps)
     tables: list[Table[Any]] = [opponents, maps, _versions(scope, bot, breakdowns.versions(scope, bot))]
     if scope.stage.is_melee:
@@ -135,7 +136,7 @@ def _extremes(
     ]
 
 
-def _opponents(scope: Scope, bot: Player, rows: Sequence[Opponent]) -> Table[Opponent]:
+def _opponents(scope: Scope, bot: Player, rows: Sequence[Opponent], neighbours: int) -> Table[Opponent]:
     links = Links(scope)
 
     def pair(row: Opponent) -> str:
@@ -159,7 +160,7 @@ def _opponents(scope: Scope, bot: Player, rows: Sequence[Opponent]) -> Table[Opp
         ]
         note = (
             "Problem opponents come first. PBI is this bot’s share of the pair’s score, less the mean share that the "
-            f"{NEIGHBOURS} bots above it in rank and the {NEIGHBOURS} below take from the same opponent."
+            f"bots next to it in rank, {neighbours} on either side, take from the same opponent."
         )
     return Table(
         "opponents",
@@ -227,8 +228,8 @@ def _versions(scope: Scope, bot: Player, rows: Sequence[VersionResult]) -> Table
 
 
 def _places(links: Links, bot: Player, places: Counter[int], seats: int) -> Table[int]:
-    def games(_: int) -> str:
-        return links.matches(bot=bot)
+    def games(place: int) -> str:
+        return links.matches(bot=bot, place=place)
 
     def draw(place: int) -> str:
         return bar(places[place] / max(places.values()), f"{places[place]:,} of {places.total():,}")
@@ -239,6 +240,9 @@ def _places(links: Links, bot: Player, places: Counter[int], seats: int) -> Tabl
         Column("Times", places.__getitem__, link=games),
         columns.percentage("Share", lambda place: places[place] / places.total(), games),
     ]
-    note = "Many last places point to a weak opening, and more seconds than firsts to a weak duel."
+    note = (
+        "Many last places point to a weak opening, and more seconds than firsts to a weak duel. Where a match has "
+        "several rounds, each one counts, and a count opens the matches that hold them."
+    )
     rows = range(1, max(seats, *places) + 1 if places else 1)
     return Table("places", "Finishing places", shown, rows, note, "compact", lambda place: (str(place), bot.hue))

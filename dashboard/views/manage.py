@@ -27,7 +27,7 @@ def new_competition(request: Request) -> HttpResponse:
         raise Forbidden("Only organisers can create a competition. Ask an administrator of this site.")
     games = kits.game_kits()
     game = kits.game_kit(request.GET["game"]) if "game" in request.GET else games[0]
-    form = NewCompetitionForm(*posted(request), game=game)
+    form = NewCompetitionForm(*posted(request), game=game, user_id=request.viewer.user_id or 0)
     if form.is_valid():
         chosen = form.cleaned_data
         with shown_on(form):
@@ -43,6 +43,7 @@ def new_competition(request: Request) -> HttpResponse:
                 registration=chosen["registration"],
             )
             return redirect("manage", slug)
+    form.keep_own_maps()
     return render(request, "manage/new.html", {"form": form, "game": game, "games": games})
 
 
@@ -53,6 +54,7 @@ def overview(request: Request, slug: str) -> HttpResponse:
         "competition": header(request.viewer, slug),
         "readiness": reads.readiness(request.viewer, slug),
         "stage_overviews": overviews(request.viewer, slug),
+        "unplayed": reads.unplayed_maps(request.viewer, slug),
         "site_url": site.SITE_URL,
     }
     return render(request, "manage/overview.html", context)
@@ -62,13 +64,18 @@ def maps(request: Request, slug: str) -> HttpResponse:
     rows = reads.maps(request.viewer, slug)
     competition = header(request.viewer, slug)
     game = next((game for game in kits.game_kits() if game.slug == competition.game), None)
-    form = MapsForm(*posted(request), game=game, taken=frozenset(row.name for row in rows)) if game else None
+    taken = frozenset(row.name for row in rows)
+    form = MapsForm(*posted(request), game=game, taken=taken, user_id=request.viewer.user_id or 0) if game else None
     if form and form.is_valid():
         with shown_on(form):
             competitions.add_maps(request.viewer, slug, form.maps())
             messages.success(request, "The maps are added.")
             return redirect("manage-maps", slug)
-    return render(request, "manage/maps.html", {"competition": competition, "maps": rows, "form": form})
+    if form:
+        form.keep_own_maps()
+    unplayed = reads.unplayed_maps(request.viewer, slug)
+    context = {"competition": competition, "maps": rows, "form": form, "unplayed": unplayed}
+    return render(request, "manage/maps.html", context)
 
 
 def map_file(request: Request, slug: str, map_id: str) -> HttpResponse:

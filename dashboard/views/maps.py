@@ -1,7 +1,6 @@
 """A stage's maps, together and one by one."""
 
 from collections import Counter
-from collections.abc import Sequence
 from math import ceil
 from operator import attrgetter, itemgetter
 from typing import Any
@@ -20,7 +19,7 @@ from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.errors import NotFound
 from orchestrator.reads import breakdowns
-from orchestrator.reads.breakdowns import MapResult
+from orchestrator.reads.breakdowns import MapDetail, MapResult
 from orchestrator.reads.downloads import Download
 from orchestrator.reads.standings import Totals, goes_by_share, standings
 
@@ -45,10 +44,11 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
     ]
     if scope.competition.imported:
         del shown[2]  # Results files do not say who sat where.
+    note = "Faults counts each bot’s, so a game in which two bots faulted adds two."
     aps = breakdowns.aps_by_map(scope) if goes_by_share(scope) else {}
     tables: list[Table[Any]] = [
         grids.by_map(scope, standings(scope).rows, breakdowns.by_entry_and_map(scope), aps),
-        Table("maps", "Maps", shown, breakdowns.maps(scope)).sorted(request.GET.get("sort", "")),
+        Table("maps", "Maps", shown, breakdowns.maps(scope), note).sorted(request.GET.get("sort", "")),
     ]
     return respond(request, "analysis/maps.html", scope, tables)
 
@@ -67,7 +67,7 @@ def page(request: Request, slug: str, map_id: str) -> HttpResponseBase:
     table = standings(scope, on)
     tables: list[Table[Any]] = [
         _seats(links, result),
-        _lengths(scope.competition.game, detail.lengths, links.matches(map=on)),
+        _lengths(scope.competition.game, detail, links),
         StandingsTable(scope, table, None, on).short(table.rows),
     ]
     more = {route: links.to(route, map=on) for route in ("crosstable", "curves", "matches")}
@@ -93,15 +93,22 @@ def _seats(links: Links, result: MapResult) -> Table[tuple[int, Totals]]:
     return Table("seats", "Seat advantage", shown, list(enumerate(result.seats, 1)))
 
 
-def _lengths(game: str, lengths: Sequence[int], address: str) -> Table[int]:
+def _lengths(game: str, detail: MapDetail, links: Links) -> Table[int]:
+    lengths = detail.lengths
     width = max(ceil(max(lengths, default=0) / LENGTH_BANDS), 1)
     unit = 60 * columns.FRAMES_A_SECOND.get(game, 0) or 10 ** (len(str(width)) - 1) / 2
     width = ceil(ceil(width / unit) * unit)
     bands = Counter(max(length - 1, 0) // width for length in lengths)
 
+    def ends(band: int) -> tuple[int, int]:
+        return band * width + 1, (band + 1) * width
+
     def label(band: int) -> str:
-        ends = (band * width + 1, (band + 1) * width)
-        return " to ".join(columns.clock_time(end, game) or f"{end:,}" for end in ends)
+        return " to ".join(columns.clock_time(end, game) or f"{end:,}" for end in ends(band))
+
+    def games(band: int) -> str:
+        shortest, longest = ends(band)
+        return links.matches(map=detail.map, min_turns=shortest, max_turns=longest, since=detail.since)
 
     shown: list[Column[int]] = [
         Column("Length", label, "{}", classes="name"),
@@ -111,7 +118,7 @@ def _lengths(game: str, lengths: Sequence[int], address: str) -> Table[int]:
             lambda band: bar(bands[band] / max(bands.values()), f"{bands[band] / len(lengths):.0%}"),
             classes="bar",
         ),
-        Column("Games", bands.__getitem__, link=lambda _: address),
+        Column("Games", bands.__getitem__, link=games),
     ]
     rows = range(min(bands), max(bands) + 1) if bands else ()
     return Table("lengths", "Game length", shown, rows, f"Of the latest {len(lengths)} games on this map.", "compact")

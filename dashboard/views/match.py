@@ -1,5 +1,8 @@
 """A match's page, and the files that its player fetches."""
 
+import json
+from dataclasses import replace
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import cache_control
@@ -8,19 +11,32 @@ from django.views.decorators.http import conditional_page
 from dashboard.downloads import attachment
 from dashboard.middleware import Request
 from orchestrator.reads import match_context, match_details
+from orchestrator.reads.downloads import LostFile
 from orchestrator.reads.games import viewer_script
 
 
 def page(request: Request, match_id: str) -> HttpResponse:
-    match = match_details.match_detail(request.viewer, match_id)
+    match = match_details.match_detail(request.viewer, match_id).labelled()
+    names = [seat.name for seat in match.seats]
+    logs = match_details.private_logs(request.viewer, match_id)
     context = {
         "match": match,
+        "seat_names": None if match.competition else json.dumps(names),
+        "lost_replay": _why_no_replay(request, match_id) if match.has_replay else "",
         "origin": None if match.competition else match_context.origin(request.viewer, match_id),
-        "logs": match_details.private_logs(request.viewer, match_id),
+        "logs": [replace(log, name=names[log.position]) for log in logs],
         "neighbours": match_context.neighbours(request.viewer, match_id),
         "local": match_context.local_play(request.viewer, match_id),
     }
     return render(request, "match/page.html", context)
+
+
+def _why_no_replay(request: Request, match_id: str) -> str:
+    try:
+        match_details.whole_replay(request.viewer, match_id)
+    except LostFile as error:
+        return str(error)
+    return ""
 
 
 def map_file(request: Request, match_id: str) -> HttpResponse:
@@ -31,7 +47,7 @@ def map_file(request: Request, match_id: str) -> HttpResponse:
 @cache_control(private=True, no_cache=True)
 @conditional_page
 def replay(request: Request, match_id: str) -> HttpResponse:
-    content = match_details.replay(request.viewer, match_id)
+    content = match_details.whole_replay(request.viewer, match_id)
     headers = {"Content-Disposition": f'attachment; filename="{match_id}.json.gz"'}
     return HttpResponse(content, content_type="application/gzip", headers=headers)
 

@@ -15,10 +15,12 @@ from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.reads import matches
 from orchestrator.reads.competitions import Scope
-from orchestrator.reads.matches import ANY_FAULT, FAULTS, RESULTS, MatchLine, SeatLine, Selection
+from orchestrator.reads.matches import ANY_FAULT, FAULTS, MAX_TURNS, RESULTS, MatchLine, SeatLine, Selection
 
 PAGE = 50
 SEATS_NAMED = 3
+LINKED_FILTERS = {"rank": "Rank", "place": "Place in a round", "min_turns": "Turns, at least", "max_turns": "at most"}
+"""Other pages' counts link to these. Each has a control only while it is in use."""
 
 
 @live
@@ -38,10 +40,14 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         filters.picker(request, "seat", "Seat", "Any", seats),
         filters.box(request, "from", "From round", 1),
         filters.box(request, "to", "to"),
+        *(filters.box(request, name, label) for name, label in LINKED_FILTERS.items() if request.GET.get(name)),
     ]
+    if wanted.since:
+        controls.append(filters.picker(request, "since", "Games", "All", [(wanted.since, "Only the latest")]))
     pair = Links(scope).pairing(request.GET["bot"], request.GET["opponent"]) if wanted.bot and wanted.opponent else ""
-    noun = "match" if found.total == 1 else "matches"
-    title = "" if found.total is None else f"{found.total:,} {noun}"
+    total = matches.count(scope, wanted) if found.total is None else found.total
+    noun = "match" if total == 1 else "matches"
+    title = f"More than {matches.MAX_COUNTED:,} matches" if total is None else f"{total:,} {noun}"
     tables = [_table(scope, wanted, found.matches)]
     return respond(
         request, "analysis/matches.html", scope, tables, found=found, controls=controls, pair=pair, title=title
@@ -61,6 +67,11 @@ def _selection(request: Request, scope: Scope) -> Selection:
         result=filters.choice(request, "result", RESULTS),
         fault=filters.choice(request, "fault", [ANY_FAULT, *FAULTS]),
         seat=seat - 1 if seat else None,
+        rank=filters.number(request, "rank", most=scope.stage.seats),
+        place=filters.number(request, "place", most=scope.stage.seats),
+        min_turns=filters.number(request, "min_turns", most=MAX_TURNS),
+        max_turns=filters.number(request, "max_turns", most=MAX_TURNS),
+        since=request.GET.get("since", ""),
     )
 
 

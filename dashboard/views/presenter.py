@@ -1,5 +1,7 @@
 """A competition for a projector: a replay beside the standings or the bracket."""
 
+from dataclasses import dataclass
+
 from django.http import HttpResponseBase
 
 from dashboard import charts, filters
@@ -8,27 +10,50 @@ from dashboard.analysis.standings import StandingsTable
 from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.reads import competitions, curves, embargo
+from orchestrator.reads.bracket import Bracket
+from orchestrator.reads.competitions import Scope, StageSummary
 from orchestrator.reads.games import has_viewer
 from orchestrator.reads.highlights import highlights
+from orchestrator.reads.matches import MatchLine
 from orchestrator.reads.progress import progress
-from orchestrator.reads.standings import standings
+from orchestrator.reads.standings import Standings, standings
 
-LEADERS = 20
+LEADERS = 32
 PLAYLIST = 8
 BRACKET_COLUMNS = 3
+WHOLE_BRACKET_UP_TO = 8
+"""Bots. Of a larger bracket, only the columns near play are shown."""
 ROWS_ABOVE_CHART = 10
 """Longer standings leave no room for the curves."""
 
 
+@dataclass(frozen=True)
+class Showing:
+    """A match on the playlist. See static/js/presenter.js."""
+
+    stage: StageSummary
+    match: MatchLine
+    reason: str
+    awaited: bool
+    """A page that has just been opened conceals the results until it has played this."""
+
+    @property
+    def holds_results(self) -> bool:
+        """When it joins the playlist, the results wait for it."""
+        return self.stage.hidden or self.stage.is_bracket
+
+
 @live
 def page(request: Request, slug: str) -> HttpResponseBase:
-    # The room sees this screen, so even an organiser gets only what has been released.
-    scope = competitions.public_scope(request.viewer, slug, filters.number(request, "stage"))
+    scope, before = _stages(request, slug)
     table = standings(scope)
     rows = table.rows[:LEADERS]
-    playlist = highlights(scope, table, PLAYLIST)
+    playlist = _playlist(scope, table)
+    if before:
+        last_round = [showing for showing in _playlist(before, standings(before)) if showing.awaited]
+        # A hidden stage is revealed by hand, so the room has seen the one before. Any other appears all at once.
+        playlist += [Showing(each.stage, each.match, each.reason, not scope.stage.hidden) for each in last_round]
     charted = not table.bracket and (not playlist or len(rows) <= ROWS_ABOVE_CHART)
-    rounds = [item.match.round for item in playlist]
     return respond(
         request,
         "presenter/page.html",
@@ -37,11 +62,35 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         progress=progress(scope),
         more_bots=len(table.rows) - len(rows),
         winner=table.winner,
-        bracket=table.bracket and table.bracket.near_play(BRACKET_COLUMNS),
+        guest=table.guest_ahead if table.winner else None,
+        bracket=table.bracket and _projected(table.bracket, len(scope.players)),
         playlist=playlist,
-        # When a revealed round is a single game, the room should see it played before it sees the score.
-        suspense=scope.stage.hidden and bool(rounds) and rounds.count(rounds[0]) == 1,
+        suspense=any(showing.awaited for showing in playlist),
         chart=charts.race_chart(scope, curves.history(scope), [row.player for row in rows]) if charted else "",
         has_viewer=has_viewer(scope.competition.game),
         release=embargo.next_release(request.viewer, slug),
     )
+
+
+def _stages(request: Request, slug: str) -> tuple[Scope, Scope | None]:
+    """The stage to show, and the hidden one before it, whose last round was revealed in the instant that it began."""
+    asked = filters.number(request, "stage")
+    # The room sees this screen, so even an organiser gets only what has been released.
+    scope = competitions.public_scope(request.viewer, slug, asked)
+    earlier = [stage for stage in scope.competition.stages if stage.number < scope.stage.number]
+    if asked or not earlier or not earlier[-1].hidden:
+        return scope, None
+    before = competitions.public_scope(request.viewer, slug, earlier[-1].number)
+    return (scope, before) if progress(scope).done else (before, None)
+
+
+def _playlist(scope: Scope, table: Standings) -> list[Showing]:
+    chosen = highlights(scope, table, PLAYLIST)
+    return [
+        Showing(scope.stage, each.match, each.reason, scope.stage.hidden and each.match.round == chosen[0].match.round)
+        for each in chosen
+    ]
+
+
+def _projected(bracket: Bracket, bots: int) -> Bracket:
+    return bracket if bots <= WHOLE_BRACKET_UP_TO else bracket.near_play(BRACKET_COLUMNS)

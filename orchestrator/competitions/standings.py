@@ -129,6 +129,11 @@ class Standings:
         alone = eligible and all(row.rank != eligible[0].rank for row in eligible[1:])
         return eligible[0].player if alone else None
 
+    @property
+    def guest_ahead(self) -> Player | None:
+        """The bot that is first, if it may not win."""
+        return next((row.player for row in self.rows[:1] if row.rank and not row.player.eligible), None)
+
     def pairings(self, rows: Sequence[Standing]) -> list[Pairing]:
         """Each pair of these that has met, both ways round."""
         return [

@@ -50,6 +50,8 @@ class MapDetail:
     text: str
     preview: MapPreview | None
     lengths: list[int]
+    since: str = ""
+    """The earliest match that `lengths` covers, unless it covers all."""
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,10 @@ def maps(scope: Scope) -> list[MapResult]:
 def map_detail(scope: Scope, game_map: MapName) -> MapDetail:
     text = Map.objects.get(pk=game_map.key).text
     matches, _ = finished(scope, Selection(map=game_map))
-    lengths = [turns for turns in matches.order_by("-pk").values_list("turns", flat=True)[:LENGTH_SAMPLE] if turns]
-    return MapDetail(game_map, text, map_preview(scope.competition.game, text), lengths)
+    latest = list(matches.order_by("-pk").values_list("public_id", "turns")[: LENGTH_SAMPLE + 1])
+    lengths = [turns for _, turns in latest[:LENGTH_SAMPLE] if turns]
+    since = latest[LENGTH_SAMPLE - 1][0] if len(latest) > LENGTH_SAMPLE else ""
+    return MapDetail(game_map, text, map_preview(scope.competition.game, text), lengths, since)
 
 
 def by_entry_and_map(scope: Scope, only: Player | None = None) -> dict[tuple[int, ...], Totals]:

@@ -5,11 +5,35 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from games.errors import InputError
+from orchestrator.infra import storage
+from workers.contract import digest_of
+
+
+class LostFile(InputError):
+    """The viewer may have this file, but the store has lost it."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            f"{what} is missing from this site’s storage, or is damaged. An administrator can restore it from a backup."
+        )
+
 
 @dataclass(frozen=True)
 class Download:
     filename: str
     content: bytes
+
+
+def stored_file(digest: str, what: str) -> bytes:
+    """`what` starts the sentence that says that it is lost."""
+    try:
+        content = storage.load_blob(digest)
+    except FileNotFoundError:
+        raise LostFile(what) from None
+    if digest_of(content) != digest:
+        raise LostFile(what)
+    return content
 
 
 def zipped(folder: str, files: Mapping[str, bytes]) -> Download:

@@ -43,9 +43,11 @@ def _judge(match: MatchLine, elos: Mapping[int, float], longest: int) -> tuple[f
         "Among the leaders": fmean(standing),
         "Evenly matched": 0.8 * max(1 - (max(rated) - min(rated)) / 400, 0),
         "A long fight": 0.5 * (match.turns or 0) / max(longest, 1),
-        "Watch closely": 1.2 if upset else 0.0,
     }
     interest = sum(merits.values())
+    # An upset is never the reason given, since that would name the winner.
+    if upset:
+        interest += 1.2
     if any(seat.fault for seat in match.seats):
         interest -= 3
     return interest, max(merits, key=merits.__getitem__)

@@ -11,8 +11,8 @@ from orchestrator.reads.bracket import Bracket
 from orchestrator.reads.competitions import Header, Scope, header, scope_of
 from orchestrator.reads.match_details import MatchDetail, match_detail
 from orchestrator.reads.matches import recent
-from orchestrator.reads.progress import Progress, progress
-from orchestrator.reads.standings import Standing, standings
+from orchestrator.reads.progress import Progress, finished_matches, progress
+from orchestrator.reads.standings import Standing, goes_by_share, standings
 
 PAGE = 24
 WITH_LEADERS = 4
@@ -23,12 +23,18 @@ WITH_LEADERS = 4
 class Card:
     competition: Header
     bots: int
+    """Those that are entered; once play has begun, those that play in any stage."""
     registration: str
     progress: Progress | None
+    """Of the current stage."""
     leaders: list[Standing]
     replay: MatchDetail | None = None
     """Only on the card that leads the page."""
     bracket: Bracket | None = None
+    matches: int = 0
+    """Played, in all stages."""
+    by_share: bool = False
+    """The leaders are ordered by APS."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ def listing(viewer: Viewer, page: int = 1) -> Listing:
     in_play = Stage.objects.filter(competition=OuterRef("pk"), public_state=Stage.State.RUNNING)
     rows = (
         access.visible_competitions(viewer)
-        .annotate(bots=Count("entrants", filter=Q(entrants__withdrawn_at=None)))
+        .annotate(bots=Count("entrants", filter=Q(entrants__withdrawn_at=None, entrants__bot__retired_at=None)))
         .alias(archived=Q(archived_at__isnull=False), playing=Q(Exists(in_play), imported=False))
         .order_by("archived", "-playing", "-created_at")
     )
@@ -53,17 +59,38 @@ def listing(viewer: Viewer, page: int = 1) -> Listing:
 
 
 def _card(viewer: Viewer, row: Competition, bots: int, place: int) -> Card:
-    competition = header(viewer, row.slug)
+    # An organiser's front page may be on a projector, so it shows nothing that is under embargo.
+    spectator = Viewer(guest_of=row.pk)
+    competition = header(spectator, row.slug)
     if not (competition.current and competition.current.begun):
         return Card(competition, bots, row.registration, None, [])
-    scope = scope_of(viewer, row.slug)
-    # An organiser's front page may be on a projector, so it shows nothing of a stage under embargo.
-    shown = place < WITH_LEADERS and not (scope.stage.hidden and competition.organises)
-    replay = _replay(viewer, scope) if shown and place == 0 else None
+    scope = scope_of(spectator, row.slug)
+    shown = place < WITH_LEADERS and not (scope.stage.hidden and access.organises(viewer, row.pk))
+    replay = _replay(spectator, scope) if shown and place == 0 else None
     table = standings(scope) if shown else None
     rows = table.rows if table and not table.bracket else []
     leaders = [standing for standing in rows[: 8 if replay else 3] if standing.rank]
-    return Card(competition, bots, row.registration, progress(scope), leaders, replay, table.bracket if table else None)
+    return Card(
+        competition,
+        _bots_in_play(scope),
+        row.registration,
+        progress(scope),
+        leaders,
+        replay,
+        bracket=table.bracket if table else None,
+        matches=finished_matches(spectator, row.slug),
+        by_share=goes_by_share(scope),
+    )
+
+
+def _bots_in_play(scope: Scope) -> int:
+    """As the standings list them: a ladder drops a bot that has left, and other formats keep its row."""
+    entrants: set[int] = set()
+    for stage in scope.sight.competition.stages.all():
+        entries = scope.sight.entries(stage)
+        listed = entries.filter(active=True) if stage.format == Stage.Format.LADDER else entries
+        entrants.update(listed.values_list("entrant", flat=True))
+    return len(entrants)
 
 
 def _replay(viewer: Viewer, scope: Scope) -> MatchDetail | None:

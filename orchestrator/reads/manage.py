@@ -9,7 +9,7 @@ from django.db.models import Q
 from orchestrator import access
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.competitions.ownership import owners_of
-from orchestrator.models import Bot, Competition, User, Worker
+from orchestrator.models import Bot, Competition, Stage, User, Worker
 from orchestrator.reads.accounts import resettable_people
 from orchestrator.reads.bots import BotSummary, OwnBot, summarise, with_status
 from orchestrator.reads.downloads import Download
@@ -54,6 +54,14 @@ class MapRow:
 
 
 @dataclass(frozen=True)
+class UnplayedMaps:
+    stage: int
+    stage_name: str
+    rounds: int
+    maps: list[str]
+
+
+@dataclass(frozen=True)
 class EntrantRow:
     own: OwnBot
     alias: str
@@ -84,6 +92,10 @@ class People:
     organisers: list[str]
     members: list[Person]
     """Those with no working entry first."""
+
+    @property
+    def all_may_be_reset(self) -> bool:
+        return all(person.may_reset for person in self.members)
 
 
 def settings(viewer: Viewer, slug: str) -> Settings:
@@ -122,6 +134,18 @@ def maps(viewer: Viewer, slug: str) -> list[MapRow]:
     rows = list(competition.maps.all())
     previews = {row.pk: map_preview(competition.game, row.text) for row in rows[:MAPS_DRAWN]}
     return [MapRow(row.public_id, row.name, row.pk in used, row.set_aside, previews.get(row.pk)) for row in rows]
+
+
+def unplayed_maps(viewer: Viewer, slug: str) -> list[UnplayedMaps]:
+    """A round robin plays one map a round, so one that has yet to start may be too short to reach them all."""
+    competition = competition_to_organise(viewer, slug)
+    names = list(competition.maps.filter(set_aside=False).values_list("name", flat=True))
+    pending = competition.stages.filter(state=Stage.State.PENDING, format=Stage.Format.ROUND_ROBIN)
+    return [
+        UnplayedMaps(stage.number, stage.name, stage.rounds, names[stage.rounds :])
+        for stage in pending
+        if stage.rounds and stage.rounds < len(names)
+    ]
 
 
 def map_file(viewer: Viewer, slug: str, map_id: str) -> Download:

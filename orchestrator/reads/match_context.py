@@ -84,8 +84,8 @@ def local_play(viewer: Viewer, match_id: str) -> LocalPlay | None:
     game = known_game(match.game)
     if game is None or match.accepted is None:
         return None
-    bots = [seat.bot for seat in match.seats.select_related("bot")]
-    names = [f"house:{bot.name}" if bot.kind == Bot.Kind.HOUSE else handle_for(bot.name) for bot in bots]
+    seats = list(match.seats.select_related("bot", "version"))
+    names = [_local_name(seat, seats) for seat in seats]
     shipped = any((each.name, each.text) == (match.map.name, match.map.text) for each in game.maps())
     map_file = "" if shipped else _file_name(match)
     words = ["ringside", "play", match.game, *names, "--map", map_file or match.map.name, "--seed", str(match.seed)]
@@ -106,6 +106,16 @@ def map_file(viewer: Viewer, match_id: str) -> Download:
     if match.accepted is None:
         raise NotFound
     return Download(_file_name(match), match.map.text.encode())
+
+
+def _local_name(seat: Seat, seats: list[Seat]) -> str:
+    """Two versions of one bot are two folders."""
+    if seat.bot.kind == Bot.Kind.HOUSE:
+        return f"house:{seat.bot.name}"
+    name = handle_for(seat.bot.name)
+    if seat.version and any(other.bot_id == seat.bot_id and other.version_id != seat.version_id for other in seats):
+        return f"{name}-v{seat.version.number}"
+    return name
 
 
 def _file_name(match: Match) -> str:

@@ -1,6 +1,10 @@
 """One match: its result and replay for whoever may see it, and each seat's log for that bot's keepers alone."""
 
-from dataclasses import dataclass
+import gzip
+import io
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 from statistics import fmean, pstdev
@@ -10,8 +14,12 @@ from orchestrator import access
 from orchestrator.access import Viewer
 from orchestrator.errors import NotFound
 from orchestrator.infra import storage
-from orchestrator.models import Attempt, Match, Seat
+from orchestrator.models import Match, Seat
+from orchestrator.reads.downloads import LostFile
 from orchestrator.reads.games import game_title, has_viewer
+
+UNREADABLE = (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError)
+CHUNK_BYTES = 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -79,6 +87,11 @@ class MatchDetail:
         """One version plays copies of itself, so whatever separates the seats is luck."""
         return len({(seat.bot_id, seat.version) for seat in self.seats}) == 1
 
+    def labelled(self) -> "MatchDetail":
+        """For a page: with the version in the name of each seat whose bot also plays another."""
+        seats = [replace(seat, name=label) for seat, label in zip(self.seats, _labels(self.seats), strict=True)]
+        return replace(self, seats=seats)
+
     @property
     def spread(self) -> float | None:
         """The standard deviation of the scores, as a share of their mean."""
@@ -102,6 +115,8 @@ class PrivateLog:
     turn_ms: list[float]
     exit_status: int | None
     write_problem: str
+    lost: bool = False
+    """The stored log is missing or damaged, so the rest is empty."""
 
     @property
     def text(self) -> str:
@@ -138,7 +153,7 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         map_id=match.map.public_id,
         seats=seats,
         turns=match.turns,
-        ending=fill_names(match.ending, [seat.name for seat in seats]),
+        ending=fill_names(match.ending, _labels(seats)),
         finished_at=match.finished_at,
         has_replay=bool(attempt and attempt.has_replay),
         imported=bool(competition and competition.imported),
@@ -160,14 +175,35 @@ def replay(viewer: Viewer, match_id: str) -> bytes:
         raise NotFound from None
 
 
+def whole_replay(viewer: Viewer, match_id: str) -> bytes:
+    """Like `replay`, but one that is missing or damaged raises LostFile."""
+    attempt = find(viewer, match_id).accepted
+    if not (attempt and attempt.has_replay):
+        raise NotFound
+    try:
+        content = storage.load_replay(attempt.public_id)
+        with gzip.open(io.BytesIO(content)) as unpacked:
+            while unpacked.read(CHUNK_BYTES):
+                pass
+            if unpacked.tell():
+                return content
+    except UNREADABLE:
+        pass
+    raise LostFile("This match’s replay")
+
+
 def private_logs(viewer: Viewer, match_id: str) -> list[PrivateLog]:
     match = find(viewer, match_id)
     seats = match.seats.select_related("bot")
     # Organising one competition gives no right to what a bot logged in another.
     if not (viewer.is_admin or (match.competition_id and access.organises(viewer, match.competition_id))):
         seats = seats.filter(bot__in=access.own_bots(viewer))
-    if not seats or not (logs := _stored_logs(match.accepted)):
+    if not (seats and match.accepted and match.accepted.has_logs):
         return []
+    try:
+        logs = storage.load_logs(match.accepted.public_id)
+    except UNREADABLE:
+        return [replace(_private_log(seat, storage.SeatLog("", [], [], None)), lost=True) for seat in seats]
     return [_private_log(seat, logs[seat.position]) for seat in seats]
 
 
@@ -176,11 +212,13 @@ def find(viewer: Viewer, match_id: str, *related: str) -> Match:
     return access.one(access.visible_matches(viewer).select_related("accepted", *related), public_id=match_id)
 
 
-def _stored_logs(attempt: Attempt | None) -> list[storage.SeatLog]:
-    try:
-        return storage.load_logs(attempt.public_id) if attempt and attempt.has_logs else []
-    except FileNotFoundError:
-        return []
+def _labels(seats: Sequence[SeatDetail]) -> list[str]:
+    return [
+        f"{seat.name} v{seat.version}"
+        if any(other.bot_id == seat.bot_id and other.version != seat.version for other in seats)
+        else seat.name
+        for seat in seats
+    ]
 
 
 def _private_log(seat: Seat, stored: storage.SeatLog) -> PrivateLog:

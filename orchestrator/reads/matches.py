@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet, Sum
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet, Sum, TextField
+from django.db.models.functions import Cast
 
 from orchestrator import access
 from orchestrator.errors import Invalid
@@ -18,6 +19,9 @@ FAULTS = {"crash": "crashes", "timeout": "timeouts", "illegal": "illegals", "mem
 ANY_FAULT = "any"
 MAX_AT_ONCE = 100_000
 BATCH = 2000
+MAX_TURNS = 999_999_999
+MAX_COUNTED = 5000
+"""Where the tallies cannot tell how many matches fit, they are counted one by one up to here."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class MatchLine:
 
 @dataclass(frozen=True)
 class Selection:
-    """Finished matches. `result`, `fault` and `seat` describe one seat: the bot's, if one is named."""
+    """Finished matches. `result`, `fault`, `seat`, `rank` and `place` describe one seat: the bot's, if one is named."""
 
     bot: Sequence[Player] = ()
     opponent: Sequence[Player] = ()
@@ -69,6 +73,19 @@ class Selection:
     fault: str = ""
     seat: int | None = None
     """From 0."""
+    rank: int | None = None
+    """In the match as a whole."""
+    place: int | None = None
+    """In any of the match's rounds. In a game without rounds, the same as `rank`."""
+    min_turns: int | None = None
+    max_turns: int | None = None
+    since: str = ""
+    """The id of the earliest match in the schedule to include."""
+
+    @property
+    def describes_a_seat(self) -> bool:
+        described = (self.bot, self.opponent, self.result, self.fault, self.rank, self.place)
+        return any(described) or self.seat is not None
 
 
 @dataclass(frozen=True)
@@ -103,6 +120,12 @@ def page(scope: Scope, wanted: Selection, most: int, before: str = "") -> Page:
     return Page(shown, shown[-1].id if len(ids) > most else "", total)
 
 
+def count(scope: Scope, wanted: Selection) -> int | None:
+    """For a selection whose page has no total. None if there are more than MAX_COUNTED."""
+    found = len(_ids(scope, wanted, MAX_COUNTED + 1))
+    return found if found <= MAX_COUNTED else None
+
+
 def every(scope: Scope, wanted: Selection) -> Iterator[MatchLine]:
     ids = _ids(scope, wanted, MAX_AT_ONCE + 1)
     if len(ids) > MAX_AT_ONCE:
@@ -122,11 +145,15 @@ def lines(matches: QuerySet[Match]) -> list[MatchLine]:
 
 
 def finished(scope: Scope, wanted: Selection, last: int | None = None) -> tuple[QuerySet[Match], Q]:
-    """The matches on the wanted map and in the wanted rounds, and the range of ids that holds their seats."""
+    """The matches of the wanted map, rounds and length, and the range of ids that holds their seats."""
     matches = scope.sight.matches(scope.row).filter(state=Match.State.DONE)
     if wanted.map:
         matches = matches.filter(map=wanted.map.key)
-    first = None
+    if wanted.min_turns is not None:
+        matches = matches.filter(turns__gte=wanted.min_turns)
+    if wanted.max_turns is not None:
+        matches = matches.filter(turns__lte=wanted.max_turns)
+    first = 0
     rounds = scope.sight.rounds(scope.row)
     if wanted.first_round or wanted.last_round:
         numbers = (wanted.first_round or 1, wanted.last_round or scope.row.planned_rounds)
@@ -136,7 +163,9 @@ def finished(scope: Scope, wanted: Selection, last: int | None = None) -> tuple[
     elif _under_embargo(scope):
         _, end = _span(rounds.order_by("-number").values("pk")[:1])
         last = min(end, last or end)
-    ids = (first or 0, 2**62 if last is None else last)
+    if wanted.since:
+        first = max(first, access.one(scope.sight.matches(scope.row), public_id=wanted.since).pk)
+    ids = (first, 2**62 if last is None else last)
     return matches.filter(pk__range=ids), Q(match_id__gte=ids[0], match_id__lte=ids[1])
 
 
@@ -152,13 +181,13 @@ def _under_embargo(scope: Scope) -> bool:
 
 def _ids(scope: Scope, wanted: Selection, most: int, last: int | None = None) -> list[int]:
     matches, in_range = finished(scope, wanted, last)
-    if not (wanted.bot or wanted.opponent or wanted.result or wanted.fault or wanted.seat is not None):
+    if not wanted.describes_a_seat:
         return list(matches.order_by("-pk").values_list("pk", flat=True)[:most])
 
     candidates = _candidates(scope, wanted)
     if (
         wanted.result
-        and not (wanted.bot or wanted.opponent or wanted.fault)
+        and not (wanted.bot or wanted.opponent or wanted.fault or wanted.rank or wanted.place)
         and 2 * len(candidates) > len(scope.players)
     ):
         # Nearly everyone has such a result, so one walk back through the matches beats a walk for each bot.
@@ -173,6 +202,12 @@ def _ids(scope: Scope, wanted: Selection, most: int, last: int | None = None) ->
         seats = seats.filter(fault=wanted.fault)
     if wanted.seat is not None:
         seats = seats.filter(position=wanted.seat)
+    if wanted.rank:
+        seats = seats.filter(rank=wanted.rank)
+    if wanted.place:
+        # SQLite cannot look inside a JSON list, so the list is searched as text.
+        in_a_round = Q(listed__regex=rf"[^0-9]{wanted.place}[^0-9]")
+        seats = seats.alias(listed=Cast("places", TextField())).filter(in_a_round | Q(listed="[]", rank=wanted.place))
     seats = _with_result(seats, wanted).filter(Exists(matches.filter(pk=OuterRef("match"))))
     # Without a bot, several seats of one match can qualify.
     rows = seats.order_by("-match_id").values_list("match", flat=True)[
@@ -206,7 +241,11 @@ def _candidates(scope: Scope, wanted: Selection) -> list[int]:
 
 def _count(scope: Scope, wanted: Selection) -> int | None:
     one_seat = bool(wanted.bot) or wanted.seat is not None
-    if wanted.first_round or wanted.last_round or (wanted.fault and (wanted.result or wanted.opponent)):
+    if wanted.place or wanted.since or wanted.min_turns is not None or wanted.max_turns is not None:
+        return None
+    if wanted.first_round or wanted.last_round or wanted.rank:
+        return _count_by_round(scope, wanted)
+    if wanted.fault and (wanted.result or wanted.opponent):
         return None
     if (wanted.opponent and (wanted.seat is not None or not wanted.bot)) or (
         not one_seat and (wanted.fault or wanted.result)
@@ -227,6 +266,21 @@ def _count(scope: Scope, wanted: Selection) -> int | None:
     kinds, kind = (FAULTS, wanted.fault) if wanted.fault else (RESULTS, wanted.result)
     columns = [kinds[kind]] if kind in kinds else kinds.values()
     return sum(amount or 0 for amount in tallies.aggregate(*map(Sum, columns)).values())
+
+
+def _count_by_round(scope: Scope, wanted: Selection) -> int | None:
+    numbers = (wanted.first_round or 1, wanted.last_round or scope.row.planned_rounds)
+    if not (wanted.describes_a_seat or wanted.map):
+        rounds = scope.sight.rounds(scope.row).filter(number__range=numbers)
+        return int(rounds.aggregate(played=Sum("done", default=0))["played"])
+    if not wanted.bot or wanted.opponent or wanted.result or wanted.fault or wanted.seat is not None:
+        return None
+    tallies = scope.sight.round_tallies(scope.row).filter(entry__in=_keys(wanted.bot), round__number__range=numbers)
+    if wanted.map:
+        tallies = tallies.filter(map=wanted.map.key)
+    if wanted.rank:
+        tallies = tallies.filter(place=wanted.rank)
+    return int(tallies.aggregate(played=Sum("games", default=0))["played"])
 
 
 def _keys(players: Iterable[Player]) -> list[int]:

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import accumulate
-from math import sqrt
+from math import ceil, sqrt
+from statistics import NormalDist
 
 from orchestrator.stats.scores import Z_95
 
 LEARNED_SHARE = 0.8
 """A bot has done most of its learning when it has made this share of its gain."""
+WINDOWS_A_STAGE = 10
+FALSE_DISCOVERY_RATE = 0.05
 
 
 class Form(StrEnum):
@@ -30,6 +33,8 @@ class Learning:
     """The change is more than chance would explain, at the 95% level."""
     settled_at: int | None
     """For a clear gain, where the rolling score had first made most of it."""
+    chance: float = 1.0
+    """How likely a gain at least this large is for a bot that has not changed."""
 
     @property
     def gain(self) -> float:
@@ -49,8 +54,16 @@ def curve(points: Sequence[float], games: Sequence[int], form: Form, window: int
     return scores
 
 
-def learning(points: Sequence[float], games: Sequence[int], window: int) -> Learning | None:
-    """Compares a bot's first `window` rounds with its last; with fewer than twice as many, the two halves."""
+def learning_window(rounds: int, cycle: int) -> int:
+    """A tenth of the rounds, in whole cycles of the maps. In a long stage, one cycle holds little but noise."""
+    return cycle * max(ceil(rounds / WINDOWS_A_STAGE / cycle), 1)
+
+
+def learning(points: Sequence[float], games: Sequence[int], window: int, opponents: int = 1) -> Learning | None:
+    """Compares a bot's first `window` rounds with its last; with fewer than twice as many, the two halves.
+
+    `games` counts pair results. Those against the `opponents` of one match are not independent, and make one trial.
+    """
     played = [at for at, count in enumerate(games) if count]
     if len(played) < 2:
         return None
@@ -64,10 +77,20 @@ def learning(points: Sequence[float], games: Sequence[int], window: int) -> Lear
     before = sum(counts[:size])
     after = sum(counts[-size:])
     overall = (early * before + late * after) / (before + after)
-    clear = abs(late - early) > Z_95 * sqrt(overall * (1 - overall) * (1 / before + 1 / after))
+    error = sqrt(overall * (1 - overall) * opponents * (1 / before + 1 / after))
+    clear = abs(late - early) > Z_95 * error
+    chance = NormalDist().cdf((early - late) / error) if error else 1.0
     settled = None
     if clear and late > early:
         settled = next(
             played[at] for at in range(size, len(played)) if rolling[at] - early >= LEARNED_SHARE * (late - early)
         )
-    return Learning(early, late, played[size - 1], played[-size], clear, settled)
+    return Learning(early, late, played[size - 1], played[-size], clear, settled, chance)
+
+
+def beyond_chance(field: Sequence[Learning]) -> list[bool]:
+    """Which gains are real. Of many bots some gain by luck, so this is the Benjamini–Hochberg procedure."""
+    chances = sorted(each.chance for each in field)
+    passing = [chance for at, chance in enumerate(chances, 1) if chance <= FALSE_DISCOVERY_RATE * at / len(field)]
+    threshold = max(passing, default=-1.0)
+    return [each.is_clear and each.chance <= threshold for each in field]

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import isclose
+from math import ceil, isclose, sqrt
 from statistics import fmean
 
 NEIGHBOURS = 2
-"""The problem bot index compares a bot with this many above it in rank, and as many below."""
+"""What `neighbours_a_side` gives for 5 to 16 bots. It stays for the programs that import it."""
 
 Shares = Mapping[tuple[int, int], float]
 """(bot, opponent) -> S, from 0 to 100, for each pair that has met, both ways round."""
@@ -50,10 +50,16 @@ def measures(shares: Shares) -> dict[int, Measures]:
     }
 
 
+def neighbours_a_side(bots: int) -> int:
+    """The problem bot index compares a bot with this many above it in rank, and as many below, as LiteRumble does."""
+    return ceil(sqrt(bots) / 2)
+
+
 def problem_index(shares: Shares, ranking: Sequence[int], bot: int) -> dict[int, float]:
     """For each opponent, the bot's S less the mean S of its neighbours in rank. Below zero is a problem."""
     position = ranking.index(bot)
-    neighbours = [*ranking[max(0, position - NEIGHBOURS) : position], *ranking[position + 1 :][:NEIGHBOURS]]
+    reach = neighbours_a_side(len(ranking))
+    neighbours = [*ranking[max(0, position - reach) : position], *ranking[position + 1 :][:reach]]
     index = {}
     for opponent in ranking:
         expected = [shares[neighbour, opponent] for neighbour in neighbours if (neighbour, opponent) in shares]

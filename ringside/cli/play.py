@@ -156,7 +156,12 @@ def _tell(report: "MatchReport", names: Sequence[str], commands: Sequence[str]) 
     for name, seat in sorted(zip(names, report.seats, strict=True), key=lambda row: row[1].rank):
         slowest = f"{max(seat.turn_ms):.0f} ms" if seat.turn_ms else ""
         _say(f"{seat.rank:4}  {name:{width}}  {seat.score:8,.10g}  {slowest:>12}  {seat.fault or ''}".rstrip())
-    _say(f"\n{fill_names(report.ending, names)}")
+    ending = fill_names(report.ending, names)
+    _say(f"\n{ending}")
+    for name, seat in zip(names, report.seats, strict=True):
+        told = f"{name} {seat.detail.rstrip('.')}"
+        if seat.detail and told not in ending:
+            _say(f"{told}.")
 
 
 def _say(text: str, err: bool = False) -> None:

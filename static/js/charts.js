@@ -7,6 +7,8 @@ import { element } from "./player/elements.js";
 
 const SHOWN_AT_FIRST = 8;
 const REDRAW_MS = 1000;
+const RETRY_MS = 3000;
+const MAX_RETRY_MS = 60_000;
 const DASHES = ["", "7,3", "2,3", "8,3,2,3"];
 
 let plotly;
@@ -15,11 +17,19 @@ let plotly;
 function loadPlotly(address) {
   // The site's policy forbids injected styles. Plotly has a switch for its own, but none for those of its map library.
   const { head } = document;
-  head.append(element("meta", { id: "plotly.js-style-global", class: "no-inline-styles" }));
+  const id = "plotly.js-style-global";
+  if (!document.getElementById(id)) head.append(element("meta", { id, class: "no-inline-styles" }));
   head.appendChild = (node) => (node.nodeName === "STYLE" || head.append(node), node);
-  return new Promise((onload, onerror) => {
-    head.append(Object.assign(document.createElement("script"), { src: address, onload, onerror }));
-  }).finally(() => delete head.appendChild);
+  const script = Object.assign(document.createElement("script"), { src: address });
+  return new Promise((resolve) => {
+    script.onload = script.onerror = resolve;
+    head.append(script);
+  }).then(() => {
+    delete head.appendChild;
+    if (window.Plotly) return;
+    script.remove();
+    plotly = null;
+  });
 }
 
 // Plotly reads a little HTML in its labels.
@@ -29,25 +39,38 @@ class LineChart extends HTMLElement {
   static observedAttributes = ["chart"];
   plot = element("div", { class: "chart-plot", role: "img" });
   legend = element("div", { class: "chart-legend", role: "group", "aria-label": "Lines to show" });
+  problem = element("p", { class: "notice warn", role: "status", hidden: "" }, "The chart could not be downloaded. Trying again…");
+  failures = 0;
   buttons = new Map();
   redraw = () => this.draw();
 
   connectedCallback() {
     this.chosen = new URLSearchParams(location.hash.slice(1)).get("show")?.split(",");
-    this.replaceChildren(this.plot, this.legend);
+    this.replaceChildren(this.problem, this.plot, this.legend);
     this.legend.onpointerleave = () => this.point(null);
     addEventListener("themechange", this.redraw);
     this.sizes = new ResizeObserver(this.redraw);
     this.sizes.observe(this.plot);
-    this.visibilityObserver = new IntersectionObserver(async (changes) => {
+    this.visibilityObserver = new IntersectionObserver((changes) => {
       this.inView = changes.at(-1).isIntersecting;
-      if (this.inView) await (plotly ??= loadPlotly(this.getAttribute("plotly")));
-      this.draw();
+      if (this.inView) this.load();
+      else this.draw();
     }, { rootMargin: "300px" });
     this.visibilityObserver.observe(this);
   }
 
+  async load() {
+    await (plotly ??= loadPlotly(this.getAttribute("plotly")));
+    clearTimeout(this.retry);
+    this.problem.hidden = Boolean(window.Plotly);
+    if (!window.Plotly && this.isConnected) {
+      this.retry = setTimeout(() => this.load(), Math.min(RETRY_MS * 2 ** this.failures++, MAX_RETRY_MS));
+    }
+    this.draw();
+  }
+
   disconnectedCallback() {
+    clearTimeout(this.retry);
     removeEventListener("themechange", this.redraw);
     this.sizes.disconnect();
     this.visibilityObserver.disconnect();

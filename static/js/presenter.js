@@ -3,50 +3,96 @@ import { element } from "./player/elements.js";
 
 const BETWEEN_MS = 4000;
 const MAX_SECONDS = 60;
+const MIN_FIT_PERCENT = 40;
 
 const screen = document.querySelector("[data-screen]");
 const playlist = document.querySelector('[data-live="playlist"]');
 const refusal = document.querySelector("[data-refusal]");
 const table = document.querySelector('[data-live="table"]');
-const shown = new Set();
-let scene, timer;
+const showResults = document.querySelector("[data-show-results]");
 
 const items = () => [...playlist.querySelectorAll("li[data-src]")];
+const keysOf = (some) => new Set(some.map((item) => item.dataset.key));
 
-function keepInSuspense(wanted) {
-  table.toggleAttribute("data-frozen", wanted);
-  document.querySelector("[data-suspense-note]").textContent = wanted ? "The score follows when this game ends." : "";
-  if (!wanted) table.dispatchEvent(new Event("thaw", { bubbles: true }));
+const shown = new Set();
+const known = keysOf(items());
+/** The matches that the room must see to their end before it sees the results. */
+let owed = keysOf(items().filter((item) => item.hasAttribute("data-awaited")));
+let playing, stage, timer;
+
+/** Holds the results as they were while a match is owed. A page that opened with some owed has them concealed. */
+function keepInSuspense() {
+  const waiting = owed.size > 0;
+  const note = owed.size === 1 ? "The score follows when this game ends." : `The scores follow after ${owed.size} games.`;
+  document.querySelector("[data-suspense-note]").textContent = waiting ? note : "";
+  showResults.hidden = !waiting;
+  table.toggleAttribute("data-frozen", waiting);
+  if (waiting) return;
+  table.parentElement.removeAttribute("data-concealed");
+  table.dispatchEvent(new Event("thaw", { bubbles: true }));
+}
+
+function settle() {
+  owed.delete(playing);
+  keepInSuspense();
+}
+
+function nextItem() {
+  const inOrder = (a, b) => a.dataset.stage - b.dataset.stage || a.dataset.round - b.dataset.round;
+  const [due] = items().filter((item) => owed.has(item.dataset.key)).sort(inOrder);
+  if (due) return due;
+  const ofThisStage = items().filter((item) => item.dataset.stage === stage);
+  if (ofThisStage.every((item) => shown.has(item.dataset.key))) shown.clear();
+  return ofThisStage.find((item) => !shown.has(item.dataset.key));
 }
 
 function playNext() {
   clearTimeout(timer);
-  keepInSuspense(false);
-  if (items().every((item) => shown.has(item.dataset.key))) shown.clear();
-  const item = items().find((each) => !shown.has(each.dataset.key));
-  scene = item?.dataset.scene;
+  settle();
+  stage = items()[0]?.dataset.stage;
+  const item = nextItem();
+  playing = item?.dataset.key;
   if (!item) return screen.replaceChildren();
-  const { key, src, hues, viewer } = item.dataset;
-  shown.add(key);
+  const { src, hues, viewer } = item.dataset;
+  shown.add(playing);
   const player = element("replay-player", { src, hues, autoplay: "always", seconds: MAX_SECONDS, ...(viewer && { viewer }) });
   const caption = element("div", { class: "presenter-caption" }, ...[...item.children].map((child) => child.cloneNode(true)));
   screen.replaceChildren(caption, player);
 }
 
-screen.addEventListener("turn", ({ target, detail }) => detail.turn === target.player?.clock.last && keepInSuspense(false));
+screen.addEventListener("turn", ({ target, detail }) => detail.turn === target.player?.clock.last && settle());
 screen.addEventListener("ended", () => {
-  keepInSuspense(false);
+  settle();
   clearTimeout(timer);
   timer = setTimeout(playNext, BETWEEN_MS);
 });
-// A new result waits its turn. A new stage or a revealed round is what the room is waiting for.
+// An ordinary result waits its turn. A new stage or a revealed round is what the room is waiting for.
 playlist.addEventListener("live", () => {
-  const [first] = items();
-  if (first?.dataset.scene === scene) return;
-  playNext();
-  keepInSuspense(Boolean(first?.hasAttribute("data-suspense")));
+  const isOwed = ({ dataset }) => owed.has(dataset.key) || (!known.has(dataset.key) && "holdsResults" in dataset);
+  owed = keysOf(items().filter(isOwed));
+  for (const key of keysOf(items())) known.add(key);
+  keepInSuspense();
+  if (owed.has(playing)) return;
+  if (owed.size || items()[0]?.dataset.stage !== stage) playNext();
 });
 document.querySelector("[data-skip]").addEventListener("click", playNext);
+showResults.addEventListener("click", () => {
+  owed.clear();
+  keepInSuspense();
+});
+
+/** Nobody scrolls a projector, so the results shrink until all of them are on it. */
+function fitResults() {
+  const overflows = (box) => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
+  const fillsScreen = getComputedStyle(table).overflowY === "auto";
+  for (let percent = 100; percent >= MIN_FIT_PERCENT; percent -= 2) {
+    table.style.setProperty("--fit", percent / 100);
+    if (!fillsScreen || ![table, ...table.querySelectorAll(".card, .bracket")].some(overflows)) return;
+  }
+}
+table.addEventListener("live", fitResults);
+addEventListener("resize", fitResults);
+fitResults();
 
 const fullScreen = document.querySelector("[data-full-screen]");
 fullScreen.hidden = !document.fullscreenEnabled;

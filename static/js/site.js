@@ -68,6 +68,13 @@ document.addEventListener("click", async (event) => {
   button.textContent = "Copied";
 });
 
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-tick], [data-untick]");
+  if (!button) return;
+  const { tick, untick } = button.dataset;
+  for (const box of button.form.querySelectorAll(`input[name="${tick ?? untick}"]`)) box.checked = Boolean(tick);
+});
+
 document.addEventListener("keydown", (event) => {
   const menu = event.key === "Escape" && document.querySelector("details.menu[open]");
   if (!menu) return;

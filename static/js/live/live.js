@@ -4,7 +4,14 @@ import { morph } from "./morph.js";
 const status = document.querySelector("[data-socket]");
 const SILENCE_MS = 45_000; // The server speaks every 15 s even when it has no news.
 const REFUSED = 4404;
-const WORDS = { live: "Live updates", lost: "Disconnected, retrying", refused: "No longer live. Reload the page." };
+const BUSY = 1013;
+const BUSY_MS = 60_000;
+const WORDS = {
+  live: "Live updates",
+  lost: "Disconnected, retrying",
+  busy: "The site is busy. Reload for news.",
+  refused: "No longer live. Reload the page.",
+};
 
 const postponed = new Map();
 let socket, timer;
@@ -47,9 +54,11 @@ function hangUp() {
 function lost(event) {
   hangUp();
   if (event?.code === REFUSED) return say("refused");
-  say("lost");
+  const busy = event?.code === BUSY;
+  say(busy ? "busy" : "lost");
+  const wait = busy ? BUSY_MS : Math.min(500 * 2 ** failures++, 8000);
   // The random share keeps a whole audience from returning in the same instant.
-  timer = setTimeout(connect, Math.min(500 * 2 ** failures++, 8000) * (0.5 + Math.random() / 2));
+  timer = setTimeout(connect, wait * (0.5 + Math.random() / 2));
 }
 
 function connect() {

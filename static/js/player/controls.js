@@ -9,6 +9,19 @@ const ICONS = {
   full: "M4 4h6v2H6v4H4zM14 4h6v6h-2V6h-4zM4 14h2v4h4v2H4zM18 14h2v6h-6v-2h4z",
 };
 
+// A control that was clicked has the focus, but only one that was reached with Tab needs keys of its own.
+let tabbing = false;
+addEventListener("pointerdown", () => (tabbing = false), true);
+addEventListener("keydown", ({ key }) => (tabbing ||= key === "Tab"), true);
+
+function needsKey(target, key) {
+  if (target.matches("textarea, input:not([type=range])")) return true;
+  if (!tabbing) return false;
+  if (target.matches("select")) return [" ", "Home", "End"].includes(key);
+  if (target.matches("button, summary")) return key === " ";
+  return target.matches(".log");
+}
+
 function button(icon, label, action) {
   const picture = element("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, element("path", { d: ICONS[icon] }));
   const node = element("button", { type: "button", class: `player-${icon}`, "aria-label": label, title: label }, picture);
@@ -61,9 +74,10 @@ export function createControls(root, clock, chapters, page) {
     f: fullScreen,
   };
   const press = (event) => {
-    const taken = event.target.matches("select") || (event.key === " " && event.target.matches("button"));
-    if (taken || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
+    if (needsKey(event.target, event.key) || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
     event.preventDefault();
+    // Some browsers would still press the button, or open the list, when the key comes up.
+    if (!tabbing && event.target.matches("button, select")) root.focus({ preventScroll: true });
     keys[event.key](event);
   };
 
@@ -81,14 +95,17 @@ export function createControls(root, clock, chapters, page) {
     ...(document.fullscreenEnabled ? [button("full", "Full screen", fullScreen)] : []),
   );
 
+  let shownChapter;
   function show() {
     const { turn, playing } = clock;
     play.ariaLabel = play.title = playing ? "Pause" : "Play";
     play.querySelector("path").setAttribute("d", ICONS[playing ? "pause" : "play"]);
     scrubber.value = turn;
     write(counter, `Turn ${turn} of ${clock.last}`);
-    // Setting the value of an open list would undo the choice being made.
-    if (document.activeElement !== chapter) chapter.value = chapters.findLast((start) => start.turn <= turn)?.turn;
+    // Only when the round changes: setting the value of an open list at every turn would undo the choice being made.
+    const current = chapters.findLast((start) => start.turn <= turn);
+    if (current !== shownChapter) chapter.value = current?.turn;
+    shownChapter = current;
     link.href = `${page}#turn=${turn}`;
     write(link, "Link to this turn");
   }

@@ -77,7 +77,7 @@ export function createPlayer(root, replay, viewer, { hues = [], autoplay = false
 
   if (main) {
     addEventListener("hashchange", followAddress, { signal });
-    addEventListener("keydown", (event) => event.target === document.body && controls.press(event), { signal });
+    addEventListener("keydown", (event) => root.contains(event.target) || controls.press(event), { signal });
   }
   const atLinkedTurn = main && followAddress();
   const still = autoplay !== "always" && matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -100,5 +100,9 @@ export async function readReplay(response) {
   const blob = await response.blob();
   const [first, second] = new Uint8Array(await blob.slice(0, 2).arrayBuffer());
   const zipped = first === 0x1f && second === 0x8b;
-  return new Response(zipped ? blob.stream().pipeThrough(new DecompressionStream("gzip")) : blob).json();
+  try {
+    return await new Response(zipped ? blob.stream().pipeThrough(new DecompressionStream("gzip")) : blob).json();
+  } catch {
+    throw new Error("Its file is damaged.");
+  }
 }

@@ -15,6 +15,8 @@ class ReplayPlayer extends HTMLElement {
       const [replay, viewer] = await Promise.all([fetch(this.getAttribute("src")).then(readReplay), loadViewer(this)]);
       if (!this.isConnected) return;
       this.player?.destroy();
+      // The page may tell apart seats that the replay calls by one name.
+      JSON.parse(this.getAttribute("names"))?.forEach((name, seat) => replay.seats[seat] && (replay.seats[seat].name = name));
       this.player = createPlayer(this, replay, viewer, {
         hues: this.getAttribute("hues")?.match(/\d+/g)?.map(Number),
         autoplay: this.getAttribute("autoplay") || this.hasAttribute("autoplay"),

@@ -47,7 +47,7 @@ def test_a_problem_opponent_is_one_that_its_neighbours_in_rank_do_better_against
 
     first = csv_rows(client, "/c/cup/bots/ann/?csv=opponents")[0]
 
-    neighbours = (100 * 600 / 700 + (20 + 50) / 2) / 2
+    neighbours = 100 * 600 / 700  # Of four bots, one on either side: here only "ben".
     assert first["Opponent"] == "nemesis"
     assert float(first["Problem bot index"]) == pytest.approx(60 - neighbours, abs=0.01)
 

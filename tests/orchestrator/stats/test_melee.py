@@ -29,4 +29,12 @@ def test_a_tied_vote_is_split():
 
 
 def test_a_problem_opponent_is_one_that_the_neighbours_do_better_against():
-    assert problem_index(SHARES, [A, B, C, D], A) == {B: 60 - 30, C: 45 - 70, D: 90 - 55}
+    assert problem_index(SHARES, [A, B, C, D], A) == {C: 45 - 70, D: 90 - 60}
+
+
+@pytest.mark.parametrize(("bots", "reach"), [(4, 1), (5, 2), (16, 2), (17, 3), (100, 5)])
+def test_the_neighbourhood_grows_with_the_root_of_the_field(bots, reach):
+    last = bots - 1
+    shares = {(bot, last): float(bot) for bot in range(last)}
+
+    assert problem_index(shares, range(bots), 0) == {last: -(1 + reach) / 2}
