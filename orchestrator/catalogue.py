@@ -107,7 +107,12 @@ def _stored_game(digest: str) -> Game:
 
 @lru_cache(maxsize=32)
 def _configured_digest(folder: Path) -> str:
-    return storage.save_blob(bundles.pack(game_files(folder)))
+    return storage.save_blob(bundles.pack(game_files(folder)), replace=True)
+
+
+def forget_configured_games() -> None:
+    """Each is packed and stored again when it is next wanted."""
+    _configured_digest.cache_clear()
 
 
 def check_seats(game: Game, count: int) -> None:

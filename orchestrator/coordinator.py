@@ -12,12 +12,11 @@ from celery import Celery
 from django.conf import settings
 from django.db import connection
 
-from orchestrator.bots import builds
-
-from .bots import strength, trials
-from .competitions import stages
+from .bots import builds, strength, trials
+from .competitions import enforcement, stages
 from .infra import health
-from .matches import lifecycle, pruning
+from .infra.guard import UNGUARDED, Guard, SettingAside
+from .matches import leases, lifecycle, pruning
 from .matches.offers import PASSES_AHEAD, Offers, Send
 from .models import Stage
 
@@ -29,29 +28,35 @@ PASSES_PER_TIMED_STEP = 5
 COMPLAINT_SECONDS = 30
 
 
-def steps(offers: Offers, with_chores: bool) -> list[Callable[[], None]]:
+def steps(offers: Offers, with_chores: bool, guard: Guard = UNGUARDED) -> list[Callable[[], None]]:
+    """Each is guarded as a whole, and so is its work on each row."""
     in_play = stages.stages_in_play()
-    chores = [lifecycle.expire_leases, builds.expire_leases, stages.start_due, pruning.prune]
-    return [
-        *(chores if with_chores else []),
-        trials.advance_trials,
-        strength.advance_tests,
-        lifecycle.unblock_casual,
-        *(partial(stages.advance, stage) for stage in in_play),
-        lambda: offers.top_up([stage for stage in in_play if stage.state == Stage.State.RUNNING]),
-    ]
+    chores: dict[str, Callable[[], None]] = {
+        "Checking matches' leases": partial(lifecycle.expire_leases, guard),
+        "Checking builds' leases": partial(builds.expire_leases, guard),
+        "Checking workers": leases.correct_last_seen,
+        "Applying rulings": lambda: guard.each("Applying the ruling", enforcement.unapplied(), enforcement.apply),
+        "Starting stages": lambda: guard.each("Starting the stage", stages.due_stages(), stages.start_if_ready),
+        "Pruning old files": pruning.prune,
+    }
+    always: dict[str, Callable[[], None]] = {
+        "Trying uploads": lambda: guard.each("Trying", trials.awaiting_trial(), trials.advance_trial),
+        "Running strength tests": partial(strength.advance_tests, guard),
+        "Preparing matches": partial(lifecycle.unblock_casual, guard),
+        "Running stages": lambda: guard.each("Running the stage", in_play, stages.advance),
+        "Offering work": lambda: offers.top_up([one for one in in_play if one.state == Stage.State.RUNNING], guard),
+    }
+    return [partial(guard.run, doing, step) for doing, step in (chores | always if with_chores else always).items()]
 
 
-def tick(offers: Offers, with_chores: bool = True) -> None:
-    """One pass. A step that fails does not stop the others; the first error is raised at the end."""
-    errors = []
-    for step in steps(offers, with_chores):
-        try:
-            step()
-        except Exception as error:
-            errors.append(error)
-    if errors:
-        raise errors[0]
+def tick(offers: Offers, with_chores: bool = True) -> list[Exception]:
+    """One pass. What fails is set aside, and the rest goes on. Returns the errors; raises if it cannot record one."""
+    guard = SettingAside()
+    for step in steps(offers, with_chores, guard):
+        step()
+    if with_chores:
+        guard.forget_the_rest()
+    return guard.errors
 
 
 def run_forever(stop: threading.Event) -> None:
@@ -80,7 +85,13 @@ def run_forever(stop: threading.Event) -> None:
 
 def celery_sender() -> Send:
     app = Celery(broker=settings.BROKER_URL, fixups=[], set_as_current=False)
-    app.conf.broker_transport_options = {"max_retries": 1, "interval_start": 0.2}
+    app.conf.broker_transport_options = {
+        "max_retries": 1,
+        "interval_start": 0.2,
+        # A Redis that accepts connections and never answers would otherwise stop every other step for good.
+        "socket_timeout": health.REDIS_SECONDS,
+        "socket_connect_timeout": health.REDIS_SECONDS,
+    }
 
     def send(task: str, public_id: str, queue: str, priority: int) -> None:
         app.send_task(task, args=[public_id], queue=queue, priority=priority, ignore_result=True, retry=False)

@@ -5,23 +5,35 @@ would cost more than the work itself.
 """
 
 import asyncio
+import io
 import logging
 import re
+import tempfile
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import IO, Any
 
-import orjson
+from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection
 from django.utils import timezone
 
-from orchestrator.bots import builds
+from orchestrator.bots import builds, lost_files
 from workers import contract
-from workers.contract import BuildProgress, BuildReport, Failure, Hello, MatchReport, Message, open_parcel
+from workers.contract import (
+    BuildProgress,
+    BuildReport,
+    Failure,
+    Hello,
+    MatchReport,
+    Message,
+    Refusal,
+    Welcome,
+    read_parcel,
+)
 
 from .infra import health, storage
-from .matches import leases, lifecycle
+from .matches import claims, leases, lifecycle, suspensions
 from .matches.leases import StaleAttempt
 from .models import Attempt, Worker, WorkerToken
 from .models.identifiers import hash_secret
@@ -29,38 +41,60 @@ from .models.identifiers import hash_secret
 log = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 1024 * contract.MB
+MAX_MESSAGE_BYTES = 32 * contract.MB
+"""For a body that is not a report. The largest is a build's log."""
 SMALL_BODY = 256 * 1024
-"""A body up to this size is read before its token is checked, which saves a trip to the thread pool."""
+"""A body up to this size is read before its token is checked, which saves a trip to the thread pool.
+A larger one waits on disk."""
+REST_SECONDS = 2
 
 Answer = tuple[int, bytes]
-Handler = Callable[[Worker, str, bytes], Answer | None]
+Handler = Callable[[Worker, str, IO[bytes]], Answer | None]
 
 
-def _hello(worker: Worker, _: str, body: bytes) -> None:
-    hello = Hello.model_validate_json(body)
+def _message(kind: type[contract.M], body: IO[bytes]) -> contract.M:
+    if len(text := body.read(MAX_MESSAGE_BYTES + 1)) > MAX_MESSAGE_BYTES:
+        raise ValueError(f"A message may be at most {MAX_MESSAGE_BYTES // contract.MB} MB.")
+    return kind.model_validate_json(text)
+
+
+def _hello(worker: Worker, _: str, body: IO[bytes]) -> Answer | None:
+    hello = _message(Hello, body)
     Worker.objects.filter(pk=worker.pk).update(
-        **hello.model_dump(), queue=contract.queue_for(hello.abilities), draining=False, seen_at=timezone.now()
+        **hello.model_dump(exclude={"probe_passed"}),
+        queue=contract.queue_for(hello.abilities),
+        draining=False,
+        seen_at=timezone.now(),
     )
+    return (200, Welcome(probe=True).model_dump_json().encode()) if suspensions.review(worker, hello) else None
 
 
-def _goodbye(worker: Worker, _: str, body: bytes) -> None:
+def _goodbye(worker: Worker, _: str, body: IO[bytes]) -> None:
     Worker.objects.filter(pk=worker.pk).update(draining=True)
 
 
 def _claim(claim: Callable[[Worker, str], Message | None], worker: Worker, key: str) -> Answer:
-    order = None if health.disk_problem() else claim(worker, key)
-    return (200, order.model_dump_json().encode()) if order else _error(409, "There is nothing to claim.")
+    if order := None if health.disk_problem() else claim(worker, key):
+        return 200, contract.pack_order(order)
+    if claims.takes_no_work(worker):
+        return _error(409, "This worker is taking no work just now.", REST_SECONDS)
+    return _error(409, "There is nothing to claim.")
 
 
-def _file(worker: Worker, digest: str, _: bytes) -> Answer:
+def _file(worker: Worker, digest: str, _: IO[bytes]) -> Answer:
     if not leases.may_fetch(worker, digest):
         return _error(404, "None of this worker's running attempts names that file.")
-    return 200, storage.load_blob(digest)
+    if (content := storage.load_intact_blob(digest)) is None:
+        lost_files.end_attempts_needing(worker, digest)
+        raise StaleAttempt
+    return 200, content
 
 
-def _failure(body: bytes) -> tuple[str, bool]:
-    failure = Failure.model_validate_json(body)
-    return failure.reason, failure.counts
+def _fail(fail: Callable[[Worker, str, str, bool], None], worker: Worker, key: str, body: IO[bytes]) -> None:
+    failure = _message(Failure, body)
+    if failure.unfit:
+        suspensions.suspend(worker, failure.reason)
+    fail(worker, key, failure.reason, failure.counts)
 
 
 ROUTES: Mapping[str, Handler] = {
@@ -68,20 +102,20 @@ ROUTES: Mapping[str, Handler] = {
     "POST goodbye": _goodbye,
     "POST matches/claim": lambda worker, key, _: _claim(lifecycle.claim, worker, key),
     "POST attempts/renew": lambda worker, key, _: leases.renew(Attempt, worker, key),
-    "POST attempts/report": lambda worker, key, body: lifecycle.report(worker, key, *open_parcel(MatchReport, body)),
-    "POST attempts/fail": lambda worker, key, body: lifecycle.fail(worker, key, *_failure(body)),
+    "POST attempts/report": lambda worker, key, body: lifecycle.report(worker, key, *read_parcel(MatchReport, body)),
+    "POST attempts/fail": partial(_fail, lifecycle.fail),
     "POST builds/claim": lambda worker, key, _: _claim(builds.claim, worker, key),
     "POST build-attempts/renew": lambda worker, key, body: builds.progress(
-        worker, key, BuildProgress.model_validate_json(body).log
+        worker, key, _message(BuildProgress, body).log
     ),
-    "POST build-attempts/report": lambda worker, key, body: builds.report(worker, key, *open_parcel(BuildReport, body)),
-    "POST build-attempts/fail": lambda worker, key, body: builds.fail(worker, key, *_failure(body)),
+    "POST build-attempts/report": lambda worker, key, body: builds.report(worker, key, *read_parcel(BuildReport, body)),
+    "POST build-attempts/fail": partial(_fail, builds.fail),
     "GET files": _file,
 }
 PATH = re.compile(r"([a-z-]+)(?:/(\w+)(/[a-z]+)?)?", re.ASCII)
 
 
-def answer(method: str, path: str, secret: str, name: str, body: bytes) -> Answer:
+def answer(method: str, path: str, secret: str, name: str, body: bytes | IO[bytes]) -> Answer:
     parts = PATH.fullmatch(path.removeprefix(contract.ROUTES))
     handler = ROUTES.get(f"{method} {parts[1]}{parts[3] or ''}") if parts else None
     if not (parts and handler):
@@ -90,18 +124,22 @@ def answer(method: str, path: str, secret: str, name: str, body: bytes) -> Answe
         worker = _worker(secret, name)
         if worker is None:
             return _error(401, "This worker's token is unknown or revoked. Make a new one on the operations page.")
-        return handler(worker, parts[2] or "", body) or (204, b"")
+        return handler(worker, parts[2] or "", io.BytesIO(body) if isinstance(body, bytes) else body) or (204, b"")
     except StaleAttempt:
         return _error(409, "This attempt no longer holds its work.")
     except ValueError as error:
         return _error(400, str(error))
     except (OSError, DatabaseError, InterfaceError) as error:
         connection.close()
-        if health.is_disk_full(error):
-            log.error("The site's disk is full. Results wait on their workers until there is room.")
-            return _error(507, "The site's disk is full.")
-        log.exception("A worker's call failed; it will be repeated.")
-        return _error(503, "The site cannot reach its data just now.")
+        return _unavailable(error)
+
+
+def _unavailable(error: Exception) -> Answer:
+    if health.is_disk_full(error):
+        log.error("The site's disk is full. Results wait on their workers until there is room.")
+        return _error(507, "The site's disk is full.")
+    log.error("A worker's call failed; it will be repeated.", exc_info=error)
+    return _error(503, "The site cannot reach its data just now.")
 
 
 def _worker(secret: str, name: str) -> Worker | None:
@@ -115,15 +153,15 @@ def _worker(secret: str, name: str) -> Worker | None:
 def _known_worker(secret_hash: str, name: str) -> Iterable[Worker]:
     """Plain SQL, since every call begins with it: see infra/prepared.py."""
     return Worker.objects.raw(
-        "SELECT worker.id FROM orchestrator_worker worker "
+        "SELECT worker.id, problem, strikes, suspensions, suspended_until FROM orchestrator_worker worker "
         "JOIN orchestrator_workertoken token ON token.id = worker.token_id "
         "WHERE token.secret_hash = %s AND token.revoked_at IS NULL AND worker.name = %s",
         [secret_hash, name],
     )
 
 
-def _error(status: int, message: str) -> Answer:
-    return status, orjson.dumps({"error": message})
+def _error(status: int, message: str, rest_seconds: float = 0) -> Answer:
+    return status, Refusal(error=message, rest_seconds=rest_seconds).model_dump_json(exclude_defaults=True).encode()
 
 
 @cache
@@ -138,25 +176,38 @@ async def application(
     headers = {name.decode("latin-1"): value.decode("utf-8", "replace") for name, value in scope["headers"]}
     secret = headers.get("authorization", "").removeprefix("Bearer ")
     name = headers.get(contract.NAME_HEADER.lower(), "")[:100] or "worker"
-    loop = asyncio.get_running_loop()
-    body = bytearray()
-    more = True
-    refusal = None
-    while more and not refusal:
-        message = await receive()
-        if message["type"] == "http.disconnect":
-            return
-        was_small = len(body) <= SMALL_BODY
-        body += message["body"]
-        more = message.get("more_body", False)
-        if len(body) > MAX_BODY_BYTES:
-            refusal = _error(413, f"A report may be at most {MAX_BODY_BYTES // contract.MB} MB.")
-        elif was_small and len(body) > SMALL_BODY and not await loop.run_in_executor(_threads(), _worker, secret, name):
-            refusal = _error(401, "This worker's token is unknown or revoked.")
-    status, content = refusal or await loop.run_in_executor(
-        _threads(), answer, scope["method"], scope["path"], secret, name, bytes(body)
-    )
+    try:
+        with tempfile.SpooledTemporaryFile(SMALL_BODY, dir=settings.DATA_DIR) as body:
+            refusal = await _receive_into(body, receive, secret, name)
+            status, content = refusal or await asyncio.get_running_loop().run_in_executor(
+                _threads(), answer, scope["method"], scope["path"], secret, name, body
+            )
+    except OSError as error:
+        status, content = _unavailable(error)
     kind = b"application/octet-stream" if scope["method"] == "GET" and status == 200 else b"application/json"
     response_headers = [(b"content-type", kind), (b"content-length", str(len(content)).encode())]
     await send({"type": "http.response.start", "status": status, "headers": response_headers if content else []})
     await send({"type": "http.response.body", "body": content})
+
+
+async def _receive_into(
+    body: IO[bytes], receive: Callable[[], Awaitable[Any]], secret: str, name: str
+) -> Answer | None:
+    """Returns a refusal, if the body is not to be read to its end."""
+    size = 0
+    more = True
+    while more:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            return _error(400, "The body did not arrive whole.")
+        was_small = size <= SMALL_BODY
+        size += len(message["body"])
+        if size > MAX_BODY_BYTES:
+            return _error(413, f"A report may be at most {MAX_BODY_BYTES // contract.MB} MB.")
+        grew_large = was_small and size > SMALL_BODY
+        if grew_large and not await asyncio.get_running_loop().run_in_executor(_threads(), _worker, secret, name):
+            return _error(401, "This worker's token is unknown or revoked.")
+        body.write(message["body"])
+        more = message.get("more_body", False)
+    body.seek(0)
+    return None

@@ -14,9 +14,9 @@ from orchestrator.commands import bots, competitions, entering, stages
 from orchestrator.matches import lifecycle
 from orchestrator.matches.offers import Offers
 from orchestrator.models import Bot, Competition, Match, Stage, User, Version, Worker, WorkerToken
-from workers.contract import BuildReport, MatchReport, Program, SeatReport, digest_of, queue_for
+from workers.contract import FEATURES, PROTOCOL, BuildReport, MatchReport, Program, SeatReport, digest_of, queue_for
 
-ABILITIES = {"game:planet-wars": "1", "language:python": "3"}
+ABILITIES = {"game:planet-wars": "1", "language:python": "3"} | dict.fromkeys(FEATURES, "1")
 _numbers = itertools.count(1)
 
 
@@ -26,20 +26,24 @@ def make_user(name=None, **fields):
 
 
 def make_worker(name="worker", slots=2, abilities=ABILITIES):
+    """It has just said hello, and is not suspended."""
     token, _ = WorkerToken.objects.get_or_create(secret_hash=digest_of(name.encode()), defaults={"name": name})
     fields = {"slots": slots, "abilities": abilities, "queue": queue_for(abilities), "seen_at": timezone.now()}
+    fields |= {"protocol": PROTOCOL, "suspended_until": None}
     return Worker.objects.update_or_create(token=token, name=name, defaults=fields)[0]
 
 
 def tick():
     """One pass of the coordinator. Returns what it sent: (task, public id, queue, priority)."""
     sent = []
-    coordinator.tick(Offers(lambda *message: sent.append(message)))
+    if errors := coordinator.tick(Offers(lambda *message: sent.append(message))):
+        raise errors[0]
     return sent
 
 
 def build(version, language="python", worker=None):
     worker = worker or make_worker()
+    Version.objects.filter(pk=version.pk).update(failed_on=None)
     order = builds.claim(worker, version.public_id)
     artifact = version.source.encode()
     program = Program(
@@ -82,6 +86,8 @@ def make_competition(names=("alice", "bob", "carol"), *, name="Cup", maps=2, org
 
 
 def claim(match, worker="worker"):
+    """Even by a worker that has just failed at it."""
+    Match.objects.filter(pk=match.pk).exclude(failed_on=None).update(failed_on=None)
     return lifecycle.claim(make_worker(worker), match.public_id)
 
 

@@ -1,5 +1,6 @@
 """Making a competition, setting it up, and pausing it."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from ninja import Router
@@ -106,12 +107,27 @@ class Worker(Shape):
     isolation: str
     games: list[str]
     languages: list[str]
+    protocol: int
+    is_old: bool
+    """It runs an older Ringside than the site, and is given only the work that it understands."""
+    is_suspended: bool
+
+
+class SetAside(Shape):
+    """A step of the coordinator that keeps failing. Everything else goes on."""
+
+    title: str
+    error: str
+    failures: int
+    since: datetime
+    retry_at: datetime
 
 
 class Operations(Shape):
     queue: Queue
     workers: list[Worker]
     alarms: list[str]
+    set_aside: list[SetAside]
 
 
 class Member(Shape):
@@ -190,4 +206,9 @@ def resume(request: Request, slug: str) -> None:
 @router.get("/competitions/{slug:slug}/operations", response=Operations, summary="Workers, the queue and why it waits")
 def get_operations(request: Request, slug: str) -> Any:
     queue = operations.queue(request.viewer, slug)
-    return {"queue": queue, "workers": operations.workers(request.viewer), "alarms": operations.alarms(request.viewer)}
+    return {
+        "queue": queue,
+        "workers": operations.workers(request.viewer),
+        "alarms": operations.alarms(request.viewer),
+        "set_aside": operations.set_aside(request.viewer, slug),
+    }

@@ -25,7 +25,7 @@ def of_competition(request: Request, slug: str) -> HttpResponse:
         "setbacks": operations.failed_attempts(viewer, slug),
         "files": archiving.files(viewer, slug),
     }
-    return render(request, "operations/competition.html", context | _machinery(request))
+    return render(request, "operations/competition.html", context | _machinery(request, slug))
 
 
 @require_POST
@@ -61,9 +61,14 @@ def revoke(request: Request, token_id: str) -> HttpResponse:
     return redirect("operations")
 
 
-def _machinery(request: Request) -> dict[str, object]:
+def _machinery(request: Request, slug: str | None = None) -> dict[str, object]:
     viewer = request.viewer
-    return {"alarms": operations.alarms(viewer), "workers": operations.workers(viewer), "disk": archiving.disk(viewer)}
+    return {
+        "alarms": operations.alarms(viewer),
+        "workers": operations.workers(viewer),
+        "disk": archiving.disk(viewer),
+        "set_aside": operations.set_aside(viewer, slug),
+    }
 
 
 def _join_command(secret: str) -> str:

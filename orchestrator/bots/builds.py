@@ -1,16 +1,20 @@
-"""The build of a version, leased to a worker as a match is."""
+"""The build of a version, leased to a worker as a match is. So is a rebuild, which replaces only its program."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from django.db import transaction
+from django.utils import timezone
 
-from orchestrator.catalogue import game_ref
+from orchestrator.catalogue import build_needs, game_ref
 from orchestrator.infra import notify, storage
+from orchestrator.infra.guard import UNGUARDED, Guard
 from orchestrator.infra.locks import lock_bot
-from orchestrator.matches import leases
+from orchestrator.matches import claims, leases, suspensions
 from orchestrator.matches.leases import StaleAttempt
-from orchestrator.models import Bot, BuildAttempt, Lease, Version, Worker
-from workers.contract import BuildOrder, BuildReport, Limits
+from orchestrator.models import Bot, BuildAttempt, Lease, Rebuild, Version, Worker
+from orchestrator.models.identifiers import new_public_id
+from workers.contract import BuildOrder, BuildReport, Content, Limits, features_needed
 
 from .versions import settle
 
@@ -18,28 +22,36 @@ State = Version.State
 
 
 def claim(worker: Worker, version_id: str) -> BuildOrder | None:
-    with transaction.atomic():
-        if not Version.objects.filter(public_id=version_id, state=State.QUEUED).update(
-            state=State.BUILDING, offered_at=None, log=""
-        ):
-            return None
-        version = Version.objects.select_related("bot").get(public_id=version_id)
-        game = game_ref(version.bot.game)
-        attempt = BuildAttempt.objects.create(
-            version=version,
-            worker=worker,
-            lease_until=leases.lease_end(),
-            files=[digest for digest in (version.source, game.bundle) if digest],
-        )
-        notify.bot_changed(version.bot.public_id)
-    return BuildOrder(
-        attempt=attempt.public_id,
+    """`version_id` may be a rebuild's instead."""
+    queued = {"public_id": version_id, "state": State.QUEUED}
+    work = Version.objects.filter(**queued).select_related("bot").first() or Rebuild.objects.filter(**queued).first()
+    if work is None:
+        return None
+    version = work.version if isinstance(work, Rebuild) else work
+    order = BuildOrder(
+        attempt=new_public_id(),
         lease_seconds=leases.lease_seconds(),
-        game=game,
+        game=game_ref(version.bot.game),
         source=version.source,
         filename=version.filename,
         limits=Limits.model_validate(version.limits),
     )
+    if claims.turned_away(worker, work, build_needs(version.bot.game, version.language), features_needed(order)):
+        return None
+    with transaction.atomic():
+        if not type(work).objects.filter(**queued).update(state=State.BUILDING, offered_at=None):
+            return None
+        if work is version:
+            Version.objects.filter(pk=version.pk).update(log="")
+        BuildAttempt.objects.create(
+            public_id=order.attempt,
+            version=version,
+            worker=worker,
+            lease_until=leases.lease_end(),
+            files=[digest for digest in (version.source, order.game.bundle) if digest],
+        )
+        notify.bot_changed(version.bot.public_id)
+    return order
 
 
 def progress(worker: Worker, attempt_id: str, log: str) -> None:
@@ -47,46 +59,67 @@ def progress(worker: Worker, attempt_id: str, log: str) -> None:
         leases.renew(BuildAttempt, worker, attempt_id)
         version = _attempt(worker, attempt_id).version
         log = leases.storable(log)
-        if log != version.log:
+        if log != version.log and version.state == State.BUILDING:
             Version.objects.filter(pk=version.pk).update(log=log)
             notify.bot_changed(version.bot.public_id)
 
 
-def report(worker: Worker, attempt_id: str, result: BuildReport, files: Mapping[str, bytes]) -> None:
+def report(worker: Worker, attempt_id: str, result: BuildReport, files: Mapping[str, Content]) -> None:
     attempt = _attempt(worker, attempt_id)
     version = attempt.version
     program = result.program
     if result.status == "built" and not (program and program.artifact in files):
         raise ValueError("The report does not hold the built program.")
+    rebuild = _rebuild_of(version)
     if program and attempt.state == Lease.State.RUNNING:
-        storage.save_blob(files[program.artifact])
+        storage.save_blob(files[program.artifact], replace=rebuild is not None)
     with transaction.atomic():
         if not leases.end(attempt, Lease.State.REPORTED):
             if _attempt(worker, attempt_id).state == Lease.State.REPORTED:
                 return
             raise StaleAttempt
         lock_bot(version.bot)
-        Version.objects.filter(pk=version.pk).update(
-            language=program.language if program else result.language,
-            program=program.model_dump() if program else None,
-            log=leases.storable(result.log),
-            repairs=[leases.storable(repair) for repair in result.repairs],
-        )
-        if result.status == "refused":
-            settle(version, State.FAILED, leases.storable(result.error))
-        elif result.status == "needs-language":
-            settle(version, State.QUEUED)
+        if rebuild:
+            _accept_rebuild(rebuild, result)
         else:
-            settle(version, State.TRYING if version.bot.kind == Bot.Kind.UPLOADED else State.READY)
+            _accept(version, result)
+    # Another worker's "needs-language" or "refused" does not show that this build could be done.
+    if program:
+        suspensions.record_success(worker, rebuild or version)
+
+
+def _accept(version: Version, result: BuildReport) -> None:
+    program = result.program
+    Version.objects.filter(pk=version.pk).update(
+        language=program.language if program else result.language,
+        program=program.model_dump() if program else None,
+        log=leases.storable(result.log),
+        repairs=[leases.storable(repair) for repair in result.repairs],
+    )
+    if result.status == "refused":
+        settle(version, State.FAILED, leases.storable(result.error))
+    elif result.status == "needs-language":
+        settle(version, State.QUEUED)
+    else:
+        settle(version, State.TRYING if version.bot.kind == Bot.Kind.UPLOADED else State.READY)
+
+
+def _accept_rebuild(rebuild: Rebuild, result: BuildReport) -> None:
+    if result.program:
+        Version.objects.filter(pk=rebuild.version_id).update(program=result.program.model_dump())
+        Rebuild.objects.filter(pk=rebuild.pk).delete()
+    else:
+        _move(rebuild, Rebuild.State.FAILED, leases.storable(result.error))
 
 
 def fail(worker: Worker, attempt_id: str, reason: str, counts: bool = True) -> None:
-    _retry(_attempt(worker, attempt_id), Lease.State.FAILED, reason, counts)
+    retry(_attempt(worker, attempt_id), Lease.State.FAILED, reason, counts)
 
 
-def expire_leases() -> None:
+def expire_leases(guard: Guard = UNGUARDED) -> None:
     for attempt in leases.overdue(BuildAttempt).select_related("version__bot"):
-        _retry(attempt, Lease.State.LOST, *leases.loss_of(attempt))
+        take_back = partial(retry, attempt, Lease.State.LOST, *leases.loss_of(attempt))
+        guard.run("Taking back the build of", take_back, attempt.version)
 
 
 def build_again(version: Version) -> bool:
@@ -102,16 +135,28 @@ def _attempt(worker: Worker, attempt_id: str) -> BuildAttempt:
     return leases.held_by(BuildAttempt.objects.select_related("version__bot"), worker, attempt_id)
 
 
-def _retry(attempt: BuildAttempt, state: Lease.State, reason: str, counts: bool) -> None:
+def _rebuild_of(version: Version) -> Rebuild | None:
+    return Rebuild.objects.filter(version=version, state=Rebuild.State.BUILDING).first()
+
+
+def _move(rebuild: Rebuild, state: Rebuild.State, error: str) -> None:
+    Rebuild.objects.filter(pk=rebuild.pk).update(state=state, error=error, changed_at=timezone.now())
+
+
+def retry(attempt: BuildAttempt, state: Lease.State, reason: str, counts: bool, blames_worker: bool = True) -> None:
+    """End an attempt that gave no result. Its build is tried again, unless that was its last chance."""
     version = attempt.version
     reason = leases.storable(reason)[:4000]
     with transaction.atomic():
         if not leases.end(attempt, state, error=reason):
             return
-        give_up, fields = leases.count_failure(version, state, counts)
         lock_bot(version.bot)
-        Version.objects.filter(pk=version.pk).update(**fields)
-        if give_up:
+        work = _rebuild_of(version) or version
+        give_up, fields = leases.count_failure(work, state, counts, attempt.worker_id if blames_worker else None)
+        type(work).objects.filter(pk=work.pk).update(**fields)
+        if isinstance(work, Rebuild):
+            _move(work, Rebuild.State.FAILED if give_up else Rebuild.State.QUEUED, reason)
+        elif give_up:
             message = f"Ringside could not build this version, through no fault of the upload: {reason}"
             settle(version, State.FAILED, message)
         else:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from orchestrator.catalogue import game_named
 from orchestrator.formats import pairs
 from orchestrator.infra import notify
+from orchestrator.infra.guard import UNGUARDED, Guard
 from orchestrator.infra.locks import lock_rows
 from orchestrator.matches import corrections, unrated
 from orchestrator.models import Match, Seat, StrengthTest, Worker
@@ -32,21 +33,20 @@ class TestProgress:
     spoilt: int
 
 
-def advance_tests() -> None:
-    for test in StrengthTest.objects.filter(finished_at=None).select_related("new__bot", "old__bot"):
-        progress = progress_of(test)
-        decided = progress.evidence.verdict != sprt.Verdict.UNDECIDED
-        spent = progress.planned >= test.max_games and not progress.open
-        if (
-            decided
-            or spent
-            or progress.spoilt >= MAX_FAILED_PAIRS
-            or test.new.bot.retired_at
-            or test.old.bot.retired_at
-        ):
-            finish(test)
-        else:
-            _plan(test, progress)
+def advance_tests(guard: Guard = UNGUARDED) -> None:
+    tests = StrengthTest.objects.filter(finished_at=None).select_related("new__bot", "old__bot")
+    guard.each("Running the strength test of", tests, _advance)
+
+
+def _advance(test: StrengthTest) -> None:
+    progress = progress_of(test)
+    decided = progress.evidence.verdict != sprt.Verdict.UNDECIDED
+    spent = progress.planned >= test.max_games and not progress.open
+    retired = test.new.bot.retired_at or test.old.bot.retired_at
+    if decided or spent or retired or progress.spoilt >= MAX_FAILED_PAIRS:
+        finish(test)
+    else:
+        _plan(test, progress)
 
 
 def progress_of(test: StrengthTest) -> TestProgress:

@@ -4,20 +4,26 @@ from django.db import transaction
 from django.utils import timezone
 
 from orchestrator.access import Viewer, one
-from orchestrator.errors import Forbidden
+from orchestrator.errors import Forbidden, Invalid
 from orchestrator.models import Match, Version, WorkerToken
 from orchestrator.models.identifiers import hash_secret, new_secret
 from orchestrator.naming import clean_name
 
-LOCAL = "This machine"
+LOCAL = WorkerToken.LOCAL
 DEPLOYED = "RINGSIDE_WORKER_TOKEN"
 
 
 def create_worker_token(actor: Viewer, name: str, secret: str | None = None) -> str:
     """Returns the secret, which is stored only as a hash. Giving the same secret again changes nothing."""
     _require_admin(actor)
-    secret = secret or new_secret()
-    WorkerToken.objects.get_or_create(secret_hash=hash_secret(secret), defaults={"name": clean_name(name, "token")})
+    name = clean_name(name, "token")
+    if name == LOCAL:
+        raise Invalid(f"“{LOCAL}” is the name of the site’s own token. Choose another.")
+    return _create(name, secret or new_secret())
+
+
+def _create(name: str, secret: str) -> str:
+    WorkerToken.objects.get_or_create(secret_hash=hash_secret(secret), defaults={"name": name})
     return secret
 
 
@@ -25,6 +31,8 @@ def revoke_worker_token(actor: Viewer, token_id: str) -> None:
     """Its workers are refused from now on, and their work is offered to others."""
     _require_admin(actor)
     token = one(WorkerToken.objects.all(), public_id=token_id)
+    if token.name == LOCAL and not token.revoked_at:
+        raise Invalid("The site’s own worker needs this token. It gets a new one each time that Ringside starts.")
     WorkerToken.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now())
 
 
@@ -35,7 +43,7 @@ def renew_local_worker_token(actor: Viewer) -> str:
         WorkerToken.objects.filter(name=LOCAL, revoked_at=None).update(revoked_at=timezone.now())
         Match.objects.filter(state=Match.State.READY).exclude(offered_at=None).update(offered_at=None)
         Version.objects.filter(state=Version.State.QUEUED).update(offered_at=None)
-        return create_worker_token(actor, LOCAL)
+        return _create(LOCAL, new_secret())
 
 
 def adopt_worker_token(actor: Viewer, secret: str) -> bool:

@@ -11,11 +11,14 @@ from django.conf import settings
 from django.db import Error as DatabaseFailure
 from django.db import connection
 
+from orchestrator.models import SetAside
 from workers.contract import MB
 
 HEARTBEAT = "ringside.coordinator"
 BEAT_SECONDS = 2
 SILENCE_SECONDS = 60
+REDIS_SECONDS = 2
+"""How long to wait for Redis to answer."""
 DISK_FULL = "The site's disk is full. Work is paused, and resumes by itself when there is room."
 
 _beaten_at = -float("inf")
@@ -49,6 +52,10 @@ def database_is_up() -> bool:
     return True
 
 
+def nothing_is_set_aside() -> bool:
+    return database_is_up() and not SetAside.objects.exists()
+
+
 def redis_is_up() -> bool:
     with suppress(redis.RedisError):
         return bool(_redis(settings.REDIS_URL).ping())
@@ -72,4 +79,4 @@ def coordinator_is_alive() -> bool:
 
 @cache
 def _redis(url: str) -> redis.Redis:
-    return redis.Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2)
+    return redis.Redis.from_url(url, socket_timeout=REDIS_SECONDS, socket_connect_timeout=REDIS_SECONDS)

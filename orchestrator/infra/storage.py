@@ -7,16 +7,18 @@ logs/ab/<attempt>.gz       {"format": 1, "seats": [SeatLog]}: what is private to
 
 import gzip
 import os
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
 
 import orjson
-from django.core.files.base import ContentFile
+from django.conf import settings
+from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from workers.contract import digest_of
+from workers.contract import MB, Content, ParcelFile, digest_of
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,10 @@ def logs_name(attempt_id: str) -> str:
     return f"logs/{attempt_id[:2]}/{attempt_id}.gz"
 
 
-def save_blob(content: bytes) -> str:
-    digest = digest_of(content)
-    if not default_storage.exists(blob_name(digest)):
+def save_blob(content: Content, replace: bool = False) -> str:
+    """`replace` is for a copy that may be damaged."""
+    digest = content.digest if isinstance(content, ParcelFile) else digest_of(content)
+    if replace or not default_storage.exists(blob_name(digest)):
         save(blob_name(digest), content, durable=True)
     return digest
 
@@ -51,7 +54,16 @@ def load_blob(digest: str) -> bytes:
     return load(blob_name(digest))
 
 
-def save_replay(attempt_id: str, replay: bytes) -> None:
+def load_intact_blob(digest: str) -> bytes | None:
+    """None if it is missing or damaged. A store that cannot be reached still raises."""
+    try:
+        content = load_blob(digest)
+    except FileNotFoundError:
+        return None
+    return content if digest_of(content) == digest else None
+
+
+def save_replay(attempt_id: str, replay: Content) -> None:
     save(replay_name(attempt_id), replay)
 
 
@@ -84,9 +96,9 @@ def load(name: str) -> bytes:
         return bytes(file.read())
 
 
-def save(name: str, content: bytes, durable: bool = False) -> None:
+def save(name: str, content: Content, durable: bool = False) -> None:
     if not isinstance(default_storage, FileSystemStorage):
-        default_storage.save(name, ContentFile(content))  # An object store replaces a name whole.
+        _save_object(name, content)
         return
     # Django's own save would rename a second copy, and would leave half a file behind a crash or a full disk.
     path = Path(default_storage.location, name)
@@ -94,7 +106,7 @@ def save(name: str, content: bytes, durable: bool = False) -> None:
     partial = path.with_name(f".partial-{token_hex(8)}")
     try:
         with partial.open("wb") as file:
-            file.write(content)
+            file.writelines(_chunks(content))
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
@@ -102,3 +114,19 @@ def save(name: str, content: bytes, durable: bool = False) -> None:
     except OSError:
         partial.unlink(missing_ok=True)
         raise
+
+
+def _save_object(name: str, content: Content) -> None:
+    """An object store replaces a name whole."""
+    if not isinstance(content, ParcelFile):
+        default_storage.save(name, ContentFile(content))
+        return
+    with tempfile.SpooledTemporaryFile(MB, dir=settings.DATA_DIR) as copy:
+        for chunk in content.chunks():
+            copy.write(chunk)
+        copy.seek(0)
+        default_storage.save(name, File(copy, name))
+
+
+def _chunks(content: Content) -> Iterable[bytes]:
+    return content.chunks() if isinstance(content, ParcelFile) else [content]

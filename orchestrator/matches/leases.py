@@ -8,13 +8,17 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from orchestrator.infra import prepared
-from orchestrator.models import Attempt, BuildAttempt, Lease, Match, Version, Worker
+from orchestrator.models import Attempt, BuildAttempt, Lease, Match, Rebuild, Version, Worker
+from orchestrator.models.workers import SILENCE
 
 HOST_FAILURES = 3
 LOST_LEASES = 10
 """Restarts and outages lose leases too, so many more are forgiven; the cap stops work that kills its workers."""
+FIRST_BACK_OFF = timedelta(seconds=2)
+MAX_BACK_OFF = timedelta(seconds=6)
 
 Held = TypeVar("Held", Attempt, BuildAttempt)
+Leased = Match | Version | Rebuild
 
 
 class StaleAttempt(Exception):
@@ -48,8 +52,25 @@ def end(attempt: Held, state: Lease.State, **fields: object) -> bool:
 
 
 def overdue(model: type[Held]) -> QuerySet[Held]:
+    _shorten_leases(model)
     lapsed = Q(lease_until__lt=timezone.now()) | Q(worker__token__revoked_at__isnull=False)
     return model.objects.filter(lapsed, state=Lease.State.RUNNING).select_related("worker__token")
+
+
+def _shorten_leases(model: type[Held]) -> None:
+    """No lease is given for so long, so the clock has been set back. A worker that is alive renews it in time."""
+    too_late = lease_end() + timedelta(seconds=lease_seconds())
+    too_long = model.objects.filter(state=Lease.State.RUNNING, lease_until__gt=too_late)
+    for key in too_long.values_list("pk", flat=True):
+        too_long.filter(pk=key).update(lease_until=lease_end())
+
+
+def correct_last_seen() -> None:
+    """After the clock is set back, a dead worker would seem alive until the clock had caught up."""
+    now = timezone.now()
+    ahead = Worker.objects.filter(seen_at__gt=now + SILENCE)
+    if ahead.exists():
+        ahead.update(seen_at=now)
 
 
 def loss_of(attempt: Lease) -> tuple[str, bool]:
@@ -59,12 +80,25 @@ def loss_of(attempt: Lease) -> tuple[str, bool]:
     return f"Worker {attempt.worker.name} fell silent.", True
 
 
-def count_failure(work: Match | Version, state: Lease.State, counts: bool) -> tuple[bool, dict[str, object]]:
-    """Whether to give up on work whose attempt ended in `state`, and the fields that record it."""
-    failures = work.host_failures + (counts and state == Lease.State.FAILED)
+def count_failure(
+    work: Leased, state: Lease.State, counts: bool, worker_id: int | None = None
+) -> tuple[bool, dict[str, object]]:
+    """Whether to give up on work whose attempt ended in `state`, and the fields that record it.
+
+    `worker_id` is the worker that may be to blame, so that the work prefers another.
+    """
+    failed = state == Lease.State.FAILED
+    failures = work.host_failures + (counts and failed)
     losses = work.lost_leases + (counts and state == Lease.State.LOST)
+    give_up = failures >= HOST_FAILURES or losses >= LOST_LEASES
     fields: dict[str, object] = {"host_failures": failures, "lost_leases": losses, "offered_at": None}
-    return failures >= HOST_FAILURES or losses >= LOST_LEASES, fields
+    if give_up:
+        fields["failed_on"] = None
+    elif failed:
+        fields["retry_at"] = timezone.now() + (MAX_BACK_OFF if failures > 1 else FIRST_BACK_OFF)
+        if counts and worker_id:
+            fields["failed_on"] = (work.failed_on or {}) | {str(worker_id): timezone.now().timestamp()}
+    return give_up, fields
 
 
 def may_fetch(worker: Worker, digest: str) -> bool:

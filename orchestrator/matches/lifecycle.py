@@ -9,22 +9,25 @@ coordinators can race. A result, its learning files and its tallies commit toget
 """
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
+from django.db import Error as DatabaseFailure
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from orchestrator.catalogue import match_needs
 from orchestrator.infra import bulk, prepared, storage
+from orchestrator.infra.guard import UNGUARDED, Guard
 from orchestrator.models import Attempt, Lease, Match, Seat, Stage, Worker
 from orchestrator.models.identifiers import new_public_id
-from workers.contract import MatchOrder, MatchReport, SeatReport
+from workers.contract import Content, MatchOrder, MatchReport, SeatReport, features_needed
 
-from . import leases
+from . import claims, leases, suspensions
 from .corrections import void
 from .leases import StaleAttempt
 from .ledger import accept, locked, notify_of
-from .orders import files_named, match_order
+from .orders import files_named, limits_of, match_order
 
 State = Match.State
 
@@ -45,45 +48,68 @@ def unblock_stage(stage: Stage) -> None:
         unblocked.update(state=State.READY)
 
 
-def unblock_casual() -> None:
+def unblock_casual(guard: Guard = UNGUARDED) -> None:
     """Trial, practice and test matches wait for their bots to be built."""
-    for match in Match.objects.filter(stage=None, state=State.BLOCKED).prefetch_related("seats__version"):
-        versions = [seat.version for seat in match.seats.all() if seat.version]
-        still = Match.objects.filter(pk=match.pk, state=State.BLOCKED)
-        if all(version.program for version in versions):
-            still.update(state=State.READY, needs=match_needs(match.game, (v.language for v in versions)))
-        elif any(version.state == version.State.FAILED and not version.program for version in versions):
-            still.update(state=State.FAILED)
-            notify_of(match)
+    blocked = Match.objects.filter(stage=None, state=State.BLOCKED).prefetch_related("seats__version")
+    guard.each("Preparing match", blocked, _unblock)
+
+
+def _unblock(match: Match) -> None:
+    versions = [seat.version for seat in match.seats.all() if seat.version]
+    still = Match.objects.filter(pk=match.pk, state=State.BLOCKED)
+    if all(version.program for version in versions):
+        needs = match_needs(match.game, (version.language for version in versions))
+        still.update(state=State.READY, needs=claims.with_features(needs, claims.features_of(match.limits)))
+    elif any(version.state == version.State.FAILED and not version.program for version in versions):
+        still.update(state=State.FAILED)
+        notify_of(match)
 
 
 def claim(worker: Worker, match_id: str) -> MatchOrder | None:
-    """None if there is nothing to claim: the message was a duplicate, or the work has been taken back."""
+    """None if there is nothing for this worker: a duplicate message, work taken back, or work for another."""
     match = _ready_match(match_id)
     if match is None:
         return None
-    ready = {"id": match.pk, "state": State.READY}
     if match.competition and match.competition.paused:
-        prepared.update(Match, ready, offered_at=None)
+        prepared.update(Match, {"id": match.pk, "state": State.READY}, offered_at=None)
         return None
-    order = match_order(match, attempt_id=new_public_id())
+    try:
+        order = match_order(match, attempt_id=new_public_id())
+    except DatabaseFailure:
+        raise
+    except Exception as error:
+        _fail_unordered(worker, match, error)
+        return None
+    features = features_needed(order)
+    # Offers read the limits for themselves, since those can change. They learn of any other feature here.
+    if features and (unforeseen := features - features_needed(limits_of(match))):
+        Match.objects.filter(pk=match.pk).update(needs=claims.with_features(match.needs, unforeseen))
+    if claims.turned_away(worker, match, match.needs, features):
+        return None
+    return order if _begin(worker, match, order.attempt, files_named(order)) else None
+
+
+def _begin(worker: Worker, match: Match, attempt_id: str, files: list[str]) -> bool:
     with transaction.atomic():
-        if not prepared.update(Match, ready, state=State.RUNNING, offered_at=None):
-            return None
-        attempt = Attempt(
-            public_id=order.attempt,
-            match=match,
-            worker=worker,
-            lease_until=leases.lease_end(),
-            files=files_named(order),
-        )
+        if not prepared.update(Match, {"id": match.pk, "state": State.READY}, state=State.RUNNING, offered_at=None):
+            return False
+        attempt = Attempt(public_id=attempt_id, match=match, worker=worker, lease_until=leases.lease_end(), files=files)
         bulk.insert(Attempt, [attempt])
         notify_of(match)
-    return order
+    return True
+
+
+def _fail_unordered(worker: Worker, match: Match, error: Exception) -> None:
+    """Left ready, a match whose order cannot be written would hold its place in the window for ever."""
+    attempt_id = new_public_id()
+    if _begin(worker, match, attempt_id, files=[]):
+        reason = f"The site could not prepare this match. {type(error).__name__}: {error}"
+        retry(_attempt(worker, attempt_id), Lease.State.FAILED, reason, counts=True, blames_worker=False)
 
 
 def _ready_match(match_id: str) -> Match | None:
     only = (
+        *("needs", "failed_on"),
         *("game", "seed", "limits", "bot", "test", "stage__learning", "round__number", "round__released"),
         *("competition__slug", "competition__paused", "competition__limits", "competition__use_aliases"),
         *("map__name", "map__text"),
@@ -95,7 +121,7 @@ def _ready_match(match_id: str) -> Match | None:
 # Back from a worker
 
 
-def report(worker: Worker, attempt_id: str, result: MatchReport, files: Mapping[str, bytes]) -> None:
+def report(worker: Worker, attempt_id: str, result: MatchReport, files: Mapping[str, Content]) -> None:
     """Accept a result. A repeat changes nothing, a stale attempt is refused, and a malformed one is a ValueError."""
     attempt = _attempt(worker, attempt_id)
     if attempt.state == Lease.State.REPORTED:
@@ -121,23 +147,46 @@ def report(worker: Worker, attempt_id: str, result: MatchReport, files: Mapping[
         kept = {"result": attempt.result, "isolation": result.isolation, "has_replay": True, "has_logs": True}
         if leases.end(attempt, Lease.State.REPORTED, **kept):
             accept(match, seats, attempt, ledger)
-        elif _attempt(worker, attempt_id).state != Lease.State.REPORTED:
+        elif _attempt(worker, attempt_id).state == Lease.State.REPORTED:
+            return
+        else:
             raise StaleAttempt
+    suspensions.record_success(worker, match)
 
 
 def fail(worker: Worker, attempt_id: str, reason: str, counts: bool = True) -> None:
     """The worker could not play the match. No bot is blamed."""
-    _retry(_attempt(worker, attempt_id), Lease.State.FAILED, reason, counts)
+    retry(_attempt(worker, attempt_id), Lease.State.FAILED, reason, counts)
 
 
-def expire_leases() -> None:
+def expire_leases(guard: Guard = UNGUARDED) -> None:
     for attempt in leases.overdue(Attempt).select_related("match__competition", "match__round"):
-        _retry(attempt, Lease.State.LOST, *leases.loss_of(attempt))
+        take_back = partial(retry, attempt, Lease.State.LOST, *leases.loss_of(attempt))
+        guard.run("Taking back match", take_back, attempt.match)
+
+
+def retry(attempt: Attempt, state: Lease.State, reason: str, counts: bool, blames_worker: bool = True) -> None:
+    """End an attempt that gave no result. Its match is played again, unless that was its last chance."""
+    match = attempt.match
+    with locked(match):
+        if leases.end(attempt, state, error=leases.storable(reason)[:4000]):
+            give_up, fields = leases.count_failure(match, state, counts, attempt.worker_id if blames_worker else None)
+            Match.objects.filter(pk=match.pk).update(state=State.FAILED if give_up else State.READY, **fields)
+            notify_of(match)
 
 
 def _attempt(worker: Worker, attempt_id: str) -> Attempt:
     only = (
-        *("state", "ended_at", "match__state", "match__stage", "match__map", "match__bot"),
+        *(
+            "state",
+            "ended_at",
+            "worker",
+            "match__failed_on",
+            "match__state",
+            "match__stage",
+            "match__map",
+            "match__bot",
+        ),
         *("match__competition__slug", "match__round__number", "match__round__released"),
     )
     found = prepared.select(Attempt, {"public_id": attempt_id, "worker": worker.pk}, only)
@@ -151,16 +200,7 @@ def _seats(match: int) -> list[Seat]:
     return sorted(seats, key=lambda seat: seat.position)
 
 
-def _retry(attempt: Attempt, state: Lease.State, reason: str, counts: bool) -> None:
-    match = attempt.match
-    with locked(match):
-        if leases.end(attempt, state, error=leases.storable(reason)[:4000]):
-            give_up, fields = leases.count_failure(match, state, counts)
-            Match.objects.filter(pk=match.pk).update(state=State.FAILED if give_up else State.READY, **fields)
-            notify_of(match)
-
-
-def _seat_result(seat: SeatReport, files: Mapping[str, bytes]) -> dict[str, Any]:
+def _seat_result(seat: SeatReport, files: Mapping[str, Content]) -> dict[str, Any]:
     return {
         "rank": seat.rank,
         "score": seat.score,

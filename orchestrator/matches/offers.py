@@ -4,14 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 from itertools import chain, zip_longest
 
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from orchestrator.catalogue import build_needs
-from orchestrator.models import Attempt, BuildAttempt, Lease, Match, Stage, Version, Worker
+from orchestrator.infra.guard import UNGUARDED, Guard
+from orchestrator.models import Attempt, BuildAttempt, Lease, Match, Rebuild, Stage, Version, Worker
 from workers.contract import BUILD_TASK, PLAY_TASK
+
+from . import claims
+from .leases import Leased
+from .waiting import URGENT_KINDS as URGENT_KINDS
+from .waiting import Work, due, in_turns, urgent_work, waiting_state
 
 # Celery priorities on Redis: lower goes first.
 URGENT = 0
@@ -22,18 +28,10 @@ PER_SLOT = 32
 """The most offers that may wait for each slot, however short the matches."""
 PASSES_AHEAD = 3
 """The window holds what workers take in this many passes."""
-URGENT_KINDS = (Match.Kind.TRIAL, Match.Kind.PRACTICE)
+RECENT_ATTEMPTS = 50
 
 Send = Callable[[str, str, str, int], None]
 """Publishes a task name and a public id to a queue with a priority."""
-
-
-@dataclass(frozen=True)
-class Work:
-    model: type[Match] | type[Version]
-    pk: int
-    public_id: str
-    needs: str
 
 
 @dataclass
@@ -44,9 +42,26 @@ class Pool:
     abilities: frozenset[str]
     slots: int
     room: int = 0
+    workers: set[int] = field(default_factory=set)
 
     def can_do(self, needs: str) -> bool:
         return not needs or self.abilities.issuperset(needs.split(","))
+
+
+@dataclass(frozen=True)
+class Lane:
+    """Matches that take their turn together: a stage's, or those of all strength tests."""
+
+    stage: int | None
+    matches: QuerySet[Match]
+    pools: list[Pool]
+    """Those that have its features."""
+    features: set[str]
+
+    def is_busy(self) -> bool:
+        in_hand = self.matches.filter(state__in=[Match.State.READY, Match.State.RUNNING])
+        kinds = in_hand.order_by().values_list("needs", flat=True).distinct()
+        return any(pool.can_do(needs) for needs in kinds for pool in self.pools)
 
 
 @dataclass
@@ -56,8 +71,10 @@ class Offers:
     """Matches are shorter than a pass, and every queue has been filled for the next PASSES_AHEAD."""
     _left_waiting: Counter[str] = field(default_factory=Counter)
     """Offers in each queue after the last pass: only to size the window, so losing it does no harm."""
+    _served: list[int | None] | None = None
+    """Stages by when they were last offered a match, the latest last. None among them stands for strength tests."""
 
-    def top_up(self, stages: Sequence[Stage]) -> None:
+    def top_up(self, stages: Sequence[Stage], guard: Guard = UNGUARDED) -> None:
         pools = _pools()
         self.well_stocked = False
         if not pools:
@@ -69,55 +86,57 @@ class Offers:
             window = min(2 * pool.slots + PASSES_AHEAD * taken[pool.queue], PER_SLOT * pool.slots)
             pool.room = window - waiting[pool.queue]
 
-        stage_ids = [stage.pk for stage in stages if not stage.competition.paused]
-        offered = self._offer_urgent(pools, competing=bool(stage_ids))
+        lanes = _lanes(stages, pools, guard)
+        offered = self._offer_urgent(pools, lanes, guard)
         if any(pool.room > 0 for pool in pools):
-            ready = Match.objects.filter(state=Match.State.READY, offered_at=None)
-            lanes = [*(ready.filter(stage=pk) for pk in stage_ids), ready.filter(stage=None, kind=Match.Kind.TEST)]
-            turns = zip_longest(*(_playable(lane, pools) for lane in lanes))
+            turns = zip_longest(*(_playable(lane) for lane in self._longest_unserved_first(lanes)))
             offered += self._offer([work for work in chain(*turns) if work], pools, NORMAL)
         self._left_waiting = waiting + offered
         self.well_stocked = all(pool.room <= 0 and taken[pool.queue] >= pool.slots for pool in pools)
 
-    def _offer_urgent(self, pools: list[Pool], competing: bool) -> Counter[str]:
-        """Someone is watching these, so they jump the queue; but they leave a tournament half of the slots."""
-        casual = Match.objects.filter(stage=None, kind__in=URGENT_KINDS, state__in=["ready", "running"])
-        builds = Version.objects.filter(state__in=[Version.State.QUEUED, Version.State.BUILDING])
-        rows = [
-            (Work(Match, pk, public_id, needs), state == Match.State.READY and offered_at is None)
-            for pk, public_id, needs, state, offered_at in casual.order_by("pk").values_list(
-                "pk", "public_id", "needs", "state", "offered_at"
-            )
-        ] + [
-            (Work(Version, pk, public_id, build_needs(game, language)), state == "queued" and offered_at is None)
-            for pk, public_id, game, language, state, offered_at in builds.order_by("pk").values_list(
-                "pk", "public_id", "bot__game", "language", "state", "offered_at"
-            )
-        ]
+    def _longest_unserved_first(self, lanes: list[Lane]) -> list[Lane]:
+        """A pass seldom has room for a whole number of turns, so it starts where the last one stopped."""
+        if self._served is None:
+            recent = Attempt.objects.order_by("-pk").values_list("match__stage", flat=True)[:RECENT_ATTEMPTS]
+            self._served = list(dict.fromkeys(recent))[::-1]
+        places = {stage: place for place, stage in enumerate(self._served)}
+        lanes = sorted(lanes, key=lambda lane: places.get(lane.stage, -1))
+        self._served = [lane.stage for lane in lanes]
+        return lanes
+
+    def _offer_urgent(self, pools: list[Pool], lanes: list[Lane], guard: Guard) -> Counter[str]:
+        """Someone is watching these, so they jump the queue; but they leave a busy tournament half of the slots."""
+        urgent = urgent_work(guard)
+        doable = [work for work in urgent.waiting if any(pool.can_do(work.needs) for pool in pools)]
+        if not doable:
+            return Counter()
         slots = sum(pool.slots for pool in pools)
-        allowed = max(slots // 2, 1) if competing else 2 * slots
-        quota = allowed - sum(not unoffered for _, unoffered in rows)
-        waiting = [work for work, unoffered in rows if unoffered]
-        doable = [work for work in waiting if any(pool.can_do(work.needs) for pool in pools)]
+        stages = [lane for lane in lanes if lane.stage]
+        # An idle stage may have matches again at any moment, so nothing is left queueing ahead of it.
+        allowed = slots if stages else 2 * slots
+        if any(lane.is_busy() for lane in stages):
+            allowed = max(slots // 2, 1)
+        quota = max(allowed - urgent.under_way.total(), 0)
         if len(doable) > quota > 0:
-            # An upload may have a deadline to meet, so it goes before anyone's practice.
-            practice = set(casual.filter(kind=Match.Kind.PRACTICE).values_list("pk", flat=True))
-            doable.sort(key=lambda work: work.model is Match and work.pk in practice)
-        return self._offer(doable[: max(quota, 0)], pools, URGENT)
+            doable = in_turns(doable, urgent.under_way)
+        return self._offer(doable[:quota], pools, URGENT)
 
     def _offer(self, works: Sequence[Work], pools: list[Pool], priority: int) -> Counter[str]:
-        batches: dict[tuple[type[Match] | type[Version], str], list[Work]] = defaultdict(list)
+        batches: dict[tuple[type[Leased], str], list[Work]] = defaultdict(list)
         for work in works:
-            able = [pool for pool in pools if pool.can_do(work.needs) and (pool.room > 0 or priority == URGENT)]
-            if able:
-                pool = max(able, key=lambda pool: pool.room / pool.slots)
+            able = [pool for pool in pools if pool.can_do(work.needs)]
+            untried = [pool for pool in able if pool.workers - work.avoid]
+            if open_pools := [pool for pool in untried or able if pool.room > 0 or priority == URGENT]:
+                pool = max(open_pools, key=lambda pool: pool.room / pool.slots)
                 pool.room -= 1
                 batches[work.model, pool.queue].append(work)
+                if priority == NORMAL and self._served:
+                    self._served.remove(work.stage)
+                    self._served.append(work.stage)
         offered: Counter[str] = Counter()
         for (model, queue), batch in batches.items():
             # Marked first: a message that is then lost is found by its age, like any other.
-            waiting = Match.State.READY if model is Match else Version.State.QUEUED
-            rows = model.objects.filter(pk__in=[work.pk for work in batch], state=waiting)
+            rows = model.objects.filter(pk__in=[work.pk for work in batch], state=waiting_state(model))
             rows.update(offered_at=timezone.now(), offered_to=queue)
             for work in batch:
                 self.send(PLAY_TASK if model is Match else BUILD_TASK, work.public_id, queue, priority)
@@ -127,9 +146,21 @@ class Offers:
 
 def _pools() -> list[Pool]:
     pools: dict[str, Pool] = {}
-    for queue, abilities, slots in Worker.objects.available().values_list("queue", "abilities", "slots"):
-        pools.setdefault(queue, Pool(queue, frozenset(abilities), 0)).slots += slots
+    for key, queue, abilities, slots in Worker.objects.available().values_list("pk", "queue", "abilities", "slots"):
+        pool = pools.setdefault(queue, Pool(queue, frozenset(abilities), 0))
+        pool.slots += slots
+        pool.workers.add(key)
     return list(pools.values())
+
+
+def _lanes(stages: Sequence[Stage], pools: list[Pool], guard: Guard) -> list[Lane]:
+    lanes = []
+    for stage in stages:
+        features = guard.run("Offering the matches of", partial(claims.features_of, stage.competition.limits), stage)
+        if features is not None and not stage.competition.paused:
+            able = [pool for pool in pools if pool.abilities >= features]
+            lanes.append(Lane(stage.pk, Match.objects.filter(stage=stage.pk), able, features))
+    return [*lanes, Lane(None, Match.objects.filter(stage=None, kind=Match.Kind.TEST), pools, set())]
 
 
 def _waiting_after_expiry(pools: Sequence[Pool]) -> Counter[str]:
@@ -138,10 +169,11 @@ def _waiting_after_expiry(pools: Sequence[Pool]) -> Counter[str]:
     slots = {pool.queue: pool.slots for pool in pools}
     running: Counter[str] | None = None
     waiting: Counter[str] = Counter()
-    for rows in (Match.objects.filter(state=Match.State.READY), Version.objects.filter(state=Version.State.QUEUED)):
+    for model in (Match, Version, Rebuild):
+        rows = model.objects.filter(state=waiting_state(model))
         lost = []
         for pk, queue, offered_at in rows.exclude(offered_at=None).values_list("pk", "offered_to", "offered_at"):
-            age = now - (offered_at or now)
+            age = abs(now - (offered_at or now))  # The clock may have been set back.
             if age > UNCLAIMED_WHILE_IDLE and running is None:
                 running = _running()
             idle = running is not None and running[queue] < slots.get(queue, 0)
@@ -163,16 +195,20 @@ def _running() -> Counter[str]:
     return running
 
 
-def _playable(lane: QuerySet[Match], pools: Sequence[Pool]) -> Iterator[Work]:
+def _playable(lane: Lane) -> Iterator[Work]:
     """The oldest matches that some pool with room can play. Those that none can must not hold up the rest."""
-    pools = [pool for pool in pools if pool.room > 0]
+    pools = [pool for pool in lane.pools if pool.room > 0]
     room = sum(pool.room for pool in pools)
-    rows = list(lane.order_by("pk").values_list("pk", "public_id", "needs")[:room])
-    if not all(pool.can_do(needs) for _, _, needs in rows for pool in pools):
-        kinds = set(lane.values_list("needs", flat=True).distinct())
-        found: set[tuple[int, str, str]] = set()
+    ready = lane.matches.filter(due(), state=Match.State.READY, offered_at=None)
+    oldest = ready.order_by("pk").values_list("pk", "public_id", "needs", "failed_on")
+    rows = list(oldest[:room])
+    if not all(pool.can_do(needs) for _, _, needs, _ in rows for pool in pools):
+        kinds = set(ready.values_list("needs", flat=True).distinct())
+        found = {}
         for pool in pools:
-            doable = lane.filter(needs__in=[needs for needs in kinds if pool.can_do(needs)])
-            found.update(doable.order_by("pk").values_list("pk", "public_id", "needs")[:room])
-        rows = sorted(found)
-    return (Work(Match, *row) for row in rows)
+            doable = oldest.filter(needs__in=[needs for needs in kinds if pool.can_do(needs)])
+            found |= {row[0]: row for row in doable[:room]}
+        rows = [found[key] for key in sorted(found)]
+    for key, public_id, needs, failed_on in rows:
+        needs = claims.with_features(needs, lane.features)
+        yield Work(Match, key, public_id, needs, claims.avoided(failed_on), stage=lane.stage)

@@ -11,6 +11,9 @@ SILENCE = timedelta(seconds=4 * HELLO_SECONDS)
 
 
 class WorkerToken(models.Model):
+    LOCAL = "This machine"
+    """The name of the token that `ringside up` makes for its own worker."""
+
     public_id = models.CharField(max_length=20, unique=True, default=new_public_id)
     name = models.CharField(max_length=100)
     secret_hash = models.CharField(max_length=64, unique=True)

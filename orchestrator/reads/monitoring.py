@@ -6,7 +6,7 @@ from django.db.models import Count, Sum
 
 from orchestrator.access import Viewer
 from orchestrator.errors import Forbidden
-from orchestrator.models import Attempt, Lease, Match, Round, Version, Worker
+from orchestrator.models import Attempt, Lease, Match, Round, SetAside, Version, Worker
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Workload:
     """Attempts that failed or were lost."""
     workers: int
     slots: int
+    set_aside: int = 0
+    suspended: int = 0
 
 
 def workload(viewer: Viewer) -> Workload:
@@ -33,6 +35,8 @@ def workload(viewer: Viewer) -> Workload:
         setbacks=_by_state(Attempt, (Lease.State.FAILED, Lease.State.LOST)),
         workers=workers["count"],
         slots=workers["slots"],
+        set_aside=SetAside.objects.count(),
+        suspended=Worker.objects.alive().exclude(suspended_until=None).count(),
     )
 
 

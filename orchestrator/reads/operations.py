@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -11,10 +12,24 @@ from django.utils import timezone
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
 from orchestrator.errors import Forbidden
 from orchestrator.infra import health
-from orchestrator.models import Attempt, BuildAttempt, Competition, Lease, Match, Seat, Version, Worker, WorkerToken
+from orchestrator.matches import claims
+from orchestrator.models import (
+    Attempt,
+    BuildAttempt,
+    Competition,
+    Lease,
+    Match,
+    Seat,
+    SetAside,
+    Version,
+    Worker,
+    WorkerToken,
+)
 from orchestrator.reads.matches import MatchLine, lines
+from workers.contract import PROTOCOL
 
 LISTED = 15
+MAX_SET_ASIDE = 100
 FORGET_AFTER = timedelta(days=1)
 """A worker that has been silent for this long is no longer listed."""
 
@@ -23,7 +38,7 @@ FORGET_AFTER = timedelta(days=1)
 class WorkerLine:
     name: str
     health: str
-    """`working`, `trouble`, `stopped` or `silent`."""
+    """`working`, `trouble`, `stopped` or `silent`. A suspended worker is in `trouble`."""
     problem: str
     slots: int
     busy: int
@@ -31,6 +46,10 @@ class WorkerLine:
     games: list[str]
     languages: list[str]
     seen_at: datetime | None
+    protocol: int = PROTOCOL
+    is_old: bool = False
+    """It runs an older Ringside than the site, and is given only the work that it understands."""
+    is_suspended: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,6 +58,20 @@ class TokenLine:
     name: str
     created_at: datetime
     workers: int
+    is_local: bool = False
+    """The site's own worker needs it, so it cannot be revoked."""
+
+
+@dataclass(frozen=True)
+class SetAsideLine:
+    """A step of the coordinator that keeps failing. Everything else goes on."""
+
+    title: str
+    competition: str
+    error: str
+    failures: int
+    since: datetime
+    retry_at: datetime
 
 
 @dataclass(frozen=True)
@@ -83,6 +116,17 @@ def alarms(viewer: Viewer) -> list[str]:
     return found
 
 
+def set_aside(viewer: Viewer, slug: str | None = None) -> list[SetAsideLine]:
+    """What belongs to no competition, and what belongs to this one, or else to any that the viewer organises."""
+    require_organiser(viewer)
+    own = [competition_to_organise(viewer, slug)] if slug else organised_competitions(viewer)
+    rows = SetAside.objects.filter(Q(competition=None) | Q(competition__in=own)).select_related("competition")
+    return [
+        SetAsideLine(row.title, str(row.competition or ""), row.error, row.failures, row.since, row.retry_at)
+        for row in rows.order_by("pk")[:MAX_SET_ASIDE]
+    ]
+
+
 def workers(viewer: Viewer) -> list[WorkerLine]:
     require_organiser(viewer)
     busy: Counter[int] = Counter()
@@ -97,7 +141,10 @@ def tokens(viewer: Viewer) -> list[TokenLine]:
     if not viewer.is_admin:
         return []
     rows = WorkerToken.objects.filter(revoked_at=None).annotate(count=Count("workers")).order_by("pk")
-    return [TokenLine(token.public_id, token.name, token.created_at, token.count) for token in rows]
+    return [
+        TokenLine(token.public_id, token.name, token.created_at, token.count, token.name == WorkerToken.LOCAL)
+        for token in rows
+    ]
 
 
 def queue(viewer: Viewer, slug: str) -> Queue:
@@ -106,19 +153,21 @@ def queue(viewer: Viewer, slug: str) -> Queue:
     unplayed = matches.filter(state__in=[*Match.OPEN, Match.State.FAILED])
     pool = list(Worker.objects.alive())
     stoppage = _stoppage(viewer, competition)
+    features = _features(competition)
     states: Counter[str] = Counter()
     reasons: Counter[str] = Counter()
     unplayable = set()
     for state, needs, count in unplayed.values_list("state", "needs").annotate(Count("pk")).order_by():
         states[state] += count
         if state in (Match.State.READY, Match.State.BLOCKED):
-            lack = what_is_lacking(needs, pool)
+            lack = what_is_lacking(claims.with_features(needs, features), pool)
             unplayable |= {needs} if lack else set()
             reasons[stoppage or lack or _turn(state)] += count
 
     waiting = matches.filter(state__in=[Match.State.READY, Match.State.BLOCKED])
     shown = waiting.alias(playable=~Q(needs__in=unplayable) if unplayable else Q(pk__gt=0)).order_by("playable", "pk")
-    needs_of = dict(shown.values_list("public_id", "needs")[:LISTED])
+    listed = shown.values_list("public_id", "needs")[:LISTED]
+    needs_of = {match: claims.with_features(needs, features) for match, needs in listed}
     learners = _learners(list(needs_of))
     first = [
         Wait(line, stoppage or what_is_lacking(needs_of[line.id], pool) or learners.get(line.id) or _turn(line.state))
@@ -155,7 +204,7 @@ def require_organiser(viewer: Viewer) -> None:
 
 def _worker_state(worker: Worker, alive: bool) -> str:
     if alive:
-        return "trouble" if worker.problem else "working"
+        return "trouble" if claims.takes_no_work(worker) else "working"
     return "stopped" if worker.draining else "silent"
 
 
@@ -164,9 +213,30 @@ def _worker(worker: Worker, alive: bool, busy: int) -> WorkerLine:
         return sorted(name.removeprefix(kind) for name in worker.abilities if name.startswith(kind))
 
     return WorkerLine(
-        *(worker.name, _worker_state(worker, alive), worker.problem, worker.slots, busy, worker.isolation),
-        *(able("game:"), able("language:"), worker.seen_at),
+        name=worker.name,
+        health=_worker_state(worker, alive),
+        problem=_problem(worker),
+        slots=worker.slots,
+        busy=busy,
+        isolation=worker.isolation,
+        games=able("game:"),
+        languages=able("language:"),
+        seen_at=worker.seen_at,
+        protocol=worker.protocol,
+        is_old=worker.is_old,
+        is_suspended=worker.suspended_until is not None,
     )
+
+
+def _problem(worker: Worker) -> str:
+    return worker.problem or worker.suspended_for
+
+
+def _features(competition: Competition) -> set[str]:
+    """Limits that cannot be read are listed as set aside, on the very page that this is for."""
+    with suppress(ValueError):
+        return claims.features_of(competition.limits)
+    return set()
 
 
 def _stoppage(viewer: Viewer, competition: Competition) -> str:
@@ -180,7 +250,10 @@ def what_is_lacking(needs: str, pool: Sequence[Worker]) -> str:
     if not pool:
         return "No worker is connected."
     if able:
-        return "" if any(not worker.problem for worker in able) else f"{able[0].name} takes no work: {able[0].problem}"
+        return f"{able[0].name} takes no work: {_problem(able[0])}" if all(map(claims.takes_no_work, able)) else ""
+    tools = {need for need in wanted if not need.startswith("feature:")}
+    if old := [worker for worker in pool if tools <= set(worker.abilities)]:
+        return f"{old[0].name} is too old for this. Upgrade Ringside on that worker."
     missing = wanted - {name for worker in pool for name in worker.abilities}
     names = " and ".join(sorted(name.partition(":")[2] for name in missing or wanted))
     return f"No worker has {names}." if missing else f"No one worker has all of {names}."

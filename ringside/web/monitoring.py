@@ -23,6 +23,7 @@ CHECKS: dict[str, Callable[[], bool]] = {
     "coordinator": health.coordinator_is_alive,
     "workers": lambda: health.database_is_up() and workload(SYSTEM).workers > 0,
     "disk": lambda: not health.disk_problem(),
+    "work": health.nothing_is_set_aside,
 }
 PROBES = {"/healthz": ["database"], "/healthz/all": list(CHECKS)} | {f"/healthz/{part}": [part] for part in CHECKS}
 
@@ -38,6 +39,8 @@ class _Site(Collector):
             yield _gauge("matches_played", "Results that count, in all stages.", work.played)
             yield _labelled("builds", "Uploads that are not yet ready.", "state", work.builds)
             yield _labelled("attempts", "Attempts at a match that gave no result.", "state", work.setbacks)
+            yield _gauge("set_aside", "Steps of the coordinator that failed, and wait for another try.", work.set_aside)
+            yield _gauge("workers_suspended", "Workers that kept failing.", work.suspended)
             yield _gauge("workers", "Workers that are taking work.", work.workers)
             yield _gauge("slots", "The slots of those workers.", work.slots)
 

@@ -16,7 +16,14 @@ def test_probes_need_no_host_name_and_say_which_part_is_down(client, settings):
     answer = client.get("/healthz/all")
 
     assert answer.status_code == 503
-    assert answer.json() == {"database": True, "redis": False, "coordinator": False, "workers": False, "disk": False}
+    assert answer.json() == {
+        "database": True,
+        "redis": False,
+        "coordinator": False,
+        "workers": False,
+        "disk": False,
+        "work": True,
+    }
 
 
 def test_metrics_are_served_only_for_the_token(client, settings):

@@ -1,0 +1,100 @@
+"""Work that waits to be offered, and the order in which people's builds, trial games and practice take turns."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+
+from django.db.models import Max, Q
+from django.utils import timezone
+
+from orchestrator.catalogue import build_needs
+from orchestrator.infra.guard import Guard, is_waiting
+from orchestrator.models import BuildAttempt, Match, Rebuild, Version
+
+from . import claims
+from .leases import MAX_BACK_OFF, Leased
+
+URGENT_KINDS = (Match.Kind.TRIAL, Match.Kind.PRACTICE)
+
+
+@dataclass(frozen=True)
+class Work:
+    model: type[Leased]
+    pk: int
+    public_id: str
+    needs: str
+    avoid: frozenset[int] = frozenset()
+    """The workers that have failed at it."""
+    stage: int | None = None
+    owner: int | None = None
+    is_practice: bool = False
+
+
+@dataclass
+class Urgent:
+    waiting: list[Work] = field(default_factory=list)
+    under_way: Counter[int | None] = field(default_factory=Counter)
+    """Offered or running, by the bot's owner."""
+
+
+def waiting_state(model: type[Leased]) -> str:
+    return Match.State.READY if model is Match else Version.State.QUEUED
+
+
+def due() -> Q:
+    """Not backing off. It is `is_waiting`, turned round, for the database."""
+    now = timezone.now()
+    return Q(retry_at=None) | Q(retry_at__lte=now) | Q(retry_at__gt=now + MAX_BACK_OFF)
+
+
+def urgent_work(guard: Guard) -> Urgent:
+    """Oldest first within each kind: rebuilds, then trial games and practice, then builds."""
+    building = [Version.State.QUEUED, Version.State.BUILDING]
+    rebuilds = Rebuild.objects.filter(state__in=building).select_related("version__bot")
+    casual = Match.objects.filter(stage=None, kind__in=URGENT_KINDS, state__in=[Match.State.READY, Match.State.RUNNING])
+    uploads = Version.objects.filter(state__in=building).defer("log")
+    rows: list[Leased] = [
+        *rebuilds.order_by("pk"),
+        *casual.select_related("bot").order_by("pk"),
+        *uploads.select_related("bot").order_by("pk"),
+    ]
+    urgent = Urgent()
+    for row in rows:
+        if row.state != waiting_state(type(row)) or row.offered_at:
+            urgent.under_way[_owner(row)] += 1
+        elif not is_waiting(row.retry_at, MAX_BACK_OFF) and (work := guard.run("Offering", partial(_work, row), row)):
+            urgent.waiting.append(work)
+    return urgent
+
+
+def in_turns(works: list[Work], under_way: Counter[int | None]) -> list[Work]:
+    """Everyone's first before anyone's second, and among those, whoever has gone longest without a build.
+
+    An upload may have a deadline to meet, so all of them go before anyone's practice.
+    """
+    builds = BuildAttempt.objects.filter(version__bot__owner__in={work.owner for work in works} - {None})
+    last_build = dict(builds.values_list("version__bot__owner").annotate(Max("pk")).order_by())
+    ahead = Counter(under_way)
+    places = {}
+    for work in sorted(works, key=lambda work: work.is_practice):
+        places[work] = (work.is_practice, ahead[work.owner], last_build.get(work.owner, 0))
+        ahead[work.owner] += 1
+    return sorted(works, key=places.__getitem__)
+
+
+def _owner(row: Leased) -> int | None:
+    bot = row.version.bot if isinstance(row, Rebuild) else row.bot
+    return bot.owner_id if bot else None
+
+
+def _work(row: Leased) -> Work:
+    if isinstance(row, Match):
+        needs = row.needs
+    else:
+        version = row.version if isinstance(row, Rebuild) else row
+        needs = claims.with_features(
+            build_needs(version.bot.game, version.language), claims.features_of(version.limits)
+        )
+    is_practice = isinstance(row, Match) and row.kind == Match.Kind.PRACTICE
+    avoid = claims.avoided(row.failed_on)
+    return Work(type(row), row.pk, row.public_id, needs, avoid, owner=_owner(row), is_practice=is_practice)
