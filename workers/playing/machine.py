@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from weakref import WeakKeyDictionary
 
 from games import bundles
@@ -96,8 +94,7 @@ class GameMachine:
         mounts = list(tool_mounts.mounts)
         relays = []
         if referee.relays:
-            folder = Path(self.held.enter_context(TemporaryDirectory(dir=self.build_host.cache.root / "temporary")))
-            folder.chmod(0o755)
+            folder = self.held.enter_context(self.build_host.cache.scratch())
             seen_as = "/relays" if self.build_host.host.means else str(folder)
             mounts.append(Mount(folder, seen_as))
             for number, seat in enumerate(self.seats):

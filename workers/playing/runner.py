@@ -14,11 +14,12 @@ from workers.building.archives import listed
 from workers.building.build_host import BuildHost
 from workers.building.builds import LAUNCH_FORMAT, check_runtime, command_of
 from workers.building.toolchains import MissingToolchain
-from workers.cache import Fetch
+from workers.cache import Fetch, fingerprint, has_digest
 from workers.contract import MB, Limits, MatchOrder, MatchReport, SeatOrder, SeatReport, digest_of
 from workers.logs import CappedLog
 from workers.playing.machine import GameMachine
 from workers.playing.seats import BotSeat
+from workers.playing.watchdog import Oversight, Watchdog, time_limit
 from workers.sandbox.cores import own_core
 from workers.sandbox.folders import PAGE
 from workers.sandbox.spec import Box, Mount, Spec
@@ -27,6 +28,7 @@ SAVING_SECONDS = 1.0
 """How long a learning bot may take, after its input ends, to write its files."""
 LEAVING_SECONDS = 0.02
 """Any other bot gets just long enough for some last words."""
+CACHE_DAMAGED = "A bot's files in the worker's cache were changed or deleted during the match."
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,28 @@ class Played:
 
 
 def play_match(
-    build_host: BuildHost, game: Game, order: MatchOrder, fetch: Fetch, on_tick: Callable[[], None] = lambda: None
+    build_host: BuildHost,
+    game: Game,
+    order: MatchOrder,
+    fetch: Fetch,
+    on_tick: Callable[[], None] = lambda: None,
+    oversight: Oversight | None = None,
 ) -> Played:
     """Raises HostFailure. A bot's misbehaviour is in the report."""
     files: dict[str, bytes] = {}
     for seat in order.seats:
         if seat.program.launch.get("format") != LAUNCH_FORMAT:
             raise HostFailure(f"{seat.name} was built by a newer Ringside than this worker's. Upgrade the worker.")
+    watchdog = Watchdog(time_limit(game, order), oversight or Oversight())
+
+    def tick() -> None:
+        on_tick()
+        watchdog.check()
+
     with ExitStack() as held:
-        machine = GameMachine(build_host, order.limits, held, on_tick)
-        outcome, reports = (_play_guests if game.engine else _play_seats)(machine, game, order, fetch, files)
+        machine = GameMachine(build_host, order.limits, held, tick)
+        play = _play_guests if game.engine else _play_seats
+        outcome, reports = play(machine, game, order, fetch, files, watchdog)
     replay = write_replay(game.slug, order.map_name, order.seed, [seat.name for seat in order.seats], outcome)
     files[digest := digest_of(replay)] = replay
     isolation = build_host.host.isolation
@@ -70,18 +84,29 @@ def _match(machine: GameMachine, game: Game, order: MatchOrder, guests: Sequence
 
 
 def _play_seats(
-    machine: GameMachine, game: Game, order: MatchOrder, fetch: Fetch, files: dict[str, bytes]
+    machine: GameMachine, game: Game, order: MatchOrder, fetch: Fetch, files: dict[str, bytes], watchdog: Watchdog
 ) -> tuple[Outcome, list[SeatReport]]:
     build_host = machine.build_host
     limits = order.limits
     held = machine.held
-    specs = [seat_spec(build_host, seat, limits, fetch, held) for seat in order.seats]
+    specs = []
+    mounted = []
+    for wanted in order.seats:
+        spec = seat_spec(build_host, wanted, limits, fetch, held)
+        assert spec.folder
+        specs.append(spec)
+        mounted.append((spec.folder, fingerprint(spec.folder)))
     held.enter_context(own_core())
     seats = [
         BotSeat(seat.name, held.enter_context(closing(build_host.host.start(spec))), limits, machine.on_tick)
         for seat, spec in zip(order.seats, specs, strict=True)
     ]
-    outcome = game.play(_match(replace(machine, seats=seats), game, order))
+    outcome = watchdog.run(partial(game.play, _match(replace(machine, seats=seats), game, order)))
+    if any(fingerprint(tree) != before for tree, before in mounted):
+        raise HostFailure(CACHE_DAMAGED)
+    for spec, wanted, result in zip(specs, order.seats, outcome.seats, strict=True):
+        if result.fault and not _snapshot_is_intact(spec, wanted):
+            raise HostFailure(CACHE_DAMAGED)
     reports = []
     for seat, wanted, result in zip(seats, order.seats, outcome.seats, strict=True):
         seat.explain(result.fault)
@@ -93,8 +118,13 @@ def _play_seats(
     return outcome, reports
 
 
+def _snapshot_is_intact(spec: Spec, seat: SeatOrder) -> bool:
+    folder = spec.mounts[-1].source
+    return folder is None or all(has_digest(folder / path, digest) for path, digest in seat.read.items())
+
+
 def _play_guests(
-    machine: GameMachine, game: Game, order: MatchOrder, fetch: Fetch, files: dict[str, bytes]
+    machine: GameMachine, game: Game, order: MatchOrder, fetch: Fetch, files: dict[str, bytes], watchdog: Watchdog
 ) -> tuple[Outcome, list[SeatReport]]:
     cache = machine.build_host.cache
     logs = [CappedLog(order.limits.log_kb * 1024) for _ in order.seats]
@@ -112,7 +142,7 @@ def _play_guests(
         for seat, known_as, log in zip(order.seats, [second[0], *first], logs, strict=True)
     ]
     machine.held.enter_context(own_core())
-    outcome = game.play(_match(machine, game, order, guests))
+    outcome = watchdog.run(partial(game.play, _match(machine, game, order, guests)))
     reports = []
     for guest, wanted, result, log in zip(guests, order.seats, outcome.seats, logs, strict=True):
         kept, problem = (guest.writes, guest.write_problem) if wanted.keep_writes else ({}, "")

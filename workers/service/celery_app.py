@@ -12,6 +12,7 @@ import socket
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -22,12 +23,12 @@ from games.errors import HostFailure, InputError
 from games.registry import installed_games
 from workers.building.build_host import BuildHost, Toolchain, user_cache
 from workers.cache import Cache
-from workers.contract import BUILD_TASK, PLAY_TASK, Hello, queue_for
+from workers.contract import BUILD_TASK, FEATURES, PLAY_TASK, PROTOCOL, Hello, queue_for
 from workers.playing.games import survey_games
 from workers.sandbox import cleanup
 from workers.sandbox.cores import core_count
 from workers.sandbox.host import find_host
-from workers.service import tasks
+from workers.service import probe, tasks
 from workers.service.client import Client
 from workers.service.heartbeat import Heartbeat
 
@@ -72,8 +73,8 @@ def serve(settings: Settings) -> None:
         logger.warning("libseccomp is missing, so the sandbox is weaker. Run `ringside doctor` for the fix.")
     if settings.slots > core_count():
         logger.warning("%d slots share %d cores, so bots will think slowly.", settings.slots, core_count())
-    hello = Hello(slots=settings.slots, abilities=abilities, isolation=build_host.host.isolation)
-    heartbeat = Heartbeat(client.another(), hello, build_host.cache)
+    hello = Hello(slots=settings.slots, abilities=abilities, isolation=build_host.host.isolation, protocol=PROTOCOL)
+    heartbeat = Heartbeat(client.another(), hello, build_host.cache, partial(probe.find_problem, build_host))
     main = os.getpid()
     hooks = {
         signals.setup_logging: lambda **_: None,
@@ -139,7 +140,7 @@ def abilities_of(build_host: BuildHost) -> dict[str, str]:
             abilities[f"game:{slug}"] = playable
         else:
             logger.info("%s is not offered: %s", slug, playable)
-    return abilities
+    return abilities | dict.fromkeys(sorted(FEATURES), str(PROTOCOL))
 
 
 def make_app(broker: str, build_host: BuildHost, client: Client) -> Celery:
@@ -148,7 +149,7 @@ def make_app(broker: str, build_host: BuildHost, client: Client) -> Celery:
     app.conf.update(
         accept_content=["json"],
         task_acks_late=False,  # Leases do the retrying.
-        broker_transport_options={"ack_emulation": False},
+        broker_transport_options={"ack_emulation": False, "socket_connect_timeout": 10, "socket_keepalive": True},
         task_ignore_result=True,
         worker_prefetch_multiplier=1,
         # A message held behind a long match would keep it from an idle worker, and keep a build from its place in line.

@@ -8,20 +8,27 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import quote, urlsplit
 
 from games.errors import HostFailure, InputError
-from workers.contract import NAME_HEADER, ROUTES, Message
+from workers.contract import MB, NAME_HEADER, ROUTES, Message, Refusal
 
 logger = logging.getLogger(__name__)
 PATIENCE_SECONDS = 120.0
 """Long enough for the server to restart."""
 TIMEOUT_SECONDS = 60
 
+Body = bytes | list[bytes]
+"""A list is sent part by part, so that a large body is never copied."""
+
 
 class Stale(Exception):
     """There is nothing to claim, or the attempt is no longer ours."""
+
+    def __init__(self, message: str = "", rest_seconds: float = 0) -> None:
+        super().__init__(message)
+        self.rest_seconds = rest_seconds
 
 
 class Unreachable(HostFailure):
@@ -57,20 +64,25 @@ class Client:
     def close(self) -> None:
         self._connection.close()
 
-    def post(self, route: str, body: Message | bytes = b"", patience: float = PATIENCE_SECONDS) -> bytes:
+    def post(self, route: str, body: Message | Body = b"", patience: float = PATIENCE_SECONDS) -> bytes:
         if isinstance(body, Message):
             return self._request("POST", route, body.model_dump_json().encode(), "application/json", patience)
+        if isinstance(body, list) and _length(body) <= MB:
+            body = b"".join(body)  # One write is quicker.
         return self._request("POST", route, body, "application/octet-stream", patience)
 
     def fetch(self, digest: str) -> bytes:
         return self._request("GET", f"files/{digest}", None, "application/octet-stream", PATIENCE_SECONDS)
 
-    def _request(self, method: str, route: str, body: bytes | None, kind: str, patience: float) -> bytes:
+    def _request(self, method: str, route: str, body: Body | None, kind: str, patience: float) -> bytes:
+        headers = {**self._headers, "Content-Type": kind}
+        if isinstance(body, list):
+            headers["Content-Length"] = str(_length(body))
         deadline = time.monotonic() + patience
         pause = 0.0
         while True:
             try:
-                self._connection.request(method, self._prefix + route, body, {**self._headers, "Content-Type": kind})
+                self._connection.request(method, self._prefix + route, body, headers)
                 response = self._connection.getresponse()
                 status = response.status
                 content = response.read()
@@ -85,7 +97,7 @@ class Client:
                     return content
                 trouble = f"{status} {content[:300].decode(errors='replace')}".strip()
                 if status == 409:
-                    raise Stale(trouble)
+                    raise Stale(trouble, _rest_asked_for(content))
                 if status == 401:
                     raise TokenRejected(f"{self.server} does not accept this worker's token. It may have been revoked.")
                 if status < 500 and status != 429:
@@ -95,6 +107,16 @@ class Client:
                 raise Unreachable(f"{self.server} cannot be reached: {trouble}")
             time.sleep(pause)
             pause = min(2.0, pause * 2 or 0.1)
+
+
+def _length(parts: list[bytes]) -> int:
+    return sum(map(len, parts))
+
+
+def _rest_asked_for(content: bytes) -> float:
+    with suppress(ValueError):
+        return Refusal.model_validate_json(content).rest_seconds
+    return 0
 
 
 @contextmanager

@@ -6,13 +6,14 @@ import shutil
 import signal
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from games.errors import HostFailure
 from games.plurals import counted
 from workers.cache import Cache
-from workers.contract import HELLO_SECONDS, MB, Hello
+from workers.contract import FEATURES, HELLO_SECONDS, MB, Hello, Welcome
 from workers.service.client import Client, Stale, TokenRejected
 
 logger = logging.getLogger(__name__)
@@ -33,11 +34,14 @@ def disk_problem(folder: Path) -> str:
 class Heartbeat(threading.Thread):
     """Says hello until the worker is leaving, and then goodbye."""
 
-    def __init__(self, client: Client, hello: Hello, cache: Cache) -> None:
+    def __init__(self, client: Client, hello: Hello, cache: Cache, probe: Callable[[], str] = str) -> None:
+        """`probe` tests the worker when the site asks, and says what is wrong."""
         super().__init__(name="heartbeat", daemon=True)
         self._client = client
         self._hello = hello
         self._cache = cache
+        self._probe = probe
+        self._asked_to_probe = False
         self.leaving = threading.Event()
         self.was_ready = False
         self.refusal: TokenRejected | None = None
@@ -49,9 +53,11 @@ class Heartbeat(threading.Thread):
         complaint = ""
         joined = False
         while not self.leaving.wait(pause):
+            with suppress(OSError):
+                self._cache.prepare()  # Somebody may have deleted it.
             trouble = problem = disk_problem(self._cache.root)
             try:
-                self._client.post("hello", self._hello.model_copy(update={"problem": problem}), patience=0)
+                trouble = self._say_hello(problem)
                 with suppress(OSError):
                     (self._cache.root / "alive").touch()  # For a container's health check.
                 if not joined:
@@ -79,7 +85,19 @@ class Heartbeat(threading.Thread):
         with suppress(HostFailure, Stale):
             self._client.post("goodbye", patience=0)
 
+    def _say_hello(self, problem: str) -> str:
+        """Returns the problem that it reported, if any."""
+        probing = self._asked_to_probe and not problem
+        if probing:
+            problem = self._probe()
+        hello = self._hello.model_copy(update={"problem": problem, "probe_passed": probing and not problem})
+        answer = self._client.post("hello", hello, patience=0)
+        self._asked_to_probe = False
+        with suppress(ValueError):  # The usual answer is empty.
+            self._asked_to_probe = Welcome.model_validate_json(answer).probe
+        return problem
+
 
 def _summary(hello: Hello) -> str:
-    abilities = ", ".join(ability.partition(":")[2] for ability in hello.abilities)
+    abilities = ", ".join(ability.partition(":")[2] for ability in hello.abilities if ability not in FEATURES)
     return f"{counted(hello.slots, 'slot')} ({hello.isolation}) for {abilities}"

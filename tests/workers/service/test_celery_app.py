@@ -158,6 +158,7 @@ def test_a_full_disk_pauses_the_worker_with_a_message_blames_no_bot_and_ends_whe
     assert orjson.loads(site.heard("attempts/blocked/fail")) == {
         "reason": "The worker's disk is full.",
         "counts": False,
+        "unfit": False,
     }
     eventually(lambda: any(b"disk is full" in body for route, body in site.calls if route == "hello"))
 
