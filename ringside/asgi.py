@@ -1,5 +1,6 @@
 """The site as one ASGI application: pages, sockets, and the workers' routes."""
 
+import asyncio
 import gc
 import os
 from typing import Any
@@ -9,17 +10,20 @@ from channels.security.websocket import AllowedHostsOriginValidator
 from channels.sessions import SessionMiddlewareStack
 from django.core.wsgi import get_wsgi_application
 
-from ringside.web.wsgi_bridge import on_threads
-
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ringside.settings")
-pages = on_threads(get_wsgi_application())
+_django = get_wsgi_application()
 
 # These import models, which needs the set-up above.
 from dashboard.api.socket import api_socket  # noqa: E402
 from dashboard.live.routing import websocket_urlpatterns  # noqa: E402
 from orchestrator import worker_api  # noqa: E402
+from orchestrator.infra.waiting_requests import WaitingRequests  # noqa: E402
+from ringside.web.senders import is_signed_in  # noqa: E402
+from ringside.web.wsgi_bridge import on_threads  # noqa: E402
 from workers.contract import ROUTES  # noqa: E402
 
+_waiting = WaitingRequests()
+pages = on_threads(_django, _waiting, is_signed_in)
 sockets = AllowedHostsOriginValidator(SessionMiddlewareStack(URLRouter(websocket_urlpatterns)))
 
 # A full collection stops every page and socket for a tenth of a second. These make it rarer and shorter.
@@ -31,10 +35,19 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
     if scope["type"] == "websocket":
         # Programs send no Origin header, and need none: the API's socket takes no cookies.
         await (api_socket if scope["path"].startswith("/api/") else sockets)(scope, receive, send)
-    elif scope["type"] != "http":
-        return
+    elif scope["type"] == "lifespan":
+        await _lifespan(receive, send)
     elif scope["path"].startswith(ROUTES):
         # Sessions, CSRF and the rest would cost more than the workers' routes themselves.
         await worker_api.application(scope, receive, send)
     else:
         await pages(scope, receive, send)
+
+
+async def _lifespan(receive: Any, send: Any) -> None:
+    await receive()
+    await asyncio.to_thread(_waiting.start)
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
+    await asyncio.to_thread(_waiting.stop)
+    await send({"type": "lifespan.shutdown.complete"})

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import bots, entering, stages
-from orchestrator.models import Attempt, Bot, Entrant, Match, Selection, Stage, Version
+from orchestrator.models import Attempt, Bot, Entrant, Entry, Match, Selection, Stage, Version
 from orchestrator.reads.competitions import scope_of
 from orchestrator.reads.standings import standings
 from tests.factories import by_name, make_bot, make_ready
@@ -44,6 +44,8 @@ def two_hours_pass():
     times = {
         Stage: ["deadline", "starts_at", "ends_at", "started_at"],
         Entrant: ["entered_at"],
+        Bot: ["starting_data_at"],
+        Entry: ["starting_data_at"],
         Selection: ["at"],
         Version: ["received_at"],
         Match: ["finished_at"],

@@ -28,7 +28,8 @@ from dashboard.api.shapes import (
 )
 from dashboard.downloads import attachment
 from dashboard.middleware import Request
-from orchestrator.commands import bot_settings
+from games.errors import InputError
+from orchestrator.commands import bot_settings, entering
 from orchestrator.commands import bots as commands
 from orchestrator.errors import Invalid
 from orchestrator.reads import bots, listings
@@ -41,7 +42,8 @@ def field(description: str) -> Any:
     return ninja.Form(description=description, max_length=200, pattern=NO_NUL)
 
 
-ForCompetition = Annotated[str, field("The slug of the competition whose limits apply. This does not enter it.")]
+ForCompetition = Annotated[str, field("The slug of the competition whose limits apply.")]
+Enter = Annotated[bool, ninja.Form(description="Also enter the bot in `competition`, as of this call's arrival.")]
 
 
 class BotLine(Shape):
@@ -62,10 +64,23 @@ class BotLine(Shape):
         return link("bot", self.id)
 
 
+class Pinned(Shape):
+    """A stage in which the bot's version is fixed."""
+
+    competition: str
+    competition_name: str
+    stage: int
+    stage_name: str
+    version: int | None
+    """Null if it had no working version in time."""
+    finished: bool
+
+
 class Bot(BotLine):
     current_version: int | None
-    """The one that plays. Only its keepers are told."""
+    """The one that plays wherever no other is pinned. Only its keepers are told."""
     competitions: list[str]
+    pinned: list[Pinned]
 
 
 class VersionLine(Shape):
@@ -73,6 +88,8 @@ class VersionLine(Shape):
     state: str
     """`queued`, `building`, `trying`, then `ready` or `failed`."""
     is_current: bool
+    trial_fault: str
+    """A `ready` version with such a fault replaces no good one, unless it is made the `current_version`."""
     language: str
     filename: str
     size: int
@@ -99,6 +116,10 @@ class Receipt(Shape):
     bot_id: str
     number: int
     url: str
+    entered: bool
+    """The call asked to `enter`, and that was done."""
+    entry_refusal: str
+    """Why it was not. The upload stands all the same."""
 
 
 class BotChanges(Form):
@@ -130,17 +151,21 @@ def create_bot(
     game: Annotated[str, field("The game's slug.")],
     competition: ForCompetition = "",
     team: Annotated[str, field("The id of a team of yours that shares it.")] = "",
+    enter: Enter = False,
 ) -> Any:
     """An archive or one source file. Poll its version until the state is `ready` or `failed`."""
+    to_enter = _to_enter(competition, enter)
     content = _content(request, file, "", competition)
-    return _receipt(commands.create_bot(request.viewer, game, name, file.name or "", content, competition, team))
+    receipt = commands.create_bot(request.viewer, game, name, file.name or "", content, competition, team)
+    return _receipt(request, receipt, to_enter)
 
 
 @router.get("/bots/{slug:bot_id}", response=Bot, summary="A bot")
 def get_bot(request: Request, bot_id: str) -> Any:
     detail = bots.bot_detail(request.viewer, bot_id)
     entered = [competition.slug for competition in detail.competitions]
-    return vars(detail.bot) | {"current_version": detail.current and detail.current.number, "competitions": entered}
+    current = detail.current and detail.current.number
+    return vars(detail.bot) | {"current_version": current, "competitions": entered, "pinned": detail.pinned}
 
 
 @router.patch("/bots/{slug:bot_id}", response=Bot, auth=SIGNED_IN, summary="Change a bot, or roll it back")
@@ -179,10 +204,14 @@ def list_versions(
 
 
 @router.post("/bots/{slug:bot_id}/versions", response={201: Receipt}, auth=SIGNED_IN, summary="Upload a new version")
-def upload_version(request: Request, bot_id: str, file: File[UploadedFile], competition: ForCompetition = "") -> Any:
+def upload_version(
+    request: Request, bot_id: str, file: File[UploadedFile], competition: ForCompetition = "", enter: Enter = False
+) -> Any:
     """If it fails, the last good version plays on."""
+    to_enter = _to_enter(competition, enter)
     content = _content(request, file, bot_id, competition)
-    return _receipt(commands.upload_version(request.viewer, bot_id, file.name or "", content, competition))
+    receipt = commands.upload_version(request.viewer, bot_id, file.name or "", content, competition)
+    return _receipt(request, receipt, to_enter)
 
 
 @router.get("/bots/{slug:bot_id}/versions/{int:number}", response=Version, summary="A version, with its build so far")
@@ -210,5 +239,23 @@ def _content(request: Request, file: UploadedFile, bot_id: str, competition: str
     return bytes(file.read())
 
 
-def _receipt(receipt: commands.Receipt) -> Receipt:
-    return Receipt(bot_id=receipt.bot, number=receipt.number, url=link("bot-version", receipt.bot, receipt.number))
+def _to_enter(competition: str, enter: bool) -> str:
+    if enter and not competition:
+        raise Invalid("To enter the bot, give the `competition` as well.")
+    return competition if enter else ""
+
+
+def _receipt(request: Request, receipt: commands.Receipt, to_enter: str) -> Receipt:
+    refusal = ""
+    if to_enter:
+        try:
+            entering.enter_bot(request.viewer, to_enter, receipt.bot)
+        except InputError as error:
+            refusal = str(error)
+    return Receipt(
+        bot_id=receipt.bot,
+        number=receipt.number,
+        url=link("bot-version", receipt.bot, receipt.number),
+        entered=bool(to_enter) and not refusal,
+        entry_refusal=refusal,
+    )

@@ -14,6 +14,7 @@ from ninja.errors import HttpError, ValidationError
 from dashboard.api.shapes import Shape
 from games.errors import InputError
 from orchestrator.errors import Forbidden, NotFound, TooMany
+from orchestrator.reads.disk import full_disk_message
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +24,10 @@ CODES = {
     403: "forbidden",
     404: "not_found",
     405: "method_not_allowed",
+    413: "too_large",
     429: "too_many",
     500: "server_error",
+    507: "disk_full",
 }
 
 
@@ -67,6 +70,8 @@ def answer_error(request: HttpRequest, error: Any) -> HttpResponse:
         return refusal(400, "The body is not JSON, or is too large.")
     if isinstance(error, InputError | SuspiciousOperation | MultiPartParserError):
         return refusal(400, str(error))
+    if message := full_disk_message(error):
+        return refusal(507, message)
     log.error("%s %r failed", request.method, request.path, exc_info=error)
     return refusal(500, "The site failed, through no fault of the request. Try again later.")
 

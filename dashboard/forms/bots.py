@@ -56,7 +56,8 @@ class StartingDataForm(forms.Form):
         self.fields["files"] = ManyFilesField(
             label="Files, or one zip of them",
             max_mb=limits.learning_mb + 1,  # Room for a zip's own headers; the quota itself is checked unpacked.
-            help_text=f"At most {limits.learning_mb} MB in {limits.learning_files:,} files. They replace what is here.",
+            help_text=f"At most {limits.learning_mb} MB in {limits.learning_files:,} files. They replace what is here. "
+            "If all of a zip is in one folder, that folder is left out: to keep it, put it inside another.",
         )
 
 

@@ -50,7 +50,7 @@ def bot(request: Request, bot_id: str) -> HttpResponse:
             return redirect("bot", bot_id)
     context: dict[str, Any] = {"detail": detail, "form": form}
     if detail.keeps and detail.versions:
-        context |= _following(viewer, bot_id, detail.versions[0].number)
+        context |= _following(viewer, bot_id, detail.last_chosen or detail.versions[0].number)
         context["learning_problems"] = [found for found in learning.histories(viewer, bot_id) if found.problem_count]
     if detail.takes_uploads:
         context["openings"] = entering.openings(viewer, detail.bot)

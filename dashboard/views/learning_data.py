@@ -13,7 +13,7 @@ from dashboard.forms.refusals import posted, shown_as_message, shown_on
 from dashboard.middleware import Request
 from orchestrator.commands.starting_data import set_starting_data
 from orchestrator.errors import NotFound
-from orchestrator.reads import bots, learning
+from orchestrator.reads import bots, entering, learning
 from orchestrator.reads.learning import Place
 
 
@@ -22,8 +22,8 @@ def starting_data(request: Request, bot_id: str) -> HttpResponse:
     form = StartingDataForm(*posted(request), limits=bots.upload_limits(request.viewer, bot_id))
     if form.is_valid():
         with shown_on(form, "files"):
-            set_starting_data(request.viewer, bot_id, form.cleaned_data["files"])
-            messages.success(request, "The starting data is saved. Stages that have started keep what they had.")
+            wrapper = set_starting_data(request.viewer, bot_id, form.cleaned_data["files"])
+            messages.success(request, _saved(request, bot_id, wrapper))
             return redirect("bot-learning", bot_id)
     return render(request, "bots/starting_data.html", context | {"form": form})
 
@@ -53,7 +53,22 @@ def download(request: Request, bot_id: str, slug: str = "", stage: int = 1) -> H
     """One file, or else all of them as a zip."""
     place = Place(bot_id, slug, stage, _round(request))
     path = request.GET.get("file")
-    return attachment(learning.file(request.viewer, place, path) if path else learning.archive(request.viewer, place))
+    if path:
+        return attachment(learning.file(request.viewer, place, path))
+    return attachment(learning.archive(request.viewer, place, by_round_played=True))
+
+
+def _saved(request: Request, bot_id: str, wrapper: str) -> str:
+    sentences = ["The starting data is saved."]
+    if wrapper:
+        sentences.append(f"The zip held one folder, {wrapper}, so its contents go straight into read/.")
+    if ladders := entering.running_ladders(request.viewer, bot_id):
+        names = " and ".join(ladder.name for ladder in ladders)
+        sentences.append(f"On the ladder of {names} it arrives with the next round.")
+        sentences.append("Other stages that have started keep what they had.")
+    else:
+        sentences.append("Stages that have started keep what they had.")
+    return " ".join(sentences)
 
 
 def _browsing(request: Request, place: Place) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from . import versions
 from .creation import house_bot
 
 START_UP_TURNS = 1
-"""A fault this early means that the bot does not work at all. A later one is shown, but the version plays."""
+"""A fault this early means that the bot does not work at all. After a later one, its author may still choose it."""
 
 
 def awaiting_trial() -> list[Version]:
@@ -67,10 +67,14 @@ def _opponent(version: Version) -> Version | None:
 def _judge(version: Version, trial: Match) -> None:
     seat = trial.seats.get(position=0)
     # A trial that we could not play says nothing against the upload.
-    if trial.state == Match.State.DONE and seat.fault and _turns_survived(trial) <= START_UP_TURNS:
-        versions.settle(version, Version.State.FAILED, f"In its trial game, {version.bot.name} {seat.detail}.")
-    else:
+    if trial.state != Match.State.DONE or not seat.fault:
         versions.settle(version, Version.State.READY)
+        return
+    fault = f"In its trial game, {version.bot.name} {seat.detail}."
+    if _turns_survived(trial) <= START_UP_TURNS:
+        versions.settle(version, Version.State.FAILED, fault)
+    else:
+        versions.settle_with_fault(version, fault)
 
 
 def _turns_survived(trial: Match) -> int:

@@ -1,12 +1,12 @@
 """The life of an upload: queued → building → trying → ready, or failed. A failure leaves the last good one playing."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Max
-from django.utils import timezone
 
-from orchestrator.infra import notify, storage
+from orchestrator.infra import arrival, notify, storage
 from orchestrator.infra.locks import lock_bot
 from orchestrator.models import Bot, Selection, Version
 from workers.contract import Limits
@@ -14,19 +14,36 @@ from workers.contract import Limits
 State = Version.State
 
 
+@dataclass(frozen=True)
+class Upload:
+    """A file that is in storage."""
+
+    filename: str
+    digest: str
+    size: int
+
+
 def receive(
     bot: Bot, filename: str, content: bytes, limits: Limits, user_id: int | None, at: datetime | None = None
 ) -> Version:
-    at = at or timezone.now()
-    source = storage.save_blob(content)
+    at = at or arrival.time()
+    return record(bot, store(filename, content), limits, user_id, at)
+
+
+def store(filename: str, content: bytes) -> Upload:
+    """Call outside any transaction: writing the file may be slow."""
+    return Upload(filename, storage.save_blob(content), len(content))
+
+
+def record(bot: Bot, upload: Upload, limits: Limits, user_id: int | None, at: datetime) -> Version:
     with transaction.atomic():
         lock_bot(bot)
         version = Version.objects.create(
             bot=bot,
             number=(bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
-            source=source,
-            size=len(content),
-            filename=filename,
+            source=upload.digest,
+            size=upload.size,
+            filename=upload.filename,
             received_at=at,
             uploaded_by_id=user_id,
             limits=limits.model_dump(exclude_defaults=True),
@@ -38,8 +55,8 @@ def receive(
 
 def chosen_at(bot: Bot, moment: datetime | None) -> Version | None:
     """The author's last choice up to a moment that has not failed. It may still be pending."""
-    selections = bot.selections.exclude(version__state=State.FAILED).select_related("version").order_by("at", "pk")
-    selection = (selections.filter(at__lte=moment) if moment else selections).last()
+    selections = Selection.objects.filter(bot=bot).exclude(version__state=State.FAILED).select_related("version")
+    selection = (selections.filter(at__lte=moment) if moment else selections).best_first().first()
     return selection.version if selection else None
 
 
@@ -51,8 +68,18 @@ def settle(version: Version, state: Version.State, error: str = "") -> None:
         refresh_current(version.bot)
 
 
+def settle_with_fault(version: Version, fault: str) -> None:
+    """It is ready, but plays only if its author chooses it, or has nothing better."""
+    with transaction.atomic():
+        lock_bot(version.bot)
+        Version.objects.filter(pk=version.pk).update(trial_fault=fault)
+        by_upload = Selection.objects.filter(version=version).earliest("pk")
+        Selection.objects.filter(pk=by_upload.pk).update(last_resort=True)
+        settle(version, State.READY)
+
+
 def refresh_current(bot: Bot) -> None:
-    latest = bot.selections.filter(version__state=State.READY).order_by("at", "pk").last()
+    latest = Selection.objects.filter(bot=bot, version__state=State.READY).best_first().first()
     Bot.objects.filter(pk=bot.pk).update(current=latest.version_id if latest else None)
     notify.bot_changed(bot.public_id)
     for slug in bot.entrants.values_list("competition__slug", flat=True):

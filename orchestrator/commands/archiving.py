@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from orchestrator.access import Viewer, competition_to_organise
+from orchestrator.bots import creation
 from orchestrator.catalogue import game_named
 from orchestrator.competitions import rulings
 from orchestrator.competitions.archiving import archive_obstacle
@@ -47,7 +48,6 @@ def set_archived(actor: Viewer, slug: str, archived: bool) -> None:
     notify.competition_changed(slug)
 
 
-@transaction.atomic
 def clone(actor: Viewer, slug: str, name: str, new_slug: str = "", carry_over: bool = False) -> str:
     """The same settings, rules, maps, stages, organisers and house bots, with no dates, people or results.
 
@@ -56,6 +56,14 @@ def clone(actor: Viewer, slug: str, name: str, new_slug: str = "", carry_over: b
     old = competition_to_organise(actor, slug)
     if old.imported:
         raise Invalid(f"{old.name} was played elsewhere, so it has no settings to copy.")
+    shipped = game_named(old.game).house_bots
+    for house in old.entrants.filter(bot__kind=Bot.Kind.HOUSE, bot__name__in=shipped).select_related("bot"):
+        creation.house_bot(old.game, house.bot.name)  # It may store a newer version, which the lock must not wait for.
+    return _copy(actor, old, name, new_slug, carry_over)
+
+
+@transaction.atomic
+def _copy(actor: Viewer, old: Competition, name: str, new_slug: str, carry_over: bool) -> str:
     copied = ("description", "limits", "is_public", "registration", "use_aliases")
     new_slug = create_competition(actor, name, old.game, slug=new_slug, **{key: getattr(old, key) for key in copied})
     new = competition_to_organise(actor, new_slug)
@@ -64,9 +72,8 @@ def clone(actor: Viewer, slug: str, name: str, new_slug: str = "", carry_over: b
     new.keep_logs_days = old.keep_logs_days
     new.save()
     new.organisers.add(*old.organisers.all())
-    Map.objects.bulk_create(
-        Map(competition=new, name=each.name, text=each.text, set_aside=each.set_aside) for each in old.maps.all()
-    )
+    # A map was set aside for the old event's later stages. The new one starts with all of them.
+    Map.objects.bulk_create(Map(competition=new, name=each.name, text=each.text) for each in old.maps.all())
     # A ladder that was stopped after some round must not stop there by itself next time.
     changes = old.rulings.filter(kind="rounds").order_by("-pk").values_list("details", flat=True)
     announced = {change["stage"]: change["before"] for change in changes}

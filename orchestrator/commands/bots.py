@@ -5,13 +5,14 @@ from datetime import timedelta
 from pathlib import PureWindowsPath
 
 from django.db import transaction
-from django.utils import timezone
 
-from orchestrator.access import Viewer, bot_to_change, signed_in
+from orchestrator.access import Viewer, bot_to_change, own_bots, signed_in
 from orchestrator.bots import creation, versions
-from orchestrator.bots.limits import upload_limits
+from orchestrator.bots.limits import bar_where_it_breaches, upload_limits
 from orchestrator.catalogue import game_named
+from orchestrator.competitions import ownership
 from orchestrator.errors import Invalid
+from orchestrator.infra import arrival
 from orchestrator.infra.rate_limit import check_rate
 from orchestrator.models import Bot, Version
 from orchestrator.naming import clean_name
@@ -30,37 +31,86 @@ class Receipt:
     number: int
 
 
+@arrival.fixed()
 def create_bot(
     actor: Viewer, game: str, name: str, filename: str, content: bytes, competition: str = "", team: str = ""
 ) -> Receipt:
-    """A new bot with its first version. `competition` is the slug of one whose limits should apply."""
-    owner = signed_in(actor)
-    name = clean_name(name, "bot", longest=60)
-    game = game_named(game).slug
-    if creation.is_house_name(game, name):
-        raise Invalid(f"{name} is the name of a house bot. Choose another name.")
+    """A new bot with its first version. `competition` is the slug of one whose limits should apply.
+
+    If the actor has a bot of that name whose uploads have all failed, this is its next version.
+    """
+    check_new_name(actor, game, name)
+    if team:
+        own_team(actor, team)
+    upload = store_upload(actor, "", filename, content, competition)
     with transaction.atomic():
-        shared_by = own_team(actor, team) if team else None
-        bot = creation.new_bot(game, name, Bot.Kind.UPLOADED, owner_id=owner, team=shared_by)
-        return upload_version(actor, bot.public_id, filename, content, competition)
+        return add_version(actor, bot_for_upload(actor, game, name, team), upload, competition)
 
 
+@arrival.fixed()
 def upload_version(actor: Viewer, bot_id: str, filename: str, content: bytes, competition: str = "") -> Receipt:
-    """The receipt time is now, however long the build takes."""
-    received_at = timezone.now()
+    """The receipt time is when the request arrived, however long it waits and however long the build takes."""
     bot = bot_to_change(actor, bot_id)
     if bot.retired_at:
         raise Invalid(f"{bot.name} is retired. Upload this as a new bot.")
     if bot.kind != Bot.Kind.UPLOADED:
         raise Invalid(f"{bot.name} was not uploaded here, so it takes no new versions.")
+    return add_version(actor, bot, store_upload(actor, bot_id, filename, content, competition), competition)
+
+
+def store_upload(actor: Viewer, bot_id: str, filename: str, content: bytes, competition: str) -> versions.Upload:
+    """Check the file and store it, before any transaction begins."""
     if not actor.is_admin:
         uploads = Version.objects.filter(uploaded_by=actor.user_id)
         message = f"You have made {UPLOADS_AN_HOUR} uploads within an hour, which is the limit."
         check_rate(uploads, "received_at", limit=UPLOADS_AN_HOUR, span=HOUR, message=message)
-    limits = upload_limits(actor, bot_id, competition)
-    filename = checked_upload(filename, content, limits)
-    version = versions.receive(bot, filename, content, limits, actor.user_id, received_at)
+    return versions.store(checked_upload(filename, content, upload_limits(actor, bot_id, competition)), content)
+
+
+@transaction.atomic
+def add_version(actor: Viewer, bot: Bot, upload: versions.Upload, competition: str) -> Receipt:
+    limits = upload_limits(actor, bot.public_id, competition)
+    _check_size(upload.filename, upload.size, limits)
+    version = versions.record(bot, upload, limits, actor.user_id, arrival.time())
+    bar_where_it_breaches(version)
     return Receipt(bot.public_id, version.public_id, version.number)
+
+
+def own_bot_named(actor: Viewer, game: str, name: str) -> Bot | None:
+    name = clean_name(name, "bot", longest=60)
+    return own_bots(actor).filter(game=game, name__iexact=name, kind=Bot.Kind.UPLOADED, retired_at=None).first()
+
+
+def check_new_name(actor: Viewer, game: str, name: str) -> None:
+    """Asked before the file is stored, so that a refusal leaves nothing behind."""
+    signed_in(actor)
+    name = clean_name(name, "bot", longest=60)
+    game = game_named(game).slug
+    if creation.is_house_name(game, name):
+        raise Invalid(f"{name} is the name of a house bot. Choose another name.")
+    own = own_bot_named(actor, game, name)
+    if own is None:
+        creation.check_name_is_free(game, name)
+    elif own.versions.exclude(state=Version.State.FAILED).exists():
+        raise Invalid(
+            f"There is already a bot called {name}, and it is yours. "
+            "Upload a new version on its page, or choose another name."
+        )
+
+
+def bot_for_upload(actor: Viewer, game: str, name: str, team: str) -> Bot:
+    """The actor's own bot of that name, or else a new one."""
+    name = clean_name(name, "bot", longest=60)
+    game = game_named(game).slug
+    shared_by = own_team(actor, team) if team else None
+    bot = own_bot_named(actor, game, name)
+    if bot is None:
+        return creation.new_bot(game, name, Bot.Kind.UPLOADED, owner_id=signed_in(actor), team=shared_by)
+    if shared_by and bot.team is None:
+        with ownership.changing(actor, [bot]):
+            bot.team = shared_by
+            bot.save(update_fields=["team"])
+    return bot
 
 
 def checked_upload(filename: str, content: bytes, limits: Limits) -> str:
@@ -68,6 +118,10 @@ def checked_upload(filename: str, content: bytes, limits: Limits) -> str:
     filename = "".join(filter(str.isprintable, PureWindowsPath(filename).name))[-255:] or "upload"
     if not content:
         raise Invalid(f"{filename} is empty.")
-    if len(content) > limits.upload_mb * MB:
-        raise Invalid(f"{filename} is {len(content):,} bytes, and the upload limit is {limits.upload_mb} MB.")
+    _check_size(filename, len(content), limits)
     return filename
+
+
+def _check_size(filename: str, size: int, limits: Limits) -> None:
+    if size > limits.upload_mb * MB:
+        raise Invalid(f"{filename} is {size:,} bytes, and the upload limit is {limits.upload_mb} MB.")

@@ -13,6 +13,7 @@ from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.catalogue import game_named
 from orchestrator.errors import Forbidden, Invalid
 from orchestrator.infra import notify
+from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Competition, Map
 from orchestrator.naming import clean_name, slug_for
 from workers.contract import Limits
@@ -34,8 +35,7 @@ def create_competition(
     file_fingerprint: str = "",
 ) -> str:
     """Returns its slug. It has no maps and no stages yet."""
-    if not actor.may_organise:
-        raise Forbidden("Only organisers can create a competition. Ask an administrator of this site.")
+    check_may_create(actor)
     name = clean_name(name, "competition")
     if slug and slug != slug_for(slug):
         raise Invalid(f"The slug {slug!r} may hold only lower-case letters, digits and hyphens, at most 60.")
@@ -64,6 +64,11 @@ def create_competition(
     return slug
 
 
+def check_may_create(actor: Viewer) -> None:
+    if not actor.may_organise:
+        raise Forbidden("Only organisers can create a competition. Ask an administrator of this site.")
+
+
 def checked_limits(limits: Mapping[str, Any]) -> dict[str, Any]:
     """The limits that differ from the defaults, as they are stored."""
     try:
@@ -76,27 +81,46 @@ def checked_limits(limits: Mapping[str, Any]) -> dict[str, Any]:
 def add_maps(actor: Viewer, slug: str, maps: Sequence[GameMap]) -> None:
     """All or none. A stage plays the maps that the competition had when it started."""
     competition = competition_to_organise(actor, slug)
-    game = game_named(competition.game)
-    with transaction.atomic():
-        texts = dict(competition.maps.values_list("name", "text"))
-        if len(texts) + len(maps) > MAX_MAPS:
-            raise Invalid(f"A competition can have at most {MAX_MAPS:,} maps.")
-        for game_map in maps:
-            name = clean_name(game_map.name, "map")
-            try:
-                text = game.check_map(game_map.text)
-            except InputError as error:
-                raise Invalid(f"Map {name}: {error}") from None
-            if name not in texts:
-                texts[name] = Map.objects.create(competition=competition, name=name, text=text).text
-            elif texts[name] != text:
-                raise Invalid(f"There is already a different map called {name}. Rename this one.")
-        notify.competition_changed(slug)
+    store_maps(competition, checked_maps(competition.game, maps))
+
+
+def checked_maps(game: str, maps: Sequence[GameMap]) -> list[GameMap]:
+    """Call outside any transaction: the game's check may be slow."""
+    _check_map_count(len(maps))
+    rules = game_named(game)
+    checked = []
+    for game_map in maps:
+        name = clean_name(game_map.name, "map")
+        try:
+            checked.append(GameMap(name, rules.check_map(game_map.text)))
+        except InputError as error:
+            raise Invalid(f"Map {name}: {error}") from None
+    return checked
+
+
+@transaction.atomic
+def store_maps(competition: Competition, maps: Sequence[GameMap]) -> None:
+    lock_competition(competition.pk)
+    texts = dict(competition.maps.values_list("name", "text"))
+    _check_map_count(len(texts) + len(maps))
+    for game_map in maps:
+        name = game_map.name
+        if name not in texts:
+            texts[name] = Map.objects.create(competition=competition, name=name, text=game_map.text).text
+        elif texts[name] != game_map.text:
+            raise Invalid(f"There is already a different map called {name}. Rename this one.")
+    notify.competition_changed(competition.slug)
+
+
+def _check_map_count(count: int) -> None:
+    if count > MAX_MAPS:
+        raise Invalid(f"A competition can have at most {MAX_MAPS:,} maps.")
 
 
 def remove_map(actor: Viewer, slug: str, map_id: str) -> None:
     competition = competition_to_organise(actor, slug)
     with transaction.atomic():
+        lock_competition(competition.pk)
         game_map = one(competition.maps.all(), public_id=map_id)
         if game_map.matches.exists() or any(game_map.pk in stage.map_ids for stage in competition.stages.all()):
             raise Invalid(f"{game_map.name} belongs to a stage that has started, so it stays. Set it aside instead.")

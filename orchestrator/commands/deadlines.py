@@ -9,7 +9,7 @@ from django.utils import timezone
 from orchestrator.access import Viewer, one
 from orchestrator.competitions import pinning, rulings, stages
 from orchestrator.errors import Invalid
-from orchestrator.infra import notify
+from orchestrator.infra import arrival, notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Stage
 
@@ -18,6 +18,7 @@ JUST_NOW = timedelta(minutes=2)
 """A form has whole minutes, so a time this recent means now."""
 
 
+@arrival.fixed()
 @transaction.atomic
 def reschedule(
     actor: Viewer,
@@ -32,6 +33,7 @@ def reschedule(
     """A deadline can move until a stage has pinned its entries by it. A ladder that has closed can open again."""
     competition = rulings.open_competition(actor, slug)
     lock_competition(competition.pk)
+    stages.take_back_starts(competition)
     stage = one(competition.stages.all(), number=number)
     move_times(actor, stage, {"deadline": deadline, "starts_at": starts_at, "ends_at": ends_at}, reason)
 
@@ -51,7 +53,7 @@ def move_times(
             continue
         if name == "starts_at" and stage.state != Stage.State.PENDING:
             raise Invalid(f"{stage.name} has already started.")
-        if new and new < now - JUST_NOW and (name != "starts_at" or on_record):
+        if new and new < arrival.time() - JUST_NOW and (name != "starts_at" or on_record):
             raise Invalid(f"The new {TIMES[name]} is in the past. It must not undo what was done in good time.")
         setattr(stage, name, new and max(new, now))
         moves.append(_move(stage, TIMES[name], old, getattr(stage, name)))

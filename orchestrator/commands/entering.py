@@ -3,10 +3,10 @@
 from itertools import count
 
 from django.db import transaction
-from django.utils import timezone
 
 from games.names import handle_for
 from orchestrator.access import (
+    CompetitionAccess,
     Viewer,
     access_to,
     bot_to_change,
@@ -17,51 +17,103 @@ from orchestrator.access import (
     readable_bots,
     visible_bots,
 )
-from orchestrator.bots import creation, versions
+from orchestrator.bots import creation, limits, versions
 from orchestrator.competitions import pinning, rulings
 from orchestrator.competitions.ownership import check_room
 from orchestrator.errors import Forbidden, Invalid
-from orchestrator.infra import notify
+from orchestrator.infra import arrival, notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Bot, Competition, Entrant, Membership, Stage
 from orchestrator.naming import clean_name
 from orchestrator.reads.entering import is_admitted, takes_entries
 from workers.contract import Limits
 
-from .bots import Receipt, checked_upload, create_bot
+from .bots import Receipt, add_version, bot_for_upload, check_new_name, checked_upload, own_bot_named, store_upload
 
 
+@arrival.fixed()
 def enter_bot(actor: Viewer, slug: str, bot_id: str) -> None:
     """It plays in stages that start from now on, with its latest working version."""
     competition_access = access_to(actor, slug)
     bot = bot_to_change(actor, bot_id)
     competition = competition_access.competition
-    if not is_admitted(competition_access):
-        raise Forbidden(f"Join {competition.name} before entering a bot.")
-    if not (competition_access.sees_hidden or takes_entries(competition_access)):
-        raise Invalid(f"{competition.name} takes no more entries: no stage is left that a new bot could play in.")
+    _check_open(competition_access, bot)
     with transaction.atomic():
-        if enter(competition, bot).eligible:
+        is_new = not _is_entered(competition, bot)
+        entrant = enter(competition, bot)
+        if is_new and bot.kind == Bot.Kind.UPLOADED:
+            if breach := _breach(bot, competition):
+                raise Invalid(
+                    f"{breach} Upload it again under the same name on the competition's Enter tab, "
+                    f"or with `ringside submit --competition {competition.slug}`."
+                )
+            limits.bar_breaches(entrant)
+        if entrant.eligible:
             check_room(competition, bot)
         if actor.user_id:
             Membership.objects.get_or_create(competition=competition, user_id=actor.user_id)
 
 
+@arrival.fixed()
 def upload_and_enter(actor: Viewer, slug: str, name: str, filename: str, content: bytes, team: str = "") -> Receipt:
-    """A new bot, entered at once. If it cannot be entered, it is not made."""
-    game = access_to(actor, slug).competition.game
+    """A new bot, entered at once. If it cannot be entered, it is not made.
+
+    If the actor has a bot of that name that has never worked, or that the competition's limits keep out, this is its
+    next version.
+    """
+    competition_access = access_to(actor, slug)
+    competition = competition_access.competition
+    own = own_bot_named(actor, competition.game, name)
+    if not (own and _breach(own, competition)):
+        check_new_name(actor, competition.game, name)
+    _check_open(competition_access)
+    upload = store_upload(actor, "", filename, content, slug)
     with transaction.atomic():
-        receipt = create_bot(actor, game, name, filename, content, slug, team)
+        lock_competition(competition.pk)
+        receipt = add_version(actor, bot_for_upload(actor, competition.game, name, team), upload, slug)
         enter_bot(actor, slug, receipt.bot)
     return receipt
 
 
+def _check_open(competition_access: CompetitionAccess, bot: Bot | None = None) -> None:
+    competition = competition_access.competition
+    if not is_admitted(competition_access):
+        raise Forbidden(f"Join {competition.name} before entering a bot.")
+    if takes_entries(competition_access):
+        return
+    refusal = f"{competition.name} takes no more entries: no stage is left that a new bot could play in."
+    if bot and _is_entered(competition, bot):
+        if not competition_access.sees_hidden:
+            raise Invalid(f"{refusal} {bot.name} stays entered, with the version that was pinned.")
+    elif competition_access.sees_hidden and not (competition.archived_at or competition.imported):
+        raise Invalid(f"{refusal} To let it in, move the deadline, or add a stage with a later one.")
+    else:
+        raise Invalid(refusal)
+
+
+def _is_entered(competition: Competition, bot: Bot) -> bool:
+    return competition.entrants.filter(bot=bot, withdrawn_at=None).exists()
+
+
+def _breach(bot: Bot, competition: Competition) -> str:
+    """Of the version that the bot would play."""
+    version = versions.chosen_at(bot, None)
+    return limits.breach(version, competition) if version else ""
+
+
+@arrival.fixed()
 def carry_over(actor: Viewer, slug: str, bot_id: str) -> None:
     """Enter a bot from another of the organiser's competitions. It plays but cannot win."""
     competition = competition_to_organise(actor, slug)
     with transaction.atomic():
         entrant = enter(competition, one(readable_bots(actor), public_id=bot_id), eligible=False)
         Entrant.objects.filter(pk=entrant.pk).update(eligible=False)
+        to_come = competition.stages.exclude(state=Stage.State.FINISHED)
+        if to_come and entrant.bot.current_id and not any(pinning.version_for(stage, entrant) for stage in to_come):
+            raise Invalid(
+                f"{entrant.bot.name} had no working version at the deadline of {competition.name}, "
+                "so it would not play. To let it in, move the deadline."
+            )
 
 
 def set_eligible(actor: Viewer, slug: str, bot_id: str, eligible: bool) -> None:
@@ -76,6 +128,7 @@ def set_eligible(actor: Viewer, slug: str, bot_id: str, eligible: bool) -> None:
         notify.competition_changed(slug)
 
 
+@arrival.fixed()
 def add_house_bot(actor: Viewer, slug: str, name: str, eligible: bool = False) -> str:
     """Returns the bot's id. Unless `eligible`, it plays but cannot win."""
     competition = competition_to_organise(actor, slug)
@@ -84,18 +137,20 @@ def add_house_bot(actor: Viewer, slug: str, name: str, eligible: bool = False) -
     return bot.public_id
 
 
+@arrival.fixed()
 def add_listed_bot(actor: Viewer, slug: str, name: str, filename: str, content: bytes, eligible: bool = True) -> str:
     """A bot that the organiser supplies, as a competition file does. It has no owner and no trial game."""
     competition = competition_to_organise(actor, slug)
-    limits = Limits.model_validate(competition.limits)
-    filename = checked_upload(filename, content, limits)
+    allowed = Limits.model_validate(competition.limits)
+    upload = versions.store(checked_upload(filename, content, allowed), content)
     with transaction.atomic():
         bot = creation.new_bot(competition.game, clean_name(name, "bot"), Bot.Kind.LISTED, is_public=False)
-        versions.receive(bot, filename, content, limits, actor.user_id)
+        versions.record(bot, upload, allowed, actor.user_id, arrival.time())
         enter(competition, bot, eligible)
     return bot.public_id
 
 
+@arrival.fixed()
 def withdraw_bot(actor: Viewer, slug: str, bot_id: str) -> None:
     """It stays in stages that have started, and joins no more."""
     competition = access_to(actor, slug).competition
@@ -108,7 +163,7 @@ def withdraw_bot(actor: Viewer, slug: str, bot_id: str) -> None:
 def withdraw(actor: Viewer, competition: Competition, entrant: Entrant) -> None:
     """When its owner cannot simply enter it again, or did not ask for it, it goes on record, where it can be undone."""
     bot = entrant.bot
-    left = Entrant.objects.filter(pk=entrant.pk, withdrawn_at=None).update(withdrawn_at=timezone.now())
+    left = Entrant.objects.filter(pk=entrant.pk, withdrawn_at=None).update(withdrawn_at=arrival.time())
     asked = own_bots(actor).filter(pk=bot.pk).exists()
     if left and bot.kind == Bot.Kind.UPLOADED and (not asked or pinning.has_pinned(competition)):
         details = {"entrant": entrant.pk, "entered_at": entrant.entered_at.isoformat()}
@@ -130,7 +185,7 @@ def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:
         if entrant := competition.entrants.filter(bot=bot).first():
             if entrant.withdrawn_at:
                 entrant.withdrawn_at = None
-                entrant.entered_at = timezone.now()
+                entrant.entered_at = arrival.time()
                 entrant.save()
             return entrant
         others = list(competition.entrants.values_list("bot__name", "handle"))
@@ -140,4 +195,6 @@ def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:
         plain = handle_for(bot.name)
         handles = (plain if number == 1 else f"{plain}-{number}" for number in count(1))
         handle = next(handle for handle in handles if handle.lower() not in taken)
-        return Entrant.objects.create(competition=competition, bot=bot, handle=handle, eligible=eligible)
+        return Entrant.objects.create(
+            competition=competition, bot=bot, handle=handle, eligible=eligible, entered_at=arrival.time()
+        )

@@ -1,5 +1,6 @@
 """What a competition that is run from a file needs, with no organiser at a browser."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from django.db import transaction
@@ -8,9 +9,16 @@ from django.utils import timezone
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.competitions import pinning, stages
 from orchestrator.errors import Invalid
+from orchestrator.infra import storage
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections
 from orchestrator.models import Competition, Match, Stage
+
+
+def store_ahead(contents: Iterable[bytes]) -> None:
+    """Write files before the transaction that names them, which then finds them stored."""
+    for content in contents:
+        storage.save_blob(content)
 
 
 @transaction.atomic

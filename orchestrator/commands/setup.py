@@ -10,6 +10,7 @@ from django.db import transaction
 from games.interface import GameMap
 from games.text import decode_text
 from orchestrator.access import Viewer, competition_to_organise
+from orchestrator.bots import creation
 from orchestrator.catalogue import game_named
 from orchestrator.competitions import rulings
 from orchestrator.errors import Invalid
@@ -18,8 +19,8 @@ from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Competition, Stage
 from orchestrator.naming import clean_name
 
-from .competitions import add_maps, checked_limits, create_competition
-from .entering import add_house_bot
+from .competitions import check_may_create, checked_limits, checked_maps, create_competition, store_maps
+from .entering import enter
 from .stages import StageSettings, add_stage
 
 MAX_GENERATED = 100
@@ -45,7 +46,6 @@ def gather_maps(game: str, bundled: Sequence[str], generated: int, files: Sequen
     return maps
 
 
-@transaction.atomic
 def set_up_competition(
     actor: Viewer,
     name: str,
@@ -56,11 +56,16 @@ def set_up_competition(
     **options: Any,
 ) -> str:
     """All or nothing. `options` are those of `create_competition`. Returns the slug."""
-    slug = create_competition(actor, name, game, **options)
-    add_maps(actor, slug, maps)
-    add_stage(actor, slug, stage)
-    for bot in house_bots:
-        add_house_bot(actor, slug, bot)
+    check_may_create(actor)
+    maps = checked_maps(game, maps)
+    bots = [creation.house_bot(game_named(game).slug, bot) for bot in house_bots]
+    with transaction.atomic():
+        slug = create_competition(actor, name, game, **options)
+        competition = competition_to_organise(actor, slug)
+        store_maps(competition, maps)
+        add_stage(actor, slug, stage)
+        for bot in bots:
+            enter(competition, bot, eligible=False)
     return slug
 
 

@@ -12,7 +12,7 @@ from orchestrator.competitions import pinning, rulings, stages
 from orchestrator.competitions.embargo import rounds_of
 from orchestrator.competitions.stage_settings import MAX_ROUNDS, StageSettings
 from orchestrator.errors import Invalid
-from orchestrator.infra import notify
+from orchestrator.infra import arrival, notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Attempt, Competition, Match, Stage
 from orchestrator.naming import clean_name
@@ -40,9 +40,12 @@ def add_stage(actor: Viewer, slug: str, settings: StageSettings, seed: int | Non
     return stage.number
 
 
+@arrival.fixed()
 @transaction.atomic
 def change_stage(actor: Viewer, slug: str, number: int, settings: StageSettings) -> None:
     stage = locked_stage(actor, slug, number)
+    stages.take_back_starts(stage.competition)
+    stage.refresh_from_db()
     if stage.state != Stage.State.PENDING:
         raise Invalid(f"{stage.name} has started, so its settings are fixed.")
     _apply(stage, stage.competition, settings)

@@ -6,10 +6,12 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
+from django.db.models import Q
+
 from orchestrator.access import Viewer, bot_to_change
 from orchestrator.bots.limits import upload_limits
 from orchestrator.errors import Invalid
-from orchestrator.infra import storage
+from orchestrator.infra import arrival, storage
 from orchestrator.models import Bot
 from orchestrator.reads.entering import awaited_stage
 from workers.contract import MB, Limits
@@ -17,8 +19,13 @@ from workers.contract import MB, Limits
 CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db"}
 
 
-def set_starting_data(actor: Viewer, bot_id: str, uploads: Sequence[tuple[str, bytes]]) -> None:
-    """Replace it with these files; none clears it. One zip is unpacked, so a downloaded snapshot goes back as it is."""
+@arrival.fixed()
+def set_starting_data(actor: Viewer, bot_id: str, uploads: Sequence[tuple[str, bytes]]) -> str:
+    """Replace it with these files; none clears it. A ladder that is running hands it over before its next round.
+
+    One zip is unpacked without the folder that holds all of it, so a downloaded snapshot goes back as it is. Returns
+    the name of that folder, if there was one.
+    """
     bot = bot_to_change(actor, bot_id)
     limits = upload_limits(actor, bot_id)
     # A bot can load code from read/, so new data would be a late upload by the back door.
@@ -26,8 +33,11 @@ def set_starting_data(actor: Viewer, bot_id: str, uploads: Sequence[tuple[str, b
         raise Invalid(
             f"{bot.name} is pinned for {stage.competition.name}, so its data stays until {stage.name} begins."
         )
+    wrapper = ""
     if len(uploads) == 1 and uploads[0][0].lower().endswith(".zip"):
-        files = _unwrapped(dict(_unzipped(*uploads[0], limits)))
+        files = dict(_unzipped(*uploads[0], limits))
+        if wrapper := _wrapper(files):
+            files = {path.partition("/")[2]: content for path, content in files.items()}
     else:
         _check_quota(len(uploads), sum(len(content) for _, content in uploads), limits)
         files = {_checked_path(name): content for name, content in uploads}
@@ -37,7 +47,10 @@ def set_starting_data(actor: Viewer, bot_id: str, uploads: Sequence[tuple[str, b
         if folder := next((str(parent) for parent in PurePosixPath(path).parents if str(parent) in files), None):
             raise Invalid(f"{folder} is both a file and a folder.")
     stored = {path: [storage.save_blob(content), len(content)] for path, content in files.items()}
-    Bot.objects.filter(pk=bot.pk).update(starting_data=stored)
+    at = arrival.time()
+    overtaken = Q(starting_data_at__gt=at)
+    Bot.objects.filter(~overtaken, pk=bot.pk).update(starting_data=stored, starting_data_at=at)
+    return wrapper
 
 
 def _unzipped(filename: str, content: bytes, limits: Limits) -> Iterator[tuple[str, bytes]]:
@@ -63,11 +76,9 @@ def _unzipped(filename: str, content: bytes, limits: Limits) -> Iterator[tuple[s
         raise Invalid(f"{filename} is damaged, or is not a zip.") from None
 
 
-def _unwrapped(files: dict[str, bytes]) -> dict[str, bytes]:
+def _wrapper(files: dict[str, bytes]) -> str:
     tops = {path.partition("/")[0] for path in files}
-    if len(tops) == 1 and not tops & set(files):
-        return {path.partition("/")[2]: content for path, content in files.items()}
-    return files
+    return tops.pop() if len(tops) == 1 and not tops & set(files) else ""
 
 
 def _checked_path(name: str) -> str:

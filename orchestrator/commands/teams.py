@@ -5,6 +5,7 @@ from django.db import IntegrityError, transaction
 from orchestrator.access import Viewer, one, signed_in
 from orchestrator.competitions import ownership
 from orchestrator.errors import Invalid, NotFound
+from orchestrator.infra import arrival
 from orchestrator.models import Team
 from orchestrator.models.identifiers import new_public_id
 
@@ -30,6 +31,7 @@ def create_team(actor: Viewer, name: str) -> str:
     return team.public_id
 
 
+@arrival.fixed()
 def join_team(actor: Viewer, code: str) -> str:
     """Returns the team's name."""
     user_id = signed_in(actor)
@@ -42,6 +44,7 @@ def join_team(actor: Viewer, code: str) -> str:
     return team.name
 
 
+@arrival.fixed()
 @transaction.atomic
 def remove_from_team(actor: Viewer, team_id: str, username: str) -> None:
     """The bots stay with the team; the last person to leave takes them along."""

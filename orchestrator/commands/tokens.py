@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from orchestrator.access import Viewer, one, signed_in, viewer_of
 from orchestrator.errors import Invalid
+from orchestrator.infra.optional_writes import unless_locked
 from orchestrator.models import ApiToken
 from orchestrator.models.identifiers import hash_secret, new_secret
 from orchestrator.naming import clean_name
@@ -41,5 +42,6 @@ def use_token(secret: str) -> Viewer | None:
         return None
     # A write for every call would queue readers behind SQLite's one writer.
     if token.used_at is None or now - token.used_at > USE_NOTED_EVERY:
-        ApiToken.objects.filter(pk=token.pk).update(used_at=now)
+        with unless_locked():
+            ApiToken.objects.filter(pk=token.pk).update(used_at=now)
     return viewer_of(token.user)

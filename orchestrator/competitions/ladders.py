@@ -2,17 +2,18 @@
 
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q, Sum
+from django.db.models import Exists, Max, OuterRef, Q, Sum
 from django.utils import timezone
 
 from orchestrator.access import SYSTEM
 from orchestrator.competitions.scope import scope_of
 from orchestrator.competitions.standings import standings
 from orchestrator.formats.ladder import PLACEMENT_GAMES, LadderEntry
-from orchestrator.infra import notify
+from orchestrator.infra import notify, waiting_requests
 from orchestrator.matches import corrections, learning
-from orchestrator.models import Attempt, Entry, EntryTally, Match, RatingPoint, Stage
+from orchestrator.models import Attempt, Bot, Entry, EntryTally, Match, RatingPoint, Snapshot, Stage
 from orchestrator.stats.ratings import AVERAGE
+from workers.contract import Limits
 
 from . import pinning, qualifying
 
@@ -34,7 +35,10 @@ def rate(stage: Stage) -> None:
 
 
 def changes_due(stage: Stage) -> dict[int, pinning.Pick | None]:
-    """Entrant -> the version that should take its place on the ladder, or None if it should step off."""
+    """Entrant -> the version that should take its place on the ladder, or None if it should step off.
+
+    A version that is there already is named too when its bot has new starting data.
+    """
     entries = stage.entries.values_list("entrant", "version", "active", "entrant__disqualified_by")
     members = {entrant for entrant, *_ in entries}
     playing = {entrant: version for entrant, version, active, _ in entries if active}
@@ -47,24 +51,78 @@ def changes_due(stage: Stage) -> dict[int, pinning.Pick | None]:
     # A disqualified bot stays in the table, marked as such.
     disqualified = {entrant for entrant, _, _, ruling in entries if ruling}
     leaving: dict[int, pinning.Pick | None] = dict.fromkeys(playing.keys() - wanted.keys() - disqualified)
-    return leaving | {entrant: pick for entrant, pick in wanted.items() if playing.get(entrant) != pick.version_id}
+    changed = {entrant: pick for entrant, pick in wanted.items() if playing.get(entrant) != pick.version_id}
+    with_data = {
+        entry.entrant_id: wanted[entry.entrant_id]
+        for entry in stage.entries.filter(active=True, entrant__bot__starting_data_at__isnull=False)
+        if entry.entrant_id in wanted and _data_is_due(stage, entry, wanted[entry.entrant_id].entrant.bot)
+    }
+    return leaving | changed | with_data
 
 
 def update_entries(stage: Stage) -> None:
-    """Call with the competition locked. A new version inherits what its bot has learnt, but not its rating."""
+    """Call with the competition locked. Each version has one record, to which it returns after a rollback or a
+    withdrawal. What has been learnt belongs to the bot, and passes from version to version."""
     for entrant, pick in changes_due(stage).items():
-        own = stage.entries.filter(entrant=entrant).order_by("pk")
-        last = own.filter(active=True).last() or own.last()
-        own.update(active=False)
-        if pick and last and last.version_id == pick.version_id:
-            own.filter(pk=last.pk).update(active=True)  # Leaving and coming back does not wipe a rating.
-        elif pick:
-            seeding = last.seeding if last else stage.entries.count() + 1
-            entry = Entry.objects.create(stage=stage, entrant_id=entrant, version_id=pick.version_id, seeding=seeding)
-            number = stage.planned_rounds + 1
-            files = learning.snapshot_read_in(last, number) if last and stage.learning else None
-            learning.begin(entry, pick.entrant.bot.starting_data if files is None else files, number)
+        own = _in_order_of_play(stage, entrant)
+        last = next((entry for entry in own if entry.active), own[-1] if own else None)
+        stage.entries.filter(entrant=entrant).update(active=False)
+        if pick:
+            entry = _entry_of(pick, own) or Entry(
+                stage=stage,
+                entrant_id=entrant,
+                version_id=pick.version_id,
+                seeding=last.seeding if last else stage.entries.count() + 1,
+            )
+            entry.active = True
+            entry.save()
+            _give_files(stage, entry, last, pick.entrant.bot)
         notify.competition_changed(stage.competition.slug)
+
+
+def _in_order_of_play(stage: Stage, entrant: int) -> list[Entry]:
+    """An entrant's entries, ending with the one that played last."""
+    own = stage.entries.filter(entrant=entrant).annotate(last_match=Max("seats__match", default=0))
+    return list(own.order_by("last_match", "pk"))
+
+
+def _entry_of(pick: pinning.Pick, own: list[Entry]) -> Entry | None:
+    return next((entry for entry in reversed(own) if entry.version_id == pick.version_id), None)
+
+
+def _data_is_due(stage: Stage, entry: Entry, bot: Bot) -> bool:
+    if bot.starting_data_at in (None, entry.starting_data_at):
+        return False
+    if stage.learning and entry.learned_through < stage.planned_rounds:
+        return False  # A failed match keeps its last round unsealed.
+    deadline = pinning.deadline_of(stage)
+    return not (deadline and bot.starting_data_at and deadline < bot.starting_data_at)
+
+
+def _give_files(stage: Stage, entry: Entry, last: Entry | None, bot: Bot) -> None:
+    """Set what an entry reads in the next round, which has not been planned yet."""
+    number = stage.planned_rounds + 1
+    # Data that release 0.1.0 stored has no time, and reaches a ladder without learning with the next version.
+    if last is None or (entry.pk != last.pk and not stage.learning and bot.starting_data_at is None):
+        files = bot.starting_data
+        given_at = bot.starting_data_at
+    elif _data_is_due(stage, last, bot):
+        files = _with_starting_data(stage, learning.snapshot_read_in(last, number), bot)
+        given_at = bot.starting_data_at
+    elif entry.pk != last.pk:
+        files = learning.snapshot_read_in(last, number)
+        given_at = last.starting_data_at
+    else:
+        return
+    Snapshot.objects.update_or_create(entry=entry, round_number=number, defaults={"files": dict(files)})
+    Entry.objects.filter(pk=entry.pk).update(learned_through=number - 1, starting_data_at=given_at)
+
+
+def _with_starting_data(stage: Stage, learnt: learning.Files, bot: Bot) -> learning.Files:
+    """Laid over what has been learnt, or in its place if the two together would pass the quota."""
+    limits = Limits.model_validate(stage.competition.limits)
+    files, problems = learning.merge(learnt, [learning.Written("", bot.starting_data)], limits)
+    return files if stage.learning and not problems else bot.starting_data
 
 
 def available_entries(stage: Stage) -> list[LadderEntry]:
@@ -81,25 +139,34 @@ def available_entries(stage: Stage) -> list[LadderEntry]:
     ]
 
 
-def close(stage: Stage, closing: datetime) -> None:
+def close(stage: Stage, closing: datetime) -> bool:
     """Only what had ended by the closing time counts, however late the coordinator comes to it. A match that had,
-    and is being played again by a ruling, is waited for."""
+    and is being played again by a ruling, is waited for. False while a request that came in time may be waiting."""
+    if not waiting_requests.settled_until(closing):
+        return False
     matches = Match.objects.filter(stage=stage)
     unplayed = Q(state__in=[*Match.OPEN, Match.State.FAILED])
     in_time = Attempt.objects.filter(match=OuterRef("pk"), state=Attempt.State.REPORTED, ended_at__lte=closing)
     corrections.void(matches.filter(unplayed | Q(finished_at__gt=closing), ~Exists(in_time)), None)
-    if matches.filter(unplayed).exists():
-        return
+    if not matches.filter(unplayed).exists():
+        _settle_records(stage, closing)
+    return True
+
+
+def _settle_records(stage: Stage, closing: datetime) -> None:
+    """A bot ends on the record of its chosen version, or if that has too few games, of the last that had enough."""
     games = _games(stage)
+    chosen = {pick.entrant.pk: pick for pick in pinning.picks(stage, closing, built_only=True)}
     for entry in stage.entries.filter(active=True):
-        placed = [
-            pk
-            for pk in stage.entries.filter(entrant=entry.entrant_id).order_by("pk").values_list("pk", flat=True)
-            if games.get(pk, 0) >= PLACEMENT_GAMES
-        ]
-        if placed and entry.pk not in placed:
+        own = _in_order_of_play(stage, entry.entrant_id)
+        placed = [each for each in own if games.get(each.pk, 0) >= PLACEMENT_GAMES]
+        if not placed:
+            continue
+        pick = chosen.get(entry.entrant_id)
+        final = (pick and _entry_of(pick, placed)) or (entry if entry in placed else placed[-1])
+        if final != entry:
             Entry.objects.filter(pk=entry.pk).update(active=False)
-            Entry.objects.filter(pk=placed[-1]).update(active=True)
+            Entry.objects.filter(pk=final.pk).update(active=True)
 
 
 def _games(stage: Stage) -> dict[int, int]:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import F, OuterRef, Q, Subquery
-from django.utils import timezone
+from django.db.models import Exists, F, OuterRef, Q, Subquery
 
+from orchestrator.infra import arrival
 from orchestrator.models import Bot, Competition, Entrant, Selection, Stage, Version
 
 
@@ -34,18 +34,25 @@ def closing_of(ladder: Stage) -> datetime | None:
 
 
 def has_pinned(competition: Competition) -> bool:
-    """A deadline has passed, or a stage has fixed its entries without one."""
+    """When the request arrived, a deadline had passed, or a stage had fixed its entries without one."""
+    at = arrival.time()
     fixed = ~Q(state=Stage.State.PENDING) & (~Q(format=Stage.Format.LADDER) | Q(state=Stage.State.FINISHED))
-    return competition.stages.filter(Q(deadline__lte=timezone.now()) | fixed).exists()
+    started_since = Q(state=Stage.State.STARTING, started_at__gt=at)
+    return competition.stages.filter(Q(deadline__lte=at) | (fixed & ~started_since)).exists()
 
 
-def picks(stage: Stage, at: datetime | None = None, built_only: bool = False) -> list[Pick]:
+def picks(stage: Stage, at: datetime | None = None, built_only: bool = False, of: Entrant | None = None) -> list[Pick]:
     """Each entrant's last working choice by the deadline, and by `at`, in the order in which they entered."""
     entrants = Entrant.objects.filter(
         competition=stage.competition_id, withdrawn_at=None, disqualified_by=None, bot__retired_at=None
     )
+    if of:
+        entrants = entrants.filter(pk=of.pk)
     states = [Version.State.READY, *(() if built_only else Version.PENDING)]
-    choices = Selection.objects.filter(bot=OuterRef("bot"), version__state__in=states).order_by("-at", "-pk")
+    barred = Entrant.barred_versions.through.objects.filter(
+        entrant=OuterRef(OuterRef("pk")), version=OuterRef("version")
+    )
+    choices = Selection.objects.filter(~Exists(barred), bot=OuterRef("bot"), version__state__in=states).best_first()
     if at:
         choices = choices.filter(at__lte=at)
     if deadline := deadline_of(stage):
@@ -65,5 +72,5 @@ def picks(stage: Stage, at: datetime | None = None, built_only: bool = False) ->
 
 def version_for(stage: Stage, entrant: Entrant) -> Version | None:
     """What is pinned, or would be now. It says nothing of whether the bot has qualified, which may be a secret."""
-    chosen = [pick.version_id for pick in picks(stage) if pick.entrant.pk == entrant.pk]
+    chosen = [pick.version_id for pick in picks(stage, of=entrant)]
     return Version.objects.filter(pk__in=chosen).first()

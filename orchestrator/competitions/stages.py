@@ -1,23 +1,23 @@
 """The life of a stage: pending → starting → running → finished, and back to running if it is given more to play."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from orchestrator.catalogue import game_named
-from orchestrator.infra import notify
+from orchestrator.infra import arrival, notify, waiting_requests
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections, learning, lifecycle
-from orchestrator.models import Entry, Match, Stage
+from orchestrator.models import Competition, Entry, Match, Stage
 
 from . import embargo, pinning, planning, qualifying
 
 State = Stage.State
 
 GRACE = timedelta(seconds=5)
-"""An upload that was received just before the deadline may take this long to be stored."""
+"""A stage pins no sooner after its deadline, for the sake of commands that run outside any site process."""
 
 
 @transaction.atomic
@@ -57,6 +57,13 @@ def obstacle(stage: Stage) -> str:
 
 def start(stage: Stage) -> bool:
     return move(stage, State.PENDING, State.STARTING, started_at=timezone.now())
+
+
+def take_back_starts(competition: Competition) -> None:
+    """For a request that moves a stage's times. A stage that started by itself while that waited is pending again."""
+    by_itself = Q(starts_at__isnull=False) | Q(follows_on=True)
+    for stage in competition.stages.filter(by_itself, state=State.STARTING, started_at__gt=arrival.time()):
+        move(stage, State.STARTING, State.PENDING, started_at=None)
 
 
 def start_due() -> None:
@@ -114,11 +121,11 @@ def reopen(stage: Stage) -> None:
 
 
 def pin(stage: Stage, wait: bool = True) -> None:
-    """Fix who plays, and with which version, once everything that was uploaded in time has been built."""
+    """Fix who plays, and with which version, once all that arrived in time has been stored and built."""
     deadline = pinning.deadline_of(stage)
     if _is_open_ladder(stage):
         wait = False
-    elif wait and deadline and timedelta() <= timezone.now() - deadline < GRACE:
+    elif wait and _may_have_requests_waiting(stage, deadline):
         return
 
     def field() -> list[pinning.Pick]:
@@ -136,10 +143,22 @@ def pin(stage: Stage, wait: bool = True) -> None:
             move(stage, State.STARTING, State.PENDING, started_at=None)
         elif move(stage, State.STARTING, State.RUNNING, map_ids=map_ids):
             for seeding, pick in enumerate(chosen, start=1):
+                bot = pick.entrant.bot
                 entry = Entry.objects.create(
-                    stage=stage, entrant=pick.entrant, version_id=pick.version_id, seeding=seeding
+                    stage=stage,
+                    entrant=pick.entrant,
+                    version_id=pick.version_id,
+                    seeding=seeding,
+                    starting_data_at=bot.starting_data_at,
                 )
-                learning.begin(entry, pick.entrant.bot.starting_data)
+                learning.begin(entry, bot.starting_data)
+
+
+def _may_have_requests_waiting(stage: Stage, deadline: datetime | None) -> bool:
+    if deadline and timedelta() <= timezone.now() - deadline < GRACE:
+        return True
+    # Until its start, even after its deadline, a bot may be withdrawn and the deadline may be extended.
+    return stage.started_at is not None and not waiting_requests.settled_until(stage.started_at)
 
 
 def unsettled_before(stage: Stage) -> Stage | None:

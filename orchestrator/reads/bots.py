@@ -1,6 +1,6 @@
 """A bot's own pages. Who it is and where it plays are public; its versions are for its keepers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
@@ -13,6 +13,7 @@ from orchestrator.infra import storage
 from orchestrator.models import Bot, Stage, Version, Worker
 from orchestrator.reads.downloads import Download
 from orchestrator.reads.games import game_title, known_game
+from orchestrator.reads.pinned import Pinned, pinned_versions
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class OwnBot:
     language: str
     latest_state: str
     latest_at: datetime
+    latest_set_aside: bool = False
+    """The last upload had a fault in its trial game, and another version is current."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ class VersionSummary:
     received_at: datetime
     uploaded_by: str
     is_current: bool
+    trial_fault: str = ""
+    """It is ready, but had this fault in its trial game."""
 
     @property
     def pending(self) -> bool:
@@ -80,6 +85,21 @@ class BotDetail:
     competitions: list[Appearance]
     versions: list[VersionSummary]
     """Newest first; empty unless the viewer keeps it, or it is a house bot."""
+    last_chosen: int | None = None
+    """The number of the version that was last uploaded or rolled back to."""
+    pinned: list[Pinned] = field(default_factory=list)
+    """Empty unless the viewer keeps it."""
+
+    @property
+    def pinned_to_play(self) -> list[Pinned]:
+        """In stages that are not over."""
+        return [] if self.bot.retired_at else [pinned for pinned in self.pinned if not pinned.finished]
+
+    @property
+    def pinned_otherwise(self) -> list[Pinned]:
+        """Where something other than its current version is to play."""
+        current = self.current.number if self.current else None
+        return [pinned for pinned in self.pinned_to_play if pinned.version != current]
 
     @property
     def current(self) -> VersionSummary | None:
@@ -137,6 +157,7 @@ def with_status(bots: QuerySet[Bot]) -> list[OwnBot]:
         bots.select_related("owner", "team", "current")
         .defer("current__log")
         .annotate(state=Subquery(latest.values("state")[:1]), at=Subquery(latest.values("received_at")[:1]))
+        .annotate(fault=Subquery(latest.values("trial_fault")[:1]), newest=Subquery(latest.values("pk")[:1]))
     )
     return [
         OwnBot(
@@ -145,6 +166,7 @@ def with_status(bots: QuerySet[Bot]) -> list[OwnBot]:
             language=bot.current.language if bot.current else "",
             latest_state=bot.state or "",
             latest_at=bot.at or bot.created_at,
+            latest_set_aside=bool(bot.fault) and bot.newest != bot.current_id,
         )
         for bot in sorted(rows, key=lambda bot: (bot.retired_at is not None, bot.name.casefold()))
     ]
@@ -165,12 +187,16 @@ def bot_detail(viewer: Viewer, bot_id: str) -> BotDetail:
         .values_list("competition__slug", "competition__name", "handle", "stage")
     )
     versions = _open_versions(viewer).filter(bot=bot).select_related("uploaded_by").defer("log").order_by("-number")
+    keeps = access.readable_bots(viewer).filter(pk=bot.pk).exists()
+    choices = bot.selections.order_by("at", "pk").values_list("version__number", flat=True)
     return BotDetail(
         summarise(bot),
         may_change=viewer.is_admin or access.own_bots(viewer).filter(pk=bot.pk).exists(),
-        keeps=access.readable_bots(viewer).filter(pk=bot.pk).exists(),
+        keeps=keeps,
         competitions=[Appearance(*row) for row in entered],
         versions=[_version(version, bot) for version in versions],
+        last_chosen=choices.last() if keeps else None,
+        pinned=pinned_versions(viewer, bot) if keeps and bot.kind != Bot.Kind.HOUSE else [],
     )
 
 
@@ -219,6 +245,7 @@ def _version(version: Version, bot: Bot) -> VersionSummary:
         received_at=version.received_at,
         uploaded_by=version.uploaded_by.username if version.uploaded_by else "",
         is_current=version.pk == bot.current_id,
+        trial_fault=version.trial_fault,
     )
 
 

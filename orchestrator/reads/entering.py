@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from secrets import compare_digest
 
-from django.utils import timezone
-
 from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer, one
 from orchestrator.competitions import pinning
 from orchestrator.errors import Invalid, NotFound
+from orchestrator.infra import arrival
 from orchestrator.models import Bot, Competition, Entrant, Stage, Version
 from orchestrator.reads.bots import BotSummary, CompetitionName, OwnBot, with_status
 
@@ -60,7 +59,7 @@ class EntryOverview:
 def entry_overview(viewer: Viewer, slug: str) -> EntryOverview:
     competition_access = access.access_to(viewer, slug)
     competition = competition_access.competition
-    now = timezone.now()
+    now = arrival.time()
     stages = list(competition.stages.all())
     bots = access.own_bots(viewer).filter(game=competition.game)
     entrants = {row.bot.public_id: row for row in competition.entrants.filter(bot__in=bots).select_related("bot")}
@@ -137,15 +136,31 @@ def awaited_stage(bot: Bot) -> Stage | None:
     return None
 
 
+def running_ladders(viewer: Viewer, bot_id: str) -> list[CompetitionName]:
+    """Where new starting data would reach this bot before the next round."""
+    bot = one(access.readable_bots(viewer), public_id=bot_id)
+    entered = access.visible_competitions(viewer).filter(entrants__bot=bot, entrants__withdrawn_at=None)
+    ladders = Stage.objects.filter(
+        competition__in=entered, format=Stage.Format.LADDER, public_state=Stage.State.RUNNING
+    ).select_related("competition")
+    return [
+        CompetitionName(ladder.competition.slug, ladder.competition.name)
+        for ladder in ladders
+        if not _past_deadline(ladder)
+    ]
+
+
 def _past_deadline(stage: Stage, at: datetime | None = None) -> bool:
     deadline = pinning.deadline_of(stage)
-    return deadline is not None and deadline <= (at or timezone.now())
+    return deadline is not None and deadline <= (at or arrival.time())
 
 
 def _is_open(competition_access: CompetitionAccess, stage: Stage) -> bool:
     if _past_deadline(stage):
         return False
     state = competition_access.state(stage)
+    if state == Stage.State.STARTING and stage.started_at and arrival.time() < stage.started_at:
+        return True
     return state == Stage.State.PENDING or (stage.format == Stage.Format.LADDER and state != Stage.State.FINISHED)
 
 

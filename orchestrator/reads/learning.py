@@ -123,9 +123,17 @@ def preview(viewer: Viewer, place: Place, path: str) -> Preview:
     return Preview(path, "\n".join(lines), is_binary=True, is_cut=len(content) > 1024)
 
 
-def archive(viewer: Viewer, place: Place) -> Download:
+def archive(viewer: Viewer, place: Place, by_round_played: bool = False) -> Download:
+    """Named for the round that reads it, as the API counts; or for the round that it follows, as the pages do."""
     number, files, _ = _files(viewer, place)
-    name = f"{place.competition}-round-{number}" if place.competition else "starting-data"
+    if number is None:
+        name = "starting-data"
+    elif not by_round_played:
+        name = f"{place.competition}-round-{number}"
+    elif number == 1:
+        name = f"{place.competition}-at-the-start"
+    else:
+        name = f"{place.competition}-after-round-{number - 1}"
     return zipped(name, {path: storage.load_blob(digest) for path, (digest, _) in files.items()})
 
 

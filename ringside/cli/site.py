@@ -34,7 +34,7 @@ def command(
         typer.echo(prepare())
     config = uvicorn.Config(
         "ringside.asgi:application",
-        lifespan="off",
+        lifespan="on",
         log_config=None,
         access_log=False,
         server_header=False,

@@ -25,8 +25,7 @@ def command(
 ) -> None:
     """Upload a bot, or a new version of it, and follow its build and its trial game.
 
-    Exits with 2 if it does not build, or has a fault in the trial game. The last good version then plays on,
-    unless the fault came after start-up.
+    Exits with 2 if it does not build, or has a fault in the trial game. The last good version then plays on.
 
     Examples:
 
@@ -54,7 +53,7 @@ def command(
         raise InputError(printable(f"{event['name']} is for {event['game']}, not {game}."))
     game = event["game"] if event else game and game.lower()
     bot = remote.own_bot(name, game)
-    form = {"competition": event["slug"]} if event else {}
+    form = {"competition": event["slug"], "enter": "true"} if event else {}
     if bot is None:
         form |= {"name": name, "game": game or _only_game(remote)}
     path = ("bots", bot["id"], "versions") if bot else ("bots",)
@@ -62,26 +61,31 @@ def command(
     name = bot["name"] if bot else name
     title = f"{name} version {receipt['number']}"
     say(f"Uploaded {title}, {len(upload.content):,} bytes{'' if bot else ', as a new bot'}: {receipt['url']}")
-    # Entered before the build ends, since a deadline goes by the time of receipt.
     if event:
-        try:
-            remote.call("PUT", "competitions", event["slug"], "entries", receipt["bot_id"])
-        except InputError as error:
-            raise InputError(f"It was uploaded, but not entered: {error}") from None
+        if refusal := submitting.entry_refusal(remote, event["slug"], receipt):
+            pins = submitting.pinned_otherwise(remote, receipt["bot_id"], receipt["number"])
+            raise InputError(printable(" ".join([f"It was uploaded, but not entered: {refusal}", *pins])))
         say(f"Entered in {event['name']}.")
 
     version = submitting.follow(remote, receipt["bot_id"], receipt["number"], timeout, say)
     trial = submitting.trial_of(remote, version)
     for line in submitting.trial_lines(trial) if trial else ():
         say(line)
+    pins = submitting.pinned_otherwise(remote, receipt["bot_id"], receipt["number"])
+    for line in pins:
+        say(line)
     problem = _problem(title, version, trial)
     if json:
-        facts = {key: version[key] for key in ("state", "language", "sha256", "received_at", "error", "url")}
+        facts = {
+            key: version[key] for key in ("state", "language", "sha256", "received_at", "error", "url", "is_current")
+        }
         print_json({"bot": name, "bot_id": receipt["bot_id"], "version": receipt["number"], **facts, "trial": trial})
     if problem:
         raise InputError(printable(problem))
     if not json:
-        typer.echo(printable(f"{title} is ready."))
+        typer.echo(
+            printable(f"{title} is ready, and plays wherever no other is pinned." if pins else f"{title} is ready.")
+        )
 
 
 def _only_game(site: "Site") -> str:
@@ -94,6 +98,11 @@ def _only_game(site: "Site") -> str:
 def _problem(title: str, version: dict[str, Any], trial: dict[str, Any] | None) -> str:
     if version["state"] == "failed":
         return f"{title} failed. {version['error']}"
+    if trial and trial["fault"] and not version["is_current"]:
+        return (
+            f"{title} does not replace the last good version: in its trial game it {trial['detail']}. "
+            f"To play it anyway, choose it at {version['url']}"
+        )
     if trial and trial["fault"]:
         return f"{title} is accepted and will play, but in its trial game it {trial['detail']}."
     return ""

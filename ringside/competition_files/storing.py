@@ -16,9 +16,15 @@ from ringside.competition_files.plan import Plan, PlannedBot
 from workers.contract import digest_of
 
 
-@transaction.atomic
 def store(plan: Plan) -> bool:
     """Store all of it or none. False if it is there already, to be resumed."""
+    from_file.store_ahead(bot.upload.content for bot in plan.bots if bot.upload)
+    from_file.store_ahead(content for bot in plan.bots for _, content in bot.starting_data)
+    return _store_rows(plan)
+
+
+@transaction.atomic
+def _store_rows(plan: Plan) -> bool:
     store_game(plan.game)
     stored = fingerprint_of(SYSTEM, plan.slug)
     if stored == plan.fingerprint:

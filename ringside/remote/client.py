@@ -83,6 +83,8 @@ class Site:
 
     def _refusal(self, response: httpx.Response) -> Exception:
         status = response.status_code
+        if status == 507:
+            return HostFailure(f"The disk of {self.address} is full, so this was not saved. Tell an organiser.")
         if response.is_server_error:
             return HostFailure(f"{self.address} answered {status} {response.reason_phrase}. Try again later.")
         if response.is_redirect:

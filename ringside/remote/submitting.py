@@ -6,12 +6,33 @@ from itertools import takewhile
 from operator import eq
 from typing import Any
 
-from games.errors import HostFailure
+from games.errors import HostFailure, InputError
 from ringside.remote.client import Site
 
 POLL_SECONDS = 0.5
 LOG_LINES = 30
 STEPS = {"queued": "Waiting for a worker.", "building": "Building.", "trying": "Playing the trial game."}
+
+
+def entry_refusal(site: Site, slug: str, receipt: dict[str, Any]) -> str:
+    """Why an upload that asked to be entered was not. A site of release 0.1.0 needs a second call to enter it."""
+    if "entry_refusal" in receipt:
+        return str(receipt["entry_refusal"])
+    try:
+        site.call("PUT", "competitions", slug, "entries", receipt["bot_id"])
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def pinned_otherwise(site: Site, bot_id: str, number: int) -> list[str]:
+    """A sentence for each stage still to be played in which this version comes too late."""
+    sentences = []
+    for pinned in site.get("bots", bot_id).get("pinned", []):
+        if not pinned["finished"] and pinned["version"] != number:
+            what = f"Version {pinned['version']} is pinned" if pinned["version"] else "No version was in time"
+            sentences.append(f"{what} for {pinned['stage_name']} in {pinned['competition_name']}.")
+    return sentences
 
 
 def follow(site: Site, bot_id: str, number: int, seconds: float, say: Callable[[str], None]) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def test_each_rounds_snapshot_can_be_browsed_previewed_and_downloaded(alice):
     assert "0000 00 ff" in latest
     assert browser.get(f"{address}download/", {"round": 2, "file": "seen/bob.txt"}).content == b"<b>once</b>"
     archive = zipfile.ZipFile(io.BytesIO(browser.get(f"{address}download/").content))
-    assert archive.read("cup-round-3/seen/bob.txt") == b"twice"
+    assert archive.read("cup-after-round-2/seen/bob.txt") == b"twice"
 
 
 def test_a_downloaded_snapshot_goes_back_as_starting_data(alice):
