@@ -80,8 +80,7 @@ def _plan_ladder(stage: Stage) -> bool:
                     return True
                 ladders.rate(stage)
         return False
-    stranded = {one.entry for one in stranded_on(stage)}
-    if _round_is_in_play(stage, stranded):
+    if _round_is_in_play(stage):
         return True
     ladders.rate(stage)
     if stage.rounds is not None and stage.planned_rounds >= stage.rounds:
@@ -105,10 +104,11 @@ def _plan_ladder(stage: Stage) -> bool:
     return True
 
 
-def _round_is_in_play(stage: Stage, stranded: set[int]) -> bool:
+def _round_is_in_play(stage: Stage) -> bool:
     """A match that has failed or that no worker can play must not hold up everyone else, nor must any that waits for
     its learning data."""
     unplayed = Match.objects.filter(stage=stage, state__in=UNPLAYED)
+    stranded = {one.entry for one in stranded_on(stage)}
     stuck = unplayed.filter(Q(state=Match.State.FAILED) | Q(state=Match.State.READY, seats__entry__in=stranded))
     if stranded and stage.learning:
         # Its opponent could learn nothing more, and so not play, until it was over.

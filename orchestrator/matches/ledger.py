@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import connection, transaction
-from django.utils import timezone
 
 from orchestrator.infra import notify, prepared
 from orchestrator.infra.locks import lock_competition, lock_rows
@@ -67,13 +66,13 @@ def accept(
     match: Match, seats: Sequence[Seat], attempt: Attempt, ledger: Ledger, state: Match.State = State.DONE
 ) -> None:
     assert attempt.result
+    if attempt.ended_at is None:
+        attempt.refresh_from_db(fields=["ended_at"])
     for seat, fields in zip(seats, attempt.result["seats"], strict=True):
         vars(seat).update(fields)
         prepared.update(Seat, {"id": seat.pk}, **fields)
     summary = {"turns": attempt.result["turns"], "ending": attempt.result["ending"]}
-    update_match(
-        match, ledger, state=state, accepted=attempt, finished_at=attempt.ended_at or timezone.now(), **summary
-    )
+    update_match(match, ledger, state=state, accepted=attempt, finished_at=attempt.ended_at, **summary)
     ledger.enter(match, seats)
 
 

@@ -1,0 +1,301 @@
+"""Everything that can happen to a competition, through the real commands. A refusal is one of the right outcomes."""
+
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from random import Random
+
+from django.core.cache import cache
+from django.db import transaction
+from django.utils import timezone
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+
+from games.errors import InputError
+from games.registry import find_game
+from orchestrator.access import SYSTEM, viewer_of
+from orchestrator.commands import archiving, bot_settings, competitions, embargo, entering, rulings, stages, teams
+from orchestrator.competitions.rulings import MatchFilter
+from orchestrator.matches import lifecycle
+from orchestrator.matches.leases import StaleAttempt
+from orchestrator.models import Attempt, Bot, Match, Stage, Team, User
+from tests import events, factories
+from tests.state_machine.observations import everything
+from tests.state_machine.recount import Decision, Record
+
+NAMES = ("alice", "bob", "carol", "dave", "erin")
+FORMATS = {
+    "round-robin": {"rounds": 2},
+    "groups": {"rounds": 2, "seats": 3},
+    "ladder": {"format": "ladder", "rounds": 4},
+    "single-elimination": {"format": "single-elimination", "best_of": 3},
+    "double-elimination": {"format": "double-elimination"},
+}
+ABILITIES = factories.ABILITIES | {"game:robocode": "1"}
+
+names = st.sampled_from(NAMES)
+picks = st.integers(0, 1000)
+kinds = st.sampled_from(["rerun", "void", "disqualify"])
+scopes = st.sampled_from(["match", "bot", "map", "stage"])
+
+
+@contextmanager
+def unless_refused():
+    with suppress(InputError):
+        yield
+
+
+def pick(rows, index):
+    rows = list(rows)
+    return rows[index % len(rows)] if rows else None
+
+
+def owner(name):
+    return viewer_of(User.objects.get(username=name))
+
+
+class Steps(RuleBasedStateMachine):
+    format = ""
+
+    def __init__(self):
+        super().__init__()
+        self.example = transaction.atomic()
+        self.example.__enter__()
+        cache.clear()
+        self.record = Record()
+        self.held = []
+        self.chosen = dict.fromkeys(NAMES, 1)
+        self.chosen_by_deadline = None
+        self.late = set()
+        self.released_through = {1: 0, 2: 0}
+        self.archived = None
+
+    def teardown(self):
+        transaction.set_rollback(True)
+        self.example.__exit__(None, None, None)
+
+    @initialize(hidden=st.booleans(), learning=st.booleans(), final=st.booleans(), started=st.booleans(), seed=picks)
+    def announce(self, hidden, learning, final, started, seed):
+        self.chance = Random(seed)
+        game = "robocode" if self.format == "groups" else "planet-wars"
+        competitions.create_competition(SYSTEM, "Cup", game)
+        competitions.add_maps(SYSTEM, "cup", find_game(game).maps()[:2])
+        for name in NAMES:
+            user = User.objects.create(username=name)
+            entering.enter_bot(viewer_of(user), "cup", factories.make_bot(name, user, game).public_id)
+        first = FORMATS[self.format] | {"hidden": hidden, "learning": learning, "deadline": events.in_an_hour()}
+        events.add_stage(**first, follows_on=True)
+        if final:
+            events.add_stage(format="single-elimination", take=3, hidden=not hidden, follows_on=True, seats=2)
+        if self.format == "ladder":
+            self.tick()
+        elif started:
+            self.pass_the_deadline()
+            self.play(6)
+
+    # Authors
+
+    @rule(name=names)
+    def upload(self, name):
+        with unless_refused():
+            self.chosen[name] = events.upload(name).number
+
+    @rule(name=names, index=picks)
+    def roll_back(self, name, index):
+        bot = Bot.objects.get(name=name)
+        number = pick(bot.versions.order_by("number"), index).number
+        with unless_refused():
+            bot_settings.select_version(owner(name), bot.public_id, number)
+            self.chosen[name] = number
+
+    @rule(name=names, other=names)
+    def change_team(self, name, other):
+        """The first founds a team and gives it their bot. The other joins it, or else leaves."""
+        with unless_refused():
+            team = Team.objects.filter(name=name).first()
+            if team is None:
+                team_id = teams.create_team(owner(name), name)
+                bot_id = Bot.objects.get(name=name).public_id
+                bot_settings.change_bot(owner(name), bot_id, name=name, description="", is_public=True, team=team_id)
+            elif other != name and team.members.filter(username=other).exists():
+                teams.remove_from_team(owner(other), team.public_id, other)
+            else:
+                teams.join_team(owner(other), team.join_code)
+
+    @rule()
+    def retire(self):
+        with unless_refused():
+            bot_settings.retire_bot(owner("erin"), Bot.objects.get(name="erin").public_id)
+
+    # Time and workers
+
+    @precondition(lambda self: self.chosen_by_deadline is None)
+    @rule()
+    def pass_the_deadline(self):
+        self.chosen_by_deadline = dict(self.chosen)
+        events.two_hours_pass()
+
+    @rule()
+    def tick(self):
+        factories.make_worker(abilities=ABILITIES)
+        factories.tick()
+
+    @rule(count=st.integers(1, 8))
+    def play_some(self, count):
+        self.play(count)
+
+    def play(self, count):
+        """Returns how many were played."""
+        played = 0
+        idle = 0
+        while played < count and idle < 3:
+            self.tick()
+            ready = list(Match.objects.filter(state="ready").order_by("pk")[: count - played])
+            for match in ready:
+                self._report(match, self._claim(match))
+            played += len(ready)
+            idle = 0 if ready else idle + 1
+        return played
+
+    @rule(index=picks)
+    def begin_a_match(self, index):
+        self.tick()
+        if match := pick(Match.objects.filter(state="ready").order_by("pk"), index):
+            self.held.append((match, self._claim(match)))
+
+    @precondition(lambda self: self.held)
+    @rule(index=picks)
+    def end_a_match(self, index):
+        """Perhaps long after its lease was lost, or a ruling took it away."""
+        with suppress(StaleAttempt):
+            self._report(*self.held.pop(index % len(self.held)))
+
+    @precondition(lambda self: self.held)
+    @rule()
+    def lose_the_leases(self):
+        Attempt.objects.filter(state="running").update(lease_until=timezone.now() - timedelta(seconds=1))
+        lifecycle.expire_leases()
+
+    @rule(index=picks)
+    def fail_for_good(self, index):
+        if match := pick(Match.objects.filter(state="ready").order_by("pk"), index):
+            while Match.objects.filter(pk=match.pk, state="ready").exists():
+                order = self._claim(match)
+                lifecycle.fail(factories.make_worker(abilities=ABILITIES), order.attempt, "The referee crashed.")
+
+    def _claim(self, match):
+        return lifecycle.claim(factories.make_worker(abilities=ABILITIES), match.public_id)
+
+    def _report(self, match, order):
+        points = [self.chance.randrange(4) for _ in order.seats]
+        ranks = [1 + sum(other > own for other in points) for own in points]
+        writes = [{"games": order.attempt.encode()} if seat.keep_writes else {} for seat in order.seats]
+        factories.report(order, ranks, writes=writes)
+        if self.chosen_by_deadline and match.stage.format == "ladder" and not self.record.reports[match.public_id]:
+            self.late.add(match.public_id)
+        seated = match.seats.values_list("bot__name", flat=True)
+        self.record.reports[match.public_id].append(dict(zip(seated, ranks, strict=True)))
+
+    # Organisers
+
+    @rule(kind=kinds, scope=scopes, index=picks)
+    def make_a_ruling(self, kind, scope, index):
+        self._rule(kind, scope, index)
+
+    def _rule(self, kind, scope, index):
+        """Returns its id, if it can be undone."""
+        match = pick(Match.objects.filter(kind="stage").order_by("pk"), index)
+        if match is None:
+            return None
+        name = pick(match.seats.all(), index).bot.name
+        wanted, lookup = {
+            "match": (MatchFilter(match=match.public_id), {"pk": match.pk}),
+            "bot": (MatchFilter(bot=name), {"seats__bot__name": name}),
+            "map": (MatchFilter(map=match.map.name), {"map": match.map}),
+            "stage": (MatchFilter(stage=match.stage.number), {"stage": match.stage}),
+        }[scope]
+        fitting = Match.objects.filter(kind="stage", **lookup)
+        if kind == "rerun":
+            done = fitting.filter(state="done").exclude(seats__bot__retired_at__isnull=False)
+            decision = Decision(struck={one.public_id: len(self.record.reports[one.public_id]) for one in done})
+        elif kind == "void":
+            decision = Decision(voided={one.public_id for one in fitting})
+        else:
+            decision = Decision(disqualified=name)
+        with unless_refused():
+            if kind == "disqualify":
+                ruling = rulings.disqualify(SYSTEM, "cup", name, "Because.")
+            else:
+                ruling = rulings.rule_on_matches(SYSTEM, "cup", kind, wanted, "Because.")
+            if decision != Decision():
+                self.record.decisions[ruling] = decision
+                return ruling
+        return None
+
+    @precondition(lambda self: self.record.decisions and not self.archived)
+    @rule(index=picks)
+    def undo_a_ruling(self, index):
+        self._undo(pick(self.record.decisions, index))
+
+    def _undo(self, ruling):
+        rulings.undo_ruling(SYSTEM, "cup", ruling)
+        del self.record.decisions[ruling]
+
+    @precondition(lambda self: not self.archived)
+    @rule(plan=st.lists(st.tuples(kinds, scopes, picks, st.integers(0, 12)), min_size=1, max_size=3))
+    def rule_and_regret(self, plan):
+        """Once all is over, rulings that are undone, in any order, leave no trace in any result."""
+        self.finish()
+        if Stage.objects.exclude(state="finished").exists():
+            return
+        before = everything()
+        made = []
+        for kind, scope, index, games in plan:
+            made.append(self._rule(kind, scope, index))
+            self.play(games)
+        self.chance.shuffle(made)
+        for ruling in filter(None, made):
+            self._undo(ruling)
+        assert self.play(100) == 0
+        assert everything() == before
+
+    @rule(number=st.sampled_from([1, 2]))
+    def release_a_round(self, number):
+        with unless_refused():
+            self.released_through[number] = embargo.release_round(SYSTEM, "cup", number)
+
+    @rule()
+    def archive_or_reopen(self):
+        if not self.archived:
+            self.finish()
+            for number in (1, 2):
+                with unless_refused():
+                    embargo.lift_embargo(SYSTEM, "cup", number)
+        with unless_refused():
+            archiving.set_archived(SYSTEM, "cup", not self.archived)
+            self.archived = None if self.archived else everything()
+
+    @precondition(lambda self: not self.archived)
+    @rule()
+    def finish(self):
+        """Nothing is left stuck: given working workers and a ruling on what failed, every stage comes to its end."""
+        if self.chosen_by_deadline is None:
+            self.pass_the_deadline()
+        self.lose_the_leases()
+        with unless_refused():
+            rulings.rule_on_matches(SYSTEM, "cup", "rerun", MatchFilter(fault="failed"), "Mended.")
+        while self.play(500) or self._release_what_holds_a_bracket():
+            pass
+        assert not Match.objects.filter(kind="stage", state__in=[*Match.OPEN, "failed"]).exists()
+        for stage in Stage.objects.exclude(state="finished"):
+            with unless_refused():
+                stages.start_stage(SYSTEM, "cup", stage.number)
+                raise AssertionError(f"Nothing kept {stage} from starting.")
+            assert stage.state == "pending"
+
+    def _release_what_holds_a_bracket(self):
+        """A released game that is yet to be played waits for the release of the hidden games that lead to it."""
+        waiting = Match.objects.filter(stage__state="running", round__released=True, superseded=True, accepted=None)
+        for stage in Stage.objects.filter(hidden=True, pk__in=waiting.values("stage")):
+            embargo.lift_embargo(SYSTEM, "cup", stage.number)
+            return True
+        return False
