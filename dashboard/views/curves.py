@@ -134,7 +134,8 @@ def _adjustments(drawn: History | ApsHistory, first: int | None, last: int | Non
 
 
 def _no_learner(window: int) -> str:
-    return f"Between the first {counted(window, 'round')} and the last, no bot gained more than chance would explain."
+    rounds = counted(window, "round")
+    return f"From the first {rounds} to the last {rounds}, no bot gained more than chance would explain."
 
 
 def _points(

@@ -23,6 +23,8 @@ PLAYLIST = 8
 BRACKET_COLUMNS = 3
 WHOLE_BRACKET_UP_TO = 8
 """Bots. Of a larger bracket, only the columns near play are shown."""
+STACKED_UP_TO = 8
+"""Series in a column. With more, the winners' and losers' brackets stand side by side."""
 ROWS_ABOVE_CHART = 10
 """Longer standings leave no room for the curves."""
 
@@ -93,4 +95,9 @@ def _playlist(scope: Scope, table: Standings) -> list[Showing]:
 
 
 def _projected(bracket: Bracket, bots: int) -> Bracket:
-    return bracket if bots <= WHOLE_BRACKET_UP_TO else bracket.near_play(BRACKET_COLUMNS)
+    if bots <= WHOLE_BRACKET_UP_TO:
+        return bracket
+    near = bracket.near_play(BRACKET_COLUMNS)
+    tallest = max(len(column.ties) for section in near.sections for column in section.columns)
+    side_by_side = len(near.sections) > 1 and tallest > STACKED_UP_TO
+    return bracket.near_play(BRACKET_COLUMNS - 1) if side_by_side else near
