@@ -34,7 +34,7 @@ def main(tests: int = 5000) -> None:
     bounds = Bounds()
     print(f"{tests} tests a row, bounds {bounds.elo0:g} and {bounds.elo1:g}")
     for name, world in WORLDS.items():
-        for elo, wrong in ((bounds.elo0, Verdict.STRONGER), (bounds.elo1, Verdict.NOT_STRONGER)):
+        for elo, wrong in ((bounds.elo0, Verdict.STRONGER), (25, None), (bounds.elo1, Verdict.NOT_STRONGER)):
             random = Random(f"{name} {elo}")
             runs = [simulate(random, elo, *world, bounds) for _ in range(tests)]
             rate = fmean(run.verdict == wrong for run in runs)

@@ -10,13 +10,14 @@ from functools import lru_cache
 from math import log, log10
 
 from games.errors import InputError
-from orchestrator.stats.scores import Z_95
 
 ERROR_RATE = 0.05
 THRESHOLD = log((1 - ERROR_RATE) / ERROR_RATE)
 VALUES = (0.0, 0.25, 0.5, 0.75, 1.0)
 EMPTY_BUCKET = 0.001
 MAX_BOUND = 500
+Z_STOPPED = 2.5
+"""A test stops when the evidence is at an extreme, so its interval needs this many standard errors to cover 95%."""
 MAX_ELO = 1200
 """An unbeaten bot's interval has no upper end, and JSON has no infinity."""
 
@@ -99,8 +100,11 @@ def elo_of(score: float, games: int) -> float:
     return 400 * log10(score / (1 - score))
 
 
-def estimate(counts: Counts) -> tuple[float, tuple[float, float]]:
-    """The gain in Elo and its 95% likelihood interval, which unlike a normal one stays wide when all pairs agree."""
+def estimate(counts: Counts, z: float = Z_STOPPED) -> tuple[float, tuple[float, float]]:
+    """The gain in Elo and its 95% likelihood interval, which unlike a normal one stays wide when all pairs agree.
+
+    For a number of games that was fixed beforehand, pass `scores.Z_95`.
+    """
     pairs = sum(counts)
     if not pairs:
         return 0.0, (-MAX_ELO, MAX_ELO)
@@ -109,7 +113,7 @@ def estimate(counts: Counts) -> tuple[float, tuple[float, float]]:
     def end(inside: float, outside: float) -> float:
         for _ in range(24):
             middle = (inside + outside) / 2
-            if -2 * _log_likelihood(counts, score_at(middle)) < Z_95**2:
+            if -2 * _log_likelihood(counts, score_at(middle)) < z**2:
                 inside = middle
             else:
                 outside = middle

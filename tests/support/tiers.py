@@ -13,7 +13,7 @@ import pytest
 
 INTEGRATION_FIXTURES = {"arena", "browser", "build_host", "launch", "live_server", "postgresql_url", "s3", "site"}
 # Beginnings of test ids, without `tests/`.
-INTEGRATION = ()
+INTEGRATION = ("ringside/cli/test_compare.py", "ringside/cli/test_games.py")
 HEAVY = ("ringside/test_lowest_versions.py",)
 SLOW_PROGRAMS = ("bwrap", "redis-server", "nginx")
 

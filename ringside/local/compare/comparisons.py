@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from orchestrator.stats import sprt
+from orchestrator.stats.scores import Z_95
 from ringside.local.compare import game_pool
 from ringside.local.compare.scorecard import Scorecard
 from workers.local import LocalBot
@@ -66,7 +67,7 @@ def bed_document(cards: Sequence[Scorecard]) -> dict[str, Any]:
         "bot": cards[0].candidate,
         "games": sum(card.record.games for card in cards),
         "opponents": [
-            {"bot": card.opponent, "score": round(card.score, 4), **card.document()} for card in _worst_first(cards)
+            {"bot": card.opponent, "score": round(card.score, 4), **card.document(Z_95)} for card in _worst_first(cards)
         ],
         "problem_opponents": [card.opponent for card in _problems(cards)],
     }

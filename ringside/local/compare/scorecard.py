@@ -60,8 +60,8 @@ class Scorecard:
     def score(self) -> float:
         return self.record.score or 0.0
 
-    def document(self) -> dict[str, Any]:
-        elo, interval = sprt.estimate(self.evidence.counts)
+    def document(self, z: float = sprt.Z_STOPPED) -> dict[str, Any]:
+        elo, interval = sprt.estimate(self.evidence.counts, z)
         return {
             "games": self.record.games,
             "elo": round(elo, 1),

@@ -53,7 +53,7 @@ def test_with_many_games_the_interval_is_the_normal_one():
     counts = (1000, 0, 5000, 0, 4000)
     margin = 1.96 * math.sqrt((0.5 * 0.25 + 0.4 - 0.65**2) / 10_000)
 
-    elo, interval = sprt.estimate(counts)
+    elo, interval = sprt.estimate(counts, z=1.96)
 
     assert sprt.score_at(elo) == pytest.approx(0.65)
     assert [sprt.score_at(end) for end in interval] == pytest.approx([0.65 - margin, 0.65 + margin], abs=1e-4)
@@ -78,3 +78,13 @@ def test_false_verdicts_are_at_or_under_five_in_a_hundred(elo, wrong):
 
     # Far fewer would mean a test that wastes games, or a simulation that cannot go wrong.
     assert 0.02 < rate <= 0.05 + 1.96 * math.sqrt(0.05 * 0.95 / tests)
+
+
+@pytest.mark.parametrize("elo", [0, 25, 50])
+def test_the_interval_at_a_stop_covers_the_truth_95_times_in_a_hundred(elo):
+    random = Random(elo)
+    tests = 300
+
+    intervals = [sprt.estimate(simulate(random, elo, 0.2, 0.4, Bounds()).counts)[1] for _ in range(tests)]
+
+    assert fmean(low <= elo <= high for low, high in intervals) >= 0.95 - 1.96 * math.sqrt(0.05 * 0.95 / tests)
