@@ -106,6 +106,7 @@ def test_a_whole_double_elimination_and_its_series_scores_fit_the_projector(site
     expect(page.locator("#bracket .series").last).to_be_in_viewport(ratio=0.99)
 
 
+@pytest.mark.heavy
 def test_32_bots_fit_the_projector_and_their_crosstable_fits_a_laptop(site, new_page):
     store(random_games(rounds=1, names=NAMES))
     projector = new_page(viewport=PROJECTOR)
