@@ -20,6 +20,7 @@ MAPS_MB = 20
 LIMIT_LABELS = {
     "turn_seconds": "Time a turn (s)",
     "max_turns": "Turns a game",
+    "match_seconds": "Time a match (s)",
     "memory_mb": "Memory (MB)",
     "processes": "Processes and threads",
     "scratch_mb": "Scratch space (MB)",

@@ -91,8 +91,7 @@ function fitResults() {
   }
 }
 table.addEventListener("live", fitResults);
-addEventListener("resize", fitResults);
-fitResults();
+new ResizeObserver(fitResults).observe(table, { box: "border-box" });
 
 const fullScreen = document.querySelector("[data-full-screen]");
 fullScreen.hidden = !document.fullscreenEnabled;
