@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from games.errors import InputError
 from orchestrator.infra import storage
-from workers.contract import digest_of
 
 
 class LostFile(InputError):
@@ -27,11 +26,8 @@ class Download:
 
 def stored_file(digest: str, what: str) -> bytes:
     """`what` starts the sentence that says that it is lost."""
-    try:
-        content = storage.load_blob(digest)
-    except FileNotFoundError:
-        raise LostFile(what) from None
-    if digest_of(content) != digest:
+    content = storage.load_intact_blob(digest)
+    if content is None:
         raise LostFile(what)
     return content
 
