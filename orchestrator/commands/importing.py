@@ -1,22 +1,23 @@
 """Loading results that were played elsewhere."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import IntegrityError, transaction
-from django.utils import timezone
 
 from orchestrator.access import Viewer, competition_to_organise, organises
 from orchestrator.errors import Forbidden, Invalid
-from orchestrator.importing import imported
+from orchestrator.importing import drafts, imported
 from orchestrator.importing.result_files import MAX_MB as MAX_MB
 from orchestrator.importing.result_files import read_results
 from orchestrator.importing.result_files.played import PlayedGame
 from orchestrator.infra import notify
 from orchestrator.infra.locks import lock_competition
-from orchestrator.models import Competition, Stage
+from orchestrator.models import Competition
 from orchestrator.naming import clean_name, slug_for
 
 UNNAMED_GAME = "another-game"
+TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -57,31 +58,19 @@ def import_results(
         raise Invalid(f"The slug {slug!r} must be 1 to 60 lower-case letters, digits and hyphens.")
     competition = _existing(actor, slug)
     results = read_results(content)
-    with transaction.atomic():
-        if competition is None:
-            game = slug_for(game) or results.game or UNNAMED_GAME
-            competition = _create(actor, slug, clean_name(name or slug, "competition"), game, is_public)
-        lock_competition(competition.pk)
-        stage = competition.stages.get(number=1)
-        difference = imported.compare(stage, results.games)
-        if difference.missing and (difference.new or difference.changed):
-            raise Invalid(
-                f"This is not a longer copy of the file that {competition.name} came from: it lacks "
-                f"{len(difference.missing):,} of its games, such as {_described(difference.missing[0])}. "
-                "Import it under another slug."
-            )
-        if difference.changed and not amend:
-            first = next(iter(difference.changed.values()))
-            raise Invalid(
-                f"Line {first.line}: The result of {_described(first)} is not the one imported before "
-                f"({len(difference.changed):,} differ in all). To replace them, import again with the amend option."
-            )
-        imported.amend(stage, difference.changed)
-        imported.add(stage, difference.new)
-        notify.competition_changed(slug)
-    added = len(difference.new)
-    amended = len(difference.changed)
-    return Imported(slug, added, amended, len(results.games) - added - amended, results.uncounted)
+    drafts.discard_abandoned()
+    if competition is None:
+        game = slug_for(game) or results.game or UNNAMED_GAME
+        _create(
+            actor, results.games, game, slug=slug, name=clean_name(name or slug, "competition"), is_public=is_public
+        )
+        return Imported(slug, len(results.games), 0, 0, results.uncounted)
+    for _ in range(TRIES):
+        if difference := _extend(competition.pk, results.games, amend):
+            added = len(difference.new)
+            amended = len(difference.changed)
+            return Imported(slug, added, amended, len(results.games) - added - amended, results.uncounted)
+    raise Invalid(f"The results of {competition.name} kept changing during the import. Try again in a moment.")
 
 
 def _existing(actor: Viewer, slug: str) -> Competition | None:
@@ -90,41 +79,80 @@ def _existing(actor: Viewer, slug: str) -> Competition | None:
         competition = competition_to_organise(actor, slug)
         if not competition.imported:
             raise Invalid(f"{competition.name} is played here, so it takes no other results. Choose another slug.")
-        if competition.archived_at:
-            raise Invalid(f"{competition.name} is archived, so its results cannot change.")
         return competition
     if not actor.may_organise:
         raise Forbidden("Only organisers can import results. Ask an administrator of this site.")
+    if taken:
+        raise _slug_taken(slug)
     return None
 
 
-def _create(actor: Viewer, slug: str, name: str, game: str, is_public: bool) -> Competition:
+def _slug_taken(slug: str) -> Invalid:
+    return Invalid(f"There is already a competition at {slug}. Choose another name or slug.")
+
+
+def _create(actor: Viewer, games: Sequence[PlayedGame], game: str, *, slug: str, name: str, is_public: bool) -> None:
+    draft = drafts.begin(game)
     try:
-        competition = Competition.objects.create(
-            slug=slug,
-            name=name,
-            game=game,
-            imported=True,
-            is_public=is_public,
-            registration=Competition.Registration.CLOSED,
+        addition = imported.gather(draft, games)
+        with transaction.atomic():
+            imported.finish_adding(addition)
+            try:
+                drafts.publish(draft, slug=slug, name=name, is_public=is_public)
+            except IntegrityError:
+                raise _slug_taken(slug) from None
+            if actor.user_id:
+                draft.competition.organisers.add(actor.user_id)
+            notify.competition_changed(slug)
+    finally:
+        drafts.discard(draft)
+
+
+def _extend(competition_id: int, games: Sequence[PlayedGame], amend: bool) -> imported.Difference | None:
+    """None, and nothing is stored, if a ruling or another import changed the competition meanwhile."""
+    before = _fingerprint(competition_id)
+    competition = Competition.objects.get(pk=competition_id)
+    if competition.archived_at:
+        raise Invalid(f"{competition.name} is archived, so its results cannot change.")
+    stage = competition.stages.get(number=1)
+    difference = imported.compare(stage, games)
+    _check_difference(competition, difference, amend)
+    amendment = imported.amend(stage, difference.changed)
+    draft = drafts.begin(competition.game)
+    try:
+        addition = imported.gather(stage, difference.new, draft)
+        with transaction.atomic():
+            lock_competition(competition_id)
+            if _fingerprint(competition_id) != before:
+                return None
+            imported.finish_adding(addition)
+            imported.finish_amending(amendment)
+            notify.competition_changed(competition.slug)
+    finally:
+        drafts.discard(draft)
+    return difference
+
+
+def _fingerprint(competition_id: int) -> object:
+    """Every result that appears, changes or goes moves the feed on."""
+    competition = Competition.objects.get(pk=competition_id)
+    disqualified = set(competition.entrants.exclude(disqualified_by=None).values_list("pk", flat=True))
+    return competition.feed_position, competition.archived_at, disqualified
+
+
+def _check_difference(competition: Competition, difference: imported.Difference, amend: bool) -> None:
+    if difference.missing and (difference.new or difference.changed):
+        raise Invalid(
+            f"This is not a longer copy of the file that {competition.name} came from: it lacks "
+            f"{len(difference.missing):,} of its games, such as {_described(difference.missing[0])}. "
+            "Import it under another slug."
         )
-    except IntegrityError:
-        raise Invalid(f"There is already a competition at {slug}. Choose another name or slug.") from None
-    if actor.user_id:
-        competition.organisers.add(actor.user_id)
-    # Finished, so that the coordinator leaves it alone however many games follow.
-    finished = Stage.State.FINISHED
-    now = timezone.now()
-    competition.stages.create(
-        number=1,
-        name="Results",
-        format=Stage.Format.ROUND_ROBIN,
-        state=finished,
-        public_state=finished,
-        started_at=now,
-        finished_at=now,
-    )
-    return competition
+    if difference.changed and not amend:
+        first = next(iter(difference.changed.values()))
+        raise Invalid(
+            f"Line {first.line}: The result of {_described(first)} is not the one imported before "
+            f"({len(difference.changed):,} differ in all). To replace them, import again with the amend option."
+        )
 
 
 def _described(game: PlayedGame) -> str:

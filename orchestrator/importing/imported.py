@@ -1,11 +1,17 @@
-"""Stores games that were played elsewhere as done matches. They have no versions, attempts or replays."""
+"""Stores games that were played elsewhere as done matches. They have no versions, attempts or replays.
+
+The long work comes first and holds no lock: `gather` and `amend`. Their `finish_` functions then share one transaction.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import chain, count, groupby
+from operator import attrgetter
+from typing import TypeVar
 
+from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -13,16 +19,24 @@ from games.interface import Fault
 from games.names import handle_for
 from orchestrator.bots import creation
 from orchestrator.errors import Invalid
-from orchestrator.infra import bulk
+from orchestrator.infra import bulk, prepared
+from orchestrator.infra.locks import lock_competition
 from orchestrator.matches.ledger import next_feed_positions
 from orchestrator.matches.tallies import Changes
 from orchestrator.models import Bot, Entrant, Entry, Map, Match, Round, Seat, Stage
 from orchestrator.models.identifiers import new_public_id
 
+from . import drafts
 from .result_files.played import PlayedGame, PlayedSeat
 
 Key = tuple[int, str, tuple[str, ...], int]
 """What makes a game the same in two copies of a file: its round, map and bots, and how many such came before it."""
+
+Item = TypeVar("Item")
+
+SEAT_PAIRS_A_BATCH = 4000
+"""A thousand games of two bots. A game costs the square of its seats in tallies."""
+KEYS_A_QUERY = 1000
 
 FAULT_DETAILS = {
     Fault.CRASH: "crashed",
@@ -56,71 +70,168 @@ def compare(stage: Stage, games: Sequence[PlayedGame]) -> Difference:
     return Difference(new, changed, [game for _, game in stored.values()])
 
 
+@dataclass(frozen=True)
+class Addition:
+    """New games that are stored in a draft, and what is left to do to make them a stage's own."""
+
+    draft: Stage
+    stage: Stage
+    """The draft itself, for a first import."""
+    games: Sequence[PlayedGame]
+    entries: dict[int, int]
+    """The draft's entry -> the stage's, for each bot that the stage has already."""
+    rounds: list[tuple[Round, Round]]
+    """The draft's round and the stage's, for each round that the stage has already."""
+    map_ids: list[int]
+    tallies: Changes
+
+
+@dataclass(frozen=True)
+class Amendment:
+    stage: Stage
+    matches: list[Match]
+    seats: list[Seat]
+    tallies: Changes
+
+
+@transaction.atomic
 def add(stage: Stage, games: Sequence[PlayedGame]) -> None:
-    """Call with the competition locked."""
-    entries = _entries(stage, (seat.bot for game in games for seat in game.seats))
-    maps = _maps(stage, (game.map for game in games))
-    changes = Changes(stage.pk)
-    rounds = {round_.number: round_ for round_ in stage.round_set.all()}
-    positions = iter(next_feed_positions(stage.competition_id, len(games)))
+    """Store games straight in any stage, holding the lock throughout. For a site that serves nobody else."""
+    lock_competition(stage.competition_id)
+    stage.competition.refresh_from_db(fields=["feed_position"])
+    finish_adding(gather(stage, games))
+
+
+def gather(stage: Stage, games: Sequence[PlayedGame], draft: Stage | None = None) -> Addition:
+    """Store new games of `stage` in a draft, a batch at a time. A first import's stage is its own draft."""
+    draft = draft or stage
+    known = _entries(stage)
+    entries = _draft_entries(draft, (seat.bot for game in games for seat in game.seats), known)
+    maps = _maps(stage, draft, (game.map for game in games))
+    known_rounds = {round_.number: round_ for round_ in stage.round_set.all()}
+    rounds = _draft_rounds(draft, games)
+    final_entries = entries | known
+    final_rounds = rounds | known_rounds
+    ordinals = Counter({number: round_.matches for number, round_ in known_rounds.items()})
+    positions = count(stage.competition.feed_position + 1)
+    tallies = Changes(stage.pk)
+    pattern = Match(game=stage.competition.game, competition_id=draft.competition_id, stage=draft, seed=0)
     now = timezone.now()
-    for number, grouped in groupby(sorted(games, key=lambda game: game.round), lambda game: game.round):
-        played = list(grouped)
-        round_ = rounds.get(number) or Round.objects.create(stage=stage, number=number, released=True)
-        pattern = Match(
-            game=stage.competition.game,
-            competition=stage.competition,
-            stage=stage,
-            round=round_,
-            seed=0,
-            state=Match.State.DONE.value,
-        )
-        matches = [
-            bulk.like(
-                pattern,
-                public_id=new_public_id(),
-                ordinal=ordinal,
-                map_id=maps[game.map.casefold()],
-                turns=game.turns,
-                ending=_ending(game),
-                finished_at=game.finished_at or now,
-                feed_position=next(positions),
-            )
-            for ordinal, game in enumerate(played, start=round_.matches)
-        ]
-        bulk.insert(Match, matches)
-        ids = round_.match_set.filter(ordinal__gte=round_.matches).order_by("ordinal").values_list("pk", flat=True)
-        seats = [_seats(match_id, game, entries) for match_id, game in zip(ids, played, strict=True)]
-        bulk.insert(Seat, (seat for of_match in seats for seat in of_match))
-        for match, of_match in zip(matches, seats, strict=True):
-            changes.count(match, of_match, released=True)
-        Round.objects.filter(pk=round_.pk).update(matches=F("matches") + len(played), done=F("done") + len(played))
-    changes.save()
-    stage.rounds = stage.planned_rounds = max([stage.planned_rounds, *(game.round for game in games)])
-    stage.seats = max([stage.seats, *(len(game.seats) for game in games)])
-    stage.map_ids = list(maps.values())
+    widest = max((len(game.seats) for game in games), default=2)
+    for batch in _batches(sorted(games, key=attrgetter("round")), max(1, SEAT_PAIRS_A_BATCH // widest**2)):
+        matches = []
+        for number, played in groupby(batch, attrgetter("round")):
+            in_final_round = Match(round=final_rounds[number])
+            for game in played:
+                facts = {"map_id": maps[game.map.casefold()], "turns": game.turns}
+                tallies.count(bulk.like(in_final_round, **facts), _seats(0, game, final_entries), released=True)
+                match = bulk.like(
+                    pattern,
+                    public_id=new_public_id(),
+                    state=Match.State.DONE.value,
+                    round_id=rounds[number].pk,
+                    ordinal=ordinals[number],
+                    ending=_ending(game),
+                    finished_at=game.finished_at or now,
+                    feed_position=next(positions),
+                    **facts,
+                )
+                matches.append(match)
+                ordinals[number] += 1
+        with transaction.atomic():
+            drafts.keep_alive(draft)
+            _insert(matches, batch, entries)
+            if draft == stage:
+                tallies.save()
+    return Addition(
+        draft,
+        stage,
+        games,
+        entries={entry.pk: known[name].pk for name, entry in entries.items() if name in known},
+        rounds=[(round_, known_rounds[number]) for number, round_ in rounds.items() if number in known_rounds],
+        map_ids=list(maps.values()),
+        tallies=tallies,
+    )
+
+
+def finish_adding(addition: Addition) -> None:
+    """Call with the competition locked, and unchanged since `gather`."""
+    stage = addition.stage
+    drafts.keep_alive(addition.draft)
+    if addition.draft != stage:
+        _move_out_of_draft(addition)
+    addition.tallies.save()
+    next_feed_positions(stage.competition_id, len(addition.games))
+    stage.rounds = stage.planned_rounds = max([stage.planned_rounds, *(game.round for game in addition.games)])
+    stage.seats = max([stage.seats, *(len(game.seats) for game in addition.games)])
+    stage.map_ids = addition.map_ids
     stage.save(update_fields=["rounds", "planned_rounds", "seats", "map_ids"])
 
 
-def amend(stage: Stage, changed: dict[int, PlayedGame]) -> None:
-    """Replace stored results. A match that a ruling has voided stays void. Call with the competition locked."""
-    entries = _entries(stage, [])
-    changes = Changes(stage.pk)
-    for match_id, game in changed.items():
-        match = Match.objects.select_related("round").get(pk=match_id)
-        counts = match.state == Match.State.DONE
-        if counts:
-            changes.count(match, list(match.seats.all()), released=True, sign=-1)
-        match.seats.all().delete()
-        seats = _seats(match_id, game, entries)
-        bulk.insert(Seat, seats)
-        match.turns = game.turns
-        match.ending = _ending(game)
-        if counts:
-            changes.count(match, seats, released=True)
-            match.feed_position = next_feed_positions(stage.competition_id, 1)[0]
-        match.save()
-    changes.save()
+def amend(stage: Stage, changed: dict[int, PlayedGame]) -> Amendment:
+    """Work out how stored results are to be replaced, and write nothing. A match that is void stays void."""
+    entries = _entries(stage)
+    amendment = Amendment(stage, [], [], Changes(stage.pk))
+    for keys in _batches(list(changed), KEYS_A_QUERY):
+        for match in Match.objects.filter(pk__in=keys).select_related("round").prefetch_related("seats"):
+            game = changed[match.pk]
+            seats = _seats(match.pk, game, entries)
+            counts = match.state == Match.State.DONE
+            if counts:
+                amendment.tallies.count(match, list(match.seats.all()), released=True, sign=-1)
+            match.turns = game.turns
+            match.ending = _ending(game)
+            if counts:
+                amendment.tallies.count(match, seats, released=True)
+            amendment.matches.append(match)
+            amendment.seats.extend(seats)
+    return amendment
+
+
+def finish_amending(amendment: Amendment) -> None:
+    """Call with the competition locked, and unchanged since `amend`."""
+    for batch in _batches(amendment.matches, KEYS_A_QUERY):
+        Seat.objects.filter(match__in=[match.pk for match in batch]).delete()
+    bulk.insert(Seat, amendment.seats)
+    counting = [match for match in amendment.matches if match.state == Match.State.DONE]
+    positions = next_feed_positions(amendment.stage.competition_id, len(counting))
+    for match, position in zip(counting, positions, strict=True):
+        match.feed_position = position
+    for match in amendment.matches:
+        prepared.update(
+            Match, {"id": match.pk}, turns=match.turns, ending=match.ending, feed_position=match.feed_position
+        )
+    amendment.tallies.save()
+
+
+def _batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _insert(matches: list[Match], games: Sequence[PlayedGame], entries: dict[str, Entry]) -> None:
+    bulk.insert(Match, matches)
+    stored = Match.objects.filter(public_id__in=[match.public_id for match in matches])
+    keys = dict(stored.values_list("public_id", "pk"))
+    seats = (_seats(keys[match.public_id], game, entries) for match, game in zip(matches, games, strict=True))
+    bulk.insert(Seat, chain.from_iterable(seats))
+
+
+def _move_out_of_draft(addition: Addition) -> None:
+    """Rows of bots and rounds that the stage has already stay behind, to be thrown away with the draft."""
+    draft = addition.draft
+    stage = addition.stage
+    competition = stage.competition
+    for in_draft, own in addition.entries.items():
+        Seat.objects.filter(entry=in_draft).update(entry=own)
+    newcomers = draft.entries.exclude(pk__in=addition.entries)
+    Entrant.objects.filter(entries__in=newcomers).update(competition=competition)
+    newcomers.update(stage=stage)
+    draft.competition.maps.update(competition=competition)
+    for added, round_ in addition.rounds:
+        added.match_set.update(round=round_, stage=stage, competition=competition)
+        Round.objects.filter(pk=round_.pk).update(matches=F("matches") + added.matches, done=F("done") + added.done)
+    draft.round_set.exclude(number__in=stage.round_set.values("number")).update(stage=stage)
+    draft.matches.update(stage=stage, competition=competition)
 
 
 def _stored(stage: Stage) -> dict[int, PlayedGame]:
@@ -146,30 +257,52 @@ def _result(game: PlayedGame) -> object:
     return game.turns, {seat.bot.casefold(): (seat.rank, seat.score, seat.fault) for seat in game.seats}
 
 
-def _entries(stage: Stage, names: Iterable[str]) -> dict[str, Entry]:
-    """By folded name, with a new bot for each name that has none yet."""
-    entries = {entry.entrant.bot.name.casefold(): entry for entry in stage.entries.select_related("entrant__bot")}
-    handles = {entry.entrant.handle.lower() for entry in entries.values()}
+def _entries(stage: Stage) -> dict[str, Entry]:
+    """By folded name."""
+    return {entry.entrant.bot.name.casefold(): entry for entry in stage.entries.select_related("entrant__bot")}
+
+
+def _draft_entries(draft: Stage, names: Iterable[str], known: dict[str, Entry]) -> dict[str, Entry]:
+    """By folded name, with a new bot for each name that is not known yet."""
+    entries: dict[str, Entry] = {}
+    handles = {entry.entrant.handle.lower() for entry in known.values()}
     for name in dict.fromkeys(names):
-        if name.casefold() not in entries:
-            handle = handle_for(name)
-            while handle.lower() in handles:
-                handle = f"{handle[:100]}-{len(entries) + 1}"
-            handles.add(handle.lower())
-            bot = creation.new_bot(stage.competition.game, name, Bot.Kind.IMPORTED, is_public=False)
-            entrant = Entrant.objects.create(competition=stage.competition, bot=bot, handle=handle)
-            entries[name.casefold()] = Entry.objects.create(stage=stage, entrant=entrant, seeding=len(entries) + 1)
-        elif entries[name.casefold()].entrant.disqualified_by_id:
+        if name.casefold() in entries:
+            continue
+        old = known.get(name.casefold())
+        if old and old.entrant.disqualified_by_id:
             raise Invalid(f"The file has new games of {name}, which is disqualified here. Undo that ruling first.")
+        handle = old.entrant.handle if old else _free_handle(name, handles)
+        handles.add(handle.lower())
+        with transaction.atomic():
+            drafts.keep_alive(draft)
+            game = draft.competition.game
+            bot = old.entrant.bot if old else creation.new_bot(game, name, Bot.Kind.IMPORTED, is_public=False)
+            entrant = Entrant.objects.create(competition=draft.competition, bot=bot, handle=handle)
+            entries[name.casefold()] = Entry.objects.create(stage=draft, entrant=entrant, seeding=len(handles))
     return entries
 
 
-def _maps(stage: Stage, names: Iterable[str]) -> dict[str, int]:
+def _free_handle(name: str, taken: set[str]) -> str:
+    plain = handle_for(name)
+    numbered = (f"{plain[:100]}-{number}" for number in count(len(taken) + 1))
+    return next(handle for handle in chain([plain], numbered) if handle.lower() not in taken)
+
+
+def _maps(stage: Stage, draft: Stage, names: Iterable[str]) -> dict[str, int]:
     maps = {name.casefold(): pk for name, pk in stage.competition.maps.values_list("name", "pk")}
     for name in dict.fromkeys(names):
         if name.casefold() not in maps:
-            maps[name.casefold()] = Map.objects.create(competition=stage.competition, name=name, text="").pk
+            maps[name.casefold()] = Map.objects.create(competition=draft.competition, name=name, text="").pk
     return maps
+
+
+def _draft_rounds(draft: Stage, games: Sequence[PlayedGame]) -> dict[int, Round]:
+    sizes = sorted(Counter(game.round for game in games).items())
+    rounds = [Round(stage=draft, number=number, released=True, matches=size, done=size) for number, size in sizes]
+    for batch in _batches(rounds, KEYS_A_QUERY):
+        Round.objects.bulk_create(batch)
+    return {round_.number: round_ for round_ in rounds}
 
 
 @cache
