@@ -66,17 +66,18 @@ def run_forever(stop: threading.Event) -> None:
     while not stop.is_set():
         health.beat()
         problem = ""
-        cause = None
+        errors: list[Exception] = []
         try:
             # On a full disk no lease expires either: results wait on their workers.
             if not (problem := health.disk_problem()):
-                tick(offers, with_chores=next(passes) % PASSES_PER_TIMED_STEP == 0)
+                errors = tick(offers, with_chores=next(passes) % PASSES_PER_TIMED_STEP == 0)
+                problem = "A step failed. It is set aside, and will be tried again." if errors else ""
         except Exception as error:
             problem = "The coordinator could not finish a pass, and will keep trying."
-            cause = error
+            errors = [error]
             connection.close()
         if problem and time.monotonic() - complained_at > COMPLAINT_SECONDS:
-            log.error(problem, exc_info=cause)
+            log.error(problem, exc_info=ExceptionGroup(problem, errors) if errors else None)
             complained_at = time.monotonic()
         # A pass costs about the same however much it offers, and with very short matches that cost shows.
         stop.wait(PAUSE * PASSES_AHEAD if offers.well_stocked else PAUSE)

@@ -1,6 +1,5 @@
 """Keeps one failing step of the coordinator from stopping the others."""
 
-import logging
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from functools import partial
@@ -10,8 +9,6 @@ from django.db.models import Model
 from django.utils import timezone
 
 from orchestrator.models import SetAside
-
-log = logging.getLogger(__name__)
 
 MAX_ROW_PAUSE = timedelta(minutes=2)
 MAX_STEP_PAUSE = timedelta(seconds=5)
@@ -77,8 +74,7 @@ class SettingAside(Guard):
         before = self._aside.get(key)
         title = f"{doing} {row}" if row else doing
         text = f"{type(error).__name__}: {error}".replace("\0", "")[:2000]
-        if not before or before.error != text:
-            log.error("%s failed. It is set aside, and will be tried again.", title, exc_info=error)
+        error.add_note(f"Set aside: {title}")
         failures = before.failures + 1 if before else 1
         pause = min(timedelta(seconds=2 ** min(failures - 1, 10)), MAX_ROW_PAUSE if row else MAX_STEP_PAUSE)
         fields = {

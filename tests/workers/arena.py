@@ -15,7 +15,7 @@ from games.registry import find_game
 from workers.building.build_host import BuildHost
 from workers.building.languages import load_languages
 from workers.cache import Cache
-from workers.contract import Limits
+from workers.contract import GameRef, Limits, MatchOrder, SeatOrder
 from workers.local import Upload, build_bot, play_bots
 from workers.sandbox import cleanup
 from workers.sandbox.host import find_host
@@ -78,6 +78,20 @@ def special(kind, target=""):
 
 def built(build_host, files, name="bot"):
     return build_bot(build_host, Upload(name, f"{name}.zip", zip_of(files)))
+
+
+def order_for(build_host, script=IDLE_SHELL, read=None, **limits):
+    seat = SeatOrder(name="bot", program=built(build_host, {"run.sh": script}).program, environment={}, read=read or {})
+    return MatchOrder(
+        attempt="one",
+        lease_seconds=30,
+        game=GameRef(slug=GAME.slug),
+        map_name=MAP.name,
+        map_text=MAP.text,
+        seed=1,
+        limits=Limits(**limits),
+        seats=[seat, seat],
+    )
 
 
 def sample(name, **data):

@@ -20,6 +20,11 @@ from workers import contract
 from workers.contract import MB, GameRef, Limits, MatchOrder, MatchReport, SeatOrder, open_parcel
 
 WAITS = f"sleep 118\n{IDLE_SHELL}"
+STUCK_GAME = """
+import dataclasses, time
+from games.planet_wars.game import GAME as BASE
+GAME = dataclasses.replace(BASE, slug="stuck", play=lambda match: time.sleep(1000))
+"""
 
 
 class Site(ThreadingHTTPServer):
@@ -47,16 +52,16 @@ class Site(ThreadingHTTPServer):
         """The body of the first such call."""
         return eventually(lambda: [body for path, body in self.calls if path == route], what=route)[0]
 
-    def offer(self, name, script, lease_seconds=60):
+    def offer(self, name, script, lease_seconds=60, game="planet-wars", **limits):
         program = built(self.build_host, {"run.sh": script}).program
         order = MatchOrder(
             attempt=name,
             lease_seconds=lease_seconds,
-            game=GameRef(slug="planet-wars"),
+            game=GameRef(slug=game),
             map_name=MAP.name,
             map_text=MAP.text,
             seed=1,
-            limits=Limits(turn_seconds=100, max_turns=2),
+            limits=Limits(turn_seconds=100, max_turns=2, **limits),
             seats=[SeatOrder(name=name, program=program, environment={})] * 2,
         )
         self.answers[f"matches/{name}/claim"] = 200, order.model_dump_json().encode()
@@ -176,3 +181,29 @@ def test_a_worker_whose_token_is_refused_says_so_and_stops(site):
 
     assert worker.wait(120) == 1
     assert "does not accept this worker's token" in worker.stderr.read()
+
+
+def test_a_worker_announces_its_features_and_tests_itself_when_asked(site):
+    site.answers["hello"] = 200, b'{"probe": true}'
+
+    site.start_worker()
+
+    hello = orjson.loads(site.heard("hello"))
+    assert (hello["protocol"], hello["probe_passed"]) == (contract.PROTOCOL, False)
+    assert contract.FEATURES.issubset(hello["abilities"])
+    eventually(lambda: orjson.loads(dict(site.calls)["hello"])["probe_passed"])
+
+
+def test_a_game_that_cannot_be_interrupted_is_given_up_and_its_slot_is_replaced(site, tmp_path, monkeypatch):
+    (tmp_path / "stuck_game.py").write_text(STUCK_GAME)
+    (package := tmp_path / "stuck_game-1.dist-info").mkdir()
+    (package / "METADATA").write_text("Name: stuck-game\nVersion: 1\n")
+    (package / "entry_points.txt").write_text("[ringside.games]\nstuck = stuck_game:GAME\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    site.start_worker()
+
+    site.offer("stuck", IDLE_SHELL, game="stuck", match_seconds=1)
+    site.offer("next", IDLE_SHELL)
+
+    assert "overall time limit" in orjson.loads(site.heard("attempts/stuck/fail"))["reason"]
+    assert site.heard("attempts/next/report")

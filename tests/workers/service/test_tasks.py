@@ -1,0 +1,48 @@
+"""What a slot tells the site when its work fails."""
+
+from dataclasses import replace
+
+from tests.workers.arena import order_for
+from workers.contract import GameRef, pack_order
+from workers.service import tasks
+
+
+class Site:
+    """Hands out one order, and keeps the failure."""
+
+    def __init__(self, order):
+        self.order = order
+        self.failure = None
+
+    def post(self, route, body=b"", patience=0):
+        if route.endswith("/fail"):
+            self.failure = body
+        return pack_order(self.order)
+
+    def fetch(self, digest):
+        raise AssertionError("Everything is in the cache.")
+
+
+class BrokenHost:
+    means = None
+    isolation = "none"
+
+    def start(self, spec):
+        raise OSError("No sandbox starts.")
+
+
+def test_a_broken_match_counts_against_the_match(build_host):
+    site = Site(order_for(build_host).model_copy(update={"game": GameRef(slug="no-such-game")}))
+
+    tasks.play(build_host, site, "match")
+
+    assert (site.failure.counts, site.failure.unfit) == (True, False)
+
+
+def test_a_broken_machine_counts_against_the_worker(build_host):
+    site = Site(order_for(build_host))
+
+    tasks.play(replace(build_host, host=BrokenHost()), site, "match")
+
+    assert (site.failure.counts, site.failure.unfit) == (False, True)
+    assert "No sandbox starts" in site.failure.reason
