@@ -1,9 +1,21 @@
 """Fields, constraints and querysets. Behaviour lives beside this package."""
 
 from .bots import Bot, GameBundle, Selection, Version
-from .competitions import Competition, Entrant, Entry, Map, Membership, Round, Ruling, Snapshot, Stage
+from .competitions import (
+    ArchivedRoster,
+    Competition,
+    Entrant,
+    Entry,
+    Map,
+    Membership,
+    Removal,
+    Round,
+    Ruling,
+    Snapshot,
+    Stage,
+)
 from .matches import Attempt, BuildAttempt, Lease, Match, Seat, StrengthTest
-from .people import ApiToken, Invitation, Team, User
+from .people import ApiToken, Invitation, Submission, Team, User
 from .recovery import Rebuild, SetAside
 from .sites import SiteProcess
 from .tallies import BlockTally, EntryTally, PairTally, PlaceTally, RatingPoint, RoundTally
@@ -11,6 +23,7 @@ from .workers import Worker, WorkerToken
 
 __all__ = [
     "ApiToken",
+    "ArchivedRoster",
     "Attempt",
     "BlockTally",
     "Bot",
@@ -29,6 +42,7 @@ __all__ = [
     "PlaceTally",
     "RatingPoint",
     "Rebuild",
+    "Removal",
     "Round",
     "RoundTally",
     "Ruling",
@@ -39,6 +53,7 @@ __all__ = [
     "Snapshot",
     "Stage",
     "StrengthTest",
+    "Submission",
     "Team",
     "User",
     "Version",

@@ -1,5 +1,7 @@
+from datetime import datetime
+
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from .bots import Bot, Version
@@ -52,6 +54,25 @@ class Competition(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def founder_id(self) -> int | None:
+        """Its first organiser. When they step down, the one who has organised it longest."""
+        places = Competition.organisers.through.objects.filter(competition=self).order_by("pk")
+        return places.values_list("user", flat=True).first()
+
+
+class ArchivedRoster(models.Model):
+    """Who stood behind each bot when a competition was archived. Teams and profiles go on changing."""
+
+    competition = models.OneToOneField(Competition, models.CASCADE, related_name="+")
+    credits = models.JSONField()
+    """Entrant's id -> the fields of a `roster.Credit`."""
+    people = models.JSONField()
+    """User's id -> the fields of a `roster.Person`."""
+
+    def __str__(self) -> str:
+        return str(self.competition)
+
 
 class Membership(models.Model):
     """A person who has joined, and so may see a private competition and enter bots."""
@@ -65,6 +86,21 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.competition}"
+
+
+class Removal(models.Model):
+    """An organiser removed this person. A team's bot does not make them a contestant again, nor does the same code."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="removals")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    join_code = models.CharField(max_length=20)
+    """The competition's, at the time."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["competition", "user"], name="one_removal")]
+
+    def __str__(self) -> str:
+        return f"{self.user} from {self.competition}"
 
 
 class Map(models.Model):
@@ -85,6 +121,12 @@ class Map(models.Model):
         return self.name
 
 
+class EntrantQuerySet(models.QuerySet["Entrant"]):
+    def not_retired(self) -> "EntrantQuerySet":
+        """As `Entrant.retired_at` has it."""
+        return self.filter(Q(bot__retired_at=None) | Q(bot__retired_at__gt=F("competition__archived_at")))
+
+
 class Entrant(models.Model):
     """A bot's place in a competition. Each stage pins one of its versions as an entry."""
 
@@ -101,6 +143,8 @@ class Entrant(models.Model):
     barred_versions = models.ManyToManyField(Version, related_name="barred_from")
     """They were uploaded or built under laxer limits than this competition's, and are never pinned in it."""
 
+    objects = EntrantQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["competition", "bot"], name="one_entrant_per_bot"),
@@ -109,6 +153,17 @@ class Entrant(models.Model):
 
     def __str__(self) -> str:
         return self.handle
+
+    @property
+    def retired_at(self) -> datetime | None:
+        return retirement_in(self.competition, self.bot.retired_at)
+
+
+def retirement_in(competition: Competition, retired_at: datetime | None) -> datetime | None:
+    """A bot that retires after a competition was archived has not retired from it."""
+    if retired_at and competition.archived_at and retired_at > competition.archived_at:
+        return None
+    return retired_at
 
 
 class Stage(models.Model):

@@ -22,6 +22,12 @@ class Team(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def founder_id(self) -> int | None:
+        """Whoever made it. When they leave, the member who has been in it longest."""
+        places = Team.members.through.objects.filter(team=self).order_by("pk")
+        return places.values_list("user", flat=True).first()
+
 
 class Invitation(models.Model):
     """A one-time link."""
@@ -38,6 +44,19 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return self.purpose
+
+
+class Submission(models.Model):
+    """A form that has been sent, kept so that sending it again does nothing."""
+
+    key = models.CharField(max_length=64, unique=True)
+    """A keyed hash of its sender, its address and all that it held."""
+    location = models.TextField(blank=True)
+    """The page that it led to. Empty while it is being carried out."""
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return self.location
 
 
 class ApiToken(models.Model):
