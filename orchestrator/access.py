@@ -166,6 +166,12 @@ def access_to(viewer: Viewer, slug: str) -> CompetitionAccess:
 # Bots
 
 
+def all_bots() -> QuerySet[Bot]:
+    """Without those that an unfinished import has made."""
+    published = Entrant.objects.filter(competition__drafted_at=None).values("bot")
+    return Bot.objects.filter(~Q(kind=Bot.Kind.IMPORTED) | Q(pk__in=published))
+
+
 def own_bots(viewer: Viewer) -> QuerySet[Bot]:
     """The bots that the viewer may change: their own and their teams'."""
     if viewer.user_id is None:
@@ -178,14 +184,14 @@ def own_bots(viewer: Viewer) -> QuerySet[Bot]:
 def readable_bots(viewer: Viewer) -> QuerySet[Bot]:
     """The bots whose source, logs and learning files the viewer may read: as an owner, or as an organiser."""
     if viewer.is_admin:
-        return Bot.objects.all()
+        return all_bots()
     entered = Entrant.objects.filter(competition__in=organised_competitions(viewer))
     return Bot.objects.filter(Q(pk__in=own_bots(viewer)) | Q(pk__in=entered.values("bot")))
 
 
 def visible_bots(viewer: Viewer) -> QuerySet[Bot]:
     if viewer.is_admin:
-        return Bot.objects.all()
+        return all_bots()
     entered = Entrant.objects.filter(competition__in=visible_competitions(viewer))
     return Bot.objects.filter(
         Q(is_public=True, kind__in=[Bot.Kind.UPLOADED, Bot.Kind.HOUSE])
@@ -207,7 +213,7 @@ def bot_to_change(actor: Viewer, bot_id: str) -> Bot:
 def visible_matches(viewer: Viewer) -> QuerySet[Match]:
     """For finding a match by its id. Trial, practice and test matches are private to the bot that asked."""
     if viewer.is_admin:
-        return Match.objects.all()
+        return Match.objects.exclude(competition__in=Competition.with_drafts.exclude(drafted_at=None))
     return Match.objects.filter(
         Q(round__released=True, competition__in=visible_competitions(viewer))
         | Q(competition__in=organised_competitions(viewer))

@@ -8,18 +8,28 @@ result, and so are sessions and django-allauth's tables.
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from orchestrator import models
-from orchestrator.access import viewer_of
+from orchestrator.access import all_bots, viewer_of
 from orchestrator.errors import Forbidden
 
 SECRET_FIELDS = {"password", "secret_hash", "join_code", "seed", "accepted"}
 """Left out of every model. `accepted` would print an attempt's id."""
 UNUSED_FIELDS = {"is_staff", "groups", "user_permissions"}
 """Django gives them to every user, but they grant nothing in Ringside."""
+WAY_TO_COMPETITION: dict[type[Model], str] = {
+    models.Map: "competition",
+    models.Entrant: "competition",
+    models.Stage: "competition",
+    models.Entry: "stage__competition",
+    models.Round: "stage__competition",
+    models.Match: "competition",
+    models.Seat: "match__competition",
+}
+"""The models that an import stores in its draft, whose rows are left out."""
 
 
 class ReadOnlySite(admin.AdminSite):
@@ -48,6 +58,14 @@ class ReadOnlyAdmin(admin.ModelAdmin):
     actions = None
     ordering = ("-pk",)
     show_full_result_count = False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        rows = super().get_queryset(request)
+        if self.model is models.Bot:
+            return rows & all_bots()
+        drafts = list(models.Competition.with_drafts.exclude(drafted_at=None))
+        way = WAY_TO_COMPETITION.get(self.model)
+        return rows.exclude(**{f"{way}__in": drafts}) if way and drafts else rows
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -28,9 +28,10 @@ def workload(viewer: Viewer) -> Workload:
     if not viewer.is_admin:
         raise Forbidden("Only an administrator of the site can see its workload.")
     workers = Worker.objects.available().aggregate(count=Count("pk"), slots=Sum("slots", default=0))
+    rounds = Round.objects.filter(stage__competition__drafted_at=None)
     return Workload(
         matches=_by_state(Match, (*Match.OPEN, Match.State.FAILED)),
-        played=Round.objects.aggregate(played=Sum("done", default=0))["played"],
+        played=rounds.aggregate(played=Sum("done", default=0))["played"],
         builds=_by_state(Version, Version.PENDING),
         setbacks=_by_state(Attempt, (Lease.State.FAILED, Lease.State.LOST)),
         workers=workers["count"],

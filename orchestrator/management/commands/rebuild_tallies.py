@@ -47,7 +47,8 @@ class Command(BaseCommand):
 
 
 def _stages_of(slugs: list[str]) -> list[Stage]:
-    stages = Stage.objects.select_related("competition").order_by("competition__slug", "number")
+    published = Stage.objects.filter(competition__drafted_at=None)
+    stages = published.select_related("competition").order_by("competition__slug", "number")
     if not slugs:
         return list(stages)
     known = Competition.objects.filter(slug__in=slugs).values_list("slug", flat=True)
