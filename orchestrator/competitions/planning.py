@@ -76,7 +76,7 @@ def _plan_ladder(stage: Stage) -> bool:
         if stage.finished_at is None:
             with transaction.atomic():
                 lock_competition(stage.competition_id)
-                if ladders.close(stage, closing) is False:
+                if not ladders.close(stage, closing):
                     return True
                 ladders.rate(stage)
         return False

@@ -105,7 +105,7 @@ def advance(stage: Stage) -> None:
         pin(stage)
     if stage.state != State.RUNNING:
         return
-    _drop_absentees(stage)
+    _drop_retired(stage)
     more = planning.plan(stage)
     if stage.learning:
         learning.seal(stage)
@@ -174,12 +174,14 @@ def _fewest(stage: Stage) -> int:
     return 0 if _is_open_ladder(stage) else game_named(stage.competition.game).min_seats
 
 
-def _drop_absentees(stage: Stage) -> None:
-    """A lost lease or an undone ruling can put a match back in line after its bot has gone."""
-    absent = stage.entries.exclude(Q(entrant__disqualified_by=None) & Q(entrant__bot__retired_at=None))
+def _drop_retired(stage: Stage) -> None:
+    """A lost lease or an undone ruling can put a match back in line after its bot has retired.
+
+    A disqualified bot's matches are left to `enforcement`, which reads the rulings under the competition's lock.
+    """
     waiting = Match.objects.filter(stage=stage, state__in=[Match.State.BLOCKED, Match.State.READY, Match.State.FAILED])
-    for entry in absent.select_related("entrant__disqualified_by"):
-        corrections.void(waiting.filter(seats__entry=entry), entry.entrant.disqualified_by)
+    for entry in stage.entries.exclude(entrant__bot__retired_at=None):
+        corrections.void(waiting.filter(seats__entry=entry), None)
 
 
 def _finish(stage: Stage) -> None:
