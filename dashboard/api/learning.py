@@ -88,7 +88,10 @@ def download_learning(request: Request, bot_id: str, where: Query[Where]) -> Any
 
 @router.post("/bots/{slug:bot_id}/learning/starting-data", response={204: None}, summary="Replace its starting data")
 def replace_starting_data(request: Request, bot_id: str, files: File[list[UploadedFile]]) -> None:
-    """Some files, or one zip."""
+    """Some files, or one zip. If all of a zip is in one folder, that folder is left out.
+
+    A running ladder gets them with its next round. Other stages that have started keep what they had.
+    """
     limit = upload_limits(request.viewer, bot_id).learning_mb
     if sum(file.size or 0 for file in files) > (limit + 1) * MB:
         raise Invalid(f"Starting data may hold at most {limit} MB.")

@@ -108,12 +108,25 @@ def carry_over(actor: Viewer, slug: str, bot_id: str) -> None:
     with transaction.atomic():
         entrant = enter(competition, one(readable_bots(actor), public_id=bot_id), eligible=False)
         Entrant.objects.filter(pk=entrant.pk).update(eligible=False)
-        to_come = competition.stages.exclude(state=Stage.State.FINISHED)
+        to_come = _stages_to_join(competition, entrant.bot)
         if to_come and entrant.bot.current_id and not any(pinning.version_for(stage, entrant) for stage in to_come):
             raise Invalid(
                 f"{entrant.bot.name} had no working version at the deadline of {competition.name}, "
                 "so it would not play. To let it in, move the deadline."
             )
+
+
+def _stages_to_join(competition: Competition, bot: Bot) -> list[Stage]:
+    """For a bot that an organiser adds, which no deadline keeps out. Empty if no stage is planned or playing."""
+    unfinished = competition.stages.exclude(state=Stage.State.FINISHED)
+    to_come = [
+        stage for stage in unfinished if stage.state != Stage.State.RUNNING or stage.format == Stage.Format.LADDER
+    ]
+    if unfinished and not to_come and not unfinished.filter(entries__entrant__bot=bot).exists():
+        raise Invalid(
+            f"{bot.name} would not play: {unfinished[0].name} has started, and no stage follows it. Add a stage first."
+        )
+    return to_come
 
 
 def set_eligible(actor: Viewer, slug: str, bot_id: str, eligible: bool) -> None:
@@ -133,6 +146,7 @@ def add_house_bot(actor: Viewer, slug: str, name: str, eligible: bool = False) -
     """Returns the bot's id. Unless `eligible`, it plays but cannot win."""
     competition = competition_to_organise(actor, slug)
     bot = creation.house_bot(competition.game, name)
+    _stages_to_join(competition, bot)
     enter(competition, bot, eligible)
     return bot.public_id
 
