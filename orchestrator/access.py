@@ -21,6 +21,7 @@ from .models import (
     PairTally,
     PlaceTally,
     RatingPoint,
+    Removal,
     Round,
     RoundTally,
     Snapshot,
@@ -85,11 +86,13 @@ def visible_competitions(viewer: Viewer) -> QuerySet[Competition]:
         return Competition.objects.all()
     if viewer.user_id is None:
         return Competition.objects.filter(Q(is_public=True) | Q(pk=viewer.guest_of))
+    removed_from = Removal.objects.filter(user=viewer.user_id).values("competition")
+    entered = Entrant.objects.filter(bot__in=own_bots(viewer), withdrawn_at=None).exclude(competition__in=removed_from)
     return Competition.objects.filter(
         Q(is_public=True)
         | Q(pk__in=organised_competitions(viewer))
         | Q(pk__in=Membership.objects.filter(user=viewer.user_id).values("competition"))
-        | Q(pk__in=Entrant.objects.filter(bot__in=own_bots(viewer), withdrawn_at=None).values("competition"))
+        | Q(pk__in=entered.values("competition"))
     )
 
 

@@ -112,8 +112,6 @@ _show(models.StrengthTest, "public_id new old verdict games", filters="verdict",
 
 _show(models.Competition, "name slug game is_public paused", filters="game is_public", search="name slug")
 _show(models.Membership, "id user competition joined_at", filters="competition", search="user__username")
-_show(models.Removal, "id user competition", filters="competition", search="user__username")
-_show(models.ArchivedRoster, "competition")
 _show(models.Map, "name competition set_aside", filters="competition", search="name")
 _show(models.Entrant, "handle competition bot eligible", filters="competition", search="handle")
 _show(models.Stage, "name competition number format state", filters="competition state")

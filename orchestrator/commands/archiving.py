@@ -6,7 +6,7 @@ from django.utils import timezone
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.bots import creation
 from orchestrator.catalogue import game_named
-from orchestrator.competitions import rulings
+from orchestrator.competitions import roster, rulings
 from orchestrator.competitions.archiving import archive_obstacle
 from orchestrator.errors import Invalid
 from orchestrator.infra import notify
@@ -36,13 +36,18 @@ def set_pruning(actor: Viewer, slug: str, replays_days: int | None, logs_days: i
 
 @transaction.atomic
 def set_archived(actor: Viewer, slug: str, archived: bool) -> None:
-    """An archived competition can still be read, but takes no entries, stages or rulings."""
+    """An archived competition can still be read, but nothing changes its record until it is reopened."""
     competition = competition_to_organise(actor, slug)
     lock_competition(competition.pk)
+    competition.refresh_from_db()
     if archived == bool(competition.archived_at):
         return
     if archived and (obstacle := archive_obstacle(competition)):
         raise Invalid(obstacle)
+    if archived:
+        roster.freeze(competition)
+    else:
+        roster.thaw(actor, competition)
     Competition.objects.filter(pk=competition.pk).update(archived_at=timezone.now() if archived else None)
     rulings.record(actor, competition, "archive", f"{'Archived' if archived else 'Reopened'} {competition.name}.")
     notify.competition_changed(slug)

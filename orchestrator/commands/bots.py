@@ -61,7 +61,7 @@ def upload_version(actor: Viewer, bot_id: str, filename: str, content: bytes, co
 def store_upload(actor: Viewer, bot_id: str, filename: str, content: bytes, competition: str) -> versions.Upload:
     """Check the file and store it, before any transaction begins."""
     if not actor.is_admin:
-        uploads = Version.objects.filter(uploaded_by=actor.user_id)
+        uploads = Version.objects.filter(uploaded_by=signed_in(actor))
         message = f"You have made {UPLOADS_AN_HOUR} uploads within an hour, which is the limit."
         check_rate(uploads, "received_at", limit=UPLOADS_AN_HOUR, span=HOUR, message=message)
     return versions.store(checked_upload(filename, content, upload_limits(actor, bot_id, competition)), content)
@@ -69,6 +69,7 @@ def store_upload(actor: Viewer, bot_id: str, filename: str, content: bytes, comp
 
 @transaction.atomic
 def add_version(actor: Viewer, bot: Bot, upload: versions.Upload, competition: str) -> Receipt:
+    bot_to_change(actor, bot.public_id)
     limits = upload_limits(actor, bot.public_id, competition)
     _check_size(upload.filename, upload.size, limits)
     version = versions.record(bot, upload, limits, actor.user_id, arrival.time())

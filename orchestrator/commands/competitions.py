@@ -11,9 +11,9 @@ from games.interface import GameMap
 from games.validation import describe
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.catalogue import game_named
+from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
 from orchestrator.errors import Forbidden, Invalid
 from orchestrator.infra import notify
-from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Competition, Map
 from orchestrator.naming import clean_name, slug_for
 from workers.contract import Limits
@@ -100,7 +100,7 @@ def checked_maps(game: str, maps: Sequence[GameMap]) -> list[GameMap]:
 
 @transaction.atomic
 def store_maps(competition: Competition, maps: Sequence[GameMap]) -> None:
-    lock_competition(competition.pk)
+    lock_unarchived(competition)
     texts = dict(competition.maps.values_list("name", "text"))
     _check_map_count(len(texts) + len(maps))
     for game_map in maps:
@@ -118,9 +118,8 @@ def _check_map_count(count: int) -> None:
 
 
 def remove_map(actor: Viewer, slug: str, map_id: str) -> None:
-    competition = competition_to_organise(actor, slug)
     with transaction.atomic():
-        lock_competition(competition.pk)
+        competition = competition_to_change(actor, slug)
         game_map = one(competition.maps.all(), public_id=map_id)
         if game_map.matches.exists() or any(game_map.pk in stage.map_ids for stage in competition.stages.all()):
             raise Invalid(f"{game_map.name} belongs to a stage that has started, so it stays. Set it aside instead.")
@@ -128,14 +127,16 @@ def remove_map(actor: Viewer, slug: str, map_id: str) -> None:
         notify.competition_changed(slug)
 
 
+@transaction.atomic
 def set_map_aside(actor: Viewer, slug: str, map_id: str, aside: bool) -> None:
     """Leave it out of the stages that have yet to start, so that finals can be on maps that nobody has seen."""
-    maps = competition_to_organise(actor, slug).maps
+    maps = competition_to_change(actor, slug).maps
     maps.filter(pk=one(maps.all(), public_id=map_id).pk).update(set_aside=aside)
     notify.competition_changed(slug)
 
 
+@transaction.atomic
 def set_paused(actor: Viewer, slug: str, paused: bool) -> None:
     """Matches that are running finish; no others start."""
-    Competition.objects.filter(pk=competition_to_organise(actor, slug).pk).update(paused=paused)
+    Competition.objects.filter(pk=competition_to_change(actor, slug).pk).update(paused=paused)
     notify.competition_changed(slug)

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from orchestrator.access import Viewer, one
 from orchestrator.competitions import pinning, rulings, stages
+from orchestrator.competitions.archiving import competition_to_change
 from orchestrator.errors import Invalid
 from orchestrator.infra import arrival, notify
-from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Stage
 
 TIMES = {"deadline": "deadline", "starts_at": "start", "ends_at": "end"}
@@ -31,8 +31,7 @@ def reschedule(
     reason: str = "",
 ) -> None:
     """A deadline can move until a stage has pinned its entries by it. A ladder that has closed can open again."""
-    competition = rulings.open_competition(actor, slug)
-    lock_competition(competition.pk)
+    competition = competition_to_change(actor, slug)
     stages.take_back_starts(competition)
     stage = one(competition.stages.all(), number=number)
     move_times(actor, stage, {"deadline": deadline, "starts_at": starts_at, "ends_at": ends_at}, reason)
@@ -41,8 +40,8 @@ def reschedule(
 def move_times(
     actor: Viewer, stage: Stage, times: Mapping[str, datetime | None], reason: str = "", on_record: bool = True
 ) -> None:
-    """Call in a transaction, with the competition locked. Off the record, a start in the past just means at once."""
-    competition = stage.competition
+    """Call in a transaction. Off the record, a start in the past just means at once."""
+    competition = competition_to_change(actor, stage.competition.slug)
     now = timezone.now()
     moves = []
     begun = list(competition.stages.exclude(state=Stage.State.PENDING))

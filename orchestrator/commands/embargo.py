@@ -2,10 +2,10 @@
 
 from django.db import transaction
 
-from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.access import Viewer, one
 from orchestrator.competitions import embargo, rulings
+from orchestrator.competitions.archiving import lock_unarchived
 from orchestrator.errors import Invalid
-from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Round, Stage
 
 
@@ -28,14 +28,14 @@ def lift_embargo(actor: Viewer, slug: str, number: int) -> None:
     stage = _releasable(actor, slug, number)
     _release(actor, stage, list(stage.round_set.filter(released=False)))
     with transaction.atomic():
-        lock_competition(stage.competition_id)
+        lock_unarchived(stage.competition)
         if Stage.objects.filter(pk=stage.pk, hidden=True).update(hidden=False):
             rulings.record(actor, stage.competition, "release", f"Lifted the embargo on {stage.name}.")
             embargo.publish(stage.competition)
 
 
 def _releasable(actor: Viewer, slug: str, number: int) -> Stage:
-    competition = competition_to_organise(actor, slug)
+    competition = rulings.open_competition(actor, slug)
     stage = one(competition.stages.all(), number=number)
     if stage.state not in embargo.BEGUN:
         raise Invalid(f"{stage.name} has not begun.")

@@ -1,5 +1,6 @@
 """Entering bots in a competition, and withdrawing them."""
 
+from collections.abc import Sequence
 from itertools import count
 
 from django.db import transaction
@@ -19,7 +20,8 @@ from orchestrator.access import (
 )
 from orchestrator.bots import creation, limits, versions
 from orchestrator.competitions import pinning, rulings
-from orchestrator.competitions.ownership import check_room
+from orchestrator.competitions.archiving import check_not_archived, competition_to_change, lock_unarchived
+from orchestrator.competitions.ownership import check_room, owners_of
 from orchestrator.errors import Forbidden, Invalid
 from orchestrator.infra import arrival, notify
 from orchestrator.infra.locks import lock_competition
@@ -50,8 +52,18 @@ def enter_bot(actor: Viewer, slug: str, bot_id: str) -> None:
             limits.bar_breaches(entrant)
         if entrant.eligible:
             check_room(competition, bot)
-        if actor.user_id:
-            Membership.objects.get_or_create(competition=competition, user_id=actor.user_id)
+        owners = [person.pk for person in owners_of(bot)]
+        # An administrator who enters a student's bot does not take part.
+        admit(competition, [actor.user_id] if actor.user_id and actor.user_id in owners else owners)
+
+
+def admit(competition: Competition, user_ids: Sequence[int]) -> None:
+    """Make them members, even if they were once removed."""
+    with transaction.atomic():
+        lock_unarchived(competition)
+        competition.removals.filter(user__in=user_ids).delete()
+        members = [Membership(competition=competition, user_id=user_id) for user_id in user_ids]
+        Membership.objects.bulk_create(members, ignore_conflicts=True)
 
 
 @arrival.fixed()
@@ -79,13 +91,14 @@ def _check_open(competition_access: CompetitionAccess, bot: Bot | None = None) -
     competition = competition_access.competition
     if not is_admitted(competition_access):
         raise Forbidden(f"Join {competition.name} before entering a bot.")
+    check_not_archived(competition)
     if takes_entries(competition_access):
         return
     refusal = f"{competition.name} takes no more entries: no stage is left that a new bot could play in."
     if bot and _is_entered(competition, bot):
         if not competition_access.sees_hidden:
             raise Invalid(f"{refusal} {bot.name} stays entered, with the version that was pinned.")
-    elif competition_access.sees_hidden and not (competition.archived_at or competition.imported):
+    elif competition_access.sees_hidden and not competition.imported:
         raise Invalid(f"{refusal} To let it in, move the deadline, or add a stage with a later one.")
     else:
         raise Invalid(refusal)
@@ -131,9 +144,9 @@ def _stages_to_join(competition: Competition, bot: Bot) -> list[Stage]:
 
 def set_eligible(actor: Viewer, slug: str, bot_id: str, eligible: bool) -> None:
     """This can change who wins, so once play has begun it goes on record."""
-    competition = rulings.open_competition(actor, slug)
-    entrant = one(competition.entrants.select_related("bot"), bot__public_id=bot_id)
     with transaction.atomic():
+        competition = competition_to_change(actor, slug)
+        entrant = one(competition.entrants.select_related("bot"), bot__public_id=bot_id)
         changed = Entrant.objects.filter(pk=entrant.pk, eligible=not eligible).update(eligible=eligible)
         if changed and competition.stages.exclude(state=Stage.State.PENDING).exists():
             summary = f"{entrant.bot.name} {'may win' if eligible else 'plays but cannot win'}."
@@ -144,7 +157,7 @@ def set_eligible(actor: Viewer, slug: str, bot_id: str, eligible: bool) -> None:
 @arrival.fixed()
 def add_house_bot(actor: Viewer, slug: str, name: str, eligible: bool = False) -> str:
     """Returns the bot's id. Unless `eligible`, it plays but cannot win."""
-    competition = competition_to_organise(actor, slug)
+    competition = rulings.open_competition(actor, slug)
     bot = creation.house_bot(competition.game, name)
     _stages_to_join(competition, bot)
     enter(competition, bot, eligible)
@@ -154,7 +167,7 @@ def add_house_bot(actor: Viewer, slug: str, name: str, eligible: bool = False) -
 @arrival.fixed()
 def add_listed_bot(actor: Viewer, slug: str, name: str, filename: str, content: bytes, eligible: bool = True) -> str:
     """A bot that the organiser supplies, as a competition file does. It has no owner and no trial game."""
-    competition = competition_to_organise(actor, slug)
+    competition = rulings.open_competition(actor, slug)
     allowed = Limits.model_validate(competition.limits)
     upload = versions.store(checked_upload(filename, content, allowed), content)
     with transaction.atomic():
@@ -177,6 +190,9 @@ def withdraw_bot(actor: Viewer, slug: str, bot_id: str) -> None:
 def withdraw(actor: Viewer, competition: Competition, entrant: Entrant) -> None:
     """When its owner cannot simply enter it again, or did not ask for it, it goes on record, where it can be undone."""
     bot = entrant.bot
+    if not organises(actor, competition.pk):
+        bot_to_change(actor, bot.public_id)
+    lock_unarchived(competition)
     left = Entrant.objects.filter(pk=entrant.pk, withdrawn_at=None).update(withdrawn_at=arrival.time())
     asked = own_bots(actor).filter(pk=bot.pk).exists()
     if left and bot.kind == Bot.Kind.UPLOADED and (not asked or pinning.has_pinned(competition)):
@@ -190,10 +206,10 @@ def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:
         raise Invalid(f"{bot.name} plays {bot.game}, and {competition.name} is for {competition.game}.")
     if bot.retired_at:
         raise Invalid(f"{bot.name} is retired.")
-    if competition.archived_at or competition.imported:
+    if competition.imported:
         raise Invalid(f"{competition.name} takes no entries.")
     with transaction.atomic():
-        lock_competition(competition.pk)
+        lock_unarchived(competition)
         notify.competition_changed(competition.slug)
         notify.bot_changed(bot.public_id)
         if entrant := competition.entrants.filter(bot=bot).first():

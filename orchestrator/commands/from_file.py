@@ -6,11 +6,11 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from orchestrator.access import Viewer, competition_to_organise
-from orchestrator.competitions import pinning, stages
+from orchestrator.access import Viewer
+from orchestrator.competitions import pinning, rulings, stages
+from orchestrator.competitions.archiving import competition_to_change
 from orchestrator.errors import Invalid
 from orchestrator.infra import storage
-from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections
 from orchestrator.models import Competition, Match, Stage
 
@@ -24,8 +24,7 @@ def store_ahead(contents: Iterable[bytes]) -> None:
 @transaction.atomic
 def discard_unplayed(actor: Viewer, slug: str) -> bool:
     """Make way for a corrected file. False, and nothing changes, once a stage has begun or a person has joined."""
-    competition = competition_to_organise(actor, slug)
-    lock_competition(competition.pk)
+    competition = competition_to_change(actor, slug)
     if competition.stages.exclude(state=Stage.State.PENDING).exists() or competition.memberships.exists():
         return False
     competition.delete()
@@ -34,19 +33,19 @@ def discard_unplayed(actor: Viewer, slug: str) -> bool:
 
 def retry_failed(actor: Viewer, slug: str) -> None:
     """Give matches that failed through a fault of ours a fresh start."""
-    stage_ids = list(competition_to_organise(actor, slug).stages.values_list("pk", flat=True))
+    stage_ids = list(rulings.open_competition(actor, slug).stages.values_list("pk", flat=True))
     corrections.rerun(Match.objects.filter(stage__in=stage_ids, state=Match.State.FAILED))
 
 
+@transaction.atomic
 def limit_bots_per_owner(actor: Viewer, slug: str, most: int | None) -> None:
-    Competition.objects.filter(pk=competition_to_organise(actor, slug).pk).update(bots_per_owner=most)
+    Competition.objects.filter(pk=competition_to_change(actor, slug).pk).update(bots_per_owner=most)
 
 
 @transaction.atomic
 def start_next(actor: Viewer, slug: str) -> datetime | None:
     """Start the next stage, unless one is being played. Returns the time that it waits for, if it does."""
-    competition = competition_to_organise(actor, slug)
-    lock_competition(competition.pk)
+    competition = competition_to_change(actor, slug)
     stage = competition.stages.exclude(state=Stage.State.FINISHED).first()
     if stage is None or stage.state != Stage.State.PENDING:
         return None

@@ -4,27 +4,29 @@ import re
 
 from django.db import transaction
 
-from orchestrator.access import Viewer, competition_to_organise, signed_in
-from orchestrator.errors import Invalid
+from orchestrator.access import Viewer, competition_to_organise, own_bots, signed_in
+from orchestrator.competitions.archiving import competition_to_change
+from orchestrator.competitions.ownership import owners_of
+from orchestrator.errors import Forbidden, Invalid
 from orchestrator.infra import notify
-from orchestrator.infra.locks import lock_competition
-from orchestrator.models import Competition, Membership
+from orchestrator.models import Competition
 from orchestrator.models.identifiers import new_public_id
 from orchestrator.reads.entering import invitation
 
 from .accounts import person_named
-from .entering import withdraw
+from .entering import admit, withdraw
 
 
 def join(actor: Viewer, slug: str, code: str) -> None:
     user_id = signed_in(actor)
     invitation(actor, slug, code)
-    Membership.objects.get_or_create(competition=Competition.objects.get(slug=slug), user_id=user_id)
+    admit(Competition.objects.get(slug=slug), [user_id])
 
 
+@transaction.atomic
 def renew_join_code(actor: Viewer, slug: str) -> None:
     """Those who have joined stay."""
-    Competition.objects.filter(pk=competition_to_organise(actor, slug).pk).update(join_code=new_public_id())
+    Competition.objects.filter(pk=competition_to_change(actor, slug).pk).update(join_code=new_public_id())
 
 
 def add_members(actor: Viewer, slug: str, usernames: str) -> None:
@@ -33,31 +35,34 @@ def add_members(actor: Viewer, slug: str, usernames: str) -> None:
     users = [person_named(name) for name in re.findall(r"[^\s,;\"\ufeff]+", usernames)]
     if not users:
         raise Invalid("Give at least one username.")
-    Membership.objects.bulk_create(
-        [Membership(competition=competition, user=user) for user in users], ignore_conflicts=True
-    )
+    admit(competition, [user.pk for user in users])
 
 
 @transaction.atomic
 def remove_member(actor: Viewer, slug: str, username: str) -> None:
-    """Their own bots are withdrawn. A team's bots stay, for the rest of the team."""
-    competition = competition_to_organise(actor, slug)
+    """Their own bots are withdrawn. A team's bots stay while any of the team does."""
+    competition = competition_to_change(actor, slug)
     user = person_named(username)
     competition.memberships.filter(user=user).delete()
-    for entrant in competition.entrants.filter(bot__owner=user, bot__team=None):
-        withdraw(actor, competition, entrant)
+    competition.removals.update_or_create(user=user, defaults={"join_code": competition.join_code})
+    removed = set(competition.removals.values_list("user", flat=True))
+    for entrant in competition.entrants.filter(bot__in=own_bots(Viewer(user.pk))):
+        if all(person.pk in removed for person in owners_of(entrant.bot)):
+            withdraw(actor, competition, entrant)
     notify.competition_changed(slug)
 
 
+@transaction.atomic
 def add_organiser(actor: Viewer, slug: str, username: str) -> None:
-    competition_to_organise(actor, slug).organisers.add(person_named(username))
+    competition_to_change(actor, slug).organisers.add(person_named(username))
 
 
 @transaction.atomic
 def remove_organiser(actor: Viewer, slug: str, username: str) -> None:
-    competition = competition_to_organise(actor, slug)
+    competition = competition_to_change(actor, slug)
     user = person_named(username)
-    lock_competition(competition.pk)
+    if user.pk == competition.founder_id and not (actor.is_admin or actor.user_id == user.pk):
+        raise Forbidden(f"{user.username} founded {competition.name}, so only an administrator can remove them.")
     if not competition.organisers.exclude(pk=user.pk).exists():
         raise Invalid(f"{user.username} is the only organiser. Add another first.")
     competition.organisers.remove(user)

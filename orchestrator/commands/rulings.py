@@ -11,17 +11,17 @@ from django.utils import timezone
 
 from orchestrator.access import Viewer, one
 from orchestrator.competitions import enforcement, ownership, rulings
+from orchestrator.competitions.archiving import competition_to_change
 from orchestrator.competitions.rulings import Action, MatchFilter
 from orchestrator.errors import Invalid
 from orchestrator.infra import notify
-from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Competition, Entrant, Match, Ruling
 
 
 def rule_on_matches(actor: Viewer, slug: str, action: Action, wanted: MatchFilter, reason: str) -> str:
     """Returns the ruling's id."""
     with transaction.atomic():
-        competition = _locked_competition(actor, slug)
+        competition = competition_to_change(actor, slug)
         reason = rulings.clean_reason(reason)
         results = dict(rulings.matching(competition, action, wanted).values_list("pk", "accepted"))
         if not results:
@@ -54,7 +54,7 @@ def _void_details(competition: Competition, wanted: MatchFilter, voided: list[in
 def disqualify(actor: Viewer, slug: str, handle: str, reason: str) -> str:
     """Drop a bot's results in every stage, and skip its future games. Returns the ruling's id."""
     with transaction.atomic():
-        competition = _locked_competition(actor, slug)
+        competition = competition_to_change(actor, slug)
         reason = rulings.clean_reason(reason)
         entrant = rulings.entrant_named(competition, handle)
         if entrant.disqualified_by_id:
@@ -69,7 +69,7 @@ def disqualify(actor: Viewer, slug: str, handle: str, reason: str) -> str:
 
 def undo_ruling(actor: Viewer, slug: str, ruling_id: str, reason: str = "") -> None:
     with transaction.atomic():
-        competition = _locked_competition(actor, slug)
+        competition = competition_to_change(actor, slug)
         ruling = one(competition.rulings.all(), public_id=ruling_id)
         reason = rulings.clean_reason(reason, required=False)
         if ruling.undone_at:
@@ -88,12 +88,6 @@ def undo_ruling(actor: Viewer, slug: str, ruling_id: str, reason: str = "") -> N
     enforcement.apply(ruling)
 
 
-def _locked_competition(actor: Viewer, slug: str) -> Competition:
-    lock_competition(rulings.open_competition(actor, slug).pk)
-    # It may have been archived while this waited for the lock.
-    return rulings.open_competition(actor, slug)
-
-
 def _clear(disqualification: Ruling) -> None:
     for entrant in disqualification.competition.entrants.filter(disqualified_by=disqualification):
         disqualification.details["entrant"] = entrant.pk  # Release 0.1.0 did not record it.
@@ -109,5 +103,6 @@ def _enter_again(ruling: Ruling) -> None:
         ownership.check_room(competition, entrant.bot)
     entered_at = min(entrant.entered_at, datetime.fromisoformat(ruling.details["entered_at"]))
     Entrant.objects.filter(pk=entrant.pk).update(withdrawn_at=None, entered_at=entered_at)
+    competition.removals.filter(user__in=ownership.owners_of(entrant.bot)).delete()
     notify.competition_changed(competition.slug)
     notify.bot_changed(entrant.bot.public_id)

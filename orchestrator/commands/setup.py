@@ -13,9 +13,9 @@ from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.bots import creation
 from orchestrator.catalogue import game_named
 from orchestrator.competitions import rulings
+from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
 from orchestrator.errors import Invalid
 from orchestrator.infra import notify
-from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Competition, Stage
 from orchestrator.naming import clean_name
 
@@ -82,7 +82,7 @@ def change_settings(
     limits: Mapping[str, Any],
 ) -> None:
     """Limits and aliases apply to matches that start from now on, so a change during play goes on record."""
-    competition = competition_to_organise(actor, slug)
+    competition = rulings.open_competition(actor, slug)
     if registration not in Competition.Registration.values:
         raise Invalid(f"Registration is one of {', '.join(Competition.Registration.values)}.")
     if bots_per_owner is not None and not 1 <= bots_per_owner <= 1000:
@@ -97,6 +97,7 @@ def change_settings(
         if limits.get(key) != competition.limits.get(key)
     ]
     with transaction.atomic():
+        lock_unarchived(competition)
         Competition.objects.filter(pk=competition.pk).update(
             name=clean_name(name, "competition"),
             description=description.replace("\0", ""),
@@ -113,9 +114,8 @@ def change_settings(
 
 def delete_competition(actor: Viewer, slug: str) -> None:
     """Only before anything has been played: results are never deleted. Its bots stay with their owners."""
-    competition = competition_to_organise(actor, slug)
     with transaction.atomic():
-        lock_competition(competition.pk)
+        competition = competition_to_change(actor, slug)
         if competition.stages.exclude(state=Stage.State.PENDING).exists():
             raise Invalid(f"{competition.name} has started, and results are never deleted. You can make it private.")
         competition.entrants.all().delete()

@@ -9,11 +9,11 @@ from django.utils import timezone
 from orchestrator.access import Viewer, one
 from orchestrator.catalogue import check_seats, game_named
 from orchestrator.competitions import pinning, rulings, stages
+from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
 from orchestrator.competitions.embargo import rounds_of
 from orchestrator.competitions.stage_settings import MAX_ROUNDS, StageSettings
 from orchestrator.errors import Invalid
 from orchestrator.infra import arrival, notify
-from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Attempt, Competition, Match, Stage
 from orchestrator.naming import clean_name
 
@@ -28,7 +28,7 @@ def add_stage(actor: Viewer, slug: str, settings: StageSettings, seed: int | Non
     if competition.imported:
         raise Invalid(f"{competition.name} is played elsewhere, so it takes no stages here.")
     with transaction.atomic():
-        lock_competition(competition.pk)
+        lock_unarchived(competition)
         stage = Stage(competition=competition, number=competition.stages.count() + 1)
         if stage.number > MAX_STAGES:
             raise Invalid(f"A competition can have at most {MAX_STAGES} stages.")
@@ -124,9 +124,7 @@ def stop_stage(actor: Viewer, slug: str, number: int) -> int:
 
 
 def locked_stage(actor: Viewer, slug: str, number: int) -> Stage:
-    competition = rulings.open_competition(actor, slug)
-    lock_competition(competition.pk)
-    return one(competition.stages.all(), number=number)
+    return one(competition_to_change(actor, slug).stages.all(), number=number)
 
 
 def _in_rounds(actor: Viewer, slug: str, number: int) -> Stage:

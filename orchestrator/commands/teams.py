@@ -4,8 +4,9 @@ from django.db import IntegrityError, transaction
 
 from orchestrator.access import Viewer, one, signed_in
 from orchestrator.competitions import ownership
-from orchestrator.errors import Invalid, NotFound
+from orchestrator.errors import Forbidden, Invalid, NotFound
 from orchestrator.infra import arrival
+from orchestrator.infra.locks import lock_rows
 from orchestrator.models import Team
 from orchestrator.models.identifiers import new_public_id
 
@@ -47,14 +48,19 @@ def join_team(actor: Viewer, code: str) -> str:
 @arrival.fixed()
 @transaction.atomic
 def remove_from_team(actor: Viewer, team_id: str, username: str) -> None:
-    """The bots stay with the team; the last person to leave takes them along."""
+    """Whoever is removed takes the bots that they made. Whoever leaves does not, unless they are the last."""
     team = own_team(actor, team_id)
-    member = one(team.members.all(), username=username)
     with ownership.changing(actor, team.bots.all()):
+        lock_rows(Team.objects.filter(pk=team.pk))
+        member = one(team.members.all(), username=username)
+        if member.pk != actor.user_id:
+            if member.pk == team.founder_id:
+                raise Forbidden(f"{member.username} founded {team.name}, so nobody else can remove them.")
+            team.bots.filter(owner=member).update(team=None)
         team.members.remove(member)
-        if not team.members.exists():
-            team.bots.update(team=None, owner=member)
-            team.delete()
-        elif member.pk != actor.user_id:
+        if team.members.exists():
             # They know the old code, and could walk straight back in.
             Team.objects.filter(pk=team.pk).update(join_code=new_public_id())
+        else:
+            team.bots.update(team=None, owner=member)
+            team.delete()

@@ -1,6 +1,28 @@
-"""When a competition may be archived."""
+"""When a competition may be archived, and the checks that keep it as it is afterwards."""
 
+from orchestrator.access import Viewer, competition_to_organise
+from orchestrator.errors import Invalid
+from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Competition, Match, Round, Stage
+
+
+def check_not_archived(competition: Competition) -> None:
+    if competition.archived_at:
+        raise Invalid(f"{competition.name} is archived, so it cannot change unless an organiser reopens it.")
+
+
+def lock_unarchived(competition: Competition) -> None:
+    """Call in the transaction that changes it. It may have been archived while this waited for the lock."""
+    lock_competition(competition.pk)
+    competition.refresh_from_db(fields=["archived_at"])
+    check_not_archived(competition)
+
+
+def competition_to_change(actor: Viewer, slug: str) -> Competition:
+    """Locked, for one of its organisers. Call in a transaction."""
+    competition = competition_to_organise(actor, slug)
+    lock_unarchived(competition)
+    return competition
 
 
 def archive_obstacle(competition: Competition) -> str:

@@ -163,7 +163,7 @@ def bracket(scope: Scope) -> Bracket:
 
 def _absent(scope: Scope) -> set[int]:
     """A bot that retires during an embargo may have played its hidden games first, so it forfeits none in advance."""
-    retired = scope.sight.entries(scope.row).exclude(entrant__bot__retired_at=None)
+    retired = scope.sight.entries(scope.row).exclude(entrant__in=scope.sight.competition.entrants.not_retired())
     if scope.stage.hidden and not scope.sight.sees_hidden and scope.stage.state != Stage.State.FINISHED:
         latest = scope.sight.matches(scope.row).order_by("pk").last()
         retired = retired.filter(entrant__bot__retired_at__lt=latest.created_at) if latest else retired.none()

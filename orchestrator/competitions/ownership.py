@@ -9,6 +9,7 @@ from django.db import transaction
 
 from orchestrator.access import Viewer, own_bots
 from orchestrator.errors import Invalid
+from orchestrator.infra.locks import lock_competitions_of
 from orchestrator.models import Bot, Competition, Entrant, Stage, User
 
 from . import pinning, rulings
@@ -43,28 +44,34 @@ def check_room(competition: Competition, bot: Bot) -> None:
 
 @contextmanager
 def changing(actor: Viewer, bots: Iterable[Bot]) -> Iterator[None]:
-    """Wraps whatever may give these bots other owners. It is refused if someone would then have too many entered."""
+    """Wraps whatever may give these bots other owners. It is refused if someone would then have too many entered.
+
+    An archived competition keeps the owners that it had.
+    """
+    bots = list(bots)
     with transaction.atomic():
-        entrants = Entrant.objects.filter(bot__in=list(bots)).select_related("competition", "bot").order_by("pk")
+        lock_competitions_of(bots)
+        entrants = Entrant.objects.filter(bot__in=bots, competition__archived_at=None)
+        entrants = entrants.select_related("competition", "bot").order_by("pk")
         before = {entrant.pk: set(owners_of(entrant.bot)) for entrant in entrants}
         yield
         for entrant in entrants.filter(pk__in=before):
             competition = entrant.competition
-            bot = entrant.bot
-            now = set(owners_of(bot))
-            joined = now - before[entrant.pk]
-            left = before[entrant.pk] - now
-            counts = entrant.eligible and not (entrant.withdrawn_at or bot.retired_at or competition.archived_at)
+            joined = set(owners_of(entrant.bot)) - before[entrant.pk]
+            counts = entrant.eligible and not (entrant.withdrawn_at or entrant.bot.retired_at)
             if joined and counts and competition.stages.exclude(public_state=Stage.State.FINISHED).exists():
-                check_room(competition, bot)
-            if not pinning.has_pinned(competition):
-                continue
-            for person in sorted(joined | left, key=lambda person: person.pk):
-                summary = (
-                    f"{person.username} {'became' if person in joined else 'is no longer'} an owner of {bot.name}."
-                )
-                details = {"entrant": entrant.pk, "person": person.pk, "joined": person in joined}
-                rulings.record(actor, competition, KIND, summary, "", **details)
+                check_room(competition, entrant.bot)
+            record_changes(actor, entrant, before[entrant.pk])
+
+
+def record_changes(actor: Viewer, entrant: Entrant, before: set[User]) -> None:
+    now = set(owners_of(entrant.bot))
+    if now == before or not pinning.has_pinned(entrant.competition):
+        return
+    for person in sorted(now ^ before, key=lambda person: person.pk):
+        summary = f"{person.username} {'became' if person in now else 'is no longer'} an owner of {entrant.bot.name}."
+        details = {"entrant": entrant.pk, "person": person.pk, "joined": person in now}
+        rulings.record(actor, entrant.competition, KIND, summary, "", **details)
 
 
 def late_changes(competition: Competition) -> dict[tuple[int, int], Change]:

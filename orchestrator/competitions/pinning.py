@@ -43,8 +43,8 @@ def has_pinned(competition: Competition) -> bool:
 
 def picks(stage: Stage, at: datetime | None = None, built_only: bool = False, of: Entrant | None = None) -> list[Pick]:
     """Each entrant's last working choice by the deadline, and by `at`, in the order in which they entered."""
-    entrants = Entrant.objects.filter(
-        competition=stage.competition_id, withdrawn_at=None, disqualified_by=None, bot__retired_at=None
+    entrants = Entrant.objects.not_retired().filter(
+        competition=stage.competition_id, withdrawn_at=None, disqualified_by=None
     )
     if of:
         entrants = entrants.filter(pk=of.pk)
@@ -53,6 +53,8 @@ def picks(stage: Stage, at: datetime | None = None, built_only: bool = False, of
         entrant=OuterRef(OuterRef("pk")), version=OuterRef("version")
     )
     choices = Selection.objects.filter(~Exists(barred), bot=OuterRef("bot"), version__state__in=states).best_first()
+    if archived_at := stage.competition.archived_at:
+        choices = choices.filter(at__lte=archived_at)
     if at:
         choices = choices.filter(at__lte=at)
     if deadline := deadline_of(stage):

@@ -11,6 +11,8 @@ from orchestrator.errors import Invalid
 from orchestrator.infra import notify
 from orchestrator.models import Competition, Entrant, Map, Match, Ruling, Seat, Stage
 
+from .archiving import check_not_archived
+
 Action = Literal["rerun", "void"]
 
 ON_MATCHES = ("rerun", "void", "disqualify")
@@ -48,10 +50,9 @@ class MatchFilter:
 
 
 def open_competition(actor: Viewer, slug: str) -> Competition:
-    """For commands that change stages or results."""
+    """For a preview, or a refusal before slow work. The change itself needs `archiving.competition_to_change`."""
     competition = competition_to_organise(actor, slug)
-    if competition.archived_at:
-        raise Invalid(f"{competition.name} is archived. Reopen it first.")
+    check_not_archived(competition)
     return competition
 
 

@@ -1,6 +1,6 @@
 """One stage as one viewer may see it, and who plays in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
@@ -11,6 +11,9 @@ from orchestrator.access import CompetitionAccess, Viewer
 from orchestrator.catalogue import game_title
 from orchestrator.errors import NotFound
 from orchestrator.models import Map, Stage
+from orchestrator.models.competitions import retirement_in
+
+from .roster import archived_roster
 
 
 @dataclass(frozen=True)
@@ -140,20 +143,26 @@ class Scope:
             *("pk", "entrant__handle", f"{bot}public_id", f"{bot}name", f"{bot}hue", "version__number"),
             *("version__language", f"{bot}team__name", f"{bot}owner__username"),
             *(f"{bot}owner__organisation", f"{bot}owner__country"),
-            *("active", "entrant__eligible", "entrant__disqualified_by", f"{bot}retired_at"),
+            *("active", "entrant__eligible", "entrant__disqualified_by", f"{bot}retired_at", "entrant"),
         )
+        archived = archived_roster(self.sight.competition)
         players = {}
         in_rounds = self.stage.format == Stage.Format.ROUND_ROBIN
         # When a hidden stage ended is a secret until all of it is released.
         secret = self.stage.hidden and not self.sight.sees_hidden and self.stage.state != Stage.State.FINISHED
         ended = None if secret else self.row.finished_at
         for pk, handle, bot_id, name, hue, version, language, team, owner, organisation, country, *status in rows:
-            active, eligible, ruling, retired = status
+            active, eligible, ruling, retired, entrant = status
+            retired = retirement_in(self.sight.competition, retired)
             dropped_out = in_rounds and retired is not None and (ended is None or retired < ended)
             players[pk] = Player(
                 *(pk, handle, bot_id, name, hue, version, language or "", team or owner or ""),
                 *(organisation or "", country or "", active, eligible, ruling is not None, dropped_out),
             )
+            if archived and (credit := archived.credits.get(entrant)):
+                players[pk] = replace(
+                    players[pk], author=credit.author, organisation=credit.organisation, country=credit.country
+                )
         return players
 
     @cached_property

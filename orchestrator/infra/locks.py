@@ -1,11 +1,12 @@
 """Row locks, held until the transaction ends. SQLite has one writer at a time already, and needs none."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
 
-from orchestrator.models import Bot, Competition
+from orchestrator.models import Bot, Competition, Entrant
 
 
 def lock_competition(competition_id: int) -> None:
@@ -15,6 +16,13 @@ def lock_competition(competition_id: int) -> None:
     """
     if connection.features.has_select_for_update:
         lock_rows(Competition.objects.filter(pk=competition_id))
+
+
+def lock_competitions_of(bots: Iterable[Bot]) -> None:
+    """All that these bots have entered, in one order for everyone."""
+    if connection.features.has_select_for_update:
+        entered = Entrant.objects.filter(bot__in=list(bots)).values("competition")
+        lock_rows(Competition.objects.filter(pk__in=entered).order_by("pk"))
 
 
 def lock_bot(bot: Bot) -> None:

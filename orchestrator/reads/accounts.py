@@ -29,6 +29,7 @@ class OwnTeam:
     join_code: str
     members: list[str]
     bots: list[str]
+    founder: str = ""
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ def own_teams(viewer: Viewer) -> list[OwnTeam]:
             team.join_code,
             members=sorted(member.username for member in team.members.all()),
             bots=sorted(bot.name for bot in team.bots.all() if not bot.retired_at),
+            founder=team.members.get(pk=team.founder_id or 0).username,
         )
         for team in teams
     ]

@@ -82,10 +82,13 @@ def invitation(viewer: Viewer, slug: str, code: str) -> CompetitionName:
     competition = one(Competition.objects.all(), slug=slug)
     typed = "".join(code.split()).lower().encode(errors="replace")
     right = compare_digest(typed, competition.join_code.encode())
-    if not right and not access.visible_competitions(viewer).filter(pk=competition.pk).exists():
+    removed = competition.removals.filter(user=viewer.user_id or 0, join_code=competition.join_code).exists()
+    if (removed or not right) and not access.visible_competitions(viewer).filter(pk=competition.pk).exists():
         raise NotFound
     if competition.registration == Competition.Registration.CLOSED:
         raise Invalid("Registration is closed. Ask an organiser to add you.")
+    if removed:
+        raise Invalid("An organiser has removed you, so this code does not admit you. Ask them to add you again.")
     if not right:
         raise Invalid("That is not the join code. Ask an organiser for the current one.")
     return CompetitionName(competition.slug, competition.name)

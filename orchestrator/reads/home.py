@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, F, OuterRef, Q
 
 from orchestrator import access
 from orchestrator.access import Viewer
@@ -46,9 +46,10 @@ class Listing:
 def listing(viewer: Viewer, page: int = 1) -> Listing:
     """Those in play first and archived ones last; otherwise the newest first."""
     in_play = Stage.objects.filter(competition=OuterRef("pk"), public_state=Stage.State.RUNNING)
+    not_retired = Q(entrants__bot__retired_at=None) | Q(entrants__bot__retired_at__gt=F("archived_at"))
     rows = (
         access.visible_competitions(viewer)
-        .annotate(bots=Count("entrants", filter=Q(entrants__withdrawn_at=None, entrants__bot__retired_at=None)))
+        .annotate(bots=Count("entrants", filter=Q(entrants__withdrawn_at=None) & not_retired))
         .alias(archived=Q(archived_at__isnull=False), playing=Q(Exists(in_play), imported=False))
         .order_by("archived", "-playing", "-created_at")
     )

@@ -8,8 +8,8 @@ from django.db.models import Q
 
 from orchestrator import access
 from orchestrator.access import Viewer, competition_to_organise, one
-from orchestrator.competitions.ownership import owners_of
-from orchestrator.models import Bot, Competition, Stage, User, Worker
+from orchestrator.competitions.roster import roster_of
+from orchestrator.models import Bot, Competition, Entrant, Stage, Worker
 from orchestrator.reads.accounts import resettable_people
 from orchestrator.reads.bots import BotSummary, OwnBot, summarise, with_status
 from orchestrator.reads.downloads import Download
@@ -92,6 +92,7 @@ class People:
     organisers: list[str]
     members: list[Person]
     """Those with no working entry first."""
+    founder: str = ""
 
     @property
     def all_may_be_reset(self) -> bool:
@@ -117,7 +118,7 @@ def settings(viewer: Viewer, slug: str) -> Settings:
 
 def readiness(viewer: Viewer, slug: str) -> Readiness:
     competition = competition_to_organise(viewer, slug)
-    entrants = competition.entrants.filter(withdrawn_at=None, disqualified_by=None, bot__retired_at=None)
+    entrants = competition.entrants.not_retired().filter(withdrawn_at=None, disqualified_by=None)
     workers = Worker.objects.available()
     return Readiness(
         maps=competition.maps.filter(set_aside=False).count(),
@@ -179,26 +180,30 @@ def roster(viewer: Viewer, slug: str) -> Roster:
 def people(viewer: Viewer, slug: str) -> People:
     competition = competition_to_organise(viewer, slug)
     organisers = competition.organisers.order_by("username").values_list("username", flat=True)
-    return People(list(organisers), _members(viewer, competition))
+    founder = organisers.filter(pk=competition.founder_id or 0).first()
+    return People(list(organisers), _members(viewer, competition), founder or "")
 
 
 def _members(viewer: Viewer, competition: Competition) -> list[Person]:
-    """Everyone who has joined, and the teammates who share their bots."""
-    bots: dict[int, list[Bot]] = defaultdict(list)
-    entrants = competition.entrants.filter(withdrawn_at=None, bot__retired_at=None)
-    for entrant in entrants.select_related("bot__team", "bot__owner").prefetch_related("bot__team__members"):
-        for person in owners_of(entrant.bot):
-            bots[person.pk].append(entrant.bot)
-    users = User.objects.filter(Q(pk__in=competition.memberships.values("user")) | Q(pk__in=list(bots)))
-    resettable = set(resettable_people(viewer).filter(pk__in=users).values_list("pk", flat=True))
+    """Everyone who has joined, and the teammates who share their bots, unless an organiser has removed them."""
+    everyone = roster_of(competition)
+    entered: dict[int, list[Entrant]] = defaultdict(list)
+    entrants = competition.entrants.not_retired().filter(withdrawn_at=None, pk__in=everyone.credits)
+    for entrant in entrants.select_related("bot").order_by("pk"):
+        for owner in everyone.credits[entrant.pk].owners:
+            entered[owner].append(entrant)
+    listed = {*entered, *competition.memberships.values_list("user", flat=True)}
+    listed.difference_update(competition.removals.values_list("user", flat=True))
+    resettable = set(resettable_people(viewer).filter(pk__in=listed).values_list("pk", flat=True))
     members = [
         Person(
-            user.username,
-            user.organisation,
-            bots=[bot.name for bot in bots[user.pk]],
-            has_working_entry=any(bot.current_id for bot in bots[user.pk]),
-            may_reset=user.pk in resettable,
+            person.username,
+            person.organisation,
+            bots=[entrant.bot.name for entrant in entered[key]],
+            has_working_entry=any(everyone.credits[entrant.pk].has_version for entrant in entered[key]),
+            may_reset=key in resettable,
         )
-        for user in users
+        for key, person in everyone.people.items()
+        if key in listed
     ]
     return sorted(members, key=lambda person: (person.has_working_entry, person.username.casefold()))

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Q
-
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.competitions import ownership, pinning
 from orchestrator.competitions.embargo import BEGUN
-from orchestrator.models import Competition, Entrant, Stage, User
+from orchestrator.competitions.roster import Credit, roster_of
+from orchestrator.models import Competition, Entrant, Stage
 from orchestrator.reads.competitions import header, scope_of
 from orchestrator.reads.standings import Standing, standings
 
@@ -48,27 +47,29 @@ def mark_sheet(viewer: Viewer, slug: str) -> MarkSheet:
     tables = [_results(standings(scope_of(viewer, slug, stage.number)).rows) for stage in begun]
     changes = ownership.late_changes(competition)
     in_time = _in_time(competition)
+    roster = roster_of(competition)
+    removed = set(competition.removals.values_list("user", flat=True))
+    members = set(competition.memberships.values_list("user", flat=True))
     entered: dict[int, list[Entrant]] = defaultdict(list)
-    entrants = competition.entrants.select_related("bot__team", "bot__owner").prefetch_related("bot__team__members")
-    for entrant in entrants.order_by("pk"):
-        if not entrant.withdrawn_at or any(entrant.handle in table for table in tables):
-            # Someone who has left since keeps the row: a teammate's click must not take a mark away.
-            former = {person for key, person in changes if key == entrant.pk}
-            for key in former | {person.pk for person in ownership.owners_of(entrant.bot)}:
+    for entrant in competition.entrants.filter(pk__in=roster.credits).select_related("bot").order_by("pk"):
+        # Someone who has left since keeps the row: a teammate's click must not take a mark away.
+        former = {person for key, person in changes if key == entrant.pk}
+        played = any(entrant.handle in table for table in tables)
+        for key in former | set(roster.credits[entrant.pk].owners):
+            if played or not (entrant.withdrawn_at or key in removed):
                 entered[key].append(entrant)
-    people = User.objects.filter(Q(pk__in=competition.memberships.values("user")) | Q(pk__in=list(entered)))
     marks = []
-    for person in sorted(people.prefetch_related("teams"), key=lambda person: person.username.casefold()):
+    for key, person in sorted(roster.people.items(), key=lambda item: item[1].username.casefold()):
         who = person.username, person.organisation
-        for entrant in entered[person.pk]:
-            bot = entrant.bot
+        for entrant in entered[key]:
+            credit = roster.credits[entrant.pk]
             results = [table.get(entrant.handle) for table in tables]
-            status = _status(entrant, late=bool(begun) and not any(results) and entrant.pk not in in_time)
-            note = _note(changes.get((entrant.pk, person.pk)))
-            marks.append(Mark(*who, bot.team.name if bot.team else "", bot.name, status, note, results))
-        if not entered[person.pk]:
-            teams = ", ".join(team.name for team in person.teams.all())
-            marks.append(Mark(*who, teams, "", "no entry", "", [None] * len(tables)))
+            late = bool(begun) and not any(results) and entrant.pk not in in_time
+            status = _status(entrant, credit, late=late, removed=key in removed)
+            note = _note(changes.get((entrant.pk, key)))
+            marks.append(Mark(*who, credit.team, entrant.bot.name, status, note, results))
+        if key in members and not entered[key]:
+            marks.append(Mark(*who, ", ".join(person.teams), "", "no entry", "", [None] * len(tables)))
     return MarkSheet([stage.name for stage in begun], marks)
 
 
@@ -96,12 +97,13 @@ def _results(rows: list[Standing]) -> dict[str, Result]:
     }
 
 
-def _status(entrant: Entrant, late: bool) -> str:
+def _status(entrant: Entrant, credit: Credit, late: bool, removed: bool) -> str:
     reasons = {
         "disqualified": entrant.disqualified_by_id,
         "withdrawn": entrant.withdrawn_at,
-        "retired": entrant.bot.retired_at,
-        "no working version": not entrant.bot.current_id,
+        "removed": removed,
+        "retired": entrant.retired_at,
+        "no working version": not credit.has_version,
         "too late": late,
         "not eligible": not entrant.eligible,
     }

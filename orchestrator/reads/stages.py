@@ -112,7 +112,7 @@ def pins(viewer: Viewer, slug: str, number: int) -> list[Pin]:
 def _absence(entrant: Entrant) -> str:
     if entrant.disqualified_by_id:
         return "Disqualified"
-    return "Retired" if entrant.bot.retired_at else ""
+    return "Retired" if entrant.retired_at else ""
 
 
 def _why_out(entrant: Entrant, deadline: datetime | None) -> str:
