@@ -137,12 +137,22 @@ class Program(Message):
     launch: dict[str, Any]
 
 
+def seat_environment(name: str, opponents: Iterable[str], game_map: str, number: int, seed: int) -> dict[str, str]:
+    """What a bot is told of its match in round `number`."""
+    return {
+        "RINGSIDE_NAME": name,
+        "RINGSIDE_OPPONENTS": ",".join(opponents),
+        "RINGSIDE_MAP": game_map,
+        "RINGSIDE_ROUND": str(number),
+        "RINGSIDE_SEED": str(seed),
+    }
+
+
 class SeatOrder(Message):
     name: str
     """For the replay."""
     program: Program
     environment: dict[str, str]
-    """The RINGSIDE_* variables."""
     read: dict[str, Digest] = {}
     """The learning snapshot: path -> digest."""
     keep_writes: bool = False

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,14 +10,14 @@ from pathlib import Path
 from games import bundles
 from games.errors import InputError
 from games.interface import Game, GameMap
+from games.learning import lay_over, quota_problem
 from games.names import handle_for
 from games.seat_counts import check_seat_count
 from games.seeds import seat_seed
-from workers.building.archives import folders_of
 from workers.building.build_host import BuildHost, user_cache
 from workers.building.packing import DEFAULT_LIMITS, HOUSE, Upload, read_upload
 from workers.cache import cached_only
-from workers.contract import MB, GameRef, Limits, MatchOrder, Program, SeatOrder
+from workers.contract import GameRef, Limits, MatchOrder, Program, SeatOrder, seat_environment
 from workers.logs import printable
 from workers.playing.games import build_for
 from workers.playing.runner import Played, play_match
@@ -99,15 +100,11 @@ def play_bots(
     """One match. A seat with a `learning` folder finds it in read/, and its write/ is then laid over it."""
     check_seats(game, len(bots))
     folders = list(learning) or [None] * len(bots)
+    handles = [handle_for(bot.name) for bot in bots]
     seats = []
     for number, (bot, folder) in enumerate(zip(bots, folders, strict=True)):
-        environment = {
-            "RINGSIDE_NAME": handle_for(bot.name),
-            "RINGSIDE_OPPONENTS": ",".join(handle_for(other.name) for at, other in enumerate(bots) if at != number),
-            "RINGSIDE_MAP": game_map.name,
-            "RINGSIDE_ROUND": str(round_number),
-            "RINGSIDE_SEED": str(seat_seed(seed, number)),
-        }
+        opponents = handles[:number] + handles[number + 1 :]
+        environment = seat_environment(handles[number], opponents, game_map.name, round_number, seat_seed(seed, number))
         read = {path: build_host.cache.add(data) for path, data in _learned(folder).items()}
         keep = folder is not None
         seats.append(
@@ -127,7 +124,7 @@ def play_bots(
     reports = list(played.report.seats)
     for number, (report, folder) in enumerate(zip(reports, folders, strict=True)):
         writes = {path: played.files[digest] for path, digest in report.writes.items()}
-        if folder and (problem := _lay_over(folder, writes, limits)):
+        if folder and (problem := _keep(folder, writes, limits)):
             reports[number] = report.model_copy(update={"writes": {}, "write_problem": problem})
     return Played(played.report.model_copy(update={"seats": reports}), played.files)
 
@@ -136,18 +133,22 @@ def _learned(folder: Path | None) -> dict[str, bytes]:
     return bundles.files_in([folder]) if folder else {}
 
 
-def _lay_over(folder: Path, writes: dict[str, bytes], limits: Limits) -> str:
+def _keep(folder: Path, writes: dict[str, bytes], limits: Limits) -> str:
     """Returns why nothing was kept, if so."""
-    merged = _learned(folder) | writes
-    if clashes := folders_of(merged) & merged.keys():
-        return f"{min(clashes)} would be both a file and a folder, so nothing from this match was kept."
-    if len(merged) > limits.learning_files or sum(map(len, merged.values())) > limits.learning_mb * MB:
-        quota = f"{limits.learning_mb} MB and {limits.learning_files:,} files"
-        return f"Its learning data would pass the limit of {quota}, so nothing from this match was kept."
+    learned = _learned(folder)
+    merged = lay_over(learned, writes)
+    sizes = [len(content) for content in merged.values()]
+    if overrun := quota_problem(sizes, limits.learning_files, limits.learning_mb):
+        return overrun
     try:
+        for path in learned.keys() - merged.keys():
+            (folder / path).unlink()
         for path, content in writes.items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(content)
+            target = folder / path
+            if target.is_dir():
+                shutil.rmtree(target)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
     except OSError as error:
         return f"{error.filename} could not be written: {error.strerror}."
     return ""

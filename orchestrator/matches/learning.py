@@ -8,10 +8,11 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Min
 
+from games.learning import lay_over, quota_problem
 from orchestrator.infra import notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Entry, Match, Seat, Snapshot, Stage
-from workers.contract import MB, Limits
+from workers.contract import Limits
 
 Files = Mapping[str, Sequence[Any]]
 """Path -> (digest, size)."""
@@ -52,9 +53,10 @@ def merge(snapshot: Files, writes: Sequence[Written], limits: Limits) -> tuple[F
     for written in writes:
         if written.problem:
             problems.append(_problem("quota", written.problem, [written.match]))
-        laid = _lay(files, written.files)
-        if overrun := _overrun(laid, limits):
-            problems.append(_problem("quota", f"Nothing from this match was kept: {overrun}.", [written.match]))
+        laid = lay_over(files, written.files)
+        sizes = [size for _, size in laid.values()]
+        if overrun := quota_problem(sizes, limits.learning_files, limits.learning_mb):
+            problems.append(_problem("quota", overrun, [written.match]))
             continue
         files = laid
         for path, (digest, _) in written.files.items():
@@ -67,29 +69,6 @@ def merge(snapshot: Files, writes: Sequence[Written], limits: Limits) -> tuple[F
     if rest := clashes[NAMED_CLASHES:]:
         problems.append(_problem("clash", f"{len(rest)} more files were written by several matches.", []))
     return files, problems
-
-
-def _lay(files: Files, over: Files) -> dict[str, Sequence[Any]]:
-    """A path cannot be both a file and a folder: whichever was written later stays."""
-    folders = {folder for path in over for folder in _folders(path)}
-    kept = {}
-    for path, file in files.items():
-        under_a_new_file = any(folder in over for folder in _folders(path))
-        if path not in folders and not under_a_new_file:
-            kept[path] = file
-    return {**kept, **over}
-
-
-def _folders(path: str) -> list[str]:
-    return [path[:index] for index, character in enumerate(path) if character == "/"]
-
-
-def _overrun(files: Files, limits: Limits) -> str:
-    if len(files) > limits.learning_files:
-        return f"the learning data would have {len(files):,} files, and the limit is {limits.learning_files:,}"
-    if (size := sum(size for _, size in files.values())) > limits.learning_mb * MB:
-        return f"the learning data would be {size:,} bytes, and the limit is {limits.learning_mb} MB"
-    return ""
 
 
 def _problem(kind: str, message: str, matches: list[str]) -> dict[str, Any]:

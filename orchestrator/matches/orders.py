@@ -7,7 +7,7 @@ from games.seeds import seat_seed
 from orchestrator.catalogue import game_ref
 from orchestrator.infra import prepared
 from orchestrator.models import Match, Seat
-from workers.contract import Limits, MatchOrder, Program, SeatOrder
+from workers.contract import Limits, MatchOrder, Program, SeatOrder, seat_environment
 
 from .learning import snapshot_read_in
 from .leases import lease_seconds
@@ -60,16 +60,12 @@ def _seat_order(match: Match, seat: Seat, names: Sequence[str]) -> SeatOrder:
     files = snapshot_read_in(seat.entry, number) if seat.entry else seat.bot.starting_data
     if match.test:
         files = match.test.learning[str(seat.bot_id)]
+    name = seat.entry.entrant.handle if seat.entry else names[seat.position]
+    opponents = [other for position, other in enumerate(names) if position != seat.position]
     return SeatOrder(
         name=seat.bot.name,
         program=Program.model_validate(seat.version.program),
-        environment={
-            "RINGSIDE_NAME": seat.entry.entrant.handle if seat.entry else names[seat.position],
-            "RINGSIDE_OPPONENTS": ",".join(name for position, name in enumerate(names) if position != seat.position),
-            "RINGSIDE_MAP": match.map.name,
-            "RINGSIDE_ROUND": str(number),
-            "RINGSIDE_SEED": str(seat_seed(match.seed, seat.position)),
-        },
+        environment=seat_environment(name, opponents, match.map.name, number, seat_seed(match.seed, seat.position)),
         read={path: digest for path, (digest, _) in files.items()},
         keep_writes=learning,
     )

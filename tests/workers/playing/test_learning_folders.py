@@ -50,8 +50,7 @@ def test_files_that_the_bot_has_locked_are_collected(sandboxed, public_folder):
         ("head -c 9000000 /dev/zero > write/big", "more than 1 MB"),
         ("truncate -s 1T write/sparse", "more than 1 MB"),
         ("cd write; touch 1 2 3 4", "more than 3 files"),
-        ("cd write; touch 1 2 3", "would pass the limit of 1 MB and 3 files"),
-        ("mkdir write/old; touch write/old/new", "both a file and a folder"),
+        ("cd write; touch 1 2 3", "would have 4 files, and the limit is 3"),
     ],
 )
 def test_an_overrun_is_reported_and_costs_neither_the_game_nor_the_old_data(build_host, tmp_path, script, problem):
@@ -62,6 +61,17 @@ def test_an_overrun_is_reported_and_costs_neither_the_game_nor_the_old_data(buil
     assert report.fault is None
     assert problem in report.write_problem
     assert kept(tmp_path) == {"old": "stays"}
+
+
+def test_a_file_may_become_a_folder_and_a_folder_a_file_as_on_the_site(build_host, tmp_path):
+    (tmp_path / "old").write_text("goes")
+    (tmp_path / "other").write_text("stays")
+
+    learn(build_host, tmp_path, "mkdir -p write/old/deep; printf x > write/old/deep/new")
+    assert kept(tmp_path) == {"old/deep/new": "x", "other": "stays"}
+
+    learn(build_host, tmp_path, "printf y > write/old")
+    assert kept(tmp_path) == {"old": "y", "other": "stays"}
 
 
 def test_links_and_pipes_are_left_out_and_named(build_host, tmp_path, public_folder):
