@@ -1,14 +1,15 @@
 """The stored form of a match: gzipped JSON that holds frames, so that a viewer needs no rules."""
 
-import gzip
 import re
 import zlib
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import orjson
 
 from games.errors import InputError
+from games.frames import PackedFrames
 from games.interface import Outcome
 
 FORMAT = 1
@@ -37,11 +38,16 @@ def write_replay(game_slug: str, map_name: str, seed: int, names: Sequence[str],
         "turns": outcome.turns,
         "ending": fill_names(outcome.ending, names),
         "setup": outcome.setup,
-        "frames": outcome.frames,
-        "graph": outcome.graph,
     }
+    frames = outcome.frames
+    chunks = chain(
+        [orjson.dumps(replay).removesuffix(b"}"), b',"frames":'],
+        frames.json_chunks() if isinstance(frames, PackedFrames) else [orjson.dumps(frames)],
+        [b',"graph":', orjson.dumps(outcome.graph), b"}"],
+    )
     # Every match is compressed and few are watched, so speed matters more than size.
-    return gzip.compress(orjson.dumps(replay), compresslevel=1, mtime=0)
+    packer = zlib.compressobj(1, wbits=GZIP_WINDOW)
+    return b"".join([*map(packer.compress, chunks), packer.flush()])
 
 
 def read_replay(content: bytes) -> dict[str, Any]:

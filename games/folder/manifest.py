@@ -1,7 +1,6 @@
 """game.toml, checked against its keys."""
 
 import re
-import tomllib
 import unicodedata
 from typing import Annotated, Any
 
@@ -9,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from pydantic_core import ErrorDetails
 
 from games.errors import InputError
+from games.toml import read_toml
 from games.validation import Place, describe
 
 Seats = Annotated[int, Field(ge=2, le=1000)]
@@ -63,9 +63,7 @@ class Manifest(Table):
 def parse_manifest(text: str) -> Manifest:
     """Raises InputError, with every problem on a line of its own."""
     try:
-        manifest = Manifest.model_validate(_tidied(tomllib.loads(text)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"It is not valid TOML: {error}.") from None
+        manifest = Manifest.model_validate(_tidied(read_toml(text.encode(), "It")))
     except ValidationError as error:
         raise InputError(describe(error, locate=_locate)) from None
     plain = unicodedata.normalize("NFKD", manifest.name).encode("ascii", "ignore").decode().lower()

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
+import msgspec
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from games.errors import HostFailure
+from games.frames import MAX_DEPTH, PackedFrames, is_too_deep
 from games.interface import Fault, Match, Outcome, SeatFault, SeatOutcome
 from games.machine import Process, Referee
 from games.seeds import derive_seed
@@ -14,6 +16,7 @@ from games.validation import describe
 
 PROTOCOL = 1
 MAX_FRAME_BYTES = 256 * 1024 * 1024
+LARGE_LINE_BYTES = 1024 * 1024
 MESSAGES_A_TURN = 100
 """For each seat. A referee that sends more than this over the whole match is taken to be in an endless loop."""
 
@@ -38,6 +41,13 @@ class Receive(Message):
 class Frame(Message):
     do: Literal["frame"]
     frame: Any
+
+
+class LargeFrame(msgspec.Struct, forbid_unknown_fields=True):
+    """Its frame is checked but never built. An engine's whole replay often comes as one."""
+
+    do: Literal["frame"]
+    frame: msgspec.Raw
 
 
 class Result(Message):
@@ -81,7 +91,7 @@ class _SeatTrouble(Exception):
 class _Conversation:
     match: Match
     process: Process
-    frames: list[Any] = field(default_factory=list)
+    frames: PackedFrames = field(default_factory=PackedFrames)
     faults: dict[int, tuple[str, str]] = field(default_factory=dict)
 
     def hold(self, patience: float) -> Outcome:
@@ -105,9 +115,10 @@ class _Conversation:
             if isinstance(message, Finish):
                 return self._outcome(message)
             if isinstance(message, Frame):
-                self.frames.append(message.frame)
                 if (frame_bytes := frame_bytes + len(line)) > MAX_FRAME_BYTES:
                     raise HostFailure(f"Its frames passed the limit of {MAX_FRAME_BYTES // 2**20} MB.")
+                frame = message.frame
+                self.frames.add(memoryview(frame) if isinstance(frame, msgspec.Raw) else orjson.dumps(frame))
             elif message:
                 self._drive(message)
         raise HostFailure(f"It sent {max_messages:,} messages without `finish`. It must stop after `max_turns` turns.")
@@ -161,8 +172,24 @@ def _plain(text: str, max_length: int) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text[:max_length]).strip()
 
 
+def _large_frame(line: bytes, shown: str) -> Frame | None:
+    """None for any other message."""
+    try:
+        if not line.isascii():
+            line.decode()
+        return Frame(do="frame", frame=msgspec.json.decode(line, type=LargeFrame).frame)
+    except msgspec.ValidationError:
+        return None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise HostFailure(f"It wrote a line that is not JSON: {shown!r}. {error}") from None
+
+
 def _parse(line: bytes) -> Send | Receive | Frame | Finish:
     shown = line[:200].decode(errors="replace").strip()
+    if is_too_deep(line):
+        raise HostFailure(f"It sent {shown[:60]}…, whose brackets nest deeper than the limit of {MAX_DEPTH}.")
+    if len(line) > LARGE_LINE_BYTES and (frame := _large_frame(line, shown)):
+        return frame
     try:
         message = orjson.loads(line)
         return _MESSAGE.validate_python(message)

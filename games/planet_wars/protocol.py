@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import compress
 
 from games.planet_wars.rules import Fleet, IllegalOrder, Order, World
 
@@ -50,11 +51,12 @@ class StateWriter:
         if world.owners != self._owners:
             self._owners = world.owners.copy()
             self._planets = "".join(map(list.__getitem__, self._planet_lines, world.owners))
+        if turn in self._landings:
+            flying = [lands != turn for lands in self._landings]
+            self._fleet_lines = list(compress(self._fleet_lines, flying))
+            self._landings = list(compress(self._landings, flying))
         lines = self._fleet_lines
         landings = self._landings
-        while turn in landings:
-            landed = landings.index(turn)
-            del lines[landed], landings[landed]
         state = f"{self._planets}{''.join(lines)}go\n" % (*world.ships, *[lands - turn for lands in landings])
         return [state.replace("A", "1").replace("B", "2"), state.replace("A", "2").replace("B", "1")]
 

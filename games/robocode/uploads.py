@@ -6,7 +6,6 @@ properties. `battle.py` packs it afresh for each seat.
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Mapping
 
 from games.interface import Built, InputError
@@ -14,6 +13,7 @@ from games.machine import Job, Machine
 from games.robocode.classfiles import ABSTRACT, PUBLIC, JavaClass, ancestors, read_class
 from games.robocode.installation import find_installation
 from games.text import decode_text
+from games.toml import read_toml
 
 ROBOTS = {f"robocode/{kind}Robot" for kind in ("", "Advanced", "Junior", "Team", "RateControl")} | {
     f"robocode/robotinterfaces/I{kind}Robot" for kind in ("Basic", "Advanced", "Junior", "Team", "Interactive", "Paint")
@@ -66,10 +66,7 @@ def _jars(files: Mapping[str, bytes]) -> list[str]:
 
 def _settings(files: Mapping[str, bytes]) -> dict[str, str]:
     paths = [path for path in files if posixpath.basename(path).lower() == "bot.toml"]
-    try:
-        table = tomllib.loads(decode_text(files[min(paths, key=len)], "bot.toml")) if paths else {}
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"bot.toml is not valid TOML: {error}.") from None
+    table = read_toml(files[min(paths, key=len)], "bot.toml") if paths else {}
     for key, value in table.items():
         if key not in ("entry", "sample", "language") or not isinstance(value, str):
             raise InputError(f'bot.toml: `{key}` means nothing to a robot. Name its class: entry = "my.Robot"')

@@ -1,6 +1,5 @@
 """Whether the parts that a site depends on are working."""
 
-import errno
 import shutil
 import time
 from contextlib import suppress
@@ -11,6 +10,7 @@ from django.conf import settings
 from django.db import Error as DatabaseFailure
 from django.db import connection
 
+from games import errors
 from orchestrator.models import SetAside
 from workers.contract import MB
 
@@ -34,12 +34,12 @@ def free_bytes() -> int:
 
 
 def is_disk_full(error: BaseException) -> bool:
-    if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    if errors.is_disk_full(error):
+        return True
     if not isinstance(error, DatabaseFailure):
         return False
     # SQLite reports a write that it could not finish as a mere I/O error.
-    return "disk is full" in str(error) or "No space left" in str(error) or free_bytes() < MB
+    return "No space left" in str(error) or free_bytes() < MB
 
 
 def database_is_up() -> bool:

@@ -16,7 +16,7 @@ import tarfile
 import tempfile
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -26,7 +26,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from games.errors import InputError
-from orchestrator.infra import storage
+from orchestrator.infra import references, storage
 from orchestrator.models import Bot, Competition, User
 from ringside.backup import rows
 
@@ -42,6 +42,8 @@ _STORED = re.compile(r"files(/\w[\w.-]*)+", re.ASCII)
 class Contents:
     made_at: str
     files: int
+    missing: Sequence[str] = ()
+    """What the database names and the store lacks, in words."""
 
 
 def write(stream: IO[bytes], compress: bool) -> Contents:
@@ -66,15 +68,17 @@ def write(stream: IO[bytes], compress: bool) -> Contents:
             rows.save(Path(scratch, DATABASE))
             with Path(scratch, DATABASE).open("rb") as database:
                 add(DATABASE, database)
+        missing = {storage.blob_name(digest): what for digest, what in references.blobs()}
         # A stray file, as a desktop or a bucket's other users leave, must not make a backup that is then refused.
         for name in (name for name in storage.names() if _STORED.fullmatch(FILES + name)):
             try:
                 add(FILES + name, io.BytesIO(storage.load(name)))
                 files += 1
+                missing.pop(name, None)
             except FileNotFoundError:
                 continue  # Pruned since it was listed.
         add(CHECKSUM, io.BytesIO(checksum.hexdigest().encode()))
-    return Contents(made_at, files)
+    return Contents(made_at, files, list(missing.values()))
 
 
 def restore(stream: IO[bytes], label: str) -> Contents:

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from games.errors import HostFailure, InputError
+from games.errors import DISK_FULL, HostFailure, InputError, is_disk_full
 
 TYPER_INTERRUPTED = 130
 UNIX_MODULES = ("fcntl", "resource", "pwd", "grp")
@@ -64,6 +64,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit("This command needs Linux. On Windows, run it in WSL 2; new, submit and download work anywhere.")
     except Exception as error:
         refused = isinstance(error, InputError)
+        if not refused and is_disk_full(error):
+            sys.exit(DISK_FULL)
         if not refused and not isinstance(error, HostFailure):
             raise
         typer.echo(str(error), err=True)

@@ -3,14 +3,18 @@
 import os
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from games.errors import HostFailure, InputError
+from games.plurals import counted
 from ringside.cli.options import Data, choose_data, start_django
 from ringside.config import environment
+
+LISTED = 20
 
 
 def command(
@@ -46,6 +50,7 @@ def command(
         except (OSError, DatabaseError) as error:
             raise HostFailure(f"The backup is not whole: {error}.") from None
         typer.echo(f"Saved the database and {contents.files:,} files.", err=True)
+        _warn_of(contents.missing)
         return
     if file is None or file.is_dir():
         file = Path(file or ".", f"ringside-{timezone.now():%Y%m%d-%H%M%S}.tar")
@@ -67,3 +72,15 @@ def command(
     finally:
         Path(partial).unlink(missing_ok=True)
     typer.echo(f"Saved the database and {contents.files:,} files in {file} ({file.stat().st_size / 2**20:,.1f} MB).")
+    _warn_of(contents.missing)
+
+
+def _warn_of(missing: Sequence[str]) -> None:
+    if missing:
+        typer.echo(
+            f"Warning: the site's store has lost {counted(len(missing), 'file')}, so the backup lacks:", err=True
+        )
+    for what in missing[:LISTED]:
+        typer.echo(f"  {what}", err=True)
+    if len(missing) > LISTED:
+        typer.echo(f"  and {len(missing) - LISTED:,} more", err=True)

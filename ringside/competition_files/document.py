@@ -1,7 +1,7 @@
 """The text of a competition file, checked against its keys."""
 
 import re
-import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from games.errors import InputError
 from games.text import decode_text
+from games.toml import parse_toml
 from games.validation import Place, describe
 from orchestrator.commands.setup import MAX_GENERATED
 from orchestrator.commands.stages import StageSettings
@@ -72,9 +73,7 @@ def read_text(path: Path) -> str:
 
 def parse(text: str, source: str) -> Document:
     try:
-        table = _tidied(_loads(text), source)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{source} is not valid TOML: {error}.{_toml_hint(text, str(error))}") from None
+        table = _tidied(_loads(text, source), source)
     except RecursionError:
         raise InputError(f"{source} is not a competition file: its brackets nest too deeply.") from None
     try:
@@ -83,12 +82,14 @@ def parse(text: str, source: str) -> Document:
         raise InputError(describe(error, locate=_locate, prefix=f"{source}: ")) from None
 
 
-def _loads(text: str) -> dict[str, Any]:
+def _loads(text: str, source: str) -> dict[str, Any]:
+    with suppress(InputError):
+        return parse_toml(text, source)
     try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
         # Text copied from a web page can bring no-break spaces and a Markdown fence along.
-        return tomllib.loads(re.sub(r"(?m)^```\w* *$", "", text.replace("\xa0", " ")))
+        return parse_toml(re.sub(r"(?m)^```\w* *$", "", text.replace("\xa0", " ")), source)
+    except InputError as error:
+        raise InputError(f"{error}{_toml_hint(text, str(error))}") from None
 
 
 def _tidied(value: Any, source: str) -> Any:
@@ -108,7 +109,7 @@ def _tidied(value: Any, source: str) -> Any:
 
 
 def _toml_hint(text: str, message: str) -> str:
-    place = re.search(r"at line (\d+)", message)
+    place = re.search(r"\(at line (\d+), column \d+\)\.$", message)
     if not place:
         return ""
     line = text.split("\n")[int(place[1]) - 1].strip()[:200]

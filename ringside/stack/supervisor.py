@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
-from games.errors import HostFailure, InputError
+from games.errors import DISK_FULL, HostFailure, InputError, is_disk_full
 
 T = TypeVar("T")
 _LIBC = ctypes.CDLL(None)
@@ -89,6 +89,10 @@ def apart(function: Callable[[], T]) -> T:
             sender.send(function())
         except (InputError, HostFailure) as error:
             sender.send(error)
+        except Exception as error:
+            if not is_disk_full(error):
+                raise
+            sender.send(HostFailure(DISK_FULL))
 
     child = multiprocessing.get_context("fork").Process(target=call)
     child.start()

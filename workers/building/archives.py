@@ -31,6 +31,9 @@ ENTRIES_PER_FILE = 20
 """Folders and junk do not count as files, but there is a limit to them too."""
 MAX_PATH_LENGTH = 240
 MAX_DEPTH = 30
+STREAM_MARKS = (b"\x1f\x8b\x08", b"BZh", b"\xfd7zXZ\0")
+MAX_STREAMS = 70_000
+"""Compressed streams, end to end. Some tools start one every 64 kB, and an empty one costs time and yields nothing."""
 
 
 @dataclass
@@ -86,6 +89,22 @@ class _Bounded:
         return self.stream.seek(position)
 
 
+class _Padded(io.BytesIO):
+    """gzip skips the zeros between members one `read(1)` at a time, which is slow for megabytes of them."""
+
+    def __init__(self, content: bytes, refusal: InputError) -> None:
+        super().__init__(content)
+        self.refusal = refusal
+        self.single_bytes = 0
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size == 1:
+            self.single_bytes += 1
+        if self.single_bytes > MB:
+            raise self.refusal
+        return super().read(size)
+
+
 class _Reader:
     def __init__(self, filename: str, limits: Limits) -> None:
         self.filename = filename
@@ -115,9 +134,12 @@ class _Reader:
                 if not (name.lower().endswith(".jar") and has_classes):
                     return self.read_zip(archive)
             raw.seek(0)
+        for mark in STREAM_MARKS:
+            if content.startswith(mark) and content.count(mark) > MAX_STREAMS:
+                raise self.refusal(f"is compressed in more than {MAX_STREAMS:,} parts. Pack it again")
         stream: io.BufferedIOBase = raw
         if content.startswith(b"\x1f\x8b"):
-            stream = gzip.GzipFile(fileobj=raw)
+            stream = gzip.GzipFile(fileobj=_Padded(content, self.refusal("holds more than 1 MB of gzip padding")))
         elif re.match(rb"BZh[1-9]1AY&SY", content):
             stream = bz2.BZ2File(raw)
         elif content.startswith(b"\xfd7zXZ\0"):

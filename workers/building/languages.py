@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
 
 from games.errors import InputError
-from games.text import decode_text
+from games.toml import read_toml
 from games.validation import describe
 
 BUILT_IN = Path(__file__).with_name("languages.toml")
@@ -94,7 +94,7 @@ def load_languages(extra: Path | None = None) -> dict[str, Language]:
     if extra is None and (named := os.environ.get("RINGSIDE_LANGUAGES")):
         extra = Path(named)
     try:
-        changes = tomllib.loads(decode_text(extra.read_bytes(), str(extra))) if extra else {}
+        changes = read_toml(extra.read_bytes(), f"The languages file {extra}") if extra else {}
         for slug, table in changes.items():
             if not isinstance(table, dict):
                 raise InputError(f"{extra}: {slug} must be a table, such as [{slug}].")
@@ -103,7 +103,7 @@ def load_languages(extra: Path | None = None) -> dict[str, Language]:
             tables[slug] = tables.get(slug, {}) | table
         offered = {slug: table for slug, table in tables.items() if table.pop("enabled", True)}
         languages = TypeAdapter(dict[Slug, Language]).validate_python(offered)
-    except (OSError, tomllib.TOMLDecodeError) as error:
+    except OSError as error:
         raise InputError(f"The languages file {extra} cannot be read: {error}") from None
     except ValidationError as error:
         raise InputError(f"{extra}: {describe(error)}") from None

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum, auto
@@ -10,7 +9,7 @@ from enum import IntEnum, auto
 from pydantic import ValidationError
 
 from games.errors import InputError
-from games.text import decode_text
+from games.toml import read_toml
 from games.validation import describe
 from workers.building.archives import listed, unpack
 from workers.building.languages import Language, Table
@@ -88,9 +87,7 @@ def read_source(content: bytes, filename: str, limits: Limits, languages: Mappin
 def _settings(files: Mapping[str, bytes]) -> Settings:
     text = next((data for path, data in files.items() if path.lower() == SETTINGS), b"")
     try:
-        settings = Settings.model_validate(tomllib.loads(decode_text(text, SETTINGS)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{SETTINGS} is not valid TOML: {error}.") from None
+        settings = Settings.model_validate(read_toml(text, SETTINGS))
     except ValidationError as error:
         keys = listed(list(Settings.model_fields))
         raise InputError(f"{SETTINGS}: {describe(error)} Its settings are {keys}.") from None

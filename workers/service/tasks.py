@@ -1,6 +1,5 @@
 """What a slot does with the name of a match or a build: claim it, do it, report."""
 
-import errno
 import logging
 import os
 import signal
@@ -10,7 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from urllib.parse import quote
 
-from games.errors import HostFailure
+from games.errors import HostFailure, is_disk_full
 from workers.building.build_host import BuildHost
 from workers.cache import cached_only
 from workers.contract import BuildOrder, BuildProgress, Failure, MatchOrder, parcel_parts
@@ -103,7 +102,7 @@ def _attempt(build_host: BuildHost, client: Client, route: str) -> Iterator[None
         logger.info("Dropped %s, which the server has given up.", route)
     except Exception as error:
         failure = _failure(build_host, error)
-        is_a_bug = not (_is_disk_full(error) or isinstance(error, HostFailure))
+        is_a_bug = not (is_disk_full(error) or isinstance(error, HostFailure))
         logger.warning("%s failed: %s", route, failure.reason, exc_info=is_a_bug)
         _give_back(client, route, failure)
     except BaseException:
@@ -113,7 +112,7 @@ def _attempt(build_host: BuildHost, client: Client, route: str) -> Iterator[None
 
 def _failure(build_host: BuildHost, error: Exception) -> Failure:
     """It counts against the work only if this worker is in order."""
-    if _is_disk_full(error):
+    if is_disk_full(error):
         return Failure(reason="The worker's disk is full.", counts=False)
     reason = (str(error) if isinstance(error, HostFailure) else repr(error))[:2000]
     if isinstance(error, Unreachable):
@@ -121,10 +120,6 @@ def _failure(build_host: BuildHost, error: Exception) -> Failure:
     if problem := probe.find_problem(build_host):
         return Failure(reason=f"{problem} Before that: {reason}", counts=False, unfit=True)
     return Failure(reason=reason)
-
-
-def _is_disk_full(error: Exception) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def _give_back(client: Client, route: str, failure: Failure) -> None:

@@ -1,5 +1,6 @@
 """Reads results that were played elsewhere. The format is told from the content, never from the file's name."""
 
+import io
 import zlib
 
 from games.errors import InputError
@@ -7,10 +8,13 @@ from games.text import decode_text
 from workers.contract import MB
 
 from . import manager, table
-from .played import Results
+from .played import MAX_GAMES, Results
 
 MAX_MB = 100
 """Packed or unpacked."""
+MAX_LINES = 5_000_000
+MAX_GZIP_MEMBERS = 100_000
+PIECE = 16 * 1024
 
 GZIP_MARK = b"\x1f\x8b"
 OTHER_MARKS = {
@@ -24,10 +28,15 @@ OTHER_MARKS = {
 def read_results(content: bytes) -> Results:
     """Raises InputError, naming the line."""
     text = decode_text(_unpacked(content))
-    if not text.strip():
+    if not text or text.isspace():
         raise InputError("The file is empty.")
     if manager.is_script(text):
         results = manager.read_script(text)
+    elif manager.is_raw(text):
+        raise InputError(
+            "This is the Tournament Manager's raw results.txt. Run its parse_results.bat, and import the "
+            "detailed_results.txt that it writes."
+        )
     elif manager.is_report(text):
         results = manager.read_report(text)
     else:
@@ -43,6 +52,8 @@ def _unpacked(content: bytes) -> bytes:
         content = _gunzip(content, largest + 1)
     if len(content) > largest:
         raise InputError(f"The file holds more than {MAX_MB} MB, which is the limit.")
+    if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
+        raise InputError(f"The file has more than {MAX_LINES:,} lines. The limit is that, and {MAX_GAMES:,} games.")
     for mark, kind in OTHER_MARKS.items():
         if content.startswith(mark):
             raise InputError(f"The file is {kind}. Unpack it, or save it as CSV; only gzip is opened here.")
@@ -50,15 +61,27 @@ def _unpacked(content: bytes) -> bytes:
 
 
 def _gunzip(packed: bytes, most: int) -> bytes:
-    content = bytearray()
-    # A file that is appended to has several members.
-    while packed.strip(b"\0") and len(content) < most:
-        member = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    """A file that is appended to has several members. Each is fed small pieces, so that none copies the whole rest."""
+    content = io.BytesIO()
+    source = io.BytesIO(packed)
+    member = None
+    members = 0
+    piece = b""
+    while content.tell() < most and (piece := piece or source.read(PIECE)):
+        if member is None:
+            if not (piece := piece.lstrip(b"\0")):
+                continue
+            member = zlib.decompressobj(zlib.MAX_WBITS | 16)
+            members += 1
+        if members > MAX_GZIP_MEMBERS:
+            raise InputError(f"The gzip file has more than {MAX_GZIP_MEMBERS:,} parts. Unpack it, and pack it again.")
         try:
-            content += member.decompress(packed, most - len(content))
+            content.write(member.decompress(piece, most - content.tell()))
         except zlib.error:
             raise InputError("The gzip file is damaged. Copy it again.") from None
-        if not member.eof and len(content) < most:
-            raise InputError("The gzip file is cut short. Copy it again.")
-        packed = member.unused_data
-    return bytes(content)
+        piece = member.unused_data
+        if member.eof:
+            member = None
+    if member and content.tell() < most:
+        raise InputError("The gzip file is cut short. Copy it again.")
+    return content.getvalue()

@@ -9,7 +9,21 @@ from typing import Any
 from games.errors import InputError
 from games.interface import Fault
 
-from .played import MAX_NUMBER, PlayedGame, PlayedSeat, Results, on_line, seat_of, shown, whole_number
+from .played import (
+    MAX_GAMES,
+    MAX_NUMBER,
+    MAX_ROW_LENGTH,
+    PlayedGame,
+    PlayedSeat,
+    Results,
+    lines_of,
+    on_line,
+    row_too_long,
+    seat_of,
+    shown,
+    too_many_games,
+    whole_number,
+)
 
 GAME = "starcraft"
 FRAMES_A_SECOND = 24
@@ -28,21 +42,29 @@ HEADER = re.compile(r"\s*game id\s+round\s+winner\s+loser\s+crash\s+timeout\s+ma
 FIRST_GAME = re.compile(r"^[ \t]*\d+[ \t]+\d+(?:[ \t]+[^\s,;]+){4}[ \t]", re.MULTILINE)
 ASSIGNMENT = re.compile(r"\bdetailedResults\s*=\s*(?=\[)")
 BETWEEN_GAMES = re.compile(r"[\s,]*")
-TIME = re.compile(r"(\d{4})(\d\d)(\d\d)_(\d\d)(\d\d)(\d\d)")
+DECODER = json.JSONDecoder()
+USUAL_GAME_LENGTH = 4096
+TIME = re.compile(r"\d{8}_\d{6}|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[\d.:+Z-]{0,20}", re.IGNORECASE | re.ASCII)
+"""The second form is written since May 2019."""
 DURATION = re.compile(r"(\d{1,4}):(\d\d):(\d\d)")
 
 
 def is_report(text: str) -> bool:
     """A table's first line names its columns, so it never starts with two numbers."""
-    start = text.lstrip()[:4096]
+    start = text[:MAX_ROW_LENGTH].lstrip()[:4096]
     first = start.partition("\n")[0]
     return bool(HEADER.match(start) or FIRST_GAME.match(first) or (TIME.search(first) and FIRST_GAME.search(start)))
+
+
+def is_raw(text: str) -> bool:
+    """What the manager writes as it goes: a JSON report a line."""
+    return bool(re.match(r'\s*\{.*"gameID"', text[:4096]))
 
 
 def read_report(text: str) -> Results:
     results = Results(GAME)
     width = 0
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate(lines_of(text), start=1):
         fields = line.split()
         if not fields or HEADER.match(line):
             continue
@@ -71,10 +93,12 @@ def _read_line(results: Results, number: int, fields: list[str]) -> None:
 
 
 def is_script(text: str) -> bool:
-    return bool(ASSIGNMENT.search(text, 0, 100_000)) or bool(re.match(r"\s*\[\s*[{\]]", text))
+    return bool(ASSIGNMENT.search(text, 0, MAX_ROW_LENGTH)) or bool(re.match(r"\s*\[\s*[{\]]", text))
 
 
 def read_script(text: str) -> Results:
+    if text.count('"gameEndType"') > MAX_GAMES:
+        raise too_many_games()
     results = Results(GAME)
     for number, game in _games_in_script(text):
         with on_line(number):
@@ -89,8 +113,7 @@ def read_script(text: str) -> Results:
 
 def _games_in_script(text: str) -> Iterator[tuple[int, Any]]:
     """The list is read as JSON, a game at a time so that each has its line. Nothing is evaluated."""
-    assignment = ASSIGNMENT.search(text)
-    decoder = json.JSONDecoder()
+    assignment = ASSIGNMENT.search(text, 0, MAX_ROW_LENGTH)
     position = (assignment.end() if assignment else text.index("[")) + 1
     counted_to = 0
     line = 1
@@ -102,11 +125,22 @@ def _games_in_script(text: str) -> Iterator[tuple[int, Any]]:
         if text.startswith("]", position):
             return
         try:
-            game, position = decoder.raw_decode(text, position)
+            game, position = _game_at(text, position)
         except (ValueError, RecursionError) as error:
+            if getattr(error, "pos", 0) >= MAX_ROW_LENGTH - 10:
+                raise row_too_long(line) from None
             cause = "the file ends before its list does" if position == len(text) else getattr(error, "msg", "too long")
             raise InputError(f"Line {line}: This game is not valid JSON: {cause.lower()}.") from None
         yield line, game
+
+
+def _game_at(text: str, position: int) -> tuple[Any, int]:
+    """Returns where it ends too. The decoder sees only a slice, so that one endless game cannot fill memory."""
+    try:
+        game, length = DECODER.raw_decode(text[position : position + USUAL_GAME_LENGTH])
+    except ValueError:
+        game, length = DECODER.raw_decode(text[position : position + MAX_ROW_LENGTH])
+    return game, position + length
 
 
 def _read_object(results: Results, number: int, game: dict[str, Any]) -> None:
@@ -173,13 +207,13 @@ def _add(
 
 
 def _time(text: str) -> datetime | None:
-    """The file names no time zone, so its times are taken as UTC."""
+    """A time that names no zone is taken as UTC."""
     if text.lower() == "unknown":
         return None
     try:
-        if parts := TIME.fullmatch(text):
-            year, month, day, hour, minute, second = map(int, parts.groups())
-            return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
-    except ValueError:
+        if TIME.fullmatch(text):
+            time = datetime.fromisoformat(text.upper())
+            return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
         pass
-    raise InputError(f"The finish time is {shown(text)}; it must be YYYYMMDD_HHMMSS.")
+    raise InputError(f"The finish time is {shown(text)}; it must be YYYYMMDD_HHMMSS, or like 2020-10-01T12:00:00Z.")

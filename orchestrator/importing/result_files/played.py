@@ -1,10 +1,12 @@
 """What every format of results is read into, and the checks that they share."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
+from itertools import islice
 
 from games.errors import InputError
 from games.interface import Fault
@@ -15,6 +17,12 @@ MAX_BOTS = MAX_MAPS = 1000
 MAX_SEATS = 100
 LAST_ROUND = 100_000
 MAX_NUMBER = 2**31 - 1
+MAX_ROW_LENGTH = 100_000
+OTHER_ROWS = 10_000
+"""Titles, comments and headers that a file of the most games may hold too."""
+
+_LINE = re.compile(r".*\n|.+")
+_FILLED_LINE = re.compile(r"\w.*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +75,26 @@ class Results:
         if game.label and (first := self._lines.setdefault((game.round, game.label), game.line)) != game.line:
             raise InputError(f"Game {shown(game.label)} is already on line {first}.")
         if len(self.games) == MAX_GAMES:
-            raise InputError(f"The file has more than {MAX_GAMES:,} games, which is the limit.")
+            raise too_many_games()
         self.games.append(game)
+
+
+def too_many_games() -> InputError:
+    return InputError(f"The file has more than {MAX_GAMES:,} games, which is the limit.")
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """With their ends. A file of far too many is refused before any is read."""
+    if next(islice(_FILLED_LINE.finditer(text), MAX_GAMES + OTHER_ROWS, None), None):
+        raise too_many_games()
+    for number, line in enumerate(_LINE.finditer(text), start=1):
+        if line.end() - line.start() > MAX_ROW_LENGTH:
+            raise row_too_long(number)
+        yield line[0]
+
+
+def row_too_long(line: int) -> InputError:
+    return InputError(f"Line {line}: This game is longer than the limit of {MAX_ROW_LENGTH:,} characters.")
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Plain CSV: a header, then a game a row. The columns are in docs/importing.md."""
 
 import csv
-import io
 import math
 import re
 from collections import Counter
@@ -12,7 +11,18 @@ from itertools import islice
 from games.errors import InputError
 from games.interface import Fault
 
-from .played import PlayedGame, PlayedSeat, Results, on_line, seat_of, shown, whole_number
+from .played import (
+    MAX_ROW_LENGTH,
+    PlayedGame,
+    PlayedSeat,
+    Results,
+    lines_of,
+    on_line,
+    row_too_long,
+    seat_of,
+    shown,
+    whole_number,
+)
 
 Row = Mapping[str, str]
 
@@ -46,20 +56,10 @@ GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
 
 def read_table(text: str) -> Results:
     separator, header_line, columns = _find_header(text)
-    rows = []
-    last_needed = max(index for index, name in enumerate(columns) if name)
-    for line, cells in _records(text, separator):
-        if line == header_line:
-            header = cells
-        elif line > header_line and any(cells) and not cells[0].startswith("# ") and cells != header:
-            if len(cells) <= last_needed or any(cells[len(columns) :]):
-                raise InputError(f"Line {line}: The header has {len(columns)} columns, and this row {len(cells)}.")
-            rows.append((line, {name: cell for name, cell in zip(columns, cells, strict=False) if name}))
-
     results = Results()
     meetings = Counter[frozenset[str]]()
     seats = sorted(int(name[3:]) for name in columns if name.startswith("bot"))
-    for line, row in rows:
+    for line, row in _rows(text, separator, header_line, columns):
         with on_line(line):
             played = _seats(results, row, seats, decimal_comma=separator != ",")
             group = frozenset(seat.bot for seat in played)
@@ -79,13 +79,36 @@ def read_table(text: str) -> Results:
     return results
 
 
+def _rows(text: str, separator: str, header_line: int, columns: Sequence[str]) -> Iterator[tuple[int, Row]]:
+    last_needed = max(index for index, name in enumerate(columns) if name)
+    for line, cells in _records(text, separator):
+        if line == header_line:
+            header = cells
+        elif line > header_line and any(cells) and not cells[0].startswith("# ") and cells != header:
+            if len(cells) <= last_needed or any(cells[len(columns) :]):
+                raise InputError(f"Line {line}: The header has {len(columns)} columns, and this row {len(cells)}.")
+            yield line, {name: cell for name, cell in zip(columns, cells, strict=False) if name}
+
+
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     line = 1
+    length = 0
+
+    def lines() -> Iterator[str]:
+        """Quotes let one row go on over many lines."""
+        nonlocal length
+        for each in lines_of(text):
+            length += len(each)
+            if length > MAX_ROW_LENGTH:
+                raise row_too_long(line)
+            yield each
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
             yield line, [cell.strip() for cell in cells]
             line = reader.line_num + 1
+            length = 0
     except csv.Error as error:
         raise InputError(f"Line {line}: This is not valid CSV: {error}.") from None
 
@@ -98,7 +121,7 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
                 if twice := [name for name, times in Counter(columns).items() if name and times > 1]:
                     raise InputError(f"Line {line}: Two columns mean {twice[0]}. Remove or rename one.")
                 return separator, line, columns
-    first = text.strip().partition("\n")[0]
+    first = text[:MAX_ROW_LENGTH].strip().partition("\n")[0]
     raise InputError(
         "The file is neither the Tournament Manager's detailed results nor a table of games. A CSV file needs a "
         f"header with the columns winner and loser, or bot1 and bot2; this one starts with {shown(first)}."

@@ -7,7 +7,7 @@ from games.interface import InputError
 from orchestrator.infra import storage
 from ringside.backup import archive
 from tests.factories import make_user
-from tests.support.stack import environment_for, ringside
+from tests.support.stack import environment_for, python_in, ringside
 
 
 @pytest.fixture
@@ -27,6 +27,23 @@ def test_a_stray_file_in_the_store_does_not_spoil_the_backup(backup):
         stored = [tar.extractfile(member).read() for member in tar if member.name.startswith("files/")]
 
     assert stored == [b"a bot's source"]
+
+
+def test_a_backup_warns_of_files_that_the_store_has_lost(tmp_path):
+    site = environment_for(tmp_path / "data")
+    assert ringside(site, "manage", "migrate").returncode == 0
+    python_in(
+        site,
+        """
+        from orchestrator.models import GameBundle
+        GameBundle.objects.create(slug="draughts", digest="0" * 64)
+        """,
+    )
+
+    done = ringside(site, "backup", tmp_path / "backup.tar", text=True)
+
+    assert done.returncode == 0
+    assert "has lost 1 file, so the backup lacks:\n  the game draughts" in done.stderr
 
 
 def escaping(backup):

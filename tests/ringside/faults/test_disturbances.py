@@ -171,3 +171,16 @@ def test_a_full_disk_pauses_the_work_with_a_message_and_blames_no_bot(launch, le
     assert run.process.wait(280) == 0
     assert "Traceback" not in run.output
     assert outcome_in(run.environment | {"RINGSIDE_DATA": str(kept)}) == undisturbed
+
+
+def test_starting_on_a_full_disk_says_so(launch, tmp_path):
+    data = tmp_path / "data"
+    data.mkdir()
+    script = f'mount -t tmpfs -o size=64k tmpfs {data} && exec "$@"'
+    namespace = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
+
+    run = launch("up", "--port", 0, within=[*namespace, "sh", "-c", script, "sh"])
+
+    run.says("disk is full")
+    assert run.process.wait(60) == 1
+    assert "Traceback" not in run.output

@@ -1,0 +1,40 @@
+"""Which blobs the database names. Whatever stores a new kind of blob adds it here."""
+
+from collections.abc import Iterator
+
+from django.db.models import F
+
+from orchestrator.models import Attempt, Bot, GameBundle, Snapshot, StrengthTest, Version
+
+
+def blobs() -> Iterator[tuple[str, str]]:
+    """Each digest with what it is, in words, and perhaps more than once. Writes yet to be sealed are not among them."""
+    versions = Version.objects.values_list("bot__name", "number", "source", "program__artifact")
+    for bot, number, source, artifact in versions.iterator():
+        yield source, f"the source of {bot} v{number}"
+        if artifact:
+            yield artifact, f"the build of {bot} v{number}"
+    for slug, digest in GameBundle.objects.values_list("slug", "digest"):
+        yield digest, f"the game {slug}"
+    for bot, files in _learning_data():
+        for path, (digest, _) in files.items():
+            yield digest, f"the learning file {path} of {bot}"
+
+
+def unsealed_writes() -> Iterator[str]:
+    """The digests that a snapshot may yet be made of. Undoing a ruling can bring back any attempt's result."""
+    attempts = Attempt.objects.filter(
+        match__stage__learning=True,
+        match__seats__entry__learned_through__lt=F("match__round__number"),
+        result__isnull=False,
+    )
+    for result in attempts.values_list("result", flat=True).iterator(200):
+        for seat in result["seats"]:
+            yield from (digest for digest, _ in seat["writes"].values())
+
+
+def _learning_data() -> Iterator[tuple[str, dict[str, list]]]:
+    yield from Bot.objects.values_list("name", "starting_data").iterator()
+    yield from Snapshot.objects.values_list("entry__entrant__bot__name", "files").iterator(200)
+    for bot, by_bot in StrengthTest.objects.values_list("new__bot__name", "learning").iterator():
+        yield from ((bot, files) for files in by_bot.values())
