@@ -12,6 +12,7 @@ from django.utils import timezone
 from games.errors import InputError
 from orchestrator.access import Viewer, viewer_of
 from orchestrator.errors import Forbidden, NotFound, TooMany
+from orchestrator.reads.downloads import LostFile
 
 
 class Request(HttpRequest):
@@ -47,6 +48,8 @@ class ViewerMiddleware:
             response = refusal(request, 429, "clock", "Too many for now", error)
             response["Retry-After"] = str(error.retry_after)
             return response
+        if isinstance(error, LostFile):
+            return refusal(request, 410, "alert", "This file is lost", error)
         if isinstance(error, InputError):
             return refusal(request, 400, "alert", "That cannot be done", error)
         return None

@@ -15,6 +15,7 @@ from dashboard.api.shapes import Shape
 from games.errors import InputError
 from orchestrator.errors import Forbidden, NotFound, TooMany
 from orchestrator.reads.disk import full_disk_message
+from orchestrator.reads.downloads import LostFile
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,7 @@ CODES = {
     403: "forbidden",
     404: "not_found",
     405: "method_not_allowed",
+    410: "lost",
     413: "too_large",
     429: "too_many",
     500: "server_error",
@@ -63,6 +65,8 @@ def answer_error(request: HttpRequest, error: Any) -> HttpResponse:
         return refusal(403, str(error))
     if isinstance(error, TooMany):
         return refusal(429, str(error), Retry_After=str(error.retry_after))
+    if isinstance(error, LostFile):
+        return refusal(410, str(error))
     if isinstance(error, ValidationError):
         fields = {_field(found["loc"]): found["msg"] for found in error.errors}
         return refusal(400, " ".join(f"{name}: {problem}." for name, problem in fields.items()), fields)

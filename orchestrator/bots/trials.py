@@ -1,5 +1,7 @@
 """A built upload plays one game in the real sandbox before it replaces the bot's last good version."""
 
+from contextlib import suppress
+
 from django.db import transaction
 
 from games.interface import GameMap
@@ -80,5 +82,6 @@ def _judge(version: Version, trial: Match) -> None:
 def _turns_survived(trial: Match) -> int:
     """With more than two seats, or in a game of several rounds, play goes on without a bot that has crashed."""
     if trial.accepted and trial.accepted.has_logs:
-        return min(len(storage.load_logs(trial.accepted.public_id)[0].turn_ms), trial.turns or 0)
+        with suppress(*storage.UNREADABLE):
+            return min(len(storage.load_logs(trial.accepted.public_id)[0].turn_ms), trial.turns or 0)
     return trial.turns or 0

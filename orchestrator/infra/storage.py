@@ -8,6 +8,7 @@ logs/ab/<attempt>.gz       {"format": 1, "seats": [SeatLog]}: what is private to
 import gzip
 import os
 import tempfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,9 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from workers.contract import MB, Content, ParcelFile, digest_of
+
+UNREADABLE = (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError)
+"""What reading a missing or damaged replay or log raises."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,20 @@ def logs_name(attempt_id: str) -> str:
 def save_blob(content: Content, replace: bool = False) -> str:
     """`replace` is for a copy that may be damaged."""
     digest = content.digest if isinstance(content, ParcelFile) else digest_of(content)
-    if replace or not default_storage.exists(blob_name(digest)):
+    if replace or not _touch(blob_name(digest)):
         save(blob_name(digest), content, durable=True)
     return digest
+
+
+def _touch(name: str) -> bool:
+    """Marks a file as just saved, so that pruning spares it. False if it must be saved for that."""
+    if not isinstance(default_storage, FileSystemStorage):
+        return False
+    try:
+        os.utime(default_storage.path(name))
+    except (FileNotFoundError, PermissionError):
+        return False
+    return True
 
 
 def load_blob(digest: str) -> bytes:

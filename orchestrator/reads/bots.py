@@ -9,9 +9,8 @@ from orchestrator import access
 from orchestrator.access import Viewer, one
 from orchestrator.bots.limits import upload_limits as upload_limits
 from orchestrator.catalogue import advice_for, build_needs, match_needs
-from orchestrator.infra import storage
 from orchestrator.models import Bot, Stage, Version, Worker
-from orchestrator.reads.downloads import Download
+from orchestrator.reads.downloads import Download, stored_file
 from orchestrator.reads.games import game_title, known_game
 from orchestrator.reads.pinned import Pinned, pinned_versions
 
@@ -221,7 +220,7 @@ def build(viewer: Viewer, bot_id: str, number: int) -> Build:
 def source(viewer: Viewer, bot_id: str, number: int) -> Download:
     """The upload, byte for byte."""
     version = _open_version(viewer, bot_id, number)
-    return Download(version.filename, storage.load_blob(version.source))
+    return Download(version.filename, stored_file(version.source, "This upload"))
 
 
 def _open_versions(viewer: Viewer) -> QuerySet[Version]:

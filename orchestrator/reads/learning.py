@@ -8,10 +8,9 @@ from django.db.models import QuerySet
 from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer, one
 from orchestrator.errors import NotFound
-from orchestrator.infra import storage
 from orchestrator.matches.learning import Files
 from orchestrator.models import Bot, Snapshot, Stage
-from orchestrator.reads.downloads import Download, zipped
+from orchestrator.reads.downloads import Download, stored_file, zipped
 
 PREVIEW_BYTES = 64 * 1024
 PROBLEMS_SHOWN = 50
@@ -105,7 +104,7 @@ def file(viewer: Viewer, place: Place, path: str) -> Download:
     _, files, _ = _files(viewer, place)
     if path not in files:
         raise NotFound
-    return Download(path.rpartition("/")[2], storage.load_blob(files[path][0]))
+    return Download(path.rpartition("/")[2], stored_file(files[path][0], f"The file {path}"))
 
 
 def preview(viewer: Viewer, place: Place, path: str) -> Preview:
@@ -134,7 +133,7 @@ def archive(viewer: Viewer, place: Place, by_round_played: bool = False) -> Down
         name = f"{place.competition}-at-the-start"
     else:
         name = f"{place.competition}-after-round-{number - 1}"
-    return zipped(name, {path: storage.load_blob(digest) for path, (digest, _) in files.items()})
+    return zipped(name, {path: stored_file(digest, f"The file {path}") for path, (digest, _) in files.items()})
 
 
 def _files(viewer: Viewer, place: Place) -> tuple[int | None, Files, Files]:

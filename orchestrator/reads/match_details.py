@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -18,7 +17,6 @@ from orchestrator.models import Match, Seat
 from orchestrator.reads.downloads import LostFile
 from orchestrator.reads.games import game_title, has_viewer
 
-UNREADABLE = (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError)
 CHUNK_BYTES = 1024 * 1024
 
 
@@ -187,7 +185,7 @@ def whole_replay(viewer: Viewer, match_id: str) -> bytes:
                 pass
             if unpacked.tell():
                 return content
-    except UNREADABLE:
+    except storage.UNREADABLE:
         pass
     raise LostFile("This match’s replay")
 
@@ -202,7 +200,7 @@ def private_logs(viewer: Viewer, match_id: str) -> list[PrivateLog]:
         return []
     try:
         logs = storage.load_logs(match.accepted.public_id)
-    except UNREADABLE:
+    except storage.UNREADABLE:
         return [replace(_private_log(seat, storage.SeatLog("", [], [], None)), lost=True) for seat in seats]
     return [_private_log(seat, logs[seat.position]) for seat in seats]
 

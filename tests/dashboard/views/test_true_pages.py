@@ -16,7 +16,7 @@ from orchestrator.models import Bot, Competition, Map, Match, Seat, User
 from orchestrator.reads.downloads import LostFile, stored_file
 from ringside.cli import play as play_command
 from tests import events
-from tests.factories import make_competition, make_user, play, play_all
+from tests.factories import make_bot, make_competition, make_user, play, play_all
 from tests.support.api import Api
 from tests.support.visits import signed_in, upload, words
 from workers.contract import MatchReport, SeatReport
@@ -157,7 +157,7 @@ def test_a_lost_log_or_replay_leaves_a_page_that_says_so(damage):
     assert "The replay is lost" in page
     assert "alice won" in page
     assert "replay is missing from this site’s storage" in words(download)
-    assert 400 <= download.status_code < 500
+    assert download.status_code == 410
     assert [log["lost"] for log in Api(alice).get(f"/matches/{match.public_id}/logs")] == [True]
 
 
@@ -170,6 +170,15 @@ def test_a_lost_blob_is_named_rather_than_served(damage):
     with pytest.raises(LostFile, match="The upload is missing"):
         stored_file(digest, "The upload")
     default_storage.delete(storage.blob_name(digest))
+
+
+def test_a_lost_upload_is_said_to_be_lost_by_the_api():
+    bot = make_bot("lost-for-good")
+    default_storage.delete(storage.blob_name(bot.current.source))
+
+    answer = signed_in(bot.owner).get(f"/api/v1/bots/{bot.public_id}/versions/1/source")
+
+    assert (answer.status_code, answer.json()["error"]["code"]) == (410, "lost")
 
 
 @pytest.mark.parametrize("ending", ["{0} survived.", "{1} moved off the board."])
