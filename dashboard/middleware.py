@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.shortcuts import render
 from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from games.errors import InputError
 from orchestrator.access import Viewer, viewer_of
@@ -34,9 +37,17 @@ class ViewerMiddleware:
     def __call__(self, request: Request) -> HttpResponse:
         request.viewer = viewer_of(request.user)
         with timezone.override(zone_of(request) or timezone.get_default_timezone()):
-            return self.get_response(request)
+            response = self.get_response(request)
+            if isinstance(response, HttpResponseNotAllowed) and request.method == "GET":
+                return _only_for_forms(request, response)
+            return response
 
     def process_exception(self, request: Request, error: Exception) -> HttpResponse | None:
+        if isinstance(error, NotFound | Forbidden) and request.method == "POST" and not request.user.is_authenticated:
+            messages.warning(
+                request, "You are not signed in, so nothing was changed. Sign in, and send the form again."
+            )
+            return redirect_to_login(_page_of_form(request))
         if isinstance(error, NotFound):
             # The message stays out: a hidden thing must answer exactly as a missing one does.
             return render(request, "404.html", status=404)
@@ -55,6 +66,21 @@ class ViewerMiddleware:
         return None
 
 
-def refusal(request: HttpRequest, status: int, symbol: str, heading: str, error: Exception) -> HttpResponse:
+def _page_of_form(request: HttpRequest) -> str:
+    """Signing in ends in a GET, which the form's own address may not take."""
+    referrer = request.headers.get("Referer", "")
+    if not url_has_allowed_host_and_scheme(referrer, request.get_host()):
+        return "/"
+    return urlsplit(referrer)._replace(scheme="", netloc="").geturl()
+
+
+def _only_for_forms(request: HttpRequest, bare: HttpResponse) -> HttpResponse:
+    explanation = "This address only receives a form, and nothing was changed. Go back to the form’s page, and send it."
+    response = refusal(request, 405, "alert", "Nothing to show here", explanation)
+    response["Allow"] = bare["Allow"]
+    return response
+
+
+def refusal(request: HttpRequest, status: int, symbol: str, heading: str, error: Exception | str) -> HttpResponse:
     context = {"status": status, "symbol": symbol, "heading": heading, "explanation": str(error)}
     return render(request, "errors/error.html", context, status=status)

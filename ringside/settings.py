@@ -127,6 +127,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "dashboard.middleware.ViewerMiddleware",
+    "dashboard.submissions.SubmitOnceMiddleware",
 ]
 ROOT_URLCONF = "ringside.urls"
 TEMPLATES = [

@@ -48,6 +48,8 @@ class BotSettingsForm(forms.Form):
     def __init__(self, *arguments: Any, teams: Sequence[OwnTeam], **options: Any) -> None:
         super().__init__(*arguments, **options)
         _offer_teams(self, teams)
+        if "team" in self.fields and self.initial.get("team"):
+            self.fields["team"].help_text = "Only the bot’s author or the team’s founder can take it out of the team."
 
 
 class StartingDataForm(forms.Form):

@@ -36,6 +36,16 @@ def shown_as_message(request: HttpRequest, success: str = "") -> Iterator[None]:
     except (NotFound, Forbidden):
         raise
     except InputError as error:
-        messages.error(request, str(error))
+        show_refusal(request, error)
     else:
         messages.success(request, success)
+
+
+def show_refusal(request: HttpRequest, error: InputError) -> None:
+    """On the page that the view redirects to."""
+    messages.error(request, str(error))
+    vars(request)["refused"] = True
+
+
+def was_refused(request: HttpRequest) -> bool:
+    return "refused" in vars(request)

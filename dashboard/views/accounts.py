@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from dashboard.forms.accounts import JoinTeamForm, NewPasswordForm, NewTeamForm, ProfileForm, RoleForm
 from dashboard.forms.refusals import shown_as_message, shown_on
 from dashboard.middleware import Request
+from dashboard.submissions import secret_for
 from orchestrator.access import viewer_of
 from orchestrator.commands import accounts as commands
 from orchestrator.commands import teams as team_commands
@@ -58,7 +59,7 @@ def reset_password(request: Request, secret: str) -> HttpResponse:
 @require_POST
 def make_reset_link(request: Request) -> HttpResponse:
     username = request.POST.get("username", "")
-    link = settings.SITE_URL + commands.password_reset_link(request.viewer, username)
+    link = settings.SITE_URL + commands.password_reset_link(request.viewer, username, secret_for(request))
     context = {"username": username, "link": link, "life": commands.RESET_LINK_LIFE}
     return render(request, "accounts/reset_link.html", context)
 

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from dashboard.forms.bots import NewBotForm
-from dashboard.forms.refusals import posted, shown_as_message, shown_on
+from dashboard.forms.refusals import posted, show_refusal, shown_as_message, shown_on
 from dashboard.middleware import Request
 from orchestrator.commands import entering, membership
 from orchestrator.errors import Invalid
@@ -74,7 +74,7 @@ def join(request: Request, slug: str) -> HttpResponse:
         membership.join(request.viewer, slug, code)
     except Invalid as error:
         header(request.viewer, slug)  # With no page to go back to, a closed private competition is simply not found.
-        messages.error(request, str(error))
+        show_refusal(request, error)
     else:
         messages.success(request, "You have joined. Now enter a bot.")
     return redirect("enter", slug)

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from dashboard.api.shapes import link
 from dashboard.forms.refusals import posted, shown_as_message, shown_on
 from dashboard.middleware import Request
+from dashboard.submissions import secret_for
 from orchestrator.commands.tokens import create_token, revoke_token
 from orchestrator.reads.tokens import own_tokens
 
@@ -24,7 +25,7 @@ def tokens(request: Request) -> HttpResponse:
     if form.is_valid():
         with shown_on(form, "name"):
             # Shown in this answer rather than after a redirect, which would mean storing it.
-            secret = create_token(request.viewer, form.cleaned_data["name"])
+            secret = create_token(request.viewer, form.cleaned_data["name"], secret_for(request))
             form = TokenForm()
     context = {"tokens": own_tokens(request.viewer), "form": form, "secret": secret, "site": link("home").rstrip("/")}
     return render(request, "accounts/tokens.html", context)

@@ -45,21 +45,30 @@ def become_first_organiser(actor: Viewer, secret: str) -> None:
 
 
 @transaction.atomic
-def password_reset_link(actor: Viewer, username: str) -> str:
-    """The path of a page where this person chooses a new password. It replaces any earlier link."""
+def password_reset_link(actor: Viewer, username: str, secret: str | None = None) -> str:
+    """The path of a page where this person chooses a new password. It replaces any earlier link.
+
+    Giving the same random `secret` again returns the same link, and changes nothing.
+    """
     if not actor.may_organise:
         raise Forbidden("Only an organiser can make a reset link.")
     user = person_named(username)
     if not resettable_people(actor).filter(pk=user.pk).exists():
         raise Forbidden(f"Only an administrator of the site can reset the password of {user.username}.")
-    open_invitations(Invitation.Purpose.PASSWORD_RESET).filter(user=user).delete()
-    secret = new_secret()
-    Invitation.objects.create(
-        purpose=Invitation.Purpose.PASSWORD_RESET,
-        secret_hash=hash_secret(secret),
-        user=user,
-        expires_at=timezone.now() + RESET_LINK_LIFE,
-    )
+    secret = secret or new_secret()
+    links = open_invitations(Invitation.Purpose.PASSWORD_RESET).filter(user=user)
+    if not Invitation.objects.filter(secret_hash=hash_secret(secret)).exists():
+        links.update(expires_at=timezone.now())
+        Invitation.objects.create(
+            purpose=Invitation.Purpose.PASSWORD_RESET,
+            secret_hash=hash_secret(secret),
+            user=user,
+            expires_at=timezone.now() + RESET_LINK_LIFE,
+        )
+    elif not links.filter(secret_hash=hash_secret(secret)).exists():
+        raise Invalid(
+            f"That link for {user.username} has been used or replaced, or has expired. Make another on People."
+        )
     return f"/accounts/reset/{secret}/"
 
 

@@ -17,13 +17,17 @@ MAX_TOKENS = 20
 USE_NOTED_EVERY = timedelta(minutes=5)
 
 
-def create_token(actor: Viewer, name: str) -> str:
-    """Returns the secret."""
+def create_token(actor: Viewer, name: str, secret: str | None = None) -> str:
+    """Returns the token. Giving the same random `secret` again returns the same one, and changes nothing."""
     user_id = signed_in(actor)
     name = clean_name(name, "token")
+    secret = PREFIX + (secret or new_secret())
+    if made := ApiToken.objects.filter(user=user_id, secret_hash=hash_secret(secret)).first():
+        if made.revoked_at:
+            raise Invalid("This form has already made a token, which has been revoked. Send it again for a new one.")
+        return secret
     if ApiToken.objects.filter(user=user_id, revoked_at=None).count() >= MAX_TOKENS:
         raise Invalid(f"You have {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
-    secret = PREFIX + new_secret()
     ApiToken.objects.create(user_id=user_id, name=name, secret_hash=hash_secret(secret))
     return secret
 

@@ -59,6 +59,7 @@ class Header:
     paused: bool
     organises: bool
     stages: tuple[StageSummary, ...]
+    archived: bool = False
 
     @property
     def state(self) -> str:
@@ -219,6 +220,7 @@ def header_of(sight: CompetitionAccess, stages: list[Stage]) -> Header:
         imported=competition.imported,
         paused=competition.paused,
         organises=sight.sees_hidden,
+        archived=competition.archived_at is not None,
         stages=tuple(
             StageSummary(
                 number=stage.number,

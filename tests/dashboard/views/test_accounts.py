@@ -174,14 +174,39 @@ def test_a_teammate_uploads_versions_and_reads_the_source(team):
     assert signed_in(make_user()).get(f"{bot}versions/2/source/").status_code == 404
 
 
-def test_whoever_is_removed_from_a_team_loses_its_bots_and_its_code(team):
+@pytest.mark.parametrize("by", ["ada", "bob"])
+def test_whoever_leaves_a_team_or_is_removed_loses_its_bots_and_its_code(team, by):
     ada, bob, bot = team
     owls = Team.objects.get()
 
-    bob.post(f"/accounts/teams/{owls.public_id}/remove/", {"username": "ada"})
+    {"ada": ada, "bob": bob}[by].post(f"/accounts/teams/{owls.public_id}/remove/", {"username": "bob"})
 
-    assert ada.post(bot, {"file": upload()}).status_code == 403
-    assert "No team has that code" in ada.post("/accounts/teams/", {"code": owls.join_code}).text
+    assert "bob" not in ada.get("/accounts/teams/").context["teams"][0].members
+    assert bob.post(bot, {"file": upload()}).status_code == 403
+    assert "No team has that code" in bob.post("/accounts/teams/", {"code": owls.join_code}).text
+
+
+def test_an_author_who_is_removed_from_a_team_keeps_the_bot_that_they_made(team):
+    ada, bob, adas_bot = team
+    owls = Team.objects.get().public_id
+    bobs_bot = bob.post("/bots/new/", {"name": "screech", "team": owls, "file": upload()}).url
+
+    ada.post(f"/accounts/teams/{owls}/remove/", {"username": "bob"})
+
+    assert [bob.get(f"{bot}settings/").status_code for bot in (adas_bot, bobs_bot)] == [403, 200]
+    assert [ada.get(f"{bot}settings/").status_code for bot in (adas_bot, bobs_bot)] == [200, 403]
+
+
+def test_a_member_can_neither_take_the_teams_bot_nor_remove_the_founder_to_get_it(team):
+    ada, bob, bot = team
+
+    taking = bob.post(f"{bot}settings/", {"name": "hoot", "team": ""})
+    ousting = bob.post(f"/accounts/teams/{Team.objects.get().public_id}/remove/", {"username": "ada"})
+
+    assert "Only the author of hoot or the founder of Owls" in taking.text
+    assert "ada founded Owls" in ousting.text
+    ada.post(f"{bot}settings/", {"name": "hoot", "team": ""})
+    assert [browser.get(f"{bot}settings/").status_code for browser in (ada, bob)] == [200, 403]
 
 
 def test_the_last_to_leave_a_team_keeps_its_bots(team):

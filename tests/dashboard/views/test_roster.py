@@ -73,11 +73,15 @@ def test_someone_removed_loses_their_entry_and_the_sight_of_a_private_competitio
     assert signed_in(yan.owner).get("/c/cup/").status_code == 404
 
 
-def test_organisers_come_and_go_but_one_always_stays(browser):
+def test_an_assistant_cannot_remove_the_founder_and_one_organiser_always_stays(browser):
     otto = signed_in(make_user("otto"))
     browser.post("/c/cup/manage/people/", {"organiser": "Otto"})
 
-    otto.post("/c/cup/manage/people/remove-organiser/", {"username": "olga"})
+    coup = otto.post("/c/cup/manage/people/remove-organiser/", {"username": "olga"})
+    assert (coup.status_code, "olga founded Cup" in words(coup)) == (403, True)
+    assert "Remove the organiser olga" not in otto.get("/c/cup/manage/people/").text
+
+    browser.post("/c/cup/manage/people/remove-organiser/", {"username": "olga"})
     last = otto.post("/c/cup/manage/people/remove-organiser/", {"username": "otto"}, follow=True)
 
     assert browser.get("/c/cup/manage/").status_code == 403
