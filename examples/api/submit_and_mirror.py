@@ -73,14 +73,17 @@ def submit(api: str, slug: str, file: Path, name: str) -> None:
     game = call(f"{api}/competitions/{slug}")["game"]
     own = {(bot["game"], bot["name"]): bot["id"] for page in pages(f"{api}/bots") for bot in page["items"]}
     if (game, name) in own:
-        receipt = upload(f"{api}/bots/{own[game, name]}/versions", file, competition=slug)
+        receipt = upload(f"{api}/bots/{own[game, name]}/versions", file, competition=slug, enter="true")
     else:
-        receipt = upload(f"{api}/bots", file, name=name, game=game, competition=slug)
-    call(f"{api}/competitions/{slug}/entries/{receipt['bot_id']}", "PUT")
+        receipt = upload(f"{api}/bots", file, name=name, game=game, competition=slug, enter="true")
+    if not receipt["entered"]:
+        sys.exit(f"{name} was uploaded, but not entered: {receipt['entry_refusal']}")
     while True:
         version = call(f"{api}/bots/{receipt['bot_id']}/versions/{receipt['number']}")
         if version["state"] == "failed":
             sys.exit(f"{version['log']}\n{version['error']}".strip())
+        if version["trial_fault"] and not version["is_current"]:
+            sys.exit(f"{version['trial_fault']} The last good version plays on.")
         if version["state"] == "ready":
             print(f"{name} version {version['number']} is entered and ready.")
             return

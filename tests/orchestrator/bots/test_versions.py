@@ -53,10 +53,12 @@ def test_a_crash_at_start_leaves_the_last_good_version_playing(bot):
     assert "exited with status 1" in version.error
 
 
-def test_a_fault_late_in_the_trial_game_does_not_stop_a_version(bot):
-    try_out(upload(bot), turns=80, seats=[{"fault": "timeout"}])
+def test_a_fault_late_in_the_trial_game_fails_no_version_but_leaves_the_good_one_playing(bot):
+    version = upload(bot)
+    try_out(version, turns=80, seats=[{"fault": "timeout", "detail": "ran out of time"}])
 
-    assert playing(bot) == 2
+    assert (version.state, playing(bot)) == ("ready", 1)
+    assert "ran out of time" in version.trial_fault
 
 
 def test_a_slow_build_does_not_displace_a_later_upload(bot):

@@ -106,6 +106,14 @@ def test_a_clone_has_the_settings_but_no_dates_secrets_or_results(carry_over, bo
     assert not new.matches.exists()
 
 
+def test_a_clone_plays_the_maps_that_were_set_aside():
+    make_competition().competition.maps.filter(name="map1").update(set_aside=True)
+
+    new = Competition.objects.get(slug=archiving.clone(SYSTEM, "cup", "Cup 2"))
+
+    assert list(new.maps.values_list("name", "set_aside")) == [("map1", False), ("map2", False)]
+
+
 def test_the_clone_of_a_ladder_that_was_stopped_does_not_stop_at_that_round():
     make_competition(format="ladder")
     play_all(limit=3)

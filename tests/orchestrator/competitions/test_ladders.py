@@ -2,7 +2,7 @@ import pytest
 from django.utils import timezone
 
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import deadlines, entering, stages
+from orchestrator.commands import bot_settings, deadlines, entering, stages
 from orchestrator.competitions import planning
 from orchestrator.errors import Invalid
 from orchestrator.matches import lifecycle
@@ -53,6 +53,24 @@ def test_a_new_version_replaces_the_old_plays_first_and_keeps_what_was_learnt():
     first = Match.objects.filter(state="ready").order_by("pk")[:4]
     assert all(match.seats.filter(version=newer).exists() for match in first)
     assert all(list(seat.read) == ["notes"] for seat in claim(first[0]).seats)
+
+
+def test_a_rollback_returns_to_that_versions_record_and_keeps_what_was_learnt_since():
+    stage = make_competition(FOUR, format="ladder", learning=True)
+    carol = Bot.objects.get(name="carol")
+    first_record = stage.entries.get(entrant__bot=carol)
+    play_round(writes=[{"first": b"1"}] * 2)
+    upload("carol")
+    play_round(writes=[{"second": b"2"}] * 2)
+
+    bot_settings.select_version(viewer_of(carol.owner), carol.public_id, 1)
+    tick()
+
+    assert stage.entries.get(entrant__bot=carol, active=True) == first_record
+    assert stage.entries.filter(entrant__bot=carol).count() == 2
+    order = claim(Match.objects.filter(state="ready", seats__entry=first_record).earliest("pk"))
+    assert next(sorted(seat.read) for seat in order.seats if seat.name == "carol") == ["first", "second"]
+    assert next(games for name, _, games in table() if name == "carol") == first_record.seats.exclude(rank=None).count()
 
 
 def test_a_bot_that_leaves_plays_no_more_and_comes_back_with_its_record():
