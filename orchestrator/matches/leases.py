@@ -48,7 +48,11 @@ def held_by(rows: QuerySet[Held], worker: Worker, attempt_id: str) -> Held:
 def end(attempt: Held, state: Lease.State, **fields: object) -> bool:
     """End a running attempt. Of all who race to end it, exactly one is told True."""
     running = {"id": attempt.pk, "state": Lease.State.RUNNING}
-    return prepared.update(type(attempt), running, state=state, ended_at=timezone.now(), files=[], **fields)
+    now = timezone.now()
+    ended = prepared.update(type(attempt), running, state=state, ended_at=now, files=[], **fields)
+    if ended:
+        attempt.ended_at = now
+    return ended
 
 
 def overdue(model: type[Held]) -> QuerySet[Held]:

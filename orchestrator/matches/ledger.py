@@ -66,8 +66,6 @@ def accept(
     match: Match, seats: Sequence[Seat], attempt: Attempt, ledger: Ledger, state: Match.State = State.DONE
 ) -> None:
     assert attempt.result
-    if attempt.ended_at is None:
-        attempt.refresh_from_db(fields=["ended_at"])
     for seat, fields in zip(seats, attempt.result["seats"], strict=True):
         vars(seat).update(fields)
         prepared.update(Seat, {"id": seat.pk}, **fields)

@@ -177,16 +177,7 @@ def retry(attempt: Attempt, state: Lease.State, reason: str, counts: bool, blame
 
 def _attempt(worker: Worker, attempt_id: str) -> Attempt:
     only = (
-        *(
-            "state",
-            "ended_at",
-            "worker",
-            "match__failed_on",
-            "match__state",
-            "match__stage",
-            "match__map",
-            "match__bot",
-        ),
+        *("state", "worker", "match__failed_on", "match__state", "match__stage", "match__map", "match__bot"),
         *("match__competition__slug", "match__round__number", "match__round__released"),
     )
     found = prepared.select(Attempt, {"public_id": attempt_id, "worker": worker.pk}, only)

@@ -9,13 +9,17 @@ import pytest
 from django.db import connection
 from tests.orchestrator.matches.test_tallies import stored
 
-from orchestrator.access import SYSTEM
+from orchestrator.access import SYSTEM, viewer_of
+from orchestrator.commands.rulings import rule_on_matches
 from orchestrator.commands.stages import start_stage
+from orchestrator.commands.strength import start_test, stop_test
 from orchestrator.competitions import embargo
+from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.matches import corrections, lifecycle, tallies
 from orchestrator.matches.leases import StaleAttempt
-from orchestrator.models import Match, Round, Stage
-from tests.factories import claim, make_competition, make_worker, report, tick
+from orchestrator.models import Match, Round, Stage, StrengthTest
+from tests.factories import claim, make_bot, make_competition, make_ready, make_worker, report, tick
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -75,3 +79,56 @@ def test_reports_racing_a_release_and_a_ruling_leave_true_tallies_and_a_feed_wit
     assert incremental == stored(stage)
     positions = list(stage.matches.filter(state="done").values_list("feed_position", flat=True))
     assert len(set(positions) - {None}) == 5
+
+
+def waits_for_a_lock():
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted")
+        return cursor.fetchone()
+
+
+def during_a_report(monkeypatch, match, action):
+    """The action starts when the report has ended its attempt, but has not yet written its match."""
+    order = claim(match)
+    halfway = threading.Event()
+    accept = lifecycle.accept
+
+    def accept_later(*arguments):
+        halfway.set()
+        if connection.vendor == "postgresql":
+            eventually(waits_for_a_lock, what="the action to wait for the report")
+        accept(*arguments)
+
+    def act():
+        assert halfway.wait(60)
+        action()
+
+    monkeypatch.setattr(lifecycle, "accept", accept_later)
+    at_once(partial(report, order, (1, 2)), act)
+    match.refresh_from_db()
+
+
+def test_a_strength_test_can_be_stopped_while_one_of_its_matches_reports(monkeypatch):
+    bot = make_bot()
+    start_test(viewer_of(bot.owner), bot.public_id, "house:rush", max_games=4)
+    make_ready()
+    tick()
+    test = StrengthTest.objects.get()
+    match = test.matches.earliest("pk")
+
+    during_a_report(monkeypatch, match, partial(stop_test, SYSTEM, test.public_id))
+
+    test.refresh_from_db()
+    assert test.finished_at
+    assert match.state == "done"
+    assert set(test.matches.exclude(pk=match.pk).values_list("state", flat=True)) == {"void"}
+
+
+def test_a_match_can_be_voided_while_it_reports(monkeypatch):
+    match = make_competition().matches.earliest("pk")
+    void = partial(rule_on_matches, SYSTEM, "cup", "void", MatchFilter(match=match.public_id), "A bad map.")
+
+    during_a_report(monkeypatch, match, void)
+
+    assert match.state == "void"
+    assert match.finished_at == match.accepted.ended_at is not None
