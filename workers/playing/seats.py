@@ -81,7 +81,7 @@ class BotSeat:
         # Its turn is not over until its input is in the pipe, or input for a bot that never reads would pile up.
         while answer is None or self._unsent:
             if self._ended:
-                self._crashed(elapsed)
+                self._crashed(self._clock.end_turn(elapsed, seconds))
             if late:
                 self._cut_short = answer is None
                 slow = "took more than" if answer is None else "did not read its input within"
@@ -93,7 +93,8 @@ class BotSeat:
                 if descriptor == box.stdout:
                     written += self._read_output()
                     if written > most_output:
-                        self._fail(Fault.ILLEGAL, f"wrote more than {_size(most_output)} in one turn", elapsed)
+                        charged = self._clock.end_turn(elapsed, seconds)
+                        self._fail(Fault.ILLEGAL, f"wrote more than {_size(most_output)} in one turn", charged)
                     if answer is None:
                         answer = self._answer(until)
                 elif descriptor == box.stderr:
@@ -109,7 +110,7 @@ class BotSeat:
             left -= step
             self._unwatched += step
             if self._unwatched >= WATCH_SECONDS:
-                self._watch(elapsed)
+                self._watch(elapsed, seconds)
             elif left > 0:
                 continue
             if not late and (answer is None or self._unsent):
@@ -121,11 +122,11 @@ class BotSeat:
         box.freeze()
         return answer, elapsed
 
-    def _watch(self, elapsed: float) -> None:
+    def _watch(self, elapsed: float, seconds: float) -> None:
         self._unwatched = 0.0
         self._on_tick()
         if self.box.out_of_memory():
-            self._fail(Fault.MEMORY, "", elapsed)
+            self._fail(Fault.MEMORY, "", self._clock.end_turn(elapsed, seconds))
 
     def _deliver(self) -> None:
         if self._unsent:
@@ -176,14 +177,14 @@ class BotSeat:
         self._searched = len(lines)
         return None
 
-    def _crashed(self, elapsed: float) -> NoReturn:
+    def _crashed(self, charged: float) -> NoReturn:
         status = self.exit_status = self.box.stop()
         if status < 0:
             raise HostFailure("A bot's sandbox was killed from outside.")
         how = f"exit status {status}"
         if status - 128 in set(signal.Signals):
             how += f", {signal.Signals(status - 128).name}"
-        self._fail(Fault.CRASH, f"crashed ({how})" if status else "exited before the game was over", elapsed)
+        self._fail(Fault.CRASH, f"crashed ({how})" if status else "exited before the game was over", charged)
 
     def _fail(self, fault: Fault, detail: str, charged: float) -> NoReturn:
         # Running out of memory looks like a crash, or like a timeout if it was a helper process that was killed.

@@ -1,6 +1,9 @@
+import time
+
 import pytest
 
-from tests.workers.arena import beside_busy_loops
+from tests.workers.arena import beside_busy_loops, seat
+from workers.playing import seats
 from workers.playing.clock import Clock
 from workers.sandbox.spec import Usage
 
@@ -79,3 +82,16 @@ def test_a_bot_cannot_have_a_lost_match_given_back_by_passing_for_starved(waits,
     usage = Usage(cpu=0.9, waited=sum(waits), waits={str(thread): wait for thread, wait in enumerate(waits)})
 
     assert clock_reading(usage).crowded_itself(elapsed=15) == own_doing
+
+
+@pytest.mark.parametrize(
+    ("fault", "ending"),
+    [("crash", "exit(1)"), ("illegal", "print('x' * 2**21)"), ("memory", "held = b'x' * 2**28; time.sleep(60)")],
+)
+def test_a_turn_that_ends_in_a_fault_records_the_charged_time(build_host, monkeypatch, fault, ending):
+    always_waiting_for_a_core = Clock(lambda: Usage(cpu=0, waited=time.monotonic()))
+    monkeypatch.setattr(seats, "Clock", lambda *_: always_waiting_for_a_core)
+
+    report = seat(build_host, {"MyBot.py": f"import time\ntime.sleep(0.1)\n{ending}\n"}, memory_mb=64)
+
+    assert (report.fault, report.turn_ms) == (fault, [0])
