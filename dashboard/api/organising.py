@@ -123,11 +123,19 @@ class SetAside(Shape):
     retry_at: datetime
 
 
+class Stranded(Shape):
+    """A bot that a ladder leaves out, because no worker has its language."""
+
+    name: str
+    language: str
+
+
 class Operations(Shape):
     queue: Queue
     workers: list[Worker]
     alarms: list[str]
     set_aside: list[SetAside]
+    stranded: list[Stranded]
 
 
 class Member(Shape):
@@ -211,4 +219,5 @@ def get_operations(request: Request, slug: str) -> Any:
         "workers": operations.workers(request.viewer),
         "alarms": operations.alarms(request.viewer),
         "set_aside": operations.set_aside(request.viewer, slug),
+        "stranded": operations.stranded(request.viewer, slug),
     }

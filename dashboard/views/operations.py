@@ -23,6 +23,7 @@ def of_competition(request: Request, slug: str) -> HttpResponse:
         "queue": operations.queue(viewer, slug),
         "competition": header(viewer, slug),
         "setbacks": operations.failed_attempts(viewer, slug),
+        "stranded": operations.stranded(viewer, slug),
         "files": archiving.files(viewer, slug),
     }
     return render(request, "operations/competition.html", context | _machinery(request, slug))

@@ -22,7 +22,8 @@ class Stranded:
 def stranded_on(ladder: Stage) -> list[Stranded]:
     """Empty when nobody can play: then the ladder just waits."""
     recent = Worker.objects.filter(seen_at__gte=timezone.now() - RESTART, token__revoked_at=None)
-    abilities = [set(announced) for announced in recent.values_list("abilities", flat=True)]
+    working = recent.filter(problem="", suspended_until=None)
+    abilities = [set(announced) for announced in working.values_list("abilities", flat=True)]
     entries = Entry.objects.filter(stage=ladder, active=True)
     rows = [Stranded(*row) for row in entries.values_list("pk", "entrant__bot__name", "version__language")]
     languages = {row.language for row in rows}

@@ -10,6 +10,7 @@ from django.db.models import Count, F, Q
 from django.utils import timezone
 
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
+from orchestrator.competitions.stranded import Stranded, stranded_on
 from orchestrator.errors import Forbidden
 from orchestrator.infra import health
 from orchestrator.matches import claims
@@ -21,6 +22,7 @@ from orchestrator.models import (
     Match,
     Seat,
     SetAside,
+    Stage,
     Version,
     Worker,
     WorkerToken,
@@ -125,6 +127,13 @@ def set_aside(viewer: Viewer, slug: str | None = None) -> list[SetAsideLine]:
         SetAsideLine(row.title, str(row.competition or ""), row.error, row.failures, row.since, row.retry_at)
         for row in rows.order_by("pk")[:MAX_SET_ASIDE]
     ]
+
+
+def stranded(viewer: Viewer, slug: str) -> list[Stranded]:
+    """The bots that a running ladder leaves out, because no worker can play them."""
+    stages = competition_to_organise(viewer, slug).stages
+    ladders = stages.filter(format=Stage.Format.LADDER, state=Stage.State.RUNNING)
+    return sorted((bot for ladder in ladders for bot in stranded_on(ladder)), key=lambda bot: bot.name)
 
 
 def workers(viewer: Viewer) -> list[WorkerLine]:
