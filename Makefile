@@ -3,7 +3,7 @@ PYTHON ?= $(firstword $(foreach name,python3 python3.14 python3.13 python3.12 py
 	$(name) -c 'import sys; sys.version_info >= (3, 11) and print("$(name)")' 2>/dev/null)))
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n 2 --dist worksteal
-ON_POSTGRESQL := $(PYTEST) --ds tests.settings_postgresql tests/orchestrator \
+ON_POSTGRESQL := $(PYTEST) --ds tests.settings_postgresql tests/orchestrator tests/state_machine \
 	--ignore tests/orchestrator/formats --ignore tests/orchestrator/stats
 
 # Without cached bytecode, each of the stack's processes would compile Django from source as it starts.
