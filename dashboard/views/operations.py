@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from dashboard.forms.refusals import shown_as_message
 from dashboard.live.pages import live
 from dashboard.middleware import Request
+from dashboard.submissions import secret_for
 from orchestrator.commands import competitions, workers
 from orchestrator.reads import archiving, operations
 from orchestrator.reads.competitions import header
@@ -40,12 +41,13 @@ def pause(request: Request, slug: str) -> HttpResponse:
 
 @never_cache
 def of_site(request: Request) -> HttpResponse:
-    """A new token is shown in the answer to its POST, and never again."""
+    """A new token is shown in the answer to its POST, and nowhere else."""
     context = _machinery(request)
     command = ""
     if request.method == "POST":
         with shown_as_message(request):
-            command = _join_command(workers.create_worker_token(request.viewer, request.POST.get("name", "")))
+            name = request.POST.get("name", "")
+            command = _join_command(workers.issue_worker_token(request.viewer, name, secret_for(request)))
     context |= {
         "command": command,
         "tokens": operations.tokens(request.viewer),

@@ -22,6 +22,14 @@ def create_worker_token(actor: Viewer, name: str, secret: str | None = None) -> 
     return _create(name, secret or new_secret())
 
 
+def issue_worker_token(actor: Viewer, name: str, secret: str | None = None) -> str:
+    """As `create_worker_token`, for showing to a person: never one that no longer works."""
+    secret = create_worker_token(actor, name, secret)
+    if WorkerToken.objects.get(secret_hash=hash_secret(secret)).revoked_at:
+        raise Invalid("This form has already made a token, which has been revoked. Fill it in again for a new one.")
+    return secret
+
+
 def _create(name: str, secret: str) -> str:
     WorkerToken.objects.get_or_create(secret_hash=hash_secret(secret), defaults={"name": name})
     return secret
