@@ -93,9 +93,10 @@ def test_the_draft_of_an_import_that_was_killed_goes_with_a_later_one(before_pub
     load(ROWS[:2])
     before = stored_rows()
     before_publishing(cut_off)
-    with monkeypatch.context() as killed, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as killed:
         killed.setattr(drafts, "discard", lambda draft: None)
-        load(ROWS)
+        with pytest.raises(KeyboardInterrupt):
+            load(ROWS)
 
     load(ROWS[:2])
     assert stored_rows() != before
