@@ -1,7 +1,6 @@
 """One idempotent loop: expire, try, plan, seal, offer. It remembers nothing that matters, so it can be killed at
 any moment, and two can run at once."""
 
-import itertools
 import logging
 import threading
 import time
@@ -23,8 +22,8 @@ from .models import Stage
 log = logging.getLogger(__name__)
 
 PAUSE = 0.2
-PASSES_PER_TIMED_STEP = 5
-"""What goes by the clock is looked at on every fifth pass; what keeps slots fed, on every pass."""
+CHORE_SECONDS = 1
+"""What goes by the clock is looked at this often, however slow a pass is; what keeps slots fed, on every pass."""
 COMPLAINT_SECONDS = 30
 
 
@@ -62,15 +61,17 @@ def tick(offers: Offers, with_chores: bool = True) -> list[Exception]:
 def run_forever(stop: threading.Event) -> None:
     offers = Offers(celery_sender())
     complained_at = -float("inf")
-    passes = itertools.count()
+    chores_due = time.monotonic()
     while not stop.is_set():
         health.beat()
         problem = ""
         errors: list[Exception] = []
+        if with_chores := time.monotonic() >= chores_due:
+            chores_due = time.monotonic() + CHORE_SECONDS
         try:
             # On a full disk no lease expires either: results wait on their workers.
             if not (problem := health.disk_problem()):
-                errors = tick(offers, with_chores=next(passes) % PASSES_PER_TIMED_STEP == 0)
+                errors = tick(offers, with_chores)
                 problem = "A step failed. It is set aside, and will be tried again." if errors else ""
         except Exception as error:
             problem = "The coordinator could not finish a pass, and will keep trying."

@@ -1,6 +1,8 @@
 """One bad row, or a Redis that does not answer, stops nothing else."""
 
 import socket
+import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -138,3 +140,23 @@ def test_leases_still_expire_while_redis_accepts_connections_and_never_answers(s
         coordinator.tick(offers)
 
     assert Match.objects.get(pk=match.pk).state == "ready"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_slow_passes_do_not_put_off_the_chores(monkeypatch):
+    lengths = [4, 4, 0.25, 0.25]
+    did_chores = []
+    stop = threading.Event()
+
+    def slow_pass(offers, with_chores):
+        did_chores.append(with_chores)
+        if len(did_chores) == len(lengths):
+            stop.set()
+        return []
+
+    monkeypatch.setattr(coordinator, "tick", slow_pass)
+    monkeypatch.setattr(coordinator, "time", SimpleNamespace(monotonic=lambda: sum(lengths[: len(did_chores)])))
+    monkeypatch.setattr(coordinator, "PAUSE", 0)
+    coordinator.run_forever(stop)
+
+    assert did_chores == [True, True, True, False]

@@ -7,7 +7,6 @@ from functools import partial
 
 import pytest
 from django.db import connection
-from tests.orchestrator.matches.test_tallies import stored
 
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands.rulings import rule_on_matches
@@ -19,6 +18,7 @@ from orchestrator.matches import corrections, lifecycle, tallies
 from orchestrator.matches.leases import StaleAttempt
 from orchestrator.models import Match, Round, Stage, StrengthTest
 from tests.factories import claim, make_bot, make_competition, make_ready, make_worker, report, tick
+from tests.orchestrator.matches.test_tallies import stored
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.django_db(transaction=True)
