@@ -177,7 +177,7 @@ async def application(
     secret = headers.get("authorization", "").removeprefix("Bearer ")
     name = headers.get(contract.NAME_HEADER.lower(), "")[:100] or "worker"
     try:
-        with tempfile.SpooledTemporaryFile(SMALL_BODY, dir=settings.DATA_DIR) as body:
+        with tempfile.SpooledTemporaryFile(SMALL_BODY, dir=str(settings.DATA_DIR)) as body:
             refusal = await _receive_into(body, receive, secret, name)
             status, content = refusal or await asyncio.get_running_loop().run_in_executor(
                 _threads(), answer, scope["method"], scope["path"], secret, name, body

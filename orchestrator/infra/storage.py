@@ -136,7 +136,7 @@ def _save_object(name: str, content: Content) -> None:
     if not isinstance(content, ParcelFile):
         default_storage.save(name, ContentFile(content))
         return
-    with tempfile.SpooledTemporaryFile(MB, dir=settings.DATA_DIR) as copy:
+    with tempfile.SpooledTemporaryFile(MB, dir=str(settings.DATA_DIR)) as copy:
         for chunk in content.chunks():
             copy.write(chunk)
         copy.seek(0)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 from itertools import chain, zip_longest
+from typing import Any
 
 from django.db.models import Count, QuerySet
 from django.utils import timezone
@@ -98,7 +99,8 @@ class Offers:
         """A pass seldom has room for a whole number of turns, so it starts where the last one stopped."""
         if self._served is None:
             recent = Attempt.objects.order_by("-pk").values_list("match__stage", flat=True)[:RECENT_ATTEMPTS]
-            self._served = list(dict.fromkeys(recent))[::-1]
+            latest_first: list[int | None] = list(dict.fromkeys(recent))
+            self._served = latest_first[::-1]
         places = {stage: place for place, stage in enumerate(self._served)}
         lanes = sorted(lanes, key=lambda lane: places.get(lane.stage, -1))
         self._served = [lane.stage for lane in lanes]
@@ -204,7 +206,7 @@ def _playable(lane: Lane) -> Iterator[Work]:
     rows = list(oldest[:room])
     if not all(pool.can_do(needs) for _, _, needs, _ in rows for pool in pools):
         kinds = set(ready.values_list("needs", flat=True).distinct())
-        found = {}
+        found: dict[int, tuple[int, str, str, Any]] = {}
         for pool in pools:
             doable = oldest.filter(needs__in=[needs for needs in kinds if pool.can_do(needs)])
             found |= {row[0]: row for row in doable[:room]}
