@@ -22,6 +22,12 @@ profile ringside-bwrap "{bwrap}" flags=(unconfined) {{
 }}
 END
 sudo apparmor_parser -r /etc/apparmor.d/ringside-bwrap"""
+APPARMOR_FOR_CONTAINER = """\
+On the host, in Ringside's folder:
+sudo install -m 644 docker/ringside-worker.apparmor /etc/apparmor.d/ringside-worker
+sudo apparmor_parser -r /etc/apparmor.d/ringside-worker
+echo RINGSIDE_APPARMOR_PROFILE=ringside-worker >> .env && docker compose up -d
+Without Compose, start the container with --security-opt apparmor=ringside-worker as well as its other options."""
 CONTAINER = """\
 Start the container with these options. It need not be privileged.
 Docker: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined
@@ -65,8 +71,10 @@ def why_no_sandbox(error: str, bwrap: str, root: Path = Path("/")) -> Finding:
         return problem("Ordinary users may not make namespaces.", SYSCTL.format("kernel.unprivileged_userns_clone", 1))
     if setting("user.max_user_namespaces") == "0":
         return problem("User namespaces are turned off.", SYSCTL.format("user.max_user_namespaces", 15000))
-    if setting("kernel.apparmor_restrict_unprivileged_userns") == "1" and not contained:
+    if setting("kernel.apparmor_restrict_unprivileged_userns") == "1":
         cause = "AppArmor blocks user namespaces, as on Ubuntu 24.04, until bubblewrap has a profile."
+        if contained:
+            return problem(f"On this container's host, {cause}", APPARMOR_FOR_CONTAINER)
         return problem(cause, APPARMOR.format(bwrap=os.path.realpath(bwrap)))
     if contained or "mount proc" in error:
         return problem("This container does not let bubblewrap make a sandbox.", CONTAINER)
@@ -96,8 +104,9 @@ def _guards(means: Confinement) -> Iterator[Finding]:
         detail = "libseccomp is missing, so bots have every system call, and can compute out of turn."
         yield Finding("System calls", "problem", detail, "sudo apt install libseccomp2")
     if not means.parents.memory:
-        detail = "No cgroup may be made here, so a watchdog limits memory. A bot can pass its limit for a moment."
-        fix = "On a cgroup v2 host, start Ringside in a scope: systemd-run --user --scope -p Delegate=yes ringside up"
+        detail = "No cgroup is delegated here, so a watchdog limits memory. A bot can pass its limit for a moment."
+        scope = f"systemd-run {'--user ' if os.geteuid() else ''}--scope -p Delegate=yes ringside up"
+        fix = f"On a cgroup v2 host, give Ringside's service Delegate=yes, or start it in a scope: {scope}"
         if os.environ.get("RINGSIDE_CGROUPS") == "off":
             fix = "unset RINGSIDE_CGROUPS"
         yield Finding("Limits", "note", detail, fix)

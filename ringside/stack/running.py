@@ -39,7 +39,9 @@ class Stack:
 
     def start(self, slots: int | None, token: str) -> None:
         from ringside import settings
+        from workers.sandbox.host import claim_cgroups
 
+        claim_cgroups()
         bwrap = Path(os.environ.get("RINGSIDE_BWRAP") or programs.find("bwrap"))
         socket_path = data_folder.redis_socket(self.folder)
         if data_folder.redis_url(self.folder) == settings.REDIS_URL:

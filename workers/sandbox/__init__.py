@@ -17,4 +17,5 @@ the gate opens is a HostFailure; whatever fails after it is the program's own do
     cgroups     limits, freezing and accounting         procfs      the same by watching, without cgroups
     seccomp     the system call filter                  folders     filling and collecting folders
     cores       a core for each slot                    batch       running a program to its end
+    delegation  where cgroups may be made               syscalls    calls that some Pythons lack
 """

@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 
 from games.errors import HostFailure
-from workers.sandbox import cgroups, cleanup, folders
+from workers.sandbox import cgroups, cleanup, delegation, folders, syscalls
 from workers.sandbox.procfs import Watcher
 from workers.sandbox.spec import SCRATCH, SYSTEM_PATH, WORKING_FOLDER, Collected, Spec, Usage
 
@@ -168,7 +168,7 @@ class BubblewrapBox:
         self._init_handle: int | None = None
         self._status: int | None = None
         self._released = self._overran = False
-        self._kills_before = 0 if means.parents.memory else cgroups.kills_in_own_cgroup()
+        self._kills_before = 0 if means.parents.memory else delegation.kills_in_own_cgroup()
         self.stdin = self.stderr = -1
         try:
             self._launch(means)
@@ -219,7 +219,7 @@ class BubblewrapBox:
             passwd = f"bot:x:{NOBODY}:{NOBODY}::/tmp:/bin/sh\n".encode()
             for number, content in ((FILTER, means.seccomp), (PASSWD, passwd)):
                 if content:
-                    theirs[number] = os.memfd_create("setup")
+                    theirs[number] = syscalls.memfd_create("setup")
                     os.pwrite(theirs[number], content, 0)
             with suppress(FileNotFoundError):
                 theirs[LIBRARIES] = os.open(LIBRARY_INDEX, os.O_RDONLY)
@@ -239,7 +239,7 @@ class BubblewrapBox:
                 raise OSError("bubblewrap gave no sign of life")
             info += more
         self._init = json.loads(info)["child-pid"]
-        self._init_handle = self._keep(os.pidfd_open(self._init))
+        self._init_handle = self._keep(syscalls.pidfd_open(self._init))
         if means.setpriv:
             for kind in ("uid_map", "gid_map"):
                 with open(f"/proc/{self._init}/{kind}", "wb", buffering=0) as file:
@@ -309,7 +309,7 @@ class BubblewrapBox:
             spaces = [os.fstatvfs(folder) for folder in self._folders.values()]
             crowded = sum(space.f_files - space.f_ffree for space in spaces) > MAX_SCRATCH_FILES
             self._overran = crowded or self._watcher.holds_more_than(self._spec.memory_mb * MB)
-        if self._status and not self._overran and cgroups.kills_in_own_cgroup() > self._kills_before:
+        if self._status and not self._overran and delegation.kills_in_own_cgroup() > self._kills_before:
             raise HostFailure(cgroups.HOST_RAN_SHORT)
         return self._overran
 
@@ -323,7 +323,7 @@ class BubblewrapBox:
             self._status = 0
             if self._init_handle is not None:
                 with suppress(ProcessLookupError):
-                    signal.pidfd_send_signal(self._init_handle, signal.SIGKILL)
+                    syscalls.pidfd_send_signal(self._init_handle, signal.SIGKILL)
                 # pid 1 is the last to go, so this waits for all of them.
                 _wait_readable(self._init_handle, START_SECONDS)
             if self._monitor:
@@ -333,7 +333,7 @@ class BubblewrapBox:
             if self._init_handle is not None:
                 # bubblewrap may leave without reaping pid 1, which then falls to us if we are a subreaper.
                 with suppress(OSError):
-                    os.waitid(os.P_PIDFD, self._init_handle, os.WEXITED | os.WNOHANG)
+                    os.waitid(syscalls.P_PIDFD, self._init_handle, os.WEXITED | os.WNOHANG)
         return self._status
 
     def collect(self, folder: str, max_bytes: int, max_files: int) -> Collected:

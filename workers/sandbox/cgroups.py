@@ -9,7 +9,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from games.errors import HostFailure
@@ -33,73 +32,6 @@ class Parents:
     @property
     def folders(self) -> list[str]:
         return [folder for folder in dict.fromkeys((self.unified, self.memory, self.pids)) if folder]
-
-
-def find_parents(proc: Path = Path("/proc/self")) -> Parents:
-    own = _own_cgroups(proc)
-    if "" in own and (parent := _parent_with_controllers(*own[""])):
-        return Parents(str(parent), str(parent), str(parent))
-    usable = {name: str(folder) for name, (_, folder) in own.items() if os.access(folder / "cgroup.procs", os.W_OK)}
-    return Parents(usable.get(""), usable.get("memory"), usable.get("pids"))
-
-
-def _own_cgroups(proc: Path) -> dict[str, tuple[Path, Path]]:
-    """Controller ("" for v2) -> where its tree is mounted, and our folder in it."""
-    try:
-        memberships = [line.split(":", 2) for line in (proc / "cgroup").read_text().splitlines()]
-        mounts = [line.split() for line in (proc / "mountinfo").read_text(errors="replace").splitlines()]
-    except OSError:
-        return {}
-    paths = {name: Path(path) for _, names, path in memberships for name in names.split(",")}
-    found = {}
-    for mount in mounts:
-        root = mount[3]
-        top = Path(mount[4])
-        kind = mount[mount.index("-") + 1]
-        options = mount[-1]
-        for name in {"cgroup2": [""], "cgroup": options.split(",")}.get(kind, []):
-            if name in paths and paths[name].is_relative_to(root):
-                found[name] = top, top / paths[name].relative_to(root)
-    return found
-
-
-def _parent_with_controllers(top: Path, own: Path) -> Path | None:
-    """v2 gives controllers only to the children of a cgroup that holds no processes itself."""
-    with suppress(OSError):
-        if _lists_controllers(own / "cgroup.controllers") and (own / "cgroup.procs").read_text().split() == [
-            str(os.getpid())
-        ]:
-            # We are alone in it, as in a service with Delegate=yes, so step down into a leaf.
-            (own / "worker").mkdir(exist_ok=True)
-            (own / "worker" / "cgroup.procs").write_text("0")
-            (own / "cgroup.subtree_control").write_text("+memory +pids")
-    for folder in (own, *own.parents):
-        if not folder.is_relative_to(top) or not os.access(folder / "cgroup.procs", os.W_OK):
-            break
-        if _lists_controllers(folder / "cgroup.subtree_control"):
-            return folder
-    return None
-
-
-def _lists_controllers(file: Path) -> bool:
-    return {"memory", "pids"} <= set(file.read_text().split())
-
-
-@cache
-def _own_memory_events() -> Path | None:
-    own = _own_cgroups(Path("/proc/self"))
-    if "memory" in own:
-        return own["memory"][1] / "memory.oom_control"
-    return own[""][1] / "memory.events" if "" in own else None
-
-
-def kills_in_own_cgroup() -> int:
-    """How often the kernel has killed for memory in our own cgroup, which holds the sandboxes that have none."""
-    with suppress(OSError, ValueError):
-        if events := _own_memory_events():
-            words = events.read_bytes().split()
-            return int(words[words.index(b"oom_kill") + 1])
-    return 0
 
 
 def name_prefix() -> str:

@@ -1,5 +1,6 @@
 """What this machine lets us do, found by trying it."""
 
+import logging
 import os
 import shutil
 import sys
@@ -7,25 +8,37 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from games.errors import HostFailure
-from workers.sandbox import cgroups
+from workers.sandbox import cgroups, delegation
 from workers.sandbox.bubblewrap import NOBODY, BubblewrapBox, Confinement
 from workers.sandbox.plain import UnsandboxedBox
 from workers.sandbox.seccomp import compiled_filter
 from workers.sandbox.spec import SYSTEM_PATH, Box, Spec
+
+logger = logging.getLogger(__name__)
 
 
 class NoSandbox(HostFailure):
     """This machine cannot make a sandbox at all."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Host:
     means: Confinement | None
     """None runs programs with no sandbox. Only an author's explicit flag may ask for that."""
 
     def start(self, spec: Spec) -> Box:
         """Raises HostFailure."""
-        return BubblewrapBox(self.means, spec) if self.means else UnsandboxedBox(spec)
+        if self.means is None:
+            return UnsandboxedBox(spec)
+        try:
+            return BubblewrapBox(self.means, spec)
+        except HostFailure:
+            # What the host allows can change, as when its cgroups' controllers are taken away.
+            before = self.isolation
+            self.means = _strongest_means(self.means.bwrap, self.means.setpriv)
+            if self.isolation != before:
+                logger.warning("This host has changed. The sandbox now has: %s.", self.isolation)
+            return BubblewrapBox(self.means, spec)
 
     @property
     def isolation(self) -> str:
@@ -55,14 +68,23 @@ def find_host(bwrap: str | None = None) -> Host:
     setpriv = None
     if _is_root() and not (setpriv := shutil.which("setpriv", path=SYSTEM_PATH)):
         raise NoSandbox("setpriv (from util-linux) is not installed, and root needs it to run bots as nobody.")
-    best = cgroups.Parents() if os.environ.get("RINGSIDE_CGROUPS") == "off" else cgroups.find_parents()
+    return Host(_strongest_means(os.path.abspath(found), setpriv))
+
+
+def claim_cgroups() -> cgroups.Parents:
+    """A program that will start a worker calls this first, while it is still alone in its cgroup."""
+    return cgroups.Parents() if os.environ.get("RINGSIDE_CGROUPS") == "off" else delegation.find_parents()
+
+
+def _strongest_means(bwrap: str, setpriv: str | None) -> Confinement:
+    best = claim_cgroups()
     cgroups.remove_stale(best)
     for parents in dict.fromkeys((best, _v1_only(best), cgroups.Parents())):
         seccomp = compiled_filter(stopped_by_signal=not parents.unified, watched=not parents.memory)
-        host = Host(Confinement(os.path.abspath(found), parents, seccomp, setpriv))
+        means = Confinement(bwrap, parents, seccomp, setpriv)
         try:
-            host.start(Spec(["true"])).close()
-            return host
+            BubblewrapBox(means, Spec(["true"])).close()
+            return means
         except HostFailure as failure:
             reason = str(failure)
     raise NoSandbox(reason)

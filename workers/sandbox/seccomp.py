@@ -1,12 +1,13 @@
 """The system call filter: no way out of the namespaces, off the core, or out of being frozen."""
 
 import errno
-import os
 import signal
 import socket
 from contextlib import suppress
 from functools import cache
 from typing import Any
+
+from workers.sandbox.syscalls import memfd_create
 
 DENIED = """
     unshare setns mount umount umount2 pivot_root chroot open_tree move_mount fsopen fsconfig fsmount fspick
@@ -73,7 +74,7 @@ def compiled_filter(stopped_by_signal: bool, watched: bool) -> bytes | None:
         refuse("clone", errno.EPERM, bits(0, 0xFF, signal.SIGCONT))
         for name, argument in SIGNAL_ARGUMENT.items():
             refuse(name, errno.EPERM, bits(argument, INT, signal.SIGCONT))
-    with open(os.memfd_create("filter"), "w+b") as file:
+    with open(memfd_create("filter"), "w+b") as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()

@@ -1,11 +1,17 @@
 """Hosts of other kinds, as folders of plain files. The other tests use this host's real cgroups."""
 
 import os
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from games.interface import HostFailure
-from workers.sandbox.cgroups import Cgroup, Parents, find_parents
+from workers.sandbox import delegation
+from workers.sandbox.batch import run_to_end
+from workers.sandbox.cgroups import Cgroup, Parents
+from workers.sandbox.host import find_host
+from workers.sandbox.spec import Spec
 
 
 def host(top, memberships, mounts, files):
@@ -13,25 +19,51 @@ def host(top, memberships, mounts, files):
     for name, text in {"cgroup": memberships, "mountinfo": "\n".join(lines), **files}.items():
         (top / name).parent.mkdir(parents=True, exist_ok=True)
         (top / name).write_text(text)
-    return find_parents(top)
+    return delegation.find_parents(top)
 
 
-def test_on_v2_the_nearest_writable_cgroup_that_hands_down_controllers_is_used(tmp_path):
+def test_on_v2_no_cgroup_is_made_outside_our_own(tmp_path):
     files = {"v2/user/cgroup.procs": "", "v2/user/cgroup.subtree_control": "cpu memory pids"}
     files |= {"v2/user/shell/cgroup.procs": "7 8", "v2/user/shell/cgroup.subtree_control": ""}
 
     parents = host(tmp_path, "0::/user/shell", [("v2", "cgroup2", "rw")], files)
 
-    assert parents == Parents(*[str(tmp_path / "v2/user")] * 3)
+    assert parents == Parents(unified=str(tmp_path / "v2/user/shell"))
 
 
-def test_a_delegated_service_steps_down_so_that_its_own_cgroup_can_hand_down_controllers(tmp_path):
-    files = {"v2/unit/cgroup.procs": str(os.getpid()), "v2/unit/cgroup.controllers": "memory pids"}
+def test_a_process_that_is_alone_steps_down_so_that_its_cgroup_can_hand_down_controllers(tmp_path):
+    files = {"v2/own/cgroup.procs": str(os.getpid()), "v2/own/cgroup.controllers": "memory pids"}
+    files["v2/own/cgroup.subtree_control"] = ""
+    expected = Parents(*[str(tmp_path / "v2/own")] * 3)
 
-    host(tmp_path, "0::/unit", [("v2", "cgroup2", "rw")], files)
+    assert host(tmp_path, "0::/own", [("v2", "cgroup2", "rw")], files) == expected
 
-    assert (tmp_path / "v2/unit/worker/cgroup.procs").read_text() == "0"
-    assert (tmp_path / "v2/unit/cgroup.subtree_control").read_text() == "+memory +pids"
+    assert (tmp_path / "v2/own/ringside/cgroup.procs").read_text() == str(os.getpid())
+    assert (tmp_path / "v2/own/cgroup.subtree_control").read_text() == "+memory +pids"
+    as_the_kernel_shows_it = {"v2/own/cgroup.subtree_control": "memory pids"}
+    assert host(tmp_path, "0::/own/ringside", [("v2", "cgroup2", "rw")], as_the_kernel_shows_it) == expected
+
+
+def test_a_unit_that_systemd_has_not_delegated_is_left_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(delegation, "SYSTEMD_IS_RUNNING", tmp_path)
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    files = {"v2/a.service/cgroup.procs": str(os.getpid()), "v2/a.service/cgroup.controllers": "memory pids"}
+    files["v2/a.service/cgroup.subtree_control"] = ""
+
+    assert host(tmp_path, "0::/a.service", [("v2", "cgroup2", "rw")], files) == Parents()
+    assert not (tmp_path / "v2/a.service/ringside").exists()
+
+
+@pytest.mark.integration
+def test_a_host_whose_cgroups_have_been_taken_away_is_probed_again(tmp_path):
+    changed = find_host()
+    strongest = changed.isolation
+    changed.means = replace(changed.means, parents=Parents(pids=str(tmp_path / "gone")))
+
+    with closing(changed.start(Spec(["true"]))) as box:
+        assert run_to_end(box, 60, print).status == 0
+
+    assert changed.isolation == strongest
 
 
 def test_on_v1_each_controller_has_a_tree_of_its_own(tmp_path):

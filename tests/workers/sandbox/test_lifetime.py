@@ -14,7 +14,7 @@ from tests.support.stack import descendants, is_alive
 from tests.support.waiting import eventually
 from workers.contract import Limits
 from workers.playing.seats import BotSeat
-from workers.sandbox import cgroups
+from workers.sandbox import delegation
 from workers.sandbox.batch import run_to_end
 from workers.sandbox.cores import own_core
 from workers.sandbox.host import NoSandbox, find_host
@@ -97,7 +97,7 @@ def test_a_sandbox_killed_from_outside_is_our_failure(build_host):
 @pytest.mark.parametrize(("kills", "raised"), [(3, SeatFault), (4, HostFailure)])
 def test_without_a_cgroup_a_kill_because_the_container_ran_short_is_our_failure(tmp_path, monkeypatch, kills, raised):
     (events := tmp_path / "memory.events").write_text("oom 3\noom_kill 3\n")
-    monkeypatch.setattr(cgroups, "_own_memory_events", lambda: events)
+    monkeypatch.setattr(delegation, "_own_memory_events", lambda: events)
     monkeypatch.setenv("RINGSIDE_CGROUPS", "off")
 
     with closing(find_host().start(Spec(["sh", "-c", "kill -9 $$"]))) as box:
