@@ -1,4 +1,5 @@
 # docker compose up --build --scale worker=4
+# It needs Compose 2.24 or later. An older one says that env_file must be a string.
 # Settings go in a file called .env beside this one; docs/deployment.md lists them.
 name: ringside
 
@@ -20,6 +21,7 @@ x-server: &server
     RINGSIDE_METRICS_TOKEN_FILE: /secrets/site/metrics-token
     RINGSIDE_REDIS_URL_FILE: /secrets/worker/redis-url
     RINGSIDE_WORKER_TOKEN_FILE: /secrets/worker/token
+    RINGSIDE_WORKER_TOKEN: ${RINGSIDE_WORKER_TOKEN:-}
     RINGSIDE_SITE_URL: ${RINGSIDE_SITE_URL:-http://localhost:${RINGSIDE_PORT:-8000}}
   volumes:
     - data:/data
@@ -57,9 +59,11 @@ services:
     shm_size: 256m
     environment:
       POSTGRES_USER: ringside
+      # The image's own place for it changed with version 18.
+      PGDATA: /database
       POSTGRES_PASSWORD_FILE: /secrets/password
     volumes:
-      - postgres:/var/lib/postgresql/data
+      - postgres:/database
       - postgres-secrets:/secrets:ro
     networks: [database]
     depends_on: &after-secrets
@@ -114,13 +118,19 @@ services:
     init: true
     cap_drop: [ALL]
     # Bubblewrap makes namespaces and mounts /proc, which the default profiles forbid. Bots get a stricter filter inside.
-    security_opt: ["no-new-privileges", "seccomp=unconfined", "apparmor=unconfined", "systempaths=unconfined"]
+    security_opt:
+      - no-new-privileges
+      - seccomp=unconfined
+      - apparmor=${RINGSIDE_APPARMOR_PROFILE:-unconfined}
+      - systempaths=unconfined
     # SIGTERM lets running matches finish.
     stop_grace_period: 10m
     environment:
       RINGSIDE_SERVER: http://site:8000
       RINGSIDE_BROKER_URL_FILE: /secrets/redis-url
       RINGSIDE_WORKER_TOKEN_FILE: /secrets/token
+      # A token in .env wins over the generated one, as it does for the site.
+      RINGSIDE_WORKER_TOKEN: ${RINGSIDE_WORKER_TOKEN:-}
       RINGSIDE_SLOTS: ${RINGSIDE_SLOTS:-1}
     volumes:
       - worker-secrets:/secrets:ro

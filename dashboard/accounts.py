@@ -1,7 +1,18 @@
 """Where Ringside departs from allauth's defaults."""
 
+import logging
+from typing import Any
+
 from allauth.account.adapter import DefaultAccountAdapter
 from django.conf import settings
+
+from games.errors import HostFailure
+
+log = logging.getLogger(__name__)
+
+
+class MailNotSent(HostFailure):
+    pass
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -10,6 +21,15 @@ class AccountAdapter(DefaultAccountAdapter):
         "email_password_mismatch": "That address and password do not match.",
         "too_many_login_attempts": "Too many failed attempts to sign in. Try again in five minutes.",
     }
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        try:
+            super().send_mail(template_prefix, email, context)
+        except OSError as error:
+            log.error("The mail server did not take a message: %s", error)
+            raise MailNotSent(
+                "This site’s mail server did not take the message. Try again later, or ask an organiser for a link."
+            ) from error
 
     def format_email_subject(self, subject: str) -> str:
         return f"Ringside: {subject}"

@@ -1,5 +1,6 @@
 """What every page starts from (the viewer and their time zone), and what a refusal looks like."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -11,11 +12,15 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
+from requests import RequestException
 
+from dashboard.accounts import MailNotSent
 from games.errors import InputError
 from orchestrator.access import Viewer, viewer_of
 from orchestrator.errors import Forbidden, NotFound, TooMany
 from orchestrator.reads.downloads import LostFile
+
+log = logging.getLogger(__name__)
 
 
 class Request(HttpRequest):
@@ -59,6 +64,12 @@ class ViewerMiddleware:
             response = refusal(request, 429, "clock", "Too many for now", error)
             response["Retry-After"] = str(error.retry_after)
             return response
+        if isinstance(error, MailNotSent):
+            return refusal(request, 503, "alert", "No mail was sent", error)
+        if isinstance(error, RequestException) and request.path.startswith("/accounts/"):
+            log.error("The sign-in provider failed: %s", error)
+            explanation = "It did not answer as it should. Try again later, or sign in with a password."
+            return refusal(request, 503, "alert", "The sign-in provider is out of reach", explanation)
         if isinstance(error, LostFile):
             return refusal(request, 410, "alert", "This file is lost", error)
         if isinstance(error, InputError):

@@ -11,6 +11,8 @@ from celery import Celery
 from django.conf import settings
 from django.db import connection
 
+from workers.contract import verified_broker
+
 from .bots import builds, strength, trials
 from .competitions import enforcement, stages
 from .infra import health
@@ -86,7 +88,7 @@ def run_forever(stop: threading.Event) -> None:
 
 
 def celery_sender() -> Send:
-    app = Celery(broker=settings.BROKER_URL, fixups=[], set_as_current=False)
+    app = Celery(broker=verified_broker(settings.BROKER_URL), fixups=[], set_as_current=False)
     app.conf.broker_transport_options = {
         "max_retries": 1,
         "interval_start": 0.2,

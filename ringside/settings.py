@@ -186,7 +186,7 @@ if _issuer := environment.text("RINGSIDE_OIDC_URL"):
         "name": environment.text("RINGSIDE_OIDC_NAME", "single sign-on"),
         "client_id": environment.text("RINGSIDE_OIDC_CLIENT_ID"),
         "secret": environment.text("RINGSIDE_OIDC_SECRET"),
-        "settings": {"server_url": _issuer},
+        "settings": {"server_url": _issuer.rstrip("/")},
     }
     SOCIALACCOUNT_PROVIDERS["openid_connect"] = {"APPS": [_app], "OAUTH_PKCE_ENABLED": True}
     _SIGN_IN_ORIGINS += ["{}://{}".format(*urlsplit(_issuer)[:2]), *environment.words("RINGSIDE_OIDC_ORIGINS")]

@@ -61,6 +61,13 @@ def queue_for(abilities: Iterable[str]) -> str:
     return "ringside." + digest_of(",".join(sorted(abilities)).encode())[:12]
 
 
+def verified_broker(url: str) -> str:
+    """Celery checks no certificate unless the address asks it to."""
+    if not url.lower().startswith("rediss:") or "ssl_cert_reqs=" in url:
+        return url
+    return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required&ssl_check_hostname=true"
+
+
 @dataclass(frozen=True)
 class Feature:
     """Marks a field of an order that older workers do not know."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from games.errors import HostFailure
+from games.errors import HostFailure, InputError
 from games.plurals import counted
 from ringside.cli.options import Json, print_json
 
@@ -39,8 +39,20 @@ def command(json: Json = False) -> None:
 
 
 def _findings() -> Iterator["Finding"]:
+    from workers.diagnosis import Finding
+
+    for subject, examine in (("Workers", _bots), ("Redis", _redis)):
+        try:
+            yield from examine()
+        except InputError as error:
+            yield Finding("Settings", "problem", str(error))
+        except Exception as error:
+            yield Finding(subject, "problem", f"This check could not finish. {type(error).__name__}: {error}")
+
+
+def _bots() -> Iterator["Finding"]:
     from ringside.local.build_host import bubblewrap
-    from workers.diagnosis import Finding, examine, why_no_sandbox
+    from workers.diagnosis import examine, why_no_sandbox
     from workers.local import open_build_host
 
     bwrap = None
@@ -49,8 +61,20 @@ def _findings() -> Iterator["Finding"]:
         yield from examine(open_build_host(bwrap))
     except HostFailure as error:
         yield why_no_sandbox(str(error), bwrap or "bwrap")
-    if redis := shutil.which("redis-server"):
-        yield Finding("Redis", "ok", redis)
+
+
+def _redis() -> Iterator["Finding"]:
+    from ringside.stack.programs import OLDEST_REDIS, redis_version
+    from workers.diagnosis import Finding
+
+    fetched = "`ringside up` fetches it from conda-forge."
+    if not (redis := shutil.which("redis-server")):
+        yield Finding("Redis", "note", f"redis-server is not installed. {fetched}", "sudo apt install redis-server")
+    elif (version := redis_version(redis)) < OLDEST_REDIS:
+        yield Finding("Redis", "note", f"{redis} is not version {_dotted(OLDEST_REDIS)} or later. {fetched}")
     else:
-        detail = "redis-server is not installed. `ringside up` fetches it from conda-forge."
-        yield Finding("Redis", "note", detail, "sudo apt install redis-server")
+        yield Finding("Redis", "ok", f"{redis}, version {_dotted(version)}")
+
+
+def _dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))

@@ -1,13 +1,16 @@
 """Calls to a site's API. A refusal is an InputError in the site's words; a site out of reach is a HostFailure."""
 
+import ssl
 import sys
 import time
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
+import truststore
 
 from games.errors import HostFailure, InputError
 from ringside.remote import credentials
@@ -27,7 +30,12 @@ class Site:
         self.address = address
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._http = httpx.Client(
-            base_url=f"{address}/api/v1/", headers=headers, timeout=httpx.Timeout(120, connect=15)
+            base_url=f"{address}/api/v1/",
+            headers=headers,
+            timeout=httpx.Timeout(120, connect=15),
+            verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            proxy=_proxy_for(address),
+            trust_env=False,
         )
 
     def get(self, *path: object, **query: Any) -> Any:
@@ -100,6 +108,16 @@ class Site:
         except (ValueError, LookupError, TypeError):
             return InputError(f"{self.address} does not answer as a Ringside site does ({status}). Check the address.")
         return {404: Missing, 429: HostFailure}.get(status, InputError)(message)
+
+
+def _proxy_for(address: str) -> str | None:
+    """The system's HTTP proxy. With a SOCKS one we connect directly, as a worker always does."""
+    site = urlsplit(address)
+    proxies = getproxies()
+    proxy = proxies.get(site.scheme) or proxies.get("all")
+    if not proxy or proxy.lower().startswith("socks") or proxy_bypass(site.netloc):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
 
 
 def connect(typed: str | None) -> Site:

@@ -23,6 +23,8 @@ class Provider(BaseHTTPRequestHandler):
             self.answer({}, 302, Location=back)
         elif asked.path == "/userinfo":
             self.answer({"sub": "42", "preferred_username": "grace"})
+        elif self.requestline.split()[1] != "/.well-known/openid-configuration" or self.server.is_down:
+            self.answer({}, 503)
         else:
             routes = {"authorization": "authorize", "token": "token", "userinfo": "userinfo"}
             self.answer({"issuer": here, **{f"{name}_endpoint": f"{here}/{path}" for name, path in routes.items()}})
@@ -41,22 +43,29 @@ class Provider(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def address(launch):
+def provider():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
+        server.is_down = False
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def address(launch, provider):
     port = free_port()
-    with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as provider:
-        threading.Thread(target=provider.serve_forever, daemon=True).start()
-        launch(
-            *("site", "--port", port),
-            RINGSIDE_OIDC_URL=f"http://127.0.0.1:{provider.server_port}",
-            RINGSIDE_OIDC_NAME="Campus",
-            RINGSIDE_OIDC_CLIENT_ID="ringside",
-            RINGSIDE_OIDC_SECRET="secret",
-            RINGSIDE_GITHUB_CLIENT_ID="github-client",
-            NO_PROXY="127.0.0.1",
-        )
-        eventually(lambda: answers(f"http://127.0.0.1:{port}/"))
-        yield f"http://127.0.0.1:{port}"
-        provider.shutdown()
+    launch(
+        *("site", "--port", port),
+        RINGSIDE_OIDC_URL=f"http://127.0.0.1:{provider.server_port}/",
+        RINGSIDE_MAIL_URL=f"smtp://127.0.0.1:{free_port()}",
+        RINGSIDE_OIDC_NAME="Campus",
+        RINGSIDE_OIDC_CLIENT_ID="ringside",
+        RINGSIDE_OIDC_SECRET="secret",
+        RINGSIDE_GITHUB_CLIENT_ID="github-client",
+        NO_PROXY="127.0.0.1",
+    )
+    eventually(lambda: answers(f"http://127.0.0.1:{port}/"))
+    return f"http://127.0.0.1:{port}"
 
 
 def answers(url):
@@ -78,3 +87,17 @@ def test_the_configured_providers_sign_people_in(address, page):
 
     expect(page.locator("h1")).to_have_text("My bots")
     expect(page.locator(".menu summary")).to_have_text("grace")
+
+
+def test_a_provider_or_a_mail_server_that_is_down_gets_a_page_that_says_so(address, provider):
+    provider.is_down = True
+    with httpx.Client(base_url=address, trust_env=False) as visitor:
+        visitor.get("/accounts/login/")
+        form = {"csrfmiddlewaretoken": visitor.cookies["csrftoken"], "email": "grace@example.org"}
+
+        sign_in = visitor.post("/accounts/oidc/sso/login/", data=form)
+        reset = visitor.post("/accounts/password/reset/", data=form)
+
+    assert (sign_in.status_code, reset.status_code) == (503, 503)
+    assert "The sign-in provider is out of reach" in sign_in.text
+    assert "mail server did not take the message" in reset.text

@@ -9,6 +9,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,7 +24,7 @@ from games.errors import HostFailure, InputError
 from games.registry import installed_games
 from workers.building.build_host import BuildHost, Toolchain, user_cache
 from workers.cache import Cache
-from workers.contract import BUILD_TASK, FEATURES, PLAY_TASK, PROTOCOL, Hello, queue_for
+from workers.contract import BUILD_TASK, FEATURES, PLAY_TASK, PROTOCOL, Hello, queue_for, verified_broker
 from workers.playing.games import survey_games
 from workers.sandbox import cleanup
 from workers.sandbox.cores import core_count
@@ -145,7 +146,7 @@ def abilities_of(build_host: BuildHost) -> dict[str, str]:
 
 def make_app(broker: str, build_host: BuildHost, client: Client) -> Celery:
     # Without fixups=[], an inherited DJANGO_SETTINGS_MODULE would pull Django in.
-    app = Celery("ringside", broker=broker, fixups=[], set_as_current=True)
+    app = Celery("ringside", broker=verified_broker(broker), fixups=[], set_as_current=True)
     app.conf.update(
         accept_content=["json"],
         task_acks_late=False,  # Leases do the retrying.
@@ -180,7 +181,7 @@ def _prctl(option: int, value: int) -> None:
 
 def _adopt_orphans() -> None:
     """bubblewrap leaves each sandbox's pid 1 unreaped, and a container may have no init to do it."""
-    if hasattr(os, "pidfd_open"):
+    if sys.platform == "linux":
         _prctl(PR_SET_CHILD_SUBREAPER, 1)
 
 

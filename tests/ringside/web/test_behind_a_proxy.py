@@ -29,6 +29,7 @@ def proxy(tmp_path):
     subprocess.run(request.split(), cwd=tmp_path, check=True, capture_output=True)
     server = re.sub(r"/etc/letsencrypt/live/[^/]+", str(tmp_path), EXAMPLE.read_text())
     server = server.replace("listen 443", f"listen 127.0.0.1:{outer}").replace(":8000", f":{inner}")
+    server = server.replace("listen 80;", f"listen unix:{tmp_path}/plain;")
     folders = "".join(f"{kind}_temp_path {tmp_path / kind};" for kind in TEMPORARY)
     http = f"http {{ access_log off; {folders}\n{server} }}"
     main = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} {http}"
