@@ -24,7 +24,8 @@ from .models import Stage
 log = logging.getLogger(__name__)
 
 PAUSE = 0.2
-CHORE_SECONDS = 1
+PASSES_PER_TIMED_STEP = 5
+CHORE_SECONDS = PASSES_PER_TIMED_STEP * PAUSE
 """What goes by the clock is looked at this often, however slow a pass is; what keeps slots fed, on every pass."""
 COMPLAINT_SECONDS = 30
 

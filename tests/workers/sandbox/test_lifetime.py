@@ -94,6 +94,7 @@ def test_a_sandbox_killed_from_outside_is_our_failure(build_host):
             seat.receive(60)
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize(("kills", "raised"), [(3, SeatFault), (4, HostFailure)])
 def test_without_a_cgroup_a_kill_because_the_container_ran_short_is_our_failure(tmp_path, monkeypatch, kills, raised):
     (events := tmp_path / "memory.events").write_text("oom 3\noom_kill 3\n")
