@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from orchestrator.infra import arrival
 from orchestrator.models import Bot, Competition, Entrant, Selection, Stage, Version
@@ -61,7 +62,7 @@ def picks(stage: Stage, at: datetime | None = None, built_only: bool = False, of
         # The organiser may add bots of their own at any time.
         entrants = entrants.filter(Q(entered_at__lte=deadline) | Q(eligible=False) | ~Q(bot__kind=Bot.Kind.UPLOADED))
         choices = choices.filter(Q(at__lte=deadline) | ~Q(bot__kind=Bot.Kind.UPLOADED))
-    rows = entrants.annotate(
+    rows: QuerySet[Any] = entrants.annotate(
         chosen=Subquery(choices.values("version")[:1]),
         chosen_state=Subquery(choices.values(state=F("version__state"))[:1]),
     )
