@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from orchestrator import access
 from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.competitions.roster import Roster as Everyone
 from orchestrator.competitions.roster import roster_of
 from orchestrator.models import Bot, Competition, Entrant, Stage, Worker
 from orchestrator.reads.accounts import resettable_people
@@ -120,12 +121,14 @@ def readiness(viewer: Viewer, slug: str) -> Readiness:
     competition = competition_to_organise(viewer, slug)
     entrants = competition.entrants.not_retired().filter(withdrawn_at=None, disqualified_by=None)
     workers = Worker.objects.available()
+    everyone = roster_of(competition)
+    working = [key for key, credit in everyone.credits.items() if credit.has_version]
     return Readiness(
         maps=competition.maps.filter(set_aside=False).count(),
         bots=entrants.count(),
-        working=entrants.exclude(bot__current=None).count(),
+        working=entrants.filter(pk__in=working).count(),
         slots=sum(worker.slots for worker in workers if f"game:{competition.game}" in worker.abilities),
-        without_working_entry=sum(not person.has_working_entry for person in _members(viewer, competition)),
+        without_working_entry=sum(not person.has_working_entry for person in _members(viewer, competition, everyone)),
     )
 
 
@@ -181,12 +184,11 @@ def people(viewer: Viewer, slug: str) -> People:
     competition = competition_to_organise(viewer, slug)
     organisers = competition.organisers.order_by("username").values_list("username", flat=True)
     founder = organisers.filter(pk=competition.founder_id or 0).first()
-    return People(list(organisers), _members(viewer, competition), founder or "")
+    return People(list(organisers), _members(viewer, competition, roster_of(competition)), founder or "")
 
 
-def _members(viewer: Viewer, competition: Competition) -> list[Person]:
+def _members(viewer: Viewer, competition: Competition, everyone: Everyone) -> list[Person]:
     """Everyone who has joined, and the teammates who share their bots, unless an organiser has removed them."""
-    everyone = roster_of(competition)
     entered: dict[int, list[Entrant]] = defaultdict(list)
     entrants = competition.entrants.not_retired().filter(withdrawn_at=None, pk__in=everyone.credits)
     for entrant in entrants.select_related("bot").order_by("pk"):

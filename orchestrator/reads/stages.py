@@ -10,6 +10,7 @@ from django.utils import timezone
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.competitions import pinning, qualifying, stages
 from orchestrator.competitions.embargo import BEGUN, rounds_of
+from orchestrator.competitions.roster import Credit, roster_of
 from orchestrator.competitions.stage_settings import StageSettings
 from orchestrator.models import Entrant, Match, Stage, Version
 from orchestrator.reads.games import known_game
@@ -95,8 +96,9 @@ def pins(viewer: Viewer, slug: str, number: int) -> list[Pin]:
         chosen = {pick.entrant.pk: pick.version_id for pick in (qualifying.field(stage, picks) if decided else picks)}
     versions = Version.objects.defer("log").in_bulk([pk for pk in chosen.values() if pk])
     deadline = pinning.deadline_of(stage)
+    credits = roster_of(competition).credits
     rows = []
-    for entrant in competition.entrants.select_related("bot").order_by("bot__name"):
+    for entrant in competition.entrants.filter(pk__in=credits).select_related("bot").order_by("bot__name"):
         bot = entrant.bot
         version = versions.get(chosen.get(entrant.pk))
         if version:
@@ -105,7 +107,7 @@ def pins(viewer: Viewer, slug: str, number: int) -> list[Pin]:
                 Pin(bot.name, bot.hue, bot.public_id, version.number, version.source, version.received_at, problem)
             )
         elif entrant.pk not in working and not entrant.withdrawn_at:
-            rows.append(Pin(bot.name, bot.hue, bot.public_id, None, "", None, _why_out(entrant, deadline)))
+            rows.append(Pin(bot.name, bot.hue, bot.public_id, None, "", None, _why_out(entrant, deadline, credits)))
     return sorted(rows, key=lambda pin: not pin.problem)
 
 
@@ -115,12 +117,12 @@ def _absence(entrant: Entrant) -> str:
     return "Retired" if entrant.retired_at else ""
 
 
-def _why_out(entrant: Entrant, deadline: datetime | None) -> str:
+def _why_out(entrant: Entrant, deadline: datetime | None, credits: dict[int, Credit]) -> str:
     if absence := _absence(entrant):
         return absence
     if deadline and deadline < min(entrant.entered_at, timezone.now()):
         return "Entered after the deadline"
-    return "No working version in time" if entrant.bot.current_id else "No working version"
+    return "No working version in time" if credits[entrant.pk].has_version else "No working version"
 
 
 def _overview(stage: Stage, all_stages: list[Stage]) -> StageOverview:

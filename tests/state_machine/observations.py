@@ -1,9 +1,12 @@
 """What people can see of the competition `cup`, as plain values that compare equal."""
 
 from orchestrator.access import SYSTEM, VISITOR
-from orchestrator.reads import feed
+from orchestrator.models import Competition, Match
+from orchestrator.reads import feed, manage
 from orchestrator.reads.competitions import header, scope_of
 from orchestrator.reads.marks import mark_sheet
+from orchestrator.reads.rules import rules
+from orchestrator.reads.stages import pins
 from orchestrator.reads.standings import standings
 
 
@@ -36,3 +39,17 @@ def tables(viewer=SYSTEM):
 def everything():
     """The standings, brackets, marks and feed."""
     return {"tables": tables(), "marks": mark_sheet(SYSTEM, "cup"), "feed": mirror()}
+
+
+def archived_record():
+    """All that must stay as it is while the competition is archived. How long its files are kept may change."""
+    cup = Competition.objects.get(slug="cup")
+    people = manage.people(SYSTEM, "cup")
+    return everything() | {
+        "rules": rules(SYSTEM, "cup"),
+        "organisers": people.organisers,
+        "members": [(one.username, one.organisation, one.bots, one.has_working_entry) for one in people.members],
+        "pins": [pins(SYSTEM, "cup", stage.number) for stage in cup.stages.all()],
+        "rulings": list(cup.rulings.exclude(kind="pruning").order_by("pk").values_list()),
+        "matches": list(Match.objects.filter(competition=cup).order_by("pk").values_list("state", "accepted")),
+    }

@@ -54,3 +54,35 @@ def counts_in(rows):
         for column in ("wins", "draws", "losses"):
             counts[row.player.name, column] += getattr(row.totals, column)
     return +counts
+
+
+class Owners:
+    """Whose each bot is, by the rules as the manual gives them. A bot has its first author's name."""
+
+    def __init__(self, names):
+        self.author = {name: name for name in names}
+        self.team_of = dict.fromkeys(names)
+        self.members = {}
+        """Team -> its members, the founder first."""
+
+    def of(self, bot):
+        team = self.team_of[bot]
+        return set(self.members[team]) if team else {self.author[bot]}
+
+    def may_take(self, person, bot):
+        return person in self.of(bot) and person in (self.author[bot], self.members[self.team_of[bot]][0])
+
+    def may_remove(self, person, member, team):
+        return person in self.members[team] and (member == person or member != self.members[team][0])
+
+    def take(self, person, bot):
+        self.author[bot] = person
+        self.team_of[bot] = None
+
+    def remove(self, person, member, team):
+        self.members[team].remove(member)
+        for bot in [bot for bot, its_team in self.team_of.items() if its_team == team]:
+            if not self.members[team] or (member != person and self.author[bot] == member):
+                self.take(member, bot)
+        if not self.members[team]:
+            del self.members[team]

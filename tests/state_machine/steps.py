@@ -1,9 +1,12 @@
 """Everything that can happen to a competition, through the real commands. A refusal is one of the right outcomes."""
 
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from copy import deepcopy
 from datetime import timedelta
+from functools import partial
 from random import Random
 
+import pytest
 from django.core.cache import cache
 from django.db import transaction
 from django.utils import timezone
@@ -13,14 +16,26 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 from games.errors import InputError
 from games.registry import find_game
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import archiving, bot_settings, competitions, embargo, entering, rulings, stages, teams
+from orchestrator.commands import (
+    accounts,
+    archiving,
+    bot_settings,
+    competitions,
+    embargo,
+    entering,
+    membership,
+    rulings,
+    stages,
+    teams,
+)
 from orchestrator.competitions.rulings import MatchFilter
+from orchestrator.errors import Forbidden, Invalid
 from orchestrator.matches import lifecycle
 from orchestrator.matches.leases import StaleAttempt
 from orchestrator.models import Attempt, Bot, Match, Stage, Team, User
 from tests import events, factories
-from tests.state_machine.observations import everything
-from tests.state_machine.recount import Decision, Record
+from tests.state_machine.observations import archived_record, everything
+from tests.state_machine.recount import Decision, Owners, Record
 
 NAMES = ("alice", "bob", "carol", "dave", "erin")
 FORMATS = {
@@ -36,6 +51,9 @@ names = st.sampled_from(NAMES)
 picks = st.integers(0, 1000)
 kinds = st.sampled_from(["rerun", "void", "disqualify"])
 scopes = st.sampled_from(["match", "bot", "map", "stage"])
+team_changes = st.lists(
+    st.tuples(st.sampled_from(["share", "join", "take", "remove"]), names, picks), min_size=2, max_size=6
+)
 
 
 @contextmanager
@@ -53,6 +71,16 @@ def owner(name):
     return viewer_of(User.objects.get(username=name))
 
 
+def is_active(bot):
+    return Bot.objects.get(name=bot).retired_at is None
+
+
+def change_bot(person, bot, **changes):
+    row = Bot.objects.get(name=bot)
+    settings = {"name": bot, "description": "", "is_public": True, "team": row.team.public_id if row.team else ""}
+    bot_settings.change_bot(owner(person), row.public_id, **settings | changes)
+
+
 class Steps(RuleBasedStateMachine):
     format = ""
 
@@ -67,7 +95,9 @@ class Steps(RuleBasedStateMachine):
         self.chosen_by_deadline = None
         self.late = set()
         self.released_through = {1: 0, 2: 0}
+        self.owners = Owners(NAMES)
         self.archived = None
+        self.owners_when_archived = None
 
     def teardown(self):
         transaction.set_rollback(True)
@@ -107,19 +137,54 @@ class Steps(RuleBasedStateMachine):
             bot_settings.select_version(owner(name), bot.public_id, number)
             self.chosen[name] = number
 
-    @rule(name=names, other=names)
-    def change_team(self, name, other):
-        """The first founds a team and gives it their bot. The other joins it, or else leaves."""
-        with unless_refused():
-            team = Team.objects.filter(name=name).first()
-            if team is None:
-                team_id = teams.create_team(owner(name), name)
-                bot_id = Bot.objects.get(name=name).public_id
-                bot_settings.change_bot(owner(name), bot_id, name=name, description="", is_public=True, team=team_id)
-            elif other != name and team.members.filter(username=other).exists():
-                teams.remove_from_team(owner(other), team.public_id, other)
+    @rule(plan=team_changes)
+    def change_teams(self, plan):
+        """Each change is allowed exactly when the plain record says so."""
+        for change, name, index in plan:
+            team = pick(sorted(self.owners.members), index)
+            if team is None or change == "share":
+                self._share(name)
+            elif change == "join":
+                self._join(name, team)
+            elif change == "take":
+                self._take(pick(self.owners.members[team], self.chance.randrange(60)), team)
             else:
-                teams.join_team(owner(other), team.join_code)
+                members = self.owners.members[team]
+                self._remove(self.chance.choice(members), self.chance.choice(members), team)
+
+    def _share(self, name):
+        """They found a team, with someone else in it, and give it their bot."""
+        team = f"{name}'s"
+        if team not in self.owners.members:
+            teams.create_team(owner(name), team)
+            self.owners.members[team] = [name]
+            self._join(self.chance.choice(NAMES), team)
+        for member in self.owners.members[team]:
+            if self.owners.team_of[member] is None and self.owners.author[member] == member and is_active(member):
+                change_bot(member, member, team=Team.objects.get(name=team).public_id)
+                self.owners.team_of[member] = team
+
+    def _join(self, name, team):
+        teams.join_team(owner(name), Team.objects.get(name=team).join_code)
+        if name not in self.owners.members[team]:
+            self.owners.members[team].append(name)
+
+    def _take(self, name, team):
+        if bot := next((bot for bot in NAMES if self.owners.team_of[bot] == team and is_active(bot)), None):
+            allowed = self.owners.may_take(name, bot)
+            with nullcontext() if allowed else pytest.raises(Forbidden):
+                change_bot(name, bot, team="")
+                self.owners.take(name, bot)
+
+    def _remove(self, name, member, team):
+        row = Team.objects.get(name=team)
+        allowed = self.owners.may_remove(name, member, team)
+        with nullcontext() if allowed else pytest.raises(Forbidden):
+            teams.remove_from_team(owner(name), row.public_id, member)
+        if allowed:
+            self.owners.remove(name, member, team)
+            with pytest.raises(Invalid, match="No team has that code"):
+                teams.join_team(owner(member), row.join_code)
 
     @rule()
     def retire(self):
@@ -272,7 +337,32 @@ class Steps(RuleBasedStateMachine):
                     embargo.lift_embargo(SYSTEM, "cup", number)
         with unless_refused():
             archiving.set_archived(SYSTEM, "cup", not self.archived)
-            self.archived = None if self.archived else everything()
+            self.archived = None if self.archived else archived_record()
+            self.owners_when_archived = deepcopy(self.owners) if self.archived else None
+
+    @rule(name=names, plan=team_changes)
+    def archive_and_move_on(self, name, plan):
+        """What belongs to the competition is refused. What belongs to its people goes ahead, and must not show."""
+        if not self.archived:
+            self.archive_or_reopen()
+        if not self.archived:
+            return
+        bot_id = Bot.objects.get(name=name).public_id
+        person = min(self.owners.of(name))
+        changes = [
+            partial(entering.withdraw_bot, owner(person), "cup", bot_id),
+            partial(membership.remove_member, SYSTEM, "cup", name),
+            partial(rulings.disqualify, SYSTEM, "cup", name, "Because."),
+        ]
+        if is_active(name):
+            changes.append(partial(change_bot, person, name, name="renamed"))
+        for change in changes:
+            with pytest.raises(Invalid, match="is archived"):
+                change()
+        self.change_teams(plan)
+        accounts.update_profile(owner(name), organisation=f"School {self.chance.random()}", country="Peru")
+        self.upload(name)
+        self.retire()
 
     @precondition(lambda self: not self.archived)
     @rule()

@@ -10,15 +10,14 @@ import pytest
 from hypothesis import Phase, settings
 from hypothesis.stateful import invariant, run_state_machine_as_test
 
-from orchestrator.access import SYSTEM, VISITOR
-from orchestrator.competitions import ownership
+from orchestrator.access import SYSTEM, VISITOR, own_bots
 from orchestrator.models import Entry, Match, Round, Stage
 from orchestrator.reads.competitions import scope_of
 from orchestrator.reads.marks import mark_sheet
 from orchestrator.reads.standings import totals_by
-from tests.state_machine.observations import everything, follow_feed, tables
+from tests.state_machine.observations import archived_record, follow_feed, tables
 from tests.state_machine.recount import counts_in, recount
-from tests.state_machine.steps import FORMATS, Steps
+from tests.state_machine.steps import FORMATS, NAMES, Steps, owner
 
 LONG_RUN = int(os.environ.get("STATE_MACHINE_EXAMPLES", 0))
 Row = namedtuple("Row", "player totals")
@@ -45,8 +44,9 @@ class Competition(Steps):
         self.check_marks(shown)
         self.check_embargo()
         self.check_pinned_versions()
+        self.check_owners()
         if self.archived:
-            assert everything() == self.archived
+            assert archived_record() == self.archived
 
     def check_which_count(self, matches):
         for match in matches:
@@ -89,12 +89,16 @@ class Competition(Steps):
 
     def check_marks(self, shown):
         marks = {(mark.username, mark.bot): mark.results for mark in mark_sheet(SYSTEM, "cup").marks}
-        for column, (number, table) in enumerate(shown.items()):
+        owners = self.owners_when_archived or self.owners
+        for column, table in enumerate(shown.values()):
             for row in table.rows:
-                bot = Entry.objects.get(pk=row.player.entry_id, stage__number=number).entrant.bot
-                for person in ownership.owners_of(bot):
-                    result = marks[person.username, bot.name][column]
+                for person in owners.of(row.player.name):
+                    result = marks[person, row.player.name][column]
                     assert (result.standing, result.place) == (row, result.place and row.rank)
+
+    def check_owners(self):
+        held = {(name, bot.name) for name in NAMES for bot in own_bots(owner(name))}
+        assert held == {(name, bot) for bot in NAMES for name in self.owners.of(bot)}
 
     def check_embargo(self):
         for stage in Stage.objects.filter(hidden=True):

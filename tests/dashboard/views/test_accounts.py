@@ -205,7 +205,7 @@ def test_a_member_can_neither_take_the_teams_bot_nor_remove_the_founder_to_get_i
 
     assert "Only the author of hoot or the founder of Owls" in taking.text
     assert "ada founded Owls" in ousting.text
-    ada.post(f"{bot}settings/", {"name": "hoot", "team": ""})
+    ada.post(f"{bot}settings/", {"name": "hoot", "team": "", "is_public": "on"})
     assert [browser.get(f"{bot}settings/").status_code for browser in (ada, bob)] == [200, 403]
 
 

@@ -1,9 +1,10 @@
 import pytest
 
-from orchestrator.access import VISITOR, viewer_of
-from orchestrator.commands import stages
-from orchestrator.models import Bot, Competition, Entrant, Membership, Ruling
+from orchestrator.access import SYSTEM, VISITOR, viewer_of
+from orchestrator.commands import bot_settings, stages, teams
+from orchestrator.models import Bot, Competition, Entrant, Membership, Ruling, Team
 from orchestrator.reads.competitions import scope_of
+from orchestrator.reads.marks import mark_sheet
 from orchestrator.reads.standings import standings
 from tests.factories import make_bot, make_competition, make_ready, make_user, play_all
 from tests.support.visits import signed_in, upload, words
@@ -96,3 +97,66 @@ def test_a_new_join_code_ends_the_old_one(browser, client):
 
     assert f"/c/cup/join/?code={Competition.objects.get().join_code}" in page.text
     assert client.get("/c/cup/join/", {"code": old}).status_code == 404
+
+
+@pytest.fixture
+def mate(olga):
+    """Shares Yan's bot, in a private competition that takes a code."""
+    Competition.objects.update(is_public=False, registration="code")
+    bot = Bot.objects.get(name="yan")
+    team = teams.create_team(viewer_of(bot.owner), "Owls")
+    bot_settings.change_bot(viewer_of(bot.owner), bot.public_id, name="yan", description="", is_public=True, team=team)
+    mate = make_user("mate")
+    teams.join_team(viewer_of(mate), Team.objects.get().join_code)
+    return signed_in(mate)
+
+
+def listed(browser):
+    """On People, and in the marks."""
+    people = browser.get("/c/cup/manage/people/").context["people"]
+    marks = mark_sheet(SYSTEM, "cup").marks
+    return [person.username for person in people.members], [mark.username for mark in marks]
+
+
+def test_a_removed_teammate_is_gone_and_only_a_new_code_admits_them(browser, mate):
+    old = Competition.objects.get().join_code
+
+    browser.post("/c/cup/manage/people/remove/", {"username": "mate"})
+
+    assert listed(browser) == (["yan", "zoe"], ["yan", "zoe"])
+    assert mate.post("/c/cup/join/", {"code": old}).status_code == 404
+    assert mate.get("/c/cup/").status_code == 404
+    assert signed_in(make_user()).get("/c/cup/join/", {"code": old}).status_code == 200
+
+    browser.post("/c/cup/manage/people/new-code/")
+    mate.post("/c/cup/join/", {"code": Competition.objects.get().join_code})
+    assert listed(browser) == (["mate", "yan", "zoe"], ["mate", "yan", "zoe"])
+
+
+def test_a_teams_bot_is_withdrawn_with_the_last_of_the_team(browser, mate):
+    entered = Entrant.objects.filter(handle="yan", withdrawn_at=None)
+
+    browser.post("/c/cup/manage/people/remove/", {"username": "yan"})
+    assert entered.exists()
+    browser.post("/c/cup/manage/people/remove/", {"username": "mate"})
+    assert not entered.exists()
+
+
+def test_a_teammate_who_is_removed_after_play_is_marked_so(browser, mate):
+    stages.start_stage(SYSTEM, "cup")
+    play_all()
+
+    browser.post("/c/cup/manage/people/remove/", {"username": "mate"})
+
+    statuses = {mark.username: mark.status for mark in mark_sheet(SYSTEM, "cup").marks}
+    assert statuses == {"mate": "removed", "yan": "", "zoe": ""}
+
+
+def test_a_student_whose_bot_an_administrator_enters_is_the_contestant(browser):
+    Competition.objects.update(registration="closed")
+    bot = make_bot("late", make_user("student"))
+
+    signed_in(make_user("admin", is_superuser=True)).post(f"/c/cup/enter/{bot.public_id}/")
+
+    assert listed(browser) == (["student", "yan", "zoe"], ["student", "yan", "zoe"])
+    assert Membership.objects.filter(user=bot.owner).exists()
