@@ -151,8 +151,8 @@ def test_a_later_fault_in_the_trial_is_a_warning(ada, address):
 
     page = words(ada.get(address))
 
-    assert "hoot was slow on turn 50. It may play all the same" in page
-    assert "Version 2 plays" in page
+    assert "hoot was slow on turn 50. Version 1 goes on playing" in page
+    assert "Version 1 plays" in page
 
 
 def test_rolling_back_changes_what_plays_but_not_what_is_pinned(ada, bot, address):
