@@ -5,7 +5,6 @@ import random
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from tests.orchestrator.matches.test_tallies import stored
 
 from games.interface import InputError
 from orchestrator.access import SYSTEM, VISITOR, viewer_of
@@ -17,6 +16,7 @@ from orchestrator.reads.competitions import scope_of
 from orchestrator.reads.match_details import match_detail
 from orchestrator.reads.standings import standings
 from tests.factories import make_competition, make_user, tick
+from tests.orchestrator.matches.test_tallies import stored
 
 pytestmark = pytest.mark.django_db
 
