@@ -1,5 +1,6 @@
-import orchestrator.models.identifiers
 from django.db import migrations, models
+
+import orchestrator.models.identifiers
 
 
 class Migration(migrations.Migration):
