@@ -26,10 +26,9 @@ def unsealed_writes() -> Iterator[str]:
     attempts = Attempt.objects.filter(
         match__stage__learning=True,
         match__seats__entry__learned_through__lt=F("match__round__number"),
-        result__isnull=False,
     )
     for result in attempts.values_list("result", flat=True).iterator(200):
-        for seat in result["seats"]:
+        for seat in result["seats"] if result else ():
             yield from (digest for digest, _ in seat["writes"].values())
 
 

@@ -1,7 +1,8 @@
 import django.db.models.deletion
 import django.utils.timezone
-import orchestrator.models.identifiers
 from django.db import migrations, models
+
+import orchestrator.models.identifiers
 
 
 class Migration(migrations.Migration):

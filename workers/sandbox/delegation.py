@@ -25,7 +25,7 @@ def find_parents(proc: Path = Path("/proc/self")) -> Parents:
         unified = None
     if unified and _hand_down_controllers(unified):
         return Parents(str(unified), str(unified), str(unified))
-    return Parents(*(folder and str(folder) for folder in (unified, usable.get("memory"), usable.get("pids"))))
+    return Parents(*(str(folder) if folder else None for folder in (unified, usable.get("memory"), usable.get("pids"))))
 
 
 def _own_cgroups(proc: Path) -> dict[str, Path]:
