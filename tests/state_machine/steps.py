@@ -363,6 +363,8 @@ class Steps(RuleBasedStateMachine):
         accounts.update_profile(owner(name), organisation=f"School {self.chance.random()}", country="Peru")
         self.upload(name)
         self.retire()
+        assert archived_record() == self.archived
+        self.archive_or_reopen()
 
     @precondition(lambda self: not self.archived)
     @rule()
