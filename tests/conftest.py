@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 pytest_plugins = [
     "tests.support.browser",
     "tests.support.commands",
+    "tests.support.runtimes",
     "tests.support.servers",
     "tests.support.site",
     "tests.support.stack",

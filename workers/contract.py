@@ -50,6 +50,8 @@ MAX_MESSAGE_BYTES = 128 * MB
 """For the JSON of a parcel. Its files are never held whole, so they may be larger."""
 
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+RuntimeId = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,59}$")]
+"""A name and a digest, such as `go-081071400d27a2d3`. `csharp-system` stands for a language's other implementation."""
 
 
 def digest_of(content: bytes) -> str:
@@ -142,6 +144,8 @@ class Program(Message):
     command: str
     """What is run, for people."""
     launch: dict[str, Any]
+    runtimes: Annotated[list[RuntimeId], Feature("runtimes")] = Field([], max_length=50)
+    """Those that it was built with. It plays only on a worker that announces `runtime:ID` for each."""
 
 
 def seat_environment(name: str, opponents: Iterable[str], game_map: str, number: int, seed: int) -> dict[str, str]:

@@ -9,12 +9,14 @@ from pathlib import Path
 
 import platformdirs
 
+from games.runtimes.store import Runtime
 from workers.building.compiling import BuildFailed, compile_source, values_of
 from workers.building.languages import Language, expand, load_languages, memory_values
-from workers.building.toolchains import MissingToolchain, ToolMounts, combined, mounts_for
+from workers.building.runtimes import installed_runtimes
+from workers.building.toolchains import MissingToolchain, ToolMounts, combined, mounts_for, runtime_mounts
 from workers.building.uploads import Settings, Source
 from workers.cache import Cache
-from workers.contract import Limits
+from workers.contract import Limits, Program
 from workers.logs import CappedLog
 from workers.sandbox.batch import run_to_end
 from workers.sandbox.cores import core_count
@@ -22,6 +24,7 @@ from workers.sandbox.host import Host
 from workers.sandbox.spec import Spec
 
 SELF_TEST_SECONDS = 60
+SELF_TEST_BUILD_SECONDS = 180
 
 
 def user_cache() -> Cache:
@@ -39,6 +42,8 @@ class Toolchain:
     language: Language
     tool_mounts: ToolMounts
     version: str
+    runtimes: tuple[str, ...] = ()
+    """The ids of the runtimes that a worker must have in order to play what this builds."""
 
 
 @dataclass(frozen=True)
@@ -48,53 +53,119 @@ class BuildHost:
     languages: Mapping[str, Language] = field(default_factory=load_languages)
     passes: Cache | None = None
     """Where passed self-tests are remembered, if not in `cache`."""
-    _known: dict[str, Toolchain | str] = field(default_factory=dict)
+    runtimes: Sequence[Runtime] = field(default_factory=installed_runtimes)
+    """Of two with one name, the first is preferred."""
+    _known: dict[tuple[str, tuple[Runtime, ...]], Toolchain | str] = field(default_factory=dict)
 
     def toolchain(self, slug: str) -> Toolchain:
-        """Raises MissingToolchain. A language is tested when first wanted, and again when its tools change."""
-        if slug not in self._known:
-            try:
-                self._known[slug] = self._tested(slug)
-            except MissingToolchain as missing:
-                self._known[slug] = str(missing)
-        if isinstance(known := self._known[slug], str):
-            raise MissingToolchain(known)
-        return known
+        """What builds this language: its runtime, or else the system's tools. Raises MissingToolchain."""
+        return self._first_working(slug, self._choices(slug))
+
+    def toolchain_for(self, program: Program) -> Toolchain:
+        """What plays this build: the kind of tools that made it, whatever has been installed since."""
+        slug = program.language
+        if program.runtimes == [_system_id(slug)]:
+            return self._first_working(slug, [()])
+        if not program.runtimes:
+            return self._first_working(slug, sorted(self._choices(slug), key=bool))
+        by_id = {runtime.id: runtime for runtime in self.runtimes}
+        if missing := [name for name in program.runtimes if name not in by_id]:
+            raise MissingToolchain(f"the runtime {missing[0]} is not installed")
+        return self._first_working(slug, [tuple(by_id[name] for name in program.runtimes)])
 
     def survey(self) -> dict[str, Toolchain | str]:
         """Every language's toolchain, or what is wrong with it."""
 
-        def look(slug: str) -> None:
-            with suppress(MissingToolchain):
-                self.toolchain(slug)
+        def look(slug: str) -> Toolchain | str:
+            try:
+                return self.toolchain(slug)
+            except MissingToolchain as missing:
+                return str(missing)
 
+        # One that uses every toolchain waits for the others' tests, so as not to repeat them.
+        apart = [slug for slug, language in self.languages.items() if not language.uses_every_toolchain]
         with ThreadPoolExecutor(min(4, core_count())) as pool:
-            list(pool.map(look, self.languages))
-        return {slug: self._known[slug] for slug in self.languages}
+            list(pool.map(look, apart))
+        return {slug: look(slug) for slug in self.languages}
 
-    def _tool_mounts(self, slug: str) -> ToolMounts:
+    def survey_runtimes(self) -> dict[str, Toolchain | str]:
+        """By id, every runtime that a build can name and this host has: its toolchain, or what is wrong with it."""
+        found: dict[str, Toolchain | str] = {}
+        for slug, language in self.languages.items():
+            for runtime in self._runtimes_of(language):
+                if not isinstance(found.get(runtime.id), Toolchain):
+                    found[runtime.id] = self._outcome(slug, (runtime,))
+            if _has_two_implementations(language) and isinstance(system := self._outcome(slug, ()), Toolchain):
+                found[_system_id(slug)] = system
+        return found
+
+    def _runtimes_of(self, language: Language) -> list[Runtime]:
+        return [runtime for runtime in self.runtimes if runtime.name == language.runtime]
+
+    def _choices(self, slug: str) -> list[tuple[Runtime, ...]]:
+        """The sets of runtimes to try, best first. The empty one means the system's tools."""
+        if slug not in self.languages:
+            return [()]
+        if not self.languages[slug].uses_every_toolchain:
+            return [*((runtime,) for runtime in self._runtimes_of(self.languages[slug])), ()]
+        working = self.survey_runtimes()
+        best: dict[str, Runtime] = {}
+        for runtime in self.runtimes:
+            if isinstance(working.get(runtime.id), Toolchain):
+                best.setdefault(runtime.name, runtime)
+        return [tuple(best[name] for name in sorted(best)), ()]
+
+    def _first_working(self, slug: str, choices: Sequence[tuple[Runtime, ...]]) -> Toolchain:
+        problems = []
+        for runtimes in choices:
+            if isinstance(outcome := self._outcome(slug, runtimes), Toolchain):
+                return outcome
+            problems.append(outcome)
+        raise MissingToolchain(problems[0])
+
+    def _outcome(self, slug: str, runtimes: tuple[Runtime, ...]) -> Toolchain | str:
+        """A language is tested when first wanted, and again when its tools change."""
+        if (slug, runtimes) not in self._known:
+            try:
+                self._known[slug, runtimes] = self._tested(slug, runtimes)
+            except MissingToolchain as missing:
+                self._known[slug, runtimes] = str(missing)
+        return self._known[slug, runtimes]
+
+    def _tool_mounts(self, slug: str, runtimes: Sequence[Runtime]) -> ToolMounts:
         sandboxed = self.host.means is not None
-        parts = [mounts_for(slug, self.languages[slug], sandboxed)]
-        if self.languages[slug].uses_every_toolchain:
+        everything = self.languages[slug].uses_every_toolchain
+        parts = []
+        if everything or not runtimes:
+            parts.append(mounts_for(slug, self.languages[slug], sandboxed))
+        if everything:
             for other, language in self.languages.items():
                 with suppress(MissingToolchain):
                     parts.append(mounts_for(other, language, sandboxed))
+        # Later parts come earlier on the PATH.
+        for other in self.languages if everything else [slug]:
+            for runtime in runtimes:
+                if runtime.name == self.languages[other].runtime:
+                    parts.append(runtime_mounts(other, self.languages[other].in_runtime(), runtime, sandboxed))
         return combined(parts)
 
-    def _tested(self, slug: str) -> Toolchain:
+    def _tested(self, slug: str, runtimes: Sequence[Runtime]) -> Toolchain:
         if slug not in self.languages:
             raise MissingToolchain(f"no language called {slug} is configured")
-        language = self.languages[slug]
-        tool_mounts = self._tool_mounts(slug)
+        language = self.languages[slug].in_runtime() if runtimes else self.languages[slug]
+        needs = tuple(runtime.id for runtime in runtimes)
+        if not runtimes and _has_two_implementations(language):
+            needs = (_system_id(slug),)
+        tool_mounts = self._tool_mounts(slug, runtimes)
         passes = self.passes or self.cache
         key = f"self-test {language.model_dump_json()} {tool_mounts} {self.host.isolation}"
         if version := passes.recall(key):
-            return Toolchain(language, tool_mounts, version.decode())
+            return Toolchain(language, tool_mounts, version.decode(), needs)
         said = self._output(language.version, tool_mounts, {})
-        lines = [line.strip() for line in said.splitlines() if line.strip()]
+        named = language.version_pattern.search(said)
         if test := language.self_test:
             source = Source({test.file: test.text.encode()}, test.file, slug, Settings(), [])
-            limits = Limits(build_seconds=SELF_TEST_SECONDS)
+            limits = Limits(build_seconds=SELF_TEST_BUILD_SECONDS)
             try:
                 files = compile_source(source, language, tool_mounts, self.host, limits, CappedLog(4096)).files
             except BuildFailed as failure:
@@ -102,7 +173,7 @@ class BuildHost:
             command = expand(language.run, {**values_of(source, language), **memory_values(limits.memory_mb)})
             if "ok" not in (said := self._output(command, tool_mounts, files)).split():
                 raise MissingToolchain(f"its self-test printed {said[:200]!r} rather than ok")
-        toolchain = Toolchain(language, tool_mounts, (lines or [language.title])[0][:200])
+        toolchain = Toolchain(language, tool_mounts, named[0].strip()[:200] if named else language.title, needs)
         with suppress(OSError):
             passes.remember(key, toolchain.version.encode())
         return toolchain
@@ -117,3 +188,12 @@ class BuildHost:
                 f"{command[0]} ends with status {status} in the sandbox: {output.text[:300].strip()}"
             )
         return output.text
+
+
+def _has_two_implementations(language: Language) -> bool:
+    """As C# has Mono and .NET, neither of which starts what the other built."""
+    return "run" in language.with_runtime
+
+
+def _system_id(slug: str) -> str:
+    return f"{slug}-system"

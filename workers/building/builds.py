@@ -74,6 +74,7 @@ def build_source(
         runtime=toolchain.version,
         command=shown(command_of(launch, limits)),
         launch=launch,
+        runtimes=list(toolchain.runtimes),
     )
     for line in (*built.notes, f"Built. It runs as: {program.command}"):
         log.say(line)
@@ -90,7 +91,7 @@ def command_of(launch: Mapping, limits: Limits) -> list[str]:
 
 def check_runtime(build_host: BuildHost, name: str, program: Program, log: str) -> None:
     """Raises HostFailure if the log of a crash at start shows that our toolchain is not the one that built it."""
-    toolchain = build_host.toolchain(program.language)
+    toolchain = build_host.toolchain_for(program)
     if toolchain.version != program.runtime and (sign := toolchain.language.mismatch) and sign.search(log):
         raise HostFailure(
             f"{name} was built with {program.runtime}, and does not start with this worker's {toolchain.version}. "

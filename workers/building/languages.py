@@ -58,9 +58,17 @@ class Language(Table):
     tools: list[str] = []
     install: str = ""
     """The Debian packages that provide the tools."""
+    runtime: str = ""
+    """The runtime in runtimes.lock that provides the tools. Once installed, it is preferred to the system's."""
+    with_runtime: dict[str, Any] = {}
+    """Keys that differ when the runtime is used. Its `environment` is added, and there {runtime} is its folder."""
+    secondary: bool = False
+    """Release 0.1.0 did not know it, so its files never take the entry from a file of another language."""
     home: Command | None = None
     """Prints where the tools are installed, for when that is outside /usr and their own paths do not tell."""
     version: Command
+    version_pattern: re.Pattern[str] = re.compile(r"\S.*")
+    """Finds the version in what that command prints."""
     mounts: list[str] = []
     """Host paths or patterns that it needs, mounted read-only where they are."""
     environment: dict[str, str] = {}
@@ -84,6 +92,10 @@ class Language(Table):
     self_test: SelfTest | None = None
     """Without one, as for programs that come ready built, it is enough that `version` runs in the sandbox."""
 
+    def in_runtime(self) -> "Language":
+        environment = self.environment | self.with_runtime.get("environment", {})
+        return Language.model_validate({**dict(self), **self.with_runtime, "environment": environment})
+
 
 Slug = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
 
@@ -100,9 +112,11 @@ def load_languages(extra: Path | None = None) -> dict[str, Language]:
                 raise InputError(f"{extra}: {slug} must be a table, such as [{slug}].")
             if extra and isinstance(folders := table.get("libraries"), list):
                 table["libraries"] = [(extra.parent / Path(str(path)).expanduser()).resolve() for path in folders]
-            tables[slug] = tables.get(slug, {}) | table
+            _lay_over(tables, slug, table)
         offered = {slug: table for slug, table in tables.items() if table.pop("enabled", True)}
         languages = TypeAdapter(dict[Slug, Language]).validate_python(offered)
+        for language in languages.values():
+            language.in_runtime()
     except OSError as error:
         raise InputError(f"The languages file {extra} cannot be read: {error}") from None
     except ValidationError as error:
@@ -113,6 +127,17 @@ def load_languages(extra: Path | None = None) -> dict[str, Language]:
         if missing := [folder for folder in language.libraries if not folder.is_dir()]:
             raise InputError(f"{extra}: [{slug}] names a library folder that does not exist, {missing[0]}.")
     return languages
+
+
+def _lay_over(tables: dict[str, Any], slug: str, table: dict[str, Any]) -> None:
+    """An organiser who added a language before Ringside had it keeps their own table, and its extensions."""
+    if tables.get(slug, {}).get("secondary") and table.keys() >= {"title", "version", "run"}:
+        del tables[slug]
+    taken = table.get("extensions")
+    for other in tables.values():
+        if other.get("secondary") and isinstance(taken, list):
+            other["extensions"] = [extension for extension in other.get("extensions", []) if extension not in taken]
+    tables[slug] = tables.get(slug, {}) | table
 
 
 def expand(command: Sequence[str], values: Mapping[str, Any], sources: Sequence[str] = ()) -> list[str]:

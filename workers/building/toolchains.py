@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from games.runtimes.store import Runtime
 from workers.building.languages import Language
 from workers.sandbox.spec import SYSTEM_PATH, Mount
 
@@ -28,15 +29,14 @@ class ToolMounts:
 
 
 def mounts_for(slug: str, language: Language, sandboxed: bool) -> ToolMounts:
-    """The system's tools are preferred. Others, even under a private home folder, appear in /opt/<slug>."""
+    """The host's own tools. The system's are preferred; others, even in a private home, appear in /opt/<slug>."""
     search = os.pathsep.join([SYSTEM_PATH, os.environ.get("PATH", ""), os.path.dirname(sys.executable)])
     found = [shutil.which(tool, path=search if sandboxed else None) for tool in language.tools]
     if missing := [tool for tool, path in zip(language.tools, found, strict=True) if not path]:
         raise MissingToolchain(f"{missing[0]} is not installed")
     tools = [Path(path) for path in found if path]
     environment = dict(language.environment)
-    libraries = [str(folder) for folder in language.libraries]
-    watched = [*tools, *language.libraries]
+    watched = list(tools)
     mounts = []
     if sandboxed:
         mounts = [Mount(Path(path), path) for pattern in language.mounts for path in sorted(glob.glob(pattern))]
@@ -51,12 +51,35 @@ def mounts_for(slug: str, language: Language, sandboxed: bool) -> ToolMounts:
                 programs = [home / "bin" / tool.name for tool in tools]
                 watched += [path for path in programs if path.exists()]
             environment |= {"PATH": f"{target}/bin:{SYSTEM_PATH}", "LD_LIBRARY_PATH": f"{target}/lib"}
-        libraries = [f"/opt/libraries/{slug}/{number}" for number in range(len(libraries))]
-        mounts += map(Mount, language.libraries, libraries)
-    if libraries and language.library_variable:
-        environment[language.library_variable] = ":".join(libraries)
-    stamp = " ".join(f"{path.resolve()}:{path.stat().st_size}:{path.stat().st_mtime_ns}" for path in watched)
-    return ToolMounts(tuple(mounts), environment, stamp)
+    return combined([ToolMounts(tuple(mounts), environment, _stamp(watched)), _libraries(slug, language, sandboxed)])
+
+
+def runtime_mounts(slug: str, language: Language, runtime: Runtime, sandboxed: bool) -> ToolMounts:
+    """`language` is its table as `in_runtime` gives it."""
+    tools = [runtime.folder / "bin" / tool for tool in language.tools]
+    if missing := [tool for tool in tools if not os.path.exists(tool)]:
+        raise MissingToolchain(f"{missing[0]} is missing")
+    seen_as = runtime.mount_point if sandboxed else str(runtime.folder)
+    environment = {name: value.replace("{runtime}", seen_as) for name, value in language.environment.items()}
+    environment["PATH"] = f"{seen_as}/bin:{SYSTEM_PATH if sandboxed else os.environ.get('PATH', SYSTEM_PATH)}"
+    mounts = (Mount(runtime.folder, seen_as),) if sandboxed else ()
+    return combined([ToolMounts(mounts, environment, _stamp(tools)), _libraries(slug, language, sandboxed)])
+
+
+def _libraries(slug: str, language: Language, sandboxed: bool) -> ToolMounts:
+    if not (language.libraries and language.library_variable):
+        return ToolMounts()
+    if sandboxed:
+        paths = [f"/opt/libraries/{slug}/{number}" for number in range(len(language.libraries))]
+        mounts = tuple(map(Mount, language.libraries, paths))
+    else:
+        paths = [str(folder) for folder in language.libraries]
+        mounts = ()
+    return ToolMounts(mounts, {language.library_variable: ":".join(paths)}, _stamp(language.libraries))
+
+
+def _stamp(paths: Iterable[Path]) -> str:
+    return " ".join(f"{path.resolve()}:{path.stat().st_size}:{path.stat().st_mtime_ns}" for path in paths)
 
 
 def _is_system(tool: Path) -> bool:

@@ -160,7 +160,7 @@ def seat_spec(build_host: BuildHost, seat: SeatOrder, limits: Limits, fetch: Fet
     """The snapshot's folder lasts as long as `held`."""
     program = seat.program
     try:
-        tool_mounts = build_host.toolchain(program.language).tool_mounts
+        tool_mounts = build_host.toolchain_for(program).tool_mounts
     except MissingToolchain as missing:
         raise HostFailure(f"This worker cannot run {program.language}: {missing}.") from None
     read = held.enter_context(build_host.cache.snapshot(seat.read, fetch)) if seat.read else None

@@ -1,0 +1,154 @@
+"""The runtimes on this machine. Each is made aside and renamed into place, so one that has its name is whole."""
+
+import fcntl
+import json
+import os
+import shutil
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from games.errors import HostFailure
+from games.runtimes import conda
+from games.runtimes.pins import Pin
+
+FOLDER_VARIABLE = "RINGSIDE_RUNTIMES"
+MOUNT_POINTS = "/opt/runtimes"
+MANIFEST = "ringside-runtime.json"
+UNFINISHED = ".unfinished"
+
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Runtime:
+    name: str
+    summary: str
+    folder: Path
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def mount_point(self) -> str:
+        """Where a sandbox sees it, wherever the host keeps it."""
+        return f"{MOUNT_POINTS}/{self.id}"
+
+    @property
+    def is_present(self) -> bool:
+        return os.path.exists(self.folder / MANIFEST)
+
+
+def runtimes_folder() -> Path:
+    named = os.environ.get(FOLDER_VARIABLE)
+    return (Path(named).expanduser() if named else platformdirs.user_data_path("ringside") / "runtimes").absolute()
+
+
+def installed() -> list[Runtime]:
+    """The latest to be installed comes first."""
+    found = []
+    with suppress(OSError):
+        for folder in runtimes_folder().iterdir():
+            with suppress(OSError, ValueError, KeyError):
+                found.append(((folder / MANIFEST).stat().st_mtime, _runtime_in(folder)))
+    return [runtime for _, runtime in sorted(found, key=lambda pair: (-pair[0], pair[1].id))]
+
+
+def install(pins: Iterable[Pin], say: Say = lambda _: None) -> list[Runtime]:
+    """Fetches those that are missing. Raises HostFailure, and keeps those that were finished by then."""
+    root = runtimes_folder()
+    wanted = [(pin, Runtime(pin.name, pin.summary, root / pin.id)) for pin in pins]
+    if not all(runtime.is_present for _, runtime in wanted):
+        with _workspace(root, say) as workspace:
+            for pin, runtime in wanted:
+                if not runtime.is_present:
+                    say(f"Fetching {pin.summary} from conda-forge ({pin.download_mb} MB).")
+                    _make(pin, runtime, workspace)
+    return [runtime for _, runtime in wanted]
+
+
+def hold(runtime: Runtime) -> None:
+    """Until this process and its forks end, `remove` refuses."""
+    with suppress(OSError):
+        fcntl.flock(os.open(runtime.folder / MANIFEST, os.O_RDONLY), fcntl.LOCK_SH)
+
+
+def remove(runtime: Runtime, say: Say = lambda _: None) -> None:
+    """Raises HostFailure."""
+    with _workspace(runtime.folder.parent, say) as workspace:
+        if not runtime.is_present:
+            return
+        with open(runtime.folder / MANIFEST) as manifest:
+            try:
+                fcntl.flock(manifest, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise HostFailure(f"A worker is using {runtime.id}. Stop the worker, then remove it.") from None
+            runtime.folder.rename(workspace / runtime.id)
+
+
+def _runtime_in(folder: Path) -> Runtime:
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    return Runtime(manifest["name"], manifest["summary"], folder)
+
+
+@contextmanager
+def _workspace(root: Path, say: Say) -> Iterator[Path]:
+    """One process at a time has it. What a killed one left there is deleted."""
+    workspace = root / UNFINISHED
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        with open(root / ".lock", "a") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                say("Waiting for another installation to finish.")
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            shutil.rmtree(workspace, ignore_errors=True)
+            workspace.mkdir(exist_ok=True)
+            try:
+                yield workspace
+            finally:
+                shutil.rmtree(workspace, ignore_errors=True)
+    except OSError as error:
+        raise HostFailure(
+            f"Runtimes cannot be kept in {root}: {error.strerror}. Set {FOLDER_VARIABLE} to a folder that can take them."
+        ) from None
+
+
+def _make(pin: Pin, runtime: Runtime, workspace: Path) -> None:
+    folder = workspace / pin.id
+    try:
+        conda.install(pin.packages, folder, runtime.mount_point, workspace / "downloads")
+    except conda.FetchFailed as failure:
+        raise HostFailure(
+            f"Could not fetch {pin.name} ({failure}). Nothing of it was kept. Check the network and the room in "
+            f"{workspace.parent}, and run this again. On a machine with no network, copy the folder {pin.id} there "
+            "from one that has it."
+        ) from None
+    # It names the mirror, perhaps with a password, and bots can read the runtime.
+    shutil.rmtree(folder / "conda-meta")
+    for path, target in pin.links.items():
+        link = folder / path
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.unlink(missing_ok=True)
+        link.symlink_to(os.path.relpath(folder / target, link.parent))
+    (folder / MANIFEST).write_text(json.dumps({"name": pin.name, "summary": pin.summary}))
+    _open_to_all(folder)
+    # A folder of this name that has no manifest was left by a copy or a deletion that was cut short.
+    shutil.rmtree(runtime.folder, ignore_errors=True)
+    folder.rename(runtime.folder)
+
+
+def _open_to_all(top: Path) -> None:
+    """Under root, bots run as nobody, who must be able to read it whatever the umask or a package's own modes."""
+    for folder, _, names in os.walk(top):
+        os.chmod(folder, 0o755)
+        for name in names:
+            path = os.path.join(folder, name)
+            if stat.S_ISREG(mode := os.lstat(path).st_mode):
+                os.chmod(path, 0o755 if mode & stat.S_IXUSR else 0o644)

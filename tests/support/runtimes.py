@@ -1,0 +1,47 @@
+"""Keeps tests away from the runtimes that this machine happens to have, and installs real ones for heavy tests."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from games.runtimes import store
+from workers.building.build_host import BuildHost
+from workers.building.runtimes import pinned_runtimes
+from workers.cache import Cache
+from workers.sandbox.host import find_host
+
+KEPT_FOLDER = "RINGSIDE_TEST_RUNTIMES"
+"""Names a folder in which heavy tests keep their runtimes from one run to the next."""
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        scratch = Path(tempfile.mkdtemp(prefix="ringside-test-runtimes-"))
+        scratch.chmod(0o755)
+        config.add_cleanup(lambda: shutil.rmtree(scratch))
+        # xdist's workers inherit both.
+        os.environ[store.FOLDER_VARIABLE] = str(scratch / "none")
+        os.environ.setdefault(KEPT_FOLDER, str(scratch / "shared"))
+
+
+@pytest.fixture(scope="session")
+def install_runtimes():
+    """`install_runtimes("go")` gives those runtimes. The whole session fetches each once, under the store's lock."""
+
+    def install(*names):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv(store.FOLDER_VARIABLE, os.environ[KEPT_FOLDER])
+            return store.install(pinned_runtimes()[name] for name in names)
+
+    return install
+
+
+@pytest.fixture(scope="session")
+def host_with(install_runtimes, tmp_path_factory):
+    """`host_with("go")` is a build host that has those runtimes and no others. Self-tests are shared."""
+    host = find_host()
+    cache = Cache(tmp_path_factory.mktemp("runtime-cache"))
+    return lambda *names: BuildHost(host, cache, runtimes=install_runtimes(*names))
