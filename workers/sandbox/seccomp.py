@@ -14,12 +14,13 @@ DENIED = """
     mount_setattr ptrace process_vm_readv process_vm_writev process_madvise pidfd_getfd kcmp keyctl add_key
     request_key bpf perf_event_open userfaultfd open_by_handle_at name_to_handle_at fanotify_init syslog acct
     quotactl swapon swapoff reboot kexec_load kexec_file_load init_module finit_module delete_module iopl ioperm
-    modify_ldt sched_setaffinity migrate_pages move_pages sync syncfs
+    modify_ldt migrate_pages move_pages sync syncfs
 """
 # Programs fall back from these by themselves. clone3 hides its flags in memory, where a filter cannot look.
 ABSENT = "clone3 io_uring_setup io_uring_enter io_uring_register"
 # One process group can be stopped with one signal, and a bot that lowered its priority would earn waiting time.
-IGNORED = "setsid setpgid setpriority nice sched_setscheduler sched_setattr"
+# Nor may it leave its core, but .NET does not start if it is told so.
+IGNORED = "setsid setpgid setpriority nice sched_setscheduler sched_setattr sched_setaffinity"
 # Memory that belongs to no process, and so is invisible to the watchdog.
 UNWATCHABLE = "memfd_create memfd_secret shmget msgget semget mq_open"
 NAMESPACE_FLAGS = (0x20000, 0x2000000, 0x4000000, 0x8000000, 0x10000000, 0x20000000, 0x40000000)

@@ -21,13 +21,14 @@ tries = {
     "write to read/": lambda: Path("read/new").write_text("hello"),
     "open its pid 1 for writing": lambda: os.open("/proc/1/mem", os.O_RDWR),
     "become root": lambda: os.setuid(0),
-    "choose its cores": lambda: os.sched_setaffinity(0, os.sched_getaffinity(0)),
     "write beside itself": lambda: Path("new").write_text("hello"),
 }
 could = [name for name, action in tries.items() if works(action)]
 could += ["make a namespace"] * (libc.unshare(0x10000000) == 0)
 could += ["be traced"] * (libc.ptrace(0, 0, 0, 0) == 0)
 could += ["write to /usr"] * (not os.statvfs("/usr").f_flag & os.ST_RDONLY)
+# This seems to work, and "cores" shows whether it did.
+os.sched_setaffinity(0, range(os.cpu_count()))
 processes = sorted(name for name in os.listdir("/proc") if name.isdigit())
 environments = [Path(f"/proc/{pid}/environ") for pid in processes]
 seen = {
