@@ -1,4 +1,5 @@
 import pytest
+from playwright.sync_api import expect
 
 from orchestrator.models import ApiToken, Stage
 from tests.factories import make_competition, make_user
@@ -14,7 +15,7 @@ def test_without_javascript_a_double_click_and_a_reload_make_nothing_twice(site,
 
     page.goto(f"{site.url}/c/cup/manage/stages/new/")
     page.get_by_role("button", name="Add").last.dblclick(delay=15)
-    page.wait_for_url("**/stages/")
+    expect(page.get_by_role("link", name="Add a stage")).to_be_visible()
     page.goto(f"{site.url}/accounts/tokens/")
     page.get_by_label("What is it for?").fill("Laptop")
     page.get_by_role("button", name="Make the token").click()
