@@ -133,6 +133,8 @@ class Engine:
     """Raises MissingEngine."""
     build: Callable[[Mapping[str, bytes], str, Machine], Built]
     """From an upload's files and its name. Raises InputError."""
+    check_toolchain: Callable[[str], None] | None = None
+    """Given the version of the language's tools, raises MissingEngine if it cannot run on them."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from games.folder.loading import game_files, load_game
 from games.interface import Game
 from games.registry import BUILT_IN, configured_games, installed_game, installed_games, is_packaged
 from games.seat_counts import check_seat_count
-from workers.contract import GameRef, digest_of
+from workers.contract import GameRef, digest_of, runtime_needs
 
 from .errors import Invalid
 from .infra import storage
@@ -68,10 +68,10 @@ def game_ref(slug: str) -> GameRef:
     return GameRef(slug=slug, bundle=_stored_digest(slug))
 
 
-def match_needs(game: str, languages: Iterable[str]) -> str:
+def match_needs(game: str, languages: Iterable[str], runtimes: Iterable[str] = ()) -> str:
     known = known_game(game)
     own = f"language:{known.referee_language}" if known and known.folder else f"game:{game}"
-    return ",".join(sorted({own, *(f"language:{language}" for language in languages)}))
+    return ",".join(sorted({own, *(f"language:{language}" for language in languages), *runtime_needs(runtimes)}))
 
 
 def build_needs(game: str, language: str) -> str:

@@ -28,6 +28,7 @@ without it, to any worker. Any other goes only to a worker that has announced th
 
 import hashlib
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -45,6 +46,9 @@ NAME_HEADER = "Ringside-Worker"
 HELLO_SECONDS = 5
 PROTOCOL = 2
 """Raised when the routes or their meaning change. A worker that names no number speaks 1."""
+RUNTIMES_FEATURE = "feature:runtimes"
+LANGUAGES_ARE = "The languages here are"
+"""End a refusal with this, and `with_languages` completes it."""
 MB = 1024 * 1024
 MAX_MESSAGE_BYTES = 128 * MB
 """For the JSON of a parcel. Its files are never held whole, so they may be larger."""
@@ -61,6 +65,25 @@ def digest_of(content: bytes) -> str:
 def queue_for(abilities: Iterable[str]) -> str:
     """Workers that can do the same things share a queue."""
     return "ringside." + digest_of(",".join(sorted(abilities)).encode())[:12]
+
+
+def runtime_needs(runtimes: Iterable[str]) -> set[str]:
+    """What a worker must have announced to play a build that was made with these."""
+    needs = {f"runtime:{runtime}" for runtime in runtimes}
+    return needs | {RUNTIMES_FEATURE} if needs else needs
+
+
+def runtime_name(runtime: str) -> str:
+    return runtime.rpartition("-")[0]
+
+
+def with_languages(refusal: str, titles: Iterable[str]) -> str:
+    """A refusal that ends by listing every language that a worker knows of lists only these instead."""
+    names = ", ".join(sorted(set(titles), key=str.lower)) or "none"
+    listing = f"{LANGUAGES_ARE}: {names}."
+    if "An organiser adds" not in refusal:
+        listing += " An organiser can add more, and `ringside languages` says how."
+    return re.sub(r"The languages (?:here )?are\b.*$", lambda _: listing, refusal)
 
 
 def verified_broker(url: str) -> str:
@@ -103,16 +126,29 @@ class Limits(Message):
     match_seconds: Annotated[int | None, Feature("match-time-limit")] = Field(None, ge=1, le=604_800)
 
 
+class LanguageNote(Message):
+    """What a worker says of a language in its tables, whether or not it has the tools."""
+
+    title: str
+    libraries: list[str] = []
+    """What its bots can use besides the standard library."""
+    how_to_add: str = ""
+    """What an organiser does on a worker that lacks it."""
+    secondary: bool = False
+    """An upload in it is refused, and not kept waiting, if none of the site's workers has the tools."""
+
+
 class Hello(Message):
     slots: int = Field(ge=1, le=4096)
     abilities: dict[str, str]
-    """`language:python`, `game:planet-wars`, `feature:…` -> its version. The worker consumes `queue_for(abilities)`."""
+    """`language:go`, `runtime:ID`, `game:robocode`, `feature:…` -> its version. It consumes `queue_for(abilities)`."""
     isolation: str = Field(max_length=100)
     problem: str = ""
     """Why it cannot work just now, such as a full disk. It is offered nothing until this is empty."""
     protocol: int = Field(1, ge=1, le=10_000)
     probe_passed: bool = False
     """It has tested itself since the last Welcome asked it to, and found nothing wrong."""
+    languages: dict[str, LanguageNote] = {}
 
 
 class Welcome(Message):

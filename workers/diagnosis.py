@@ -7,9 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from games.errors import MissingEngine
 from games.plurals import counted
+from games.registry import installed_games
 from workers.building.build_host import BuildHost, Toolchain
+from workers.building.runtimes import install_command, pinned_runtimes
 from workers.contract import MB, Limits
+from workers.playing.games import engine_version
 from workers.sandbox.bubblewrap import Confinement
 from workers.sandbox.cores import core_count
 from workers.service.heartbeat import disk_problem
@@ -88,15 +92,45 @@ def examine(build_host: BuildHost) -> Iterator[Finding]:
     yield Finding("Sandbox", "ok", build_host.host.isolation)
     yield from _guards(build_host.host.means)
     yield from _room(build_host.cache.root)
+    yield from _languages(build_host)
+    yield from _runtimes(build_host)
+    yield from _engines(build_host)
+
+
+def _languages(build_host: BuildHost) -> Iterator[Finding]:
     for slug, found in build_host.survey().items():
         language = build_host.languages[slug]
         if isinstance(found, Toolchain):
             yield Finding(language.title, "ok", found.version)
-        elif "is not installed" in found:
-            yield Finding(language.title, "note", found, language.install and f"sudo apt install {language.install}")
+        elif "is not installed" in found or (language.secondary and language.runtime):
+            # Distributions' Kotlin and TypeScript are often too old to pass, and nobody has asked for them.
+            yield Finding(language.title, "note", found, install_command(language))
         else:
             fix = f"Repair it, or write `enabled = false` under [{slug}] in the file that RINGSIDE_LANGUAGES names."
             yield Finding(language.title, "problem", found, fix)
+
+
+def _runtimes(build_host: BuildHost) -> Iterator[Finding]:
+    tested = build_host.survey_runtimes()
+    for runtime in build_host.runtimes:
+        pin = pinned_runtimes().get(runtime.name)
+        install = f"ringside languages install {runtime.name}"
+        if isinstance(problem := tested.get(runtime.id), str):
+            fix = f"ringside languages remove {runtime.id} && {install}"
+            yield Finding("Runtime", "problem", f"{runtime.id} is not used: {problem}", fix)
+        elif pin and all(other.id != pin.id for other in build_host.runtimes):
+            yield Finding("Runtime", "note", f"{runtime.id} has {runtime.summary}. This release pins another.", install)
+        else:
+            yield Finding("Runtime", "ok", f"{runtime.id} has {runtime.summary}")
+
+
+def _engines(build_host: BuildHost) -> Iterator[Finding]:
+    for game in installed_games():
+        if game.engine:
+            try:
+                yield Finding(game.title, "ok", engine_version(build_host, game.engine))
+            except MissingEngine as missing:
+                yield Finding(game.title, "note", str(missing))
 
 
 def _guards(means: Confinement) -> Iterator[Finding]:

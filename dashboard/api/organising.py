@@ -124,10 +124,11 @@ class SetAside(Shape):
 
 
 class Stranded(Shape):
-    """A bot that a ladder leaves out, because no worker has its language."""
+    """A bot that a ladder leaves out, because no worker has its language or its runtime."""
 
     name: str
     language: str
+    runtime: str
 
 
 class Operations(Shape):

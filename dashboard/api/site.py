@@ -20,6 +20,14 @@ class Me(Shape):
     is_admin: bool
 
 
+class Language(Shape):
+    slug: str
+    title: str
+    version: str
+    libraries: list[str]
+    """What bots can use besides the standard library."""
+
+
 class GameLine(Shape):
     slug: str
     title: str
@@ -44,6 +52,11 @@ def get_me(request: Request) -> Any:
 @router.get("/languages", response=dict[str, str], summary="The languages that workers can run now, with versions")
 def list_languages(request: Request) -> Any:
     return kits.languages_on_offer()
+
+
+@router.get("/languages/details", response=list[Language], summary="The same languages, with their libraries")
+def describe_languages(request: Request) -> Any:
+    return kits.language_offers()
 
 
 @router.get("/games", response=list[GameLine], summary="The games")

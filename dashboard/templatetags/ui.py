@@ -21,11 +21,13 @@ MARKDOWN = MarkdownIt("js-default").disable("image")
 LANGUAGE_NAMES = {
     "binary": "Linux binary",
     "cpp": "C++",
+    "csharp": "C#",
     "jar": "Java (jar)",
     "javascript": "JavaScript",
     "lisp": "Common Lisp",
     "python2": "Python 2",
     "shell": "run.sh",
+    "typescript": "TypeScript",
 }
 
 

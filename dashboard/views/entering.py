@@ -22,7 +22,7 @@ def rules(request: Request, slug: str) -> HttpResponse:
     context = {
         "competition": header(request.viewer, slug),
         "rules": rules_of(request.viewer, slug),
-        "languages": kits.languages_on_offer(),
+        "languages": kits.language_offers(),
     }
     return render(request, "entering/rules.html", context)
 

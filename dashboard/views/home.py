@@ -26,7 +26,7 @@ def games(request: Request) -> HttpResponse:
 
 
 def game(request: Request, game: str) -> HttpResponse:
-    return render(request, "home/game.html", {"game": kits.game_kit(game), "languages": kits.languages_on_offer()})
+    return render(request, "home/game.html", {"game": kits.game_kit(game), "languages": kits.language_offers()})
 
 
 def starter(request: Request, game: str, language: str) -> HttpResponse:

@@ -10,6 +10,7 @@ from games.planet_wars.maps import check_map
 from games.planet_wars.referee import play, preview_map
 
 HERE = Path(__file__).parent
+STARTERS = ("python", "cpp", "java", "javascript", "rust", "go", "kotlin", "csharp", "typescript", "haskell", "ruby")
 
 
 @cache
@@ -56,6 +57,6 @@ GAME = Game(
         ]
     ),
     trial_opponent="greedy",
-    starters={language: _starter(language) for language in ("python", "cpp", "java", "javascript", "rust", "go")},
+    starters={language: _starter(language) for language in STARTERS},
     viewer=HERE / "viewer.js",
 )

@@ -109,10 +109,7 @@ def _fight(
         for seat, guest in playing.items():
             guest.writes, guest.write_problem = process.saved(folders[seat])
     elif "OutOfMemoryError" not in ended and not record.out_of_memory:
-        too_new = (
-            " Robocode needs Java 12 to 23, for the security manager." if "Security Manager is not" in ended else ""
-        )
-        raise HostFailure(f"Robocode stopped before the battle was over.{too_new} {ended}")
+        raise HostFailure(f"Robocode stopped before the battle was over. {ended}")
     return record
 
 

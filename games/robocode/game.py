@@ -5,7 +5,7 @@ from pathlib import Path
 
 from games.interface import Engine, Game, HouseBot, InputError
 from games.robocode import battle, battlefields, uploads
-from games.robocode.installation import ADVICE, find_installation
+from games.robocode.installation import ADVICE, check_java, find_installation
 
 HERE = Path(__file__).parent
 MELEE = 10
@@ -62,5 +62,5 @@ GAME = Game(
     trial_opponent="sample-spinbot",
     starters={"java": [HERE / "starters/java"]},
     viewer=HERE / "viewer.js",
-    engine=Engine("java", ADVICE, lambda: find_installation().version, uploads.build),
+    engine=Engine("java", ADVICE, lambda: find_installation().version, uploads.build, check_java),
 )

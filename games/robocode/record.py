@@ -60,6 +60,7 @@ class Record:
         self._running_scores: list[list[int]] = []
         self._allocated = [0] * self._count
         self._false_starts: list[set[int]] = [set() for _ in match.guests]
+        self._rounds_ended = 0
         self._cut_short = False
 
     def add(self, report: list[Any]) -> None:
@@ -78,6 +79,8 @@ class Record:
                 self._scores = [round(score) for score in scores]
             case ["round"]:
                 self._rounds.append(Round(turn, dict.fromkeys(self._absent, turn - 1)))
+            case ["round ended"]:
+                self._rounds_ended += 1
             case ["shot", *shot]:
                 self._shots.append(shot)
             case ["log", seat, said] if text := ROUTINE.sub("", said):
@@ -93,9 +96,16 @@ class Record:
             case ["memory"]:
                 self.out_of_memory = True
             case ["end", scores, cut_short]:
+                if not cut_short:
+                    self._check_rounds()
                 self._scores = scores
                 self._cut_short = cut_short
                 self.finished = True
+
+    def _check_rounds(self) -> None:
+        """The engine can give up on a battle and still announce its results."""
+        if self._rounds_ended < self._field.rounds and len(self._absent) < self._count:
+            raise HostFailure(f"It finished only {self._rounds_ended} of {counted(self._field.rounds, 'round')}.")
 
     def _note_fault(self, seat: int, kind: str) -> None:
         number = max(len(self._rounds), 1)

@@ -36,7 +36,7 @@ class Pin:
     summary: str
     packages: tuple[Package, ...]
     links: Mapping[str, str] = field(default_factory=dict)
-    """Symbolic links to add, or to put in a file's place: path -> the file that it leads to, both from the runtime's top."""
+    """Symbolic links to add, even over a file: path -> the file that it leads to, both from the runtime's top."""
 
     @property
     def id(self) -> str:

@@ -116,7 +116,7 @@ def _workspace(root: Path, say: Say) -> Iterator[Path]:
                 shutil.rmtree(workspace, ignore_errors=True)
     except OSError as error:
         raise HostFailure(
-            f"Runtimes cannot be kept in {root}: {error.strerror}. Set {FOLDER_VARIABLE} to a folder that can take them."
+            f"Runtimes cannot be kept in {root}: {error.strerror}. Set {FOLDER_VARIABLE} to another folder."
         ) from None
 
 

@@ -6,16 +6,18 @@ from functools import partial
 from django.db import transaction
 from django.utils import timezone
 
-from orchestrator.catalogue import build_needs, game_ref
+from orchestrator.catalogue import game_ref
 from orchestrator.infra import notify, storage
 from orchestrator.infra.guard import UNGUARDED, Guard
 from orchestrator.infra.locks import lock_bot
 from orchestrator.matches import claims, leases, suspensions
 from orchestrator.matches.leases import StaleAttempt
+from orchestrator.matches.runtimes import needs_to_build, runtimes_in
 from orchestrator.models import Bot, BuildAttempt, Lease, Rebuild, Version, Worker
 from orchestrator.models.identifiers import new_public_id
-from workers.contract import BuildOrder, BuildReport, Content, Limits, features_needed
+from workers.contract import RUNTIMES_FEATURE, BuildOrder, BuildReport, Content, Limits, features_needed, runtime_needs
 
+from . import languages
 from .versions import settle
 
 State = Version.State
@@ -36,7 +38,8 @@ def claim(worker: Worker, version_id: str) -> BuildOrder | None:
         filename=version.filename,
         limits=Limits.model_validate(version.limits),
     )
-    if claims.turned_away(worker, work, build_needs(version.bot.game, version.language), features_needed(order)):
+    needs = needs_to_build(work)
+    if claims.turned_away(worker, work, needs, features_needed(order) | runtime_needs(runtimes_in(needs.split(",")))):
         return None
     with transaction.atomic():
         if not type(work).objects.filter(**queued).update(state=State.BUILDING, offered_at=None):
@@ -81,11 +84,37 @@ def report(worker: Worker, attempt_id: str, result: BuildReport, files: Mapping[
         lock_bot(version.bot)
         if rebuild:
             _accept_rebuild(rebuild, result)
-        else:
+        elif not _passed_to_newer_worker(worker, version, result):
             _accept(version, result)
     # Another worker's "needs-language" or "refused" does not show that this build could be done.
     if program:
+        _forget_refusals(version)
         suspensions.record_success(worker, rebuild or version)
+
+
+def _passed_to_newer_worker(worker: Worker, version: Version, result: BuildReport) -> bool:
+    """A worker of release 0.1.0 refuses uploads in languages and layouts that later workers know."""
+    if (
+        result.status != "refused"
+        or RUNTIMES_FEATURE in worker.abilities
+        or str(worker.pk) in (version.failed_on or {})
+    ):
+        return False
+    workers = list(Worker.objects.available())
+    old = {str(one.pk): timezone.now().timestamp() for one in workers if RUNTIMES_FEATURE not in one.abilities}
+    if len(old) == len(workers):
+        return False
+    Version.objects.filter(pk=version.pk).update(failed_on=(version.failed_on or {}) | old)
+    settle(version, State.QUEUED)
+    return True
+
+
+def _forget_refusals(version: Version) -> None:
+    """A worker that an upload was passed on from has not failed, and must not be suspended for it."""
+    if version.failed_on:
+        failures = BuildAttempt.objects.filter(version=version, state__in=[Lease.State.FAILED, Lease.State.LOST])
+        failed = {str(key) for key in failures.values_list("worker", flat=True)}
+        version.failed_on = {key: moment for key, moment in version.failed_on.items() if key in failed}
 
 
 def _accept(version: Version, result: BuildReport) -> None:
@@ -96,10 +125,10 @@ def _accept(version: Version, result: BuildReport) -> None:
         log=leases.storable(result.log),
         repairs=[leases.storable(repair) for repair in result.repairs],
     )
-    if result.status == "refused":
-        settle(version, State.FAILED, leases.storable(result.error))
-    elif result.status == "needs-language":
+    if result.status == "needs-language" and languages.is_worth_waiting_for(result.language):
         settle(version, State.QUEUED)
+    elif result.status != "built":
+        settle(version, State.FAILED, leases.storable(languages.with_site_languages(result.error)))
     else:
         settle(version, State.TRYING if version.bot.kind == Bot.Kind.UPLOADED else State.READY)
 

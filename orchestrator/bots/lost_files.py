@@ -36,22 +36,22 @@ def _end_match(attempt: Attempt, digest: str) -> None:
     if not lost:
         reason = f"A file that this match needs {_is_lost(digest)}"
         lifecycle.retry(attempt, Lease.State.FAILED, reason, counts=True, blames_worker=False)
-    elif obstacles := list(filter(None, map(_rebuild, lost))):
+    elif obstacles := list(filter(None, map(rebuild, lost))):
         lifecycle.retry(attempt, Lease.State.FAILED, obstacles[0], counts=True, blames_worker=False)
     else:
         reason = f"The build of {lost[0]} {_is_lost(digest)} It is being built again."
         lifecycle.retry(attempt, Lease.State.FAILED, reason, counts=False)
 
 
-def _rebuild(version: Version) -> str:
+def rebuild(version: Version) -> str:
     """Have it built again, or say why it cannot be."""
-    rebuild = Rebuild.objects.filter(version=version).first()
-    if rebuild and rebuild.state != Rebuild.State.FAILED:
+    last = Rebuild.objects.filter(version=version).first()
+    if last and last.state != Rebuild.State.FAILED:
         return ""
+    if last and is_waiting(last.changed_at + TRY_AGAIN_AFTER, TRY_AGAIN_AFTER):
+        return f"The build of {version} is lost, and it could not be built again: {last.error}"
     if storage.load_intact_blob(version.source) is None:
         return f"The build of {version} is lost, and its upload {_is_lost(version.source)} Restore it from a backup."
-    if rebuild and is_waiting(rebuild.changed_at + TRY_AGAIN_AFTER, TRY_AGAIN_AFTER):
-        return f"The build of {version} is lost, and it could not be built again: {rebuild.error}"
     Rebuild.objects.filter(version=version, state=Rebuild.State.FAILED).delete()
     Rebuild.objects.get_or_create(version=version)
     return ""

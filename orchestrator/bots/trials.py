@@ -11,6 +11,7 @@ from orchestrator.infra import notify, storage
 from orchestrator.infra.locks import lock_rows
 from orchestrator.matches import unrated
 from orchestrator.models import Match, Version, Worker
+from workers.contract import runtime_needs
 
 from . import versions
 from .creation import house_bot
@@ -61,7 +62,8 @@ def _opponent(version: Version) -> Version | None:
     if partner is None:
         return version
     languages = {f"language:{language}" for language in (version.language, partner.language) if language}
-    if not any(languages <= set(worker.abilities) for worker in Worker.objects.alive()):
+    needs = languages | runtime_needs([*version.runtimes, *partner.runtimes])
+    if not any(needs <= set(worker.abilities) for worker in Worker.objects.alive()):
         return version
     return partner if partner.state == Version.State.READY else None
 

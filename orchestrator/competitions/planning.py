@@ -177,6 +177,7 @@ def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "") -> b
     fixtures = list(fixtures)
     entries = Entry.objects.filter(stage=stage).select_related("version", "entrant").defer("version__log").in_bulk()
     languages = {pk: entry.version.language for pk, entry in entries.items() if entry.version}
+    runtimes = {pk: entry.version.runtimes for pk, entry in entries.items() if entry.version}
     with transaction.atomic():
         lock_competition(competition.pk)
         same = {name: getattr(stage, name) for name in ("planned_rounds", "rounds", "hidden", "public_state")}
@@ -194,7 +195,11 @@ def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "") -> b
                 series=fixture.series,
                 map_id=fixture.map,
                 seed=derive_seed(stage.seed, number, fixture.ordinal),
-                needs=match_needs(competition.game, (languages[entry] for entry in fixture.seats)),
+                needs=match_needs(
+                    competition.game,
+                    (languages[entry] for entry in fixture.seats),
+                    (runtime for entry in fixture.seats for runtime in runtimes[entry]),
+                ),
                 state=Match.State.BLOCKED,
             )
             for fixture in fixtures

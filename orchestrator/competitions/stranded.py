@@ -1,15 +1,13 @@
 """A ladder goes on without the bots that no worker can play, such as a Java bot on a site with no Java worker."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from functools import cache
 
 from django.utils import timezone
 
 from orchestrator.catalogue import match_needs
-from orchestrator.models import Entry, Stage, Worker
-
-RESTART = timedelta(minutes=2)
-"""A worker that has been silent for less than this may only be restarting."""
+from orchestrator.matches.runtimes import RESTART, successors
+from orchestrator.models import Entry, Rebuild, Stage, Worker
 
 
 @dataclass(frozen=True)
@@ -17,6 +15,8 @@ class Stranded:
     entry: int
     name: str
     language: str
+    runtime: str = ""
+    """What it was built with, if workers have its language but not that."""
 
 
 def stranded_on(ladder: Stage) -> list[Stranded]:
@@ -25,11 +25,21 @@ def stranded_on(ladder: Stage) -> list[Stranded]:
     working = recent.filter(problem="", suspended_until=None)
     abilities = [set(announced) for announced in working.values_list("abilities", flat=True)]
     entries = Entry.objects.filter(stage=ladder, active=True)
-    rows = [Stranded(*row) for row in entries.values_list("pk", "entrant__bot__name", "version__language")]
-    languages = {row.language for row in rows}
-    lacking = set()
-    for language in languages:
-        needs = set(match_needs(ladder.competition.game, [language]).split(","))
-        if not any(needs <= able for able in abilities):
-            lacking.add(language)
-    return [] if lacking == languages else [row for row in rows if row.language in lacking]
+    rows = entries.values_list("pk", "entrant__bot__name", "version", "version__language", "version__program__runtimes")
+    # A bot whose runtime has a successor is built again once it has a match, unless that has been tried.
+    instead = successors(runtime for *_, runtimes in rows for runtime in runtimes or ())
+    failed = Rebuild.objects.filter(state=Rebuild.State.FAILED).values_list("version", flat=True)
+
+    @cache
+    def is_playable(language: str, *runtimes: str) -> bool:
+        needs = set(match_needs(ladder.competition.game, [language], runtimes).split(","))
+        return any(needs <= able for able in abilities)
+
+    stranded = []
+    for entry, name, version, language, built_with in rows:
+        runtimes = built_with or []
+        if instead and version not in failed:
+            runtimes = [instead.get(runtime, runtime) for runtime in runtimes]
+        if not is_playable(language, *runtimes):
+            stranded.append(Stranded(entry, name, language, ", ".join(runtimes) if is_playable(language) else ""))
+    return [] if len(stranded) == len(rows) else stranded

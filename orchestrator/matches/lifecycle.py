@@ -21,7 +21,7 @@ from orchestrator.infra import bulk, prepared, storage
 from orchestrator.infra.guard import UNGUARDED, Guard
 from orchestrator.models import Attempt, Lease, Match, Seat, Stage, Worker
 from orchestrator.models.identifiers import new_public_id
-from workers.contract import Content, MatchOrder, MatchReport, SeatReport, features_needed
+from workers.contract import Content, MatchOrder, MatchReport, SeatReport, features_needed, runtime_needs
 
 from . import claims, leases, suspensions
 from .corrections import void
@@ -58,7 +58,8 @@ def _unblock(match: Match) -> None:
     versions = [seat.version for seat in match.seats.all() if seat.version]
     still = Match.objects.filter(pk=match.pk, state=State.BLOCKED)
     if all(version.program for version in versions):
-        needs = match_needs(match.game, (version.language for version in versions))
+        runtimes = [runtime for version in versions for runtime in version.runtimes]
+        needs = match_needs(match.game, (version.language for version in versions), runtimes)
         still.update(state=State.READY, needs=claims.with_features(needs, claims.features_of(match.limits)))
     elif any(version.state == version.State.FAILED and not version.program for version in versions):
         still.update(state=State.FAILED)
@@ -80,10 +81,13 @@ def claim(worker: Worker, match_id: str) -> MatchOrder | None:
     except Exception as error:
         _fail_unordered(worker, match, error)
         return None
-    features = features_needed(order)
+    features = features_needed(order) | runtime_needs(name for seat in order.seats for name in seat.program.runtimes)
     # Offers read the limits for themselves, since those can change. They learn of any other feature here.
     if features and (unforeseen := features - features_needed(limits_of(match))):
-        Match.objects.filter(pk=match.pk).update(needs=claims.with_features(match.needs, unforeseen))
+        # A bot may have been built again, with another runtime, since the match was planned.
+        kept = ",".join(need for need in match.needs.split(",") if not need.startswith("runtime:"))
+        if (needs := claims.with_features(kept, unforeseen)) != match.needs:
+            Match.objects.filter(pk=match.pk).update(needs=needs)
     if claims.turned_away(worker, match, match.needs, features):
         return None
     return order if _begin(worker, match, order.attempt, files_named(order)) else None

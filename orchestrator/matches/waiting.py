@@ -7,12 +7,12 @@ from functools import partial
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from orchestrator.catalogue import build_needs
 from orchestrator.infra.guard import Guard, is_waiting
 from orchestrator.models import BuildAttempt, Match, Rebuild, Version
 
 from . import claims
 from .leases import MAX_BACK_OFF, Leased
+from .runtimes import needs_to_build
 
 URGENT_KINDS = (Match.Kind.TRIAL, Match.Kind.PRACTICE)
 
@@ -92,9 +92,7 @@ def _work(row: Leased) -> Work:
         needs = row.needs
     else:
         version = row.version if isinstance(row, Rebuild) else row
-        needs = claims.with_features(
-            build_needs(version.bot.game, version.language), claims.features_of(version.limits)
-        )
+        needs = claims.with_features(needs_to_build(row), claims.features_of(version.limits))
     is_practice = isinstance(row, Match) and row.kind == Match.Kind.PRACTICE
     avoid = claims.avoided(row.failed_on)
     return Work(type(row), row.pk, row.public_id, needs, avoid, owner=_owner(row), is_practice=is_practice)

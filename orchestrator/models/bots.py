@@ -87,6 +87,11 @@ class Version(Offered):
     def __str__(self) -> str:
         return f"{self.bot} v{self.number}"
 
+    @property
+    def runtimes(self) -> list[str]:
+        """The ids of those that it was built with, and plays with."""
+        return list((self.program or {}).get("runtimes", []))
+
 
 class SelectionQuerySet(models.QuerySet["Selection"]):
     def best_first(self) -> "SelectionQuerySet":

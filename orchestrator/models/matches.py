@@ -59,7 +59,7 @@ class Match(Offered):
     seed = models.BigIntegerField()
     ordinal = models.PositiveIntegerField(default=0)
     """Its place in the schedule of its round or strength test."""
-    needs = models.CharField(max_length=400, blank=True)
+    needs = models.TextField(blank=True)
     """The abilities that its worker must have, comma-separated."""
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -37,7 +37,9 @@ class Worker(models.Model):
     name = models.CharField(max_length=100)
     slots = models.PositiveIntegerField(default=1)
     abilities = models.JSONField(default=dict)
-    """`language:python`, `game:planet-wars`, `feature:…` -> its version."""
+    """`language:python`, `runtime:ID`, `game:planet-wars`, `feature:…` -> its version."""
+    languages = models.JSONField(default=dict)
+    """Slug -> a LanguageNote."""
     queue = models.CharField(max_length=40, blank=True)
     isolation = models.CharField(max_length=100, blank=True)
     problem = models.TextField(blank=True)

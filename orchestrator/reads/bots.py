@@ -7,12 +7,15 @@ from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
 
 from orchestrator import access
 from orchestrator.access import Viewer, one
+from orchestrator.bots import languages
 from orchestrator.bots.limits import upload_limits as upload_limits
 from orchestrator.catalogue import advice_for, build_needs, match_needs
+from orchestrator.matches.runtimes import missing_runtime
 from orchestrator.models import Bot, Stage, Version, Worker
 from orchestrator.reads.downloads import Download, stored_file
 from orchestrator.reads.games import game_title, known_game
 from orchestrator.reads.pinned import Pinned, pinned_versions
+from workers.contract import FEATURES, LANGUAGES_ARE
 
 
 @dataclass(frozen=True)
@@ -248,11 +251,19 @@ def _version(version: Version, bot: Bot) -> VersionSummary:
     )
 
 
+def _lack_of_tools(language: str, needs: str, workers: list[Worker]) -> str:
+    names = " with ".join(sorted(need.partition(":")[2] for need in needs.split(",") if need not in FEATURES))
+    advice = advice_for(needs)
+    if not advice and language not in languages.slugs_on(workers) and (note := languages.note_on(language, workers)):
+        advice = languages.with_site_languages(f"{note.how_to_add} {LANGUAGES_ARE}")
+    return f"No worker can run this: none of them has {names}. {advice}".strip()
+
+
 def _obstacle(version: Version) -> str:
     if version.state == Version.State.QUEUED:
         needs = build_needs(version.bot.game, version.language)
     elif version.state == Version.State.TRYING:
-        needs = match_needs(version.bot.game, [version.language])
+        needs = match_needs(version.bot.game, [version.language], version.runtimes)
     else:
         return ""
     workers = list(Worker.objects.alive())
@@ -261,6 +272,5 @@ def _obstacle(version: Version) -> str:
     if not workers:
         return "No worker is connected to this site."
     if not able:
-        names = " with ".join(sorted(need.partition(":")[2] for need in wanted))
-        return f"No worker can run this: none of them has {names}. {advice_for(needs)}".strip()
+        return missing_runtime(wanted, workers) or _lack_of_tools(version.language, needs, workers)
     return "Every worker that could run this is out of service." if all(worker.problem for worker in able) else ""

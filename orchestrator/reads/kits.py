@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from games.bundles import files_in
 from games.interface import Game
+from orchestrator.bots import languages
 from orchestrator.catalogue import all_games
 from orchestrator.errors import NotFound
 from orchestrator.models import Worker
@@ -25,6 +26,17 @@ class GameKit:
     generates_maps: bool
     any_language: bool
     """False if its engine loads the bots itself."""
+
+
+@dataclass(frozen=True)
+class LanguageOffer:
+    slug: str
+    title: str
+    """Empty if no worker has said."""
+    version: str
+    """Several, if workers differ."""
+    libraries: list[str]
+    """Those that every worker with the language has listed."""
 
 
 def game_kits() -> list[GameKit]:
@@ -57,6 +69,19 @@ def languages_on_offer() -> dict[str, str]:
         for ability, version in sorted(abilities.items())
         if ability.startswith("language:")
     }
+
+
+def language_offers() -> list[LanguageOffer]:
+    workers = list(Worker.objects.alive())
+    offers = []
+    for slug in sorted(languages.slugs_on(workers)):
+        able = [worker for worker in workers if f"language:{slug}" in worker.abilities]
+        versions = sorted({worker.abilities[f"language:{slug}"] for worker in able})
+        notes = [note for worker in able if (note := languages.note_on(slug, [worker]))]
+        listed = notes[0].libraries if notes else []
+        shared = [library for library in listed if all(library in note.libraries for note in notes)]
+        offers.append(LanguageOffer(slug, notes[0].title if notes else "", " or ".join(versions), shared))
+    return offers
 
 
 def _game(slug: str) -> Game:

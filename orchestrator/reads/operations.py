@@ -14,6 +14,7 @@ from orchestrator.competitions.stranded import Stranded, stranded_on
 from orchestrator.errors import Forbidden
 from orchestrator.infra import health
 from orchestrator.matches import claims
+from orchestrator.matches.runtimes import missing_runtime
 from orchestrator.models import (
     Attempt,
     BuildAttempt,
@@ -260,6 +261,8 @@ def what_is_lacking(needs: str, pool: Sequence[Worker]) -> str:
         return "No worker is connected."
     if able:
         return f"{able[0].name} takes no work: {_problem(able[0])}" if all(map(claims.takes_no_work, able)) else ""
+    if lack := missing_runtime(wanted, pool):
+        return lack
     tools = {need for need in wanted if not need.startswith("feature:")}
     if old := [worker for worker in pool if tools <= set(worker.abilities)]:
         return f"{old[0].name} is too old for this. Upgrade Ringside on that worker."

@@ -16,7 +16,20 @@ from games.interface import Game
 from games.registry import find_game
 
 SCAFFOLD = Path(folder_games.__file__).with_name("scaffold")
-SPELLINGS = {"c++": "cpp", "cc": "cpp", "js": "javascript", "node": "javascript", "py": "python", "golang": "go"}
+SPELLINGS = {
+    "c++": "cpp",
+    "cc": "cpp",
+    "js": "javascript",
+    "node": "javascript",
+    "py": "python",
+    "golang": "go",
+    "c#": "csharp",
+    "cs": "csharp",
+    "hs": "haskell",
+    "kt": "kotlin",
+    "rb": "ruby",
+    "ts": "typescript",
+}
 
 
 def command(

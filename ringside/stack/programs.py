@@ -7,11 +7,13 @@ import shutil
 import stat
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import platformdirs
 
 from games.errors import HostFailure
+from games.runtimes import conda
 
 PACKAGES = {"redis-server": "redis-server", "bwrap": "bubblewrap"}
 OLDEST_REDIS = (6, 2)
@@ -59,33 +61,13 @@ def _said(*command: str) -> str:
 
 
 def _fetch(package: str, prefix: Path) -> None:
+    """Not pinned, unlike a runtime: no result depends on its version, and it is wanted on every platform."""
     shutil.rmtree(prefix, ignore_errors=True)
-    # rattler sometimes crashes as it exits, so it gets a process of its own and is judged by its marker.
-    command = [sys.executable, "-P", "-m", __name__, package, str(prefix)]
     try:
-        said = subprocess.run(command, capture_output=True, text=True, timeout=300).stderr
-    except subprocess.TimeoutExpired:
-        said = "no answer in five minutes"
-    if not (prefix / _COMPLETE).exists():
-        reason = said.strip().rpartition("\n")[2]
+        with tempfile.TemporaryDirectory(dir=prefix.parent) as downloads:
+            conda.install(conda.solve([package]), prefix, str(prefix), Path(downloads))
+    except conda.FetchFailed as failure:
         raise HostFailure(
-            f"Could not fetch {package} ({reason}). Install it yourself, for example: sudo apt install {package}"
-        )
-
-
-def _install(package: str, prefix: Path) -> None:
-    import asyncio
-
-    import rattler
-
-    async def install() -> None:
-        records = await rattler.solve(["conda-forge"], [package], virtual_packages=rattler.VirtualPackage.detect())
-        await rattler.install(records, prefix, show_progress=False)
-        (prefix / _COMPLETE).touch()
-
-    asyncio.run(install())
-
-
-if __name__ == "__main__":
-    _install(sys.argv[1], Path(sys.argv[2]))
-    os._exit(0)
+            f"Could not fetch {package} ({failure}). Install it yourself, for example: sudo apt install {package}"
+        ) from None
+    (prefix / _COMPLETE).touch()

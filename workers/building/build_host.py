@@ -12,7 +12,7 @@ import platformdirs
 from games.runtimes.store import Runtime
 from workers.building.compiling import BuildFailed, compile_source, values_of
 from workers.building.languages import Language, expand, load_languages, memory_values
-from workers.building.runtimes import installed_runtimes
+from workers.building.runtimes import installed_runtimes, scripts_in
 from workers.building.toolchains import MissingToolchain, ToolMounts, combined, mounts_for, runtime_mounts
 from workers.building.uploads import Settings, Source
 from workers.cache import Cache
@@ -25,6 +25,7 @@ from workers.sandbox.spec import Spec
 
 SELF_TEST_SECONDS = 60
 SELF_TEST_BUILD_SECONDS = 180
+LISTING_BYTES = 65536
 
 
 def user_cache() -> Cache:
@@ -61,6 +62,20 @@ class BuildHost:
         """What builds this language: its runtime, or else the system's tools. Raises MissingToolchain."""
         return self._first_working(slug, self._choices(slug))
 
+    def toolchain_to_build(self, source: Source) -> Toolchain:
+        """As `toolchain`. A bot that may use any tools gets only the runtimes that its scripts call, so that it can
+        play on a worker without the others."""
+        slug = source.language
+        if not (slug in self.languages and self.languages[slug].uses_every_toolchain and self.runtimes):
+            return self.toolchain(slug)
+        scripts = scripts_in(source.files)
+        called: set[str] = set()
+        for other, language in self.languages.items():
+            if language.called_by and language.called_by.search(scripts):
+                with suppress(MissingToolchain):
+                    called.update(self.toolchain(other).runtimes)
+        return self._first_working(slug, [tuple(runtime for runtime in self.runtimes if runtime.id in called)])
+
     def toolchain_for(self, program: Program) -> Toolchain:
         """What plays this build: the kind of tools that made it, whatever has been installed since."""
         slug = program.language
@@ -82,11 +97,8 @@ class BuildHost:
             except MissingToolchain as missing:
                 return str(missing)
 
-        # One that uses every toolchain waits for the others' tests, so as not to repeat them.
-        apart = [slug for slug, language in self.languages.items() if not language.uses_every_toolchain]
         with ThreadPoolExecutor(min(4, core_count())) as pool:
-            list(pool.map(look, apart))
-        return {slug: look(slug) for slug in self.languages}
+            return dict(zip(self.languages, pool.map(look, self.languages), strict=True))
 
     def survey_runtimes(self) -> dict[str, Toolchain | str]:
         """By id, every runtime that a build can name and this host has: its toolchain, or what is wrong with it."""
@@ -99,6 +111,23 @@ class BuildHost:
                 found[_system_id(slug)] = system
         return found
 
+    def libraries(self, toolchain: Toolchain) -> list[str]:
+        """What its bots can use besides the standard library, by name."""
+        names = {path.name for folder in toolchain.language.libraries for path in folder.glob("[!._]*")}
+        if command := toolchain.language.list_libraries:
+            with suppress(MissingToolchain):
+                names = set(self._output(command, toolchain.tool_mounts, {}, LISTING_BYTES).splitlines())
+        return sorted(filter(None, names), key=str.lower)
+
+    def titles_at_hand(self) -> list[str]:
+        """Of the languages whose tools are here. It does not wait for their self-tests."""
+        titles = []
+        for slug, language in self.languages.items():
+            with suppress(MissingToolchain):
+                if self._runtimes_of(language) or mounts_for(slug, language, self.host.means is not None):
+                    titles.append(language.title)
+        return titles
+
     def _runtimes_of(self, language: Language) -> list[Runtime]:
         return [runtime for runtime in self.runtimes if runtime.name == language.runtime]
 
@@ -106,14 +135,7 @@ class BuildHost:
         """The sets of runtimes to try, best first. The empty one means the system's tools."""
         if slug not in self.languages:
             return [()]
-        if not self.languages[slug].uses_every_toolchain:
-            return [*((runtime,) for runtime in self._runtimes_of(self.languages[slug])), ()]
-        working = self.survey_runtimes()
-        best: dict[str, Runtime] = {}
-        for runtime in self.runtimes:
-            if isinstance(working.get(runtime.id), Toolchain):
-                best.setdefault(runtime.name, runtime)
-        return [tuple(best[name] for name in sorted(best)), ()]
+        return [*((runtime,) for runtime in self._runtimes_of(self.languages[slug])), ()]
 
     def _first_working(self, slug: str, choices: Sequence[tuple[Runtime, ...]]) -> Toolchain:
         problems = []
@@ -144,7 +166,7 @@ class BuildHost:
                     parts.append(mounts_for(other, language, sandboxed))
         # Later parts come earlier on the PATH.
         for other in self.languages if everything else [slug]:
-            for runtime in runtimes:
+            for runtime in sorted(runtimes, key=lambda runtime: runtime.id):
                 if runtime.name == self.languages[other].runtime:
                     parts.append(runtime_mounts(other, self.languages[other].in_runtime(), runtime, sandboxed))
         return combined(parts)
@@ -153,7 +175,7 @@ class BuildHost:
         if slug not in self.languages:
             raise MissingToolchain(f"no language called {slug} is configured")
         language = self.languages[slug].in_runtime() if runtimes else self.languages[slug]
-        needs = tuple(runtime.id for runtime in runtimes)
+        needs = tuple(sorted(runtime.id for runtime in runtimes))
         if not runtimes and _has_two_implementations(language):
             needs = (_system_id(slug),)
         tool_mounts = self._tool_mounts(slug, runtimes)
@@ -178,8 +200,10 @@ class BuildHost:
             passes.remember(key, toolchain.version.encode())
         return toolchain
 
-    def _output(self, command: Sequence[str], tool_mounts: ToolMounts, files: Mapping[str, bytes]) -> str:
-        output = CappedLog(4096)
+    def _output(
+        self, command: Sequence[str], tool_mounts: ToolMounts, files: Mapping[str, bytes], max_bytes: int = 4096
+    ) -> str:
+        output = CappedLog(max_bytes)
         spec = Spec(command, tool_mounts.environment, files=files, mounts=tool_mounts.mounts, merge_output=True)
         with closing(self.host.start(spec)) as box:
             status = run_to_end(box, SELF_TEST_SECONDS, output.add).status

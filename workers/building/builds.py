@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import tarfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -10,11 +11,13 @@ from dataclasses import replace
 from games.errors import HostFailure, InputError
 from workers.building.build_host import BuildHost, Toolchain
 from workers.building.compiling import BuildFailed, compile_source, shown, values_of
+from workers.building.dependencies import explained, failed_start
 from workers.building.languages import expand, memory_values
+from workers.building.runtimes import how_to_add
 from workers.building.toolchains import MissingToolchain
 from workers.building.uploads import Source, read_source
 from workers.cache import cached_only
-from workers.contract import BuildReport, Limits, Program, digest_of
+from workers.contract import LANGUAGES_ARE, BuildReport, Limits, Program, digest_of, with_languages
 from workers.logs import CappedLog
 from workers.sandbox.cores import own_core
 
@@ -33,7 +36,7 @@ def build_upload(
     try:
         source = read_source(content, filename, limits, build_host.languages)
     except InputError as error:
-        return BuildReport(status="refused", error=str(error))
+        return BuildReport(status="refused", error=_with_languages_at_hand(build_host, str(error)))
     return build_source(build_host, source, limits, log or CappedLog(limits.log_kb * 1024), on_tick)
 
 
@@ -42,22 +45,35 @@ def build_source(
 ) -> BuildReport:
     slug = source.language
     try:
-        toolchain = build_host.toolchain(slug)
+        toolchain = build_host.toolchain_to_build(source)
     except MissingToolchain as missing:
-        error = f"This bot is written in {build_host.languages[slug].title}, but {missing}."
+        language = build_host.languages[slug]
+        error = f"This bot is written in {language.title}, but {missing}. {how_to_add(language)} {LANGUAGES_ARE}"
+        error = with_languages(error, set(build_host.titles_at_hand()) - {language.title})
         return BuildReport(status="needs-language", language=slug, error=error, repairs=source.repairs)
     key = _cache_key(build_host, source, toolchain, limits)
     if report := _recalled(build_host, key):
         return report
     title = toolchain.language.title
     log.say(toolchain.version if toolchain.version.startswith(title) else f"{title}: {toolchain.version}")
+    run = (
+        ["sh", "-c", source.settings.run] if source.settings.run else [*(source.project.run or toolchain.language.run)]
+    )
+    launch = {"format": LAUNCH_FORMAT, "run": run, "values": values_of(source, toolchain.language)}
+    needs = source.project.needs
     try:
         with own_core():
             built = compile_source(
                 source, toolchain.language, toolchain.tool_mounts, build_host.host, limits, log, on_tick
             )
+            if needs and needs.at_start:
+                command = command_of(launch, limits)
+                if lack := failed_start(build_host, toolchain, needs, command, built.files, limits, on_tick):
+                    raise BuildFailed(f"The bot does not start: {lack}", lack)
     except BuildFailed as failure:
         error = str(failure)
+        if needs and re.search(needs.sign, failure.output):
+            error = f"{explained(build_host, toolchain, needs)} {error}"
         if hint := next((hint for hint in toolchain.language.hints if hint.when.search(failure.output)), None):
             error = f"{hint.message} {error}"
             if hint.language and _has(build_host, hint.language):
@@ -66,8 +82,6 @@ def build_source(
                     build_host, replace(source, language=hint.language, repairs=repairs), limits, log, on_tick
                 )
         return BuildReport(status="refused", language=slug, error=error, repairs=source.repairs, log=log.text)
-    run = ["sh", "-c", source.settings.run] if source.settings.run else toolchain.language.run
-    launch = {"format": LAUNCH_FORMAT, "run": run, "values": values_of(source, toolchain.language)}
     program = Program(
         artifact=build_host.cache.add(pack_artifact(built.files)),
         language=slug,
@@ -76,9 +90,10 @@ def build_source(
         launch=launch,
         runtimes=list(toolchain.runtimes),
     )
-    for line in (*built.notes, f"Built. It runs as: {program.command}"):
+    notes = [*built.notes, explained(build_host, toolchain, needs)] if needs else built.notes
+    for line in (*notes, f"Built. It runs as: {program.command}"):
         log.say(line)
-    repairs = [*source.repairs, *built.notes]
+    repairs = [*source.repairs, *notes]
     report = BuildReport(status="built", language=slug, program=program, repairs=repairs, log=log.text)
     build_host.cache.remember(key, report.model_dump_json().encode())
     return report
@@ -92,11 +107,15 @@ def command_of(launch: Mapping, limits: Limits) -> list[str]:
 def check_runtime(build_host: BuildHost, name: str, program: Program, log: str) -> None:
     """Raises HostFailure if the log of a crash at start shows that our toolchain is not the one that built it."""
     toolchain = build_host.toolchain_for(program)
-    if toolchain.version != program.runtime and (sign := toolchain.language.mismatch) and sign.search(log):
+    if not program.runtime.endswith(toolchain.version) and (sign := toolchain.language.mismatch) and sign.search(log):
         raise HostFailure(
             f"{name} was built with {program.runtime}, and does not start with this worker's {toolchain.version}. "
             "Give every worker the same toolchains, or upload the bot again."
         )
+
+
+def _with_languages_at_hand(build_host: BuildHost, refusal: str) -> str:
+    return with_languages(refusal, build_host.titles_at_hand()) if "The languages" in refusal else refusal
 
 
 def _has(build_host: BuildHost, slug: str) -> bool:
@@ -108,7 +127,8 @@ def _has(build_host: BuildHost, slug: str) -> bool:
 def _cache_key(build_host: BuildHost, source: Source, toolchain: Toolchain, limits: Limits) -> str:
     files = sorted((path, digest_of(data)) for path, data in source.files.items())
     tools = f"{toolchain.language.model_dump_json()} {toolchain.tool_mounts} {build_host.host.means is None}"
-    return f"build {LAUNCH_FORMAT} {files} {source.entry} {source.repairs} {tools} {limits.model_dump_json()}"
+    project = replace(source.project, files={})
+    return f"build {LAUNCH_FORMAT} {files} {source.entry} {project} {source.repairs} {tools} {limits.model_dump_json()}"
 
 
 def _recalled(build_host: BuildHost, key: str) -> BuildReport | None:

@@ -62,6 +62,8 @@ class Language(Table):
     """The runtime in runtimes.lock that provides the tools. Once installed, it is preferred to the system's."""
     with_runtime: dict[str, Any] = {}
     """Keys that differ when the runtime is used. Its `environment` is added, and there {runtime} is its folder."""
+    called_by: re.Pattern[str] | None = None
+    """Finds a use of its tools in a script. A bot that `uses_every_toolchain` gets the runtime only then."""
     secondary: bool = False
     """Release 0.1.0 did not know it, so its files never take the entry from a file of another language."""
     home: Command | None = None
@@ -76,6 +78,8 @@ class Language(Table):
     libraries: list[Path] = []
     """Host folders offered to its bots, through the search path named by `library_variable`."""
     library_variable: str | None = None
+    list_libraries: Command | None = None
+    """Prints what its bots can use, one a line. Without it, the names in `libraries` are listed."""
     main: re.Pattern[str] | None = None
     """Marks a source as a program of its own. Other such sources than the entry are left out of {sources}."""
     package: re.Pattern[str] | None = None

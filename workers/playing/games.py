@@ -37,9 +37,11 @@ def engine_version(build_host: BuildHost, engine: Engine) -> str:
     """Raises MissingEngine."""
     found = engine.version()
     try:
-        build_host.toolchain(engine.language)
+        toolchain = build_host.toolchain(engine.language)
     except MissingToolchain as missing:
         raise MissingEngine(f"{found} needs {engine.language}, but {missing}. {engine.advice}") from None
+    if engine.check_toolchain:
+        engine.check_toolchain(toolchain.version)
     return found
 
 

@@ -90,7 +90,10 @@ class GameMachine:
         except FileNotFoundError:  # The cache has been pruned since, or is another one.
             del _referees[referee]
             tree = self.build_host.cache.tree(self._built(referee).artifact, cached_only)
-        tool_mounts = self._toolchain(program.language).tool_mounts
+        try:
+            tool_mounts = self.build_host.toolchain_for(program).tool_mounts
+        except MissingToolchain as missing:
+            raise HostFailure(f"This game needs {program.language}, but {missing}.") from None
         mounts = list(tool_mounts.mounts)
         relays = []
         if referee.relays:

@@ -13,6 +13,7 @@ from games.replays import write_replay
 from workers.building.archives import listed
 from workers.building.build_host import BuildHost
 from workers.building.builds import LAUNCH_FORMAT, check_runtime, command_of
+from workers.building.runtimes import lost_runtime
 from workers.building.toolchains import MissingToolchain
 from workers.cache import Fetch, fingerprint, has_digest
 from workers.contract import MB, Limits, MatchOrder, MatchReport, SeatOrder, SeatReport, digest_of
@@ -61,6 +62,8 @@ def play_match(
         machine = GameMachine(build_host, order.limits, held, tick)
         play = _play_guests if game.engine else _play_seats
         outcome, reports = play(machine, game, order, fetch, files, watchdog)
+    if any(report.fault for report in reports) and (problem := lost_runtime(build_host.runtimes)):
+        raise HostFailure(problem)
     replay = write_replay(game.slug, order.map_name, order.seed, [seat.name for seat in order.seats], outcome)
     files[digest := digest_of(replay)] = replay
     isolation = build_host.host.isolation
@@ -145,6 +148,8 @@ def _play_guests(
     outcome = watchdog.run(partial(game.play, _match(machine, game, order, guests)))
     reports = []
     for guest, wanted, result, log in zip(guests, order.seats, outcome.seats, logs, strict=True):
+        if result.fault:
+            check_runtime(machine.build_host, wanted.name, wanted.program, log.text)
         kept, problem = (guest.writes, guest.write_problem) if wanted.keep_writes else ({}, "")
         writes = {path: digest_of(content) for path, content in kept.items()}
         files.update(zip(writes.values(), kept.values(), strict=True))

@@ -22,9 +22,11 @@ from celery import Celery, signals
 
 from games.errors import HostFailure, InputError
 from games.registry import installed_games
+from games.runtimes import store
 from workers.building.build_host import BuildHost, Toolchain, user_cache
+from workers.building.runtimes import how_to_add
 from workers.cache import Cache
-from workers.contract import BUILD_TASK, FEATURES, PLAY_TASK, PROTOCOL, Hello, queue_for, verified_broker
+from workers.contract import BUILD_TASK, FEATURES, PLAY_TASK, PROTOCOL, Hello, LanguageNote, queue_for, verified_broker
 from workers.playing.games import survey_games
 from workers.sandbox import cleanup
 from workers.sandbox.cores import core_count
@@ -68,13 +70,22 @@ def serve(settings: Settings) -> None:
     _adopt_orphans()
     # Self-tests are remembered for the user rather than for this cache, so a new data folder starts quickly too.
     build_host = BuildHost(find_host(), cache, passes=user_cache())
+    for runtime in build_host.runtimes:
+        store.hold(runtime)
     abilities = abilities_of(build_host)
+    languages = notes_on_languages(build_host)
     cleanup.dismiss()
     if build_host.host.means and not build_host.host.means.seccomp:
         logger.warning("libseccomp is missing, so the sandbox is weaker. Run `ringside doctor` for the fix.")
     if settings.slots > core_count():
         logger.warning("%d slots share %d cores, so bots will think slowly.", settings.slots, core_count())
-    hello = Hello(slots=settings.slots, abilities=abilities, isolation=build_host.host.isolation, protocol=PROTOCOL)
+    hello = Hello(
+        slots=settings.slots,
+        abilities=abilities,
+        isolation=build_host.host.isolation,
+        protocol=PROTOCOL,
+        languages=languages,
+    )
     heartbeat = Heartbeat(client.another(), hello, build_host.cache, partial(probe.find_problem, build_host))
     main = os.getpid()
     hooks = {
@@ -136,12 +147,30 @@ def abilities_of(build_host: BuildHost) -> dict[str, str]:
         else:
             level = logging.DEBUG if "is not installed" in found else logging.WARNING
             logger.log(level, "%s is not offered: %s", build_host.languages[slug].title, found)
+    for runtime, found in build_host.survey_runtimes().items():
+        if isinstance(found, Toolchain):
+            abilities[f"runtime:{runtime}"] = found.version
+        else:
+            logger.warning("The runtime %s is not used: %s", runtime, found)
     for slug, playable in survey_games(build_host, installed_games()).items():
         if isinstance(playable, str):
             abilities[f"game:{slug}"] = playable
         else:
             logger.info("%s is not offered: %s", slug, playable)
     return abilities | dict.fromkeys(sorted(FEATURES), str(PROTOCOL))
+
+
+def notes_on_languages(build_host: BuildHost) -> dict[str, LanguageNote]:
+    notes = {}
+    for slug, found in build_host.survey().items():
+        language = build_host.languages[slug]
+        notes[slug] = LanguageNote(
+            title=language.title,
+            libraries=build_host.libraries(found) if isinstance(found, Toolchain) else [],
+            how_to_add=how_to_add(language),
+            secondary=language.secondary,
+        )
+    return notes
 
 
 def make_app(broker: str, build_host: BuildHost, client: Client) -> Celery:

@@ -13,7 +13,7 @@ from pathlib import Path
 from games.errors import HostFailure
 from games.plurals import counted
 from workers.cache import Cache
-from workers.contract import FEATURES, HELLO_SECONDS, MB, Hello, Welcome
+from workers.contract import HELLO_SECONDS, MB, Hello, Welcome
 from workers.service.client import Client, Stale, TokenRejected
 
 logger = logging.getLogger(__name__)
@@ -99,5 +99,6 @@ class Heartbeat(threading.Thread):
 
 
 def _summary(hello: Hello) -> str:
-    abilities = ", ".join(ability.partition(":")[2] for ability in hello.abilities if ability not in FEATURES)
+    shown = [ability for ability in hello.abilities if ability.startswith(("language:", "game:"))]
+    abilities = ", ".join(ability.partition(":")[2] for ability in shown)
     return f"{counted(hello.slots, 'slot')} ({hello.isolation}) for {abilities}"

@@ -4,6 +4,7 @@ import secrets
 from contextlib import closing
 
 from workers.building.build_host import BuildHost
+from workers.building.runtimes import lost_runtime
 from workers.cache import cached_only
 from workers.logs import CappedLog
 from workers.sandbox.batch import run_to_end
@@ -14,6 +15,8 @@ PROBE_SECONDS = 20
 
 def find_problem(build_host: BuildHost) -> str:
     """Put a file in the cache, and read it from a sandbox. Empty if that works."""
+    if problem := lost_runtime(build_host.runtimes):
+        return problem
     word = secrets.token_hex(8)
     output = CappedLog(1024)
     cache = build_host.cache

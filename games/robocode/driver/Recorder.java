@@ -79,6 +79,7 @@ final class Recorder extends BattleAdaptor {
     @Override
     public void onRoundEnded(RoundEndedEvent event) {
         landShots();
+        reports.send("round ended");
         if (event.getRound() + 1 < rounds) {
             reports.send("round");
         }

@@ -1,0 +1,68 @@
+"""The runtimes that builds need, and what takes the place of one that no worker has any more."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.utils import timezone
+
+from orchestrator.catalogue import build_needs
+from orchestrator.models import Rebuild, Version, Worker
+from workers.contract import runtime_name, runtime_needs
+
+from .claims import with_features
+
+RESTART = timedelta(minutes=2)
+"""A worker that has been silent for less than this may only be restarting."""
+
+
+def successors(runtimes: Iterable[str]) -> dict[str, str]:
+    """For each of these that has gone from every worker, another runtime of the same name that one has instead.
+
+    The system's tools are never a successor: they may be years older, and a bot could build and then crash.
+    """
+    recent = Worker.objects.filter(seen_at__gte=timezone.now() - RESTART, token__revoked_at=None)
+    gone = set(runtimes)
+    if gone:
+        gone -= _announced(recent)
+    if not gone:
+        return {}
+    on_offer = sorted(runtime for runtime in _announced(Worker.objects.available()) if not is_system(runtime))
+    by_name = {runtime_name(runtime): runtime for runtime in on_offer}
+    return {runtime: by_name[runtime_name(runtime)] for runtime in gone if runtime_name(runtime) in by_name}
+
+
+def needs_to_build(work: Version | Rebuild) -> str:
+    """A rebuild is for a worker with the runtimes of the first build, or with their successors."""
+    if isinstance(work, Version):
+        return build_needs(work.bot.game, work.language)
+    version = work.version
+    instead = successors(version.runtimes)
+    runtimes = [instead.get(runtime, runtime) for runtime in version.runtimes]
+    return with_features(build_needs(version.bot.game, version.language), runtime_needs(runtimes))
+
+
+def runtimes_in(needs: Iterable[str]) -> set[str]:
+    return {need.removeprefix("runtime:") for need in needs if need.startswith("runtime:")}
+
+
+def is_system(runtime: str) -> bool:
+    return runtime.endswith("-system")
+
+
+def missing_runtime(needs: Iterable[str], pool: Iterable[Worker]) -> str:
+    """Why work with these needs waits, and what to do, if it is for a runtime."""
+    missing = sorted(runtimes_in(needs) - _announced(pool))
+    if not missing:
+        return ""
+    name = runtime_name(missing[0])
+    if is_system(missing[0]):
+        lack = f"A bot was built with the system's {name} tools, which no worker has."
+    else:
+        lack = f"A bot was built with the runtime {missing[0]}, which no worker has."
+    if successors(missing[:1]):
+        return f"{lack} It is built again with the one that workers have. If that fails, it needs a new upload."
+    return f"{lack} Run `ringside languages install {name}` on a worker's machine, and restart the worker."
+
+
+def _announced(workers: Iterable[Worker]) -> set[str]:
+    return {runtime for worker in workers for runtime in runtimes_in(worker.abilities)}

@@ -1,0 +1,136 @@
+"""`ringside languages`, and its `install` and `remove`."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from games.errors import HostFailure, InputError
+from ringside.cli.options import Json, print_json
+
+if TYPE_CHECKING:
+    from games.runtimes.pins import Pin
+    from games.runtimes.store import Runtime
+    from workers.building.build_host import BuildHost, Toolchain
+
+command = typer.Typer()
+_progress = partial(typer.echo, err=True)
+
+
+@command.callback(invoke_without_command=True)
+def show(context: typer.Context, json: Json = False) -> None:
+    """List the languages that this machine can run, and how to add the others."""
+    if context.invoked_subcommand:
+        return
+    from games.runtimes.store import runtimes_folder
+    from ringside.local.build_host import local_build_host
+    from workers.logs import printable
+
+    build_host = local_build_host()
+    languages = [_described(build_host, slug, found) for slug, found in build_host.survey().items()]
+    runtimes = [{"id": one.id, "summary": one.summary, "folder": str(one.folder)} for one in build_host.runtimes]
+    if json:
+        print_json({"languages": languages, "runtimes": runtimes})
+        return
+    for language in languages:
+        source = "runtime" if language["runtime"] else "system"
+        state = f"{source:8} {language['version']}" if language["version"] else f"{'missing':8} {language['problem']}"
+        typer.echo(printable(f"{language['slug']:11} {state}"))
+        if language["install"]:
+            typer.echo(f"{'':21}{'For a current one' if language['version'] else 'To add it'}: {language['install']}")
+    typer.echo(f"\nRuntimes in {runtimes_folder()}:{'' if runtimes else ' none'}")
+    for runtime in runtimes:
+        typer.echo(f"  {runtime['id']:28} {runtime['summary']}")
+
+
+def _described(build_host: "BuildHost", slug: str, found: "Toolchain | str") -> dict[str, Any]:
+    from workers.building.runtimes import install_command, pinned_runtimes
+
+    language = build_host.languages[slug]
+    row = {"slug": slug, "title": language.title}
+    if isinstance(found, str):
+        missing = {"problem": found, "install": install_command(language) or None}
+        return row | {"version": None, "runtime": None, "libraries": []} | missing
+    runtime = next((one.id for one in build_host.runtimes if one.id in found.runtimes), None)
+    pin = pinned_runtimes().get(language.runtime)
+    return row | {
+        "version": found.version,
+        "runtime": runtime,
+        "libraries": build_host.libraries(found),
+        "problem": None,
+        "install": install_command(language) if pin and pin.id != runtime else None,
+    }
+
+
+@command.command()
+def install(
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Such as go, rust or kotlin.")],
+    test: Annotated[bool, typer.Option(help="Build and run a small program with each, in the sandbox.")] = True,
+) -> None:
+    """Fetch current toolchains from conda-forge. It needs no root, and changes nothing outside its own folder."""
+    from games.runtimes import pins, store
+
+    wanted = {pin.id: pin for pin in map(_pin_for, names)}
+    pins.check_c_library()
+    runtimes = store.install(wanted.values(), _progress)
+    for runtime in runtimes:
+        typer.echo(f"{runtime.name}: {runtime.summary}, in {runtime.folder}")
+    if test:
+        _test(runtimes)
+    typer.echo("Restart `ringside up` or the worker, if one is running.")
+
+
+def _pin_for(name: str) -> "Pin":
+    from games.runtimes.pins import this_platform
+    from ringside.cli.new import SPELLINGS
+    from workers.building.languages import load_languages
+    from workers.building.runtimes import install_command, pinned_runtimes
+
+    pins = pinned_runtimes()
+    slug = SPELLINGS.get(name.lower(), name.lower())
+    language = load_languages().get(slug)
+    if pin := pins.get(language.runtime if language and language.runtime else slug):
+        return pin
+    problem = f"There is no runtime for {name}. There are: {', '.join(pins)}."
+    if not pins:
+        problem = f"No runtimes are pinned for {this_platform()}, so {name} must come from the system's packages."
+    if language and (instead := install_command(language)):
+        problem += f" Get {language.title} with: {instead}"
+    raise InputError(problem)
+
+
+def _test(runtimes: "list[Runtime]") -> None:
+    """A pass is remembered, so the next worker starts without waiting for it."""
+    from dataclasses import replace
+
+    from ringside.local.build_host import local_build_host
+
+    try:
+        build_host = local_build_host()
+    except HostFailure:
+        _progress("Nothing was tested, as this machine has no sandbox yet. `ringside doctor` gives the fix.")
+        return
+    _progress("Testing in the sandbox.")
+    for runtime, found in replace(build_host, runtimes=runtimes).survey_runtimes().items():
+        if isinstance(found, str):
+            raise HostFailure(
+                f"{runtime} is installed, but will not be used: {found}\n"
+                f"If its files are damaged, run `ringside languages remove {runtime}` and install it again."
+            )
+
+
+@command.command()
+def remove(
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="A name such as go, or one runtime's id.")],
+) -> None:
+    """Delete runtimes. Bots that were built with one wait for a worker that has it, or has its successor."""
+    from games.runtimes import store
+
+    runtimes = store.installed()
+    if unknown := [name for name in names if not any(name in (one.name, one.id) for one in runtimes)]:
+        there = ", ".join(runtime.id for runtime in runtimes) or "none"
+        raise InputError(f"No runtime called {unknown[0]} is installed. {store.runtimes_folder()} has: {there}.")
+    for runtime in runtimes:
+        if runtime.name in names or runtime.id in names:
+            store.remove(runtime, _progress)
+            typer.echo(f"Removed {runtime.id}.")
