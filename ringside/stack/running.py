@@ -1,6 +1,7 @@
 """Starting and stopping the whole local stack."""
 
 import os
+import select
 import signal
 import socket
 import sys
@@ -63,8 +64,11 @@ class Stack:
 
     def await_site(self) -> None:
         while True:
-            with socket.create_connection(self._address, timeout=2) as probe, suppress(TimeoutError, ConnectionError):
+            with socket.create_connection(self._address) as probe, suppress(ConnectionError):
                 probe.sendall(b"GET / HTTP/1.0\r\nHost: localhost\r\n\r\n")
+                # On a slow host, asking again would only queue more pages behind this one.
+                while not select.select([probe], [], [], 2)[0]:
+                    self.supervisor.revive()
                 if probe.recv(4096):
                     return
             self.supervisor.revive()
