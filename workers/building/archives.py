@@ -12,7 +12,10 @@ import tarfile
 import unicodedata
 import zipfile
 import zlib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import IO, Any, cast
 
 from games.errors import InputError
@@ -31,6 +34,14 @@ ENTRIES_PER_FILE = 20
 """Folders and junk do not count as files, but there is a limit to them too."""
 MAX_PATH_LENGTH = 240
 MAX_DEPTH = 30
+ENVIRONMENT_MARK = "pyvenv.cfg"
+MAX_ENVIRONMENTS = 8
+_OF_AN_ENVIRONMENT = re.compile(
+    r"(?i)(?:bin|scripts|include|share|etc|lib64|lib/(?:python[\d.]+t?|site-packages))(?:/|$)"
+    r"|(?:pyvenv\.cfg|\.gitignore|CACHEDIR\.TAG|\.lock)$"
+)
+UNICODE_PATH = 0x7075
+MAX_EXTRA_FIELDS = 20
 STREAM_MARKS = (b"\x1f\x8b\x08", b"BZh", b"\xfd7zXZ\0")
 MAX_STREAMS = 70_000
 """Compressed streams, end to end. Some tools start one every 64 kB, and an empty one costs time and yields nothing."""
@@ -56,12 +67,31 @@ def unpack(content: bytes, filename: str, limits: Limits) -> Unpacked:
     for magic, kind in UNSUPPORTED.items():
         if content.startswith(magic):
             raise InputError(f"{filename} is a {kind} archive, which Ringside cannot open. Send a zip or a tar.gz.")
-    reader = _Reader(filename, limits)
     try:
-        reader.read(content)
-    except (*DAMAGE, *NONSENSE) as error:
-        raise InputError(f"{filename} is truncated or damaged ({error}). Pack it and send it again.") from None
-    return reader.finish()
+        return _Reader(filename, limits).unpack(content)
+    except InputError:
+        # A virtual environment links to its Python, and may hold more than the limits allow.
+        survey = _Survey(filename, limits)
+        with suppress(InputError):
+            survey.unpack(content)
+        if not (environments := environments_in(survey.marks)):
+            raise
+    return _Reader(filename, limits, environments).unpack(content)
+
+
+def environments_in(paths: Iterable[str]) -> list[str]:
+    """The folders that are Python's virtual environments, whatever they are called."""
+    marks = (path for path in paths if posixpath.basename(path) == ENVIRONMENT_MARK)
+    return [posixpath.dirname(path) for path in islice(marks, MAX_ENVIRONMENTS)]
+
+
+def environment_of(path: str, environments: Iterable[str]) -> str | None:
+    """Its name, for people. `python -m venv .` makes one of the bot's own folder, so only its usual parts count."""
+    for folder in environments:
+        start = posixpath.join(folder, "")
+        if path.startswith(start) and _OF_AN_ENVIRONMENT.match(path, len(start)):
+            return f"the virtual environment {start}" if folder else "a virtual environment"
+    return None
 
 
 class _Bounded:
@@ -106,7 +136,8 @@ class _Padded(io.BytesIO):
 
 
 class _Reader:
-    def __init__(self, filename: str, limits: Limits) -> None:
+    def __init__(self, filename: str, limits: Limits, environments: Sequence[str] = ()) -> None:
+        self.environments = environments
         self.filename = filename
         self.limits = limits
         self.files: dict[str, bytes] = {}
@@ -120,6 +151,13 @@ class _Reader:
 
     def refusal(self, reason: str) -> InputError:
         return InputError(f"{self.filename} {reason}.")
+
+    def unpack(self, content: bytes) -> Unpacked:
+        try:
+            self.read(content)
+        except (*DAMAGE, *NONSENSE) as error:
+            raise self.refusal(f"is truncated or damaged ({error}). Pack it and send it again") from None
+        return self.finish()
 
     def read(self, content: bytes) -> None:
         name = self.filename
@@ -163,7 +201,8 @@ class _Reader:
             name = member.orig_filename
             kind = stat.S_IFMT(member.external_attr >> 16)
             if not member.flag_bits & 0x800:
-                name = _decoded(name.encode("cp437", errors="replace"), "cp437")
+                stored = name.encode("cp437", errors="replace")
+                name = _unicode_path(member.extra, stored) or _decoded(stored, "cp437")
             is_folder = name.endswith(("/", "\\")) or kind == stat.S_IFDIR
             if not (path := self.admit(name, None if is_folder else member.file_size)):
                 continue
@@ -223,7 +262,7 @@ class _Reader:
             raise self.refusal(f"holds more than the limit of {self.limits.upload_files:,} files")
         # macOS keeps a folder's icon in a file called "Icon\r".
         icon = "Icon" if parts[-1:] == ["Icon\r"] else None
-        if junk := junk_in(path) or icon:
+        if junk := junk_in(path) or icon or environment_of(path, self.environments):
             self.dropped.add("._*" if junk.startswith("._") else junk)
             return None
         if size is None:
@@ -298,6 +337,18 @@ class _Reader:
         return Unpacked(self.files, repairs)
 
 
+class _Survey(_Reader):
+    """Passes over an archive and keeps none of its files, to learn where its virtual environments are."""
+
+    def __init__(self, filename: str, limits: Limits) -> None:
+        super().__init__(filename, limits)
+        self.marks: list[str] = []
+
+    def admit(self, name: str, size: int | None) -> None:
+        if path := super().admit(name, size if name.endswith(ENVIRONMENT_MARK) else None):
+            self.marks.append(path)
+
+
 def folders_of(files: dict[str, bytes]) -> set[str]:
     return {path[: slash.start()] for path in files for slash in re.finditer("/", path)}
 
@@ -314,6 +365,22 @@ def _decoded(name: bytes, otherwise: str) -> str:
         return name.decode()
     except UnicodeDecodeError:
         return name.decode(otherwise)
+
+
+def _unicode_path(extra: bytes, stored: bytes) -> str | None:
+    """Info-ZIP's Unicode Path field, in which Windows tools give a name that they stored in the local code page."""
+    at = 0
+    for _ in range(MAX_EXTRA_FIELDS):
+        if at + 4 > len(extra):
+            break
+        kind, size = struct.unpack_from("<HH", extra, at)
+        value = extra[at + 4 : at + 4 + size]
+        # The checksum shows whether a tool that did not know the field has since renamed the file.
+        if kind == UNICODE_PATH and value[:5] == struct.pack("<BI", 1, zlib.crc32(stored)):
+            with suppress(UnicodeDecodeError):
+                return value[5:].decode()
+        at += 4 + size
+    return None
 
 
 def _is_tar_header(head: bytes) -> bool:

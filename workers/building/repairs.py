@@ -3,16 +3,20 @@
 import posixpath
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 
+from games.errors import InputError
 from games.text import BYTE_ORDER_MARKS, decode_text
-from workers.building.archives import folders_of, listed
+from workers.building.archives import environment_of, environments_in, folders_of, listed
 from workers.building.languages import Language
 
 SETTINGS = "bot.toml"
 RESERVED = ("read", "write")
 INCLUDE = r'#[ \t]*include[ \t]*"([^"\n]{1,240})"'
 PAPERWORK = re.compile(r"(?i)(readme|licen[cs]e|copying|\.git)[^/]*$|[^/]*\.(md|pdf|docx?)$")
+BUNDLED = re.compile(r"(?:^|/)(?:vendor|node_modules|site-packages)/")
+"""Where tools put the code of dependencies."""
 _NAMES_ITS_ENCODING = re.compile(rb"(?:.*\n)?[ \t]*#.*coding[:=] *(?!utf-?8)\w", re.I)
 # UTF-16 without its mark is a source file that its author must save again, not a binary to pass on.
 _WIDE_TEXT = re.compile(rb"\0?(?:[^\0]\0){3}")
@@ -22,7 +26,24 @@ def extension_of(path: str) -> str:
     return posixpath.splitext(path)[1][1:].lower()
 
 
-def unwrapped(files: dict[str, bytes], repairs: list[str]) -> dict[str, bytes]:
+@dataclass(frozen=True)
+class Unwrapping:
+    files: dict[str, bytes]
+    folder: str
+    """The wrapper, with its slash. It is empty if there was none."""
+    outside: list[str]
+
+    def repairs(self, kept: str) -> list[str]:
+        """`kept` is the folder that the files were put back in."""
+        opened = self.folder[: len(self.folder) - len(kept)] if self.folder.endswith(kept) else self.folder
+        left_out = f", leaving out {listed(self.outside)}" if self.outside else ""
+        repairs = [f"Unwrapped the folder {opened}{left_out}."] if opened else []
+        if not self.folder.endswith(kept):
+            repairs.append(f"Put the files in a folder, {kept}, since they import each other as a package.")
+        return repairs
+
+
+def unwrapped(files: dict[str, bytes]) -> Unwrapping:
     wrapper = ""
     outside: list[str] = []
     while True:
@@ -32,10 +53,23 @@ def unwrapped(files: dict[str, bytes], repairs: list[str]) -> dict[str, bytes]:
         outside += [path for path in files if not path.startswith(top)]
         files = {path.removeprefix(top): data for path, data in files.items() if path.startswith(top)}
         wrapper += top
-    if wrapper:
-        left_out = f", leaving out {listed(outside)}" if outside else ""
-        repairs.append(f"Unwrapped the folder {wrapper}{left_out}.")
-    return files
+    return Unwrapping(files, wrapper, outside)
+
+
+def without_environments(files: dict[str, bytes], repairs: list[str]) -> dict[str, bytes]:
+    """Python's virtual environments go, unless the bot reaches into one for its packages."""
+    environments = environments_in(files)
+    if not environments:
+        return files
+    own = {path: data for path, data in files.items() if not environment_of(path, environments)}
+    names = b"|".join(re.escape(posixpath.basename(folder).encode()) for folder in environments if folder)
+    mention = re.compile(rb"site-packages|\bbin/|sys\.path|\b(?:%s)/" % (names or b"lib"))
+    if any(
+        mention.search(data.replace(b"#!/usr/bin/", b"")) for path, data in own.items() if not PAPERWORK.match(path)
+    ):
+        return files
+    repairs.append(f"Dropped {listed(sorted({environment_of(path, environments) or '' for path in files} - {''}))}.")
+    return own
 
 
 def drop_txt(files: dict[str, bytes], languages: Mapping[str, Language], repairs: list[str]) -> None:
@@ -63,7 +97,12 @@ def clean_text(files: dict[str, bytes], languages: Mapping[str, Language], repai
         is_script = not extension_of(path) and data.removeprefix(b"\xef\xbb\xbf").startswith(b"#!")
         if not (extension_of(path) in extensions or is_script or path.lower() == SETTINGS):
             continue
-        clean = _cleaned(path, data)
+        try:
+            clean = _cleaned(path, data)
+        except InputError:
+            if BUNDLED.search(path):
+                continue  # A library's test data is not its user's to save again.
+            raise
         if clean != data:
             files[path] = clean
             changed.append(path)
@@ -84,7 +123,7 @@ def _cleaned(path: str, data: bytes) -> bytes:
     return data if "\0" in text else text.encode()
 
 
-def without_reserved(files: dict[str, bytes], repairs: list[str]) -> dict[str, bytes]:
+def without_reserved(files: Mapping[str, bytes], repairs: list[str]) -> dict[str, bytes]:
     tops = {path.split("/")[0] for path in files}
     if taken := [f"{name}/" for name in RESERVED if name in tops]:
         repairs.append(f"Left out {listed(taken)}: Ringside provides read/ and write/.")

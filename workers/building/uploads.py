@@ -3,19 +3,20 @@
 import posixpath
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 
-from pydantic import ValidationError
-
 from games.errors import InputError
-from games.toml import read_toml
-from games.validation import describe
-from workers.building.archives import listed, unpack
-from workers.building.languages import Language, Table
+from workers.building.archives import unpack
+from workers.building.entries import Settings, choose_entry, read_settings
+from workers.building.languages import Language
+from workers.building.projects.finding import cannot_be_a_bot, project_of
+from workers.building.projects.project import Project
+from workers.building.projects.python import imported_folder
+from workers.building.projects.tree import Tree, is_leftover
 from workers.building.repairs import (
     INCLUDE,
-    SETTINGS,
     clean_text,
     drop_txt,
     extension_of,
@@ -23,31 +24,10 @@ from workers.building.repairs import (
     match_includes,
     name_after_class,
     unwrapped,
+    without_environments,
     without_reserved,
 )
 from workers.contract import Limits
-
-KIT_FOLDERS = {"example_bots", "examples", "tools", "maps", "test", "tests", "node_modules", "visualizer"}
-UNIT_TEST = re.compile(r"(?:^|/)(?:(?i:tests?)[_.]|Test[A-Z])[^/]*$|(?:_(?i:(?:unit)?tests?)|Tests?|\.test)\.\w+$")
-NOT_SOURCE = {"txt", "md", "log", "json", "csv", "dat", "toml", "ini", "cfg", "h", "hpp", "o"}
-ELF = b"\x7fELF"
-MISTAKES = (
-    (re.compile(rb"MZ.{0,60}\0", re.DOTALL), "is a Windows program. Bots run on Linux, so send its source"),
-    (re.compile(rb"\xcf\xfa\xed\xfe"), "is a macOS program. Bots run on Linux, so send its source"),
-    (re.compile(rb"\xca\xfe\xba\xbe"), "is already compiled. Send its source"),
-    (re.compile(rb'\{\s*"cells":'), "is a notebook. Export it as MyBot.py"),
-)
-"""How files start that are sent in place of a bot."""
-
-
-class Settings(Table):
-    """bot.toml"""
-
-    entry: str | None = None
-    language: str | None = None
-    build: str | None = None
-    run: str | None = None
-    """Shell commands, in place of the language's own."""
 
 
 class Reach(IntEnum):
@@ -65,141 +45,68 @@ class Source:
     language: str
     settings: Settings
     repairs: list[str]
+    project: Project = field(default_factory=Project)
 
 
 def read_source(content: bytes, filename: str, limits: Limits, languages: Mapping[str, Language]) -> Source:
     """Raises InputError."""
     unpacked = unpack(content, filename, limits)
-    files = unpacked.files
-    repairs = unpacked.repairs
-    files = unwrapped(files, repairs)
-    files = without_reserved(files, repairs)
+    unwrapping = unwrapped(unpacked.files)
+    source = _with_entry(unwrapping.files, filename, languages)
+    kept = ""
+    has_own_commands = bool(source.settings.build or source.settings.run)
+    if source.language == "python" and not has_own_commands:
+        kept = imported_folder(Tree(source.files, languages), source.entry, unwrapping.folder, filename)
+        files = {kept + path: data for path, data in source.files.items()}
+        source = replace(source, files=files, entry=kept + source.entry)
+    repairs = [*unpacked.repairs, *unwrapping.repairs(kept), *source.repairs]
+    try:
+        project = project_of(Tree(source.files, languages), source.entry, source.language)
+    except InputError as error:
+        project = Project()
+        repairs.append(f"Went on without a manifest. {error}")
+    if has_own_commands:
+        project = Project(needs=project.needs)
+    return replace(source, files={**source.files, **project.files}, repairs=repairs, project=project)
+
+
+def _with_entry(files: Mapping[str, bytes], filename: str, languages: Mapping[str, Language]) -> Source:
+    """Release 0.1.0 went by names alone, and knew fewer languages. What it found stands, if that can be a bot."""
+    first = {slug: language for slug, language in languages.items() if not language.secondary}
+    try:
+        by_name = _tidied(files, filename, first, read_projects=False)
+    except InputError:
+        return _tidied(files, filename, languages, read_projects=True)
+    is_chosen = by_name.settings.entry is not None or not by_name.entry
+    if not is_chosen and cannot_be_a_bot(Tree(by_name.files, first), by_name.entry, by_name.language):
+        try:
+            return _tidied(files, filename, languages, read_projects=True)
+        except InputError:
+            # A bot may be called install.sh, but Gradle's own jar is never one.
+            if by_name.language in ("jar", "java", "go"):
+                raise
+    elif not is_chosen and not re.match(r"(?i)mybot\b|run\.sh", posixpath.basename(by_name.entry)):
+        with suppress(InputError):
+            other = _tidied(files, filename, languages, read_projects=True)
+            if other.entry != by_name.entry:
+                advice = f'To start {other.entry} instead, name it in bot.toml: entry = "{other.entry}"'
+                by_name.repairs.append(f"Took {by_name.entry} for the entry. {advice}")
+    return by_name
+
+
+def _tidied(
+    unpacked: Mapping[str, bytes], filename: str, languages: Mapping[str, Language], read_projects: bool
+) -> Source:
+    repairs: list[str] = []
+    files = without_environments(without_reserved(unpacked, repairs), repairs)
     drop_txt(files, languages, repairs)
     clean_text(files, languages, repairs)
-    settings = _settings(files)
-    entry, slug = _choose_entry(files, filename, settings, languages)
+    settings = read_settings(files)
+    entry, slug = choose_entry(Tree(files, languages), filename, settings, read_projects)
     entry = lower_extensions(files, entry, languages[slug], repairs)
     match_includes(files, languages[slug], repairs)
     entry = name_after_class(files, entry, languages[slug], repairs)
     return Source(files, entry, slug, settings, repairs)
-
-
-def _settings(files: Mapping[str, bytes]) -> Settings:
-    text = next((data for path, data in files.items() if path.lower() == SETTINGS), b"")
-    try:
-        settings = Settings.model_validate(read_toml(text, SETTINGS))
-    except ValidationError as error:
-        keys = listed(list(Settings.model_fields))
-        raise InputError(f"{SETTINGS}: {describe(error)} Its settings are {keys}.") from None
-    commands = (settings.build or "", settings.run or "")
-    if any("\0" in command or len(command) > 10_000 for command in commands):
-        raise InputError(f"{SETTINGS}: a command must be plain text of at most 10,000 characters.")
-    return settings
-
-
-def _language_of(path: str, data: bytes, languages: Mapping[str, Language]) -> str | None:
-    if data.startswith(ELF):
-        return "binary" if "binary" in languages and extension_of(path) not in ("o", "so") else None
-    return next((slug for slug, language in languages.items() if extension_of(path) in language.extensions), None)
-
-
-def _is_leftover(path: str) -> bool:
-    return bool(KIT_FOLDERS & set(path.lower().split("/")[:-1]) or UNIT_TEST.search(path))
-
-
-def _choose_entry(
-    files: Mapping[str, bytes], filename: str, settings: Settings, languages: Mapping[str, Language]
-) -> tuple[str, str]:
-    wanted = None
-    if settings.language is not None:
-        names = {name.lower(): slug for slug, each in languages.items() for name in (each.title, slug)}
-        if not (wanted := names.get(settings.language.strip().lower())):
-            known = ", ".join(languages)
-            raise InputError(f"{SETTINGS} asks for the language {settings.language!r}. The languages are: {known}.")
-    programs = {path: slug for path, data in sorted(files.items()) if (slug := _language_of(path, data, languages))}
-    if settings.entry is not None:
-        named = posixpath.normpath(settings.entry.replace("\\", "/"))
-        in_any_case = (path for path in files if path.lower() == named.lower())
-        entry = named if named in files else next(in_any_case, None)
-        if entry is None:
-            raise InputError(f"{SETTINGS} names the entry {named!r}, but {filename} holds {listed(sorted(files))}.")
-        if not (slug := wanted or programs.get(entry)):
-            raise InputError(f'The language of {entry} is not known. Name it in {SETTINGS}: language = "python"')
-        return entry, slug
-    if settings.run is not None and wanted:
-        return "", wanted
-    if settings.run is not None and "shell" in languages:
-        return "", "shell"
-    if wanted:
-        extensions = languages[wanted].extensions
-        # Two languages may share an extension, as Python 2 and 3 do.
-        fitting = [path for path, slug in programs.items() if slug == wanted or extension_of(path) in extensions]
-        programs = dict.fromkeys(fitting or programs, wanted)
-    entries = _entries(files, programs, languages)
-    if not programs:
-        scripts = [path for path, data in files.items() if _has_entry_name(path) and data.startswith(b"#!")]
-        if len(scripts) == 1 and not extension_of(scripts[0]) and "shell" in languages:
-            return scripts[0], wanted or "shell"
-        _refuse_mistakes(files, filename)
-    strangers = [
-        path for path in files if re.fullmatch(r"(?i)mybot\.\w+", path) and extension_of(path) not in NOT_SOURCE
-    ]
-    if strangers and not any(map(_has_entry_name, entries)) and not programs.keys() & strangers:
-        titles = listed([each.title for each in languages.values()], most=40)
-        raise InputError(f"{strangers[0]} is not source in any language here. The languages are {titles}.")
-    if len(entries) == 1:
-        return entries[0], programs[entries[0]]
-    looks_for = "Ringside looks for MyBot.*, main.* or run.sh, and found"
-    if entries:
-        raise InputError(
-            f"More than one entry file in {filename}. {looks_for} {listed(entries)}. "
-            f'Remove all but one, or name it in {SETTINGS}: entry = "{entries[0]}"'
-        )
-    found = sorted(programs or files, key=lambda path: (_is_leftover(path), path.count("/"), path))
-    if programs:
-        advice = f'Rename one, or name it in {SETTINGS}: entry = "{found[0]}"'
-    else:
-        advice = f"The languages here are {listed([each.title for each in languages.values()], most=40)}."
-    raise InputError(f"No entry file in {filename}. {looks_for} {listed(found)}. {advice}")
-
-
-def _refuse_mistakes(files: Mapping[str, bytes], filename: str) -> None:
-    for path in sorted(files, key=lambda path: (not _has_entry_name(path), path)):
-        if len(files) == 1 and re.search(r"(?i)\.(zip|tar|tgz|tar\.\w+|rar|7z)$", path):
-            raise InputError(f"{filename} holds only another archive, {path}. Send the bot's own files, packed once.")
-        for start, advice in MISTAKES:
-            if (len(files) == 1 or _has_entry_name(path)) and start.match(files[path]):
-                raise InputError(f"{path} {advice}.")
-
-
-def _has_entry_name(path: str) -> bool:
-    return bool(re.fullmatch(r"(?i)(mybot|main)(\.[^.]+)?|run\.sh", posixpath.basename(path)))
-
-
-def _entries(files: Mapping[str, bytes], programs: Mapping[str, str], languages: Mapping[str, Language]) -> list[str]:
-    own = [path for path in programs if not _is_leftover(path)]
-    named = [path for path in own if _has_entry_name(path)]
-    if not named:
-        sources = [path for path in own if programs[path] not in ("binary", "jar", "shell")]
-        return next((group for group in (sources, own, list(programs)) if len(group) == 1), [])
-    depth = min(path.count("/") for path in named)
-    entries = [path for path in named if path.count("/") == depth]
-
-    def is_side_product(path: str) -> bool:
-        """Built from the entry, or a script that starts a whole game, or a source with no main of its own."""
-        main = languages[programs[path]].main
-        if programs[path] == "shell":
-            return b"PlayGame" in files[path] or b"ringside play" in files[path]
-        if main and sum(programs[other] == programs[path] for other in entries) > 1:
-            return not main.search(files[path].decode(errors="replace"))
-        return programs[path] in ("binary", "jar")
-
-    entries = [path for path in entries if not is_side_product(path)] or entries
-    # A run.sh that names the others is how they are started.
-    for script in (path for path in entries if posixpath.basename(path).lower() == "run.sh"):
-        if all(posixpath.basename(path).encode() in files[script] for path in entries if path != script):
-            return [script]
-    return [path for path in entries if path.startswith("src/")] or entries
 
 
 def sources_of(source: Source, language: Language, reach: Reach) -> list[str]:
@@ -218,7 +125,7 @@ def sources_of(source: Source, language: Language, reach: Reach) -> list[str]:
         for path, text in texts.items()
         if path != source.entry
         and (reach > Reach.FOLDER or posixpath.dirname(path) == folder)
-        and (reach is Reach.LEFTOVERS_TOO or not _is_leftover(path.removeprefix(folder + "/")))
+        and (reach is Reach.LEFTOVERS_TOO or not is_leftover(path.removeprefix(folder + "/")))
         and posixpath.basename(path) not in included
         and not (main and main.search(text))
     ]

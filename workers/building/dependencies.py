@@ -1,0 +1,51 @@
+"""Telling an author of the dependencies that a manifest names and the upload lacks. Nothing is ever downloaded."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import closing
+
+from workers.building.archives import listed
+from workers.building.build_host import BuildHost, Toolchain
+from workers.building.projects.project import Needs
+from workers.contract import Limits
+from workers.logs import CappedLog
+from workers.sandbox.batch import run_to_end
+from workers.sandbox.spec import Spec
+
+START_SECONDS = 3
+MAX_LIBRARIES_SHOWN = 40
+
+
+def explained(build_host: BuildHost, toolchain: Toolchain, needs: Needs) -> str:
+    offer = ""
+    if needs.at_start and not toolchain.language.uses_every_toolchain:
+        libraries = listed(build_host.libraries(toolchain), most=MAX_LIBRARIES_SHOWN)
+        offer = f" Besides the standard library, it offers {libraries}."
+    return f"{needs.manifest} asks for {needs.shown()}, and this site does not install packages.{offer} {needs.advice}"
+
+
+def failed_start(
+    build_host: BuildHost,
+    toolchain: Toolchain,
+    needs: Needs,
+    command: list[str],
+    files: Mapping[str, bytes],
+    limits: Limits,
+    on_tick: Callable[[], None],
+) -> str | None:
+    """Starts the bot with no input. Returns the line that says what it lacks, if it ends for want of a package."""
+    output = CappedLog(limits.log_kb * 1024)
+    spec = Spec(
+        command,
+        toolchain.tool_mounts.environment,
+        files=files,
+        mounts=toolchain.tool_mounts.mounts,
+        memory_mb=limits.build_memory_mb,
+        processes=limits.processes,
+        scratch_mb=limits.scratch_mb,
+        merge_output=True,
+    )
+    with closing(build_host.host.start(spec)) as box:
+        finished = run_to_end(box, START_SECONDS, output.add, on_tick)
+    found = re.search(needs.sign, output.text)
+    return found[0].strip()[:300] if found and finished.status and not finished.fault else None

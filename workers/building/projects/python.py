@@ -1,0 +1,93 @@
+"""Python packages, pyproject.toml and requirements.txt."""
+
+import posixpath
+import re
+
+from workers.building.projects.manifests import read_text, read_toml, strings, table
+from workers.building.projects.project import Needs, Project
+from workers.building.projects.python_imports import imports_of, module_file
+from workers.building.projects.tree import Tree, beside
+from workers.building.repairs import RESERVED
+
+MANIFEST = r"pyproject\.toml"
+REQUIREMENTS = r"(?i)requirements\.txt"
+ON_PATH = 'PYTHONPATH="$0${PYTHONPATH:+:$PYTHONPATH}" exec "$@"'
+
+
+def entries(tree: Tree, manifest: str) -> list[str]:
+    return list(_scripts(tree, manifest))
+
+
+def cannot_start(tree: Tree, entry: str) -> bool:
+    """A main.py that only defines what the __main__.py beside it calls."""
+    caller = tree.text(beside(entry, "__main__.py"))
+    does_something = re.search(r"(?m)^(?:if|while|for|try|with)\b|^[\w.]++\(|__name__ *==", tree.text(entry))
+    return posixpath.basename(entry) == "main.py" and bool(re.search(r"\bmain\b", caller)) and not does_something
+
+
+def imported_folder(tree: Tree, entry: str, wrapper: str, filename: str) -> str:
+    """The end of the wrapper that is no wrapper, since the bot imports it. A bare package is given a folder."""
+    names = (wrapper or filename.partition(".")[0]).strip("/").split("/")
+    folder = "".join(f"{name}/" if name.isidentifier() and name not in RESERVED else "bot/" for name in names)
+    imports = imports_of({folder + path: data for path, data in tree.files.items()}, folder + entry)
+    roots = [root for root in (*imports.roots, imports.package_root) if root is not None]
+    outside = [posixpath.join(root, "") for root in roots if folder.startswith(posixpath.join(root, ""))]
+    return folder.removeprefix(min(outside, key=len, default=folder))
+
+
+def project(tree: Tree, entry: str) -> Project:
+    return Project(run=_command(tree, entry), needs=needs(tree, entry))
+
+
+def needs(tree: Tree, entry: str) -> Needs | None:
+    names: list[str] = []
+    if manifest := tree.nearest(REQUIREMENTS, entry):
+        lines = (line.partition("#")[0].strip() for line in read_text(tree, manifest).splitlines())
+        names = [line for line in lines if line and not line.startswith("--")]
+    if not names and (manifest := tree.nearest(MANIFEST, entry)):
+        document = read_toml(tree, manifest)
+        names = strings(table(document, "project").get("dependencies"))
+        names += [name for name in table(document, "tool", "poetry", "dependencies") if name != "python"]
+    names = [re.split(r"(?<=[\w\]])\s*(?:[=<>!~;@\\]|$)", name[:200])[0] for name in names]
+    if not manifest or not names:
+        return None
+    advice = "To bundle a package, run `pip install --target . NAME` beside the entry file."
+    return Needs(manifest, names, advice, r"(?m)^ModuleNotFoundError: No module named .*\s*\Z", at_start=True)
+
+
+def _scripts(tree: Tree, manifest: str) -> dict[str, tuple[str, str, str]]:
+    """By each script's file: the folder that it is imported from, its module and its function."""
+    document = read_toml(tree, manifest)
+    found = {}
+    for target in strings(table(document, "project", "scripts") | table(document, "tool", "poetry", "scripts")):
+        if named := re.match(r"\s*([\w.]{1,200})\s*:\s*([\w.]{1,200})", target):
+            for root in (beside(manifest, "."), beside(manifest, "src")):
+                if path := module_file(tree.files, root, named[1]):
+                    found[path] = (root, named[1], named[2])
+    return found
+
+
+def _command(tree: Tree, entry: str) -> list[str]:
+    """Empty for a plain script."""
+    folder = posixpath.dirname(entry)
+    imports = imports_of(tree.files, entry)
+    roots = sorted(imports.roots - {folder})
+    manifest = tree.nearest(MANIFEST, entry)
+    script = _scripts(tree, manifest).get(entry) if manifest else None
+    root = imports.package_root
+    if root is None and folder not in imports.roots:
+        root = next((each for each in roots if entry.startswith(posixpath.join(each, ""))), None)
+    if script and not re.search(r"__name__ *==|(?m:^(?:while|for)\b|^[\w.]++\()", tree.text(entry)):
+        root, module, function = script
+        start = ["-c", f"import sys, {module} as bot; sys.exit(bot.{function}())"]
+    elif imports.package_root is None and (imports.sets_its_own_path or not roots):
+        return []
+    elif root is None:
+        start = ["{entry}"]
+    else:
+        module = entry.removeprefix(root).lstrip("/").rpartition(".")[0].removesuffix("/__main__")
+        start = ["-m", module.replace("/", ".")]
+    run = [each for word in tree.languages["python"].run for each in (start if word == "{entry}" else [word])]
+    path = dict.fromkeys(each or "." for each in (root, *sorted(imports.roots)) if each is not None)
+    # Python puts the working folder on the path by itself, except for a script.
+    return run if list(path) == ["."] and root is not None else ["sh", "-c", ON_PATH, ":".join(path), *run]

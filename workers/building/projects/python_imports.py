@@ -1,0 +1,75 @@
+"""Where a Python bot's imports lead. Its code is never parsed here: Python's parser is not safe on hostile text."""
+
+import posixpath
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+MAX_IMPORTS = 5000
+MAX_SOURCE_BYTES = 1024 * 1024
+_LONG_STRING = re.compile(r'''""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)''', re.DOTALL)
+_IMPORT = re.compile(r"(?m)^([ \t]*+)(?:from[ \t]++([\w.]{1,200}+)[ \t]++)?import[ \t]++(?:\(\s*+)?([\w.*, \t]{1,300})")
+
+
+@dataclass(frozen=True)
+class Imports:
+    roots: set[str]
+    """The folders that must be on the search path. The top is ""."""
+    package_root: str | None
+    """Where the entry's package starts, if it imports relatively."""
+    sets_its_own_path: bool
+
+
+def imports_of(files: Mapping[str, bytes], entry: str) -> Imports:
+    """Follows the imports that are sure to run, looking beside the entry, then above it, then in src/."""
+    above = _ancestors(entry)
+    search = [*above, *(posixpath.join(folder, "src") for folder in above)]
+    roots = set()
+    levels = 0
+    sets_its_own_path = False
+    reached = [entry]
+    budget = MAX_IMPORTS
+    for path in reached:
+        text = files[path][:MAX_SOURCE_BYTES].decode(errors="replace")
+        sets_its_own_path |= "sys.path" in text
+        for module in islice(_imported(text), budget):
+            budget -= 1
+            name = module.lstrip(".")
+            dots = len(module) - len(name)
+            if dots:
+                folders = _ancestors(path)[dots - 1 : dots]
+                levels = max(levels, dots) if path == entry else levels
+            else:
+                folders = [] if name.partition(".")[0] in sys.stdlib_module_names else search
+            for folder in folders:
+                if found := module_file(files, folder, name):
+                    roots.update([] if dots else [folder])
+                    reached += [] if found in reached else [found]
+                    break
+    return Imports(roots, above[min(levels, len(above) - 1)] if levels else None, sets_its_own_path)
+
+
+def module_file(files: Mapping[str, bytes], folder: str, name: str) -> str | None:
+    stem = posixpath.join(folder, name.replace(".", "/"))
+    return next((path for path in (f"{stem}/__init__.py", f"{stem}.py") if path in files), None)
+
+
+def _ancestors(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[:depth]) for depth in reversed(range(len(parts)))]
+
+
+def _imported(text: str) -> Iterator[str]:
+    """`from a import b` gives a and a.b, since b may be a module."""
+    code = _LONG_STRING.sub("", text)
+    is_guarded = bool(re.search(r"\btry\s*:|TYPE_CHECKING|__package__", code))
+    for found in _IMPORT.finditer(code):
+        indent, source, names = found.groups()
+        if indent and is_guarded:
+            continue
+        if source:
+            yield source
+        for name in re.findall(r"(?:^|,)\s*([\w.]+)", names):
+            yield f"{source.removesuffix('.') if not source.strip('.') else source}.{name}" if source else name

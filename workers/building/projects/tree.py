@@ -1,0 +1,75 @@
+"""An upload's files, and the questions that every kind of project asks of them."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from workers.building.languages import Language
+from workers.building.repairs import BUNDLED, extension_of
+
+KIT_FOLDERS = {"example_bots", "examples", "tools", "maps", "test", "tests", "node_modules", "visualizer"}
+UNIT_TEST = re.compile(r"(?:^|/)(?:(?i:tests?)[_.]|Test[A-Z])[^/]*$|(?:_(?i:(?:unit)?tests?)|Tests?|\.test)\.\w+$")
+MAX_MANIFESTS = 50
+"""Of one kind. Those nearest the top are read."""
+# Every branch also matches to the end of its line or file, so that one left open is not scanned again and again.
+_COMMENT_OR_STRING = re.compile(
+    r'''//[^\n]*|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?''', re.DOTALL
+)
+
+
+@dataclass(frozen=True)
+class Tree:
+    files: Mapping[str, bytes]
+    languages: Mapping[str, Language]
+    _mains: dict[str, bool] = field(default_factory=dict)
+
+    def text(self, path: str) -> str:
+        return self.files.get(path, b"").decode(errors="replace")
+
+    def under(self, folders: Iterable[str], *extensions: str) -> list[str]:
+        """The files in these folders, at any depth. The top is ""."""
+        starts = tuple(posixpath.join(folder, "") for folder in folders)
+        found = (path for path in self.files if path.startswith(starts))
+        return sorted(path for path in found if not extensions or extension_of(path) in extensions)
+
+    def manifests(self, pattern: str) -> list[str]:
+        """The files whose names match, nearest the top first, without those of bundled dependencies."""
+        found = (path for path in self.files if re.fullmatch(pattern, posixpath.basename(path)))
+        own = (path for path in found if not BUNDLED.search(path))
+        return sorted(own, key=lambda path: (path.count("/"), path))[:MAX_MANIFESTS]
+
+    def nearest(self, pattern: str, entry: str) -> str | None:
+        """The manifest of the project that a file belongs to."""
+        above = [path for path in self.manifests(pattern) if is_inside(entry, posixpath.dirname(path))]
+        return max(above, key=lambda path: path.count("/"), default=None)
+
+    def has_main(self, path: str) -> bool:
+        if path not in self._mains:
+            languages = (each for each in self.languages.values() if extension_of(path) in each.extensions)
+            main = next((each.main for each in languages), None)
+            self._mains[path] = bool(main and main.search(text := self.text(path)) and main.search(code_of(text)))
+        return self._mains[path]
+
+
+def is_leftover(path: str) -> bool:
+    return bool(KIT_FOLDERS & set(path.lower().split("/")[:-1]) or UNIT_TEST.search(path))
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return path.startswith(posixpath.join(folder, ""))
+
+
+def beside(manifest: str, relative: str) -> str:
+    """A path that a manifest gives. It is only ever looked up among the upload's files, so it may lead anywhere."""
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(manifest), relative.replace("\\", "/")))
+    return "" if path == "." else path
+
+
+def code_of(text: str) -> str:
+    """Source in a language of C's family, without its comments and strings."""
+    return _COMMENT_OR_STRING.sub(" ", text)
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT_OR_STRING.sub(lambda found: " " if found[0].startswith("/") else found[0], text)
