@@ -84,7 +84,7 @@ def compile_source(
     outputs: list[str] = []
     statuses: list[int] = []
     for recipe, sources in _attempts(source, language, recipes, outputs):
-        command = expand(recipe.command, values, sources)
+        command = expand(recipe.command, values, [*source.project.options, *sources])
         if command in tried or (recipe.when and not recipe.when.search("".join(outputs))):
             continue
         log.say(("\nThat failed. Trying another way:\n" if tried else "") + (recipe.label or f"$ {shown(command)}"))

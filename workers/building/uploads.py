@@ -120,12 +120,17 @@ def sources_of(source: Source, language: Language, reach: Reach) -> list[str]:
     included = {posixpath.basename(name) for text in texts.values() for name in re.findall(INCLUDE, text)}
     # A MyBot.cc with no main of its own relies on another file's.
     main = language.main if language.main and language.main.search(texts.get(source.entry, "")) else None
+    # A folder with an entry of the same name holds another version of the bot.
+    name = posixpath.basename(source.entry)
+    copies = (path.removesuffix(name) for path in texts if posixpath.basename(path) == name)
+    versions = tuple(other for other in copies if not source.entry.startswith(other))
     companions = [
         path
         for path, text in texts.items()
         if path != source.entry
         and (reach > Reach.FOLDER or posixpath.dirname(path) == folder)
         and (reach is Reach.LEFTOVERS_TOO or not is_leftover(path.removeprefix(folder + "/")))
+        and (reach is Reach.LEFTOVERS_TOO or not path.startswith(versions))
         and posixpath.basename(path) not in included
         and not (main and main.search(text))
     ]

@@ -4,7 +4,7 @@ import posixpath
 import re
 from types import ModuleType
 
-from workers.building.projects import cargo, dotnet, go, jvm, node, python
+from workers.building.projects import cargo, dotnet, go, headers, jvm, node, python
 from workers.building.projects.project import Project
 from workers.building.projects.tree import Tree, is_inside, is_leftover
 from workers.building.repairs import BUNDLED
@@ -56,4 +56,6 @@ def project_of(tree: Tree, entry: str, slug: str) -> Project:
     """Raises InputError for a manifest that cannot be read."""
     if slug == "shell" and tree.under([""], "py"):
         return Project(needs=python.needs(tree, entry))
+    if entry and slug in ("c", "cpp"):
+        return headers.project(tree, entry)
     return KINDS[slug].project(tree, entry) if entry and slug in KINDS else Project()

@@ -8,7 +8,7 @@ from games.errors import InputError
 from workers.building.projects import gradle, maven
 from workers.building.projects.jvm_module import Module
 from workers.building.projects.project import Needs, Project
-from workers.building.projects.tree import Tree, beside, code_of
+from workers.building.projects.tree import Tree, beside, code_of, is_leftover
 from workers.building.repairs import extension_of
 
 MANIFEST = f"{maven.MANIFEST}|{gradle.MANIFEST}"
@@ -23,8 +23,12 @@ def entries(tree: Tree, manifest: str) -> list[str]:
     """Raises InputError for a project that is not a program."""
     module = _read(tree, manifest)
     sources = tree.under(module.source_folders, "java", "kt")
+    is_alone = len(tree.manifests(MANIFEST)) == 1
+    if is_alone and not sources:
+        # A script may work out its folders in ways that cannot be read.
+        sources = [path for path in tree.under([beside(manifest, ".")], "java", "kt") if not is_leftover(path)]
     mains = [path for path in sources if tree.has_main(path)]
-    if sources and not mains and len(tree.manifests(MANIFEST)) == 1:
+    if is_alone and sources and not mains:
         raise InputError(
             f"{manifest} describes a project, but none of its sources has a main method. A bot is a program of its "
             "own, which reads standard input: add a class with public static void main(String[] arguments)."

@@ -31,6 +31,8 @@ class Project:
     """Tried before the language's own."""
     sources: Sequence[str] = ()
     """What the project compiles, the entry first. Tried before the sources beside the entry."""
+    options: Sequence[str] = ()
+    """More for the compiler. They go before {sources}."""
     values: Mapping[str, str] = field(default_factory=dict)
     """For the commands' {names}."""
     files: Mapping[str, bytes] = field(default_factory=dict)
