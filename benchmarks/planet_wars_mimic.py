@@ -16,9 +16,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from games import bundles
+from games.matches.replays import read_replay
 from games.planet_wars.game import GAME
 from games.planet_wars.generator import generate_map
-from games.replays import read_replay
 from ringside.local.build_host import local_build_host
 from workers.local import LocalBot, Upload, build_bot, play_bots, read_bot
 

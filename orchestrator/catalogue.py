@@ -13,8 +13,8 @@ from games import bundles
 from games.errors import InputError
 from games.folder.loading import game_files, load_game
 from games.interface import Game
+from games.matches.seat_counts import check_seat_count
 from games.registry import BUILT_IN, configured_games, installed_game, installed_games, is_packaged
-from games.seat_counts import check_seat_count
 from workers.contract import GameRef, digest_of, runtime_needs
 
 from .errors import Invalid

@@ -10,9 +10,9 @@ from pathlib import Path
 from games import bundles
 from games.errors import InputError
 from games.interface import Game, GameMap
-from games.learning import lay_over, quota_problem
-from games.names import handle_for
-from games.seat_counts import check_seat_count
+from games.matches.learning import lay_over, quota_problem
+from games.matches.names import handle_for
+from games.matches.seat_counts import check_seat_count
 from games.seeds import seat_seed
 from workers.building.build_host import BuildHost, user_cache
 from workers.building.packing import DEFAULT_LIMITS, HOUSE, Upload, read_upload

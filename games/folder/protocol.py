@@ -8,9 +8,9 @@ import orjson
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from games.errors import HostFailure
-from games.frames import MAX_DEPTH, PackedFrames, is_too_deep
 from games.interface import Fault, Match, Outcome, SeatFault, SeatOutcome
 from games.machine import Process, Referee
+from games.matches.frames import MAX_DEPTH, PackedFrames, is_too_deep
 from games.seeds import derive_seed
 from games.validation import describe
 

@@ -5,7 +5,7 @@ from itertools import count
 
 from django.db import transaction
 
-from games.names import handle_for
+from games.matches.names import handle_for
 from orchestrator.access import (
     CompetitionAccess,
     Viewer,

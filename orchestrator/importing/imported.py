@@ -16,7 +16,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from games.interface import Fault
-from games.names import handle_for
+from games.matches.names import handle_for
 from orchestrator.bots import creation
 from orchestrator.errors import Invalid
 from orchestrator.infra import bulk, prepared

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Min
 
-from games.learning import lay_over, quota_problem
+from games.matches.learning import lay_over, quota_problem
 from orchestrator.infra import notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Entry, Match, Seat, Snapshot, Stage

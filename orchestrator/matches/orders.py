@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from games.names import handle_for
+from games.matches.names import handle_for
 from games.seeds import seat_seed
 from orchestrator.catalogue import game_ref
 from orchestrator.infra import prepared

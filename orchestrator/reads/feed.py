@@ -9,7 +9,7 @@ from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 
-from games.replays import fill_names
+from games.matches.replays import fill_names
 from orchestrator import access
 from orchestrator.access import Viewer
 from orchestrator.errors import Invalid

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef
 
-from games.names import handle_for
+from games.matches.names import handle_for
 from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer
 from orchestrator.errors import NotFound

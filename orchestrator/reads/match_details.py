@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import pairwise
 from statistics import fmean, pstdev
 
-from games.replays import fill_names
+from games.matches.replays import fill_names
 from orchestrator import access
 from orchestrator.access import Viewer
 from orchestrator.errors import NotFound

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from games.errors import InputError
-from games.names import handle_for
+from games.matches.names import handle_for
 from games.plurals import counted
 from ringside.cli.options import Json, print_json
 from ringside.remote.options import SiteAddress

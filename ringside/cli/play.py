@@ -9,9 +9,9 @@ import typer
 
 from games.errors import InputError
 from games.interface import Game, GameMap
-from games.names import handle_for
+from games.matches.names import handle_for
+from games.matches.replays import fill_names
 from games.registry import find_game
-from games.replays import fill_names
 from games.text import decode_text
 from ringside.cli.options import Json, print_json
 from ringside.cli.playing import GameName, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument

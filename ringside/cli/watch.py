@@ -7,7 +7,7 @@ import typer
 
 from games.errors import InputError
 from games.interface import Game
-from games.names import handle_for
+from games.matches.names import handle_for
 from games.registry import find_game, installed_games
 
 
@@ -21,7 +21,7 @@ def command(
 
     Example: ringside watch final.json.gz
     """
-    from games.replays import read_replay
+    from games.matches.replays import read_replay
     from ringside.local import replay_page
 
     try:

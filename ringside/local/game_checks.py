@@ -13,9 +13,9 @@ from games import bundles
 from games.errors import HostFailure, InputError
 from games.interface import Fault, Game, GameMap
 from games.machine import Job
+from games.matches.replays import fill_names, read_replay
 from games.plurals import counted
 from games.registry import is_packaged
-from games.replays import fill_names, read_replay
 from games.text import decode_text
 from workers.building.build_host import BuildHost
 from workers.building.languages import load_languages

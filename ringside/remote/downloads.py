@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from games.errors import InputError
-from games.names import handle_for
+from games.matches.names import handle_for
 from ringside.remote.client import Missing, Site
 
 BOOKMARK = ".ringside-feed.json"

@@ -14,9 +14,9 @@ from games.errors import HostFailure, InputError
 from games.folder import protocol
 from games.folder.manifest import parse_manifest
 from games.interface import GameMap, Match
+from games.matches.replays import read_replay, write_replay
 from games.planet_wars.maps import check_map
 from games.registry import find_game
-from games.replays import read_replay, write_replay
 from games.robocode import battlefields
 from games.text import decode_text
 from orchestrator.importing.result_files import read_results

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from games import frames as packed_frames
 from games.errors import HostFailure, InputError
 from games.folder import protocol
-from games.replays import read_replay
+from games.matches import frames as packed_frames
+from games.matches.replays import read_replay
 from games.toml import parse_toml
 from tests.fuzz.oversized import CASES, MB, frames, nested, results
 from tests.fuzz.parsers import GAME, REPORT, TABLE, play_script

@@ -6,7 +6,7 @@ from urllib.parse import urljoin, urlsplit
 
 from django.urls import resolve
 
-from games.replays import write_replay
+from games.matches.replays import write_replay
 from orchestrator.access import viewer_of
 from orchestrator.commands import bots, starting_data, teams
 from orchestrator.commands.competitions import set_paused

@@ -9,7 +9,7 @@ from typing import Any
 from games.bundles import files_in
 from games.errors import HostFailure
 from games.interface import Game, GameMap, Guest, Match, Outcome, SeatOutcome
-from games.replays import write_replay
+from games.matches.replays import write_replay
 from workers.building.archives import listed
 from workers.building.build_host import BuildHost
 from workers.building.builds import LAUNCH_FORMAT, check_runtime, command_of

@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from games.errors import HostFailure
-from games.names import handle_for
+from games.matches.names import handle_for
 from games.registry import find_game
 from orchestrator.formats import pairs
 from ringside.local.build_host import local_build_host

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from games.interface import Game
-from games.names import handle_for
+from games.matches.names import handle_for
 from orchestrator.stats import sprt
 from orchestrator.stats.scores import Record
 from ringside.local import replay_page

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from games.replays import write_replay
+from games.matches.replays import write_replay
 from orchestrator.access import SYSTEM
 from orchestrator.commands.embargo import release_round
 from orchestrator.models import Match, User

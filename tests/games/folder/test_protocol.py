@@ -3,8 +3,8 @@
 import pytest
 
 from games.interface import HostFailure
+from games.matches.replays import read_replay
 from games.registry import find_game
-from games.replays import read_replay
 from workers.contract import Limits
 
 ECHO = 'while read -r line; do echo "got $line"; echo GO; done'

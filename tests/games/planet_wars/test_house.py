@@ -2,8 +2,8 @@ import pytest
 
 from games import bundles
 from games.interface import GameMap
+from games.matches.replays import read_replay
 from games.planet_wars.game import GAME
-from games.replays import read_replay
 from workers.contract import Limits
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from games import bundles
 from games.interface import GameMap
+from games.matches.replays import read_replay
 from games.planet_wars.game import GAME
-from games.replays import read_replay
 from orchestrator.models import Match
 from tests import factories
 from workers.contract import Limits

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from games.interface import Fault, HostFailure, SeatFault
+from games.matches.replays import fill_names
 from games.planet_wars.game import GAME
-from games.replays import fill_names
 from tests.games.planet_wars.seats import play, reply
 
 TRACES = [

@@ -3,7 +3,7 @@
 import pytest
 
 from games.interface import GameMap
-from games.replays import read_replay
+from games.matches.replays import read_replay
 from games.robocode.game import GAME, HERE
 from tests.games.robocode.packaging import classes, jar
 from workers.cache import cached_only

@@ -6,7 +6,7 @@ from urllib.request import url2pathname
 
 import pytest
 
-from games.replays import read_replay
+from games.matches.replays import read_replay
 from tests.support.stack import descendants, is_alive
 from tests.support.waiting import eventually
 

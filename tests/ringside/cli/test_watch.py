@@ -4,7 +4,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from games.replays import read_replay
+from games.matches.replays import read_replay
 
 MATCH = ("play", "planet-wars", "house:greedy", "house:rush", "--max-turns", 12, "--seed", 7)
 

@@ -2,9 +2,9 @@ import gzip
 
 import pytest
 
-from games import replays
 from games.interface import Fault, InputError, Outcome, SeatOutcome
-from games.replays import fill_names, read_replay, write_replay
+from games.matches import replays
+from games.matches.replays import fill_names, read_replay, write_replay
 
 OUTCOME = Outcome(
     seats=[SeatOutcome(1, 12), SeatOutcome(2, 0, Fault.CRASH, "exited")],

@@ -9,8 +9,8 @@ from typing import Any
 import orjson
 
 from games.errors import InputError
-from games.frames import PackedFrames
 from games.interface import Outcome
+from games.matches.frames import PackedFrames
 
 FORMAT = 1
 MAX_BYTES = 512 * 1024 * 1024

@@ -1,7 +1,7 @@
 import pytest
 
 from games.errors import InputError
-from games.seat_counts import check_seat_count
+from games.matches.seat_counts import check_seat_count
 
 
 @pytest.mark.parametrize(("allowed", "refused"), [(2, 1), (4, 5)])

@@ -1,0 +1,1 @@
+"""What the site, workers and local commands must agree on about a match: its seats, names, learning and replay."""
