@@ -38,6 +38,10 @@ RUN mkdir -p /usr/share/man/man1 \
     && install -d -o ringside /cores \
     && ln -s /opt/ringside/bin/ringside /usr/local/bin/
 COPY --from=build /opt/ringside /opt/ringside
+# Current toolchains, in place of Debian's: names for `ringside languages install`, or `none`. They are for x86-64 only.
+ARG RUNTIMES="csharp go javascript kotlin rust typescript"
+ENV RINGSIDE_RUNTIMES=/opt/ringside-runtimes
+RUN [ "$RUNTIMES" = none ] || [ "$(uname -m)" != x86_64 ] || ringside languages install --no-test $RUNTIMES
 USER ringside
 WORKDIR /home/ringside
 ENV RINGSIDE_CORE_CLAIMS=/cores

@@ -9,7 +9,7 @@ ON_POSTGRESQL := $(PYTEST) --ds tests.settings_postgresql tests/orchestrator tes
 # Without cached bytecode, each of the stack's processes would compile Django from source as it starts.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run check test test-all test-postgresql lint lock system-packages
+.PHONY: setup run check test test-all test-postgresql lint lock lock-runtimes system-packages
 
 setup: .venv/.ready
 
@@ -32,7 +32,8 @@ test: setup system-packages
 	$(PYTEST) -m "not heavy" $(ARGS)
 	$(if $(ARGS),,$(ON_POSTGRESQL) -m "not heavy")
 
-test-all: setup system-packages
+test-all: setup
+	scripts/install-test-packages heavy
 	$(PYTEST) $(ARGS)
 	$(if $(ARGS),,$(ON_POSTGRESQL))
 
@@ -48,3 +49,7 @@ lint: setup
 lock: setup
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate \
 		--quiet --output-file requirements.lock
+
+# `make lock-runtimes ARGS="go rust"` leaves the others as they are.
+lock-runtimes: setup
+	$(BIN)/python scripts/lock_runtimes.py workers/building/runtimes.lock $(ARGS)

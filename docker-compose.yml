@@ -114,6 +114,7 @@ services:
       args:
         <<: *base
         EXTRA_PACKAGES: ${RINGSIDE_EXTRA_PACKAGES:-}
+        RUNTIMES: ${RINGSIDE_IMAGE_RUNTIMES:-csharp go javascript kotlin rust typescript}
     restart: unless-stopped
     init: true
     cap_drop: [ALL]

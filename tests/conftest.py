@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
     "tests.support.browser",
+    "tests.support.channel",
     "tests.support.commands",
     "tests.support.runtimes",
     "tests.support.servers",

@@ -15,6 +15,7 @@ from workers.sandbox.host import find_host
 
 KEPT_FOLDER = "RINGSIDE_TEST_RUNTIMES"
 """Names a folder in which heavy tests keep their runtimes from one run to the next."""
+SHARED_CACHE = "RINGSIDE_TEST_CACHE"
 
 
 def pytest_configure(config):
@@ -22,7 +23,8 @@ def pytest_configure(config):
         scratch = Path(tempfile.mkdtemp(prefix="ringside-test-runtimes-"))
         scratch.chmod(0o755)
         config.add_cleanup(lambda: shutil.rmtree(scratch))
-        # xdist's workers inherit both.
+        # xdist's workers inherit these.
+        os.environ[SHARED_CACHE] = str(scratch / "cache")
         os.environ[store.FOLDER_VARIABLE] = str(scratch / "none")
         os.environ.setdefault(KEPT_FOLDER, str(scratch / "shared"))
 
@@ -40,8 +42,8 @@ def install_runtimes():
 
 
 @pytest.fixture(scope="session")
-def host_with(install_runtimes, tmp_path_factory):
+def host_with(install_runtimes):
     """`host_with("go")` is a build host that has those runtimes and no others. Self-tests are shared."""
     host = find_host()
-    cache = Cache(tmp_path_factory.mktemp("runtime-cache"))
+    cache = Cache(Path(os.environ[SHARED_CACHE]))
     return lambda *names: BuildHost(host, cache, runtimes=install_runtimes(*names))

@@ -118,6 +118,14 @@ def plays(build_host, files, **limits):
     return report.log
 
 
+def plays_with(build_host, runtimes, files):
+    return plays(BuildHost(build_host.host, build_host.cache, LANGUAGES, runtimes=runtimes), files)
+
+
+def user_id(build_host):
+    return os.geteuid()
+
+
 def beside_busy_loops(build_host, seconds):
     """The loops and the match share one core."""
     seat(build_host, sample("computes", seconds=seconds), max_turns=1)

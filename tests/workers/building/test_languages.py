@@ -8,6 +8,7 @@ from tests.workers.arena import GAME, IDLE_PYTHON, MAP, built, plays, zip_of
 from workers.building.build_host import BuildHost
 from workers.building.builds import build_upload, pack_artifact
 from workers.building.languages import expand, load_languages
+from workers.building.uploads import read_source
 from workers.contract import Limits
 from workers.local import LocalBot, play_bots
 from workers.service.celery_app import abilities_of
@@ -115,6 +116,34 @@ def test_a_missing_or_broken_language_is_not_announced_and_its_builds_are_passed
     assert reason in report.error
 
 
+@pytest.mark.parametrize("slug", ["csharp", "mono"])
+def test_a_language_that_an_organiser_added_before_ringside_had_it_stays_theirs(build_host, tmp_path, slug):
+    text = f'[{slug}]\ntitle = "Ours"\nextensions = ["cs"]\nversion = ["true"]\nrun = ["sh", "{{entry}}"]'
+
+    bot = built(configured(build_host, tmp_path, text), {"MyBot.cs": "This is not C#."})
+
+    assert (bot.program.language, bot.program.command) == (slug, "sh ./MyBot.cs")
+
+
+@pytest.mark.parametrize(
+    ("files", "entry"),
+    [
+        (["MyBot.py", "main.rb"], "MyBot.py"),
+        (["MyBot.py", "MyBot.cs"], "MyBot.py"),
+        (["agent.py", "Main.kt"], "agent.py"),
+        (["agent.py", "notes.hs"], "agent.py"),
+        (["MyBot.js", "MyBot.ts"], "MyBot.js"),
+        (["bot/main.py", "main.ts"], "bot/main.py"),
+        (["MyBot.jar", "Main.kt"], "MyBot.jar"),
+        (["run.sh", "main.rb"], "run.sh"),
+    ],
+)
+def test_a_file_in_a_later_language_does_not_take_the_entry_that_the_first_release_chose(files, entry):
+    source = read_source(zip_of(dict.fromkeys(files, "x = 1")), "bot.zip", Limits(), load_languages())
+
+    assert source.entry == entry
+
+
 def test_a_language_can_be_turned_off(build_host, tmp_path):
     assert "perl" not in configured(build_host, tmp_path, "[perl]\nenabled = false").languages
 
@@ -122,8 +151,9 @@ def test_a_language_can_be_turned_off(build_host, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("[ruby", "cannot be read"),
-        ('[ruby]\ntitle = "Ruby"', "ruby.version: Field required"),
+        ("[ruby", "not valid TOML"),
+        ('[lua]\ntitle = "Lua"', "lua.version: Field required"),
+        ("[go.with_runtime]\nrun = 3", "run: Input should be a valid list"),
         ("[python]\nlibrary = []", "python.library: there is no such setting"),
         ('[python]\nlibraries = ["nowhere"]', "does not exist"),
         ("python = 3", "must be a table"),
