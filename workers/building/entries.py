@@ -83,7 +83,7 @@ def choose_entry(tree: Tree, filename: str, settings: Settings, read_projects: b
     if settings.run is not None and "shell" in languages:
         return "", "shell"
     if read_projects:
-        programs = {path: slug for path, slug in programs.items() if not is_tooling(path)}
+        programs = {path: slug for path, slug in programs.items() if not is_tooling(tree, path)}
     if wanted:
         extensions = languages[wanted].extensions
         # Two languages may share an extension, as Python 2 and 3 do.

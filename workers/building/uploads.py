@@ -77,7 +77,7 @@ def _with_entry(files: Mapping[str, bytes], filename: str, languages: Mapping[st
         by_name = _tidied(files, filename, first, read_projects=False)
     except InputError:
         return _tidied(files, filename, languages, read_projects=True)
-    is_chosen = by_name.settings.entry is not None or not by_name.entry
+    is_chosen = bool(by_name.settings.entry or by_name.settings.build or not by_name.entry)
     if not is_chosen and cannot_be_a_bot(Tree(by_name.files, first), by_name.entry, by_name.language):
         try:
             return _tidied(files, filename, languages, read_projects=True)

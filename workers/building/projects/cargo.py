@@ -17,7 +17,10 @@ from workers.building.projects.tree import Tree, beside, is_inside
 MANIFEST = r"Cargo\.toml"
 CHECKSUMS = ".cargo-checksum.json"
 BUILD = """
-command -v cargo >/dev/null || { echo "error: this site has rustc but not cargo. Ask an organiser for it."; exit 1; }
+if ! command -v cargo >/dev/null; then
+    echo 'error: this site has rustc but not cargo. An organiser adds it with `ringside languages install rust`.'
+    exit 1
+fi
 top=$PWD work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$1"

@@ -2,12 +2,12 @@
 
 import posixpath
 import re
+from dataclasses import replace
 from types import ModuleType
 
 from workers.building.projects import cargo, dotnet, go, headers, jvm, node, python
 from workers.building.projects.project import Project
 from workers.building.projects.tree import Tree, is_inside, is_leftover
-from workers.building.repairs import BUNDLED
 
 KINDS: dict[str, ModuleType] = {
     "python": python,
@@ -27,13 +27,13 @@ _TOOLING = re.compile(
 )
 
 
-def is_tooling(path: str) -> bool:
+def is_tooling(tree: Tree, path: str) -> bool:
     """It belongs to a build tool or to a dependency."""
-    return bool(_TOOLING.search(path) or BUNDLED.search(path))
+    return bool(_TOOLING.search(path)) or tree.is_bundled(path)
 
 
 def cannot_be_a_bot(tree: Tree, entry: str, slug: str) -> bool:
-    return is_tooling(entry) or (slug in _CANNOT_START and _CANNOT_START[slug](tree, entry))
+    return is_tooling(tree, entry) or (slug in _CANNOT_START and _CANNOT_START[slug](tree, entry))
 
 
 def declared_entries(tree: Tree, holding: list[str]) -> list[str]:
@@ -58,4 +58,8 @@ def project_of(tree: Tree, entry: str, slug: str) -> Project:
         return Project(needs=python.needs(tree, entry))
     if entry and slug in ("c", "cpp"):
         return headers.project(tree, entry)
-    return KINDS[slug].project(tree, entry) if entry and slug in KINDS else Project()
+    project: Project = KINDS[slug].project(tree, entry) if entry and slug in KINDS else Project()
+    # An organiser who changed how the language starts has a build of their own to go with it.
+    if not {"./MyBot.bin", "{entry}"} & set(tree.languages[slug].run):
+        return replace(project, recipes=())
+    return project

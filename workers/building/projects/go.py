@@ -7,7 +7,6 @@ from workers.building.languages import Recipe
 from workers.building.projects.manifests import read_text
 from workers.building.projects.project import Needs, Project
 from workers.building.projects.tree import Tree, beside, is_leftover
-from workers.building.repairs import BUNDLED
 
 MANIFEST = r"go\.mod"
 # An older Go refuses a module for its version alone, though most of them would compile.
@@ -30,7 +29,7 @@ _REPLACED_BY_A_FOLDER = re.compile(r"(?m)^[ \t]*+(?:replace[ \t]++)?([\w.~/-]++)
 def entries(tree: Tree, manifest: str) -> list[str]:
     """One file for each main package, or just the module's own if it is one."""
     top = posixpath.dirname(manifest)
-    sources = (path for path in tree.under([top], "go") if not is_leftover(path) and not BUNDLED.search(path))
+    sources = (path for path in tree.under([top], "go") if not is_leftover(path) and not tree.is_bundled(path))
     mains = [path for path in sources if tree.has_main(path)]
     mains.sort(key=lambda path: not _is_constrained(tree, path))
     by_package = {posixpath.dirname(path): path for path in mains if "build ignore" not in tree.text(path)}

@@ -6,11 +6,12 @@ import re
 from workers.building.projects.manifests import read_text, read_toml, strings, table
 from workers.building.projects.project import Needs, Project
 from workers.building.projects.python_imports import imports_of, module_file
-from workers.building.projects.tree import Tree, beside
+from workers.building.projects.tree import Tree, beside, is_inside
 from workers.building.repairs import RESERVED
 
 MANIFEST = r"pyproject\.toml"
 REQUIREMENTS = r"(?i)requirements\.txt"
+_STARTS_ITSELF = re.compile(r"(?m)^(?:if|while|for|with)\b|^[\w.]++\(")
 ON_PATH = 'PYTHONPATH="$0${PYTHONPATH:+:$PYTHONPATH}" exec "$@"'
 
 
@@ -21,8 +22,8 @@ def entries(tree: Tree, manifest: str) -> list[str]:
 def cannot_start(tree: Tree, entry: str) -> bool:
     """A main.py that only defines what the __main__.py beside it calls."""
     caller = tree.text(beside(entry, "__main__.py"))
-    does_something = re.search(r"(?m)^(?:if|while|for|try|with)\b|^[\w.]++\(|__name__ *==", tree.text(entry))
-    return posixpath.basename(entry) == "main.py" and bool(re.search(r"\bmain\b", caller)) and not does_something
+    is_called = posixpath.basename(entry) == "main.py" and re.search(r"(?m)^(?:from|import) .*\bmain\b", caller)
+    return bool(is_called) and not _STARTS_ITSELF.search(tree.text(entry))
 
 
 def imported_folder(tree: Tree, entry: str, wrapper: str, filename: str) -> str:
@@ -30,8 +31,11 @@ def imported_folder(tree: Tree, entry: str, wrapper: str, filename: str) -> str:
     names = (wrapper or filename.partition(".")[0]).strip("/").split("/")
     folder = "".join(f"{name}/" if name.isidentifier() and name not in RESERVED else "bot/" for name in names)
     imports = imports_of({folder + path: data for path, data in tree.files.items()}, folder + entry)
-    roots = [root for root in (*imports.roots, imports.package_root) if root is not None]
-    outside = [posixpath.join(root, "") for root in roots if folder.startswith(posixpath.join(root, ""))]
+    # The working folder is itself called bot, so a bot that puts its parent on the path finds that name there.
+    if imports.sets_its_own_path and imports.package_root is None and folder.split("/")[-2] == "bot":
+        return ""
+    roots = [root for root in (*imports.own_roots, imports.package_root) if root is not None]
+    outside = [posixpath.join(root, "") for root in roots if is_inside(folder, root)]
     return folder.removeprefix(min(outside, key=len, default=folder))
 
 
@@ -71,23 +75,23 @@ def _command(tree: Tree, entry: str) -> list[str]:
     """Empty for a plain script."""
     folder = posixpath.dirname(entry)
     imports = imports_of(tree.files, entry)
-    roots = sorted(imports.roots - {folder})
+    roots = imports.own_roots if imports.sets_its_own_path else imports.roots
     manifest = tree.nearest(MANIFEST, entry)
     script = _scripts(tree, manifest).get(entry) if manifest else None
     root = imports.package_root
-    if root is None and folder not in imports.roots:
-        root = next((each for each in roots if entry.startswith(posixpath.join(each, ""))), None)
-    if script and not re.search(r"__name__ *==|(?m:^(?:while|for)\b|^[\w.]++\()", tree.text(entry)):
+    if root is None and folder not in imports.roots and not imports.sets_its_own_path:
+        root = min(imports.own_roots, key=len, default=None)
+    if script and not _STARTS_ITSELF.search(tree.text(entry)):
         root, module, function = script
         start = ["-c", f"import sys, {module} as bot; sys.exit(bot.{function}())"]
-    elif imports.package_root is None and (imports.sets_its_own_path or not roots):
-        return []
-    elif root is None:
-        start = ["{entry}"]
-    else:
+    elif root is not None:
         module = entry.removeprefix(root).lstrip("/").rpartition(".")[0].removesuffix("/__main__")
         start = ["-m", module.replace("/", ".")]
+    elif roots - {folder}:
+        start = ["{entry}"]
+    else:
+        return []
     run = [each for word in tree.languages["python"].run for each in (start if word == "{entry}" else [word])]
-    path = dict.fromkeys(each or "." for each in (root, *sorted(imports.roots)) if each is not None)
+    path = dict.fromkeys(each or "." for each in (root, *sorted(roots)) if each is not None)
     # Python puts the working folder on the path by itself, except for a script.
     return run if list(path) == ["."] and root is not None else ["sh", "-c", ON_PATH, ":".join(path), *run]

@@ -17,6 +17,8 @@ _IMPORT = re.compile(r"(?m)^([ \t]*+)(?:from[ \t]++([\w.]{1,200}+)[ \t]++)?impor
 class Imports:
     roots: set[str]
     """The folders that must be on the search path. The top is ""."""
+    own_roots: set[str]
+    """Those of them from which the entry's own folder is imported by name."""
     package_root: str | None
     """Where the entry's package starts, if it imports relatively."""
     sets_its_own_path: bool
@@ -27,6 +29,7 @@ def imports_of(files: Mapping[str, bytes], entry: str) -> Imports:
     above = _ancestors(entry)
     search = [*above, *(posixpath.join(folder, "src") for folder in above)]
     roots = set()
+    own_roots = set()
     levels = 0
     sets_its_own_path = False
     reached = [entry]
@@ -44,11 +47,17 @@ def imports_of(files: Mapping[str, bytes], entry: str) -> Imports:
             else:
                 folders = [] if name.partition(".")[0] in sys.stdlib_module_names else search
             for folder in folders:
-                if found := module_file(files, folder, name):
-                    roots.update([] if dots else [folder])
-                    reached += [] if found in reached else [found]
-                    break
-    return Imports(roots, above[min(levels, len(above) - 1)] if levels else None, sets_its_own_path)
+                if not (found := module_file(files, folder, name)):
+                    continue
+                if not dots:
+                    roots.add(folder)
+                    if posixpath.join(folder, name.partition(".")[0]) in above:
+                        own_roots.add(folder)
+                if found not in reached:
+                    reached.append(found)
+                break
+    package_root = above[min(levels, len(above) - 1)] if levels else None
+    return Imports(roots, own_roots, package_root, sets_its_own_path)
 
 
 def module_file(files: Mapping[str, bytes], folder: str, name: str) -> str | None:
@@ -64,12 +73,14 @@ def _ancestors(path: str) -> list[str]:
 def _imported(text: str) -> Iterator[str]:
     """`from a import b` gives a and a.b, since b may be a module."""
     code = _LONG_STRING.sub("", text)
-    is_guarded = bool(re.search(r"\btry\s*:|TYPE_CHECKING|__package__", code))
+    is_guarded = bool(re.search(r"\btry\s*:|TYPE_CHECKING|\belse\s*+:\s*+(?:from|import)\b", code))
+    names_its_package = "__package__" in code
     for found in _IMPORT.finditer(code):
         indent, source, names = found.groups()
-        if indent and is_guarded:
+        is_relative = bool(source) and source.startswith(".")
+        if (indent and (is_guarded or is_relative)) or (names_its_package and (indent or is_relative)):
             continue
         if source:
             yield source
         for name in re.findall(r"(?:^|,)\s*([\w.]+)", names):
-            yield f"{source.removesuffix('.') if not source.strip('.') else source}.{name}" if source else name
+            yield f"{source}.{name}" if source and source.strip(".") else f"{source or ''}{name}"

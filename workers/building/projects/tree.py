@@ -4,12 +4,14 @@ import posixpath
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from workers.building.languages import Language
-from workers.building.repairs import BUNDLED, extension_of
+from workers.building.repairs import extension_of
 
 KIT_FOLDERS = {"example_bots", "examples", "tools", "maps", "test", "tests", "node_modules", "visualizer"}
 UNIT_TEST = re.compile(r"(?:^|/)(?:(?i:tests?)[_.]|Test[A-Z])[^/]*$|(?:_(?i:(?:unit)?tests?)|Tests?|\.test)\.\w+$")
+_VENDOR_MARK = re.compile(r"((?:.*/)?vendor/)modules\.txt|(.*/)[^/]+/\.cargo-checksum\.json")
 MAX_MANIFESTS = 50
 """Of one kind. Those nearest the top are read."""
 # Every branch also matches to the end of its line or file, so that one left open is not scanned again and again.
@@ -33,10 +35,19 @@ class Tree:
         found = (path for path in self.files if path.startswith(starts))
         return sorted(path for path in found if not extensions or extension_of(path) in extensions)
 
+    def is_bundled(self, path: str) -> bool:
+        """It is a dependency's. A folder called vendor counts only if Go or Cargo filled it."""
+        return path.startswith(self._vendor_folders) or bool({"node_modules", "site-packages"} & set(path.split("/")))
+
+    @cached_property
+    def _vendor_folders(self) -> tuple[str, ...]:
+        marks = (_VENDOR_MARK.fullmatch(path) for path in self.files)
+        return tuple(sorted({mark[1] or mark[2] for mark in marks if mark})[:MAX_MANIFESTS])
+
     def manifests(self, pattern: str) -> list[str]:
         """The files whose names match, nearest the top first, without those of bundled dependencies."""
         found = (path for path in self.files if re.fullmatch(pattern, posixpath.basename(path)))
-        own = (path for path in found if not BUNDLED.search(path))
+        own = (path for path in found if not self.is_bundled(path))
         return sorted(own, key=lambda path: (path.count("/"), path))[:MAX_MANIFESTS]
 
     def nearest(self, pattern: str, entry: str) -> str | None:
