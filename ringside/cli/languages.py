@@ -65,7 +65,9 @@ def _described(build_host: "BuildHost", slug: str, found: "Toolchain | str") -> 
 @command.command()
 def install(
     names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Such as go, rust or kotlin.")],
-    test: Annotated[bool, typer.Option(help="Build and run a small program with each, in the sandbox.")] = True,
+    no_test: Annotated[
+        bool, typer.Option("--no-test", help="Leave out the self-tests, as in an image's build.")
+    ] = False,
 ) -> None:
     """Fetch current toolchains from conda-forge. It needs no root, and changes nothing outside its own folder."""
     from games.runtimes import pins, store
@@ -75,7 +77,7 @@ def install(
     runtimes = store.install(wanted.values(), _progress)
     for runtime in runtimes:
         typer.echo(f"{runtime.name}: {runtime.summary}, in {runtime.folder}")
-    if test:
+    if not no_test:
         _test(runtimes)
     typer.echo("Restart `ringside up` or the worker, if one is running.")
 

@@ -3,9 +3,12 @@ package ringside;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.InputStreamReader;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import robocode.control.BattleSpecification;
 import robocode.control.BattlefieldSpecification;
 import robocode.control.RobocodeEngine;
@@ -18,6 +21,9 @@ import robocode.control.RobotSpecification;
  * robot, whose jar is robots/SEAT.jar, then an empty line.
  */
 public final class Battle {
+    /** A class file's major version is its Java's plus this. */
+    private static final int CLASS_VERSION_OFFSET = 44;
+
     public static void main(String[] arguments) {
         Reports reports = new Reports();
         System.setOut(System.err);
@@ -55,6 +61,7 @@ public final class Battle {
                 contestants.add(new Contestant(seat, words[2]));
                 robots.add(found[0]);
             } else {
+                sayIfTooNew(seat, words[1], reports);
                 reports.send("absent", seat);
             }
         }
@@ -69,5 +76,19 @@ public final class Battle {
             engine.runBattle(new BattleSpecification(Integer.parseInt(rules[2]), field, all), true);
         }
         recorder.finish();
+    }
+
+    /** The engine says only that such a robot is invalid. */
+    private static void sayIfTooNew(int seat, String path, Reports reports) throws Exception {
+        try (ZipFile jar = new ZipFile("robots/" + seat + ".jar")) {
+            ZipEntry entry = jar.getEntry(path + ".class");
+            byte[] header = entry == null ? new byte[0] : jar.getInputStream(entry).readNBytes(8);
+            int needed = header.length < 8 ? 0 : ByteBuffer.wrap(header).getChar(6) - CLASS_VERSION_OFFSET;
+            int running = Runtime.version().feature();
+            if (needed > running) {
+                reports.send("log", seat, "UnsupportedClassVersionError: it was compiled for Java " + needed
+                        + ", and this is Java " + running + ".\n");
+            }
+        }
     }
 }

@@ -118,7 +118,7 @@ def test_a_missing_or_broken_language_is_not_announced_and_its_builds_are_passed
 
 @pytest.mark.parametrize("slug", ["csharp", "mono"])
 def test_a_language_that_an_organiser_added_before_ringside_had_it_stays_theirs(build_host, tmp_path, slug):
-    text = f'[{slug}]\ntitle = "Ours"\nextensions = ["cs"]\nversion = ["true"]\nrun = ["sh", "{{entry}}"]'
+    text = f'[{slug}]\ntitle = "{slug}"\nextensions = ["cs"]\nversion = ["true"]\nrun = ["sh", "{{entry}}"]'
 
     bot = built(configured(build_host, tmp_path, text), {"MyBot.cs": "This is not C#."})
 
