@@ -6,7 +6,7 @@ import pytest
 
 from games.interface import InputError
 from tests.workers.arena import IDLE_C, IDLE_PYTHON, built, plays, zip_of
-from workers.building.builds import LAUNCH_FORMAT
+from workers.contract import features_needed
 
 JAVA_LOOP = """public static void main(String[] arguments) throws Exception {
     System.err.println(%s);
@@ -34,7 +34,7 @@ GO_VENDOR = {
     "vendor/modules.txt": "# example.org/words v1.0.0\n## explicit; go 1.99.0\nexample.org/words\n",
     "vendor/example.org/words/words.go": 'package words\nconst First = "vendored "',
 }
-PLAY = "import sys\ndef play():\n    print(open('book.txt').read(), file=sys.stderr)\n    exec(%r)\n" % IDLE_PYTHON
+PLAY = f"import sys\ndef play():\n    print(open('book.txt').read(), file=sys.stderr)\n    exec({IDLE_PYTHON!r})\n"
 
 
 def crate(name, more=""):
@@ -107,11 +107,12 @@ def test_a_java_dependency_is_refused_by_name_until_its_jar_is_bundled(build_hos
 )
 def test_python_packages_play_from_the_top_of_the_upload(build_host, files):
     files = files | {"book.txt": "book"}
-    launch = built(build_host, files).program.launch
+    program = built(build_host, files).program
 
     assert plays(build_host, files) == "book\n"
-    # That is all that a worker of release 0.1.0 reads.
-    assert (launch["format"], LAUNCH_FORMAT, sorted(launch)) == (1, 1, ["format", "run", "values"])
+    # So a worker of release 0.1.0 can play it too.
+    assert (program.launch["format"], sorted(program.launch)) == (1, ["format", "run", "values"])
+    assert features_needed(program) == set()
 
 
 def test_requirements_are_never_ignored_and_stop_only_a_bot_that_cannot_start(build_host):
@@ -206,7 +207,8 @@ def test_a_gradle_project_plays_with_kotlin_java_and_resources(host_with):
                 generateSequence(::readLine).filter { it == "go" }.forEach(::println)
             }""",
         "src/main/kotlin/Tuner.kt": "package tuning\nfun main() {}",
-        "src/main/java/bot/Book.java": """package bot; public class Book { public static String word() throws Exception {
+        "src/main/java/bot/Book.java": """package bot;
+            public class Book { public static String word() throws Exception {
             return new String(Book.class.getResourceAsStream("/word.txt").readAllBytes()); } }""",
         "src/main/resources/word.txt": "resource",
         "src/test/kotlin/Checks.kt": "import kotlin.test.Nothing",

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from xml.etree.ElementTree import Element
 
 from workers.building.projects.manifests import MAX_ITEMS, read_xml
@@ -11,6 +11,7 @@ from workers.building.projects.tree import Tree, beside
 
 MANIFEST = r".+\.csproj"
 MAX_PATTERNS = 20
+MAX_STARS = 5
 _GENERATED = re.compile(r"(?:^|/)(?:bin|obj)/|AssemblyInfo\.cs$")
 
 
@@ -72,14 +73,16 @@ def _sources(tree: Tree, manifest: str, root: Element) -> list[str]:
         found = [path for path in tree.under([top], "cs") if path not in nested]
     removed = set(_matching(found, manifest, _items(root, "Compile", "Remove")))
     found = [path for path in found if path not in removed]
-    found += _matching(tree.under([""], "cs"), manifest, _items(root, "Compile"))
+    if included := _items(root, "Compile"):
+        found += _matching(tree.under([""], "cs"), manifest, included)
     return [path for path in dict.fromkeys(found) if not _GENERATED.search(path.removeprefix(top))]
 
 
 def _matching(paths: list[str], manifest: str, items: list[str]) -> list[str]:
     names = {beside(manifest, item).lower() for item in items}
-    patterns = sorted(name.replace("**/", "*") for name in names if "*" in name and len(name) < 240)[:MAX_PATTERNS]
-    return [path for path in paths if path.lower() in names or any(fnmatchcase(path.lower(), p) for p in patterns)]
+    patterns = sorted(name for name in names if 0 < name.count("*") <= MAX_STARS and len(name) < 240)[:MAX_PATTERNS]
+    glob = re.compile("|".join(translate(pattern.replace("**/", "*")) for pattern in patterns) or "$")
+    return [path for path in paths if path.lower() in names or glob.match(path.lower())]
 
 
 def _usings(root: Element) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 
 from workers.building.languages import Language
 from workers.building.repairs import extension_of
@@ -13,7 +14,8 @@ KIT_FOLDERS = {"example_bots", "examples", "tools", "maps", "test", "tests", "no
 UNIT_TEST = re.compile(r"(?:^|/)(?:(?i:tests?)[_.]|Test[A-Z])[^/]*$|(?:_(?i:(?:unit)?tests?)|Tests?|\.test)\.\w+$")
 _VENDOR_MARK = re.compile(r"((?:.*/)?vendor/)modules\.txt|(.*/)[^/]+/\.cargo-checksum\.json")
 MAX_MANIFESTS = 50
-"""Of one kind. Those nearest the top are read."""
+MAX_MANIFEST_BYTES = 1024 * 1024
+"""For all those of one kind. Those nearest the top are read."""
 # Every branch also matches to the end of its line or file, so that one left open is not scanned again and again.
 _COMMENT_OR_STRING = re.compile(
     r'''//[^\n]*|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?''', re.DOTALL
@@ -24,6 +26,7 @@ _COMMENT_OR_STRING = re.compile(
 class Tree:
     files: Mapping[str, bytes]
     languages: Mapping[str, Language]
+    _manifests: dict[str, list[str]] = field(default_factory=dict)
     _mains: dict[str, bool] = field(default_factory=dict)
 
     def text(self, path: str) -> str:
@@ -46,9 +49,14 @@ class Tree:
 
     def manifests(self, pattern: str) -> list[str]:
         """The files whose names match, nearest the top first, without those of bundled dependencies."""
-        found = (path for path in self.files if re.fullmatch(pattern, posixpath.basename(path)))
-        own = (path for path in found if not self.is_bundled(path))
-        return sorted(own, key=lambda path: (path.count("/"), path))[:MAX_MANIFESTS]
+        if pattern not in self._manifests:
+            found = (path for path in self.files if re.fullmatch(pattern, posixpath.basename(path)))
+            own = (path for path in found if not self.is_bundled(path))
+            nearest = sorted(own, key=lambda path: (path.count("/"), path))[:MAX_MANIFESTS]
+            before = accumulate((len(self.files[path]) for path in nearest), initial=0)
+            pairs = zip(nearest, before, strict=False)
+            self._manifests[pattern] = [path for path, size in pairs if size < MAX_MANIFEST_BYTES]
+        return self._manifests[pattern]
 
     def nearest(self, pattern: str, entry: str) -> str | None:
         """The manifest of the project that a file belongs to."""
