@@ -74,14 +74,14 @@ def languages_on_offer() -> dict[str, str]:
 def language_offers() -> list[LanguageOffer]:
     workers = list(Worker.objects.alive())
     offers = []
-    for slug in sorted(languages.slugs_on(workers)):
+    for slug in languages.slugs_on(workers):
         able = [worker for worker in workers if f"language:{slug}" in worker.abilities]
         versions = sorted({worker.abilities[f"language:{slug}"] for worker in able})
         notes = [note for worker in able if (note := languages.note_on(slug, [worker]))]
         listed = notes[0].libraries if notes else []
         shared = [library for library in listed if all(library in note.libraries for note in notes)]
         offers.append(LanguageOffer(slug, notes[0].title if notes else "", " or ".join(versions), shared))
-    return offers
+    return sorted(offers, key=lambda offer: (offer.title or offer.slug).lower())
 
 
 def _game(slug: str) -> Game:

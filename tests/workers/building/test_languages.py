@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from games.bundles import files_in
 from games.interface import HostFailure, InputError
 from tests.workers.arena import GAME, IDLE_PYTHON, MAP, built, plays, zip_of
 from workers.building.build_host import BuildHost
@@ -30,6 +31,12 @@ def test_each_language_passes_its_self_test_then_builds_plays_and_learns(build_h
         plays(build_host, {name: (LEARNERS / name).read_bytes()}, learning=[tmp_path, None], max_turns=1)
 
     assert (tmp_path / "note").read_text() == "start++"
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("language", ["haskell", "csharp", "ruby"])
+def test_debians_ghc_mono_and_ruby_play_with_or_without_root_and_cgroups(sandboxed, language):
+    sandboxed(plays, files_in(GAME.starters[language]))
 
 
 def java_class(build_host):
