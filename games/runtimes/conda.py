@@ -123,7 +123,9 @@ def _main(job: str, arguments: str) -> None:
     try:
         answer = {"result": asyncio.run(work(**json.loads(arguments)))}
     except Exception as error:
-        answer = {"error": " ".join(str(error).split())[:500]}
+        # Of a chain of causes, the first says what failed and the last says why.
+        causes = " ".join(str(error).split()).split(" Caused by: ")
+        answer = {"error": ": ".join(dict.fromkeys([causes[0], causes[-1]]))[:500]}
     print(json.dumps(answer), flush=True)
     os._exit(0)
 
