@@ -77,3 +77,11 @@ def version_for(stage: Stage, entrant: Entrant) -> Version | None:
     """What is pinned, or would be now. It says nothing of whether the bot has qualified, which may be a secret."""
     chosen = [pick.version_id for pick in picks(stage, of=entrant)]
     return Version.objects.filter(pk__in=chosen).first()
+
+
+def came_too_late(stage: Stage, entrant: Entrant) -> bool:
+    """It takes part, but had no working version when the stage fixed its entries. Ask only once it has."""
+    if entrant.withdrawn_at or entrant.disqualified_by_id or entrant.bot.retired_at:
+        return False
+    started_at = None if stage.format == Stage.Format.LADDER else stage.started_at
+    return not picks(stage, started_at, of=entrant)

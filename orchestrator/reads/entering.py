@@ -28,7 +28,7 @@ class Pin:
 
     stage: str
     status: str
-    """`playing` or `pinned` (both with a version), `building`, `open` to further uploads, `starting` or `out`."""
+    """`playing` or `pinned` (both with a version), `building`, `open` to uploads, `starting`, `late` or `out`."""
     version: int | None = None
     sha256: str = ""
     must_qualify: bool = False
@@ -190,11 +190,15 @@ def _pin(competition_access: CompetitionAccess, stage: Stage, entrant: Entrant) 
     if _is_open(competition_access, stage):
         return Pin(stage.name, "open", must_qualify=bool(stage.take))
     if competition_access.state(stage) in (Stage.State.RUNNING, Stage.State.FINISHED):
-        return Pin(stage.name, "out")
+        return _left_out(stage, entrant)
     if not _past_deadline(stage):
         return Pin(stage.name, "starting")
     version = pinning.version_for(stage, entrant)
     if version is None:
-        return Pin(stage.name, "out")
+        return _left_out(stage, entrant)
     status = "building" if version.state in Version.PENDING else "pinned"
     return Pin(stage.name, status, version.number, version.source, must_qualify=bool(stage.take))
+
+
+def _left_out(stage: Stage, entrant: Entrant) -> Pin:
+    return Pin(stage.name, "late" if pinning.came_too_late(stage, entrant) else "out")

@@ -40,9 +40,9 @@ def _pinned(competition_access: CompetitionAccess, stage: Stage, entrant: Entran
     version: Version | None
     if finished or (state == Stage.State.RUNNING and stage.format != Stage.Format.LADDER):
         entry = competition_access.entries(stage).filter(entrant=entrant, active=True).first()
-        if entry is None:
+        if entry is None and not pinning.came_too_late(stage, entrant):
             return None
-        version = entry.version
+        version = entry.version if entry else None
     elif deadline and deadline <= arrival.time() and not (entrant.withdrawn_at or entrant.disqualified_by_id):
         version = pinning.version_for(stage, entrant)
     else:

@@ -7,13 +7,13 @@ import pytest
 from django.db import connection
 
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import bot_settings, competitions, entering
+from orchestrator.commands import archiving, bot_settings, competitions, entering, stages
 from orchestrator.errors import Invalid
 from orchestrator.infra import storage
 from orchestrator.models import Bot, Competition, Entrant, Match, Version
 from tests import events
 from tests.events import add_stage, in_an_hour, pinned, two_hours_pass
-from tests.factories import claim, make_bot, make_competition, make_ready, make_user, play, tick
+from tests.factories import claim, make_bot, make_competition, make_ready, make_user, play, play_all, tick
 from tests.orchestrator.bots.test_versions import try_out
 from tests.support.api import Api
 from tests.support.visits import signed_in, upload, words
@@ -138,6 +138,44 @@ def test_an_upload_after_the_deadline_is_told_which_version_is_pinned(started):
         assert "Version 1 is pinned for" in told
         assert "Version 2 plays" not in told
     assert Api(make_user()).get(address)["pinned"] == []
+
+
+@pytest.mark.parametrize("has_deadline", [True, False])
+def test_a_bot_whose_only_working_version_missed_a_running_stage_is_told_so(has_deadline):
+    make_competition(start=False, deadline=in_an_hour() if has_deadline else None)
+    _, address, browser, _ = alice()
+    Version.objects.filter(bot__name="alice").update(state=Version.State.FAILED)
+    two_hours_pass()
+    stages.start_stage(SYSTEM, "cup")
+    tick()
+
+    events.upload("alice")
+
+    told = words(browser.get(f"{address}/"))
+    assert "No version was in time for Round robin" in told
+    assert "Version 2 plays" not in told
+    assert "no working version was entered in time" in words(browser.get("/c/cup/enter/"))
+
+
+def test_a_bot_that_did_not_qualify_is_not_told_that_it_was_late():
+    make_competition(rounds=1)
+    add_stage(rounds=1, take=2, follows_on=True)
+    play_all(events.backwards, limit=4)
+    _, address, browser, _ = alice()
+
+    assert "It does not play in this stage." in words(browser.get("/c/cup/enter/"))
+    assert "No version was in time" not in words(browser.get(f"{address}/"))
+
+
+def test_an_archived_competition_offers_no_withdrawal():
+    make_competition(rounds=1)
+    play_all()
+    _, _, browser, _ = alice()
+    assert "/withdraw/" in browser.get("/c/cup/enter/").text
+
+    archiving.set_archived(SYSTEM, "cup", True)
+
+    assert "/withdraw/" not in browser.get("/c/cup/enter/").text
 
 
 def test_no_page_of_a_retired_bot_says_that_it_plays():
