@@ -66,5 +66,7 @@ def _listing(request: Request, slug: str, form: RulingForm) -> HttpResponse:
 
 
 def _preview(request: Request, slug: str, preview: reads.Preview, form: ReasonForm, action: str) -> HttpResponse:
+    if action == "void":
+        form.fields["reason"].help_text = "It goes on record, and on the page of each match that is voided."
     context = {"competition": header(request.viewer, slug), "preview": preview, "form": form, "action": action}
     return render(request, "manage/ruling_preview.html", context)

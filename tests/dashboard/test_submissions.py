@@ -147,6 +147,14 @@ def test_a_double_click_does_not_remove_the_stage_that_moved_up(browser):
     assert Stage.objects.last().name == "Final"
 
 
+@pytest.mark.parametrize(("action", "is_private"), [("rerun", True), ("void", False)])
+def test_the_form_of_a_ruling_says_who_will_read_its_reason(browser, action, is_private):
+    told = words(browser.get(f"{MANAGE}rulings/new/?action={action}&stage=1"))
+
+    assert ("for the organisers to see" in told) == is_private
+    assert ("on the page of each match" in told) != is_private
+
+
 def test_a_form_that_was_refused_can_be_tried_again(browser):
     stages.set_rounds(SYSTEM, "cup", 1, 2)
     send = form_on(browser, f"{MANAGE}archive/", f"{MANAGE}archive/set/", {"archived": "yes"})
