@@ -123,6 +123,35 @@ def read_bot_toml(content):
     return read_source(zipped({"MyBot.py": b"pass\n", "bot.toml": content}), "bot.zip", LIMITS, LANGUAGES)
 
 
+def read_manifest(content):
+    """The first byte picks its kind. The sources beside it leave the choice of entry to it."""
+    name = list(PROJECTS)[sum(content[:1]) % len(PROJECTS)]
+    return read_source(zipped({name: content[1:], **PROJECTS[name]}), "bot.zip", LIMITS, LANGUAGES)
+
+
+JAVA = {f"src/main/java/{name}.java": b"class A { static void main() {} }" for name in "AB"}
+PROJECTS = {
+    "pom.xml": JAVA,
+    "build.gradle": JAVA,
+    "Cargo.toml": {"src/a.rs": b"", "src/b.rs": b""},
+    "go.mod": {"a.go": b"package main\nfunc main() {}"},
+    "package.json": {"a.js": b"", "b.js": b""},
+    "a.csproj": {"Program.cs": b"", "B.cs": b""},
+    "pyproject.toml": {"a.py": b"", "b.py": b""},
+    "requirements.txt": {"main.py": b""},
+}
+MANIFESTS = [
+    b"<project><properties><a>A</a></properties><mainClass>${a}</mainClass><dependencies><dependency>"
+    b"<artifactId>x</artifactId></dependency></dependencies></project>",
+    b"mainClass = 'A'\njava.srcDirs = ['src']\nimplementation 'a:b:1'\n",
+    b'[workspace]\nmembers = ["."]\n[[bin]]\nname = "a"\npath = "src/a.rs"\n[dependencies]\nb = { path = "b" }\n',
+    b"module a\nrequire b v1.0.0\nreplace b => ./b\n",
+    b'{"main": "a.js", "scripts": {"start": "node b.js"}, "dependencies": {"c": "1"}}',
+    b'<Project Sdk="a"><PropertyGroup><OutputType>Exe</OutputType></PropertyGroup>'
+    b'<ItemGroup><Compile Remove="B*"/><Using Include="A"/></ItemGroup></Project>',
+    b'[project]\ndependencies = ["c>=1"]\nscripts.bot = "a:go"\n',
+    b"numpy==2.0  # fast\n-r more.txt\n",
+]
 CONVERSATION = [
     {"do": "send", "seat": 0, "text": "3 4\n"},
     {"do": "receive", "seat": 1, "seconds": 2, "until": "go"},
@@ -171,6 +200,7 @@ PARSERS = {
         [TABLE, TABLE.replace(b",", b";"), REPORT, gzip.compress(TABLE, mtime=0), json.dumps([GAME]).encode()],
     ),
     "bot.toml": Parser(read_bot_toml, [b'entry = "MyBot.py"\nlanguage = "python"\nrun = "python3 MyBot.py"\n']),
+    "projects' manifests": Parser(read_manifest, [bytes([kind]) + text for kind, text in enumerate(MANIFESTS)]),
     "game.toml": Parser(
         lambda content: parse_manifest(decode_text(content)),
         [(PROJECT / "examples/light-cycles/game.toml").read_bytes()],

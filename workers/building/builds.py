@@ -11,7 +11,7 @@ from dataclasses import replace
 from games.errors import HostFailure, InputError
 from workers.building.build_host import BuildHost, Toolchain
 from workers.building.compiling import BuildFailed, compile_source, shown, values_of
-from workers.building.dependencies import explained, failed_start
+from workers.building.dependencies import explained, failed_start, note_on
 from workers.building.languages import expand, memory_values
 from workers.building.runtimes import how_to_add
 from workers.building.toolchains import MissingToolchain
@@ -90,7 +90,7 @@ def build_source(
         launch=launch,
         runtimes=list(toolchain.runtimes),
     )
-    notes = [*built.notes, explained(build_host, toolchain, needs)] if needs else built.notes
+    notes = [*built.notes, note_on(build_host, toolchain, needs)] if needs else built.notes
     for line in (*notes, f"Built. It runs as: {program.command}"):
         log.say(line)
     repairs = [*source.repairs, *notes]

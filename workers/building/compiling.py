@@ -131,6 +131,10 @@ def compile_source(
     message = (
         f"The build failed: {_program_of(tried[0])} ended with exit status {statuses[0]}. {_first_error(outputs[0])}"
     )
+    # The first try lacked some sources, so what stopped the next may be the real cause.
+    lacks = language.widen_when
+    if lacks and lacks.search(outputs[0]) and (others := [each for each in outputs if not lacks.search(each)]):
+        message += f" Then another try failed: {_first_error(others[0])}"
     raise BuildFailed(message.strip(), outputs[0])
 
 
@@ -148,12 +152,16 @@ def _attempts(
         # A guess at the sources is kept only for uploads that an earlier release built that way.
         if language.secondary and outputs:
             return
+    latest = ""
     for reach in Reach:
-        if reach > Reach.FOLDER and not (language.widen_when and language.widen_when.search("".join(outputs))):
+        if reach > Reach.FOLDER and not (language.widen_when and language.widen_when.search(latest)):
             break
         sources = sources_of(source, language, reach)
+        before = len(outputs)
         for recipe in recipes:
             yield recipe, sources
+        # More sources cannot mend one that does not compile.
+        latest = "".join(outputs[before:]) or latest or "".join(outputs)
 
 
 def _program_of(command: list[str]) -> str:

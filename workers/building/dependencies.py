@@ -24,6 +24,15 @@ def explained(build_host: BuildHost, toolchain: Toolchain, needs: Needs) -> str:
     return f"{needs.manifest} asks for {needs.shown()}, and this site does not install packages.{offer} {needs.advice}"
 
 
+def note_on(build_host: BuildHost, toolchain: Toolchain, needs: Needs) -> str:
+    """For a bot that was built all the same. One that looks for its packages as it runs may still miss them."""
+    if needs.at_start:
+        return explained(build_host, toolchain, needs)
+    return (
+        f"It was built without {needs.shown()}, which {needs.manifest} asks for. This site does not install packages."
+    )
+
+
 def failed_start(
     build_host: BuildHost,
     toolchain: Toolchain,

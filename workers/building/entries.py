@@ -159,8 +159,10 @@ def _entries(files: Mapping[str, bytes], programs: Mapping[str, str], languages:
 
 def _project_entries(tree: Tree, programs: Mapping[str, str]) -> list[str]:
     """MyBot.* or run.sh; else what a manifest declares; else main.*; else what the language itself would start."""
-    able = {path: slug for path, slug in programs.items() if not cannot_be_a_bot(tree, path, slug)}
-    named = [path for path in _entries(tree.files, able, tree.languages) if _has_entry_name(path)]
+    named = [path for path in _entries(tree.files, programs, tree.languages) if _has_entry_name(path)]
+    if len(named) == 1 or all(posixpath.basename(path).lower().startswith("main") for path in named):
+        able = {path: slug for path, slug in programs.items() if not cannot_be_a_bot(tree, path, slug)}
+        named = [path for path in _entries(tree.files, able, tree.languages) if _has_entry_name(path)]
     if len(named) == 1 and not posixpath.basename(named[0]).lower().startswith("main"):
         return named
     sources = [path for path in programs if not is_leftover(path) and programs[path] not in READY_TO_RUN]

@@ -62,11 +62,9 @@ def without_environments(files: dict[str, bytes], repairs: list[str]) -> dict[st
     if not environments:
         return files
     own = {path: data for path, data in files.items() if not environment_of(path, environments)}
-    names = b"|".join(re.escape(posixpath.basename(folder).encode()) for folder in environments if folder)
-    mention = re.compile(rb"site-packages|\bbin/|sys\.path|\b(?:%s)/" % (names or b"lib"))
-    if any(
-        mention.search(data.replace(b"#!/usr/bin/", b"")) for path, data in own.items() if not PAPERWORK.match(path)
-    ):
+    names = [posixpath.basename(folder) for folder in environments]
+    signs = [b"site-packages", *(f"{name}/".encode() if name else b"bin/" for name in names)]
+    if any(sign in data for path, data in own.items() if not PAPERWORK.match(path) for sign in signs):
         return files
     repairs.append(f"Dropped {listed(sorted({environment_of(path, environments) or '' for path in files} - {''}))}.")
     return own

@@ -149,6 +149,12 @@ def test_headers_are_found_in_any_folder_and_older_versions_are_left_out(build_h
     assert plays(build_host, files | {"bot.toml": 'entry = "v2/MyBot.c"', "v1/kit/sum.h": "#error old"}) == ""
 
 
+def test_a_missing_library_is_named_though_the_first_try_only_failed_to_link(build_host):
+    files = {"MyBot.c": "int think(void);\nint main(void) { return think(); }", "ai/think.c": "#include <tensors.h>"}
+
+    assert "tensors.h: No such file" in refusal(build_host, files)
+
+
 @pytest.mark.parametrize(
     ("text", "headline"),
     [
@@ -190,6 +196,7 @@ def test_a_crate_that_the_bot_does_not_use_does_not_stop_it(build_host):
     files = {"Cargo.toml": crate("bot", '[dependencies]\nrand = "0.8"'), "src/main.rs": RUST_MAIN % '"alone"'}
 
     assert plays(build_host, files) == "alone\n"
+    assert "It was built without rand" in built(build_host, files).repairs[0]
 
 
 def test_a_go_module_plays_on_an_older_go_with_its_tags_and_vendored_modules(build_host):

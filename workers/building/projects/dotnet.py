@@ -37,7 +37,7 @@ def project(tree: Tree, entry: str) -> Project:
     sources = []
     packages = []
     usings = []
-    files = {}
+    files: dict[str, bytes] = {}
     for path in reached:
         root = read_xml(tree, path)
         references = {beside(path, name) for name in _items(root, "ProjectReference")}
@@ -53,7 +53,7 @@ def project(tree: Tree, entry: str) -> Project:
         sources.append(".usings.cs")
     bundled = {posixpath.basename(path).lower() for path in (*tree.files, *files)}
     missing = [name for name in packages if f"{name.lower()}.dll" not in bundled]
-    needs = Needs(manifest, missing, "Put each package's .dll in lib/.", "CS0246|CS0234")
+    needs = Needs(manifest, missing, "Put each package's .dll in lib/.", "CS0246|CS0234|CS0103")
     return Project(sources=[entry, *sources], files=files, needs=needs if missing else None)
 
 

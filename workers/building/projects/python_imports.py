@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 MAX_IMPORTS = 5000
-MAX_SOURCE_BYTES = 1024 * 1024
+MAX_SOURCE_BYTES = 4 * 1024 * 1024
+"""Both count over all the files that are read."""
 _LONG_STRING = re.compile(r'''""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)''', re.DOTALL)
 _IMPORT = re.compile(r"(?m)^([ \t]*+)(?:from[ \t]++([\w.]{1,200}+)[ \t]++)?import[ \t]++(?:\(\s*+)?([\w.*, \t]{1,300})")
 
@@ -33,12 +34,15 @@ def imports_of(files: Mapping[str, bytes], entry: str) -> Imports:
     levels = 0
     sets_its_own_path = False
     reached = [entry]
-    budget = MAX_IMPORTS
+    imports_left = MAX_IMPORTS
+    bytes_left = MAX_SOURCE_BYTES
     for path in reached:
-        text = files[path][:MAX_SOURCE_BYTES].decode(errors="replace")
+        content = files[path][:bytes_left]
+        bytes_left -= len(content)
+        text = content.decode(errors="replace")
         sets_its_own_path |= "sys.path" in text
-        for module in islice(_imported(text), budget):
-            budget -= 1
+        for module in islice(_imported(text), imports_left):
+            imports_left -= 1
             name = module.lstrip(".")
             dots = len(module) - len(name)
             if dots:
