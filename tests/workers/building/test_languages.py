@@ -39,6 +39,11 @@ def test_debians_ghc_mono_and_ruby_play_with_or_without_root_and_cgroups(sandbox
     sandboxed(plays, files_in(GAME.starters[language]))
 
 
+@pytest.mark.heavy
+def test_haskells_packages_are_listed(build_host):
+    assert any(name.startswith("containers 0.") for name in build_host.libraries(build_host.toolchain("haskell")))
+
+
 def java_class(build_host):
     program = built(build_host, {"MyBot.java": (LEARNERS / "MyBot.java").read_bytes()}).program
     return (build_host.cache.tree(program.artifact, None) / ".classes/learners/MyBot.class").read_bytes(), program
