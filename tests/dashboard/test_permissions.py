@@ -52,7 +52,7 @@ RULES = [
     ("/operations/", HOSTS, ADMIN),
     ("/competitions/(new|import)/", HOSTS, HOSTS),
     ("/api/v1/competitions", ANYONE, HOSTS),
-    ("/|(/api/v1)?/games.*|/api/v1/(docs|openapi.json|languages)?|/accounts/password/reset/", ANYONE, NOBODY),
+    ("/|(/api/v1)?/games.*|/api/v1/(docs|openapi.json|languages.*)?|/accounts/password/reset/", ANYONE, NOBODY),
     ("/accounts/(first|reset)/{secret}/|/api/", NOBODY, NOBODY),
 ]
 
