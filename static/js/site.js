@@ -56,6 +56,13 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// The site carries a form out once. One that people mean to send again after Back is made a new form by each visit.
+let visit = Date.now();
+addEventListener("pageshow", ({ persisted }) => persisted && (visit = Date.now()));
+document.addEventListener("formdata", ({ target, formData }) => {
+  if ("repeatable" in target.dataset) formData.set("visit", visit);
+}, true);
+
 document.addEventListener("click", async (event) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(event.target);
   const button = event.target.closest("[data-copy]");
