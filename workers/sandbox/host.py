@@ -4,6 +4,7 @@ import logging
 import os
 import shutil
 import sys
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from workers.sandbox.seccomp import compiled_filter
 from workers.sandbox.spec import SYSTEM_PATH, Box, Spec
 
 logger = logging.getLogger(__name__)
+SECOND_LOOK_SECONDS = 60
 
 
 class NoSandbox(HostFailure):
@@ -25,20 +27,29 @@ class NoSandbox(HostFailure):
 class Host:
     means: Confinement | None
     """None runs programs with no sandbox. Only an author's explicit flag may ask for that."""
+    second_look_at: float = float("inf")
 
     def start(self, spec: Spec) -> Box:
         """Raises HostFailure."""
         if self.means is None:
             return UnsandboxedBox(spec)
+        if time.monotonic() >= self.second_look_at:
+            self._probe_again(self.means)
         try:
             return BubblewrapBox(self.means, spec)
         except HostFailure:
-            # What the host allows can change, as when its cgroups' controllers are taken away.
-            before = self.isolation
-            self.means = _strongest_means(self.means.bwrap, self.means.setpriv)
-            if self.isolation != before:
-                logger.warning("This host has changed. The sandbox now has: %s.", self.isolation)
+            self._probe_again(self.means)
             return BubblewrapBox(self.means, spec)
+
+    def _probe_again(self, means: Confinement) -> None:
+        """What the host allows can change, as when its cgroups' controllers are taken away."""
+        self.means = _strongest_means(means.bwrap, means.setpriv)
+        if self.means == means:
+            self.second_look_at = float("inf")
+            return
+        logger.warning("This host has changed. The sandbox now has: %s.", self.isolation)
+        # A passing failure must not weaken the sandbox for good.
+        self.second_look_at = time.monotonic() + SECOND_LOOK_SECONDS
 
     @property
     def isolation(self) -> str:

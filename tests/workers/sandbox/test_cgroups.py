@@ -66,6 +66,22 @@ def test_a_host_whose_cgroups_have_been_taken_away_is_probed_again(tmp_path):
     assert changed.isolation == strongest
 
 
+@pytest.mark.integration
+def test_a_host_that_was_weakened_for_a_moment_gets_its_cgroups_back(tmp_path, monkeypatch):
+    changed = find_host()
+    strongest = changed.means
+    changed.means = replace(strongest, parents=Parents(pids=str(tmp_path / "gone")))
+    with monkeypatch.context() as moment:
+        moment.setenv("RINGSIDE_CGROUPS", "off")
+        moment.setattr("workers.sandbox.host.SECOND_LOOK_SECONDS", 0)
+        changed.start(Spec(["true"])).close()
+    assert changed.means.parents == Parents()
+
+    changed.start(Spec(["true"])).close()
+
+    assert changed.means == strongest
+
+
 def test_on_v1_each_controller_has_a_tree_of_its_own(tmp_path):
     mounts = [("m", "cgroup", "rw,memory"), ("p", "cgroup", "rw,pids")]
 
