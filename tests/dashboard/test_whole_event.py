@@ -76,7 +76,7 @@ def test_ladder_deadline_hidden_top_four_bracket_and_staged_release(stack, new_p
         choose_file(author, patience=8 - place)
         author.get_by_label("Bot name").fill(name)
         author.get_by_role("button", name="Upload").click()
-        expect(author.locator(".badge.good", has_text="Ready").first).to_be_visible()
+        expect(author.locator(".badge.warn", has_text="Fault in its trial").first).to_be_visible()
     eve = author.url
 
     # The ladder runs until it has put the five in order.
