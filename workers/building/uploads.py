@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 
 from games.errors import InputError
-from workers.building.archives import unpack
+from workers.building.archives import folders_of, unpack
 from workers.building.entries import Settings, choose_entry, read_settings
 from workers.building.languages import Language
 from workers.building.projects.finding import cannot_be_a_bot, project_of
@@ -62,12 +62,19 @@ def read_source(content: bytes, filename: str, limits: Limits, languages: Mappin
     repairs = [*unpacked.repairs, *unwrapping.repairs(kept), *source.repairs]
     try:
         project = project_of(Tree(source.files, languages), source.entry, source.language)
+        _refuse_clashes({**source.files, **project.files})
     except InputError as error:
         project = Project()
         repairs.append(f"Went on without a manifest. {error}")
     if has_own_commands:
         project = Project(needs=project.needs)
     return replace(source, files={**source.files, **project.files}, repairs=repairs, project=project)
+
+
+def _refuse_clashes(files: Mapping[str, bytes]) -> None:
+    """No sandbox could be filled with them, and that would count as a failure of the worker."""
+    if clashes := folders_of(files) & files.keys():
+        raise InputError(f"The project would need both a file and a folder called {min(clashes)}.")
 
 
 def _with_entry(files: Mapping[str, bytes], filename: str, languages: Mapping[str, Language]) -> Source:

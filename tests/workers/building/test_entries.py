@@ -6,6 +6,7 @@ import tarfile
 import zipfile
 import zlib
 from io import BytesIO
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from games.interface import InputError
 from tests.workers.arena import LANGUAGES, special, tar_of, zip_of
 from workers.building.archives import unpack
+from workers.building.projects import tree
 from workers.building.uploads import read_source
 from workers.contract import Limits
 
@@ -143,6 +145,34 @@ def test_the_entry_is_found_as_the_language_finds_it(files, entry):
 )
 def test_a_project_without_one_clear_program_is_refused_with_the_cause(files, words):
     assert re.search(words, refusal(files))
+
+
+def test_a_project_that_needs_a_file_and_a_folder_of_one_name_is_built_without_its_manifest():
+    files = {"build.gradle": "", "MyBot.java": JAVA_MAIN % "MyBot", "lib": "notes", "libs/words.jar": ""}
+
+    source = source_of(files)
+
+    assert source.files.keys() == files.keys()
+    assert "both a file and a folder called lib" in source.repairs[0]
+
+
+def test_a_source_that_many_modules_claim_is_not_scanned_for_each(monkeypatch):
+    module = POM % "<build><sourceDirectory>../shared</sourceDirectory></build>"
+    sources = {"shared/App.java": JAVA_MAIN % "App", "shared/Cell.java": "class Cell {}"}
+    monkeypatch.setattr(tree, "_COMMENT_OR_STRING", scanner := Mock(wraps=tree._COMMENT_OR_STRING))
+
+    source = source_of(sources | {f"module{number}/pom.xml": module for number in range(50)})
+
+    assert source.entry == "shared/App.java"
+    assert scanner.sub.call_count < 10
+
+
+def test_a_missing_package_is_found_only_on_the_last_line_of_a_log_of_any_size():
+    sign = source_of({"MyBot.py": "", "requirements.txt": "numpy"}).project.needs.sign
+    log = "ModuleNotFoundError: No module named 'numpy'" + " " * 4_000_000 + "\n"
+
+    assert re.search(sign, log)
+    assert not re.search(sign, log + "Going on without it.")
 
 
 def test_a_broken_manifest_is_named_but_does_not_stop_a_bot_that_needs_none():

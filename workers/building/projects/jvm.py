@@ -16,7 +16,6 @@ CLASSES = ".classes"
 """On the class path of both languages."""
 MAX_TOKENS = 200_000
 _TOKEN = re.compile(r"[{}]|(?<![.\w])(?:class|enum|interface|record)\s++([\w$]++)|\b(void)\s++main\s*+\(")
-_PACKAGE = re.compile(r"(?m)^[ \t]*+package\s++([\w.]{1,500}+)")
 
 
 def entries(tree: Tree, manifest: str) -> list[str]:
@@ -114,8 +113,8 @@ def _stem(path: str) -> str:
 
 
 def _qualified(tree: Tree, path: str, name: str) -> str:
-    package = _PACKAGE.search(code_of(tree.text(path)))
-    return f"{package[1]}.{name}" if package else name
+    package = tree.package_of(path)
+    return f"{package}.{name}" if package else name
 
 
 def _main_class(text: str, stem: str) -> str | None:

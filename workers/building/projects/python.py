@@ -56,7 +56,7 @@ def needs(tree: Tree, entry: str) -> Needs | None:
     if not manifest or not names:
         return None
     advice = "To bundle a package, run `pip install --target . NAME` beside the entry file."
-    return Needs(manifest, names, advice, r"(?m)^ModuleNotFoundError: No module named .*\s*\Z", at_start=True)
+    return Needs(manifest, names, advice, r"(?m)^ModuleNotFoundError: No module named .*+\s*+\Z", at_start=True)
 
 
 def _scripts(tree: Tree, manifest: str) -> dict[str, tuple[str, str, str]]:

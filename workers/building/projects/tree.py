@@ -13,6 +13,7 @@ from workers.building.repairs import extension_of
 KIT_FOLDERS = {"example_bots", "examples", "tools", "maps", "test", "tests", "node_modules", "visualizer"}
 UNIT_TEST = re.compile(r"(?:^|/)(?:(?i:tests?)[_.]|Test[A-Z])[^/]*$|(?:_(?i:(?:unit)?tests?)|Tests?|\.test)\.\w+$")
 _VENDOR_MARK = re.compile(r"((?:.*/)?vendor/)modules\.txt|(.*/)[^/]+/\.cargo-checksum\.json")
+_PACKAGE = re.compile(r"(?m)^[ \t]*+package\s++([\w.]{1,500}+)")
 MAX_MANIFESTS = 50
 MAX_MANIFEST_BYTES = 1024 * 1024
 """For all those of one kind. Those nearest the top are read."""
@@ -28,6 +29,7 @@ class Tree:
     languages: Mapping[str, Language]
     _manifests: dict[str, list[str]] = field(default_factory=dict)
     _mains: dict[str, bool] = field(default_factory=dict)
+    _packages: dict[str, str] = field(default_factory=dict)
 
     def text(self, path: str) -> str:
         return self.files.get(path, b"").decode(errors="replace")
@@ -69,6 +71,13 @@ class Tree:
             main = next((each.main for each in languages), None)
             self._mains[path] = bool(main and main.search(text := self.text(path)) and main.search(code_of(text)))
         return self._mains[path]
+
+    def package_of(self, path: str) -> str:
+        """Of a Java or Kotlin source. It is read once, however many manifests claim it."""
+        if path not in self._packages:
+            found = _PACKAGE.search(code_of(self.text(path)))
+            self._packages[path] = found[1] if found else ""
+        return self._packages[path]
 
 
 def is_leftover(path: str) -> bool:
