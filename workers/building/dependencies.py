@@ -20,8 +20,8 @@ def explained(build_host: BuildHost, toolchain: Toolchain, needs: Needs) -> str:
     offer = ""
     if needs.at_start and not toolchain.language.uses_every_toolchain:
         libraries = listed(build_host.libraries(toolchain), most=MAX_LIBRARIES_SHOWN)
-        offer = f" Besides the standard library, it offers {libraries}."
-    return f"{needs.manifest} asks for {needs.shown()}, and this site does not install packages.{offer} {needs.advice}"
+        offer = f" Besides the standard library, the site offers {libraries}."
+    return f"{needs.manifest} asks for {needs.shown()}, and this site does not install packages. {needs.advice}{offer}"
 
 
 def note_on(build_host: BuildHost, toolchain: Toolchain, needs: Needs) -> str:

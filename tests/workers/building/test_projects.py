@@ -117,10 +117,11 @@ def test_python_packages_play_from_the_top_of_the_upload(build_host, files):
 
 def test_requirements_are_never_ignored_and_stop_only_a_bot_that_cannot_start(build_host):
     files = {"requirements.txt": "no-such-thing==1.0\n", "MyBot.py": f"import no_such_thing\n{IDLE_PYTHON}"}
-    said = "requirements.txt asks for no-such-thing, and this site does not install packages. Besides the standard"
+    said = "requirements.txt asks for no-such-thing, and this site does not install packages. To bundle"
     bundled = files | {"no_such_thing/__init__.py": ""}
 
-    assert said in refusal(build_host, files)
+    assert said in (refused := refusal(build_host, files))
+    assert "Besides the standard library, the site offers" in refused
     assert said in built(build_host, bundled).repairs[0]
     assert plays(build_host, bundled) == ""
 
