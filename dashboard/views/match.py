@@ -25,6 +25,7 @@ def page(request: Request, match_id: str) -> HttpResponse:
         "lost_replay": _why_no_replay(request, match_id) if match.has_replay else "",
         "origin": None if match.competition else match_context.origin(request.viewer, match_id),
         "logs": [replace(log, name=names[log.position]) for log in logs],
+        "awaited_runtime": match_context.awaited_runtime(request.viewer, match_id) if match.state == "ready" else "",
         "neighbours": match_context.neighbours(request.viewer, match_id),
         "local": match_context.local_play(request.viewer, match_id),
     }

@@ -10,7 +10,8 @@ from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer
 from orchestrator.errors import NotFound
 from orchestrator.matches.orders import limits_of
-from orchestrator.models import Bot, Entry, Match, Seat
+from orchestrator.matches.runtimes import missing_runtime
+from orchestrator.models import Bot, Entry, Match, Seat, Worker
 from orchestrator.reads.downloads import Download
 from orchestrator.reads.games import known_game
 from orchestrator.reads.match_details import find
@@ -51,6 +52,12 @@ class Origin:
 def origin(viewer: Viewer, match_id: str) -> Origin | None:
     asked_for = access.visible_matches(viewer).filter(public_id=match_id, stage=None)
     return next((Origin(*row) for row in asked_for.values_list("bot__public_id", "bot__name", "test__public_id")), None)
+
+
+def awaited_runtime(viewer: Viewer, match_id: str) -> str:
+    """Why it waits, if that is for a runtime that none of the connected workers has."""
+    workers = list(Worker.objects.alive())
+    return missing_runtime(find(viewer, match_id).needs.split(","), workers) if workers else ""
 
 
 def neighbours(viewer: Viewer, match_id: str) -> Neighbours:

@@ -1,6 +1,7 @@
 """Where a build plays, as workers' runtimes and languages come and go."""
 
 import pytest
+from django.urls import reverse
 
 from orchestrator.access import SYSTEM
 from orchestrator.bots import builds, versions
@@ -63,6 +64,15 @@ def test_a_match_goes_only_to_a_worker_with_its_bots_runtime(match):
 
     assert offered(PLAY_TASK) == {match.public_id: able.queue}
     assert sorted(seat.program.runtimes for seat in lifecycle.claim(able, match.public_id).seats) == [[], [OLD]]
+
+
+def test_a_waiting_matchs_page_names_the_runtime_that_it_lacks(match, client):
+    page = reverse("match", args=[match.public_id])
+    assert f"the runtime {OLD}, which no worker has" in client.get(page).text
+
+    worker_with("able", OLD)
+
+    assert "It starts when a worker is free" in client.get(page).text
 
 
 def test_a_bot_is_built_again_with_its_runtimes_successor_and_then_plays(match, monkeypatch):
