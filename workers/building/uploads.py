@@ -71,7 +71,7 @@ def read_source(content: bytes, filename: str, limits: Limits, languages: Mappin
     return replace(source, files={**source.files, **project.files}, repairs=repairs, project=project)
 
 
-def _refuse_clashes(files: Mapping[str, bytes]) -> None:
+def _refuse_clashes(files: dict[str, bytes]) -> None:
     """No sandbox could be filled with them, and that would count as a failure of the worker."""
     if clashes := folders_of(files) & files.keys():
         raise InputError(f"The project would need both a file and a folder called {min(clashes)}.")
