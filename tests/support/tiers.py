@@ -1,7 +1,7 @@
 """Sorts the tests into three tiers, which the Makefile picks by marker.
 
 quick        starts no sandbox, server or browser      make check
-integration  starts any of them                        make test adds these
+integration  starts any of them, or is slow            make test adds these
 heavy        heavy toolchains and long runs            make test-all adds these
 
 A test's tier comes from its own marker, or else from the lists below.
@@ -13,8 +13,21 @@ import pytest
 
 INTEGRATION_FIXTURES = {"arena", "browser", "build_host", "launch", "live_server", "postgresql_url", "s3", "site"}
 # Beginnings of test ids, without `tests/`.
-INTEGRATION = ("ringside/cli/test_compare.py", "ringside/cli/test_games.py")
-HEAVY = ("ringside/test_lowest_versions.py",)
+INTEGRATION = (
+    "dashboard/analysis/test_melee_pages.py",
+    "dashboard/export/",
+    "dashboard/test_archived.py",
+    "dashboard/test_permissions.py",
+    "orchestrator/commands/test_rights.py",
+    "ringside/backup/",
+    "ringside/cli/test_compare.py",
+    "ringside/cli/test_games.py",
+)
+HEAVY = (
+    "dashboard/test_embargo.py::test_nothing_that_anyone_else_is_told",
+    "ringside/test_lowest_versions.py",
+    "state_machine/",
+)
 SLOW_PROGRAMS = ("bwrap", "redis-server", "nginx")
 
 _started = []

@@ -69,5 +69,5 @@ def test_a_worker_that_takes_no_work_strands_its_bots_and_operations_names_them(
     assert names_in(Match.objects.filter(state="done", round__number__gt=1)) == {"alice", "bob", "carol"}
     assert "No worker that is taking work has java." in client.get(page).text
     assert client.get("/api/v1/competitions/cup/operations").json()["stranded"] == [
-        {"name": "dave", "language": "java"}
+        {"name": "dave", "language": "java", "runtime": ""}
     ]
