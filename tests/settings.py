@@ -6,7 +6,8 @@ import shutil
 import tempfile
 
 for _name in [name for name in os.environ if name.startswith("RINGSIDE_") or name == "DATABASE_URL"]:
-    del os.environ[_name]
+    if not _name.startswith("RINGSIDE_TEST_"):
+        del os.environ[_name]
 os.environ["RINGSIDE_DATA"] = tempfile.mkdtemp(prefix="ringside-test-")
 atexit.register(shutil.rmtree, os.environ["RINGSIDE_DATA"], ignore_errors=True)
 

@@ -80,8 +80,8 @@ def test_the_shipped_units_play_within_their_own_cgroups_and_stop_cleanly():
     settings.mkdir()
     (settings / "site.env").write_text("RINGSIDE_OPTIONS=--demo --slots 1 --broker-port 6390\n")
     run("systemctl", "start", "ringside")
-    eventually(lambda: "Ctrl-C" in run("journalctl", "--unit=ringside"), PATIENCE)
-    assert eventually(lambda: isolation_of_results(local=True), PATIENCE) == {V2}
+    assert eventually(lambda: isolation_of_results(local=True), PATIENCE, pause=2) == {V2}
+    assert "Ringside is at" in run("journalctl", "--unit=ringside")
 
     script = (
         "from django.conf import settings; from orchestrator.access import SYSTEM;"
@@ -94,7 +94,7 @@ def test_the_shipped_units_play_within_their_own_cgroups_and_stop_cleanly():
     (settings / "worker.env").write_text("".join(f"RINGSIDE_{name}={value}\n" for name, value in variables.items()))
     run("systemctl", "start", "ringside-worker")
     run("systemctl", "daemon-reload")
-    assert eventually(lambda: isolation_of_results(local=False), PATIENCE) == {V2}
+    assert eventually(lambda: isolation_of_results(local=False), PATIENCE, pause=2) == {V2}
 
     units_with_bots = {folder.parent.name for folder in CGROUPS.rglob("ringside-[0-9]*")}
     assert units_with_bots - {"tests.service"} == {"ringside.service", "ringside-worker.service"}

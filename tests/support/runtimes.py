@@ -25,8 +25,8 @@ def pytest_configure(config):
         config.add_cleanup(lambda: shutil.rmtree(scratch))
         # xdist's workers inherit these.
         os.environ[SHARED_CACHE] = str(scratch / "cache")
-        os.environ[store.FOLDER_VARIABLE] = str(scratch / "none")
         os.environ.setdefault(KEPT_FOLDER, str(scratch / "shared"))
+    os.environ[store.FOLDER_VARIABLE] = str(Path(os.environ[SHARED_CACHE]).with_name("none"))
 
 
 @pytest.fixture(scope="session")

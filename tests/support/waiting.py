@@ -2,12 +2,12 @@ import socket
 import time
 
 
-def eventually(check, seconds=120, what=None):
+def eventually(check, seconds=120, what=None, pause=0.1):
     """Poll until `check` returns something true, and return that."""
     deadline = time.monotonic() + seconds
     while not (value := check()):
         assert time.monotonic() < deadline, f"Waited {seconds} s for {what or check}"
-        time.sleep(0.1)
+        time.sleep(pause)
     return value
 
 
