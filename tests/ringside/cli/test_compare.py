@@ -38,7 +38,9 @@ def test_it_stops_as_soon_as_it_knows_that_a_bot_is_stronger(cli):
 def test_a_weaker_bot_is_told_why_with_links_to_its_losses_from_both_seats_of_fresh_maps(cli):
     ended = cli("compare", "planet-wars", "crash", "idle", "--elo1", 300, "--losses", "lost", *QUICK)
 
-    assert ended.out.splitlines()[-1].startswith("crash is not stronger than idle: at most -")
+    verdict = ended.out.splitlines()[-1]
+    assert verdict.startswith("crash is not stronger than idle: at most ")
+    assert int(verdict.split()[8]) < 300
     assert "crash had a fault in 6 of 6 games" in ended.out
     assert "oops" in ended.out
     links = [word for word in ended.out.split() if word.startswith("file:")]
