@@ -25,6 +25,9 @@ INTEGRATION = (
 )
 HEAVY = (
     "dashboard/test_embargo.py::test_nothing_that_anyone_else_is_told",
+    "dashboard/test_look.py::test_every_page_passes_axe",
+    "dashboard/test_whole_event.py",
+    "ringside/faults/",
     "ringside/test_lowest_versions.py",
     "state_machine/",
 )
