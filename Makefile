@@ -3,8 +3,11 @@ PYTHON ?= $(firstword $(foreach name,python3 python3.14 python3.13 python3.12 py
 	$(name) -c 'import sys; sys.version_info >= (3, 11) and print("$(name)")' 2>/dev/null)))
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n 2 --dist worksteal
-ON_POSTGRESQL := $(PYTEST) --ds tests.settings_postgresql tests/orchestrator tests/state_machine \
-	--ignore tests/orchestrator/formats --ignore tests/orchestrator/stats
+ON_POSTGRESQL := $(PYTEST) --ds tests.settings_postgresql
+# Where the two databases differ most: locks, races and plain SQL.
+LOCKING_TESTS := tests/orchestrator/matches tests/orchestrator/competitions/test_races.py
+DATABASE_TESTS := tests/orchestrator tests/state_machine \
+	$(addprefix --ignore tests/orchestrator/,formats stats test_admin.py commands/test_rights.py)
 
 # Without cached bytecode, each of the stack's processes would compile Django from source as it starts.
 unexport PYTHONDONTWRITEBYTECODE
@@ -30,15 +33,15 @@ check: lint
 
 test: setup system-packages
 	$(PYTEST) -m "not heavy" $(ARGS)
-	$(if $(ARGS),,$(ON_POSTGRESQL) -m "not heavy")
+	$(if $(ARGS),,$(ON_POSTGRESQL) $(LOCKING_TESTS))
 
 test-all: setup
 	scripts/install-test-packages heavy
 	$(PYTEST) $(ARGS)
-	$(if $(ARGS),,$(ON_POSTGRESQL))
+	$(if $(ARGS),,$(ON_POSTGRESQL) $(DATABASE_TESTS))
 
 test-postgresql: setup system-packages
-	$(ON_POSTGRESQL) $(ARGS)
+	$(ON_POSTGRESQL) $(DATABASE_TESTS) $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check

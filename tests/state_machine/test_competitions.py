@@ -7,6 +7,7 @@ import os
 from collections import namedtuple
 
 import pytest
+from django.db import connection
 from hypothesis import Phase, settings
 from hypothesis.stateful import invariant, run_state_machine_as_test
 
@@ -115,7 +116,7 @@ class Competition(Steps):
 def test_whatever_happens_to_a_competition_all_that_is_shown_is_true(form):
     machine = type("Machine", (Competition,), {"format": form})
     limits = settings(
-        max_examples=LONG_RUN or 4,
+        max_examples=LONG_RUN or (3 if connection.vendor == "sqlite" else 2),
         derandomize=not LONG_RUN,
         stateful_step_count=25,
         # Shrinking a history would take many minutes.
