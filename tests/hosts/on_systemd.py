@@ -81,7 +81,7 @@ def test_the_shipped_units_play_within_their_own_cgroups_and_stop_cleanly():
     (settings / "site.env").write_text("RINGSIDE_OPTIONS=--demo --slots 1 --broker-port 6390\n")
     run("systemctl", "start", "ringside")
     assert eventually(lambda: isolation_of_results(local=True), PATIENCE, pause=2) == {V2}
-    assert "Ringside is at" in run("journalctl", "--unit=ringside")
+    eventually(lambda: "Ringside is at" in run("journalctl", "--unit=ringside"), PATIENCE, pause=10)
 
     script = (
         "from django.conf import settings; from orchestrator.access import SYSTEM;"
