@@ -59,7 +59,9 @@ def test_the_default_limit_leaves_every_bot_all_of_its_time(build_host):
 
 def test_a_game_that_cannot_be_interrupted_is_reported_as_stuck(monkeypatch):
     monkeypatch.setattr(watchdog, "STUCK_SECONDS", 0.05)
+    monkeypatch.setattr(watchdog, "LOOK_SECONDS", 0.5)
     reasons = []
+    playing = threading.Event()
     blocked = threading.Lock()
     blocked.acquire()
 
@@ -67,8 +69,13 @@ def test_a_game_that_cannot_be_interrupted_is_reported_as_stuck(monkeypatch):
         reasons.append(str(reason))
         blocked.release()
 
+    def play():
+        playing.set()
+        blocked.acquire()
+        loop_for_ever(None)
+
     with pytest.raises(HostFailure):
-        Watchdog(0, Oversight(on_stuck=on_stuck)).run(lambda: [blocked.acquire(), loop_for_ever(None)])
+        Watchdog(0, Oversight(check=playing.wait, on_stuck=on_stuck)).run(play)
 
     assert "overall time limit" in reasons[0]
 
