@@ -157,13 +157,13 @@ def test_a_project_that_needs_a_file_and_a_folder_of_one_name_is_built_without_i
 
 
 def test_a_source_that_many_modules_claim_is_not_scanned_for_each(monkeypatch):
-    module = POM % "<build><sourceDirectory>../shared</sourceDirectory></build>"
-    sources = {"shared/App.java": JAVA_MAIN % "App", "shared/Cell.java": "class Cell {}"}
+    module = POM % "<build><sourceDirectory>../common</sourceDirectory></build>"
+    sources = {"common/App.java": JAVA_MAIN % "App", "common/Cell.java": "class Cell {}"}
     monkeypatch.setattr(tree, "_COMMENT_OR_STRING", scanner := Mock(wraps=tree._COMMENT_OR_STRING))
 
     source = source_of(sources | {f"module{number}/pom.xml": module for number in range(50)})
 
-    assert source.entry == "shared/App.java"
+    assert source.entry == "common/App.java"
     assert scanner.sub.call_count < 10
 
 
