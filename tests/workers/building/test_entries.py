@@ -320,6 +320,21 @@ def test_what_the_first_release_found_by_name_comes_first(stem, extension, folde
     assert source.files.get("main.rb", NEWER["main.rb"]) == NEWER["main.rb"]
 
 
+@pytest.mark.parametrize(
+    ("script", "entry"),
+    [
+        ("#!/bin/sh\nexec ruby bot.rb\n# the end\n", "submit.sh"),
+        ("cd $(dirname $0); ruby bot.rb", "submit.sh"),
+        ("make && ./bot\n", "submit.sh"),
+        ("ruby -c bot.rb\nzip bot.zip bot.rb\n", "bot.rb"),
+        ("./gradlew build", "bot.rb"),
+        ("", "bot.rb"),
+    ],
+)
+def test_a_script_named_like_a_tool_is_still_the_entry_if_it_ends_by_starting_a_program(script, entry):
+    assert source_of({"submit.sh": script, "bot.rb": ""}).entry == entry
+
+
 def test_the_author_is_told_when_a_name_beat_the_projects_own_entry():
     source = source_of({"plot.py": "", "Main.kt": KOTLIN_MAIN})
 

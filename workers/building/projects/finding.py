@@ -25,6 +25,7 @@ _TOOLING = re.compile(
     r"(?:^|/)(?:gradle/wrapper/.*|\.mvn/.*|\.\w+rc\.[cm]?js|[\w.-]+\.config\.[cm]?[jt]s|gulpfile\.js|.*\.d\.ts"
     r"|setup\.py|conftest\.py|build\.rs|Setup\.l?hs|(?:install|build|setup|package|submit|deploy|clean)\.sh)$"
 )
+_LAUNCH = re.compile(r"\s*(?:(?:exec|ruby|runghc|runhaskell|mono|java|kotlin|node|python3?)\s|\./[\w./-]+\s*$)")
 
 
 def is_tooling(tree: Tree, path: str) -> bool:
@@ -33,7 +34,15 @@ def is_tooling(tree: Tree, path: str) -> bool:
 
 
 def cannot_be_a_bot(tree: Tree, entry: str, slug: str) -> bool:
-    return is_tooling(tree, entry) or (slug in _CANNOT_START and _CANNOT_START[slug](tree, entry))
+    if is_tooling(tree, entry):
+        return not (slug == "shell" and _is_launcher(tree.text(entry)))
+    return slug in _CANNOT_START and _CANNOT_START[slug](tree, entry)
+
+
+def _is_launcher(script: str) -> bool:
+    """Its last command starts a program, so it plays whatever it is called."""
+    lines = [line for line in script.splitlines() if line.strip() and not line.lstrip().startswith("#")]
+    return bool(lines and _LAUNCH.match(re.split("&&|;", lines[-1])[-1]))
 
 
 def declared_entries(tree: Tree, holding: list[str]) -> list[str]:
