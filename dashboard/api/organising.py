@@ -107,6 +107,7 @@ class Worker(Shape):
     isolation: str
     games: list[str]
     languages: list[str]
+    runtimes: list[str]
     protocol: int
     is_old: bool
     """It runs an older Ringside than the site, and is given only the work that it understands."""

@@ -1,5 +1,6 @@
 """How bots, figures and times are written on every page."""
 
+import re
 from datetime import datetime, timedelta
 from typing import Protocol
 
@@ -7,7 +8,7 @@ from django import template
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import dateformat, timezone
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.http import urlencode
 from django.utils.safestring import mark_safe
 from django.utils.timesince import timesince, timeuntil
@@ -84,6 +85,12 @@ def markdown(text: str) -> str:
     for token in tokens:
         token.attrs.pop("style", None)  # A column's alignment, which the content security policy would refuse.
     return mark_safe(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
+
+
+@register.filter
+def code_spans(message: str) -> str:
+    """For a message that terminals show too, with its commands between backticks. A compiler's `name' is left alone."""
+    return mark_safe(re.sub(r"`(\w[\w ./-]*)`", r"<code>\1</code>", escape(message)))
 
 
 @register.filter

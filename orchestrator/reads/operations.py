@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from django.db.models import Count, F, Q
@@ -14,7 +14,7 @@ from orchestrator.competitions.stranded import Stranded, stranded_on
 from orchestrator.errors import Forbidden
 from orchestrator.infra import health
 from orchestrator.matches import claims
-from orchestrator.matches.runtimes import missing_runtime
+from orchestrator.matches.runtimes import is_system, missing_runtime
 from orchestrator.models import (
     Attempt,
     BuildAttempt,
@@ -53,6 +53,7 @@ class WorkerLine:
     is_old: bool = False
     """It runs an older Ringside than the site, and is given only the work that it understands."""
     is_suspended: bool = False
+    runtimes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -235,6 +236,7 @@ def _worker(worker: Worker, alive: bool, busy: int) -> WorkerLine:
         protocol=worker.protocol,
         is_old=worker.is_old,
         is_suspended=worker.suspended_until is not None,
+        runtimes=[runtime for runtime in able("runtime:") if not is_system(runtime)],
     )
 
 

@@ -17,6 +17,12 @@ def test_sizes_are_in_the_units_of_the_limits(count, text):
     assert ui.size(count) == text
 
 
+def test_a_command_in_a_message_is_shown_as_code_and_the_rest_stays_text():
+    shown = ui.code_spans("Run `cargo vendor`. <b> `<i>` lacks `a' and `b'")
+
+    assert shown == "Run <code>cargo vendor</code>. &lt;b&gt; `&lt;i&gt;` lacks `a&#x27; and `b&#x27;"
+
+
 def test_markdown_headings_start_below_the_pages_own():
     assert ui.markdown("### a\n#### b") == "<h2>a</h2>\n<h3>b</h3>\n"
 

@@ -66,6 +66,13 @@ def test_a_match_goes_only_to_a_worker_with_its_bots_runtime(match):
     assert sorted(seat.program.runtimes for seat in lifecycle.claim(able, match.public_id).seats) == [[], [OLD]]
 
 
+def test_operations_shows_each_workers_runtimes(client):
+    worker_with("able", OLD, "csharp-system")
+    client.force_login(make_user(is_superuser=True))
+
+    assert f"Runtimes: {OLD}</div>" in client.get(reverse("operations")).text
+
+
 def test_a_waiting_matchs_page_names_the_runtime_that_it_lacks(match, client):
     page = reverse("match", args=[match.public_id])
     assert f"the runtime {OLD}, which no worker has" in client.get(page).text
