@@ -70,7 +70,10 @@ def test_operations_shows_each_workers_runtimes(client):
     worker_with("able", OLD, "csharp-system")
     client.force_login(make_user(is_superuser=True))
 
-    assert f"Runtimes: {OLD}</div>" in client.get(reverse("operations")).text
+    page = client.get(reverse("operations")).text
+
+    assert f"Runtime {OLD}" in page
+    assert "csharp-system" not in page
 
 
 def test_a_waiting_matchs_page_names_the_runtime_that_it_lacks(match, client):
