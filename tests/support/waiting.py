@@ -1,5 +1,10 @@
+import os
 import socket
 import time
+from contextlib import suppress
+
+_first_port = 20_000 + 500 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_ports = iter(range(_first_port, _first_port + 500))
 
 
 def eventually(check, seconds=120, what=None, pause=0.1):
@@ -12,5 +17,8 @@ def eventually(check, seconds=120, what=None, pause=0.1):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Never one that was given before, or that the kernel hands out itself. Each pytest worker has its own range."""
+    for port in _ports:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("This worker has used all its ports.")
