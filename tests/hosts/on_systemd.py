@@ -90,7 +90,7 @@ def test_the_shipped_units_play_within_their_own_cgroups_and_stop_cleanly():
     )
     manage = ["env", "-i", "RINGSIDE_DATA=/var/lib/ringside", "/opt/ringside/bin/ringside", "manage", "shell"]
     broker = run("runuser", "-u", "ringside", "--", *manage, "-c", script).splitlines()[-1]
-    variables = {"SERVER": "http://localhost:8000", "BROKER_URL": broker, "WORKER_TOKEN": TOKEN, "SLOTS": 1}
+    variables = {"SERVER": "http://127.0.0.1:8000", "BROKER_URL": broker, "WORKER_TOKEN": TOKEN, "SLOTS": 1}
     (settings / "worker.env").write_text("".join(f"RINGSIDE_{name}={value}\n" for name, value in variables.items()))
     run("systemctl", "start", "ringside-worker")
     run("systemctl", "daemon-reload")
