@@ -1,6 +1,6 @@
 """What a game declares, and what it is given to play one match."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -10,6 +10,10 @@ from games.errors import HostFailure as HostFailure
 from games.errors import InputError as InputError
 from games.errors import MissingEngine as MissingEngine
 from games.machine import Machine
+from games.matches.options import Option as Option
+from games.matches.options import OptionType as OptionType
+from games.matches.options import checked_options, with_defaults
+from games.runtimes.pins import Pin
 
 
 class Fault(StrEnum):
@@ -17,6 +21,15 @@ class Fault(StrEnum):
     CRASH = "crash"
     ILLEGAL = "illegal"
     MEMORY = "memory"
+
+
+class Scoring(StrEnum):
+    DUEL = "duel"
+    FREE_FOR_ALL = "free-for-all"
+    TEAMS = "teams"
+    """Each seat's outcome names its side. Seats of one side are never opponents."""
+    SOLO = "solo"
+    """One seat. The higher score is the better."""
 
 
 class SeatFault(Exception):
@@ -32,16 +45,26 @@ class Seat(Protocol):
     """One running bot, as raw text. It computes only during `receive`, so it never uses another seat's time."""
 
     name: str
+    options: Mapping[str, str | int | float | bool]
+    """The bot's own, from its bot.toml or a competition file. What they mean is up to the game."""
+    charged: float
+    """The seconds that its last `receive` cost it."""
 
     def send(self, text: str) -> None:
         """Queue text for the bot's standard input. Never blocks: it is delivered during the next `receive`."""
 
-    def receive(self, seconds: float, until: str | None = None) -> list[str]:
+    def receive(
+        self, seconds: float, until: str | None = None, *, until_prefix: str | None = None, lines: int = 1
+    ) -> list[str]:
         """Let the bot think, and return its lines without their line ends.
 
-        With `until`, return the lines before the first that equals it once trimmed and lower-cased; without,
-        return one line. Later output is kept for the next call. Raises SeatFault.
+        With `until`, return the lines before the first that equals it once trimmed and lower-cased. With
+        `until_prefix`, return the lines up to and including the first that starts with it. With neither, return
+        so many `lines`. Later output is kept for the next call. Raises SeatFault.
         """
+
+    def note(self, text: str) -> None:
+        """Add a line to the bot's private log, under its latest turn."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +103,9 @@ class Match:
     """In place of `seats`, for a game with an engine."""
     memory_mb: int = 1024
     learning_mb: int = 10
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """A value for every option that the game declares."""
+    round: int = 1
 
 
 @dataclass(frozen=True)
@@ -92,6 +118,8 @@ class SeatOutcome:
     """Public. Completes a sentence that starts with the bot's name: "took more than 1 s on turn 12"."""
     places: Sequence[int] = ()
     """For a match of several rounds: where it finished in each, from 1."""
+    side: int | None = None
+    """In a game of teams. Partners have the same side, numbered from 0, and the same rank."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +134,45 @@ class Outcome:
     """What the viewer needs once, such as the board's geometry."""
     graph: Mapping[str, Sequence[Sequence[float]]] = field(default_factory=dict)
     """Curves for the player to draw under the board: label -> seat -> a value for each frame."""
+    record: bytes | None = None
+    """The game's own file of the match, in its `record` format."""
+
+
+@dataclass(frozen=True)
+class RecordedMatch:
+    """One match, as a game has read it from its own kind of file."""
+
+    names: Sequence[str]
+    seats: Sequence[SeatOutcome]
+    replay: Callable[[], Outcome]
+    """Works out the frames, which an import does not need. Raises InputError."""
+    map_name: str = ""
+    round: int | None = None
+    turns: int = 0
+    ending: str = ""
+
+
+@dataclass(frozen=True)
+class RecordFormat:
+    """The file that a game's own tools read, such as PGN."""
+
+    title: str
+    suffix: str
+    """With its dot."""
+    joins: bool = False
+    """Records written end to end make a valid file, so many can be downloaded as one."""
+    read: Callable[[bytes], Iterable[RecordedMatch]] | None = None
+    """Raises InputError, which names the place."""
+
+
+@dataclass(frozen=True)
+class PageViewer:
+    """A viewer that is a whole web page. It runs in a sandboxed iframe, with no origin and no network."""
+
+    page: Callable[[], bytes]
+    """One HTML file that holds all that it needs. Raises MissingEngine if it is in a runtime that is not here."""
+    wants_record: bool = False
+    """It is sent the game's record as well as the replay."""
 
 
 @dataclass(frozen=True)
@@ -168,6 +235,41 @@ class Game:
     folder: Path | None = None
     """Set for a game that is a folder with a game.toml. Workers fetch it as they fetch bots."""
     referee_language: str = ""
+    options: Sequence[Option] = ()
+    check_options: Callable[[Mapping[str, Any]], object] | None = None
+    """Given a value for every option, raises InputError if they do not fit together."""
+    match_seconds: Callable[[Mapping[str, Any]], float] | None = None
+    """Given the options, the most that a match's bots may think in all, where `turn_seconds` does not tell it."""
+    seat_counts: Sequence[int] = ()
+    """The only numbers of seats that it takes, if not all from `min_seats` to `max_seats`."""
+    seat_names: Sequence[str] = ()
+    """Such as White and Black."""
+    scoring: Scoring | None = None
+    """Without it, a match of two is a duel and a larger one a free-for-all."""
+    split_maps: Callable[[str, str], Sequence[GameMap]] | None = None
+    """For a game whose map files may hold many maps: from a file's stem and text. Raises InputError."""
+    runtime: Pin | None = None
+    """What `ringside games install` fetches for it."""
+    record: RecordFormat | None = None
+    page_viewer: PageViewer | None = None
+    """In place of `viewer`."""
+    extended: bool = False
+    """It is a folder that workers of release 0.1.0 cannot play."""
+
+    def checked_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The given values, typed and under their declared names. Raises InputError, which names the option."""
+        checked = checked_options(self.options, given, self.title)
+        if self.check_options:
+            self.check_options(with_defaults(self.options, checked))
+        return checked
+
+    def all_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """As `checked_options`, with the defaults of the rest."""
+        return with_defaults(self.options, self.checked_options(given))
+
+    def maps_in(self, stem: str, text: str) -> Sequence[GameMap]:
+        """The maps in one file, each in its clean form. Raises InputError."""
+        return self.split_maps(stem, text) if self.split_maps else [GameMap(stem, self.check_map(text))]
 
     @property
     def usual_seats(self) -> int:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from games.runtimes.pins import Pin
+
 
 @dataclass(frozen=True)
 class Job:
@@ -30,6 +32,8 @@ class Referee:
     memory_mb: int
     relays: bool
     """Whether it starts the bots itself, through commands that relay to their sandboxes."""
+    runtime: Pin | None = None
+    """Mounted for it, with its Python packages importable and its folder named by RINGSIDE_RUNTIME."""
 
 
 class Process(Protocol):

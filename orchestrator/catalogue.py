@@ -64,8 +64,9 @@ def game_ref(slug: str) -> GameRef:
     if is_packaged(slug):
         return GameRef(slug=slug)
     if (game := configured_games().get(slug)) and game.folder:
-        return GameRef(slug=slug, bundle=_configured_digest(game.folder))
-    return GameRef(slug=slug, bundle=_stored_digest(slug))
+        return GameRef(slug=slug, bundle=_configured_digest(game.folder), extended=game.extended)
+    digest = _stored_digest(slug)
+    return GameRef(slug=slug, bundle=digest, extended=bool(digest and _stored_game(digest).extended))
 
 
 def match_needs(game: str, languages: Iterable[str], runtimes: Iterable[str] = ()) -> str:

@@ -38,6 +38,7 @@ import orjson
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from games.interface import Fault
+from games.matches.parameters import Parameters
 
 PLAY_TASK = "ringside.play"
 BUILD_TASK = "ringside.build"
@@ -168,6 +169,8 @@ class GameRef(Message):
     slug: str
     bundle: Digest | None = None
     """A game that is not installed on workers travels as a packed folder."""
+    extended: Annotated[bool, Feature("extended-games")] = False
+    """Its game.toml or its referee uses what release 0.1.0 did not have."""
 
 
 class Program(Message):
@@ -182,6 +185,8 @@ class Program(Message):
     launch: dict[str, Any]
     runtimes: Annotated[list[RuntimeId], Feature("runtimes")] = Field([], max_length=50)
     """Those that it was built with. It plays only on a worker that announces `runtime:ID` for each."""
+    parameters: Annotated[Parameters, Feature("bot-parameters")] = Parameters()
+    """From its bot.toml."""
 
 
 def seat_environment(name: str, opponents: Iterable[str], game_map: str, number: int, seed: int) -> dict[str, str]:
@@ -203,6 +208,8 @@ class SeatOrder(Message):
     read: dict[str, Digest] = {}
     """The learning snapshot: path -> digest."""
     keep_writes: bool = False
+    parameters: Annotated[Parameters, Feature("bot-parameters")] = Parameters()
+    """Laid over the program's own."""
 
 
 class MatchOrder(Message):
@@ -214,6 +221,8 @@ class MatchOrder(Message):
     seed: int
     limits: Limits
     seats: list[SeatOrder]
+    options: Annotated[dict[str, Any], Feature("game-options")] = {}
+    """A value for every option that the game declares."""
 
 
 class SeatReport(Message):
@@ -233,6 +242,8 @@ class SeatReport(Message):
     """For games made of several rounds: how many of them this seat finished first, of how many."""
     places: list[Annotated[int, Field(ge=1, le=1000)]] = []
     """Likewise, where it finished in each of them."""
+    side: int | None = Field(None, ge=0, le=1000)
+    """In a game of teams."""
     writes: dict[str, Digest] = {}
     """What the bot left in write/: path -> digest of a file in the parcel."""
     write_problem: str = ""
@@ -246,6 +257,8 @@ class MatchReport(Message):
     isolation: str = Field(max_length=100)
     replay: Digest
     """A gzipped replay in the parcel."""
+    record: Digest | None = None
+    """The game's own record, gzipped, in the parcel."""
 
 
 class BuildOrder(Message):

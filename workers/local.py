@@ -3,9 +3,10 @@
 import itertools
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from games import bundles
 from games.errors import InputError
@@ -96,6 +97,7 @@ def play_bots(
     learning: Sequence[Path | None] = (),
     round_number: int = 1,
     on_tick: Callable[[], None] = lambda: None,
+    options: Mapping[str, Any] | None = None,
 ) -> Played:
     """One match. A seat with a `learning` folder finds it in read/, and its write/ is then laid over it."""
     check_seats(game, len(bots))
@@ -119,6 +121,7 @@ def play_bots(
         seed=seed,
         limits=limits,
         seats=seats,
+        options=game.all_options(options or {}),
     )
     played = play_match(build_host, game, order, cached_only, on_tick)
     reports = list(played.report.seats)

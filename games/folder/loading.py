@@ -10,7 +10,7 @@ import orjson
 from games.errors import InputError
 from games.folder.manifest import Manifest, parse_manifest
 from games.folder.protocol import play
-from games.interface import Game, GameMap, HouseBot
+from games.interface import Game, GameMap, HouseBot, RecordFormat
 from games.machine import Referee
 from games.text import decode_text
 
@@ -72,14 +72,16 @@ def _game(folder: Path, manifest: Manifest) -> Game:
         raise InputError(f"It names the house bot {unknown[0]}, but there is no folder house/{unknown[0]}.")
     patience = table.patience_seconds or (RELAY_PATIENCE_SECONDS if table.relays else PATIENCE_SECONDS)
     rules = _child(folder, "rules.md")
+    counts = manifest.seat_counts or manifest.seats
+    record = manifest.record
     return Game(
         slug=manifest.slug,
         title=manifest.name,
         summary=manifest.summary,
         rules=_text(rules) if rules else manifest.summary,
-        min_seats=manifest.seats[0],
-        max_seats=manifest.seats[1],
-        preferred_seats=manifest.seats[1],
+        min_seats=min(counts),
+        max_seats=max(counts),
+        preferred_seats=max(counts),
         turn_seconds=manifest.turn_seconds,
         max_turns=manifest.max_turns,
         play=partial(play, _referee(folder, manifest), patience),
@@ -91,6 +93,12 @@ def _game(folder: Path, manifest: Manifest) -> Game:
         viewer=_child(folder, "viewer.js"),
         folder=folder,
         referee_language=table.language,
+        options=[option.declared_as(name) for name, option in manifest.options.items()],
+        seat_counts=sorted(set(manifest.seat_counts)),
+        seat_names=manifest.seat_names,
+        scoring=manifest.scoring,
+        record=RecordFormat(record.title, "." + record.suffix.lstrip(".").lower(), record.joins) if record else None,
+        extended=manifest.extended,
     )
 
 

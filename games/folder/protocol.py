@@ -1,5 +1,6 @@
 """Our half of the referee's JSON-lines protocol. Whatever the referee does wrong is a HostFailure, never a bot's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
@@ -43,6 +44,17 @@ class Frame(Message):
     frame: Any
 
 
+class Note(Message):
+    do: Literal["note"]
+    seat: int
+    text: str
+
+
+class Record(Message):
+    do: Literal["record"]
+    text: str
+
+
 class LargeFrame(msgspec.Struct, forbid_unknown_fields=True):
     """Its frame is checked but never built. An engine's whole replay often comes as one."""
 
@@ -56,6 +68,7 @@ class Result(Message):
     fault: Fault | None = None
     detail: str = ""
     places: list[Annotated[int, Field(ge=1)]] = []
+    side: Annotated[int, Field(ge=0, le=1000)] | Annotated[str, Field(max_length=100)] | None = None
 
 
 class Finish(Message):
@@ -67,9 +80,9 @@ class Finish(Message):
     graph: dict[str, list[list[float]]] = {}
 
 
-_MESSAGE: TypeAdapter[Send | Receive | Frame | Finish] = TypeAdapter(
-    Annotated[Send | Receive | Frame | Finish, Field(discriminator="do")]
-)
+Order = Send | Receive | Note | Frame | Record | Finish
+ORDERS = ("send", "receive", "note", "frame", "record", "finish")
+_MESSAGE: TypeAdapter[Order] = TypeAdapter(Annotated[Order, Field(discriminator="do")])
 
 
 def play(referee: Referee, patience: float, match: Match) -> Outcome:
@@ -93,6 +106,7 @@ class _Conversation:
     process: Process
     frames: PackedFrames = field(default_factory=PackedFrames)
     faults: dict[int, tuple[str, str]] = field(default_factory=dict)
+    record: bytearray = field(default_factory=bytearray)
 
     def hold(self, patience: float) -> Outcome:
         match = self.match
@@ -105,6 +119,9 @@ class _Conversation:
             "map": {"name": match.map.name, "text": match.map.text},
             "turn_seconds": match.turn_seconds,
             "max_turns": match.max_turns,
+            "options": match.options,
+            "round": match.round,
+            "names": [seat.name for seat in match.seats],
         }
         self._tell(start | ({"commands": self.process.relays} if self.process.relays else {}))
         max_messages = MESSAGES_A_TURN * len(match.seats) * (match.max_turns + 100)
@@ -119,6 +136,10 @@ class _Conversation:
                     raise HostFailure(f"Its frames passed the limit of {MAX_FRAME_BYTES // 2**20} MB.")
                 frame = message.frame
                 self.frames.add(memoryview(frame) if isinstance(frame, msgspec.Raw) else orjson.dumps(frame))
+            elif isinstance(message, Record):
+                self.record += message.text.encode()
+                if len(self.record) > MAX_FRAME_BYTES:
+                    raise HostFailure(f"Its record passed the limit of {MAX_FRAME_BYTES // 2**20} MB.")
             elif message:
                 self._drive(message)
         raise HostFailure(f"It sent {max_messages:,} messages without `finish`. It must stop after `max_turns` turns.")
@@ -126,14 +147,17 @@ class _Conversation:
     def _tell(self, message: dict[str, Any]) -> None:
         self.process.write(orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE))
 
-    def _drive(self, message: Send | Receive) -> None:
+    def _drive(self, message: Send | Receive | Note) -> None:
         seats = self.match.seats
-        if self.process.relays:
+        if self.process.relays and not isinstance(message, Note):
             raise HostFailure(f"It sent `{message.do}`, but with `relays = true` bots are reached by their commands.")
         if not 0 <= message.seat < len(seats):
             raise HostFailure(f"It named seat {message.seat}, but the seats are 0 to {len(seats) - 1}.")
         if isinstance(message, Send):
             seats[message.seat].send(message.text)
+            return
+        if isinstance(message, Note):
+            seats[message.seat].note(message.text)
             return
         until = None if message.until is None else message.until.strip().lower()
         try:
@@ -151,6 +175,7 @@ class _Conversation:
             raise HostFailure(f"Its `finish` has results for {len(finish.seats)} seats, but the match has {count}.")
         # What the sandbox saw outranks the referee's guess: to an engine, running out of memory looks like a crash.
         seen = {**self.faults, **self.process.faults()}
+        sides = list(dict.fromkeys(result.side for result in finish.seats))
         seats = []
         for number, result in enumerate(finish.seats):
             fault, detail = seen.get(number, (result.fault, ""))
@@ -160,11 +185,24 @@ class _Conversation:
                 detail = f"had a fault: {fault}"
             rank = 1 + sum(other.rank < result.rank for other in finish.seats)
             places = [min(place, count) for place in result.places]
-            seats.append(SeatOutcome(rank, result.score, Fault(fault) if fault else None, _plain(detail, 300), places))
+            side = None if result.side is None else sides.index(result.side)
+            verdict = Fault(fault) if fault else None
+            seats.append(SeatOutcome(rank, result.score, verdict, _plain(detail, 300), places, side))
         best = [f"{{{number}}}" for number, seat in enumerate(seats) if seat.rank == 1]
-        ending = f"{best[0]} won." if len(best) == 1 else f"{', '.join(best[:-1])} and {best[-1]} drew."
+        winning_sides = {
+            number if seat.side is None else seat.side for number, seat in enumerate(seats) if seat.rank == 1
+        }
+        ending = _ending(best, len(winning_sides), seats)
         turns = max(len(self.frames) - 1, 0) if finish.turns is None else finish.turns
-        return Outcome(seats, turns, _plain(finish.ending, 2000) or ending, self.frames, finish.setup, finish.graph)
+        ending = _plain(finish.ending, 2000) or ending
+        return Outcome(seats, turns, ending, self.frames, finish.setup, finish.graph, bytes(self.record) or None)
+
+
+def _ending(best: Sequence[str], winning_sides: int, seats: Sequence[SeatOutcome]) -> str:
+    if len(seats) == 1:
+        return f"{best[0]} scored {seats[0].score:,.10g}."
+    names = best[0] if len(best) == 1 else f"{', '.join(best[:-1])} and {best[-1]}"
+    return f"{names} {'won' if winning_sides == 1 else 'drew'}."
 
 
 def _plain(text: str, max_length: int) -> str:
@@ -184,7 +222,7 @@ def _large_frame(line: bytes, shown: str) -> Frame | None:
         raise HostFailure(f"It wrote a line that is not JSON: {shown!r}. {error}") from None
 
 
-def _parse(line: bytes) -> Send | Receive | Frame | Finish:
+def _parse(line: bytes) -> Order:
     shown = line[:200].decode(errors="replace").strip()
     if is_too_deep(line):
         raise HostFailure(f"It sent {shown[:60]}…, whose brackets nest deeper than the limit of {MAX_DEPTH}.")
@@ -200,7 +238,9 @@ def _parse(line: bytes) -> Send | Receive | Frame | Finish:
             advice = f"Look at {near!r}. An order is one line, with double quotes and no NaN or Infinity."
         raise HostFailure(f"It wrote a line that is not JSON: {shown!r}. {advice}") from None
     except ValidationError as error:
-        if not isinstance(message, dict) or message.get("do") not in ("send", "receive", "frame", "finish"):
-            raise HostFailure(f"It sent {shown}, but `do` must be send, receive, frame or finish.") from None
+        if not isinstance(message, dict) or message.get("do") not in ORDERS:
+            raise HostFailure(
+                f"It sent {shown}, but `do` must be send, receive, note, frame, record or finish."
+            ) from None
         problem = describe(error, template="`{key}` is wrong: {reason}.", noun="key", skip=1)
         raise HostFailure(f"It sent {shown}, where {problem}") from None

@@ -1,5 +1,6 @@
 """Playing one match: an order in, a report and its files out."""
 
+import gzip
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from typing import Any
 from games.bundles import files_in
 from games.errors import HostFailure
 from games.interface import Game, GameMap, Guest, Match, Outcome, SeatOutcome
+from games.matches.options import with_defaults
 from games.matches.replays import write_replay
 from workers.building.archives import listed
 from workers.building.build_host import BuildHost
@@ -66,8 +68,18 @@ def play_match(
         raise HostFailure(problem)
     replay = write_replay(game.slug, order.map_name, order.seed, [seat.name for seat in order.seats], outcome)
     files[digest := digest_of(replay)] = replay
-    isolation = build_host.host.isolation
-    report = MatchReport(seats=reports, turns=outcome.turns, ending=outcome.ending, isolation=isolation, replay=digest)
+    record = None
+    if outcome.record is not None:
+        packed = gzip.compress(outcome.record, compresslevel=1, mtime=0)
+        files[record := digest_of(packed)] = packed
+    report = MatchReport(
+        seats=reports,
+        turns=outcome.turns,
+        ending=outcome.ending,
+        isolation=build_host.host.isolation,
+        replay=digest,
+        record=record,
+    )
     return Played(report, files)
 
 
@@ -83,6 +95,8 @@ def _match(machine: GameMachine, game: Game, order: MatchOrder, guests: Sequence
         guests=guests,
         memory_mb=limits.memory_mb,
         learning_mb=limits.learning_mb,
+        options=with_defaults(game.options, order.options),
+        round=int(order.seats[0].environment.get("RINGSIDE_ROUND", 1)),
     )
 
 
@@ -207,6 +221,7 @@ def _seat_report(result: SeatOutcome, log: CappedLog, **more: Any) -> SeatReport
         fault=result.fault,
         detail=result.detail,
         places=list(result.places),
+        side=result.side,
         rounds_first=list(result.places).count(1),
         rounds_played=len(result.places),
         log=text,

@@ -3,9 +3,9 @@
 import os
 import select
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from time import monotonic
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from games.errors import HostFailure
 from games.interface import Fault, SeatFault
@@ -23,10 +23,27 @@ STARVED_SECONDS = 5
 MAX_QUOTE_LENGTH = 1000
 
 
+class _Wanted(NamedTuple):
+    """Where an answer ends."""
+
+    until: str | None
+    until_prefix: str | None
+    lines: int
+
+
 class BotSeat:
-    def __init__(self, name: str, box: Box, limits: Limits, on_tick: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        name: str,
+        box: Box,
+        limits: Limits,
+        on_tick: Callable[[], None] = lambda: None,
+        options: Mapping[str, str | int | float | bool] | None = None,
+    ) -> None:
         """`on_tick` is called every WATCH_SECONDS of thinking, and may raise to abandon the match."""
         self.name = name
+        self.options: Mapping[str, str | int | float | bool] = options or {}
+        self.charged = 0.0
         self.box = box
         self.log = CappedLog(limits.log_kb * 1024)
         self.turn_ms: list[float] = []
@@ -51,24 +68,35 @@ class BotSeat:
         if not self.fault:
             self._unsent += text.encode()
 
-    def receive(self, seconds: float, until: str | None = None) -> list[str]:
+    def note(self, text: str) -> None:
+        self.log.say(f"[Referee: {text.strip()}]", max(len(self.turn_ms), 1))
+
+    def receive(
+        self, seconds: float, until: str | None = None, *, until_prefix: str | None = None, lines: int = 1
+    ) -> list[str]:
         if self.fault:
+            self.charged = 0.0
             raise self.fault
+        wanted = _Wanted(until, until_prefix, lines)
         self._searched = 0
         self._clock.start_turn(seconds)
         self._deliver()
-        answer = self._answer(until) if self._lines else None
+        answer = self._answer(wanted) if self._lines else None
         elapsed = 0.0
         if answer is None or self._unsent:
-            answer, elapsed = self._think(seconds, until, answer)
+            answer, elapsed = self._think(seconds, wanted, answer)
         charged = self._clock.end_turn(elapsed, seconds)
         if charged > seconds:
             self._fail(Fault.TIMEOUT, f"took more than {seconds:g} s", charged)
-        self.turn_ms.append(round(charged * 1000, 2))
+        self._charge(charged)
         self._last_answer = answer
         return answer
 
-    def _think(self, seconds: float, until: str | None, answer: list[str] | None) -> tuple[list[str], float]:
+    def _charge(self, seconds: float) -> None:
+        self.charged = seconds
+        self.turn_ms.append(round(seconds * 1000, 2))
+
+    def _think(self, seconds: float, wanted: _Wanted, answer: list[str] | None) -> tuple[list[str], float]:
         box = self.box
         most_output = self._limits.output_kb * 1024
         elapsed = 0.0
@@ -96,7 +124,7 @@ class BotSeat:
                         charged = self._clock.end_turn(elapsed, seconds)
                         self._fail(Fault.ILLEGAL, f"wrote more than {_size(most_output)} in one turn", charged)
                     if answer is None:
-                        answer = self._answer(until)
+                        answer = self._answer(wanted)
                 elif descriptor == box.stderr:
                     self._read_log()
                 else:
@@ -166,12 +194,20 @@ class BotSeat:
         elif chunk is not None:
             self._poller.unregister(self.box.stderr)
 
-    def _answer(self, until: str | None) -> list[str] | None:
+    def _answer(self, wanted: _Wanted) -> list[str] | None:
         lines = self._lines
-        if until is None:
-            return [lines.pop(0)] if lines else None
+        until, prefix, count = wanted
+        if until is None and prefix is None:
+            if len(lines) < count:
+                return None
+            answer = lines[:count]
+            del lines[:count]
+            return answer
         for index in range(self._searched, len(lines)):
-            if lines[index].strip().lower() == until:
+            if prefix is not None and lines[index].lstrip().startswith(prefix):
+                self._lines = lines[index + 1 :]
+                return lines[: index + 1]
+            if until is not None and lines[index].strip().lower() == until:
                 self._lines = lines[index + 1 :]
                 return lines[:index]
         self._searched = len(lines)
@@ -192,7 +228,7 @@ class BotSeat:
             fault = Fault.MEMORY
             detail = f"used more than {self._limits.memory_mb} MB of memory"
         self._stop()
-        self.turn_ms.append(round(charged * 1000, 2))
+        self._charge(charged)
         self.fault = SeatFault(fault, detail)
         raise self.fault
 
