@@ -22,6 +22,8 @@ class Job:
     """Folders that hold a bot's learning data, each with the files that it starts with."""
     memory_mb: int = 1024
     processes: int = 256
+    runtime: Pin | None = None
+    """Mounted for it, as for a referee."""
 
 
 @dataclass(frozen=True, eq=False)

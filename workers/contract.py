@@ -171,6 +171,8 @@ class GameRef(Message):
     """A game that is not installed on workers travels as a packed folder."""
     extended: Annotated[bool, Feature("extended-games")] = False
     """Its game.toml or its referee uses what release 0.1.0 did not have."""
+    runtime: Annotated[RuntimeId | None, Feature("game-runtimes")] = None
+    """The game's runtime. It is played with exactly this one, by a worker that announces `runtime:ID`."""
 
 
 class Program(Message):

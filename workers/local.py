@@ -14,8 +14,10 @@ from games.interface import Game, GameMap
 from games.matches.learning import lay_over, quota_problem
 from games.matches.names import handle_for
 from games.matches.seat_counts import check_seat_count
+from games.runtimes import store
 from games.seeds import seat_seed
 from workers.building.build_host import BuildHost, user_cache
+from workers.building.packages.game_runtimes import compile_runtime
 from workers.building.packing import DEFAULT_LIMITS, HOUSE, Upload, read_upload
 from workers.cache import cached_only
 from workers.contract import GameRef, Limits, MatchOrder, Program, SeatOrder, seat_environment
@@ -60,6 +62,20 @@ def upload_of(argument: str, game: Game, base: Path = Path(), limits: Limits = D
 def open_build_host(bwrap: str | None = None, sandbox: bool = True) -> BuildHost:
     """Raises NoSandbox. Pass `sandbox=False` only when the user has asked for that."""
     return BuildHost(find_host(bwrap) if sandbox else UNSANDBOXED, user_cache())
+
+
+def ensure_runtime(build_host: BuildHost | None, game: Game, say: Callable[[str], None]) -> None:
+    """Installs the game's runtime if it is missing, and says so. Raises HostFailure.
+
+    Without a build host, compiling its Python packages is left to whoever plays the game first.
+    """
+    if game.runtime is None:
+        return
+    if not store.find(game.runtime):
+        say(f"{game.title} needs its runtime, which is installed once.")
+        store.install([game.runtime], say)
+    if build_host:
+        compile_runtime(build_host, game.runtime)
 
 
 def build_bot(build_host: BuildHost, upload: Upload, limits: Limits = DEFAULT_LIMITS) -> LocalBot:

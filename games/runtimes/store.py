@@ -7,14 +7,14 @@ import shutil
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import platformdirs
 
-from games.errors import HostFailure
+from games.errors import HostFailure, MissingEngine
 from games.runtimes import conda
-from games.runtimes.pins import Pin
+from games.runtimes.pins import Distribution, Pin
 
 FOLDER_VARIABLE = "RINGSIDE_RUNTIMES"
 MOUNT_POINTS = "/opt/runtimes"
@@ -59,6 +59,18 @@ def installed() -> list[Runtime]:
     return [runtime for _, runtime in sorted(found, key=lambda pair: (-pair[0], pair[1].id))]
 
 
+def find(pin: Pin) -> Runtime | None:
+    runtime = Runtime(pin.name, pin.summary, runtimes_folder() / pin.id)
+    return runtime if runtime.is_present else None
+
+
+def require(pin: Pin) -> Runtime:
+    """Raises MissingEngine."""
+    if runtime := find(pin):
+        return runtime
+    raise MissingEngine(f"The runtime {pin.id} is not installed. `ringside games install` installs a game's runtime.")
+
+
 def install(pins: Iterable[Pin], say: Say = lambda _: None) -> list[Runtime]:
     """Fetches those that are missing. Raises HostFailure, and keeps those that were finished by then."""
     root = runtimes_folder()
@@ -67,7 +79,8 @@ def install(pins: Iterable[Pin], say: Say = lambda _: None) -> list[Runtime]:
         with _workspace(root, say) as workspace:
             for pin, runtime in wanted:
                 if not runtime.is_present:
-                    say(f"Fetching {pin.summary} from conda-forge ({pin.download_mb} MB).")
+                    origin = "conda-forge" if pin.packages else "the package index"
+                    say(f"Fetching {pin.summary} from {origin} ({pin.download_mb} MB).")
                     _make(pin, runtime, workspace)
     return [runtime for _, runtime in wanted]
 
@@ -123,15 +136,19 @@ def _workspace(root: Path, say: Say) -> Iterator[Path]:
 def _make(pin: Pin, runtime: Runtime, workspace: Path) -> None:
     folder = workspace / pin.id
     try:
-        conda.install(pin.packages, folder, runtime.mount_point, workspace / "downloads")
-    except conda.FetchFailed as failure:
+        folder.mkdir()
+        if pin.packages:
+            conda.install(pin.packages, folder, runtime.mount_point, workspace / "downloads")
+        for each in pin.distributions:
+            _add_distribution(each, folder, workspace)
+    except (conda.FetchFailed, HostFailure) as failure:
         raise HostFailure(
             f"Could not fetch {pin.name} ({failure}). Nothing of it was kept. Check the network and the room in "
             f"{workspace.parent}, and run this again. On a machine with no network, copy the folder {pin.id} there "
             "from one that has it."
         ) from None
     # It names the mirror, perhaps with a password, and bots can read the runtime.
-    shutil.rmtree(folder / "conda-meta")
+    shutil.rmtree(folder / "conda-meta", ignore_errors=not pin.packages)
     for path, target in pin.links.items():
         link = folder / path
         link.parent.mkdir(parents=True, exist_ok=True)
@@ -142,6 +159,23 @@ def _make(pin: Pin, runtime: Runtime, workspace: Path) -> None:
     # A folder of this name that has no manifest was left by a copy or a deletion that was cut short.
     shutil.rmtree(runtime.folder, ignore_errors=True)
     folder.rename(runtime.folder)
+
+
+def _add_distribution(wanted: Distribution, folder: Path, workspace: Path) -> None:
+    from games.runtimes import index, unpacking
+
+    source = index.configured_index()
+    archive = workspace / wanted.file
+    for listed in source.files_of(wanted.name):
+        if listed.file == wanted.file:
+            source.download(replace(listed, sha256=wanted.sha256), archive, wanted.size, 3600)
+            break
+    else:
+        raise HostFailure(f"the package index does not list {wanted.file}")
+    if wanted.unpack:
+        unpacking.unpack_parts(archive, wanted.unpack, folder)
+    else:
+        unpacking.install_wheel(archive, folder)
 
 
 def _open_to_all(top: Path) -> None:

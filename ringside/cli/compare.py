@@ -81,6 +81,7 @@ def command(
     if losses:
         _make_folder(losses)
     build_host = local_build_host(sandbox=not no_sandbox)
+    local.ensure_runtime(build_host, rules, lambda line: typer.echo(line, err=True))
     candidate, *opponents = [local.build_bot(build_host, upload) for upload in uploads]
 
     seed = secrets.randbelow(1_000_000) if seed is None else seed

@@ -62,11 +62,14 @@ def check(
     """Build a game's bots, play its maps, try it with broken bots, and say what is wrong."""
     from ringside.local.build_host import local_build_host
     from ringside.local.game_checks import check_game
+    from workers.local import ensure_runtime
     from workers.logs import printable
 
     found = find_game(game)
+    build_host = local_build_host()
+    ensure_runtime(build_host, found, lambda line: typer.echo(line, err=True))
     findings = []
-    for finding in check_game(local_build_host(), found):
+    for finding in check_game(build_host, found):
         findings.append(finding)
         typer.echo(printable(f"{finding.level:8} {finding.text}".replace("\n", "\n" + " " * 9)), err=json)
     problems = sum(finding.level == "problem" for finding in findings)

@@ -73,6 +73,7 @@ def command(
         raise InputError(f"The replay cannot be saved as {replay}. Name a file in a folder that exists.")
     folders = local.learning_folders(learning, [upload.name for upload in uploads]) if learning else []
     build_host = local_build_host(sandbox=not no_sandbox)
+    local.ensure_runtime(build_host, rules, lambda line: typer.echo(line, err=True))
     built = [local.build_bot(build_host, upload) for upload in uploads]
     for bot in built:
         for remark in (*bot.repairs, *bot.warnings):

@@ -59,10 +59,12 @@ def command(
         from orchestrator.infra.health import coordinator_is_alive
         from orchestrator.reads.competitions import header
         from ringside.competition_files import following, plan, results, storing
+        from workers.local import ensure_runtime
 
         planned = plan.read_plan(file)
         if planned.game.engine and not is_deployed():
             planned.game.engine.version()
+        ensure_runtime(None, planned.game, lambda line: typer.echo(line, err=True))
         slug = planned.slug
         verb = "Playing" if storing.store(planned) else "Resuming"
         del planned  # It holds every bot's files.

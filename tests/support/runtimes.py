@@ -5,10 +5,14 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import platformdirs
 import pytest
 
+import games
 from games.runtimes import store
+from games.runtimes.pins import read_lock
 from workers.building.build_host import BuildHost
+from workers.building.packages.game_runtimes import compile_runtime
 from workers.building.runtimes import pinned_runtimes
 from workers.cache import Cache
 from workers.sandbox.host import find_host
@@ -16,6 +20,7 @@ from workers.sandbox.host import find_host
 KEPT_FOLDER = "RINGSIDE_TEST_RUNTIMES"
 """Names a folder in which heavy tests keep their runtimes from one run to the next."""
 SHARED_CACHE = "RINGSIDE_TEST_CACHE"
+GAME_RUNTIMES = str(platformdirs.user_cache_path("ringside") / "test-runtimes")
 
 
 def pytest_configure(config):
@@ -47,3 +52,18 @@ def host_with(install_runtimes):
     host = find_host()
     cache = Cache(Path(os.environ[SHARED_CACHE]))
     return lambda *names: BuildHost(host, cache, runtimes=install_runtimes(*names))
+
+
+@pytest.fixture(scope="session")
+def chess_runtime():
+    """It is fetched once and kept between runs. From then on, every test and command of this process finds it."""
+    pin = read_lock(Path(games.__file__).with_name("chess") / "runtime.lock")["chess"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(store.FOLDER_VARIABLE, GAME_RUNTIMES)
+        [kept] = store.install([pin])
+        compile_runtime(BuildHost(find_host(), Cache(Path(os.environ[SHARED_CACHE])), runtimes=[]), pin)
+    folder = Path(os.environ[SHARED_CACHE]).with_name(f"chess-{os.getpid()}")
+    shutil.copytree(kept.folder, folder / pin.id)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(store.FOLDER_VARIABLE, str(folder))
+        yield store.require(pin)

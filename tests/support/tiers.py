@@ -11,7 +11,17 @@ import sys
 
 import pytest
 
-INTEGRATION_FIXTURES = {"arena", "browser", "build_host", "launch", "live_server", "postgresql_url", "s3", "site"}
+INTEGRATION_FIXTURES = {
+    "arena",
+    "browser",
+    "build_host",
+    "chess_runtime",
+    "launch",
+    "live_server",
+    "postgresql_url",
+    "s3",
+    "site",
+}
 # Beginnings of test ids, without `tests/`.
 INTEGRATION = (
     "dashboard/analysis/test_melee_pages.py",

@@ -13,6 +13,7 @@ from workers.building.build_host import BuildHost, Toolchain
 from workers.building.builds import build_upload, command_of, pack_artifact
 from workers.building.compiling import compile_source
 from workers.building.languages import Recipe
+from workers.building.packages.game_runtimes import with_game_runtime
 from workers.building.toolchains import MissingToolchain
 from workers.building.uploads import Settings, Source
 from workers.cache import cached_only
@@ -44,7 +45,8 @@ class GameMachine:
     def compile(self, job: Job) -> Mapping[str, bytes]:
         cache = self.build_host.cache
         toolchain = self._toolchain(job.language)
-        tool_mounts = replace(toolchain.tool_mounts, mounts=(*toolchain.tool_mounts.mounts, *_mounts(job)))
+        tool_mounts = with_game_runtime(self.build_host, toolchain.tool_mounts, job.runtime)
+        tool_mounts = replace(tool_mounts, mounts=(*tool_mounts.mounts, *_mounts(job)))
         files = sorted((path, digest_of(content)) for path, content in job.files.items())
         key = f"compile {job.command} {files} {tool_mounts} {toolchain.version} {self.build_limits.model_dump_json()}"
         with suppress(FileNotFoundError):
@@ -66,7 +68,7 @@ class GameMachine:
         return unpack(content, f"{name} (as an archive)", self.limits).files
 
     def start(self, job: Job) -> GameProcess:
-        tool_mounts = self._toolchain(job.language).tool_mounts
+        tool_mounts = with_game_runtime(self.build_host, self._toolchain(job.language).tool_mounts, job.runtime)
         limits = self.limits
         room = 2 * limits.learning_mb * MB + room_for([0] * (limits.learning_files + 1))
         saved = {f"{folder}/{path}": data for folder, files in job.saves.items() for path, data in files.items()}
@@ -94,6 +96,7 @@ class GameMachine:
             tool_mounts = self.build_host.toolchain_for(program).tool_mounts
         except MissingToolchain as missing:
             raise HostFailure(f"This game needs {program.language}, but {missing}.") from None
+        tool_mounts = with_game_runtime(self.build_host, tool_mounts, referee.runtime)
         mounts = list(tool_mounts.mounts)
         relays = []
         if referee.relays:

@@ -1,0 +1,97 @@
+"""A game's runtime, as sandboxes see it."""
+
+import os
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from games.errors import HostFailure
+from games.runtimes import store
+from games.runtimes.pins import Pin
+from games.runtimes.unpacking import SITE_PACKAGES
+from workers.building.build_host import BuildHost
+from workers.building.toolchains import MissingToolchain, ToolMounts, combined
+from workers.contract import MB, digest_of
+from workers.sandbox.batch import run_to_end
+from workers.sandbox.spec import SYSTEM_PATH, Mount, Spec
+
+BYTECODE_SECONDS = 600
+BYTECODE_MB = 512
+# Python reads bytecode of this kind without looking at the source's time, which unpacking changes.
+COMPILE = """
+import importlib.util, pathlib, py_compile, sys
+top = pathlib.Path(sys.argv[1])
+for path in top.rglob("*.py"):
+    if "tests" not in path.relative_to(top).parts:
+        try:
+            target = "bytecode/" + importlib.util.cache_from_source(path.relative_to(top))
+            py_compile.compile(path, target, quiet=2, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
+        except Exception:
+            pass
+"""
+
+
+def with_game_runtime(build_host: BuildHost, tools: ToolMounts, pin: Pin | None) -> ToolMounts:
+    """`tools`, and the runtime if there is one. Raises MissingEngine if it is not installed.
+
+    RINGSIDE_RUNTIME names its folder, its packages come first on PYTHONPATH, and its programs first on PATH.
+    """
+    if pin is None:
+        return tools
+    runtime = store.require(pin)
+    sandboxed = build_host.host.means is not None
+    seen_as = runtime.mount_point if sandboxed else str(runtime.folder)
+    environment = {"RINGSIDE_RUNTIME": seen_as}
+    if (runtime.folder / SITE_PACKAGES).is_dir():
+        environment["PYTHONPATH"] = f"{seen_as}/{SITE_PACKAGES}"
+    if (runtime.folder / "bin").is_dir():
+        rest = tools.environment.get("PATH") or (SYSTEM_PATH if sandboxed else os.environ.get("PATH", SYSTEM_PATH))
+        environment["PATH"] = f"{seen_as}/bin:{rest}"
+    mounts = (Mount(runtime.folder, seen_as),) if sandboxed else ()
+    return combined([tools, ToolMounts(mounts, environment, runtime.id)])
+
+
+def compile_runtime(build_host: BuildHost, pin: Pin) -> None:
+    """Sandboxes cannot write to a runtime, so without this each would compile its packages afresh.
+
+    It is done once for each Python, and not at all where the runtime's folder is read-only.
+    """
+    folder = store.require(pin).folder
+    if not (folder / SITE_PACKAGES).is_dir() or not os.access(folder, os.W_OK):
+        return
+    with suppress(MissingToolchain, OSError):
+        python = build_host.toolchain("python")
+        mark = folder / f".compiled-{digest_of(python.version.encode())[:12]}"
+        if not mark.exists():
+            add_bytecode(build_host, with_game_runtime(build_host, python.tool_mounts, pin), folder / SITE_PACKAGES)
+            mark.touch()
+
+
+def add_bytecode(
+    build_host: BuildHost, tools: ToolMounts, packages: Path, on_tick: Callable[[], None] = lambda: None
+) -> None:
+    """Compiles every module in a folder, in a sandbox and with the Python that will import it."""
+    sandboxed = build_host.host.means is not None
+    seen_as = "/opt/compiling" if sandboxed else str(packages)
+    spec = Spec(
+        ["python3", "-I", "-c", COMPILE, seen_as],
+        tools.environment,
+        mounts=[*tools.mounts, Mount(packages, seen_as)],
+        outputs={"bytecode": BYTECODE_MB * MB},
+        memory_mb=2048,
+        merge_output=True,
+    )
+    with closing(build_host.host.start(spec)) as box:
+        run_to_end(box, BYTECODE_SECONDS, lambda _: None, on_tick)
+        compiled = box.collect("bytecode", BYTECODE_MB * MB, 200_000).files
+    for name, content in compiled.items():
+        target = packages / name
+        if target.parent.name != "__pycache__" or not target.parent.parent.is_dir():
+            raise HostFailure(f"Compiling Python packages left a stray file, {name}.")
+        target.parent.mkdir(exist_ok=True)
+        target.parent.chmod(0o755)
+        # A match may be importing from this folder.
+        unfinished = target.with_suffix(f".{os.getpid()}")
+        unfinished.write_bytes(content)
+        unfinished.chmod(0o644)
+        unfinished.replace(target)
