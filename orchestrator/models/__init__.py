@@ -19,6 +19,7 @@ from .people import ApiToken, Invitation, Submission, Team, User
 from .recovery import Rebuild, SetAside
 from .sites import SiteProcess
 from .tallies import BlockTally, EntryTally, PairTally, PlaceTally, RatingPoint, RoundTally
+from .terms import Terms
 from .workers import Worker, WorkerToken
 
 __all__ = [
@@ -55,6 +56,7 @@ __all__ = [
     "StrengthTest",
     "Submission",
     "Team",
+    "Terms",
     "User",
     "Version",
     "Worker",

@@ -19,6 +19,8 @@ class Bot(models.Model):
     game = models.CharField(max_length=60)
     name = models.CharField(max_length=100)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.UPLOADED)
+    house_name = models.CharField(max_length=100, blank=True, default="")
+    """For a house bot that a competition file lists under another name, or with parameters: which it is."""
     hue = models.PositiveSmallIntegerField()
     """Its colour everywhere: 0 to 355, in steps of 5."""
     description = models.TextField(blank=True)
@@ -69,6 +71,12 @@ class Version(Offered):
     uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     limits = models.JSONField(default=dict)
     """The `Limits` of its build and its trial game."""
+    made_for = models.ForeignKey("Competition", models.SET_NULL, null=True, related_name="+")
+    """The competition whose copy of the game builds it, and whose options its trial game has."""
+    parameters = models.JSONField(default=dict)
+    """`Parameters` from a competition file, laid over those of its bot.toml. They may hold secrets."""
+    build_features = models.JSONField(default=list)
+    """What a worker needs in order to build it, as an older worker's refusal has shown."""
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     language = models.CharField(max_length=40, blank=True)
@@ -114,7 +122,7 @@ class Selection(models.Model):
 
 
 class GameBundle(models.Model):
-    """An organiser's own game, packed. The newest with a slug is the one in force."""
+    """An organiser's own game, packed. The newest with a slug is the one that new competitions get."""
 
     slug = models.CharField(max_length=60, db_index=True)
     digest = models.CharField(max_length=64)

@@ -7,6 +7,7 @@ from django.utils import timezone
 from .bots import Bot, Version
 from .identifiers import new_public_id, new_seed
 from .people import User
+from .terms import Terms
 
 
 class WithoutDrafts(models.Manager["Competition"]):
@@ -23,6 +24,10 @@ class Competition(models.Model):
     slug = models.SlugField(max_length=60, unique=True)
     name = models.CharField(max_length=100)
     game = models.CharField(max_length=60)
+    game_bundle = models.CharField(max_length=64, blank=True, default="")
+    """Its own copy of a game that a competition file brought. A later copy does not replace it."""
+    options = models.JSONField(default=dict)
+    """The game's options that the organiser has set."""
     description = models.TextField(blank=True)
     """The organiser's Markdown."""
     limits = models.JSONField(default=dict)
@@ -38,6 +43,8 @@ class Competition(models.Model):
     """Its matches were played elsewhere, and have no attempts or replays."""
     file_fingerprint = models.CharField(max_length=64, blank=True)
     """Of the competition file that made it, so that a changed file is not resumed by mistake."""
+    file_outline = models.CharField(max_length=64, blank=True, default="")
+    """Likewise, but without the file's options and limits, which a ruling can change."""
     keep_replays_days = models.PositiveIntegerField(null=True)
     keep_logs_days = models.PositiveIntegerField(null=True)
     paused = models.BooleanField(default=False)
@@ -201,6 +208,8 @@ class Stage(models.Model):
     ends_at = models.DateTimeField(null=True)
     follows_on = models.BooleanField(default=False)
     """It starts by itself when the stage before has finished."""
+    options = models.JSONField(default=dict)
+    """The game's options that it sets over the competition's."""
     seed = models.BigIntegerField(default=new_seed)
     """Secret: every match's seed derives from it."""
 
@@ -209,6 +218,8 @@ class Stage(models.Model):
     """The state as far as released rounds tell it: all that anyone but an organiser may be shown."""
     map_ids = models.JSONField(default=list)
     """The competition's maps when it started, in order."""
+    terms = models.ForeignKey(Terms, models.PROTECT, null=True, related_name="+", db_index=False)
+    """Pinned when it started. Only a ruling moves it to others."""
     planned_rounds = models.PositiveIntegerField(default=0)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)

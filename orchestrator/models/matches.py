@@ -8,6 +8,7 @@ from .bots import Bot, Version
 from .competitions import Competition, Entry, Map, Round, Ruling, Stage
 from .identifiers import new_public_id, new_seed
 from .people import User
+from .terms import Terms
 from .workers import Offered, Worker
 
 
@@ -23,6 +24,7 @@ class StrengthTest(models.Model):
     max_games = models.PositiveIntegerField()
     seed = models.BigIntegerField(default=new_seed)
     limits = models.JSONField(default=dict)
+    terms = models.ForeignKey(Terms, models.PROTECT, null=True, related_name="+", db_index=False)
     learning = models.JSONField(default=dict)
     """Bot's key -> what it finds in read/ in every game: its starting data as it was when the test began."""
     verdict = models.CharField(max_length=20, blank=True)
@@ -60,7 +62,7 @@ class Match(Offered):
     ordinal = models.PositiveIntegerField(default=0)
     """Its place in the schedule of its round or strength test."""
     needs = models.TextField(blank=True)
-    """The abilities that its worker must have, comma-separated."""
+    """The abilities that its worker must have, comma-separated. A stage's terms ask for more."""
     created_at = models.DateTimeField(default=timezone.now)
 
     # A stage's match.
@@ -76,6 +78,7 @@ class Match(Offered):
     requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     test = models.ForeignKey(StrengthTest, models.CASCADE, null=True, related_name="matches", db_index=False)
     limits = models.JSONField(null=True)
+    terms = models.ForeignKey(Terms, models.PROTECT, null=True, related_name="+", db_index=False)
 
     state = models.CharField(max_length=10, choices=State)
     voided_by = models.ForeignKey(Ruling, models.PROTECT, null=True, related_name="voided")
@@ -173,6 +176,10 @@ class Lease(models.Model):
 
 class Attempt(Lease):
     match = models.ForeignKey(Match, models.CASCADE, related_name="attempts")
+    terms = models.ForeignKey(Terms, models.PROTECT, null=True, related_name="+", db_index=False)
+    """What it was played by. Release 0.1.0 did not record that."""
+    game_version = models.CharField(max_length=200, blank=True, default="")
+    """Of a packaged game, as its worker announced it."""
     isolation = models.CharField(max_length=100, blank=True)
     result = models.JSONField(null=True)
     """What it reported: `turns`, `ending`, and the result fields of each of the `seats`."""
