@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from games.errors import HostFailure as HostFailure
 from games.errors import InputError as InputError
 from games.errors import MissingEngine as MissingEngine
+from games.folder.library.ringside_referee import Bank as Bank
 from games.machine import Machine
 from games.matches.options import Option as Option
 from games.matches.options import OptionType as OptionType
@@ -49,6 +50,8 @@ class Seat(Protocol):
     """The bot's own, from its bot.toml or a competition file. What they mean is up to the game."""
     charged: float
     """The seconds that its last `receive` cost it."""
+    turn: int | None
+    """The replay's turn that its log is now filed under. Unless a game sets it, each `receive` is a turn."""
 
     def send(self, text: str) -> None:
         """Queue text for the bot's standard input. Never blocks: it is delivered during the next `receive`."""
@@ -205,6 +208,47 @@ class Engine:
 
 
 @dataclass(frozen=True)
+class Submission:
+    """An upload, unpacked, as a launcher sees it."""
+
+    files: Mapping[str, bytes]
+    filename: str
+    entry: str | None = None
+    """From its bot.toml. It need not be a file."""
+    language: str | None = None
+    """Likewise."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to build and start an upload that is not a whole program. It is then an ordinary seat."""
+
+    files: Mapping[str, bytes]
+    """The upload's, with the game's own laid beside them."""
+    language: str
+    entry: str
+    """The file that is built and started, in its language's usual way."""
+    args: Sequence[str] = ()
+    build: str | None = None
+    """A shell command, in place of the language's own."""
+    run: Sequence[str] = ()
+    """In place of the language's command. `{heap_mb}` stands for a heap that fits the bot's memory."""
+    paths: Sequence[str] = ()
+    """Absolute paths at which its folder appears too."""
+    uses_runtime: bool = False
+    """The game's runtime is mounted for its build and its matches, as it is for the referee."""
+    notes: Sequence[str] = ()
+    """For the upload's page."""
+    check: Sequence[str] = ()
+    """More arguments, with which it is started once after its build. What it prints joins the notes, unless it fails:
+    the upload is then refused with those words."""
+
+
+Launcher = Callable[[Submission], Launch | None]
+"""None leaves an upload to be built as any bot is. Raises InputError for one that the game does not take."""
+
+
+@dataclass(frozen=True)
 class Game:
     slug: str
     title: str
@@ -250,6 +294,7 @@ class Game:
     """For a game whose map files may hold many maps: from a file's stem and text. Raises InputError."""
     runtime: Pin | None = None
     """What `ringside games install` fetches for it."""
+    launcher: Launcher | None = None
     record: RecordFormat | None = None
     page_viewer: PageViewer | None = None
     """In place of `viewer`."""

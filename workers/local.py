@@ -45,7 +45,7 @@ def read_bot(argument: str, game: Game, base: Path = Path(), limits: Limits = DE
     """A bot to be built on this machine, which must have the game's engine. Raises InputError."""
     if game.engine:
         game.engine.version()
-    return replace(upload_of(argument, game, base, limits), engine=game.engine)
+    return replace(upload_of(argument, game, base, limits), game=game)
 
 
 def upload_of(argument: str, game: Game, base: Path = Path(), limits: Limits = DEFAULT_LIMITS) -> Upload:
@@ -80,7 +80,7 @@ def ensure_runtime(build_host: BuildHost | None, game: Game, say: Callable[[str]
 
 def build_bot(build_host: BuildHost, upload: Upload, limits: Limits = DEFAULT_LIMITS) -> LocalBot:
     """Raises InputError, with the build's log."""
-    report = build_for(build_host, upload.engine, upload.content, upload.filename, limits)
+    report = build_for(build_host, upload.game, upload.content, upload.filename, limits)
     if report.program is None:
         raise InputError(printable(f"{upload.name}: {report.error}\n\n{report.log}".strip()))
     return LocalBot(upload.name, report.program, report.repairs, report.log)

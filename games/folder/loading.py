@@ -5,12 +5,11 @@ import re
 from functools import partial
 from pathlib import Path
 
-import orjson
-
 from games.errors import InputError
-from games.folder.manifest import Manifest, parse_manifest
-from games.folder.protocol import play
-from games.interface import Game, GameMap, HouseBot, RecordFormat
+from games.folder.launcher import launch_for
+from games.folder.manifest import LauncherTable, Manifest, parse_manifest
+from games.folder.protocol import LIBRARY, play, referee_of
+from games.interface import Game, GameMap, HouseBot, Launcher, RecordFormat
 from games.machine import Referee
 from games.text import decode_text
 
@@ -19,6 +18,9 @@ MAX_MB = 500
 MAX_FILES = 20_000
 PATIENCE_SECONDS = 30
 RELAY_PATIENCE_SECONDS = 600
+GENERATED_MAPS = 10
+"""How many a game that generates maps lists as its own, if it has no others."""
+BOT_FOLDERS = ("house", "starters")
 CLUTTER = {"__pycache__", "__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -59,7 +61,7 @@ def game_files(folder: Path) -> dict[str, bytes]:
 
 def _game(folder: Path, manifest: Manifest) -> Game:
     table = manifest.referee
-    check = partial(check_map, manifest.map_line)
+    check = partial(_check_generated if manifest.generates_maps else check_map, manifest.map_line)
     maps = tuple(_map(path, manifest) for path in _children(folder, "maps") if path.is_file())
     summaries = {name.lower(): summary for name, summary in manifest.house.items()}
     house = {
@@ -74,6 +76,9 @@ def _game(folder: Path, manifest: Manifest) -> Game:
     rules = _child(folder, "rules.md")
     counts = manifest.seat_counts or manifest.seats
     record = manifest.record
+    files = game_files(folder)
+    if manifest.generates_maps and not maps:
+        maps = tuple(map(generate_map, range(1, GENERATED_MAPS + 1)))
     return Game(
         slug=manifest.slug,
         title=manifest.name,
@@ -84,9 +89,11 @@ def _game(folder: Path, manifest: Manifest) -> Game:
         preferred_seats=max(counts),
         turn_seconds=manifest.turn_seconds,
         max_turns=manifest.max_turns,
-        play=partial(play, _referee(folder, manifest), patience),
+        play=partial(play, _referee(files, manifest), patience),
         maps=lambda: maps or (GameMap("default", ""),),
         check_map=check,
+        generate_map=generate_map if manifest.generates_maps else None,
+        launcher=_launcher(files, manifest.launcher) if manifest.launcher else None,
         house_bots=house,
         trial_opponent=opponent,
         starters={path.name.lower(): [path] for path in _children(folder, "starters") if path.is_dir()},
@@ -98,21 +105,34 @@ def _game(folder: Path, manifest: Manifest) -> Game:
         seat_names=manifest.seat_names,
         scoring=manifest.scoring,
         record=RecordFormat(record.title, "." + record.suffix.lstrip(".").lower(), record.joins) if record else None,
-        extended=manifest.extended,
+        extended=manifest.extended or _uses_library(files),
     )
 
 
-def _referee(folder: Path, manifest: Manifest) -> Referee:
+def generate_map(seed: int) -> GameMap:
+    """The site runs nothing of a game's, so the map is only a seed, from which the referee makes it."""
+    return GameMap(f"generated-{seed}", f"generated {seed % 2**31}\n")
+
+
+def _uses_library(files: dict[str, bytes]) -> bool:
+    return any(LIBRARY.stem.encode() in data for path, data in files.items() if path.lower().endswith(".py"))
+
+
+def _launcher(files: dict[str, bytes], table: LauncherTable) -> Launcher:
+    own = {path.partition("/")[2]: data for path, data in files.items() if path.lower().startswith("launcher/")}
+    if table.entry not in own:
+        raise InputError(f"The launcher's entry is {table.entry}, but there is no file launcher/{table.entry}.")
+    return partial(launch_for, table, own)
+
+
+def _referee(files: dict[str, bytes], manifest: Manifest) -> Referee:
     table = manifest.referee
-    files = game_files(folder)
     entry = os.path.normpath(table.entry.replace("\\", "/"))
     if entry.lower() not in map(str.lower, files):
         raise InputError(f"The referee's entry is {table.entry}, but there is no such file in the game's folder.")
-    own = {path: data for path, data in files.items() if path.split("/")[0].lower() not in ("house", "starters")}
-    # A JSON string is a TOML string too.
+    own = {path: data for path, data in files.items() if path.split("/")[0].lower() not in BOT_FOLDERS}
     settings = {"entry": entry, "language": table.language, "build": table.build, "run": table.run}
-    own["bot.toml"] = b"".join(b"%s = %s\n" % (key.encode(), orjson.dumps(v)) for key, v in settings.items() if v)
-    return Referee(own, table.memory_mb, table.relays)
+    return referee_of(own, settings, memory_mb=table.memory_mb, relays=table.relays)
 
 
 def check_map(line_pattern: re.Pattern[str] | None, text: str) -> str:
@@ -124,6 +144,11 @@ def check_map(line_pattern: re.Pattern[str] | None, text: str) -> str:
             raise InputError(f"Line {number}, {line[:60]!r}, does not fit this game's maps ({line_pattern.pattern}).")
     clean = "\n".join(lines).strip("\n")
     return clean and clean + "\n"
+
+
+def _check_generated(line_pattern: re.Pattern[str] | None, text: str) -> str:
+    is_generated = re.fullmatch(r"generated [0-9]{1,10}", text.strip())
+    return check_map(None if is_generated else line_pattern, text)
 
 
 def _map(path: Path, manifest: Manifest) -> GameMap:

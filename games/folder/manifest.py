@@ -5,7 +5,17 @@ import unicodedata
 from dataclasses import replace
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
 from games.errors import InputError
@@ -20,6 +30,7 @@ _ADVICE = {
     "referee": 'The referee needs a table:\n  [referee]\n  language = "python"\n  entry = "referee.py"',
     "seats": "`seats` must be a number from 1 to 1,000, such as 4, or the fewest and the most, such as [2, 4].",
 }
+SANDBOX_FOLDERS = {"bin", "dev", "etc", "lib", "lib32", "lib64", "opt", "proc", "ringside", "sbin", "tmp", "usr"}
 TYPES = {bool: OptionType.BOOLEAN, int: OptionType.INTEGER, float: OptionType.NUMBER, str: OptionType.TEXT}
 FIRST_KEYS = {"name", "slug", "summary", "seats", "turn_seconds", "max_turns", "map_line", "trial_opponent"}
 """With `referee` and `house`, all that release 0.1.0 knew."""
@@ -29,8 +40,21 @@ class Table(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
 
 
+def _as_a_slug(value: Any) -> Any:
+    return value.strip().lower().replace("+", "p") if isinstance(value, str) else value
+
+
+def _free_path(path: str) -> str:
+    if not re.fullmatch(r"(/\w[\w.-]*)+/?", path) or path.split("/")[1] in SANDBOX_FOLDERS:
+        raise ValueError("It must be an absolute path outside the system's folders, such as /game/agent")
+    return path.rstrip("/")
+
+
+Language = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$"), BeforeValidator(_as_a_slug)]
+
+
 class RefereeTable(Table):
-    language: str = Field(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")
+    language: Language
     entry: str = Field(min_length=1)
     build: str | None = None
     run: str | None = None
@@ -38,11 +62,6 @@ class RefereeTable(Table):
     patience_seconds: float | None = Field(None, gt=0, le=86_400)
     memory_mb: int = Field(1024, ge=16, le=262_144)
     extended: bool = False
-
-    @field_validator("language", mode="before")
-    @classmethod
-    def _as_a_slug(cls, value: Any) -> Any:
-        return value.strip().lower().replace("+", "p") if isinstance(value, str) else value
 
 
 class OptionTable(Table):
@@ -64,6 +83,14 @@ class OptionTable(Table):
         choices = tuple(checked_value(Option(name, kind), choice) for choice in self.choices)
         option = Option(name, kind, None, self.description, self.minimum, self.maximum, choices)
         return option if self.default is None else replace(option, default=checked_value(option, self.default))
+
+
+class LauncherTable(Table):
+    takes: tuple[str, ...] = Field(min_length=1)
+    language: Language
+    entry: str = Field(min_length=1)
+    paths: tuple[Annotated[str, AfterValidator(_free_path)], ...] = Field((), max_length=8)
+    others: bool = False
 
 
 class RecordTable(Table):
@@ -88,6 +115,7 @@ class Manifest(Table):
     scoring: Scoring | None = None
     options: dict[OptionName, OptionTable] = {}
     generates_maps: bool = False
+    launcher: LauncherTable | None = None
     record: RecordTable | None = None
 
     @property
@@ -156,6 +184,8 @@ def _locate(problem: ErrorDetails) -> Place:
     top_level = Manifest.model_fields
     if key == "referee" and rest:
         return Place(rest[0], "[referee]", RefereeTable.model_fields, top_level)
+    if key == "launcher" and rest:
+        return Place(rest[0], "[launcher]", LauncherTable.model_fields, top_level)
     if key == "record" and rest:
         return Place(rest[0], "[record]", RecordTable.model_fields, ())
     if key == "options" and len(rest) > 1 and rest[1] != "[key]":

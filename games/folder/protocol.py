@@ -1,7 +1,9 @@
 """Our half of the referee's JSON-lines protocol. Whatever the referee does wrong is a HostFailure, never a bot's."""
 
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -16,6 +18,7 @@ from games.seeds import derive_seed
 from games.validation import describe
 
 PROTOCOL = 1
+LIBRARY = Path(__file__).with_name("library") / "ringside_referee.py"
 MAX_FRAME_BYTES = 256 * 1024 * 1024
 LARGE_LINE_BYTES = 1024 * 1024
 MESSAGES_A_TURN = 100
@@ -35,8 +38,11 @@ class Send(Message):
 class Receive(Message):
     do: Literal["receive"]
     seat: int
-    seconds: float | None = Field(None, gt=0, le=3600)
+    seconds: float | None = Field(None, gt=0, le=604_800)
     until: str | None = None
+    until_prefix: str | None = Field(None, min_length=1)
+    lines: int | None = Field(None, ge=1, le=1_000_000)
+    turn: int | None = Field(None, ge=1, le=2**31 - 1)
 
 
 class Frame(Message):
@@ -85,6 +91,16 @@ ORDERS = ("send", "receive", "note", "frame", "record", "finish")
 _MESSAGE: TypeAdapter[Order] = TypeAdapter(Annotated[Order, Field(discriminator="do")])
 
 
+def referee_of(files: Mapping[str, bytes], settings: Mapping[str, str | None], **more: Any) -> Referee:
+    """`settings` are those of a bot.toml. A Python referee gets the library, unless it has a copy of its own."""
+    own = dict(files)
+    if settings["language"] == "python":
+        own.setdefault(posixpath.join(posixpath.dirname(settings["entry"] or ""), LIBRARY.name), LIBRARY.read_bytes())
+    # A JSON string is a TOML string too.
+    lines = (b"%s = %s\n" % (key.encode(), orjson.dumps(value)) for key, value in settings.items() if value)
+    return Referee(own | {"bot.toml": b"".join(lines)}, **more)
+
+
 def play(referee: Referee, patience: float, match: Match) -> Outcome:
     assert match.machine, "a referee needs a sandbox of its own"
     process = match.machine.start_referee(referee)
@@ -122,6 +138,7 @@ class _Conversation:
             "options": match.options,
             "round": match.round,
             "names": [seat.name for seat in match.seats],
+            "seat_options": [seat.options for seat in match.seats],
         }
         self._tell(start | ({"commands": self.process.relays} if self.process.relays else {}))
         max_messages = MESSAGES_A_TURN * len(match.seats) * (match.max_turns + 100)
@@ -155,17 +172,24 @@ class _Conversation:
             raise HostFailure(f"It named seat {message.seat}, but the seats are 0 to {len(seats) - 1}.")
         if isinstance(message, Send):
             seats[message.seat].send(message.text)
-            return
-        if isinstance(message, Note):
+        elif isinstance(message, Note):
             seats[message.seat].note(message.text)
-            return
+        else:
+            self._tell(self._answer(message))
+
+    def _answer(self, message: Receive) -> dict[str, Any]:
+        if sum(end is not None for end in (message.until, message.until_prefix, message.lines)) > 1:
+            raise HostFailure("Its `receive` may have only one of `until`, `until_prefix` and `lines`.")
+        seat = self.match.seats[message.seat]
+        seat.turn = message.turn
+        seconds = message.seconds or self.match.turn_seconds
         until = None if message.until is None else message.until.strip().lower()
         try:
-            lines = seats[message.seat].receive(message.seconds or self.match.turn_seconds, until)
-            self._tell({"lines": lines, "fault": None, "detail": ""})
+            lines = seat.receive(seconds, until, until_prefix=message.until_prefix, lines=message.lines or 1)
+            return {"lines": lines, "fault": None, "detail": "", "seconds": seat.charged}
         except SeatFault as fault:
             self.faults[message.seat] = fault.fault, fault.detail
-            self._tell({"lines": [], "fault": fault.fault, "detail": fault.detail})
+            return {"lines": [], "fault": fault.fault, "detail": fault.detail, "seconds": seat.charged}
         except HostFailure as failure:
             raise _SeatTrouble(str(failure)) from None
 

@@ -18,6 +18,8 @@ EMPTY_BUCKET = 0.001
 MAX_BOUND = 500
 Z_STOPPED = 2.5
 """A test stops when the evidence is at an extreme, so its interval needs this many standard errors to cover 95%."""
+NARROW_ELO = 20
+"""An interval narrower than this is given to a tenth of a point."""
 MAX_ELO = 1200
 """An unbeaten bot's interval has no upper end, and JSON has no infinity."""
 
@@ -130,7 +132,8 @@ def in_words(evidence: Evidence, new: str, old: str) -> str:
         size = f"at least {low:+.0f} Elo" if high >= MAX_ELO else f"at most {high:+.0f} Elo"
         size += " (95% interval)"
     else:
-        size = f"{elo:+.0f} Elo (95% interval {low:+.0f} to {high:+.0f})"
+        digits = 1 if high - low < NARROW_ELO else 0
+        size = f"{elo:+.{digits}f} Elo (95% interval {low:+.{digits}f} to {high:+.{digits}f})"
     measured = f"{size} over {evidence.games:,} games."
     if evidence.verdict == Verdict.STRONGER:
         return f"{new} is stronger than {old}: {measured}"

@@ -6,13 +6,18 @@ from typing import Annotated
 
 import typer
 
-from games.errors import InputError
+from games.errors import HostFailure, InputError
+from games.interface import Game
+from games.matches.options import read_pairs
 from games.registry import find_game
 from ringside.cli.options import Json, Slots, print_json
-from ringside.cli.playing import GameName, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument
+from ringside.cli.playing import GameName, GameOptions, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument
 
 MAX_GAMES = 1000
 TEST_BED_GAMES = 20
+GAMES_FOR_ONE_ELO = 2_500_000
+"""A test needs games in inverse proportion to the square of the gap between its bounds."""
+GAMES_LIMIT = 1_000_000
 
 
 def command(
@@ -23,9 +28,9 @@ def command(
         int | None,
         typer.Option(
             min=2,
-            max=1_000_000,
+            max=GAMES_LIMIT,
             help="Stop, undecided, after this many. With --test-bed, the games against each opponent.",
-            show_default=f"{MAX_GAMES}, or {TEST_BED_GAMES}",
+            show_default=f"{MAX_GAMES}, and more for closer bounds; {TEST_BED_GAMES} with --test-bed",
         ),
     ] = None,
     test_bed: Annotated[
@@ -34,6 +39,19 @@ def command(
     elo0: Annotated[float, typer.Option(help="A gain this small is called stronger about 5% of the time.")] = 0,
     elo1: Annotated[float, typer.Option(help="A gain this large is missed about 5% of the time.")] = 50,
     seed: Annotated[int | None, typer.Option(help="Repeats the maps.", show_default="a random one")] = None,
+    map_: Annotated[
+        str | None,
+        typer.Option(
+            "--map",
+            metavar="FILE",
+            help="A map, or a file of many such as an opening book, played in order.",
+            show_default="fresh ones",
+        ),
+    ] = None,
+    option: GameOptions = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add the game's own record of every match, such as PGN, here.")
+    ] = None,
     seats: Annotated[
         int | None, typer.Option(min=2, help="Fill this many with copies of the two.", show_default="the game's least")
     ] = None,
@@ -65,6 +83,7 @@ def command(
     from ringside.local.build_host import local_build_host
     from ringside.local.compare import comparisons, game_pool
     from ringside.local.compare.scorecard import LossFiles, Scorecard
+    from ringside.local.maps import maps_named
     from workers import local
     from workers.contract import Limits
     from workers.logs import printable
@@ -72,6 +91,10 @@ def command(
 
     rules = find_game(game)
     bounds = sprt.Bounds(elo0, elo1)
+    options = rules.checked_options(read_pairs(option or []))
+    book = maps_named(rules, map_) if map_ and map_.lower() != "generated" else ()
+    if record:
+        _check_record(rules, record)
     if len(old) > 1 and not test_bed:
         raise InputError(f"Name one bot to compare with, or add --test-bed to play against all {len(old)}.")
     seats = seats or max(rules.min_seats, 2)
@@ -86,21 +109,32 @@ def command(
 
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     limits = Limits(max_turns=max_turns, turn_seconds=turn_seconds, memory_mb=memory_mb)
-    settings = game_pool.CompareSettings(game, candidate, seats, seed, limits, not no_sandbox, learning)
-    games = (max_games or (TEST_BED_GAMES if test_bed else MAX_GAMES)) // 2 * 2
+    settings = game_pool.CompareSettings(
+        game, candidate, seats, seed, limits, not no_sandbox, learning, options, record
+    )
+    games = (max_games or (TEST_BED_GAMES if test_bed else _enough_games(elo1 - elo0))) // 2 * 2
+    if book and games > 2 * len(book):
+        warning = f"After {2 * len(book):,} games the maps repeat, and bots that use no chance then repeat their games."
+        typer.echo(warning, err=True)
     ours, *theirs = _labels([upload.name for upload in uploads], typed)
     loss_files = LossFiles(rules, pages=2 if test_bed else 5, folder=losses)
     cards = [Scorecard(ours, name, loss_files, sprt.Evidence(bounds)) for name in theirs]
     slots = min(slots or core_count(), games * len(cards))
     status = 0
+    failure = None
     typer.echo(printable(f"Playing {ours} against {', '.join(theirs)}: {slots} at a time, seed {seed}."), err=True)
     try:
         if test_bed:
-            comparisons.run_test_bed(settings, opponents, cards, games, slots)
+            comparisons.run_test_bed(settings, opponents, cards, games, slots, book)
         else:
-            comparisons.run_strength_test(settings, opponents[0], cards[0], games, slots)
+            comparisons.run_strength_test(settings, opponents[0], cards[0], games, slots, book)
     except KeyboardInterrupt:
         status = 1
+    except (HostFailure, InputError) as error:
+        # Hours of games are still worth reporting.
+        if not cards[0].record.games:
+            raise
+        failure = error
     if json:
         print_json(
             (comparisons.bed_document(cards) if test_bed else comparisons.strength_document(cards[0])) | {"seed": seed}
@@ -109,7 +143,20 @@ def command(
         typer.echo(
             printable("\n".join(comparisons.bed_lines(cards) if test_bed else comparisons.strength_lines(cards[0])))
         )
-    raise typer.Exit(status)
+    raise failure or typer.Exit(status)
+
+
+def _enough_games(gap: float) -> int:
+    return round(min(max(MAX_GAMES, GAMES_FOR_ONE_ELO / max(gap, 1) ** 2), GAMES_LIMIT))
+
+
+def _check_record(game: Game, file: Path) -> None:
+    if not (game.record and game.record.joins):
+        raise InputError(f"{game.title} has no record of its own that many matches can share, so --record is no use.")
+    try:
+        file.open("ab").close()
+    except OSError as error:
+        raise InputError(f"Records cannot be saved in {file}: {error.strerror}.") from None
 
 
 def _labels(names: list[str], typed: list[str]) -> list[str]:

@@ -10,16 +10,15 @@ import typer
 from games.errors import InputError
 from games.interface import Game, GameMap
 from games.matches.names import handle_for
+from games.matches.options import read_pairs
 from games.matches.replays import fill_names
 from games.registry import find_game
-from games.text import decode_text
 from ringside.cli.options import Json, print_json
-from ringside.cli.playing import GameName, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument
+from ringside.cli.playing import GameName, GameOptions, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument
 
 if TYPE_CHECKING:
     from workers.contract import MatchReport
 
-MAX_MAP_BYTES = 1024 * 1024
 LOG_LINES = 15
 
 
@@ -36,6 +35,7 @@ def command(
         ),
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Repeats a match.", show_default="a random one")] = None,
+    option: GameOptions = None,
     max_turns: MaxTurns = None,
     turn_seconds: TurnSeconds = None,
     memory_mb: MemoryMb = 1024,
@@ -60,11 +60,13 @@ def command(
     ringside play planet-wars my-bot old.zip --map generated --seed 7 --replay game.json.gz
     """
     from ringside.local.build_host import local_build_host
+    from ringside.local.maps import choose_map
     from workers import local
     from workers.contract import Limits
 
     rules = find_game(game)
     local.check_seats(rules, len(bots))
+    options = rules.checked_options(read_pairs(option or []))
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     limits = Limits(max_turns=max_turns, turn_seconds=turn_seconds, memory_mb=memory_mb)
     game_map = choose_map(rules, map_, seed)
@@ -78,7 +80,7 @@ def command(
     for bot in built:
         for remark in (*bot.repairs, *bot.warnings):
             _say(f"{bot.name}: {remark}", err=True)
-    played = local.play_bots(build_host, rules, built, game_map, seed, limits, folders, round_)
+    played = local.play_bots(build_host, rules, built, game_map, seed, limits, folders, round_, options=options)
     names = [bot.name for bot in built]
     for name, seat in zip(names, played.report.seats, strict=True):
         if seat.write_problem:
@@ -90,31 +92,6 @@ def command(
         _say(f"Map {game_map.name}, seed {seed}.")
     if replay or watch:
         _keep_replay(played.files[played.report.replay], rules, names, seed, replay, watch)
-
-
-def choose_map(game: Game, wanted: str | None, seed: int) -> GameMap:
-    own = game.maps()
-    if wanted is None:
-        return own[seed % len(own)]
-    path = Path(wanted).expanduser()
-    if game.generate_map and wanted.lower() == "generated" and not path.is_file():
-        return game.generate_map(seed)
-    named = [each for each in own if each.name.lower() == wanted.lower()]
-    if not path.exists() and named:
-        return named[0]
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_MAP_BYTES + 1)
-    except OSError as error:
-        names = ", ".join(each.name for each in own)
-        raise InputError(f"The map {wanted} cannot be read: {error.strerror}. The game's own are: {names}.") from None
-    if len(content) > MAX_MAP_BYTES:
-        raise InputError(f"The map {wanted} is over the limit of 1 MB.")
-    text = decode_text(content, f"The map {wanted}")
-    try:
-        return GameMap(path.stem, game.check_map(text))
-    except InputError as error:
-        raise InputError(f"{wanted}: {error}") from None
 
 
 def _keep_replay(replay: bytes, game: Game, names: Sequence[str], seed: int, file: Path | None, watch: bool) -> None:

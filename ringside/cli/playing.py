@@ -35,12 +35,16 @@ def bot_argument(text: str) -> object:
 
 
 GameName = Annotated[
-    str, typer.Argument(help="planet-wars, robocode, or a folder with a game.toml.", autocompletion=_games)
+    str, typer.Argument(help="One that `ringside games` lists, or a folder with a game.toml.", autocompletion=_games)
 ]
 MaxTurns = Annotated[int | None, typer.Option(min=1, max=1_000_000, help="The turn limit.", show_default="the game's")]
 TurnSeconds = Annotated[
     float | None,
     typer.Option(min=0.001, max=3600, help="A bot's time for a turn.", show_default="the game's"),
+]
+GameOptions = Annotated[
+    list[str] | None,
+    typer.Option("--option", "-o", metavar="KEY=VALUE", help="One of the game's options. Repeat it for more."),
 ]
 MemoryMb = Annotated[int, typer.Option(min=16, max=262_144, help="Each bot's memory.")]
 NoSandbox = Annotated[

@@ -133,7 +133,7 @@ def _build_bots(build_host: BuildHost, game: Game) -> Generator[Finding, None, l
     sources |= {f"the {language} starter": folders for language, folders in game.starters.items()}
     bots = []
     for name, folders in sources.items():
-        report = build_for(build_host, game.engine, bundles.pack(bundles.files_in(folders)), name, Limits())
+        report = build_for(build_host, game, bundles.pack(bundles.files_in(folders)), name, Limits())
         if report.program:
             bots.append(LocalBot(name, report.program))
         elif report.status == "needs-language":

@@ -9,10 +9,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from games.errors import HostFailure, InputError
+from games.interface import Game
 from workers.building.build_host import BuildHost, Toolchain
-from workers.building.compiling import BuildFailed, compile_source, shown, values_of
+from workers.building.compiling import BuildFailed, compile_source, shown
 from workers.building.dependencies import explained, failed_start, note_on
-from workers.building.languages import expand, memory_values
+from workers.building.launching import LAUNCH_FORMAT, check_launch, command_of, launch_of
 from workers.building.runtimes import how_to_add
 from workers.building.toolchains import MissingToolchain
 from workers.building.uploads import Source, read_source
@@ -20,8 +21,6 @@ from workers.cache import cached_only
 from workers.contract import LANGUAGES_ARE, BuildReport, Limits, Program, digest_of, with_languages
 from workers.logs import CappedLog
 from workers.sandbox.cores import own_core
-
-LAUNCH_FORMAT = 1
 
 
 def build_upload(
@@ -31,10 +30,11 @@ def build_upload(
     limits: Limits,
     log: CappedLog | None = None,
     on_tick: Callable[[], None] = lambda: None,
+    game: Game | None = None,
 ) -> BuildReport:
     """A built program's artifact is left in the build host's cache. Raises HostFailure only for failures of ours."""
     try:
-        source = read_source(content, filename, limits, build_host.languages)
+        source = read_source(content, filename, limits, build_host.languages, game.launcher if game else None)
     except InputError as error:
         return BuildReport(status="refused", error=_with_languages_at_hand(build_host, str(error)))
     return build_source(build_host, source, limits, log or CappedLog(limits.log_kb * 1024), on_tick)
@@ -56,17 +56,18 @@ def build_source(
         return report
     title = toolchain.language.title
     log.say(toolchain.version if toolchain.version.startswith(title) else f"{title}: {toolchain.version}")
-    run = (
-        ["sh", "-c", source.settings.run] if source.settings.run else [*(source.project.run or toolchain.language.run)]
-    )
-    launch = {"format": LAUNCH_FORMAT, "run": run, "values": values_of(source, toolchain.language)}
+    launch = launch_of(source, toolchain.language)
+    parameters = source.settings.parameters
+    checked: list[str] = []
     needs = source.project.needs
     try:
         with own_core():
             built = compile_source(
                 source, toolchain.language, toolchain.tool_mounts, build_host.host, limits, log, on_tick
             )
-            if needs and needs.at_start:
+            if source.launch and source.launch.check:
+                checked = check_launch(build_host, toolchain, source.launch, launch, built.files, limits, on_tick)
+            elif needs and needs.at_start:
                 command = command_of(launch, limits)
                 if lack := failed_start(build_host, toolchain, needs, command, built.files, limits, on_tick):
                     raise BuildFailed(f"The bot does not start: {lack}", lack)
@@ -86,22 +87,19 @@ def build_source(
         artifact=build_host.cache.add(pack_artifact(built.files)),
         language=slug,
         runtime=toolchain.version,
-        command=shown(command_of(launch, limits)),
+        command=shown(command_of(launch, limits, parameters.args)),
         launch=launch,
+        parameters=parameters,
         runtimes=list(toolchain.runtimes),
     )
     notes = [*built.notes, note_on(build_host, toolchain, needs)] if needs else built.notes
+    notes = [*notes, *checked]
     for line in (*notes, f"Built. It runs as: {program.command}"):
         log.say(line)
     repairs = [*source.repairs, *notes]
     report = BuildReport(status="built", language=slug, program=program, repairs=repairs, log=log.text)
     build_host.cache.remember(key, report.model_dump_json().encode())
     return report
-
-
-def command_of(launch: Mapping, limits: Limits) -> list[str]:
-    """The heap's size is filled in last, since one build may play under different limits."""
-    return expand(launch["run"], {**launch["values"], **memory_values(limits.memory_mb)})
 
 
 def check_runtime(build_host: BuildHost, name: str, program: Program, log: str) -> None:
@@ -128,7 +126,8 @@ def _cache_key(build_host: BuildHost, source: Source, toolchain: Toolchain, limi
     files = sorted((path, digest_of(data)) for path, data in source.files.items())
     tools = f"{toolchain.language.model_dump_json()} {toolchain.tool_mounts} {build_host.host.means is None}"
     project = replace(source.project, files={})
-    return f"build {LAUNCH_FORMAT} {files} {source.entry} {project} {source.repairs} {tools} {limits.model_dump_json()}"
+    start = f"{source.entry} {source.launch}" if source.launch else source.entry
+    return f"build {LAUNCH_FORMAT} {files} {start} {project} {source.repairs} {tools} {limits.model_dump_json()}"
 
 
 def _recalled(build_host: BuildHost, key: str) -> BuildReport | None:

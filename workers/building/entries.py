@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from pydantic import ValidationError
 
 from games.errors import InputError
+from games.matches.parameters import Parameters
 from games.toml import read_toml
 from games.validation import describe
 from workers.building.archives import listed
-from workers.building.languages import Language, Table
+from workers.building.languages import Language
 from workers.building.projects.finding import cannot_be_a_bot, declared_entries, is_tooling
 from workers.building.projects.tree import Tree, is_leftover
 from workers.building.repairs import SETTINGS, extension_of
@@ -29,7 +30,7 @@ MISTAKES = (
 """How files start that are sent in place of a bot."""
 
 
-class Settings(Table):
+class Settings(Parameters):
     """bot.toml"""
 
     entry: str | None = None
@@ -38,13 +39,17 @@ class Settings(Table):
     run: str | None = None
     """Shell commands, in place of the language's own."""
 
+    @property
+    def parameters(self) -> Parameters:
+        return Parameters(args=self.args, environment=self.environment, options=self.options)
+
 
 def read_settings(files: Mapping[str, bytes]) -> Settings:
     text = next((data for path, data in files.items() if path.lower() == SETTINGS), b"")
     try:
         settings = Settings.model_validate(read_toml(text, SETTINGS))
     except ValidationError as error:
-        keys = listed(list(Settings.model_fields))
+        keys = listed(sorted(Settings.model_fields), most=10)
         raise InputError(f"{SETTINGS}: {describe(error)} Its settings are {keys}.") from None
     commands = (settings.build or "", settings.run or "")
     if any("\0" in command or len(command) > 10_000 for command in commands):

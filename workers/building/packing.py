@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from games.errors import InputError
-from games.interface import Engine
+from games.interface import Game
 from workers.building.archives import junk_in
 from workers.contract import MB, Limits
 
@@ -22,8 +22,8 @@ class Upload:
     name: str
     filename: str
     content: bytes
-    engine: Engine | None = None
-    """Its game's, which then builds it."""
+    game: Game | None = None
+    """Its engine or its launcher has a say in the build."""
 
 
 def read_upload(argument: str, base: Path = Path(), limits: Limits = DEFAULT_LIMITS) -> Upload:

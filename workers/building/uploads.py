@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 
 from games.errors import InputError
+from games.interface import Launch, Launcher, Submission
 from workers.building.archives import folders_of, unpack
 from workers.building.entries import Settings, choose_entry, read_settings
 from workers.building.languages import Language
@@ -46,15 +47,20 @@ class Source:
     settings: Settings
     repairs: list[str]
     project: Project = field(default_factory=Project)
+    launch: Launch | None = None
+    """Set if its game's launcher starts it."""
 
 
-def read_source(content: bytes, filename: str, limits: Limits, languages: Mapping[str, Language]) -> Source:
+def read_source(
+    content: bytes, filename: str, limits: Limits, languages: Mapping[str, Language], launcher: Launcher | None = None
+) -> Source:
     """Raises InputError."""
     unpacked = unpack(content, filename, limits)
     unwrapping = unwrapped(unpacked.files)
-    source = _with_entry(unwrapping.files, filename, languages)
+    source = _launched(launcher, unwrapping.files, filename, languages) if launcher else None
+    source = source or _with_entry(unwrapping.files, filename, languages)
     kept = ""
-    has_own_commands = bool(source.settings.build or source.settings.run)
+    has_own_commands = bool(source.settings.build or source.settings.run or source.launch)
     if source.language == "python" and not has_own_commands:
         kept = imported_folder(Tree(source.files, languages), source.entry, unwrapping.folder, filename)
         files = {kept + path: data for path, data in source.files.items()}
@@ -69,6 +75,25 @@ def read_source(content: bytes, filename: str, limits: Limits, languages: Mappin
     if has_own_commands:
         project = Project(needs=project.needs)
     return replace(source, files={**source.files, **project.files}, repairs=repairs, project=project)
+
+
+def _launched(
+    launcher: Launcher, unpacked: Mapping[str, bytes], filename: str, languages: Mapping[str, Language]
+) -> Source | None:
+    repairs: list[str] = []
+    files = without_environments(without_reserved(unpacked, repairs), repairs)
+    drop_txt(files, languages, repairs)
+    clean_text(files, languages, repairs)
+    settings = read_settings(files)
+    launch = launcher(Submission(files, filename, settings.entry, settings.language))
+    if launch is None:
+        return None
+    _refuse_clashes(dict(launch.files))
+    if settings.build or settings.run:
+        repairs.append("This game starts the bot itself, so `build` and `run` in bot.toml are not used.")
+    settings = settings.model_copy(update={"build": launch.build, "run": None})
+    rest = replace(launch, files={})
+    return Source(launch.files, launch.entry, launch.language, settings, [*repairs, *launch.notes], launch=rest)
 
 
 def _refuse_clashes(files: dict[str, bytes]) -> None:

@@ -12,7 +12,8 @@ from games.interface import Engine, Game
 from games.registry import installed_game
 from workers.building.archives import unpack
 from workers.building.build_host import BuildHost
-from workers.building.builds import LAUNCH_FORMAT, build_upload, pack_artifact
+from workers.building.builds import build_upload, pack_artifact
+from workers.building.launching import LAUNCH_FORMAT
 from workers.building.toolchains import MissingToolchain
 from workers.cache import Fetch
 from workers.contract import BuildReport, GameRef, Limits, Program
@@ -59,7 +60,7 @@ def survey_games(build_host: BuildHost, games: Iterable[Game]) -> dict[str, str 
 
 def build_for(
     build_host: BuildHost,
-    engine: Engine | None,
+    game: Game | None,
     content: bytes,
     filename: str,
     limits: Limits,
@@ -67,8 +68,8 @@ def build_for(
     on_tick: Callable[[], None] = lambda: None,
 ) -> BuildReport:
     """As `build_upload`, which it is for a game without an engine."""
-    if engine is None:
-        return build_upload(build_host, content, filename, limits, log, on_tick)
+    if game is None or (engine := game.engine) is None:
+        return build_upload(build_host, content, filename, limits, log, on_tick, game)
     log = log or CappedLog(limits.log_kb * 1024)
     language = engine.language
     try:

@@ -10,9 +10,10 @@ from games.errors import HostFailure
 from games.machine import Job, Referee
 from workers.building.archives import unpack
 from workers.building.build_host import BuildHost, Toolchain
-from workers.building.builds import build_upload, command_of, pack_artifact
+from workers.building.builds import build_upload, pack_artifact
 from workers.building.compiling import compile_source
 from workers.building.languages import Recipe
+from workers.building.launching import command_of
 from workers.building.packages.game_runtimes import with_game_runtime
 from workers.building.toolchains import MissingToolchain
 from workers.building.uploads import Settings, Source

@@ -14,7 +14,8 @@ from games.matches.options import with_defaults
 from games.matches.replays import write_replay
 from workers.building.archives import listed
 from workers.building.build_host import BuildHost
-from workers.building.builds import LAUNCH_FORMAT, check_runtime, command_of
+from workers.building.builds import check_runtime
+from workers.building.launching import LAUNCH_FORMAT, command_of
 from workers.building.runtimes import lost_runtime
 from workers.building.toolchains import MissingToolchain
 from workers.cache import Fetch, fingerprint, has_digest
@@ -114,10 +115,11 @@ def _play_seats(
         specs.append(spec)
         mounted.append((spec.folder, fingerprint(spec.folder)))
     held.enter_context(own_core())
-    seats = [
-        BotSeat(seat.name, held.enter_context(closing(build_host.host.start(spec))), limits, machine.on_tick)
-        for seat, spec in zip(order.seats, specs, strict=True)
-    ]
+    seats = []
+    for wanted, spec in zip(order.seats, specs, strict=True):
+        box = held.enter_context(closing(build_host.host.start(spec)))
+        options = wanted.parameters.over(wanted.program.parameters).options
+        seats.append(BotSeat(wanted.name, box, limits, machine.on_tick, options))
     outcome = watchdog.run(partial(game.play, _match(replace(machine, seats=seats), game, order)))
     if any(fingerprint(tree) != before for tree, before in mounted):
         raise HostFailure(CACHE_DAMAGED)
@@ -183,9 +185,11 @@ def seat_spec(build_host: BuildHost, seat: SeatOrder, limits: Limits, fetch: Fet
     except MissingToolchain as missing:
         raise HostFailure(f"This worker cannot run {program.language}: {missing}.") from None
     read = held.enter_context(build_host.cache.snapshot(seat.read, fetch)) if seat.read else None
+    parameters = seat.parameters.over(program.parameters)
     return Spec(
-        command_of(program.launch, limits),
-        {**tool_mounts.environment, **seat.environment},
+        command_of(program.launch, limits, parameters.args),
+        {**tool_mounts.environment, **parameters.environment, **seat.environment},
+        aliases=program.launch.get("paths", ()),
         folder=build_host.cache.tree(program.artifact, fetch),
         mounts=[*tool_mounts.mounts, Mount(read, "read")],
         outputs={"write": room_for_writes(limits)},

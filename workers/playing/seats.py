@@ -44,6 +44,7 @@ class BotSeat:
         self.name = name
         self.options: Mapping[str, str | int | float | bool] = options or {}
         self.charged = 0.0
+        self.turn: int | None = None
         self.box = box
         self.log = CappedLog(limits.log_kb * 1024)
         self.turn_ms: list[float] = []
@@ -69,7 +70,7 @@ class BotSeat:
             self._unsent += text.encode()
 
     def note(self, text: str) -> None:
-        self.log.say(f"[Referee: {text.strip()}]", max(len(self.turn_ms), 1))
+        self.log.say(f"[Referee: {text.strip()}]", self.turn or max(len(self.turn_ms), 1))
 
     def receive(
         self, seconds: float, until: str | None = None, *, until_prefix: str | None = None, lines: int = 1
@@ -190,7 +191,7 @@ class BotSeat:
 
     def _read_log(self) -> None:
         if chunk := read_ready(self.box.stderr):
-            self.log.add(chunk, len(self.turn_ms) + 1)
+            self.log.add(chunk, self.turn or len(self.turn_ms) + 1)
         elif chunk is not None:
             self._poller.unregister(self.box.stderr)
 
@@ -234,7 +235,7 @@ class BotSeat:
 
     def explain(self, verdict: Fault | None) -> None:
         """A verdict is public and quotes nothing, so what the bot wrote goes in its private log."""
-        turn = len(self.turn_ms)
+        turn = self.turn or len(self.turn_ms)
         if verdict is Fault.ILLEGAL and not self.fault and self._last_answer:
             self.log.say(f"[Its last answer on standard output was {_quoted(self._last_answer)}]", turn)
         elif verdict is Fault.TIMEOUT and self._cut_short:
@@ -243,7 +244,7 @@ class BotSeat:
                 begun.append(self._partial.decode(errors="replace"))
             if begun:
                 self.log.say(f"[Time ran out before the end of its answer, which began {_quoted(begun)}]", turn)
-            elif turn == 1:
+            elif len(self.turn_ms) == 1:
                 self.log.say("[Nothing arrived from its standard output. If it did print, it needs to flush.]", turn)
 
     def finish(self, grace: float) -> None:
@@ -277,7 +278,7 @@ class BotSeat:
     def _stop(self) -> None:
         self.box.stop()
         while chunk := read_ready(self.box.stderr):
-            self.log.add(chunk, len(self.turn_ms) + 1)
+            self.log.add(chunk, self.turn or len(self.turn_ms) + 1)
 
 
 def _quoted(lines: list[str]) -> str:

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from games.errors import HostFailure
 from games.interface import Game
+from games.matches.options import with_defaults
 from workers.contract import MatchOrder
 
 BASE_SECONDS = 600
@@ -27,6 +28,8 @@ class _Interrupted(BaseException):
 def time_limit(game: Game, order: MatchOrder) -> float:
     limits = order.limits
     thinking = len(order.seats) * (limits.max_turns or game.max_turns) * (limits.turn_seconds or game.turn_seconds)
+    if game.match_seconds:
+        thinking = game.match_seconds(with_defaults(game.options, order.options)) or thinking
     return limits.match_seconds or BASE_SECONDS + TURN_FACTOR * thinking
 
 

@@ -91,6 +91,8 @@ def _arguments(means: Confinement, spec: Spec, doors: int, library_index: bool) 
         # Left to itself, bubblewrap would make the folders above a mount private to root.
         arguments += ["--dir", os.path.dirname(target)]
         arguments += ["--ro-bind", str(source), target] if source else ["--perms", "0555", "--dir", target]
+    for alias in spec.aliases:
+        arguments += ["--dir", os.path.dirname(alias), "--symlink", WORKING_FOLDER, alias]
     for path, size in spec.outputs.items():
         target = os.path.join(WORKING_FOLDER, path)
         arguments += ["--dir", os.path.dirname(target), "--perms", "0777", "--size", str(size), "--tmpfs", target]

@@ -33,6 +33,8 @@ class Spec:
     files: Mapping[str, bytes] = field(default_factory=dict)
     """More files for the working folder."""
     mounts: Sequence[Mount] = ()
+    aliases: Sequence[str] = ()
+    """Absolute paths that lead to the working folder."""
     outputs: Mapping[str, int] = field(default_factory=dict)
     """Empty folders in the working folder, each with room of its own: path -> bytes."""
     memory_mb: int = 1024

@@ -56,8 +56,9 @@ def build(build_host: BuildHost, client: Client, build_id: str) -> None:
     renewing = lease(client, f"{route}/renew", every, lambda: BuildProgress(log=log.text))
     with _attempt(build_host, client, route), renewing as check:
         content = build_host.cache.read(order.source, client.fetch)
-        engine = None if order.game.bundle else game_for(build_host, order.game, client.fetch).engine
-        report = build_for(build_host, engine, content, order.filename, order.limits, log, check)
+        has_no_say = order.game.bundle and not order.game.extended
+        game = None if has_no_say else game_for(build_host, order.game, client.fetch)
+        report = build_for(build_host, game, content, order.filename, order.limits, log, check)
         artifacts = [report.program.artifact] if report.program else []
         files = {digest: build_host.cache.read(digest, cached_only) for digest in artifacts}
         client.post(f"{route}/report", parcel_parts(report, files))

@@ -1,42 +1,28 @@
-"""The referee: it reads and writes one JSON object a line. Print anything else to standard error."""
+"""The referee. Ringside lays ringside_referee.py beside it, and docs/adding-a-game.md lists what that offers."""
 
-import json
+from ringside_referee import Match
 
+match = Match()
+numbers = [str(number) for number in range(1, match.options["highest"] + 1)]
+scores = [0 for _ in match.seats]
+picks = [None for _ in match.seats]
+match.frame({"picks": picks, "scores": scores})
 
-def order(do: str, **details: object) -> None:
-    print(json.dumps({"do": do, **details}), flush=True)
-
-
-match = json.loads(input())  # It also has "seed", and "map" if the game has a maps/ folder.
-seats = range(match["seats"])
-scores = [0 for _ in seats]
-faults: dict[int, dict] = {}
-picks: dict[int, int] = {}
-order("frame", frame={"picks": [None for _ in seats], "scores": scores})
-
-for turn in range(1, match["max_turns"] + 1):
-    playing = [seat for seat in seats if seat not in faults]
-    if len(playing) < 2:
+for _ in range(match.max_turns):
+    if len(match.playing) < 2:
         break
     # Everyone is told before anyone is asked, so the moves are simultaneous.
-    for seat in playing:
-        order("send", seat=seat, text=" ".join(str(pick) for other, pick in picks.items() if other != seat) + "\n")
-    picks = {}
-    for seat in playing:
-        # The first turn includes the bot's start.
-        order("receive", seat=seat, seconds=3 if turn == 1 else match["turn_seconds"])
-        answer = json.loads(input())
-        if answer["fault"]:
-            faults[seat] = {"fault": answer["fault"], "detail": f"{answer['detail']} on turn {turn}"}
-        elif answer["lines"][0].strip() in list("123456789"):
-            picks[seat] = int(answer["lines"][0].strip())
+    for seat in match.playing:
+        seat.send(" ".join(str(pick) for other, pick in enumerate(picks) if pick and other != seat.number))
+    picks = [None for _ in match.seats]
+    for seat in match.playing:
+        answer = seat.receive()  # None if the bot crashed or was late. That fault is recorded for you.
+        if answer is not None and answer.strip() in numbers:
+            picks[seat.number] = int(answer)
         else:
-            faults[seat] = {"fault": "illegal", "detail": f"picked no number from 1 to 9 on turn {turn}"}
-    if unique := [seat for seat, pick in picks.items() if list(picks.values()).count(pick) == 1]:
-        winner = min(unique, key=picks.get)
-        scores[winner] += picks[winner]
-    order("frame", frame={"picks": [picks.get(seat) for seat in seats], "scores": scores})
+            seat.forfeit(f"picked no number from 1 to {numbers[-1]}")
+    if unique := [pick for pick in picks if pick and picks.count(pick) == 1]:
+        scores[picks.index(min(unique))] += min(unique)
+    match.frame({"picks": picks, "scores": scores})
 
-merit = [-1 if seat in faults else scores[seat] for seat in seats]
-ranks = [1 + sum(other > own for other in merit) for own in merit]
-order("finish", seats=[{"rank": ranks[seat], "score": scores[seat], **faults.get(seat, {})} for seat in seats])
+match.finish(scores)  # The higher score wins, and bots with a fault come last.

@@ -7,6 +7,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from games.interface import GameMap
 from orchestrator.stats import sprt
 from orchestrator.stats.scores import Z_95
 from ringside.local.compare import game_pool
@@ -18,9 +19,15 @@ LINE_EVERY = 50
 
 
 def run_strength_test(
-    settings: game_pool.CompareSettings, old: LocalBot, card: Scorecard, games: int, slots: int
+    settings: game_pool.CompareSettings,
+    old: LocalBot,
+    card: Scorecard,
+    games: int,
+    slots: int,
+    book: Sequence[GameMap] = (),
 ) -> None:
-    with closing(game_pool.play(settings, ((old, n) for n in range(games)), slots)) as results, _meter() as show:
+    schedule = ((old, ordinal) for ordinal in range(games))
+    with closing(game_pool.play(settings, schedule, slots, book)) as results, _meter() as show:
         for pair in zip(results, results, strict=True):
             card.add(pair)
             record = card.record
@@ -38,11 +45,12 @@ def run_test_bed(
     cards: Sequence[Scorecard],
     games: int,
     slots: int,
+    book: Sequence[GameMap] = (),
 ) -> None:
     """Every opponent is met on the same maps, and they take turns, so that an interrupted run is still even."""
     schedule = ((bot, first + leg) for first in range(0, games, 2) for bot in opponents for leg in (0, 1))
     total = games * len(opponents)
-    with closing(game_pool.play(settings, schedule, slots)) as results, _meter() as show:
+    with closing(game_pool.play(settings, schedule, slots, book)) as results, _meter() as show:
         for done, pair in enumerate(zip(results, results, strict=True)):
             cards[done % len(cards)].add(pair)
             show(2 * done + 2, f"{total} in all", (2 * done + 2) / total)
@@ -58,6 +66,7 @@ def strength_lines(card: Scorecard) -> Iterator[str]:
     record = card.record
     yield from _faults(card)
     yield from _losses(card)
+    yield f"Pairs in which it scored 0, ½, 1, 1½ and 2: {', '.join(map(str, card.evidence.counts))}."
     yield f"Won {record.wins}, drawn {record.draws}, lost {record.losses}. LLR {card.evidence.llr:+.2f}."
     yield sprt.in_words(card.evidence, card.candidate, card.opponent)
 

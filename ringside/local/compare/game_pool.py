@@ -1,12 +1,13 @@
 """Plays a candidate's games in a process for each core, and hands them back in the order that they were scheduled."""
 
+import gzip
 import multiprocessing
 import os
 import shutil
 import signal
 import threading
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
@@ -15,8 +16,10 @@ from functools import cache
 from multiprocessing.synchronize import Event
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from games.errors import HostFailure
+from games.interface import GameMap
 from games.matches.names import handle_for
 from games.registry import find_game
 from orchestrator.formats import pairs
@@ -43,6 +46,9 @@ class CompareSettings:
     sandbox: bool
     learning: Path | None
     """Every game reads each bot's folder in here, and none changes it."""
+    options: Mapping[str, Any]
+    record: Path | None
+    """The game's own record of each match is added to this file."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,8 @@ class GameResult:
     theirs: SeatReport
     replay: bytes
     """Kept only for a loss."""
+    record: bytes = b""
+    """Gzipped. Kept only if it is to be saved."""
 
 
 class _Abandoned(Exception):
@@ -70,9 +78,12 @@ _game = cache(find_game)
 
 
 def play(
-    settings: CompareSettings, schedule: Iterable[tuple[LocalBot, int]], slots: int
+    settings: CompareSettings, schedule: Iterable[tuple[LocalBot, int]], slots: int, book: Sequence[GameMap] = ()
 ) -> Generator[GameResult, None, None]:
-    """`schedule` holds opponents and ordinals. Closing the generator abandons the games in progress."""
+    """`schedule` holds opponents and ordinals, and each pair takes the next map of the `book`, if there is one.
+
+    Closing the generator abandons the games in progress.
+    """
     # Forking a process that has threads, as the progress bar makes this one, can deadlock.
     context = multiprocessing.get_context("spawn")
     stop = context.Event()
@@ -80,16 +91,24 @@ def play(
     pool = ProcessPoolExecutor(slots, context, initializer=_enlist, initargs=(stop,))
     try:
         for opponent, ordinal in schedule:
-            waiting.append(pool.submit(_play_with_retries, settings, opponent, ordinal))
+            from_book = book[ordinal // 2 % len(book)] if book else None
+            waiting.append(pool.submit(_play_with_retries, settings, opponent, ordinal, from_book))
             if len(waiting) >= AHEAD * slots:
-                yield waiting.popleft().result()
+                yield _recorded(settings, waiting.popleft().result())
         while waiting:
-            yield waiting.popleft().result()
+            yield _recorded(settings, waiting.popleft().result())
     except BrokenProcessPool:
         raise HostFailure("A process that was playing was killed. If memory ran out, use fewer --slots.") from None
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _recorded(settings: CompareSettings, result: GameResult) -> GameResult:
+    if settings.record and result.record:
+        with settings.record.open("ab") as file:
+            file.write(gzip.decompress(result.record))
+    return result
 
 
 def _enlist(stop: Event) -> None:
@@ -110,30 +129,42 @@ def _unless_stopped() -> None:
         raise _Abandoned
 
 
-def _play_with_retries(settings: CompareSettings, opponent: LocalBot, ordinal: int) -> GameResult:
+def _play_with_retries(
+    settings: CompareSettings, opponent: LocalBot, ordinal: int, from_book: GameMap | None
+) -> GameResult:
     for _ in range(ATTEMPTS - 1):
         with suppress(HostFailure):
-            return _attempt(settings, opponent, ordinal)
-    return _attempt(settings, opponent, ordinal)
+            return _attempt(settings, opponent, ordinal, from_book)
+    return _attempt(settings, opponent, ordinal, from_book)
 
 
-def _attempt(settings: CompareSettings, opponent: LocalBot, ordinal: int) -> GameResult:
+def _attempt(settings: CompareSettings, opponent: LocalBot, ordinal: int, from_book: GameMap | None) -> GameResult:
     _unless_stopped()
     game = _game(settings.game)
     game_map, seed = pairs.setting(game, settings.seed, ordinal)
+    game_map = from_book or game_map
     sides = [pairs.is_candidate(ordinal, position) for position in range(settings.seats)]
     bots = [settings.candidate if ours else opponent for ours in sides]
     with TemporaryDirectory(prefix="ringside-compare-") as scratch:
         folders = [_copy_learning(settings, bot, Path(scratch, str(seat))) for seat, bot in enumerate(bots)]
         played: Played = play_bots(
-            _build_host(settings.sandbox), game, bots, game_map, seed, settings.limits, folders, on_tick=_unless_stopped
+            _build_host(settings.sandbox),
+            game,
+            bots,
+            game_map,
+            seed,
+            settings.limits,
+            folders,
+            on_tick=_unless_stopped,
+            options=settings.options,
         )
     seats = played.report.seats
     points = pairs.points(ordinal, [seat.rank for seat in seats])
     ours = seats[sides.index(True)]
     theirs = seats[sides.index(False)]
     replay = b"" if points else played.files[played.report.replay]
-    return GameResult(ordinal, opponent, game_map.name, seed, points, ours, theirs, replay)
+    record = played.files[played.report.record] if settings.record and played.report.record else b""
+    return GameResult(ordinal, opponent, game_map.name, seed, points, ours, theirs, replay, record)
 
 
 def _copy_learning(settings: CompareSettings, bot: LocalBot, copy: Path) -> Path | None:

@@ -17,7 +17,7 @@ def field(rounds=1):
 
 
 def robot(build_host, name, called=None, more=None):
-    return build_bot(build_host, Upload(called or name.lower(), "robot.jar", jar(name, more), GAME.engine))
+    return build_bot(build_host, Upload(called or name.lower(), "robot.jar", jar(name, more), GAME))
 
 
 @pytest.fixture(scope="module")

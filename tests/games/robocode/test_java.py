@@ -20,7 +20,7 @@ FIELD = GameMap("small", "size 500x500\nrounds 2\n")
 
 
 def robot(build_host, name, more=None):
-    return build_bot(build_host, Upload(name.lower(), "robot.jar", jar(name, more), GAME.engine))
+    return build_bot(build_host, Upload(name.lower(), "robot.jar", jar(name, more), GAME))
 
 
 def claiming(build_host, version, runtimes=()):

@@ -18,7 +18,7 @@ from workers.playing.games import build_for, survey_games
 
 @pytest.fixture
 def build(build_host):
-    return lambda content, filename: build_for(build_host, GAME.engine, content, filename, Limits())
+    return lambda content, filename: build_for(build_host, GAME, content, filename, Limits())
 
 
 def contents(build_host, report):

@@ -1,0 +1,1 @@
+"""What is laid beside every referee that is written in Python."""
