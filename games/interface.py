@@ -14,6 +14,7 @@ from games.machine import Machine
 from games.matches.options import Option as Option
 from games.matches.options import OptionType as OptionType
 from games.matches.options import checked_options, with_defaults
+from games.matches.seat_counts import check_seat_count
 from games.runtimes.pins import Pin
 
 
@@ -290,6 +291,8 @@ class Game:
     """Such as White and Black."""
     scoring: Scoring | None = None
     """Without it, a match of two is a duel and a larger one a free-for-all."""
+    sides: Sequence[Sequence[int]] = ()
+    """For teams, the side of each seat, for each number of seats: [(0, 1, 0, 1)]. Without it, results tell."""
     split_maps: Callable[[str, str], Sequence[GameMap]] | None = None
     """For a game whose map files may hold many maps: from a file's stem and text. Raises InputError."""
     runtime: Pin | None = None
@@ -320,3 +323,54 @@ class Game:
     def usual_seats(self) -> int:
         """How many play in a match, unless an organiser chooses otherwise."""
         return self.preferred_seats or self.min_seats
+
+    @property
+    def allowed_seats(self) -> Sequence[int]:
+        """Every number of seats that it takes, in rising order."""
+        return sorted(self.seat_counts) or range(self.min_seats, self.max_seats + 1)
+
+    @property
+    def fewest_seats(self) -> int:
+        """Those of its smallest match in which a bot has an opponent. It is 1 only for a game that is played alone."""
+        return next((count for count in self.allowed_seats if count > 1), 1)
+
+    def check_seats(self, count: int) -> None:
+        """Raises InputError."""
+        check_seat_count(self.title, count, self.min_seats, self.max_seats, self.seat_counts)
+
+    def seats_within(self, most: int) -> int:
+        """Those of its largest match that needs no more than so many bots, or else of its smallest."""
+        return max((count for count in self.allowed_seats if count <= most), default=self.min_seats)
+
+    def scoring_for(self, seats: int) -> Scoring:
+        """With one seat any game is solo, and with two it is a duel."""
+        if seats <= 2:
+            return Scoring.SOLO if seats == 1 else Scoring.DUEL
+        return Scoring.TEAMS if self.scoring is Scoring.TEAMS else Scoring.FREE_FOR_ALL
+
+
+@dataclass(frozen=True)
+class Member:
+    """One game of a family, as far as it is known without building it."""
+
+    name: str
+    """Lower-case letters, digits, `_` and `-`. The game's slug is FAMILY/NAME, of at most 60 characters."""
+    title: str
+    summary: str = ""
+    featured: bool = False
+    """It is shown in lists of games. The rest are built only when somebody names them."""
+
+
+@dataclass(frozen=True)
+class Family:
+    """Many games behind one adapter. A worker that can play its first member announces the whole family."""
+
+    slug: str
+    title: str
+    summary: str
+    members: Callable[[], Sequence[Member]]
+    game: Callable[[str], Game]
+    """Builds the member of this name. Raises InputError."""
+    record_suffix: str = ""
+    member_of_record: Callable[[bytes], str | None] | None = None
+    """Given a file with that suffix, the name of the member that it is a record of, if any."""

@@ -1,16 +1,27 @@
-"""Where games come from: Ringside itself, installed Python packages, and folders with a game.toml."""
+"""Where games come from: Ringside itself, installed Python packages, and folders with a game.toml.
+
+A package or an adapter may hold a family instead of one game. Its games are called FAMILY/NAME.
+"""
 
 import logging
 import os
+import re
+from dataclasses import replace
+from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from games.errors import InputError
-from games.interface import Game
+from games.interface import Family, Game, Member
 
 BUILT_IN = {"planet-wars": "games.planet_wars.game", "robocode": "games.robocode.game"}
+BUILT_IN_FAMILIES: dict[str, str] = {}
+"""Slug -> the module that holds its FAMILY."""
+MEMBER_NAME = re.compile(r"[a-z0-9_-]+")
+MAX_SLUG = 60
+NAMES_SHOWN = 12
 ENTRY_POINTS = "ringside.games"
 logger = logging.getLogger(__name__)
 
@@ -23,7 +34,7 @@ def find_game(name: str, base: Path = Path()) -> Game:
         from games.folder.loading import load_game, manifest_in
 
         folder = path.parent if path.name.lower() == "game.toml" else path
-        if manifest_in(folder) or slug not in _slugs():
+        if manifest_in(folder) or not (slug in _slugs() or _is_in_family(slug)):
             return load_game(folder)
     try:
         return installed_game(slug)
@@ -36,17 +47,120 @@ def installed_game(name: str) -> Game:
     slug = name.strip().lower()
     if slug in BUILT_IN:
         return import_module(BUILT_IN[slug]).GAME
-    if slug in _plug_ins():
-        return _loaded(_plug_ins()[slug])
+    family_slug, _, member = slug.partition("/")
+    if family := installed_family(family_slug):
+        return _member(family, member)
+    if slug in _plug_ins() and isinstance(game := _loaded(_plug_ins()[slug]), Game):
+        return game
     if slug in configured_games():
         return configured_games()[slug]
     raise InputError(f"There is no game called {name!r}. The games are: {', '.join(_slugs())}.")
 
 
 def installed_games() -> list[Game]:
+    """Those that lists show, which of a family are its featured members."""
+    featured = [
+        f"{family.slug}/{member.name}"
+        for family in installed_families()
+        for member in members_of(family).values()
+        if member.featured
+    ]
+    return _working([*_single_slugs(), *featured])
+
+
+def games_to_announce() -> list[Game]:
+    """What a worker tries and names in its hello. A family is one ability: its first member, under its own slug."""
+    games = _working(_single_slugs())
+    for family in installed_families():
+        first = _working([f"{family.slug}/{name}" for name in list(members_of(family))[:1]])
+        games += [replace(game, slug=family.slug, title=family.title) for game in first]
+    return games
+
+
+def ability_for(slug: str) -> str:
+    """What a worker announces if it can play this installed game."""
+    return f"game:{slug.partition('/')[0]}"
+
+
+def nameable_slugs() -> list[str]:
+    """Of every game, without building any member of a family."""
+    members = [f"{family.slug}/{name}" for family in installed_families() for name in members_of(family)]
+    return [*_single_slugs(), *members]
+
+
+def installed_family(slug: str) -> Family | None:
+    """Imports only this one. Raises InputError if it is broken."""
+    if slug in BUILT_IN_FAMILIES:
+        return import_module(BUILT_IN_FAMILIES[slug]).FAMILY
+    if slug not in BUILT_IN and slug in _plug_ins() and isinstance(family := _loaded(_plug_ins()[slug]), Family):
+        return family
+    return None
+
+
+def installed_families() -> list[Family]:
+    families = []
+    for slug in dict.fromkeys([*BUILT_IN_FAMILIES, *_plug_ins()]):
+        try:
+            if (family := installed_family(slug)) and members_of(family):
+                families.append(family)
+        except InputError as error:
+            logger.warning("%s", error)
+    return families
+
+
+@cache
+def members_of(family: Family) -> dict[str, Member]:
+    """By name, with the featured ones first. Raises InputError."""
+    try:
+        members = sorted(family.members(), key=lambda member: not member.featured)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"The family {family.slug} cannot list its games: {error!r}.") from error
+    for member in members:
+        if not MEMBER_NAME.fullmatch(member.name) or len(f"{family.slug}/{member.name}") > MAX_SLUG:
+            raise InputError(
+                f"The family {family.slug} has a game called {member.name!r}. A name has only lower-case letters, "
+                f"digits, _ and -, and makes a slug of at most {MAX_SLUG} characters."
+            )
+    return {member.name: member for member in members}
+
+
+@cache
+def _member(family: Family, name: str) -> Game:
+    names = list(members_of(family))
+    slug = f"{family.slug}/{name}"
+    if name not in names:
+        problem = f"There is no game called {slug!r}." if name else f"{family.slug} is a family of games."
+        like = get_close_matches(name, names) or names[:NAMES_SHOWN]
+        examples = ", ".join(f"{family.slug}/{each}" for each in like)
+        raise InputError(f"{problem} Name one such as {examples}. `ringside games` lists them all.")
+    try:
+        game = family.game(name)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"The game {slug} cannot be built: {error!r}.") from error
+    if not isinstance(game, Game) or game.slug != slug:
+        raise InputError(f"For {name}, the family {family.slug} must give a games.interface.Game with the slug {slug}.")
+    return game
+
+
+def _is_in_family(slug: str) -> bool:
+    family_slug, slash, name = slug.partition("/")
+    return bool(slash and (family := installed_family(family_slug)) and name in members_of(family))
+
+
+def _single_slugs() -> list[str]:
+    """Of the games that are in no family, and of any package that is too broken to tell."""
+    families = {family.slug for family in installed_families()}
+    return [slug for slug in _slugs() if slug not in families]
+
+
+def _working(slugs: list[str]) -> list[Game]:
     """One broken package does not take the others with it."""
     games = []
-    for slug in _slugs():
+    for slug in slugs:
         try:
             games.append(installed_game(slug))
         except InputError as error:
@@ -55,7 +169,9 @@ def installed_games() -> list[Game]:
 
 
 def is_packaged(slug: str) -> bool:
-    return slug in BUILT_IN or slug in _plug_ins()
+    """Imports nothing, so it holds for any name under the slug of a family."""
+    top = slug.partition("/")[0]
+    return slug in BUILT_IN or top in BUILT_IN_FAMILIES or top in _plug_ins()
 
 
 def configured_games() -> dict[str, Game]:
@@ -64,7 +180,7 @@ def configured_games() -> dict[str, Game]:
 
 
 def _slugs() -> list[str]:
-    return list(dict.fromkeys([*BUILT_IN, *_plug_ins(), *configured_games()]))
+    return list(dict.fromkeys([*BUILT_IN, *BUILT_IN_FAMILIES, *_plug_ins(), *configured_games()]))
 
 
 @cache
@@ -87,11 +203,13 @@ def _plug_ins() -> dict[str, EntryPoint]:
     return {point.name: point for point in entry_points(group=ENTRY_POINTS)}
 
 
-def _loaded(point: EntryPoint) -> Game:
+def _loaded(point: EntryPoint) -> Game | Family:
     try:
         game = point.load()
     except Exception as error:
         raise InputError(f"The game {point.name} ({point.value}) cannot be imported: {error!r}.") from error
-    if not isinstance(game, Game) or game.slug != point.name:
-        raise InputError(f"The entry point {point.value} must be a games.interface.Game with the slug {point.name}.")
+    if not isinstance(game, Game | Family) or game.slug != point.name:
+        raise InputError(
+            f"The entry point {point.value} must be a games.interface.Game with the slug {point.name}, or a Family."
+        )
     return game

@@ -13,8 +13,7 @@ from games import bundles
 from games.errors import InputError
 from games.folder.loading import game_files, load_game
 from games.interface import Game
-from games.matches.seat_counts import check_seat_count
-from games.registry import BUILT_IN, configured_games, installed_game, installed_games, is_packaged
+from games.registry import BUILT_IN, ability_for, configured_games, installed_game, installed_games, is_packaged
 from workers.contract import GameRef, digest_of, runtime_needs
 
 from .errors import Invalid
@@ -71,7 +70,7 @@ def game_ref(slug: str) -> GameRef:
 
 def match_needs(game: str, languages: Iterable[str], runtimes: Iterable[str] = ()) -> str:
     known = known_game(game)
-    own = f"language:{known.referee_language}" if known and known.folder else f"game:{game}"
+    own = f"language:{known.referee_language}" if known and known.folder else ability_for(game)
     return ",".join(sorted({own, *(f"language:{language}" for language in languages), *runtime_needs(runtimes)}))
 
 
@@ -119,6 +118,6 @@ def forget_configured_games() -> None:
 def check_seats(game: Game, count: int) -> None:
     """Raises Invalid unless the game can be played by `count` bots."""
     try:
-        check_seat_count(game.title, count, game.min_seats, game.max_seats)
+        game.check_seats(count)
     except InputError as error:
         raise Invalid(str(error)) from None

@@ -9,7 +9,7 @@ from typing import Literal
 
 from games.errors import MissingEngine
 from games.plurals import counted
-from games.registry import installed_games
+from games.registry import games_to_announce
 from workers.building.build_host import BuildHost, Toolchain
 from workers.building.runtimes import install_command, pinned_runtimes
 from workers.contract import MB, Limits
@@ -125,7 +125,7 @@ def _runtimes(build_host: BuildHost) -> Iterator[Finding]:
 
 
 def _engines(build_host: BuildHost) -> Iterator[Finding]:
-    for game in installed_games():
+    for game in games_to_announce():
         if game.engine:
             try:
                 yield Finding(game.title, "ok", engine_version(build_host, game.engine))

@@ -13,7 +13,6 @@ from games.errors import InputError
 from games.interface import Game, GameMap
 from games.matches.learning import lay_over, quota_problem
 from games.matches.names import handle_for
-from games.matches.seat_counts import check_seat_count
 from games.runtimes import store
 from games.seeds import seat_seed
 from workers.building.build_host import BuildHost, user_cache
@@ -87,7 +86,7 @@ def build_bot(build_host: BuildHost, upload: Upload, limits: Limits = DEFAULT_LI
 
 
 def check_seats(game: Game, bots: int) -> None:
-    check_seat_count(game.title, bots, game.min_seats, game.max_seats)
+    game.check_seats(bots)
 
 
 def learning_folders(top: Path, names: Sequence[str]) -> list[Path]:

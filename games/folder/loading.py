@@ -9,7 +9,7 @@ from games.errors import InputError
 from games.folder.launcher import launch_for
 from games.folder.manifest import LauncherTable, Manifest, parse_manifest
 from games.folder.protocol import LIBRARY, play, referee_of
-from games.interface import Game, GameMap, HouseBot, Launcher, RecordFormat
+from games.interface import Game, GameMap, HouseBot, Launcher, PageViewer, RecordFormat
 from games.machine import Referee
 from games.text import decode_text
 
@@ -76,6 +76,7 @@ def _game(folder: Path, manifest: Manifest) -> Game:
     rules = _child(folder, "rules.md")
     counts = manifest.seat_counts or manifest.seats
     record = manifest.record
+    page = _child(folder, "viewer.html")
     files = game_files(folder)
     if manifest.generates_maps and not maps:
         maps = tuple(map(generate_map, range(1, GENERATED_MAPS + 1)))
@@ -104,8 +105,10 @@ def _game(folder: Path, manifest: Manifest) -> Game:
         seat_counts=sorted(set(manifest.seat_counts)),
         seat_names=manifest.seat_names,
         scoring=manifest.scoring,
+        sides=manifest.sides,
+        page_viewer=PageViewer(page.read_bytes, wants_record=record is not None) if page else None,
         record=RecordFormat(record.title, "." + record.suffix.lstrip(".").lower(), record.joins) if record else None,
-        extended=manifest.extended or _uses_library(files),
+        extended=page is not None or manifest.extended or _uses_library(files),
     )
 
 

@@ -28,6 +28,7 @@ Seats = Annotated[int, Field(ge=1, le=1000)]
 OptionName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,59}$")]
 _ADVICE = {
     "referee": 'The referee needs a table:\n  [referee]\n  language = "python"\n  entry = "referee.py"',
+    "sides": "`sides` gives each seat's side, from 0, such as [0, 1, 0, 1], or one such list for each seat count.",
     "seats": "`seats` must be a number from 1 to 1,000, such as 4, or the fewest and the most, such as [2, 4].",
 }
 SANDBOX_FOLDERS = {"bin", "dev", "etc", "lib", "lib32", "lib64", "opt", "proc", "ringside", "sbin", "tmp", "usr"}
@@ -113,6 +114,7 @@ class Manifest(Table):
     seat_counts: tuple[Seats, ...] = ()
     seat_names: tuple[Annotated[str, Field(min_length=1, max_length=30)], ...] = ()
     scoring: Scoring | None = None
+    sides: tuple[tuple[Annotated[int, Field(ge=0, le=1000)], ...], ...] = ()
     options: dict[OptionName, OptionTable] = {}
     generates_maps: bool = False
     launcher: LauncherTable | None = None
@@ -131,6 +133,12 @@ class Manifest(Table):
             return table
         numbers = [count for count in counts if isinstance(count, int)]
         return table | {"seats": [min(numbers), max(numbers)]} if numbers else table
+
+    @field_validator("sides", mode="before")
+    @classmethod
+    def _one_layout_or_several(cls, value: Any) -> Any:
+        is_flat = isinstance(value, list) and value and not isinstance(value[0], list)
+        return [value] if is_flat else value
 
     @field_validator("seats", mode="before")
     @classmethod
@@ -167,6 +175,13 @@ def _check_seats(manifest: Manifest) -> None:
         raise InputError('A duel has two seats. For more, use `scoring = "free-for-all"` or `scoring = "teams"`.')
     if manifest.scoring in (Scoring.FREE_FOR_ALL, Scoring.TEAMS) and max(counts) == 1:
         raise InputError('`seats = 1` and `scoring = "solo"` go together.')
+    if manifest.sides and manifest.scoring is not Scoring.TEAMS:
+        raise InputError('`sides` is for a game with `scoring = "teams"`.')
+    for layout in manifest.sides:
+        if len(layout) not in (manifest.seat_counts or range(fewest, most + 1)):
+            raise InputError(f"`sides` has a list for {len(layout)} seats, which the game does not take.")
+        if len(set(layout)) < 2:
+            raise InputError("`sides` needs at least two different sides.")
     if manifest.seat_names and len(manifest.seat_names) < max(counts):
         raise InputError(f"`seat_names` needs a name for each of {max(counts)} seats.")
 

@@ -33,6 +33,7 @@ def write_replay(game_slug: str, map_name: str, seed: int, names: Sequence[str],
         "seed": orjson.Fragment(str(seed)),
         "seats": [
             {"name": name, "rank": seat.rank, "score": seat.score, "fault": seat.fault, "detail": seat.detail}
+            | ({} if seat.side is None else {"side": seat.side})
             for name, seat in zip(names, outcome.seats, strict=True)
         ],
         "turns": outcome.turns,

@@ -1,11 +1,21 @@
 """How many bots a game takes."""
 
+from collections.abc import Sequence
+
 from games.errors import InputError
 
 
-def check_seat_count(title: str, count: int, lowest: int, highest: int) -> None:
+def counts_in_words(counts: Sequence[int]) -> str:
+    """Such as "1 bot", "2 to 8 bots" or "1, 2 or 4 bots". `counts` is in rising order."""
+    if len(counts) == 1:
+        return "1 bot" if counts[0] == 1 else f"{counts[0]} bots"
+    if counts[-1] - counts[0] + 1 == len(counts):
+        return f"{counts[0]} to {counts[-1]} bots"
+    return f"{', '.join(map(str, counts[:-1]))} or {counts[-1]} bots"
+
+
+def check_seat_count(title: str, count: int, lowest: int, highest: int, only: Sequence[int] = ()) -> None:
     """Raises InputError unless the game called `title` can be played by `count` bots."""
-    if lowest <= count <= highest:
-        return
-    allowed = str(lowest) if lowest == highest else f"{lowest} to {highest}"
-    raise InputError(f"{title} is played by {allowed} bots, not {count}.")
+    counts = sorted(only) or range(lowest, highest + 1)
+    if count not in counts:
+        raise InputError(f"{title} is played by {counts_in_words(counts)}, not {count}.")

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from games.interface import Scoring
 from orchestrator.access import Viewer, one
 from orchestrator.catalogue import check_seats, game_named
 from orchestrator.competitions import pinning, rulings, stages
@@ -167,13 +168,16 @@ def _apply(stage: Stage, competition: Competition, settings: StageSettings) -> N
     game = game_named(competition.game)
     vars(stage).update(settings.model_dump(exclude=set(TIMES)))
     stage.name = clean_name(settings.name or Stage.Format(settings.format).label, "stage")
-    stage.seats = 2 if settings.is_bracket else settings.seats or game.usual_seats
-    if settings.is_bracket and game.min_seats > 2:
-        raise Invalid(f"A bracket needs matches of two bots, and {game.title} needs at least {game.min_seats}.")
+    if game.fewest_seats == 1:
+        raise Invalid(f"{game.title} is played alone, and a stage needs bots that meet. Use practice matches instead.")
+    if settings.is_bracket and game.fewest_seats > 2:
+        raise Invalid(f"A bracket needs matches of two bots, and {game.title} needs at least {game.fewest_seats}.")
+    stage.seats = 2 if settings.is_bracket else settings.seats or max(game.usual_seats, game.fewest_seats)
     check_seats(game, stage.seats)
+    stage.has_sides = game.scoring_for(stage.seats) is Scoring.TEAMS
     if settings.take and stage.number == 1:
         raise Invalid("The first stage has no stage before it to take the best bots from.")
-    if settings.take and settings.take < game.min_seats:
-        raise Invalid(f"{game.title} needs at least {game.min_seats} bots, and {stage.name} takes {settings.take}.")
+    if settings.take and settings.take < game.fewest_seats:
+        raise Invalid(f"{game.title} needs at least {game.fewest_seats} bots, and {stage.name} takes {settings.take}.")
     stage.save()
     notify.competition_changed(competition.slug)

@@ -1,14 +1,17 @@
 """Turns a running stage's format into stored rounds: a few ahead of play, or one at a time if results decide them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
-from itertools import permutations
+from itertools import groupby, permutations
+from operator import itemgetter
 
 from django.db import transaction
 from django.db.models import F, Q, Sum
 from django.utils import timezone
 
+from games.interface import Game, Scoring
+from games.matches.sides import declared_layout, usual_layouts
 from games.seeds import derive_seed
 from orchestrator.catalogue import game_named, match_needs
 from orchestrator.formats.bracket import next_games
@@ -16,6 +19,7 @@ from orchestrator.formats.fixtures import Fixture
 from orchestrator.formats.groups import Meetings, groups
 from orchestrator.formats.ladder import ladder
 from orchestrator.formats.round_robin import round_robin
+from orchestrator.formats.teams import take_sides
 from orchestrator.infra import bulk, notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections, learning
@@ -31,6 +35,9 @@ MATCHES_AHEAD = 200
 SETTLED_GAMES = 200
 REST = timedelta(minutes=5)
 """An open-ended ladder on which every version has settled rests this long between rounds, to spare the disk."""
+
+SEATINGS_KEPT = 5000
+"""A game of teams evens out partners and seats over so many of the stage's latest matches."""
 
 UNPLAYED = (*Match.OPEN, Match.State.FAILED)
 
@@ -56,14 +63,17 @@ def _plan_round_robin(stage: Stage) -> bool:
             lock_competition(stage.competition_id)
             present = stage.entries.filter(entrant__bot__retired_at=None)
             playing = list(present.filter(entrant__disqualified_by=None).values_list("pk", flat=True))
-            if len(playing) < game_named(stage.competition.game).min_seats:
+            game = game_named(stage.competition.game)
+            if len(playing) < game.fewest_seats:
                 return False
             number = stage.planned_rounds + 1
             maps = rulings.maps_in_play(stage)
             if stage.seats == 2:
                 fixtures = round_robin(list(present.values_list("pk", flat=True)), maps, number)
+            elif game.seats_within(min(stage.seats, len(playing))) == 2:
+                fixtures = round_robin(playing, maps, number)
             else:
-                fixtures = groups(playing, stage.seats, maps, number, _meetings(stage), _draw_seed(stage))
+                fixtures = _drawn(groups, playing, stage, game, maps)
             if not store_round(stage, fixtures):
                 return True
     return False
@@ -94,14 +104,40 @@ def _plan_ladder(stage: Stage) -> bool:
                 ladders.update_entries(stage)
     stranded = {one.entry for one in stranded_on(stage)}
     players = [player for player in ladders.available_entries(stage) if player.entry not in stranded]
-    if len(players) < game_named(stage.competition.game).min_seats:
+    game = game_named(stage.competition.game)
+    if len(players) < game.fewest_seats:
         return True
     if stage.rounds is None and min(player.games for player in players) >= SETTLED_GAMES and _rated_lately(stage):
         return True
-    number = stage.planned_rounds + 1
-    maps = rulings.maps_in_play(stage)
-    store_round(stage, ladder(players, stage.seats, maps, number, _meetings(stage), _draw_seed(stage)))
+    store_round(stage, _drawn(ladder, players, stage, game, rulings.maps_in_play(stage)))
     return True
+
+
+def _drawn(
+    draw: Callable[..., Iterator[Fixture]], players: Sequence[object], stage: Stage, game: Game, maps: Sequence[int]
+) -> Iterator[Fixture]:
+    """The next round. With too few players for the stage's seats, it has the largest matches that the game takes."""
+    seats = game.seats_within(min(stage.seats, len(players)))
+    number = stage.planned_rounds + 1
+    seed = _draw_seed(stage)
+    if game.scoring_for(seats) is not Scoring.TEAMS:
+        return draw(players, seats, maps, number, _meetings(stage), seed)
+    earlier = _latest_seatings(stage)
+    meetings = Counter(pair for fixture in earlier for pair in permutations(fixture.seats, 2))
+    declared = declared_layout(game, seats)
+    layouts = [declared] if declared else usual_layouts(seats)
+    return take_sides(draw(players, seats, maps, number, meetings, seed), layouts, earlier, seed)
+
+
+def _latest_seatings(stage: Stage) -> list[Fixture]:
+    """Played or waiting to be. The tallies would not do, since they hold nothing about partners."""
+    latest = Match.objects.filter(stage=stage).order_by("-pk").values("pk")[:SEATINGS_KEPT]
+    seats = Seat.objects.filter(match__in=latest).exclude(match__state=Match.State.VOID).order_by("match", "position")
+    rows = seats.values_list("match", "match__map", "entry")
+    return [
+        Fixture(0, map_id, tuple(entry for _, _, entry in seated))
+        for (_, map_id), seated in groupby(rows, itemgetter(0, 1))
+    ]
 
 
 def _round_is_in_play(stage: Stage) -> bool:

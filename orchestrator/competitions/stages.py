@@ -171,7 +171,7 @@ def _is_open_ladder(stage: Stage) -> bool:
 
 
 def _fewest(stage: Stage) -> int:
-    return 0 if _is_open_ladder(stage) else game_named(stage.competition.game).min_seats
+    return 0 if _is_open_ladder(stage) else game_named(stage.competition.game).fewest_seats
 
 
 def _drop_retired(stage: Stage) -> None:

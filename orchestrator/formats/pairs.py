@@ -3,8 +3,15 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from games.errors import InputError
 from games.interface import Game, GameMap
+from games.matches.sides import Layout, layout_of
 from games.seeds import derive_seed
+
+MIXED_SIDES = (
+    "The referee made the two bots partners, and each must fill a whole side. "
+    "The game should declare its `sides`, such as `sides = [0, 1, 0, 1]`, and keep to them."
+)
 
 
 def setting(game: Game, seed: int, ordinal: int) -> tuple[GameMap, int]:
@@ -16,13 +23,31 @@ def setting(game: Game, seed: int, ordinal: int) -> tuple[GameMap, int]:
     return maps[ordinal // 2 % len(maps)], pair_seed
 
 
-def is_candidate(ordinal: int, position: int) -> bool:
-    """With more than two seats, copies of the two bots take them in turn."""
-    return (ordinal + position) % 2 == 0
+def is_candidate(ordinal: int, side: int) -> bool:
+    """The two bots take the sides in turn. Outside a game of teams, each seat is a side."""
+    return (ordinal + side) % 2 == 0
 
 
-def points(ordinal: int, ranks: Sequence[int]) -> float:
+def lineup(ordinal: int, layout: Layout) -> list[bool]:
+    """Whether each seat is the candidate's."""
+    return [is_candidate(ordinal, side) for side in layout]
+
+
+def mixes_sides(candidates: Sequence[bool], sides: Sequence[int | None]) -> bool:
+    """The two bots turned out to be partners, so the result says nothing about which is stronger."""
+    layout = layout_of(sides)
+    return len(set(zip(layout, candidates, strict=True))) > len(set(layout))
+
+
+def points(ordinal: int, ranks: Sequence[int], candidates: Sequence[bool] = ()) -> float:
     """1, ½ or 0 for the candidate, by its copies' mean rank against the other bot's."""
-    ours = fmean(rank for position, rank in enumerate(ranks) if is_candidate(ordinal, position))
-    theirs = fmean(rank for position, rank in enumerate(ranks) if not is_candidate(ordinal, position))
+    seats = list(zip(ranks, candidates or lineup(ordinal, tuple(range(len(ranks)))), strict=True))
+    ours = fmean(rank for rank, is_ours in seats if is_ours)
+    theirs = fmean(rank for rank, is_ours in seats if not is_ours)
     return 0.5 if ours == theirs else float(ours < theirs)
+
+
+def check_has_opponents(game: Game) -> None:
+    """Raises InputError."""
+    if game.fewest_seats == 1:
+        raise InputError(f"{game.title} is played alone, so two bots cannot meet. Play each, and compare the scores.")

@@ -2,6 +2,7 @@
 
 blobs/ab/<digest>          uploads, builds, learning files and games, by SHA-256; never changed
 replays/ab/<attempt>.gz    a replay
+records/ab/<attempt>.gz    the game's own record, such as PGN
 logs/ab/<attempt>.gz       {"format": 1, "seats": [SeatLog]}: what is private to each seat's owner
 """
 
@@ -40,6 +41,10 @@ def blob_name(digest: str) -> str:
 
 def replay_name(attempt_id: str) -> str:
     return f"replays/{attempt_id[:2]}/{attempt_id}.gz"
+
+
+def record_name(attempt_id: str) -> str:
+    return f"records/{attempt_id[:2]}/{attempt_id}.gz"
 
 
 def logs_name(attempt_id: str) -> str:

@@ -20,6 +20,7 @@ State = Match.State
 NO_RESULT: dict[str, Any] = {
     "rank": None,
     "score": None,
+    "side": None,
     "fault": "",
     "detail": "",
     "mean_ms": 0,

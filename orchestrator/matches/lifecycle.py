@@ -136,11 +136,14 @@ def report(worker: Worker, attempt_id: str, result: MatchReport, files: Mapping[
     seats = _seats(match.pk)
     if len(result.seats) != len(seats) or any(seat.rank > len(seats) for seat in result.seats):
         raise ValueError(f"The report does not rank the match's {len(seats)} seats.")
-    if not {result.replay, *(digest for seat in result.seats for digest in seat.writes.values())} <= set(files):
+    written = (digest for seat in result.seats for digest in seat.writes.values())
+    if not {result.replay, *filter(None, [result.record]), *written} <= set(files):
         raise ValueError("The report names a file that it does not hold.")
 
     # Files first: a crash between the two leaves a file that nothing names, never a result without its files.
     storage.save_replay(attempt_id, files[result.replay])
+    if result.record:
+        storage.save(storage.record_name(attempt_id), files[result.record])
     storage.save_logs(attempt_id, [storage.SeatLog(s.log, s.log_marks, s.turn_ms, s.exit_status) for s in result.seats])
     attempt.result = {
         "turns": result.turns,
@@ -149,7 +152,7 @@ def report(worker: Worker, attempt_id: str, result: MatchReport, files: Mapping[
     }
     with locked(match) as ledger:
         kept = {"result": attempt.result, "isolation": result.isolation, "has_replay": True, "has_logs": True}
-        if leases.end(attempt, Lease.State.REPORTED, **kept):
+        if leases.end(attempt, Lease.State.REPORTED, has_record=result.record is not None, **kept):
             accept(match, seats, attempt, ledger)
         elif _attempt(worker, attempt_id).state == Lease.State.REPORTED:
             return
@@ -199,6 +202,7 @@ def _seat_result(seat: SeatReport, files: Mapping[str, Content]) -> dict[str, An
     return {
         "rank": seat.rank,
         "score": seat.score,
+        "side": seat.side,
         "fault": seat.fault or "",
         "detail": leases.storable(seat.detail),
         "mean_ms": sum(seat.turn_ms) / max(len(seat.turn_ms), 1),

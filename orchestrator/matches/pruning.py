@@ -1,4 +1,4 @@
-"""Deletes old replays and logs, and learning files that no snapshot holds. Results, uploads and snapshots stay."""
+"""Deletes old replays, records and logs, and learning files that no snapshot holds. Results and uploads stay."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -31,6 +31,8 @@ class Kind:
 
 
 REPLAYS = Kind("replays", "has_replay", storage.replay_name)
+RECORDS = Kind("records", "has_record", storage.record_name)
+"""They are kept as long as replays are."""
 LOGS = Kind("logs", "has_logs", storage.logs_name)
 
 
@@ -80,8 +82,9 @@ def prune() -> None:
 def _due() -> Iterator[tuple[Kind, QuerySet[Attempt]]]:
     for competition in Competition.objects.exclude(keep_replays_days=None, keep_logs_days=None):
         yield REPLAYS, expired(competition, REPLAYS, competition.keep_replays_days)
+        yield RECORDS, expired(competition, RECORDS, competition.keep_replays_days)
         yield LOGS, expired(competition, LOGS, competition.keep_logs_days)
-    for kind in (REPLAYS, LOGS):
+    for kind in (REPLAYS, RECORDS, LOGS):
         yield kind, expired_practice(kind)
 
 

@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.db.models import Count, Model, Prefetch, Q, Sum
 
 from games.interface import Fault
+from games.matches.sides import are_partners
 from orchestrator.infra.locks import lock_competition
 from orchestrator.models import (
     BlockTally,
@@ -61,7 +62,7 @@ class Changes:
         block = (match.round.number - 1) // BLOCK if match.round else 0
         for seat in seats:
             rank = seat.rank or 0
-            others = [other for other in seats if other is not seat]
+            others = [other for other in seats if other is not seat and not are_partners(seat.side, other.side)]
             beaten = 0
             tied = 0
             for other in others:

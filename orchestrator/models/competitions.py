@@ -195,6 +195,8 @@ class Stage(models.Model):
     """How many to play. Empty for a bracket, and for a ladder that runs until it is stopped."""
     seats = models.PositiveSmallIntegerField(default=2)
     """Bots in each match."""
+    has_sides = models.BooleanField(default=False)
+    """Its matches are between teams of seats."""
     learning = models.BooleanField(default=False)
     best_of = models.PositiveSmallIntegerField(default=1)
     take = models.PositiveIntegerField(null=True)

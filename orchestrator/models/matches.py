@@ -126,6 +126,8 @@ class Seat(models.Model):
 
     rank = models.PositiveSmallIntegerField(null=True)
     score = models.FloatField(null=True)
+    side = models.PositiveSmallIntegerField(null=True)
+    """In a game of teams. Seats of one side are partners."""
     fault = models.CharField(max_length=10, blank=True, choices=[(fault.value, fault.value) for fault in Fault])
     detail = models.TextField(blank=True)
     mean_ms = models.FloatField(default=0)
@@ -180,10 +182,13 @@ class Attempt(Lease):
     """What it was played by. Release 0.1.0 did not record that."""
     game_version = models.CharField(max_length=200, blank=True, default="")
     """Of a packaged game, as its worker announced it."""
+    worker = models.ForeignKey(Worker, models.PROTECT, null=True, related_name="+")  # type: ignore[assignment]
+    """Empty for the attempt that holds the replay of an imported match."""
     isolation = models.CharField(max_length=100, blank=True)
     result = models.JSONField(null=True)
     """What it reported: `turns`, `ending`, and the result fields of each of the `seats`."""
     has_replay = models.BooleanField(default=False)
+    has_record = models.BooleanField(default=False)
     has_logs = models.BooleanField(default=False)
 
     def __str__(self) -> str:

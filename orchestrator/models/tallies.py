@@ -1,7 +1,7 @@
 """Sums over done matches. All are integers, so adding and subtracting in any order gives the same totals.
 
 Against each opponent a seat earns 2 `points` for a better rank and 1 for the same, and counts one of `pairs`:
-a score is points / (2 × pairs). A row can be all zeros after a ruling.
+a score is points / (2 × pairs). A partner is no opponent. A row can be all zeros after a ruling.
 """
 
 from django.db import models

@@ -83,9 +83,11 @@ def due_for_pruning(viewer: Viewer, slug: str, replays_days: int | None, logs_da
 
 def _measure(competition: Competition) -> list[Files]:
     found = []
-    for kind in (pruning.REPLAYS, pruning.LOGS):
+    for kind in (pruning.REPLAYS, pruning.RECORDS, pruning.LOGS):
         kept = Attempt.objects.filter(match__competition=competition, **{kind.flag: True})
         count = kept.count()
+        if kind is pruning.RECORDS and not count:
+            continue
         sizes = []
         for attempt in kept.order_by("-pk").values_list("public_id", flat=True)[:SAMPLE]:
             with suppress(OSError):

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Q
 
+from games.registry import ability_for
 from orchestrator import access
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.competitions.roster import Roster as Everyone
@@ -127,7 +128,7 @@ def readiness(viewer: Viewer, slug: str) -> Readiness:
         maps=competition.maps.filter(set_aside=False).count(),
         bots=entrants.count(),
         working=entrants.filter(pk__in=working).count(),
-        slots=sum(worker.slots for worker in workers if f"game:{competition.game}" in worker.abilities),
+        slots=sum(worker.slots for worker in workers if ability_for(competition.game) in worker.abilities),
         without_working_entry=sum(not person.has_working_entry for person in _members(viewer, competition, everyone)),
     )
 

@@ -79,6 +79,7 @@ def command(
 
     ringside compare planet-wars my-bot --test-bed house:rush house:beam house:futures
     """
+    from orchestrator.formats import pairs
     from orchestrator.stats import sprt
     from ringside.local.build_host import local_build_host
     from ringside.local.compare import comparisons, game_pool
@@ -97,7 +98,8 @@ def command(
         _check_record(rules, record)
     if len(old) > 1 and not test_bed:
         raise InputError(f"Name one bot to compare with, or add --test-bed to play against all {len(old)}.")
-    seats = seats or max(rules.min_seats, 2)
+    pairs.check_has_opponents(rules)
+    seats = seats or rules.fewest_seats
     local.check_seats(rules, seats)
     typed = [new, *dict.fromkeys(old)]
     uploads = [local.read_bot(bot, rules) for bot in typed]

@@ -79,7 +79,7 @@ def _new_bot(name: str, folder: Path, language: str | None, house: str | None) -
     _write(folder, files)
     rival = f"house:{game.trial_opponent}" if game.trial_opponent else str(folder)
     typer.echo(f"Made a {kind} for {game.title} in {folder}. Try it:")
-    typer.echo("  " + shlex.join(["ringside", "play", name, str(folder), *[rival] * (game.min_seats - 1)]))
+    typer.echo("  " + shlex.join(["ringside", "play", name, str(folder), *[rival] * (game.fewest_seats - 1)]))
 
 
 def _language(game: Game, wanted: str | None) -> str:

@@ -75,8 +75,10 @@ def plan_of(document: Document, base: Path) -> Plan:
                 f"two bots are called {bot.name}. A bot is named after its folder or file. "
                 'Rename one, or list it as { path = "…", name = "…" }.'
             )
-    if len(bots) < game.min_seats:
-        raise InputError(f"{game.title} needs at least {game.min_seats} bots, and `bots` names {len(bots)}.")
+    if game.fewest_seats == 1:
+        raise InputError(f"{game.title} is played alone, and a stage needs bots that meet. Use `ringside play`.")
+    if len(bots) < game.fewest_seats:
+        raise InputError(f"{game.title} needs at least {game.fewest_seats} bots, and `bots` names {len(bots)}.")
     if document.generated_maps and not game.generate_map:
         raise InputError(f"{game.title} has no map generator, so leave out `generated_maps`.")
     if document.maps is None:

@@ -12,6 +12,7 @@ from games.errors import HostFailure
 from games.interface import Game, GameMap, Guest, Match, Outcome, SeatOutcome
 from games.matches.options import with_defaults
 from games.matches.replays import write_replay
+from games.matches.sides import check_sides
 from workers.building.archives import listed
 from workers.building.build_host import BuildHost
 from workers.building.builds import check_runtime
@@ -67,6 +68,7 @@ def play_match(
         outcome, reports = play(machine, game, order, fetch, files, watchdog)
     if any(report.fault for report in reports) and (problem := lost_runtime(build_host.runtimes)):
         raise HostFailure(problem)
+    check_sides(game, outcome)
     replay = write_replay(game.slug, order.map_name, order.seed, [seat.name for seat in order.seats], outcome)
     files[digest := digest_of(replay)] = replay
     record = None
@@ -148,7 +150,8 @@ def _play_guests(
     cache = machine.build_host.cache
     logs = [CappedLog(order.limits.log_kb * 1024) for _ in order.seats]
     # Each seat is told what to call all the others, so the second knows the first's name and the first the rest.
-    first, second = (seat.environment["RINGSIDE_OPPONENTS"].split(",") for seat in order.seats[:2])
+    told = [seat.environment["RINGSIDE_OPPONENTS"].split(",") for seat in order.seats[:2]]
+    names = [told[1][0], *told[0]] if len(told) > 1 else [order.seats[0].environment["RINGSIDE_NAME"]]
     guests = [
         Guest(
             handle=seat.environment["RINGSIDE_NAME"],
@@ -158,7 +161,7 @@ def _play_guests(
             read={path: cache.read(digest, fetch) for path, digest in seat.read.items()},
             log=partial(_add_text, log),
         )
-        for seat, known_as, log in zip(order.seats, [second[0], *first], logs, strict=True)
+        for seat, known_as, log in zip(order.seats, names, logs, strict=True)
     ]
     machine.held.enter_context(own_core())
     outcome = watchdog.run(partial(game.play, _match(machine, game, order, guests)))

@@ -21,7 +21,7 @@ from urllib.parse import urlsplit
 from celery import Celery, signals
 
 from games.errors import HostFailure, InputError
-from games.registry import installed_games
+from games.registry import games_to_announce
 from games.runtimes import store
 from workers.building.build_host import BuildHost, Toolchain, user_cache
 from workers.building.runtimes import how_to_add
@@ -152,7 +152,7 @@ def abilities_of(build_host: BuildHost) -> dict[str, str]:
             abilities[f"runtime:{runtime}"] = found.version
         else:
             logger.warning("The runtime %s is not used: %s", runtime, found)
-    for slug, playable in survey_games(build_host, installed_games()).items():
+    for slug, playable in survey_games(build_host, games_to_announce()).items():
         if isinstance(playable, str):
             abilities[f"game:{slug}"] = playable
         else:

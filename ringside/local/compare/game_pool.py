@@ -18,9 +18,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from games.errors import HostFailure
+from games.errors import HostFailure, InputError
 from games.interface import GameMap
 from games.matches.names import handle_for
+from games.matches.sides import Layout, declared_layout, layout_of, usual_layouts
 from games.registry import find_game
 from orchestrator.formats import pairs
 from ringside.local.build_host import local_build_host
@@ -64,6 +65,8 @@ class GameResult:
     theirs: SeatReport
     replay: bytes
     """Kept only for a loss."""
+    seat: int = 0
+    """The candidate's first."""
     record: bytes = b""
     """Gzipped. Kept only if it is to be saved."""
 
@@ -75,6 +78,8 @@ class _Abandoned(Exception):
 _stop: Event
 _build_host = cache(local_build_host)
 _game = cache(find_game)
+_last_layout: Layout | None = None
+"""For a game of teams that does not declare its sides: those of this process's latest match."""
 
 
 def play(
@@ -139,11 +144,24 @@ def _play_with_retries(
 
 
 def _attempt(settings: CompareSettings, opponent: LocalBot, ordinal: int, from_book: GameMap | None) -> GameResult:
+    """A match that shows the guess at its sides to be wrong is played again, with the same seed and the right ones."""
+    declared = declared_layout(_game(settings.game), settings.seats)
+    for _ in range(2):
+        layout = declared or _last_layout or usual_layouts(settings.seats)[0]
+        if result := _play(settings, opponent, ordinal, from_book, layout):
+            return result
+    raise InputError(pairs.MIXED_SIDES)
+
+
+def _play(
+    settings: CompareSettings, opponent: LocalBot, ordinal: int, from_book: GameMap | None, layout: Layout
+) -> GameResult | None:
+    global _last_layout
     _unless_stopped()
     game = _game(settings.game)
     game_map, seed = pairs.setting(game, settings.seed, ordinal)
     game_map = from_book or game_map
-    sides = [pairs.is_candidate(ordinal, position) for position in range(settings.seats)]
+    sides = pairs.lineup(ordinal, layout)
     bots = [settings.candidate if ours else opponent for ours in sides]
     with TemporaryDirectory(prefix="ringside-compare-") as scratch:
         folders = [_copy_learning(settings, bot, Path(scratch, str(seat))) for seat, bot in enumerate(bots)]
@@ -159,12 +177,15 @@ def _attempt(settings: CompareSettings, opponent: LocalBot, ordinal: int, from_b
             options=settings.options,
         )
     seats = played.report.seats
-    points = pairs.points(ordinal, [seat.rank for seat in seats])
+    _last_layout = layout_of([seat.side for seat in seats])
+    if _last_layout != layout:
+        return None
+    points = pairs.points(ordinal, [seat.rank for seat in seats], sides)
     ours = seats[sides.index(True)]
     theirs = seats[sides.index(False)]
     replay = b"" if points else played.files[played.report.replay]
     record = played.files[played.report.record] if settings.record and played.report.record else b""
-    return GameResult(ordinal, opponent, game_map.name, seed, points, ours, theirs, replay, record)
+    return GameResult(ordinal, opponent, game_map.name, seed, points, ours, theirs, replay, sides.index(True), record)
 
 
 def _copy_learning(settings: CompareSettings, bot: LocalBot, copy: Path) -> Path | None:

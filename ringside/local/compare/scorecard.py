@@ -90,7 +90,7 @@ class Scorecard:
             result.ordinal + 1,
             result.map,
             result.seed,
-            1 + result.ordinal % 2,
+            1 + result.seat,
             result.ours.fault,
             page,
             str(file) if file else None,
