@@ -53,6 +53,6 @@ lock: setup
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate \
 		--quiet --output-file requirements.lock
 
-# `make lock-runtimes ARGS="go rust"` leaves the others as they are.
+# `make lock-runtimes ARGS="go chess"` leaves the others as they are.
 lock-runtimes: setup
-	$(BIN)/python scripts/lock_runtimes.py workers/building/runtimes.lock $(ARGS)
+	$(BIN)/python scripts/lock_runtimes.py $(ARGS)

@@ -1,38 +1,26 @@
-"""Pins the newest packages that fit each runtime's `specs`. Usage: lock_runtimes.py LOCK [NAME…]"""
+"""Pins the newest packages that fit each runtime, of languages and of games. Usage: lock_runtimes.py [NAME…]"""
 
-import json
 import sys
 import tomllib
-from dataclasses import asdict
 from pathlib import Path
 
-from games.runtimes import conda
+from games.errors import HostFailure, InputError
+from games.runtimes.locking import relock
 
-HEADER = "# Edit `specs`, `platforms` and `links`. `make lock-runtimes` writes `packages`.\n"
-
-
-def inline(table: dict) -> str:
-    pairs = [
-        f"{key if key.isalnum() else json.dumps(key)} = {json.dumps(value)}" for key, value in table.items() if value
-    ]
-    return f"{{ {', '.join(pairs)} }}"
+ROOT = Path(__file__).resolve().parents[1]
+LOCKS = [ROOT / "workers/building/runtimes.lock", *sorted(ROOT.glob("games/*/runtime.lock"))]
 
 
-def rewrite(lock: Path, names: list[str]) -> None:
-    lines = [HEADER]
-    for name, table in tomllib.loads(lock.read_text()).items():
-        lines += [f"[{name}]", f"specs = {json.dumps(table['specs'])}", f"platforms = {json.dumps(table['platforms'])}"]
-        if "links" in table:
-            lines.append(f"links = {inline(table['links'])}")
-        for platform in table["platforms"]:
-            if name in names or not names:
-                rows = [asdict(package) for package in conda.solve(table["specs"], platform)]
-            else:
-                rows = table["packages"][platform]
-            lines += [f"packages.{platform} = [", *(f"    {inline(row)}," for row in rows), "]"]
-        lines.append("")
-    lock.write_text("\n".join(lines))
+def main(names: list[str]) -> None:
+    known = {name for lock in LOCKS for name in tomllib.loads(lock.read_text())}
+    if unknown := sorted(set(names) - known):
+        sys.exit(f"No lock has a runtime called {unknown[0]}. There are: {', '.join(sorted(known))}.")
+    for lock in LOCKS:
+        try:
+            relock(lock, names)
+        except (InputError, HostFailure) as error:
+            sys.exit(f"{lock}: {error}")
 
 
 if __name__ == "__main__":
-    rewrite(Path(sys.argv[1]), sys.argv[2:])
+    main(sys.argv[1:])

@@ -11,9 +11,11 @@ import tempfile
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from games.errors import HostFailure
 from games.runtimes.pins import OLDEST_GLIBC, Package
 
 CHANNEL_VARIABLE = "RINGSIDE_CONDA_MIRROR"
@@ -21,7 +23,7 @@ SOLVE_SECONDS = 300
 INSTALL_SECONDS = 3600
 
 
-class FetchFailed(Exception):
+class FetchFailed(HostFailure):
     """The message is rattler's reason."""
 
 
@@ -31,10 +33,20 @@ def solve(specs: Sequence[str], platform: str | None = None) -> tuple[Package, .
     return tuple(Package(**row) for row in rows)
 
 
-def install(packages: Sequence[Package], folder: Path, seen_as: str, downloads: Path) -> None:
+def install(packages: Sequence[Package], folder: Path, seen_as: str, downloads: Path, channel: str = "") -> None:
     """Paths that packages keep inside their files are written as `seen_as`. Each checksum is checked."""
     rows = [asdict(package) for package in packages]
-    _in_child(INSTALL_SECONDS, "install", rows=rows, folder=str(folder), seen_as=seen_as, downloads=str(downloads))
+    places = {"folder": str(folder), "seen_as": seen_as, "downloads": str(downloads), "channel": channel or _channel()}
+    _in_child(INSTALL_SECONDS, "install", rows=rows, **places)
+
+
+def channel_address() -> str:
+    return _address_of(_channel())
+
+
+@cache
+def _address_of(channel: str) -> str:
+    return str(channel if "://" in channel else _in_child(SOLVE_SECONDS, "address", channel=channel)).rstrip("/")
 
 
 def _in_child(seconds: int, job: str, **arguments: Any) -> Any:
@@ -87,7 +99,13 @@ async def _solve(specs: list[str], platform: str | None) -> list[dict[str, Any]]
     return [asdict(package) for package in sorted(packages, key=lambda package: package.name)]
 
 
-async def _install(rows: list[dict[str, Any]], folder: str, seen_as: str, downloads: str) -> None:
+async def _address(channel: str) -> str:
+    import rattler
+
+    return str(rattler.Channel(channel).base_url)
+
+
+async def _install(rows: list[dict[str, Any]], folder: str, seen_as: str, downloads: str, channel: str) -> None:
     import rattler
 
     index: dict[str, Any] = {"packages": {}, "packages.conda": {}}
@@ -99,7 +117,7 @@ async def _install(rows: list[dict[str, Any]], folder: str, seen_as: str, downlo
     with tempfile.NamedTemporaryFile("w") as listing:
         json.dump(index, listing)
         listing.flush()
-        records = rattler.RepoData.from_path(listing.name).into_repo_data(rattler.Channel(_channel()))
+        records = rattler.RepoData.from_path(listing.name).into_repo_data(rattler.Channel(channel))
     await rattler.install(
         records,
         folder,
@@ -119,7 +137,7 @@ def _main(job: str, arguments: str) -> None:
     import asyncio
 
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    work: Any = {"solve": _solve, "install": _install}[job]
+    work: Any = {"solve": _solve, "install": _install, "address": _address}[job]
     try:
         answer = {"result": asyncio.run(work(**json.loads(arguments)))}
     except Exception as error:

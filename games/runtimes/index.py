@@ -7,15 +7,17 @@ import os
 import ssl
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import httpx
 import truststore
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.tags import Tag
 from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
 from packaging.version import Version
 
@@ -52,9 +54,6 @@ class Listed:
     def is_wheel(self) -> bool:
         return self.file.endswith(".whl")
 
-    def without_address(self) -> "Listed":
-        return replace(self, url="")
-
 
 def release_of(file: str) -> tuple[str, Version] | None:
     """The package and version that a wheel or a source archive holds, by its name."""
@@ -64,6 +63,37 @@ def release_of(file: str) -> tuple[str, Version] | None:
         return parse_wheel_filename(file)[:2] if file.endswith(".whl") else parse_sdist_filename(file)
     except ValueError:
         return None
+
+
+def best_first(
+    files: Iterable[Listed], wanted: SpecifierSet, tags: Sequence[Tag], python: str
+) -> list[tuple[Version, Listed]]:
+    """For each version that fits, newest first: its best wheel for these tags, or else its source archive.
+
+    As with pip, a yanked file is taken only for an exact version, and a pre-release only if asked for or alone.
+    """
+    places = {tag: place for place, tag in enumerate(tags)}
+    is_exact = any(each.operator in ("==", "===") and "*" not in each.version for each in wanted)
+    ranked = []
+    for listed in files:
+        release = release_of(listed.file)
+        if release is None or (listed.yanked and not is_exact) or not takes_python(listed.requires_python, python):
+            continue
+        if not listed.is_wheel:
+            ranked.append((len(places), release[1], listed))
+        elif own := [places[tag] for tag in parse_wheel_filename(listed.file)[3] if tag in places]:
+            ranked.append((min(own), release[1], listed))
+    best: dict[Version, Listed] = {}
+    for _, version, listed in sorted(ranked, key=lambda row: row[0]):
+        best.setdefault(version, listed)
+    return [(version, best[version]) for version in sorted(wanted.filter(best), reverse=True)]
+
+
+def takes_python(requires_python: str, python: str) -> bool:
+    try:
+        return not python or SpecifierSet(requires_python).contains(python, prereleases=True)
+    except InvalidSpecifier:
+        return True
 
 
 @dataclass(frozen=True)

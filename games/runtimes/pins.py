@@ -3,6 +3,7 @@
 import hashlib
 import json
 import platform
+import re
 import sys
 import tomllib
 from collections.abc import Mapping
@@ -14,6 +15,8 @@ from games.errors import HostFailure
 
 ANY_PLATFORM = "any"
 MAX_NAMED = 5
+SITE_PACKAGES = "site-packages"
+"""The folder of importable packages, in a runtime or among a bot's own packages."""
 OLDEST_GLIBC = "2.28"
 """Locks are solved for this, which Debian 10, Ubuntu 20.04 and RHEL 8 have."""
 
@@ -81,6 +84,21 @@ class Pin:
         return (*self.packages, *self.distributions)
 
     @property
+    def is_portable(self) -> bool:
+        """It is the same on every platform."""
+        compiled = [each for each in self.distributions if re.search(r"(?<!-any)\.whl$", each.file)]
+        return not (self.packages or compiled)
+
+    @property
+    def python_packages(self) -> dict[str, str]:
+        """Name -> version, of those that can be imported from it."""
+        return {
+            each.name: each.version
+            for each in self.distributions
+            if not each.unpack or any(place.startswith(SITE_PACKAGES) for place in each.unpack.values())
+        }
+
+    @property
     def download_mb(self) -> int:
         return round(sum(file.size for file in self.files) / 2**20)
 
@@ -96,14 +114,15 @@ def read_lock(lock: Path) -> dict[str, Pin]:
     """The runtimes that it pins for this platform, by name."""
     pins = {}
     for name, table in tomllib.loads(lock.read_text(encoding="utf-8")).items():
+        unpack = {re.sub(r"[-_.]+", "-", key).lower(): parts for key, parts in table.get("unpack", {}).items()}
         packages = tuple(Package(**row) for row in _rows_for_this_platform(table.get("packages", {})))
         distributions = tuple(
-            Distribution(**row, unpack=table.get("unpack", {}).get(row["name"], {}))
+            Distribution(**row, unpack=unpack.get(row["name"], {}))
             for row in _rows_for_this_platform(table.get("files", {}))
         )
         if packages or distributions:
             versions = {package.name: package.version for package in packages}
-            wanted = [spec.split()[0] for spec in table.get("specs", [])]
+            wanted = [re.split(r"[ =<>]", spec)[0] for spec in table.get("specs", [])]
             named = [f"{package} {versions[package]}" for package in wanted]
             named += [f"{each.name} {each.version}" for each in distributions]
             if len(named) > MAX_NAMED:

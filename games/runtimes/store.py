@@ -1,20 +1,21 @@
 """The runtimes on this machine. Each is made aside and renamed into place, so one that has its name is whole."""
 
 import fcntl
+import hashlib
 import json
 import os
 import shutil
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import platformdirs
 
 from games.errors import HostFailure, MissingEngine
 from games.runtimes import conda
-from games.runtimes.pins import Distribution, Pin
+from games.runtimes.pins import Distribution, Package, Pin
 
 FOLDER_VARIABLE = "RINGSIDE_RUNTIMES"
 MOUNT_POINTS = "/opt/runtimes"
@@ -22,6 +23,8 @@ MANIFEST = "ringside-runtime.json"
 UNFINISHED = ".unfinished"
 
 Say = Callable[[str], None]
+Download = Callable[[Package | Distribution, Path], None]
+"""Puts a pinned file at a path. Raises HostFailure."""
 
 
 @dataclass(frozen=True)
@@ -64,15 +67,36 @@ def find(pin: Pin) -> Runtime | None:
     return runtime if runtime.is_present else None
 
 
-def require(pin: Pin) -> Runtime:
-    """Raises MissingEngine."""
-    if runtime := find(pin):
-        return runtime
-    raise MissingEngine(f"The runtime {pin.id} is not installed. `ringside games install` installs a game's runtime.")
+def require(pin: Pin | str) -> Runtime:
+    """By its pin or its id. Raises MissingEngine."""
+    runtime_id = pin if isinstance(pin, str) else pin.id
+    with suppress(OSError, ValueError, KeyError):
+        return _runtime_in(runtimes_folder() / runtime_id)
+    raise MissingEngine(f"The runtime {runtime_id} is not installed. `ringside games install GAME` installs it.")
 
 
-def install(pins: Iterable[Pin], say: Say = lambda _: None) -> list[Runtime]:
-    """Fetches those that are missing. Raises HostFailure, and keeps those that were finished by then."""
+def read_file(pin: Pin, path: str) -> bytes:
+    """One file of an installed runtime, by its path from the top. Raises MissingEngine."""
+    folder = require(pin).folder.resolve()
+    with suppress(OSError, ValueError):
+        if (file := (folder / path).resolve()).is_relative_to(folder):
+            return file.read_bytes()
+    raise MissingEngine(f"The runtime {pin.id} has no file {path}.")
+
+
+def pin_of(runtime_id: str) -> Pin | None:
+    """What an installed runtime was made from. One that an earlier release installed does not say."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        pin = Pin.from_json(json.loads((runtimes_folder() / runtime_id / MANIFEST).read_bytes())["pin"])
+        return pin if pin.id == runtime_id else None
+    return None
+
+
+def install(pins: Iterable[Pin], say: Say = lambda _: None, download: Download | None = None) -> list[Runtime]:
+    """Fetches those that are missing. Raises HostFailure, and keeps those that were finished by then.
+
+    Without `download`, their files come straight from conda-forge and the package index.
+    """
     root = runtimes_folder()
     wanted = [(pin, Runtime(pin.name, pin.summary, root / pin.id)) for pin in pins]
     if not all(runtime.is_present for _, runtime in wanted):
@@ -81,7 +105,7 @@ def install(pins: Iterable[Pin], say: Say = lambda _: None) -> list[Runtime]:
                 if not runtime.is_present:
                     origin = "conda-forge" if pin.packages else "the package index"
                     say(f"Fetching {pin.summary} from {origin} ({pin.download_mb} MB).")
-                    _make(pin, runtime, workspace)
+                    _make(pin, runtime, workspace, download)
     return [runtime for _, runtime in wanted]
 
 
@@ -133,49 +157,66 @@ def _workspace(root: Path, say: Say) -> Iterator[Path]:
         ) from None
 
 
-def _make(pin: Pin, runtime: Runtime, workspace: Path) -> None:
+def _make(pin: Pin, runtime: Runtime, workspace: Path, download: Download | None) -> None:
     folder = workspace / pin.id
     try:
         folder.mkdir()
         if pin.packages:
-            conda.install(pin.packages, folder, runtime.mount_point, workspace / "downloads")
+            _add_conda_packages(pin, folder, runtime.mount_point, download)
         for each in pin.distributions:
-            _add_distribution(each, folder, workspace)
-    except (conda.FetchFailed, HostFailure) as failure:
+            _add_distribution(each, folder, download)
+    except HostFailure as failure:
+        if download:
+            raise
         raise HostFailure(
-            f"Could not fetch {pin.name} ({failure}). Nothing of it was kept. Check the network and the room in "
-            f"{workspace.parent}, and run this again. On a machine with no network, copy the folder {pin.id} there "
-            "from one that has it."
+            f"Could not fetch {pin.name} ({str(failure).rstrip('.')}). Nothing of it was kept. Check the network and "
+            f"the room in {workspace.parent}, and run this again. On a machine with no network, copy the folder "
+            f"{pin.id} there from one that has it."
         ) from None
-    # It names the mirror, perhaps with a password, and bots can read the runtime.
-    shutil.rmtree(folder / "conda-meta", ignore_errors=not pin.packages)
     for path, target in pin.links.items():
         link = folder / path
         link.parent.mkdir(parents=True, exist_ok=True)
         link.unlink(missing_ok=True)
         link.symlink_to(os.path.relpath(folder / target, link.parent))
-    (folder / MANIFEST).write_text(json.dumps({"name": pin.name, "summary": pin.summary}))
+    (folder / MANIFEST).write_text(json.dumps({"name": pin.name, "summary": pin.summary, "pin": asdict(pin)}))
     _open_to_all(folder)
     # A folder of this name that has no manifest was left by a copy or a deletion that was cut short.
     shutil.rmtree(runtime.folder, ignore_errors=True)
     folder.rename(runtime.folder)
 
 
-def _add_distribution(wanted: Distribution, folder: Path, workspace: Path) -> None:
-    from games.runtimes import index, unpacking
+def _add_conda_packages(pin: Pin, folder: Path, seen_as: str, download: Download | None) -> None:
+    channel = folder.with_name("channel")
+    if download:
+        for package in pin.packages:
+            (channel / package.subdir).mkdir(parents=True, exist_ok=True)
+            _download_checked(download, package, channel / package.subdir / package.file)
+    conda.install(pin.packages, folder, seen_as, folder.with_name("downloads"), channel.as_uri() if download else "")
+    # It names the mirror, perhaps with a password, and bots can read the runtime.
+    shutil.rmtree(folder / "conda-meta")
 
-    source = index.configured_index()
-    archive = workspace / wanted.file
-    for listed in source.files_of(wanted.name):
-        if listed.file == wanted.file:
-            source.download(replace(listed, sha256=wanted.sha256), archive, wanted.size, 3600)
-            break
-    else:
-        raise HostFailure(f"the package index does not list {wanted.file}")
-    if wanted.unpack:
-        unpacking.unpack_parts(archive, wanted.unpack, folder)
-    else:
-        unpacking.install_wheel(archive, folder)
+
+def _add_distribution(wanted: Distribution, folder: Path, download: Download | None) -> None:
+    # Every command imports this module, and few need these.
+    from games.runtimes import downloads, unpacking
+
+    archive = folder.with_name(wanted.file)
+    _download_checked(download or downloads.download, wanted, archive)
+    try:
+        if wanted.unpack:
+            unpacking.unpack_parts(archive, wanted.unpack, folder)
+        else:
+            unpacking.install_wheel(archive, folder)
+    except unpacking.BadArchive as problem:
+        raise HostFailure(f"{wanted.file} {problem}.") from None
+    archive.unlink()
+
+
+def _download_checked(download: Download, wanted: Package | Distribution, target: Path) -> None:
+    download(wanted, target)
+    with target.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != wanted.sha256:
+            raise HostFailure(f"{wanted.file} does not match its checksum.")
 
 
 def _open_to_all(top: Path) -> None:

@@ -15,8 +15,8 @@ from installer.exceptions import InstallerError
 from installer.records import InvalidRecordEntry
 from installer.sources import WheelFile
 
-SITE_PACKAGES = "site-packages"
-"""The folder of importable packages, in a runtime or among a bot's own packages."""
+from games.runtimes.pins import SITE_PACKAGES
+
 DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, KeyError, RuntimeError)
 
 

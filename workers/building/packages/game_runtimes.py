@@ -7,8 +7,7 @@ from pathlib import Path
 
 from games.errors import HostFailure
 from games.runtimes import store
-from games.runtimes.pins import Pin
-from games.runtimes.unpacking import SITE_PACKAGES
+from games.runtimes.pins import SITE_PACKAGES, Pin
 from workers.building.build_host import BuildHost
 from workers.building.toolchains import MissingToolchain, ToolMounts, combined
 from workers.contract import MB, digest_of
