@@ -108,6 +108,7 @@ _show(models.Bot, "name game kind owner team", filters="game kind", search="name
 _show(models.Version, "public_id bot number state language", filters="state", search="bot__name public_id")
 _show(models.Selection, "id bot version at", search="bot__name")
 _show(models.GameBundle, "slug digest created_at", search="slug")
+_show(models.Terms, "id game version options limits")
 _show(models.StrengthTest, "public_id new old verdict games", filters="verdict", search="public_id")
 
 _show(models.Competition, "name slug game is_public paused", filters="game is_public", search="name slug")

@@ -1,10 +1,13 @@
 """The games that this site can host, and what a match of each needs from a worker.
 
 A game is installed (see games.registry), or is a folder that a competition file brought and that is kept as a bundle.
+A folder may have several copies. A competition keeps the one that it was made with, and a stage the one that it pinned.
 """
 
+import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.metadata import entry_points, version
 from pathlib import Path
 
 from django.conf import settings
@@ -13,20 +16,56 @@ from games import bundles
 from games.errors import InputError
 from games.folder.loading import game_files, load_game
 from games.interface import Game
-from games.registry import BUILT_IN, ability_for, configured_games, installed_game, installed_games, is_packaged
-from workers.contract import GameRef, digest_of, runtime_needs
+from games.registry import (
+    BUILT_IN,
+    ENTRY_POINTS,
+    ability_for,
+    configured_games,
+    installed_game,
+    installed_games,
+    is_packaged,
+)
+from workers.contract import GameRef, digest_of, features_needed, runtime_needs
 
 from .errors import Invalid
 from .infra import storage
-from .models import GameBundle
+from .models import Competition, GameBundle, Terms
+
+COPY_ADDRESS = re.compile(r"(.+)--([0-9a-f]{64})")
 
 
-def game_named(slug: str) -> Game:
-    """Never takes the name for a path, since it may come from a web page."""
+def game_named(slug: str, copy: str = "") -> Game:
+    """Never takes the name for a path, since it may come from a web page. `copy` is a `Competition.game_bundle`."""
     slug = slug.strip().lower()
-    if not _is_installed(slug) and (digest := _stored_digest(slug)):
+    if digest := copy_in_force(slug, copy):
         return _stored_game(digest)
     return installed_game(slug)
+
+
+def copy_in_force(slug: str, copy: str = "") -> str:
+    """The digest of that copy, or else of the newest. Empty for an installed game, which has only one."""
+    return "" if _is_installed(slug) else copy or _stored_digest(slug) or ""
+
+
+def game_in(competition: Competition) -> Game:
+    """As its next stage would pin it."""
+    return game_named(competition.game, competition.game_bundle)
+
+
+def game_at(ref: GameRef) -> Game:
+    return _stored_game(ref.bundle) if ref.bundle else installed_game(ref.slug)
+
+
+def game_address(slug: str, bundle: str = "") -> str:
+    """A name for `known_game` and for pages' addresses: the slug, with the digest of a copy that is not the site's."""
+    if not bundle or is_packaged(slug):
+        return slug
+    return slug if bundle == _bundle_of(slug) else f"{slug}--{bundle}"
+
+
+def address_in(competition: Competition) -> str:
+    copy = competition.game_bundle
+    return game_address(competition.game, copy and copy_in_force(competition.game, copy))
 
 
 def all_games() -> list[Game]:
@@ -35,10 +74,12 @@ def all_games() -> list[Game]:
 
 
 def known_game(slug: str) -> Game | None:
-    """Results can be imported for a game that is not installed."""
+    """By slug or by `game_address`. Results can be imported for a game that is not installed."""
     try:
-        return game_named(slug)
-    except InputError:
+        if not (named := COPY_ADDRESS.fullmatch(slug)):
+            return game_named(slug)
+        return _stored_game(named[2]) if _is_copy(named[1], named[2]) else None
+    except (InputError, FileNotFoundError):
         return None
 
 
@@ -47,31 +88,52 @@ def game_title(slug: str) -> str:
     return game.title if game else slug.replace("-", " ").title()
 
 
-def store_game(game: Game) -> None:
-    """Make a game from a folder known to the site. It replaces any earlier one of its slug, from the next match on."""
+def store_game(game: Game, unless: str = "") -> str:
+    """Make a game from a folder the site's newest copy, unless that is its digest. Returns the digest.
+
+    Competitions that exist keep their own copies. An installed game is not stored, and has no digest here.
+    """
     if game.folder is None:
-        return
+        return ""
     content = bundles.pack(game_files(game.folder))
     if _is_installed(game.slug):
         if game_ref(game.slug).bundle != digest_of(content):
             raise Invalid(f"This site has another game called {game.slug}. Give yours a `slug` in its game.toml.")
-    elif (digest := storage.save_blob(content)) != _stored_digest(game.slug):
+        return ""
+    digest = storage.save_blob(content)
+    if digest not in (unless, _stored_digest(game.slug)):
         GameBundle.objects.create(slug=game.slug, digest=digest)
+    return digest
 
 
-def game_ref(slug: str) -> GameRef:
-    if is_packaged(slug):
+def game_ref(slug: str, copy: str = "") -> GameRef:
+    bundle = None if is_packaged(slug) else _bundle_of(slug, copy)
+    game = _stored_game(bundle) if bundle else known_game(slug)
+    if game is None:
         return GameRef(slug=slug)
-    if (game := configured_games().get(slug)) and game.folder:
-        return GameRef(slug=slug, bundle=_configured_digest(game.folder), extended=game.extended)
-    digest = _stored_digest(slug)
-    return GameRef(slug=slug, bundle=digest, extended=bool(digest and _stored_game(digest).extended))
+    return GameRef(slug=slug, bundle=bundle, extended=game.extended, runtime=game.runtime.id if game.runtime else None)
+
+
+@cache
+def package_version(slug: str) -> str:
+    """Of the Python package that a packaged game comes in."""
+    points = entry_points(group=ENTRY_POINTS).select(name=slug.partition("/")[0])
+    return next((point.dist.version for point in points if point.dist), None) or version("ringside")
+
+
+def ref_needs(ref: GameRef) -> set[str]:
+    """What a worker needs in order to play this very copy of a game, besides `game:SLUG` if it is packaged."""
+    needs = features_needed(ref) | runtime_needs(filter(None, [ref.runtime]))
+    if ref.bundle:
+        needs.add(f"language:{_stored_game(ref.bundle).referee_language}")
+    return needs
 
 
 def match_needs(game: str, languages: Iterable[str], runtimes: Iterable[str] = ()) -> str:
-    known = known_game(game)
-    own = f"language:{known.referee_language}" if known and known.folder else ability_for(game)
-    return ",".join(sorted({own, *(f"language:{language}" for language in languages), *runtime_needs(runtimes)}))
+    """For the game as the site has it now."""
+    ref = game_ref(game)
+    needs = ref_needs(ref) | {f"language:{language}" for language in languages} | runtime_needs(runtimes)
+    return ",".join(sorted(needs if ref.bundle else {*needs, ability_for(game)}))
 
 
 def build_needs(game: str, language: str) -> str:
@@ -89,6 +151,20 @@ def advice_for(needs: str) -> str:
 
 def _is_installed(slug: str) -> bool:
     return is_packaged(slug) or slug in configured_games()
+
+
+def _bundle_of(slug: str, copy: str = "") -> str | None:
+    if (game := configured_games().get(slug)) and game.folder:
+        return _configured_digest(game.folder)
+    return copy or _stored_digest(slug)
+
+
+def _is_copy(slug: str, digest: str) -> bool:
+    """Any other digest could name somebody's upload."""
+    if not slug.isprintable():
+        return False
+    stored = GameBundle.objects.filter(slug=slug, digest=digest)
+    return stored.exists() or Terms.objects.filter(game__slug=slug, game__bundle=digest).exists()
 
 
 def _stored_digest(slug: str) -> str | None:
@@ -113,6 +189,13 @@ def _configured_digest(folder: Path) -> str:
 def forget_configured_games() -> None:
     """Each is packed and stored again when it is next wanted."""
     _configured_digest.cache_clear()
+
+
+def store_configured_games() -> None:
+    """Afresh, in case their bundles have gone from the store."""
+    forget_configured_games()
+    for slug in configured_games():
+        _bundle_of(slug)
 
 
 def check_seats(game: Game, count: int) -> None:

@@ -17,7 +17,7 @@ from .bots import builds, replaced_runtimes, strength, trials
 from .competitions import enforcement, stages
 from .infra import health
 from .infra.guard import UNGUARDED, Guard, SettingAside
-from .matches import leases, lifecycle, pruning
+from .matches import leases, lifecycle, pruning, terms
 from .matches.offers import PASSES_AHEAD, Offers, Send
 from .models import Stage
 
@@ -39,6 +39,7 @@ def steps(offers: Offers, with_chores: bool, guard: Guard = UNGUARDED) -> list[C
         "Checking workers": leases.correct_last_seen,
         "Checking runtimes": partial(replaced_runtimes.rebuild_for_waiting_matches, guard),
         "Applying rulings": lambda: guard.each("Applying the ruling", enforcement.unapplied(), enforcement.apply),
+        "Pinning older stages": lambda: guard.each("Pinning the stage", terms.unpinned_stages(), terms.of_stage),
         "Starting stages": lambda: guard.each("Starting the stage", stages.due_stages(), stages.start_if_ready),
         "Pruning old files": pruning.prune,
     }

@@ -1,18 +1,19 @@
 """The build of a version, leased to a worker as a match is. So is a rebuild, which replaces only its program."""
 
+import re
 from collections.abc import Mapping
 from functools import partial
 
 from django.db import transaction
 from django.utils import timezone
 
-from orchestrator.catalogue import game_ref
 from orchestrator.infra import notify, storage
 from orchestrator.infra.guard import UNGUARDED, Guard
 from orchestrator.infra.locks import lock_bot
 from orchestrator.matches import claims, leases, suspensions
 from orchestrator.matches.leases import StaleAttempt
-from orchestrator.matches.runtimes import needs_to_build, runtimes_in
+from orchestrator.matches.runtimes import game_to_build_for, needs_to_build, runtimes_in
+from orchestrator.matches.terms import PARAMETERS_FEATURE
 from orchestrator.models import Bot, BuildAttempt, Lease, Rebuild, Version, Worker
 from orchestrator.models.identifiers import new_public_id
 from workers.contract import RUNTIMES_FEATURE, BuildOrder, BuildReport, Content, Limits, features_needed, runtime_needs
@@ -21,6 +22,8 @@ from . import languages
 from .versions import settle
 
 State = Version.State
+
+PARAMETER_REFUSED = re.compile(r"bot\.toml: (args|environment|options): there is no such setting", re.IGNORECASE)
 
 
 def claim(worker: Worker, version_id: str) -> BuildOrder | None:
@@ -33,13 +36,15 @@ def claim(worker: Worker, version_id: str) -> BuildOrder | None:
     order = BuildOrder(
         attempt=new_public_id(),
         lease_seconds=leases.lease_seconds(),
-        game=game_ref(version.bot.game),
+        game=game_to_build_for(version),
         source=version.source,
         filename=version.filename,
         limits=Limits.model_validate(version.limits),
     )
     needs = needs_to_build(work)
-    if claims.turned_away(worker, work, needs, features_needed(order) | runtime_needs(runtimes_in(needs.split(",")))):
+    features = features_needed(order) | runtime_needs(runtimes_in(needs.split(",")))
+    features |= {need for need in needs.split(",") if need.startswith("feature:")}
+    if claims.turned_away(worker, work, needs, features):
         return None
     with transaction.atomic():
         if not type(work).objects.filter(**queued).update(state=State.BUILDING, offered_at=None):
@@ -94,6 +99,11 @@ def report(worker: Worker, attempt_id: str, result: BuildReport, files: Mapping[
 
 def _passed_to_newer_worker(worker: Worker, version: Version, result: BuildReport) -> bool:
     """A worker of release 0.1.0 refuses uploads in languages and layouts that later workers know."""
+    if PARAMETERS_FEATURE not in worker.abilities and PARAMETER_REFUSED.search(result.error):
+        # It waits even if no newer worker is connected, since the upload is not at fault.
+        Version.objects.filter(pk=version.pk).update(build_features=[*version.build_features, PARAMETERS_FEATURE])
+        settle(version, State.QUEUED)
+        return True
     if (
         result.status != "refused"
         or RUNTIMES_FEATURE in worker.abilities

@@ -4,10 +4,10 @@ from django.db import IntegrityError, transaction
 
 from games.bundles import files_in, pack
 from orchestrator.bots import builds
-from orchestrator.catalogue import game_named
+from orchestrator.catalogue import copy_in_force, game_in, game_named
 from orchestrator.errors import Invalid
 from orchestrator.infra import arrival, storage
-from orchestrator.models import Bot
+from orchestrator.models import Bot, Competition, Entrant, Version
 from workers.contract import Limits, digest_of
 
 from . import versions
@@ -38,9 +38,17 @@ def is_house_name(game: str, name: str) -> bool:
     return name.lower() in {house.lower() for house in game_named(game).house_bots}
 
 
-def house_bot(game: str, name: str) -> Bot:
-    """A house bot is an ordinary upload, made when first wanted, with a new version whenever its source changes."""
-    shipped = game_named(game).house_bots
+def house_bot(game: str, name: str, competition: Competition | None = None) -> Bot:
+    return house_version(game, name, competition).bot
+
+
+def house_version(game: str, name: str, competition: Competition | None = None) -> Version:
+    """A house bot is an ordinary upload, made when first wanted, with a new version whenever its source changes.
+
+    Each copy of a game that a file brought has its own version. This is that of the competition's copy, or the site's.
+    """
+    copy = copy_in_force(game, competition.game_bundle if competition else "")
+    shipped = game_named(game, copy).house_bots
     if name not in shipped:
         raise Invalid(f"{game} has no house bot called {name}. It has {', '.join(shipped) or 'none'}.")
     content = pack(files_in(shipped[name].folders))
@@ -51,9 +59,28 @@ def house_bot(game: str, name: str) -> Bot:
     with transaction.atomic():
         bot = house.first()
         bot = bot or new_bot(game, name, Bot.Kind.HOUSE, description=shipped[name].summary)
-        latest = bot.versions.order_by("number").last()
+        candidates = bot.versions.filter(source=upload.digest) if copy else bot.versions.all()
+        latest = candidates.order_by("number").last()
         if latest is None or latest.source != upload.digest:
-            versions.record(bot, upload, Limits(), user_id=None, at=arrival.time())
-        else:
-            builds.build_again(latest)
-    return bot
+            latest = versions.record(bot, upload, Limits(), user_id=None, at=arrival.time(), made_for=competition)
+            for entrant in bot.entrants.exclude(competition__game_bundle="").select_related("competition", "bot"):
+                bar_other_copies(entrant)
+        elif builds.build_again(latest):
+            latest.refresh_from_db()
+    return latest
+
+
+def bar_other_copies(entrant: Entrant) -> None:
+    """A house bot plays in a competition as that competition's copy of the game has it."""
+    competition = entrant.competition
+    if not copy_in_force(competition.game, competition.game_bundle):
+        entrant.barred_versions.clear()
+    elif shipped := game_in(competition).house_bots.get(entrant.bot.name):
+        source = digest_of(pack(files_in(shipped.folders)))
+        entrant.barred_versions.set(entrant.bot.versions.exclude(source=source).values_list("pk", flat=True))
+
+
+def usable_house_version(game: str, name: str, competition: Competition | None = None) -> Version | None:
+    """It may still be building. If it has failed, an earlier version stands in, if there is one."""
+    version = house_version(game, name, competition)
+    return versions.chosen_at(version.bot, None) if version.state == Version.State.FAILED else version

@@ -21,15 +21,20 @@ def upload_limits(viewer: Viewer, bot_id: str = "", competition: str = "") -> Li
     The upload and its build are also held to the strictest competition in which the bot has yet to play.
     """
     bots = access.visible_bots(viewer).filter(public_id=bot_id)
-    if competition:
-        chosen = one(access.visible_competitions(viewer), slug=competition).limits
-    else:
-        entered = Competition.objects.filter(entrants__bot__in=bots, entrants__withdrawn_at=None, archived_at=None)
-        chosen = entered.order_by("entrants__entered_at").values_list("limits", flat=True).last() or {}
-    limits = Limits.model_validate(chosen)
+    chosen = competition_for(viewer, bot_id, competition)
+    limits = Limits.model_validate(chosen.limits if chosen else {})
     all_limits = [limits, *(_limits_of(entrant) for entrant in still_to_play().filter(bot__in=bots))]
     strictest = {name: min(getattr(each, name) for each in all_limits) for name in ("upload_mb", *BUILD_LIMITS)}
     return limits.model_copy(update=strictest)
+
+
+def competition_for(viewer: Viewer, bot_id: str = "", slug: str = "") -> Competition | None:
+    """The one named, or else the one that the bot entered last."""
+    if slug:
+        return one(access.visible_competitions(viewer), slug=slug)
+    bots = access.visible_bots(viewer).filter(public_id=bot_id)
+    entered = Competition.objects.filter(entrants__bot__in=bots, entrants__withdrawn_at=None, archived_at=None)
+    return entered.order_by("entrants__entered_at").last()
 
 
 def still_to_play() -> QuerySet[Entrant]:

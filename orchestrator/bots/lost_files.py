@@ -19,8 +19,7 @@ TRY_AGAIN_AFTER = timedelta(minutes=10)
 
 
 def end_attempts_needing(worker: Worker, digest: str) -> None:
-    # A game that the site is configured with is stored again by the next claim.
-    catalogue.forget_configured_games()
+    catalogue.store_configured_games()
     for attempt in Attempt.objects.filter(worker=worker, state=Lease.State.RUNNING).select_related("match"):
         if digest in attempt.files:
             _end_match(attempt, digest)

@@ -3,6 +3,7 @@
 An opponent is named as `self`, `house:NAME`, a public or own bot's id, or `ID@NUMBER` for a version of an own bot.
 """
 
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -10,16 +11,19 @@ from django.db.models import Q, QuerySet
 
 from orchestrator import access
 from orchestrator.access import Viewer, bot_to_change, one, signed_in
-from orchestrator.bots.limits import upload_limits
+from orchestrator.bots.limits import competition_for, upload_limits
 from orchestrator.errors import Invalid, NotFound
 from orchestrator.infra.locks import lock_rows
 from orchestrator.infra.rate_limit import check_rate
-from orchestrator.models import Bot, Match, Stage, StrengthTest, User, Version
+from orchestrator.matches import terms
+from orchestrator.models import Bot, Competition, Match, Stage, StrengthTest, Terms, User, Version
 
-from . import creation, versions
+from . import creation
 
 SELF = "self"
 HOUSE = "house:"
+MAX_CHOSEN_SECONDS = 1800
+"""Chosen options may give a match this much thinking time, or as much as it would have without them."""
 OPEN_TO_PRACTICE = Q(
     is_public=True, kind__in=[Bot.Kind.UPLOADED, Bot.Kind.HOUSE], retired_at=None, current__isnull=False
 )
@@ -34,14 +38,14 @@ def challenger(actor: Viewer, bot_id: str, number: int | None) -> Version:
     return _version(bot, number)
 
 
-def opponent(actor: Viewer, ours: Version, name: str) -> Version:
+def opponent(actor: Viewer, ours: Version, name: str, competition: Competition | None = None) -> Version:
     name = name.strip().lower()
     game = ours.bot.game
     if name == SELF:
         return ours
     if name.startswith(HOUSE):
         # It may still be building, if nobody has wanted it before; its matches then wait.
-        version = versions.chosen_at(creation.house_bot(game, name.removeprefix(HOUSE)), None)
+        version = creation.usable_house_version(game, name.removeprefix(HOUSE), competition)
         if version is None:
             raise Invalid(f"{name} does not build on this site's workers. Tell an organiser.")
         return version
@@ -59,9 +63,34 @@ def opponent(actor: Viewer, ours: Version, name: str) -> Version:
     return _version(bot, int(number) if at else None)
 
 
-def limits_for(actor: Viewer, bot: Bot) -> dict[str, Any]:
-    """Those of the competition that it entered last, so that practice is like the real thing."""
-    return upload_limits(actor, bot.public_id).model_dump(exclude_defaults=True)
+def rehearsed(actor: Viewer, bot: Bot, slug: str = "") -> Competition | None:
+    """The competition named, or else the one that the bot entered last, so that practice is like the real thing."""
+    competition = competition_for(actor, bot.public_id, slug)
+    if competition and competition.game != bot.game:
+        raise Invalid(f"{bot.name} plays {bot.game}, and {competition.name} is for {competition.game}.")
+    return competition
+
+
+def limits_for(actor: Viewer, bot: Bot, slug: str = "") -> dict[str, Any]:
+    return upload_limits(actor, bot.public_id, slug).model_dump(exclude_defaults=True)
+
+
+def terms_for(actor: Viewer, bot: Bot, slug: str = "", options: Mapping[str, Any] | None = None) -> Terms:
+    """Those of the `rehearsed` competition, with these options over its own."""
+    competition = rehearsed(actor, bot, slug)
+    limits = limits_for(actor, bot, slug)
+    usual = terms.for_casual(bot.game, competition, limits)
+    if not options:
+        return usual
+    chosen = terms.for_casual(bot.game, competition, limits, options)
+    if seconds := terms.game_of(chosen).match_seconds:
+        allowed = max(seconds(usual.options), MAX_CHOSEN_SECONDS)
+        if seconds(chosen.options) > allowed:
+            raise Invalid(
+                f"With these options a match could take {seconds(chosen.options):,.0f} s, and the limit here is "
+                f"{allowed:,.0f} s. `ringside play` has no such limit."
+            )
+    return chosen
 
 
 def check_quota(

@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 
-from orchestrator.catalogue import match_needs
 from orchestrator.infra.guard import UNGUARDED, Guard
-from orchestrator.matches import claims
+from orchestrator.matches import claims, terms
 from orchestrator.matches.runtimes import runtimes_in, successors
 from orchestrator.models import Match, Seat, Version
 
@@ -24,20 +23,26 @@ def rebuild_for_waiting_matches(guard: Guard = UNGUARDED) -> None:
     outdated = [version for version in seated.select_related("bot").defer("log") if replaced & set(version.runtimes)]
     guard.each("Building again", outdated, lost_files.rebuild)
     # The others wait only because their needs were written before their bots were built again.
-    _renew_needs(list(stuck.exclude(seats__version__in=outdated).order_by("pk")[:MATCHES_A_PASS]))
+    others = stuck.exclude(seats__version__in=outdated).select_related("terms", "stage__terms")
+    _renew_needs(list(others.order_by("pk")[:MATCHES_A_PASS]), replaced)
 
 
-def _renew_needs(matches: list[Match]) -> None:
+def _renew_needs(matches: list[Match], replaced: set[str]) -> None:
     seated = defaultdict(list)
     for seat in Seat.objects.filter(match__in=matches).select_related("version").defer("version__log"):
         if seat.version:
             seated[seat.match_id].append(seat.version)
     by_needs = defaultdict(list)
     for match in matches:
-        versions = seated[match.pk]
-        runtimes = [runtime for version in versions for runtime in version.runtimes]
-        needs = match_needs(match.game, (version.language for version in versions), runtimes)
-        features = [need for need in match.needs.split(",") if need.startswith("feature:")]
+        pinned = terms.of_match(match)
+        features = {need for need in match.needs.split(",") if need.startswith("feature:")}
+        if match.stage is None:
+            # A stage keeps its game's runtime until a ruling moves it. Nobody rules on any other match.
+            if pinned.runtime in replaced:
+                pinned = terms.renewed(pinned)
+                Match.objects.filter(pk=match.pk).update(terms=pinned)
+            features |= terms.needs_of(pinned)
+        needs = terms.seating_needs(pinned, map(terms.bot_needs, seated[match.pk]))
         by_needs[claims.with_features(needs, features)].append(match.pk)
     for needs, keys in by_needs.items():
         Match.objects.filter(pk__in=keys, state=Match.State.READY).update(needs=needs, offered_at=None)

@@ -7,12 +7,11 @@ from django.db import transaction
 from django.db.models import Sum
 from django.utils import timezone
 
-from orchestrator.catalogue import game_named
 from orchestrator.formats import pairs
 from orchestrator.infra import notify
 from orchestrator.infra.guard import UNGUARDED, Guard
 from orchestrator.infra.locks import lock_rows
-from orchestrator.matches import corrections, unrated
+from orchestrator.matches import corrections, terms, unrated
 from orchestrator.models import Match, Seat, StrengthTest, Worker
 from orchestrator.stats import sprt
 
@@ -92,7 +91,8 @@ def _plan(test: StrengthTest, progress: TestProgress) -> None:
     wanted = range(progress.planned, min(progress.planned + room // 2 * 2, test.max_games))
     if not wanted:
         return
-    game = game_named(test.new.bot.game)
+    pinned = test.terms or terms.for_casual(test.new.bot.game, None, test.limits)
+    game = terms.game_of(pinned)
     with transaction.atomic():
         if not _hold(test) or test.matches.count() != progress.planned:
             return
@@ -101,7 +101,7 @@ def _plan(test: StrengthTest, progress: TestProgress) -> None:
             seats = [test.new if candidate else test.old for candidate in sides]
             game_map, seed = pairs.setting(game, test.seed, ordinal)
             unrated.create_match(
-                Match.Kind.TEST, test.new.bot, seats, game_map, seed, test.limits, test=test, ordinal=ordinal
+                Match.Kind.TEST, test.new.bot, seats, game_map, seed, pinned, test=test, ordinal=ordinal
             )
 
 

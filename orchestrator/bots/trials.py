@@ -9,12 +9,12 @@ from orchestrator.catalogue import game_named
 from orchestrator.errors import Invalid
 from orchestrator.infra import notify, storage
 from orchestrator.infra.locks import lock_rows
-from orchestrator.matches import unrated
+from orchestrator.matches import terms, unrated
 from orchestrator.models import Match, Version, Worker
 from workers.contract import runtime_needs
 
 from . import versions
-from .creation import house_bot
+from .creation import usable_house_version
 
 START_UP_TURNS = 1
 """A fault this early means that the bot does not work at all. After a later one, its author may still choose it."""
@@ -37,8 +37,8 @@ def advance_trials() -> None:
 
 
 def _start(version: Version) -> None:
-    game = game_named(version.bot.game)
-    opponent = _opponent(version)
+    game = game_named(version.bot.game, version.made_for.game_bundle if version.made_for else "")
+    opponent = _opponent(version, game.trial_opponent)
     if opponent is None:
         return
     game_map = next(iter(game.maps()), None) or (game.generate_map(1) if game.generate_map else GameMap("default", ""))
@@ -46,17 +46,15 @@ def _start(version: Version) -> None:
         untried = Version.objects.filter(pk=version.pk, trial=None)
         if lock_rows(untried):
             seats = [version, *[opponent] * (game.min_seats - 1)]
-            untried.update(
-                trial=unrated.create_match(Match.Kind.TRIAL, version.bot, seats, game_map, 1, version.limits)
-            )
+            pinned = terms.for_casual(game.slug, version.made_for, version.limits)
+            untried.update(trial=unrated.create_match(Match.Kind.TRIAL, version.bot, seats, game_map, 1, pinned))
             notify.bot_changed(version.bot.public_id)
 
 
-def _opponent(version: Version) -> Version | None:
+def _opponent(version: Version, name: str | None) -> Version | None:
     """The game's sparring partner; the version itself if no worker could run the two; None while it is being built."""
-    name = game_named(version.bot.game).trial_opponent
     try:
-        partner = versions.chosen_at(house_bot(version.bot.game, name), None) if name else None
+        partner = usable_house_version(version.bot.game, name, version.made_for) if name else None
     except Invalid:
         partner = None
     if partner is None:

@@ -1,14 +1,16 @@
 """The life of an upload: queued → building → trying → ready, or failed. A failure leaves the last good one playing."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
 
 from orchestrator.infra import arrival, notify, storage
 from orchestrator.infra.locks import lock_bot
-from orchestrator.models import Bot, Selection, Version
+from orchestrator.models import Bot, Competition, Selection, Version
 from workers.contract import Limits
 
 State = Version.State
@@ -35,7 +37,15 @@ def store(filename: str, content: bytes) -> Upload:
     return Upload(filename, storage.save_blob(content), len(content))
 
 
-def record(bot: Bot, upload: Upload, limits: Limits, user_id: int | None, at: datetime) -> Version:
+def record(
+    bot: Bot,
+    upload: Upload,
+    limits: Limits,
+    user_id: int | None,
+    at: datetime,
+    made_for: Competition | None = None,
+    parameters: Mapping[str, Any] | None = None,
+) -> Version:
     with transaction.atomic():
         lock_bot(bot)
         version = Version.objects.create(
@@ -47,6 +57,8 @@ def record(bot: Bot, upload: Upload, limits: Limits, user_id: int | None, at: da
             received_at=at,
             uploaded_by_id=user_id,
             limits=limits.model_dump(exclude_defaults=True),
+            made_for=made_for,
+            parameters=parameters or {},
         )
         Selection.objects.create(bot=bot, version=version, at=at)
         notify.bot_changed(bot.public_id)

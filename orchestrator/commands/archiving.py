@@ -5,12 +5,13 @@ from django.utils import timezone
 
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.bots import creation
-from orchestrator.catalogue import game_named
+from orchestrator.catalogue import game_in
 from orchestrator.competitions import roster, rulings
 from orchestrator.competitions.archiving import archive_obstacle
 from orchestrator.errors import Invalid
 from orchestrator.infra import notify
 from orchestrator.infra.locks import lock_competition
+from orchestrator.matches import terms
 from orchestrator.models import Bot, Competition, Map
 
 from .competitions import create_competition
@@ -54,23 +55,26 @@ def set_archived(actor: Viewer, slug: str, archived: bool) -> None:
 
 
 def clone(actor: Viewer, slug: str, name: str, new_slug: str = "", carry_over: bool = False) -> str:
-    """The same settings, rules, maps, stages, organisers and house bots, with no dates, people or results.
+    """The same settings, options, rules, maps, stages, organisers and house bots, with no dates, people or results.
 
     With `carry_over`, the other bots play again but cannot win. Returns the new slug.
     """
     old = competition_to_organise(actor, slug)
     if old.imported:
         raise Invalid(f"{old.name} was played elsewhere, so it has no settings to copy.")
-    shipped = game_named(old.game).house_bots
+    shipped = game_in(old).house_bots
     for house in old.entrants.filter(bot__kind=Bot.Kind.HOUSE, bot__name__in=shipped).select_related("bot"):
-        creation.house_bot(old.game, house.bot.name)  # It may store a newer version, which the lock must not wait for.
+        # It may store a newer version, which the lock must not wait for.
+        creation.house_bot(old.game, house.bot.name, old)
     return _copy(actor, old, name, new_slug, carry_over)
 
 
 @transaction.atomic
 def _copy(actor: Viewer, old: Competition, name: str, new_slug: str, carry_over: bool) -> str:
-    copied = ("description", "limits", "is_public", "registration", "use_aliases")
-    new_slug = create_competition(actor, name, old.game, slug=new_slug, **{key: getattr(old, key) for key in copied})
+    copied = ("description", "limits", "is_public", "registration", "use_aliases", "game_bundle")
+    game = game_in(old)
+    settings = {key: getattr(old, key) for key in copied} | {"options": terms.still_valid(game, old.options)}
+    new_slug = create_competition(actor, name, old.game, slug=new_slug, **settings)
     new = competition_to_organise(actor, new_slug)
     new.bots_per_owner = old.bots_per_owner
     new.keep_replays_days = old.keep_replays_days
@@ -84,13 +88,16 @@ def _copy(actor: Viewer, old: Competition, name: str, new_slug: str, carry_over:
     announced = {change["stage"]: change["before"] for change in changes}
     for stage in old.stages.all():
         stage.rounds = announced.get(stage.number, stage.rounds)
+        stage.options = terms.still_valid(game, stage.options)
         undated = {key: getattr(stage, key) for key in StageSettings.model_fields if key not in TIMES}
         add_stage(actor, new_slug, StageSettings(**undated))
     entrants = old.entrants.filter(withdrawn_at=None, disqualified_by=None, bot__retired_at=None)
     for entrant in entrants.select_related("bot").order_by("pk"):
         bot = entrant.bot
-        if bot.kind == Bot.Kind.HOUSE and bot.name in game_named(old.game).house_bots:
+        if bot.kind == Bot.Kind.HOUSE and bot.name in game.house_bots:
             add_house_bot(actor, new_slug, bot.name, entrant.eligible)
+        elif bot.house_name and bot.current_id:
+            enter(new, bot, entrant.eligible)
         elif carry_over and bot.current_id:
             enter(new, bot, eligible=False)
     rulings.record(actor, new, "clone", f"Cloned from {old.name}.")

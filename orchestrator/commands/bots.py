@@ -8,7 +8,7 @@ from django.db import transaction
 
 from orchestrator.access import Viewer, bot_to_change, own_bots, signed_in
 from orchestrator.bots import creation, versions
-from orchestrator.bots.limits import bar_where_it_breaches, upload_limits
+from orchestrator.bots.limits import bar_where_it_breaches, competition_for, upload_limits
 from orchestrator.catalogue import game_named
 from orchestrator.competitions import ownership
 from orchestrator.errors import Invalid
@@ -72,7 +72,9 @@ def add_version(actor: Viewer, bot: Bot, upload: versions.Upload, competition: s
     bot_to_change(actor, bot.public_id)
     limits = upload_limits(actor, bot.public_id, competition)
     _check_size(upload.filename, upload.size, limits)
-    version = versions.record(bot, upload, limits, actor.user_id, arrival.time())
+    meant_for = competition_for(actor, bot.public_id, competition)
+    made_for = meant_for if meant_for and meant_for.game == bot.game else None
+    version = versions.record(bot, upload, limits, actor.user_id, arrival.time(), made_for)
     bar_where_it_breaches(version)
     return Receipt(bot.public_id, version.public_id, version.number)
 

@@ -8,17 +8,17 @@ from pydantic import ValidationError
 
 from games.errors import InputError
 from games.interface import GameMap
+from games.matches.map_files import MAX_MAPS as MAX_MAPS
 from games.validation import describe
 from orchestrator.access import Viewer, competition_to_organise, one
-from orchestrator.catalogue import game_named
+from orchestrator.catalogue import copy_in_force, game_named
 from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
 from orchestrator.errors import Forbidden, Invalid
 from orchestrator.infra import notify
+from orchestrator.matches import terms
 from orchestrator.models import Competition, Map
 from orchestrator.naming import clean_name, slug_for
 from workers.contract import Limits
-
-MAX_MAPS = 1000
 
 
 def create_competition(
@@ -33,8 +33,10 @@ def create_competition(
     registration: str = Competition.Registration.OPEN,
     use_aliases: bool = False,
     file_fingerprint: str = "",
+    options: Mapping[str, Any] | None = None,
+    game_bundle: str = "",
 ) -> str:
-    """Returns its slug. It has no maps and no stages yet."""
+    """Returns its slug. It has no maps and no stages yet. `game_bundle` is by default the game's newest copy."""
     check_may_create(actor)
     name = clean_name(name, "competition")
     if slug and slug != slug_for(slug):
@@ -44,12 +46,15 @@ def create_competition(
         raise Invalid(f"{name} has no Latin letters or digits to make an address from. Give a slug as well.")
     if registration not in Competition.Registration.values:
         raise Invalid(f"Registration is one of {', '.join(Competition.Registration.values)}.")
+    rules = game_named(game, game_bundle)
     try:
         with transaction.atomic():
             competition = Competition.objects.create(
                 slug=slug,
                 name=name,
-                game=game_named(game).slug,
+                game=rules.slug,
+                game_bundle=copy_in_force(rules.slug, game_bundle),
+                options=terms.checked(rules, options or {}),
                 description=description.replace("\0", ""),
                 limits=checked_limits(limits or {}),
                 is_public=is_public,
@@ -81,13 +86,13 @@ def checked_limits(limits: Mapping[str, Any]) -> dict[str, Any]:
 def add_maps(actor: Viewer, slug: str, maps: Sequence[GameMap]) -> None:
     """All or none. A stage plays the maps that the competition had when it started."""
     competition = competition_to_organise(actor, slug)
-    store_maps(competition, checked_maps(competition.game, maps))
+    store_maps(competition, checked_maps(competition.game, maps, competition.game_bundle))
 
 
-def checked_maps(game: str, maps: Sequence[GameMap]) -> list[GameMap]:
+def checked_maps(game: str, maps: Sequence[GameMap], copy: str = "") -> list[GameMap]:
     """Call outside any transaction: the game's check may be slow."""
     _check_map_count(len(maps))
-    rules = game_named(game)
+    rules = game_named(game, copy)
     checked = []
     for game_map in maps:
         name = clean_name(game_map.name, "map")
@@ -103,12 +108,15 @@ def store_maps(competition: Competition, maps: Sequence[GameMap]) -> None:
     lock_unarchived(competition)
     texts = dict(competition.maps.values_list("name", "text"))
     _check_map_count(len(texts) + len(maps))
+    added = []
     for game_map in maps:
         name = game_map.name
         if name not in texts:
-            texts[name] = Map.objects.create(competition=competition, name=name, text=game_map.text).text
+            texts[name] = game_map.text
+            added.append(Map(competition=competition, name=name, text=game_map.text))
         elif texts[name] != game_map.text:
             raise Invalid(f"There is already a different map called {name}. Rename this one.")
+    Map.objects.bulk_create(added, batch_size=500)
     notify.competition_changed(competition.slug)
 
 

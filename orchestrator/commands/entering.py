@@ -6,6 +6,7 @@ from itertools import count
 from django.db import transaction
 
 from games.matches.names import handle_for
+from games.matches.parameters import Parameters
 from orchestrator.access import (
     CompetitionAccess,
     Viewer,
@@ -158,21 +159,36 @@ def set_eligible(actor: Viewer, slug: str, bot_id: str, eligible: bool) -> None:
 def add_house_bot(actor: Viewer, slug: str, name: str, eligible: bool = False) -> str:
     """Returns the bot's id. Unless `eligible`, it plays but cannot win."""
     competition = rulings.open_competition(actor, slug)
-    bot = creation.house_bot(competition.game, name)
+    bot = creation.house_bot(competition.game, name, competition)
     _stages_to_join(competition, bot)
     enter(competition, bot, eligible)
     return bot.public_id
 
 
 @arrival.fixed()
-def add_listed_bot(actor: Viewer, slug: str, name: str, filename: str, content: bytes, eligible: bool = True) -> str:
-    """A bot that the organiser supplies, as a competition file does. It has no owner and no trial game."""
+def add_listed_bot(
+    actor: Viewer,
+    slug: str,
+    name: str,
+    filename: str,
+    content: bytes,
+    eligible: bool = True,
+    parameters: Parameters | None = None,
+    house_name: str = "",
+) -> str:
+    """A bot that the organiser supplies, as a competition file does. It has no owner and no trial game.
+
+    `house_name` says that it is that house bot under another name.
+    """
     competition = rulings.open_competition(actor, slug)
     allowed = Limits.model_validate(competition.limits)
     upload = versions.store(checked_upload(filename, content, allowed), content)
     with transaction.atomic():
-        bot = creation.new_bot(competition.game, clean_name(name, "bot"), Bot.Kind.LISTED, is_public=False)
-        versions.record(bot, upload, allowed, actor.user_id, arrival.time())
+        bot = creation.new_bot(
+            competition.game, clean_name(name, "bot"), Bot.Kind.LISTED, is_public=False, house_name=house_name
+        )
+        given = parameters.model_dump(exclude_defaults=True) if parameters else {}
+        versions.record(bot, upload, allowed, actor.user_id, arrival.time(), competition, given)
         enter(competition, bot, eligible)
     return bot.public_id
 
@@ -225,6 +241,9 @@ def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:
         plain = handle_for(bot.name)
         handles = (plain if number == 1 else f"{plain}-{number}" for number in count(1))
         handle = next(handle for handle in handles if handle.lower() not in taken)
-        return Entrant.objects.create(
+        entrant = Entrant.objects.create(
             competition=competition, bot=bot, handle=handle, eligible=eligible, entered_at=arrival.time()
         )
+        if bot.kind == Bot.Kind.HOUSE and competition.game_bundle:
+            creation.bar_other_copies(entrant)
+        return entrant

@@ -1,13 +1,14 @@
 """What a competition that is run from a file needs, with no organiser at a browser."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from orchestrator.access import Viewer
-from orchestrator.competitions import pinning, rulings, stages
+from orchestrator.competitions import pinning, rulings, stages, updates
 from orchestrator.competitions.archiving import competition_to_change
 from orchestrator.errors import Invalid
 from orchestrator.infra import storage
@@ -29,6 +30,26 @@ def discard_unplayed(actor: Viewer, slug: str) -> bool:
         return False
     competition.delete()
     return True
+
+
+@transaction.atomic
+def follow_file(
+    actor: Viewer, slug: str, fields: Mapping[str, Any], stage_options: Mapping[int, Mapping[str, Any]], reason: str
+) -> str:
+    """Move what is being played, and what is to come, to the file's game, and to its options and limits if given.
+
+    `fields` are the competition's. Returns the ruling's summary; empty if the game is the same and no more was given.
+    """
+    competition = competition_to_change(actor, slug)
+    update = updates.planned(competition, None, fields, stage_options)
+    if not (update.fields or any(move.before.game != move.after.game for move in update.moves)):
+        return ""
+    return updates.make(actor, update, rulings.clean_reason(reason)).summary
+
+
+@transaction.atomic
+def set_outline(actor: Viewer, slug: str, outline: str) -> None:
+    Competition.objects.filter(pk=competition_to_change(actor, slug).pk).update(file_outline=outline)
 
 
 def retry_failed(actor: Viewer, slug: str) -> None:

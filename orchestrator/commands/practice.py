@@ -1,9 +1,10 @@
 """Practice matches: unrated, private to the bot's keepers, and never writing learning data."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from itertools import cycle, islice
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -11,10 +12,10 @@ from django.utils import timezone
 
 from games.interface import Game, GameMap
 from orchestrator.access import Viewer
-from orchestrator.bots.opponents import SELF, challenger, check_quota, limits_for, opponent
-from orchestrator.catalogue import check_seats, game_named
+from orchestrator.bots.opponents import SELF, challenger, check_quota, opponent, rehearsed, terms_for
+from orchestrator.catalogue import check_seats
 from orchestrator.errors import Invalid, TooMany
-from orchestrator.matches import unrated
+from orchestrator.matches import terms, unrated
 from orchestrator.models import Match
 from orchestrator.reads.listings import open_maps
 
@@ -34,13 +35,17 @@ def start_practice(
     seats: int | None = None,
     seed: int | None = None,
     matches: int = 1,
+    competition: str = "",
+    options: Mapping[str, Any] | None = None,
 ) -> list[str]:
     """Returns the matches' ids. Opponents repeat to fill the seats. Each further match takes the next seed and seat.
 
     `game_map` is the name of one of the game's own, `generated`, COMPETITION/NAME, or empty for any of the game's own.
+    They are played by the terms of `competition`, or else of the one that the bot entered last, under any `options`.
     """
     ours = challenger(actor, bot_id, version)
-    game = game_named(ours.bot.game)
+    pinned = terms_for(actor, ours.bot, competition, options)
+    game = terms.game_of(pinned)
     if not opponents:
         raise Invalid("Choose an opponent.")
     seats = seats or max(game.usual_seats if list(opponents) == [SELF] else game.min_seats, len(opponents) + 1)
@@ -49,10 +54,10 @@ def start_practice(
         raise Invalid(f"{seats} seats leave room for {seats - 1} of these {len(opponents)} opponents.")
     if not 1 <= matches <= MAX_WAITING:
         raise Invalid(f"Ask for 1 to {MAX_WAITING} matches at a time.")
-    lineup = [ours, *islice(cycle([opponent(actor, ours, name) for name in opponents]), seats - 1)]
+    like = rehearsed(actor, ours.bot, competition)
+    lineup = [ours, *islice(cycle([opponent(actor, ours, name, like) for name in opponents]), seats - 1)]
     first = secrets.randbelow(1_000_000) if seed is None else seed
     maps = [_map(actor, game, game_map, first + number) for number in range(matches)]
-    limits = limits_for(actor, ours.bot)
     practice = Match.objects.filter(kind=Match.Kind.PRACTICE)
 
     with transaction.atomic():
@@ -72,7 +77,7 @@ def start_practice(
                 seated,
                 chosen,
                 first + number,
-                limits,
+                pinned,
                 ordinal=number,
                 requested_by_id=actor.user_id,
             )

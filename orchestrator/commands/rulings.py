@@ -1,8 +1,9 @@
-"""Rerunning and voiding matches, disqualifying bots, and undoing each of these or a withdrawal.
+"""Rerunning and voiding matches, disqualifying bots, updating terms, and undoing each of these or a withdrawal.
 
 Each command changes only the record, in one transaction. `enforcement` then makes the matches follow it.
 """
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from orchestrator.access import Viewer, one
-from orchestrator.competitions import enforcement, ownership, rulings
+from orchestrator.competitions import enforcement, ownership, rulings, updates
 from orchestrator.competitions.archiving import competition_to_change
 from orchestrator.competitions.rulings import Action, MatchFilter
 from orchestrator.errors import Invalid
@@ -67,19 +68,42 @@ def disqualify(actor: Viewer, slug: str, handle: str, reason: str) -> str:
     return ruling.public_id
 
 
+def update_terms(
+    actor: Viewer,
+    slug: str,
+    reason: str,
+    *,
+    stage: int | None = None,
+    options: Mapping[str, Any] | None = None,
+    keep_game: bool = False,
+) -> str:
+    """Move a stage, or else those being played, to the game, options and limits as they are now.
+
+    `options` replace those that the stage sets for itself. Failed matches are played again. Returns the ruling's id.
+    """
+    with transaction.atomic():
+        competition = competition_to_change(actor, slug)
+        reason = rulings.clean_reason(reason)
+        update = updates.to_current(competition, stage, options, keep_game)
+        if not update.sentences():
+            raise Invalid("The game, its options and the limits are as they were pinned. There is nothing to update.")
+        ruling = updates.make(actor, update, reason)
+    enforcement.apply(ruling)
+    return ruling.public_id
+
+
 def undo_ruling(actor: Viewer, slug: str, ruling_id: str, reason: str = "") -> None:
     with transaction.atomic():
         competition = competition_to_change(actor, slug)
         ruling = one(competition.rulings.all(), public_id=ruling_id)
         reason = rulings.clean_reason(reason, required=False)
-        if ruling.undone_at:
-            raise Invalid("That ruling has already been undone.")
-        if not rulings.can_be_undone(ruling):
-            raise Invalid("There is no undo for that.")
+        rulings.check_can_be_undone(ruling)
         if ruling.kind == "withdrawal":
             _enter_again(ruling)
         elif ruling.kind == "disqualify":
             _clear(ruling)
+        elif ruling.kind in rulings.ON_TERMS:
+            updates.undo(ruling)
         ruling.undone_at = timezone.now()
         ruling.undone_by_id = actor.user_id
         ruling.applied = False

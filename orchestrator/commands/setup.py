@@ -7,15 +7,18 @@ from typing import Any
 
 from django.db import transaction
 
-from games.interface import GameMap
+from games.errors import InputError
+from games.interface import Game, GameMap
+from games.matches.map_files import MAX_MAPS, MB, maps_in_file, max_file_mb
 from games.text import decode_text
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.bots import creation
-from orchestrator.catalogue import game_named
-from orchestrator.competitions import rulings
+from orchestrator.catalogue import game_in, game_named, known_game
+from orchestrator.competitions import rulings, updates
 from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
 from orchestrator.errors import Invalid
 from orchestrator.infra import notify
+from orchestrator.matches import terms
 from orchestrator.models import Competition, Stage
 from orchestrator.naming import clean_name
 
@@ -28,8 +31,11 @@ MAX_MAP_BYTES = 1024 * 1024
 
 
 def gather_maps(game: str, bundled: Sequence[str], generated: int, files: Sequence[tuple[str, bytes]]) -> list[GameMap]:
-    """Generated maps have secret seeds, so that nobody can tune a bot to them beforehand."""
-    rules = game_named(game)
+    """Generated maps have secret seeds, so that nobody can tune a bot to them beforehand.
+
+    `game` is a slug, or the address of a copy. The files' maps come last, and a file may hold many.
+    """
+    rules = known_game(game) or game_named(game)
     maps = [game_map for game_map in rules.maps() if game_map.name in bundled]
     if not 0 <= generated <= MAX_GENERATED:
         raise Invalid(f"Generate at most {MAX_GENERATED} maps at a time.")
@@ -38,12 +44,24 @@ def gather_maps(game: str, bundled: Sequence[str], generated: int, files: Sequen
     if rules.generate_map:
         maps += [rules.generate_map(secrets.randbelow(10**9)) for _ in range(generated)]
     for filename, content in files:
-        if len(content) > MAX_MAP_BYTES:
-            raise Invalid(f"{filename} is too large for a map: the limit is 1 MB.")
-        maps.append(GameMap(PureWindowsPath(filename).stem, decode_text(content, filename)))
+        maps += _maps_in(rules, filename, content)
+        if len(maps) > MAX_MAPS:
+            raise Invalid(f"With {filename} that is {len(maps):,} maps. A competition can have at most {MAX_MAPS:,}.")
     if not maps:
         raise Invalid("Choose at least one map: a bundled one, a generated one, or your own.")
     return maps
+
+
+def _maps_in(game: Game, filename: str, content: bytes) -> Sequence[GameMap]:
+    if len(content) > max_file_mb(game) * MB:
+        what = f"a file of up to {MAX_MAPS:,} maps" if game.split_maps else "a map"
+        raise Invalid(f"{filename} is too large for {what}: the limit is {max_file_mb(game)} MB.")
+    stem = PureWindowsPath(filename).stem
+    text = decode_text(content, filename)
+    try:
+        return maps_in_file(game, stem, text)
+    except InputError as error:
+        raise Invalid(f"Map {stem}: {error}") from None
 
 
 def set_up_competition(
@@ -80,8 +98,12 @@ def change_settings(
     bots_per_owner: int | None,
     use_aliases: bool,
     limits: Mapping[str, Any],
+    options: Mapping[str, Any] | None = None,
 ) -> None:
-    """Limits and aliases apply to matches that start from now on, so a change during play goes on record."""
+    """Limits and aliases apply to matches that start from now on, so a change during play goes on record.
+
+    `options` are changes, in which None or empty text unsets one. A stage that has begun keeps those that it pinned.
+    """
     competition = rulings.open_competition(actor, slug)
     if registration not in Competition.Registration.values:
         raise Invalid(f"Registration is one of {', '.join(Competition.Registration.values)}.")
@@ -91,13 +113,16 @@ def change_settings(
     in_play = competition.stages.filter(state__in=[Stage.State.STARTING, Stage.State.RUNNING])
     if use_aliases != competition.use_aliases and in_play.filter(learning=True).exists():
         raise Invalid("Bots are filing what they learn under their opponents' names, so those must stay as they are.")
-    changes = [
-        f"{key} from {competition.limits.get(key, 'the default')} to {limits.get(key, 'the default')}"
-        for key in sorted({*limits, *competition.limits})
-        if limits.get(key) != competition.limits.get(key)
-    ]
     with transaction.atomic():
         lock_unarchived(competition)
+        competition.refresh_from_db()
+        if options is not None:
+            Competition.objects.filter(pk=competition.pk).update(options=_changed_options(competition, options))
+        if changes := updates.changed_values(competition.limits, limits, "the default"):
+            details = updates.store(updates.of_limits(competition, limits))
+            if in_play.exists():
+                summary = f"Changed limits during play: {', '.join(changes)}."
+                rulings.record(actor, competition, "limits", summary, **details)
         Competition.objects.filter(pk=competition.pk).update(
             name=clean_name(name, "competition"),
             description=description.replace("\0", ""),
@@ -105,11 +130,24 @@ def change_settings(
             registration=registration,
             bots_per_owner=bots_per_owner,
             use_aliases=use_aliases,
-            limits=limits,
         )
-        if changes and in_play.exists():
-            rulings.record(actor, competition, "limits", f"Changed limits during play: {', '.join(changes)}.")
         notify.competition_changed(slug)
+
+
+def _changed_options(competition: Competition, changes: Mapping[str, Any]) -> dict[str, Any]:
+    if not (changes or competition.options):
+        return {}
+    game = game_in(competition)
+    named = {name.strip().lower().replace("-", "_") for name in changes}
+    before = terms.still_valid(game, competition.options)
+    kept = {name: value for name, value in before.items() if name.lower().replace("-", "_") not in named}
+    options = kept | terms.checked(game, changes, kept)
+    for stage in competition.stages.filter(state=Stage.State.PENDING).exclude(options={}):
+        try:
+            terms.checked(game, terms.still_valid(game, stage.options), options)
+        except Invalid as error:
+            raise Invalid(f"That does not fit the options that {stage.name} sets. {error}") from None
+    return options
 
 
 def delete_competition(actor: Viewer, slug: str) -> None:

@@ -8,13 +8,14 @@ from django.utils import timezone
 
 from games.interface import Scoring
 from orchestrator.access import Viewer, one
-from orchestrator.catalogue import check_seats, game_named
+from orchestrator.catalogue import check_seats, game_in
 from orchestrator.competitions import pinning, rulings, stages
 from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
 from orchestrator.competitions.embargo import rounds_of
 from orchestrator.competitions.stage_settings import MAX_ROUNDS, StageSettings
 from orchestrator.errors import Invalid
 from orchestrator.infra import arrival, notify
+from orchestrator.matches import terms
 from orchestrator.models import Attempt, Competition, Match, Stage
 from orchestrator.naming import clean_name
 
@@ -165,8 +166,9 @@ def _times(settings: StageSettings) -> dict[str, datetime | None]:
 
 
 def _apply(stage: Stage, competition: Competition, settings: StageSettings) -> None:
-    game = game_named(competition.game)
+    game = game_in(competition)
     vars(stage).update(settings.model_dump(exclude=set(TIMES)))
+    stage.options = terms.checked(game, settings.options, terms.still_valid(game, competition.options))
     stage.name = clean_name(settings.name or Stage.Format(settings.format).label, "stage")
     if game.fewest_seats == 1:
         raise Invalid(f"{game.title} is played alone, and a stage needs bots that meet. Use practice matches instead.")

@@ -1,6 +1,8 @@
 """Starting and stopping a strength test."""
 
+from collections.abc import Mapping
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -24,14 +26,20 @@ def start_test(
     version: int | None = None,
     bounds: Bounds = Bounds(),  # noqa: B008 (it is frozen)
     max_games: int = USUAL_GAMES,
+    competition: str = "",
+    options: Mapping[str, Any] | None = None,
 ) -> str:
-    """Is this version stronger than `old`, which is named as a practice opponent is? Returns the test's id."""
+    """Is this version stronger than `old`, which is named as a practice opponent is? Returns the test's id.
+
+    `competition` and `options` are as for practice.
+    """
     new = opponents.challenger(actor, bot_id, version)
-    other = opponents.opponent(actor, new, old)
+    other = opponents.opponent(actor, new, old, opponents.rehearsed(actor, new.bot, competition))
     if other == new:
         raise Invalid("That is the same version on both sides. Choose another to compare it with.")
     if not 2 <= max_games <= MAX_GAMES:
         raise Invalid(f"A test here may have from 2 to {MAX_GAMES:,} games. `ringside compare` has no such limit.")
+    pinned = opponents.terms_for(actor, new.bot, competition, options)
     tests = StrengthTest.objects.all()
     quota = settings.STRENGTH_TESTS_PER_DAY
     with transaction.atomic():
@@ -45,7 +53,8 @@ def start_test(
             elo0=bounds.elo0,
             elo1=bounds.elo1,
             max_games=max_games // 2 * 2,
-            limits=opponents.limits_for(actor, new.bot),
+            limits=pinned.limits,
+            terms=pinned,
             learning={str(side.bot_id): side.bot.starting_data for side in (new, other)},
         )
         notify.bot_changed(new.bot.public_id)

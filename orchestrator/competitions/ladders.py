@@ -10,10 +10,9 @@ from orchestrator.competitions.scope import scope_of
 from orchestrator.competitions.standings import standings
 from orchestrator.formats.ladder import PLACEMENT_GAMES, LadderEntry
 from orchestrator.infra import notify, waiting_requests
-from orchestrator.matches import corrections, learning
+from orchestrator.matches import corrections, learning, terms
 from orchestrator.models import Attempt, Bot, Entry, EntryTally, Match, RatingPoint, Snapshot, Stage
 from orchestrator.stats.ratings import AVERAGE
-from workers.contract import Limits
 
 from . import pinning, qualifying
 
@@ -120,7 +119,7 @@ def _give_files(stage: Stage, entry: Entry, last: Entry | None, bot: Bot) -> Non
 
 def _with_starting_data(stage: Stage, learnt: learning.Files, bot: Bot) -> learning.Files:
     """Laid over what has been learnt, or in its place if the two together would pass the quota."""
-    limits = Limits.model_validate(stage.competition.limits)
+    limits = terms.limits_of_stage(stage)
     files, problems = learning.merge(learnt, [learning.Written("", bot.starting_data)], limits)
     return files if stage.learning and not problems else bot.starting_data
 

@@ -13,7 +13,6 @@ from django.utils import timezone
 from games.interface import Game, Scoring
 from games.matches.sides import declared_layout, usual_layouts
 from games.seeds import derive_seed
-from orchestrator.catalogue import game_named, match_needs
 from orchestrator.formats.bracket import next_games
 from orchestrator.formats.fixtures import Fixture
 from orchestrator.formats.groups import Meetings, groups
@@ -22,7 +21,7 @@ from orchestrator.formats.round_robin import round_robin
 from orchestrator.formats.teams import take_sides
 from orchestrator.infra import bulk, notify
 from orchestrator.infra.locks import lock_competition
-from orchestrator.matches import corrections, learning
+from orchestrator.matches import corrections, learning, terms
 from orchestrator.models import Attempt, Entry, Match, PairTally, RatingPoint, Round, Seat, Stage
 
 from . import bracket_results, ladders, pinning, rulings, superseding
@@ -63,7 +62,7 @@ def _plan_round_robin(stage: Stage) -> bool:
             lock_competition(stage.competition_id)
             present = stage.entries.filter(entrant__bot__retired_at=None)
             playing = list(present.filter(entrant__disqualified_by=None).values_list("pk", flat=True))
-            game = game_named(stage.competition.game)
+            game = terms.game_of_stage(stage)
             if len(playing) < game.fewest_seats:
                 return False
             number = stage.planned_rounds + 1
@@ -104,7 +103,7 @@ def _plan_ladder(stage: Stage) -> bool:
                 ladders.update_entries(stage)
     stranded = {one.entry for one in stranded_on(stage)}
     players = [player for player in ladders.available_entries(stage) if player.entry not in stranded]
-    game = game_named(stage.competition.game)
+    game = terms.game_of_stage(stage)
     if len(players) < game.fewest_seats:
         return True
     if stage.rounds is None and min(player.games for player in players) >= SETTLED_GAMES and _rated_lately(stage):
@@ -212,8 +211,9 @@ def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "") -> b
     competition = stage.competition
     fixtures = list(fixtures)
     entries = Entry.objects.filter(stage=stage).select_related("version", "entrant").defer("version__log").in_bulk()
-    languages = {pk: entry.version.language for pk, entry in entries.items() if entry.version}
-    runtimes = {pk: entry.version.runtimes for pk, entry in entries.items() if entry.version}
+    seated = {entry for fixture in fixtures for entry in fixture.seats}
+    needs = {pk: terms.bot_needs(entry.version) for pk, entry in entries.items() if entry.version and pk in seated}
+    pinned = terms.of_stage(stage)
     with transaction.atomic():
         lock_competition(competition.pk)
         same = {name: getattr(stage, name) for name in ("planned_rounds", "rounds", "hidden", "public_state")}
@@ -231,11 +231,7 @@ def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "") -> b
                 series=fixture.series,
                 map_id=fixture.map,
                 seed=derive_seed(stage.seed, number, fixture.ordinal),
-                needs=match_needs(
-                    competition.game,
-                    (languages[entry] for entry in fixture.seats),
-                    (runtime for entry in fixture.seats for runtime in runtimes[entry]),
-                ),
+                needs=terms.seating_needs(pinned, (needs[entry] for entry in fixture.seats)),
                 state=Match.State.BLOCKED,
             )
             for fixture in fixtures

@@ -17,6 +17,8 @@ Action = Literal["rerun", "void"]
 
 ON_MATCHES = ("rerun", "void", "disqualify")
 """The kinds of ruling that decide which results count."""
+ON_TERMS = ("update", "limits")
+"""The kinds that move stages to other terms."""
 
 OUR_FAILURE = "failed"
 FAULTS = {
@@ -74,7 +76,23 @@ def record(
 def can_be_undone(ruling: Ruling) -> bool:
     """Rerunning a match that had failed took no result away, so there is none to give back."""
     reversible = ruling.kind in ("void", "disqualify", "withdrawal") or bool(ruling.details.get("attempts"))
+    if "stage_changes" in ruling.details:
+        reversible = not _is_built_on(ruling)
     return reversible and ruling.undone_at is None
+
+
+def check_can_be_undone(ruling: Ruling) -> None:
+    if ruling.undone_at:
+        raise Invalid("That ruling has already been undone.")
+    if "stage_changes" in ruling.details and _is_built_on(ruling):
+        raise Invalid("The terms have been changed again since. Undo that ruling first.")
+    if not can_be_undone(ruling):
+        raise Invalid("There is no undo for that.")
+
+
+def _is_built_on(ruling: Ruling) -> bool:
+    later = Ruling.objects.filter(competition=ruling.competition_id, pk__gt=ruling.pk)
+    return later.filter(kind__in=ON_TERMS, undone_at=None).exists()
 
 
 def clean_reason(reason: str, required: bool = True) -> str:

@@ -1,6 +1,6 @@
 """What an organiser chooses about a stage."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
@@ -30,6 +30,8 @@ class StageSettings(BaseModel):
     ends_at: AwareDatetime | None = None
     follows_on: bool = False
     """It starts by itself once the stage before has finished and its deadline has passed."""
+    options: dict[str, Any] = {}
+    """The game's options, over those of the competition."""
 
     @property
     def is_bracket(self) -> bool:

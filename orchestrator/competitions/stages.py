@@ -6,10 +6,10 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from orchestrator.catalogue import game_named
+from games.errors import InputError
 from orchestrator.infra import arrival, notify, waiting_requests
 from orchestrator.infra.locks import lock_competition
-from orchestrator.matches import corrections, learning, lifecycle
+from orchestrator.matches import corrections, learning, lifecycle, terms
 from orchestrator.models import Competition, Entry, Match, Stage
 
 from . import embargo, pinning, planning, qualifying
@@ -35,7 +35,7 @@ def move(stage: Stage, old: Stage.State, new: Stage.State, **fields: object) -> 
 def stages_in_play() -> list[Stage]:
     replaying = Exists(Match.objects.filter(stage=OuterRef("pk"), state=Match.State.BLOCKED))
     in_play = Q(state__in=[State.STARTING, State.RUNNING]) | Q(replaying, state=State.FINISHED)
-    return list(Stage.objects.filter(in_play, competition__imported=False).select_related("competition"))
+    return list(Stage.objects.filter(in_play, competition__imported=False).select_related("competition", "terms"))
 
 
 def obstacle(stage: Stage) -> str:
@@ -50,9 +50,20 @@ def obstacle(stage: Stage) -> str:
         return f"{stage.name} would be over before it began. Move its deadline or its end."
     if not competition.maps.filter(set_aside=False).exists():
         return "Add at least one map first."
+    if misfit := _misfit(stage):
+        return misfit
     needed = _fewest(stage)
     working = len(qualifying.field(stage, pinning.picks(stage)))
     return f"{stage.name} needs at least {needed} working bots, and has {working}." if working < needed else ""
+
+
+def _misfit(stage: Stage) -> str:
+    """Its game may have changed since its options were set."""
+    try:
+        terms.due_for(stage)
+    except InputError as error:
+        return f"{stage.name} cannot start. {error} Check the options in the settings and in the stage."
+    return ""
 
 
 def start(stage: Stage) -> bool:
@@ -139,9 +150,10 @@ def pin(stage: Stage, wait: bool = True) -> None:
         map_ids = list(stage.competition.maps.filter(set_aside=False).values_list("pk", flat=True))
         if unsettled_before(stage) or any(pick.is_building for pick in chosen):
             return
-        if len(chosen) < _fewest(stage) or not map_ids:
+        fresh = Stage.objects.select_related("competition").get(pk=stage.pk)
+        if len(chosen) < _fewest(stage) or not map_ids or _misfit(fresh):
             move(stage, State.STARTING, State.PENDING, started_at=None)
-        elif move(stage, State.STARTING, State.RUNNING, map_ids=map_ids):
+        elif move(stage, State.STARTING, State.RUNNING, map_ids=map_ids, terms=terms.stored(terms.due_for(fresh))):
             for seeding, pick in enumerate(chosen, start=1):
                 bot = pick.entrant.bot
                 entry = Entry.objects.create(
@@ -171,7 +183,7 @@ def _is_open_ladder(stage: Stage) -> bool:
 
 
 def _fewest(stage: Stage) -> int:
-    return 0 if _is_open_ladder(stage) else game_named(stage.competition.game).fewest_seats
+    return 0 if _is_open_ladder(stage) else terms.game_of_stage(stage).fewest_seats
 
 
 def _drop_retired(stage: Stage) -> None:

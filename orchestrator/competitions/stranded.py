@@ -5,9 +5,10 @@ from functools import cache
 
 from django.utils import timezone
 
-from orchestrator.catalogue import match_needs
+from orchestrator.matches import terms
 from orchestrator.matches.runtimes import RESTART, successors
 from orchestrator.models import Entry, Rebuild, Stage, Worker
+from workers.contract import runtime_needs
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,9 @@ def stranded_on(ladder: Stage) -> list[Stranded]:
 
     @cache
     def is_playable(language: str, *runtimes: str) -> bool:
-        needs = set(match_needs(ladder.competition.game, [language], runtimes).split(","))
+        pinned = terms.of_stage(ladder)
+        own = {f"language:{language}", *runtime_needs(runtimes)}
+        needs = terms.needs_of(pinned).union(terms.seating_needs(pinned, [own]).split(","))
         return any(needs <= able for able in abilities)
 
     stranded = []

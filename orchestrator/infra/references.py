@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import F
 
-from orchestrator.models import Attempt, Bot, GameBundle, Snapshot, StrengthTest, Version
+from orchestrator.models import Attempt, Bot, GameBundle, Snapshot, StrengthTest, Terms, Version
 
 
 def blobs() -> Iterator[tuple[str, str]]:
@@ -16,6 +16,9 @@ def blobs() -> Iterator[tuple[str, str]]:
             yield artifact, f"the build of {bot} v{number}"
     for slug, digest in GameBundle.objects.values_list("slug", "digest"):
         yield digest, f"the game {slug}"
+    for terms in Terms.objects.only("game"):
+        if terms.bundle:
+            yield terms.bundle, f"the game {terms.game['slug']}"
     for bot, files in _learning_data():
         for path, (digest, _) in files.items():
             yield digest, f"the learning file {path} of {bot}"

@@ -14,6 +14,8 @@ from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Entry, Match, Seat, Snapshot, Stage
 from workers.contract import Limits
 
+from .terms import limits_of_stage
+
 Files = Mapping[str, Sequence[Any]]
 """Path -> (digest, size)."""
 
@@ -77,7 +79,7 @@ def _problem(kind: str, message: str, matches: list[str]) -> dict[str, Any]:
 
 def seal(stage: Stage) -> None:
     """Seal every round that an entry has finished. A failed match holds its entries back until it is ruled on."""
-    limits = Limits.model_validate(stage.competition.limits)
+    limits = limits_of_stage(stage)
     if not _due(stage):
         return
     with transaction.atomic():

@@ -16,18 +16,18 @@ from django.db import Error as DatabaseFailure
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
-from orchestrator.catalogue import match_needs
+from games.registry import ability_for
 from orchestrator.infra import bulk, prepared, storage
 from orchestrator.infra.guard import UNGUARDED, Guard
-from orchestrator.models import Attempt, Lease, Match, Seat, Stage, Worker
+from orchestrator.models import Attempt, Lease, Match, Seat, Stage, Terms, Worker
 from orchestrator.models.identifiers import new_public_id
 from workers.contract import Content, MatchOrder, MatchReport, SeatReport, features_needed, runtime_needs
 
-from . import claims, leases, suspensions
+from . import claims, leases, suspensions, terms
 from .corrections import void
 from .leases import StaleAttempt
 from .ledger import accept, locked, notify_of
-from .orders import files_named, limits_of, match_order
+from .orders import files_named, match_order
 
 State = Match.State
 
@@ -58,9 +58,9 @@ def _unblock(match: Match) -> None:
     versions = [seat.version for seat in match.seats.all() if seat.version]
     still = Match.objects.filter(pk=match.pk, state=State.BLOCKED)
     if all(version.program for version in versions):
-        runtimes = [runtime for version in versions for runtime in version.runtimes]
-        needs = match_needs(match.game, (version.language for version in versions), runtimes)
-        still.update(state=State.READY, needs=claims.with_features(needs, claims.features_of(match.limits)))
+        pinned = terms.of_match(match)
+        needs = terms.seating_needs(pinned, map(terms.bot_needs, versions))
+        still.update(state=State.READY, terms=pinned, needs=claims.with_features(needs, terms.needs_of(pinned)))
     elif any(version.state == version.State.FAILED and not version.program for version in versions):
         still.update(state=State.FAILED)
         notify_of(match)
@@ -75,6 +75,7 @@ def claim(worker: Worker, match_id: str) -> MatchOrder | None:
         prepared.update(Match, {"id": match.pk, "state": State.READY}, offered_at=None)
         return None
     try:
+        pinned = terms.of_match(match)
         order = match_order(match, attempt_id=new_public_id())
     except DatabaseFailure:
         raise
@@ -82,22 +83,26 @@ def claim(worker: Worker, match_id: str) -> MatchOrder | None:
         _fail_unordered(worker, match, error)
         return None
     features = features_needed(order) | runtime_needs(name for seat in order.seats for name in seat.program.runtimes)
-    # Offers read the limits for themselves, since those can change. They learn of any other feature here.
-    if features and (unforeseen := features - features_needed(limits_of(match))):
+    features |= terms.needs_of(pinned)
+    # Offers read a stage's terms for themselves, since those can change. They learn of any other feature here.
+    if unforeseen := features - terms.needs_of(pinned) if match.stage else features:
         # A bot may have been built again, with another runtime, since the match was planned.
         kept = ",".join(need for need in match.needs.split(",") if not need.startswith("runtime:"))
         if (needs := claims.with_features(kept, unforeseen)) != match.needs:
             Match.objects.filter(pk=match.pk).update(needs=needs)
     if claims.turned_away(worker, match, match.needs, features):
         return None
-    return order if _begin(worker, match, order.attempt, files_named(order)) else None
+    return order if _begin(worker, match, order.attempt, files_named(order), pinned) else None
 
 
-def _begin(worker: Worker, match: Match, attempt_id: str, files: list[str]) -> bool:
+def _begin(worker: Worker, match: Match, attempt_id: str, files: list[str], pinned: Terms | None = None) -> bool:
     with transaction.atomic():
         if not prepared.update(Match, {"id": match.pk, "state": State.READY}, state=State.RUNNING, offered_at=None):
             return False
         attempt = Attempt(public_id=attempt_id, match=match, worker=worker, lease_until=leases.lease_end(), files=files)
+        attempt.terms = pinned
+        if pinned and not pinned.bundle:
+            attempt.game_version = leases.storable(worker.abilities.get(ability_for(match.game), ""))[:200]
         bulk.insert(Attempt, [attempt])
         notify_of(match)
     return True
@@ -115,8 +120,10 @@ def _ready_match(match_id: str) -> Match | None:
     only = (
         *("needs", "failed_on"),
         *("game", "seed", "limits", "bot", "test", "stage__learning", "round__number", "round__released"),
-        *("competition__slug", "competition__paused", "competition__limits", "competition__use_aliases"),
+        *("competition__slug", "competition__paused", "competition__use_aliases"),
         *("map__name", "map__text"),
+        *("terms__game", "terms__options", "terms__limits", "terms__needs"),
+        *("stage__terms__game", "stage__terms__options", "stage__terms__limits", "stage__terms__needs"),
     )
     found = prepared.select(Match, {"public_id": match_id, "state": State.READY}, only)
     return found[0] if found else None

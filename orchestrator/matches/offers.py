@@ -15,7 +15,7 @@ from orchestrator.infra.guard import UNGUARDED, Guard
 from orchestrator.models import Attempt, BuildAttempt, Lease, Match, Rebuild, Stage, Version, Worker
 from workers.contract import BUILD_TASK, PLAY_TASK
 
-from . import claims
+from . import claims, terms
 from .leases import Leased
 from .waiting import URGENT_KINDS as URGENT_KINDS
 from .waiting import Work, due, in_turns, urgent_work, waiting_state
@@ -56,7 +56,7 @@ class Lane:
     stage: int | None
     matches: QuerySet[Match]
     pools: list[Pool]
-    """Those that have its features."""
+    """Those that have what its terms need."""
     features: set[str]
 
     def is_busy(self) -> bool:
@@ -158,8 +158,9 @@ def _pools() -> list[Pool]:
 def _lanes(stages: Sequence[Stage], pools: list[Pool], guard: Guard) -> list[Lane]:
     lanes = []
     for stage in stages:
-        features = guard.run("Offering the matches of", partial(claims.features_of, stage.competition.limits), stage)
-        if features is not None and not stage.competition.paused:
+        pinned = guard.run("Offering the matches of", partial(terms.of_stage, stage), stage)
+        if pinned and not stage.competition.paused:
+            features = terms.needs_of(pinned)
             able = [pool for pool in pools if pool.abilities >= features]
             lanes.append(Lane(stage.pk, Match.objects.filter(stage=stage.pk), able, features))
     return [*lanes, Lane(None, Match.objects.filter(stage=None, kind=Match.Kind.TEST), pools, set())]

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from games.matches.names import handle_for
 from games.seeds import seat_seed
-from orchestrator.catalogue import game_ref
 from orchestrator.infra import prepared
 from orchestrator.models import Match, Seat
-from workers.contract import Limits, MatchOrder, Program, SeatOrder, seat_environment
+from workers.contract import GameRef, Limits, MatchOrder, Program, SeatOrder, seat_environment
 
+from . import terms
 from .learning import snapshot_read_in
 from .leases import lease_seconds
 
@@ -16,21 +16,23 @@ from .leases import lease_seconds
 def match_order(match: Match, attempt_id: str) -> MatchOrder:
     seats = _seats(match.pk)
     names = [_known_as(match, seat) for seat in seats]
+    pinned = terms.of_match(match)
     return MatchOrder(
         attempt=attempt_id,
         lease_seconds=lease_seconds(),
-        game=game_ref(match.game),
+        game=GameRef.model_validate(pinned.game),
         map_name=match.map.name,
         map_text=match.map.text,
         seed=match.seed,
-        limits=limits_of(match),
+        limits=Limits.model_validate(pinned.limits),
+        options=pinned.options,
         seats=[_seat_order(match, seat, names) for seat in seats],
     )
 
 
 def _seats(match: int) -> list[Seat]:
     only = (
-        *("position", "bot__name", "bot__starting_data", "version__program"),
+        *("position", "bot__name", "bot__starting_data", "version__program", "version__parameters"),
         *("entry__entrant__handle", "entry__entrant__alias"),
     )
     seats = prepared.select(Seat, {"match": match}, only)
@@ -38,7 +40,7 @@ def _seats(match: int) -> list[Seat]:
 
 
 def limits_of(match: Match) -> Limits:
-    return Limits.model_validate(match.competition.limits if match.competition else match.limits or {})
+    return terms.limits_of_stage(match.stage) if match.stage else Limits.model_validate(match.limits or {})
 
 
 def files_named(order: MatchOrder) -> list[str]:
@@ -68,4 +70,5 @@ def _seat_order(match: Match, seat: Seat, names: Sequence[str]) -> SeatOrder:
         environment=seat_environment(name, opponents, match.map.name, number, seat_seed(match.seed, seat.position)),
         read={path: digest for path, (digest, _) in files.items()},
         keep_writes=learning,
+        parameters=terms.parameters_of(seat.version),
     )

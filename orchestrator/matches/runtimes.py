@@ -5,11 +5,12 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from orchestrator.catalogue import build_needs
+from orchestrator.catalogue import build_needs, game_ref
 from orchestrator.models import Rebuild, Version, Worker
-from workers.contract import runtime_name, runtime_needs
+from workers.contract import GameRef, features_needed, runtime_name, runtime_needs
 
 from .claims import with_features
+from .terms import PARAMETERS_FEATURE
 
 RESTART = timedelta(minutes=2)
 """A worker that has been silent for less than this may only be restarting."""
@@ -34,11 +35,22 @@ def successors(runtimes: Iterable[str]) -> dict[str, str]:
 def needs_to_build(work: Version | Rebuild) -> str:
     """A rebuild is for a worker with the runtimes of the first build, or with their successors."""
     if isinstance(work, Version):
-        return build_needs(work.bot.game, work.language)
+        return _first_build_needs(work)
     version = work.version
     instead = successors(version.runtimes)
     runtimes = [instead.get(runtime, runtime) for runtime in version.runtimes]
-    return with_features(build_needs(version.bot.game, version.language), runtime_needs(runtimes))
+    return with_features(_first_build_needs(version), runtime_needs(runtimes))
+
+
+def game_to_build_for(version: Version) -> GameRef:
+    return game_ref(version.bot.game, version.made_for.game_bundle if version.made_for else "")
+
+
+def _first_build_needs(version: Version) -> str:
+    features = {*features_needed(game_to_build_for(version)), *version.build_features}
+    if any((version.program or {}).get("parameters", {}).values()):
+        features.add(PARAMETERS_FEATURE)
+    return with_features(build_needs(version.bot.game, version.language), features)
 
 
 def runtimes_in(needs: Iterable[str]) -> set[str]:

@@ -1,13 +1,12 @@
 """Matches outside any stage: trial games, practice and strength tests. They are unrated and write no learning data."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from django.db import transaction
 
 from games.interface import GameMap
 from orchestrator.infra import notify
-from orchestrator.models import Bot, Map, Match, Seat, Version
+from orchestrator.models import Bot, Map, Match, Seat, Terms, Version
 
 
 def create_match(
@@ -16,7 +15,7 @@ def create_match(
     seats: Sequence[Version],
     game_map: GameMap,
     seed: int,
-    limits: Mapping[str, Any],
+    terms: Terms,
     **fields: object,
 ) -> Match:
     """A match on behalf of `bot`. It is played once all of its versions are built."""
@@ -24,7 +23,15 @@ def create_match(
         named = {"competition": None, "name": game_map.name, "text": game_map.text}
         stored = Map.objects.filter(**named).first() or Map.objects.create(**named)
         match = Match.objects.create(
-            kind=kind, game=bot.game, bot=bot, map=stored, seed=seed, limits=limits, state=Match.State.BLOCKED, **fields
+            kind=kind,
+            game=bot.game,
+            bot=bot,
+            map=stored,
+            seed=seed,
+            terms=terms,
+            limits=terms.limits,
+            state=Match.State.BLOCKED,
+            **fields,
         )
         Seat.objects.bulk_create(
             Seat(match=match, position=position, bot_id=version.bot_id, version=version)

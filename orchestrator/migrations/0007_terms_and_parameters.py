@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def give_competitions_their_copies(apps, schema_editor):
+def give_competitions_their_copies(apps: Any, schema_editor: Any) -> None:
     """Each keeps the copy of its game that was in force. The coordinator pins the stages that have begun."""
     newest = dict(apps.get_model("orchestrator", "GameBundle").objects.order_by("pk").values_list("slug", "digest"))
     competitions = apps.get_model("orchestrator", "Competition")._base_manager

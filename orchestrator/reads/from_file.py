@@ -1,13 +1,14 @@
 """What stands in the way of a competition that is run from a file."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
 from orchestrator.bots import versions
 from orchestrator.competitions import pinning
 from orchestrator.infra import health
 from orchestrator.models import Attempt, Bot, Match, Stage, Version, Worker
-from orchestrator.reads.operations import what_is_lacking
+from orchestrator.reads.operations import lack_in_stage
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,23 @@ class Trouble:
     last_error: str
     stuck: bool
     """Only failed matches, and those that wait for them, are left."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    fingerprint: str
+    outline: str
+    game_bundle: str
+    limits: dict[str, Any]
+    is_over: bool
+
+
+def stored(viewer: Viewer, slug: str) -> Stored | None:
+    row = organised_competitions(viewer).filter(slug=slug).first()
+    if row is None:
+        return None
+    is_over = bool(row.archived_at) or not row.stages.exclude(state=Stage.State.FINISHED).exists()
+    return Stored(row.file_fingerprint, row.file_outline, row.game_bundle, row.limits, is_over)
 
 
 def slugs(viewer: Viewer) -> list[str]:
@@ -77,8 +95,9 @@ def trouble(viewer: Viewer, slug: str) -> Trouble:
     pool = list(Worker.objects.alive())
     problems = {health.disk_problem(), *(worker.problem for worker in pool)}
     if pool and not any(problems):
-        ready = matches.filter(state=Match.State.READY).order_by().values_list("needs", flat=True).distinct()
-        problems = {what_is_lacking(needs, pool) for needs in ready}
+        ready = matches.filter(state=Match.State.READY).order_by().values_list("needs", "stage")
+        pinned = {stage.pk: stage.terms for stage in Stage.objects.filter(pk__in=stages).select_related("terms")}
+        problems = {lack_in_stage(needs, pinned[stage], pool) for needs, stage in ready.distinct()}
     return Trouble(
         waiting_for=sorted(problems - {""}),
         failed=count,

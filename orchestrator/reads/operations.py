@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -14,7 +13,7 @@ from orchestrator.competitions.stranded import Stranded, stranded_on
 from orchestrator.errors import Forbidden
 from orchestrator.infra import health
 from orchestrator.matches import claims
-from orchestrator.matches.runtimes import is_system, missing_runtime
+from orchestrator.matches.runtimes import is_system, missing_runtime, successors
 from orchestrator.models import (
     Attempt,
     BuildAttempt,
@@ -24,6 +23,7 @@ from orchestrator.models import (
     Seat,
     SetAside,
     Stage,
+    Terms,
     Version,
     Worker,
     WorkerToken,
@@ -164,25 +164,25 @@ def queue(viewer: Viewer, slug: str) -> Queue:
     unplayed = matches.filter(state__in=[*Match.OPEN, Match.State.FAILED])
     pool = list(Worker.objects.alive())
     stoppage = _stoppage(viewer, competition)
-    features = _features(competition)
+    pinned = {stage.pk: stage.terms for stage in competition.stages.select_related("terms")}
     states: Counter[str] = Counter()
     reasons: Counter[str] = Counter()
     unplayable = set()
-    for state, needs, count in unplayed.values_list("state", "needs").annotate(Count("pk")).order_by():
+    for state, needs, stage, count in unplayed.values_list("state", "needs", "stage").annotate(Count("pk")).order_by():
         states[state] += count
         if state in (Match.State.READY, Match.State.BLOCKED):
-            lack = what_is_lacking(claims.with_features(needs, features), pool)
+            lack = lack_in_stage(needs, pinned[stage], pool)
             unplayable |= {needs} if lack else set()
             reasons[stoppage or lack or _turn(state)] += count
 
     waiting = matches.filter(state__in=[Match.State.READY, Match.State.BLOCKED])
     shown = waiting.alias(playable=~Q(needs__in=unplayable) if unplayable else Q(pk__gt=0)).order_by("playable", "pk")
-    listed = shown.values_list("public_id", "needs")[:LISTED]
-    needs_of = {match: claims.with_features(needs, features) for match, needs in listed}
-    learners = _learners(list(needs_of))
+    listed = shown.values_list("public_id", "needs", "stage")[:LISTED]
+    lacks = {match: lack_in_stage(needs, pinned[stage], pool) for match, needs, stage in listed}
+    learners = _learners(list(lacks))
     first = [
-        Wait(line, stoppage or what_is_lacking(needs_of[line.id], pool) or learners.get(line.id) or _turn(line.state))
-        for line in lines(Match.objects.filter(public_id__in=needs_of).order_by("pk"))
+        Wait(line, stoppage or lacks[line.id] or learners.get(line.id) or _turn(line.state))
+        for line in lines(Match.objects.filter(public_id__in=lacks).order_by("pk"))
     ]
     failed = lines(matches.filter(state=Match.State.FAILED).order_by("pk")[:LISTED])
     attempts = Attempt.objects.filter(match__public_id__in=[line.id for line in failed]).order_by("pk")
@@ -244,11 +244,16 @@ def _problem(worker: Worker) -> str:
     return worker.problem or worker.suspended_for
 
 
-def _features(competition: Competition) -> set[str]:
-    """Limits that cannot be read are listed as set aside, on the very page that this is for."""
-    with suppress(ValueError):
-        return claims.features_of(competition.limits)
-    return set()
+def lack_in_stage(needs: str, pinned: Terms | None, pool: Sequence[Worker]) -> str:
+    """As `what_is_lacking`, for a match of a stage with these terms."""
+    if pinned is None:
+        return what_is_lacking(needs, pool)
+    if pinned.runtime and pool and (newer := successors([pinned.runtime])):
+        return (
+            f"The stage pinned the runtime {pinned.runtime}, and workers now have {newer[pinned.runtime]}. "
+            "To play with that, update the stage's terms under Rulings."
+        )
+    return what_is_lacking(claims.with_features(needs, pinned.needs.split(",")), pool)
 
 
 def _stoppage(viewer: Viewer, competition: Competition) -> str:

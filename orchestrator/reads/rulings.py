@@ -1,12 +1,14 @@
 """What a ruling would do, and the record of those made. For organisers only."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
 from orchestrator.access import Viewer, competition_to_organise, one
-from orchestrator.competitions import rulings
+from orchestrator.competitions import rulings, updates
 from orchestrator.competitions.embargo import BEGUN
 from orchestrator.competitions.rulings import MAX_REASON_LENGTH as MAX_REASON_LENGTH
 from orchestrator.competitions.rulings import OUR_FAILURE as OUR_FAILURE
@@ -16,6 +18,7 @@ from orchestrator.errors import Invalid
 from orchestrator.models import Attempt, Competition, Match, Ruling, Seat, Stage, Worker
 from orchestrator.reads.listings import after
 from orchestrator.reads.matches import MatchLine, lines
+from orchestrator.reads.terms import is_outdated
 
 PAGE = 50
 EXAMPLES = 8
@@ -87,6 +90,12 @@ def preview(viewer: Viewer, slug: str, action: Action, wanted: MatchFilter) -> P
     matches = rulings.matching(competition, action, wanted)
     if action == "rerun":
         notes = ["Each is played again with the same versions, map, seed and learning data."]
+        notes += [
+            f"{stage.name} plays by the game, options and limits that it pinned, which are no longer the current ones. "
+            "To play by those, update its terms first."
+            for stage in competition.stages.filter(pk__in=matches.values("stage"))
+            if is_outdated(stage)
+        ]
     else:
         notes = [
             "Their results stop counting, but stay on record. Those not yet played are skipped.",
@@ -112,15 +121,40 @@ def preview_disqualification(viewer: Viewer, slug: str, handle: str) -> Preview:
     return _preview(competition, f"Disqualify {name}", matches, notes)
 
 
+def preview_update(
+    viewer: Viewer,
+    slug: str,
+    stage: int | None = None,
+    options: Mapping[str, Any] | None = None,
+    keep_game: bool = False,
+) -> Preview:
+    """It has no notes if there is nothing to update."""
+    competition = competition_to_organise(viewer, slug)
+    update = updates.to_current(competition, stage, options, keep_game)
+    notes = update.sentences()
+    if update.moves:
+        notes.append("Matches that start from now on play by the new terms. Results stay, unless you rerun them.")
+    if failed := update.failed():
+        notes.append(f"{rulings.counted(len(failed))} that failed will be played again.")
+    matches = Match.objects.filter(stage__in=[move.stage for move in update.moves], state=Match.State.FAILED)
+    names = " and ".join(move.stage.name for move in update.moves) or competition.name
+    return Preview(f"Update the terms of {names}", len(failed), 0, [], lines(matches.order_by("pk")[:EXAMPLES]), notes)
+
+
 def preview_undo(viewer: Viewer, slug: str, ruling_id: str) -> Preview:
     competition = competition_to_organise(viewer, slug)
     ruling = one(competition.rulings.all(), public_id=ruling_id)
-    if not rulings.can_be_undone(ruling):
-        raise Invalid("That ruling has already been undone." if ruling.undone_at else "There is no undo for that.")
+    rulings.check_can_be_undone(ruling)
     if ruling.kind == "rerun":
         attempts = Attempt.objects.filter(pk__in=ruling.details["attempts"])
         matches = Match.objects.filter(pk__in=attempts.values("match"), voided_by=None)
         notes = ["The first results count again, unless a later rerun of the same matches still stands."]
+    elif ruling.kind in rulings.ON_TERMS:
+        matches = Match.objects.none()
+        notes = [
+            "Matches that start from now on play by the earlier terms. A stage that has started since keeps its own.",
+            "Results that were played meanwhile stay, unless you rerun them.",
+        ]
     elif ruling.kind == "withdrawal":
         matches = Match.objects.none()
         fixed = competition.stages.filter(state__in=BEGUN).exclude(format=Stage.Format.LADDER)

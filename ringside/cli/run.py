@@ -15,6 +15,13 @@ def command(
     slots: Slots = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The site's port.", show_default="any free one")] = 0,
     skip_broken: Annotated[bool, typer.Option("--skip-broken", help="Play without bots that do not build.")] = False,
+    reason: Annotated[
+        str,
+        typer.Option(
+            help="Why the game, options or limits of a competition that has begun are changed. It goes on record.",
+            show_default=False,
+        ),
+    ] = "",
     json: Json = False,
     data: Data = None,
 ) -> None:
@@ -66,7 +73,8 @@ def command(
             planned.game.engine.version()
         ensure_runtime(None, planned.game, lambda line: typer.echo(line, err=True))
         slug = planned.slug
-        verb = "Playing" if storing.store(planned) else "Resuming"
+        is_new = storing.store(planned, reason, lambda ruling: typer.echo(ruling, err=True))
+        verb = "Playing" if is_new else "Resuming"
         del planned  # It holds every bot's files.
         if (competition := header(SYSTEM, slug)).state != "finished":
             retry_failed(SYSTEM, slug)

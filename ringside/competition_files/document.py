@@ -3,12 +3,13 @@
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
 from games.errors import InputError
+from games.matches.parameters import Parameters
 from games.text import decode_text
 from games.toml import parse_toml
 from games.validation import Place, describe
@@ -16,18 +17,26 @@ from orchestrator.commands.setup import MAX_GENERATED
 from orchestrator.commands.stages import StageSettings
 from workers.contract import MB, Limits
 
+Trimmed = Annotated[str, StringConstraints(strip_whitespace=True)]
+NAMED_FREELY = ("options", "environment")
+"""The keys of these tables belong to the game or the bot, and are kept as they were written."""
+
 
 class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
 
-class BotTable(_Table):
+class BotTable(Parameters):
     """One of `bots`. A plain string is its `path`."""
 
-    path: str
-    name: str = ""
+    path: Trimmed
+    name: Trimmed = ""
     eligible: bool = True
-    starting_data: str = ""
+    starting_data: Trimmed = ""
+
+    @property
+    def parameters(self) -> Parameters:
+        return Parameters(args=self.args, environment=self.environment, options=self.options)
 
     @model_validator(mode="before")
     @classmethod
@@ -52,6 +61,7 @@ class Document(_Table):
     keep_replays_days: int | None = Field(None, ge=1)
     keep_logs_days: int | None = Field(None, ge=1)
     limits: Limits = Limits()
+    options: dict[str, Any] = {}
     stages: list[StageSettings] = Field(min_length=1)
 
     @field_validator("bots", "maps", "stages", mode="before")
@@ -60,14 +70,14 @@ class Document(_Table):
         return [value] if isinstance(value, str | dict) else value
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, max_mb: int = 1) -> str:
     try:
         with path.open("rb") as file:
-            content = file.read(MB + 1)
+            content = file.read(max_mb * MB + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(content) > MB:
-        raise InputError(f"{path} is larger than the limit of 1 MB.")
+    if len(content) > max_mb * MB:
+        raise InputError(f"{path} is larger than the limit of {max_mb} MB.")
     return decode_text(content, str(path))
 
 
@@ -103,8 +113,10 @@ def _tidied(value: Any, source: str) -> Any:
         key = written.lower().replace("-", "_")
         if key in table:
             raise InputError(f"{source}: `{key}` is given twice.")
-        is_choice = key in ("format", "registration") and isinstance(item, str)
-        table[key] = re.sub(r"[\s_]+", "-", item.strip().lower()) if is_choice else _tidied(item, source)
+        if key in ("format", "registration") and isinstance(item, str):
+            table[key] = re.sub(r"[\s_]+", "-", item.strip().lower())
+        else:
+            table[key] = item if key in NAMED_FREELY else _tidied(item, source)
     return table
 
 

@@ -4,14 +4,18 @@ import glob
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import orjson
 
 from games.errors import InputError
 from games.interface import Game, GameMap
+from games.matches.map_files import MAX_MAPS, maps_in_file, max_file_mb
+from games.matches.options import checked_options
+from games.matches.parameters import Parameters
 from games.registry import find_game
 from orchestrator.naming import slug_for
 from ringside.competition_files.document import BotTable, Document, parse, read_text
@@ -26,9 +30,20 @@ _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", ".ds_store"}
 class PlannedBot:
     name: str
     upload: Upload | None
-    """None for a house bot."""
+    """None for a house bot as it is shipped."""
     eligible: bool
     starting_data: Sequence[tuple[str, bytes]] = ()
+    parameters: Parameters = field(default_factory=Parameters)
+    house_name: str = ""
+    """For a house bot that has another name, parameters or starting data: which it is."""
+
+    def fingerprinted(self) -> list[Any]:
+        source = HOUSE + self.house_name if self.house_name else self.upload and digest_of(self.upload.content)
+        parts: list[Any] = [self.name, source, self.eligible]
+        parts += [[path, digest_of(content)] for path, content in self.starting_data]
+        if parameters := self.parameters.model_dump(exclude_defaults=True):
+            parts.append(orjson.dumps(parameters, option=orjson.OPT_SORT_KEYS).decode())
+        return parts
 
 
 @dataclass(frozen=True)
@@ -46,13 +61,18 @@ class Plan:
     @property
     def fingerprint(self) -> str:
         """Of all that decides the games, but for what comes with Ringside: an upgrade must not stop a resumption."""
+        return self._fingerprint(self.document)
+
+    def outline(self, limits: Mapping[str, Any] | None = None) -> str:
+        """The fingerprint that it would have with no options, and with only these limits."""
+        stages = [stage.model_copy(update={"options": {}}) for stage in self.document.stages]
+        bare = {"options": {}, "limits": Limits.model_validate(limits or {}), "stages": stages}
+        return self._fingerprint(self.document.model_copy(update=bare))
+
+    def _fingerprint(self, document: Document) -> str:
         unsaid = {"game", "bots", "maps", "description"}
-        settings = self.document.model_dump(mode="json", exclude_defaults=True, exclude=unsaid)
-        bots = [
-            [bot.name, bot.upload and digest_of(bot.upload.content), bot.eligible]
-            + [[path, digest_of(content)] for path, content in bot.starting_data]
-            for bot in self.bots
-        ]
+        settings = document.model_dump(mode="json", exclude_defaults=True, exclude=unsaid)
+        bots = [bot.fingerprinted() for bot in self.bots]
         maps = self.maps if self.document.maps else []
         return digest_of(orjson.dumps([repr(settings.pop("seed", None)), self.game.slug, settings, bots, maps]))
 
@@ -67,6 +87,7 @@ def read_plan(path: Path) -> Plan:
 
 def plan_of(document: Document, base: Path) -> Plan:
     game = find_game(document.game, base)
+    document = _with_checked_options(document, game)
     bots = [bot for table in document.bots for bot in _bots(table, game, base, document.limits)]
     times = Counter(bot.name.casefold() for bot in bots)
     for bot in bots:
@@ -83,18 +104,43 @@ def plan_of(document: Document, base: Path) -> Plan:
         raise InputError(f"{game.title} has no map generator, so leave out `generated_maps`.")
     if document.maps is None:
         return Plan(document, game, bots, [] if document.generated_maps else game.maps())
-    maps = {one: None for written in document.maps for one in _maps(written, game, base)}
-    return Plan(document, game, bots, list(maps))
+    return Plan(document, game, bots, _all_maps(document.maps, game, base))
+
+
+def _with_checked_options(document: Document, game: Game) -> Document:
+    """Typed, and in one spelling and order, so that the fingerprint goes by what they mean."""
+    shared = _options(game, document.options, {}, "[options]")
+    stages = [
+        stage.model_copy(update={"options": _options(game, stage.options, shared, f"the options of stage {number}")})
+        for number, stage in enumerate(document.stages, start=1)
+    ]
+    return document.model_copy(update={"options": shared, "stages": stages})
+
+
+def _options(game: Game, given: Mapping[str, Any], inherited: Mapping[str, Any], place: str) -> dict[str, Any]:
+    try:
+        own = checked_options(game.options, given, game.title)
+        game.checked_options({**inherited, **own})
+    except InputError as error:
+        misplaced = [name for name in given if name in Document.model_fields and f"`{name}`" in str(error)]
+        advice = f" The file's own `{misplaced[0]}` goes above the first line in square brackets." if misplaced else ""
+        raise InputError(f"in {place}: {error}{advice}") from None
+    return dict(sorted(own.items()))
 
 
 def _bots(table: BotTable, game: Game, base: Path, limits: Limits) -> Sequence[PlannedBot]:
-    if table.path.lower().startswith(HOUSE):
-        if table.name or table.starting_data:
-            raise InputError(f"{table.path} is a house bot, so it takes no `name` or `starting_data`.")
-        return [PlannedBot(upload_of(HOUSE + table.path[len(HOUSE) :].strip(), game).name, None, table.eligible)]
+    parameters = table.parameters
+    has_parameters = parameters != Parameters()
+    if has_parameters and game.engine:
+        raise InputError(f"{game.title} starts its bots itself, so {table.path} takes no args, environment or options.")
     data = _starting_data(table.starting_data, base, limits) if table.starting_data else ()
+    if table.path.lower().startswith(HOUSE):
+        house = upload_of(HOUSE + table.path[len(HOUSE) :].strip(), game)
+        if not (table.name or data or has_parameters):
+            return [PlannedBot(house.name, None, table.eligible)]
+        return [PlannedBot(table.name or house.name, house, table.eligible, data, parameters, house.name)]
     uploads = [upload_of(str(path), game, limits=limits) for path in _paths(table.path, base, "bot")]
-    return [PlannedBot(table.name or upload.name, upload, table.eligible, data) for upload in uploads]
+    return [PlannedBot(table.name or upload.name, upload, table.eligible, data, parameters) for upload in uploads]
 
 
 def _starting_data(written: str, base: Path, limits: Limits) -> list[tuple[str, bytes]]:
@@ -119,20 +165,30 @@ def _starting_data(written: str, base: Path, limits: Limits) -> list[tuple[str, 
     return sorted(files)
 
 
-def _maps(written: str, game: Game, base: Path) -> list[GameMap]:
+def _all_maps(listed: Sequence[str], game: Game, base: Path) -> list[GameMap]:
+    maps: dict[GameMap, None] = {}
+    for written in listed:
+        for one in _maps(written, game, base):
+            maps[one] = None
+            if len(maps) > MAX_MAPS:
+                raise InputError(f"with {written} there are over {MAX_MAPS:,} maps, the most for a competition.")
+    return list(maps)
+
+
+def _maps(written: str, game: Game, base: Path) -> Iterable[GameMap]:
     """Files, or else the game's own map of that name."""
     own = [one for one in game.maps() if one.name.casefold() == written.casefold()]
     if own and not (base / written).exists():
         return own
-    return [_map(path, game) for path in _paths(written, base, "map")]
+    return (one for path in _paths(written, base, "map") for one in _maps_in(path, game))
 
 
-def _map(path: Path, game: Game) -> GameMap:
+def _maps_in(path: Path, game: Game) -> Sequence[GameMap]:
     if path.is_dir():
         raise InputError(f'{path} is a folder. To play every map in it, write "{path.name}/*".')
-    text = read_text(path)
+    text = read_text(path, max_file_mb(game))
     try:
-        return GameMap(path.stem, game.check_map(text))
+        return maps_in_file(game, path.stem, text)
     except InputError as error:
         raise InputError(f"map {path}: {error}") from None
 

@@ -13,7 +13,7 @@ from orchestrator.bots.versions import store
 from orchestrator.commands import accounts, entering, importing, rulings, stages, strength, tokens, workers
 from orchestrator.commands.stages import StageSettings
 from orchestrator.competitions.rulings import MatchFilter
-from orchestrator.models import ApiToken, Stage, User, WorkerToken
+from orchestrator.models import ApiToken, Competition, Stage, User, WorkerToken
 from tests.events import in_an_hour, upload
 from tests.factories import make_bot, play_all, tick
 from workers.contract import Limits
@@ -130,6 +130,11 @@ def ruled(world):
     world.ruling = rulings.disqualify(SYSTEM, "cup", "rival", "Because.")
 
 
+def outdated(world):
+    started(world)
+    Competition.objects.update(limits={"memory_mb": 99})
+
+
 def second_stage(world):
     stages.add_stage(SYSTEM, "cup", STAGE)
 
@@ -242,6 +247,9 @@ COMMANDS = [
     Right("rulings.rule_on_matches", ORGANISERS, REFUSED, in_cup("void", MatchFilter(stage=1), "Why."), half_played),
     Right("rulings.disqualify", ORGANISERS, REFUSED, in_cup("rival", "Because.")),
     Right("rulings.undo_ruling", ORGANISERS, REFUSED, lambda c, a, w: c(a, "cup", w.ruling), ruled),
+    Right("rulings.update_terms", ORGANISERS, REFUSED, in_cup("Because."), outdated),
+    Right("from_file.follow_file", ORGANISERS, REFUSED, in_cup({"limits": {"memory_mb": 99}}, {}, "Why."), started),
+    Right("from_file.set_outline", ORGANISERS, REFUSED, in_cup("0" * 64)),
     Right("from_file.retry_failed", ORGANISERS, REFUSED, in_cup()),
     Right("importing.import_results", ORGANISERS, REFUSED, as_actor(RESULTS + b"dove,hawk\n", "cup"), imported, "more"),
     # Bots

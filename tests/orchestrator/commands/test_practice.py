@@ -154,7 +154,7 @@ def test_waiting_practice_is_limited_and_goes_after_a_build(bot):
 
 def test_copies_of_itself_fill_a_melee_and_show_how_much_is_luck(bot, monkeypatch):
     melee = replace(find_game("planet-wars"), max_seats=10, preferred_seats=4)
-    monkeypatch.setattr("orchestrator.commands.practice.game_named", lambda _: melee)
+    monkeypatch.setattr("orchestrator.matches.terms.game_of", lambda _: melee)
     assert practice.self_play(viewer_of(bot.owner), bot.public_id) is None
 
     assert lineup(*ask(bot, "self")) == ["mine v1"] * 4

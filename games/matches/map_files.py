@@ -1,0 +1,30 @@
+"""Map files, which in some games hold many maps each, such as a chess opening book."""
+
+from collections.abc import Sequence
+
+from games.errors import InputError
+from games.interface import Game, GameMap
+
+MB = 1024 * 1024
+MAX_MAPS = 5000
+"""In one file, and in one competition."""
+MAX_BOOK_MB = 2
+MAX_BOOK_LINES = 20 * MAX_MAPS
+"""Splitting a file may be slow, so one that is plainly too long is refused unread."""
+
+
+def max_file_mb(game: Game) -> int:
+    return MAX_BOOK_MB if game.split_maps else 1
+
+
+def maps_in_file(game: Game, stem: str, text: str) -> Sequence[GameMap]:
+    """Raises InputError, which does not name the file."""
+    advice = f"A competition can have at most {MAX_MAPS:,}, so use a part of it."
+    if game.split_maps and (lines := text.count("\n")) > MAX_BOOK_LINES:
+        raise InputError(f"It has {lines:,} lines, and the limit for a file of maps is {MAX_BOOK_LINES:,}. {advice}")
+    maps = game.maps_in(stem, text)
+    if len(maps) > MAX_MAPS:
+        raise InputError(f"It holds {len(maps):,} maps. {advice}")
+    if not maps:
+        raise InputError("It holds no maps.")
+    return maps
