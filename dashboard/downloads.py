@@ -1,11 +1,23 @@
-from django.http import HttpResponse
+from collections.abc import Iterator
+
+from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from orchestrator.reads.downloads import Download
 
 
 def attachment(download: Download) -> HttpResponse:
+    return HttpResponse(download.content, headers=_headers(download.filename))
+
+
+def streamed_attachment(filename: str, pieces: Iterator[bytes]) -> StreamingHttpResponse:
+    return StreamingHttpResponse(pieces, headers=_headers(filename))
+
+
+def _headers(filename: str) -> dict[str, str | None]:
     """Always saved and never shown, since the bytes may be anybody's."""
-    filename = "".join(filter(str.isprintable, download.filename))
-    headers = {"Content-Disposition": content_disposition_header(True, filename), "Cache-Control": "private, no-cache"}
-    return HttpResponse(download.content, content_type="application/octet-stream", headers=headers)
+    return {
+        "Content-Type": "application/octet-stream",
+        "Content-Disposition": content_disposition_header(True, "".join(filter(str.isprintable, filename))),
+        "Cache-Control": "private, no-cache",
+    }

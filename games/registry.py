@@ -68,9 +68,14 @@ def installed_games() -> list[Game]:
     return _working([*_single_slugs(), *featured])
 
 
+def single_games() -> list[Game]:
+    """Those that are in no family."""
+    return _working(_single_slugs())
+
+
 def games_to_announce() -> list[Game]:
     """What a worker tries and names in its hello. A family is one ability: its first member, under its own slug."""
-    games = _working(_single_slugs())
+    games = single_games()
     for family in installed_families():
         first = _working([f"{family.slug}/{name}" for name in list(members_of(family))[:1]])
         games += [replace(game, slug=family.slug, title=family.title) for game in first]

@@ -24,14 +24,14 @@ GAMES_A_ROW = 10
 
 def crosstable(scope: Scope, standings: Standings, rows: Sequence[Standing], on: MapName | None) -> Table[Standing]:
     links = Links(scope)
-    melee = scope.stage.is_melee
+    by_share = goes_by_share(scope)
 
     def column(other: Standing) -> Column[Standing]:
         def value(row: Standing) -> float | None:
             pair = row.player.entry_id, other.player.entry_id
             if (record := standings.records.get(pair)) is None:
                 return None
-            return standings.shares[pair] if melee else 100 * record.points / record.games
+            return standings.shares[pair] if by_share else 100 * record.points / record.games
 
         def draw(row: Standing) -> str:
             if (figure := value(row)) is None:
@@ -45,7 +45,7 @@ def crosstable(scope: Scope, standings: Standings, rows: Sequence[Standing], on:
         heading = _heading(f"{other.rank or ''} {other.player.name}".strip(), links.bot(other.player))
         return Column(other.player.name, value, draw, heading=heading, classes="")
 
-    figure = "share of the pair’s score" if melee else "score"
+    figure = "share of the pair’s score" if by_share else "score"
     note = (
         f"Each cell is the row’s {figure} against the column, in percent, and opens their games. "
         "A framed cell is an upset: the row is ranked lower, but has won more often than it has lost."

@@ -50,9 +50,9 @@ class StandingsTable:
         self.starred = len({row.player.eligible for row in standings.rows}) > 1
 
     def short(self, rows: Sequence[Standing]) -> Table[Standing]:
-        if self.scope.stage.is_melee:
+        if self.scope.stage.is_free_for_all:
             middle = [
-                *self._melee(["APS", "PWIN"] if self.by_share else []),
+                *self._free_for_all(["APS", "PWIN"] if self.by_share else []),
                 columns.games(totals, self._matches, "num wide-only"),
             ]
         else:
@@ -61,8 +61,9 @@ class StandingsTable:
         return self._table([self._name(False), *self._with_rating([*middle, faults]), *self._trend(), *_status()], rows)
 
     def projected(self, rows: Sequence[Standing]) -> Table[Standing]:
-        if self.scope.stage.is_melee:
-            figures = self._melee(["APS"] if self.by_share else [])[:2]
+        if self.scope.stage.is_free_for_all:
+            figures = self._free_for_all(["APS"] if self.by_share else [])
+            figures[2:] = [replace(column, draw=None) for column in figures[2:]]
         else:
             wins, _, losses = columns.results(totals, self._matches)
             figures = [columns.score(totals, self._matches)[0], wins, losses]
@@ -73,8 +74,8 @@ class StandingsTable:
     def full(self, rows: Sequence[Standing]) -> Table[Standing]:
         score = columns.score(totals, self._matches)
         results = columns.results(totals, self._matches)
-        if self.scope.stage.is_melee:
-            score = self._melee(list(MEASURES))
+        if self.scope.stage.is_free_for_all:
+            score = self._free_for_all(list(MEASURES))
             results = [replace(results[0], heading="Firsts")]
         faults = {"Crashes": "crash", "Timeouts": "timeout", "Illegals": "illegal", "Memory overruns": "memory"}
         counted = [columns.faults(totals, self._matches, title, kind) for title, kind in faults.items()]
@@ -123,7 +124,9 @@ class StandingsTable:
 
         return Column("Bot", attrgetter("player.name"), draw, classes="name")
 
-    def _melee(self, names: Sequence[str]) -> list[Column[Standing]]:
+    def _free_for_all(self, names: Sequence[str]) -> list[Column[Standing]]:
+        """A figure that means nothing in this game is in the CSV alone."""
+
         def measure(name: str) -> Column[Standing]:
             return Column(
                 name,
@@ -142,7 +145,13 @@ class StandingsTable:
         )
         if self.by_share:
             return [*map(measure, names), survival, score]
-        return [replace(score, classes="num strong"), survival, *map(measure, names)]
+        meaning = "Its mean finishing place. Bots that tie share the mean of their places"
+        heading = columns.abbreviation("Mean place", meaning)
+        place = Column("Mean place", attrgetter("mean_place"), "{:.2f}", self._matches, heading)
+        if not any(row.totals.rounds_played for row in self.standings.rows):
+            survival = replace(survival, draw=None)
+        unshown = [replace(measure(name), draw=None) for name in names]
+        return [replace(score, classes="num strong"), place, survival, *unshown]
 
     def _rating(self) -> list[Column[Standing]]:
         def draw(row: Standing) -> str:

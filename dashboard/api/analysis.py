@@ -86,6 +86,8 @@ class Standing(Shape):
     totals: Totals
     rating: Rating | None
     melee: Melee | None = of("measures")
+    mean_place: float | None
+    """In a free-for-all. Bots that tie share the mean of their places."""
 
 
 class Standings(Shape):

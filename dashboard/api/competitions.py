@@ -37,6 +37,8 @@ class Stage(Shape):
     state: str
     """`pending`, `starting`, `running` or `finished`, as far as the caller may know."""
     seats: int
+    scoring: str
+    """`duel`, `free-for-all` or `teams`."""
     rounds: int | None
     learning: bool
     hidden: bool

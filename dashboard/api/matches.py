@@ -10,8 +10,9 @@ from pydantic import Field, computed_field
 from dashboard.api import shapes
 from dashboard.api.callers import SIGNED_IN
 from dashboard.api.shapes import Cursor, Fault, Handle, Limit, MapName, Page, Round, Shape, StageNumber, query
+from dashboard.downloads import attachment, streamed_attachment
 from dashboard.middleware import Request
-from orchestrator.reads import feed, match_details, matches
+from orchestrator.reads import feed, match_details, matches, records
 from orchestrator.reads.competitions import scope_of
 
 router = Router(tags=["Matches"])
@@ -19,6 +20,8 @@ router = Router(tags=["Matches"])
 FeedCursor = Annotated[
     str, query("The `cursor` of the last answer. Without one, from the start.", pattern="^[0-9]{0,18}$")
 ]
+RECORD = shapes.file_answer("application/octet-stream", "In the game's own format")
+AnyStage = Annotated[int | None, query("By default, all of them.", ge=1, le=shapes.MAX_NUMBER)]
 Place = Annotated[int | None, query("From 1.", ge=1, le=1000)]
 Turns = Annotated[int | None, query("The match's length.", ge=0, le=matches.MAX_TURNS)]
 
@@ -30,11 +33,18 @@ class Played(Shape):
     turns: int | None
     finished_at: datetime | None
     has_replay: bool = Field(exclude=True)
+    has_record: bool = Field(exclude=True)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def replay_url(self) -> str | None:
         return shapes.replay_link(self.id, self.has_replay)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def record_url(self) -> str | None:
+        """The game's own file of the match, such as PGN."""
+        return shapes.record_link(self.id, self.has_record)
 
 
 class SeatLine(Shape):
@@ -43,6 +53,8 @@ class SeatLine(Shape):
     """1 is best, and tied seats share a rank."""
     score: float | None
     fault: Fault
+    side: int | None
+    """In a game of teams, from 0. Seats of one side are partners."""
 
 
 class MatchLine(Played):
@@ -187,6 +199,18 @@ def download_replay(request: Request, match_id: str) -> Any:
         "Cache-Control": "private, no-cache",
     }
     return HttpResponse(match_details.replay(request.viewer, match_id), "application/gzip", headers=headers)
+
+
+@router.get("/matches/{slug:match_id}/record", openapi_extra=RECORD, summary="The game's own record of a match")
+def download_record(request: Request, match_id: str) -> Any:
+    return attachment(records.record(request.viewer, match_id))
+
+
+@router.get("/competitions/{slug:slug}/records", openapi_extra=RECORD, summary="Many matches' records, as one file")
+def download_records(request: Request, slug: str, stage: AnyStage = None) -> Any:
+    """Those of the matches that count, in schedule order. Only for a game whose records can be joined, as PGN can."""
+    joined = records.joined(request.viewer, slug, stage)
+    return streamed_attachment(joined.filename, joined.records)
 
 
 @router.get("/matches/{slug:match_id}/logs", response=list[Log], auth=SIGNED_IN, summary="Your own seats' logs")

@@ -20,13 +20,13 @@ OPPONENT = "`self`, `house:NAME`, the id of a public bot or of your own, or `ID@
 
 
 class NewPractice(Form):
-    opponents: list[Name] = Field(min_length=1, max_length=100, description=OPPONENT, examples=[["house:rush"]])
+    opponents: list[Name] = Field([], max_length=100, description=OPPONENT, examples=[["house:rush"]])
     version: Positive | None = None
     """By default, the one that plays."""
     map: Name = ""
     """One of the game's own by name, `generated`, or `COMPETITION/NAME`. By default, any of the game's own."""
     seats: Positive | None = None
-    """Opponents repeat to fill them."""
+    """Opponents repeat to fill them. In a game of teams your bot fills one side. One seat needs no opponent."""
     seed: Annotated[int, Field(ge=0, le=2**52)] | None = None
     matches: int = Field(1, ge=1, le=commands.MAX_WAITING)
     """Each takes the next seed and seat."""

@@ -66,6 +66,10 @@ def replay_link(match_id: str, has_replay: bool) -> str | None:
     return f"{settings.SITE_URL}/api/v1/matches/{match_id}/replay" if has_replay else None
 
 
+def record_link(match_id: str, has_record: bool) -> str | None:
+    return f"{settings.SITE_URL}/api/v1/matches/{match_id}/record" if has_record else None
+
+
 def file_answer(media_type: str, description: str) -> dict[str, Any]:
     """For `openapi_extra`."""
     content = {media_type: {"schema": {"type": "string", "format": "binary"}}}

@@ -42,6 +42,15 @@ class Game(GameLine):
     house_bots: dict[str, str]
     """Name -> how it plays."""
     generates_maps: bool
+    seat_counts: list[int]
+    """Every number of bots that a match may have."""
+    scoring: str
+    """`duel`, `free-for-all`, `teams` or `solo`, with its usual number of seats."""
+
+
+class Family(GameLine):
+    games: list[GameLine]
+    """All that can be named. `/games` lists only the featured ones."""
 
 
 @router.get("/me", response=Me, auth=SIGNED_IN, summary="Whose token this is")
@@ -64,16 +73,21 @@ def list_games(request: Request) -> Any:
     return kits.game_kits()
 
 
-@router.get("/games/{slug:game}", response=Game, summary="A game's rules, starters and house bots")
+@router.get("/families", response=list[Family], summary="The families of games, with every member")
+def list_families(request: Request) -> Any:
+    return kits.family_kits()
+
+
+@router.get("/games/{game:game}", response=Game, summary="A game's rules, starters and house bots")
 def get_game(request: Request, game: str) -> Any:
     return kits.game_kit(game)
 
 
-@router.get("/games/{slug:game}/starters/{slug:language}", openapi_extra=ZIP, summary="A starter bot")
+@router.get("/games/{game:game}/starters/{slug:language}", openapi_extra=ZIP, summary="A starter bot")
 def download_starter(request: Request, game: str, language: str) -> Any:
     return attachment(kits.starter(game, language))
 
 
-@router.get("/games/{slug:game}/house-bots/{slug:name}", openapi_extra=ZIP, summary="A house bot's source")
+@router.get("/games/{game:game}/house-bots/{slug:name}", openapi_extra=ZIP, summary="A house bot's source")
 def download_house_bot(request: Request, game: str, name: str) -> Any:
     return attachment(kits.house_source(game, name))

@@ -69,7 +69,7 @@ class _Crawl:
                 content = standalone(content, partial(self._locate, address, name), _upwards(name) + scripts.LOADER)
             elif address.route == "viewer":
                 self.modules[name] = content
-            elif address.route == "replay":
+            elif address.route in ("replay", "page-viewer", "record"):
                 yield scripts.of_file(name, content)
             yield name, content
 

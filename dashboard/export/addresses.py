@@ -24,7 +24,10 @@ FILTERS: Mapping[str, tuple[str, ...]] = {
 }
 """For each page of a competition, the sets of filters that are kept. Their other combinations are past counting."""
 
-FILES = ("replay", "viewer")
+FILES = ("replay", "viewer", "page-viewer", "record")
+JOINED_RECORDS = ("records", "stage-records")
+RUNS_SCRIPTS = re.compile(r"\.(x?html?|xht|svg|xml)$", re.IGNORECASE)
+"""A static host would give such a file its own origin, so a game's is kept as text."""
 VERSION = re.compile(r"@\d+")
 """A bot's pages stand for all its versions: on a ladder, every pair of versions could have pages of its own."""
 
@@ -54,7 +57,7 @@ class Addresses:
             return None
         route = match.url_name or ""
         query = dict(parse_qsl(parts.query))
-        if route in ("match", *FILES):
+        if route in ("match", *FILES) or (route in JOINED_RECORDS and match.kwargs["slug"] == self.slug):
             return Address(route, path, "")
         if route not in FILTERS or match.kwargs["slug"] != self.slug:
             return None
@@ -75,8 +78,8 @@ class Addresses:
     def file_of(self, address: Address) -> str:
         path = address.path.removeprefix(f"/c/{self.slug}/").strip("/")
         query = dict(parse_qsl(address.query))
-        if address.route in FILES:
-            return path
+        if address.route in (*FILES, *JOINED_RECORDS):
+            return f"{path}.txt" if RUNS_SCRIPTS.search(path) else path
         stage = f"stage-{query.pop('stage')}" if "stage" in query else ""
         table = query.pop("csv", "")
         # A filter's value is somebody's text, so it stays out of file names.

@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 Locate = Callable[[str], str | None]
 """From a link as the page has it to one that works in the export, or None if it leads nowhere there."""
 
-LINKING = ("href", "src", "viewer", "page", "plotly")
+LINKING = ("href", "src", "viewer", "page", "plotly", "frame", "record")
 NEEDS_SERVER = '.site-nav, .site-tools > a, [data-socket], script[src$="live/live.js"], form:not(.filters)'
 CONTROLS = "nav a, footer a, a.button, .card-head a.small"
 
@@ -40,6 +40,8 @@ def standalone(html: bytes, locate: Locate, loader: str) -> bytes:
                 node.decompose()
             else:
                 del node.attrs[name]
+    if page.head and page.css_first("replay-player[frame]"):
+        page.head.insert_child(_no_frames())
     first, *rest = modules = page.css("script[type=module]")
     addresses = " ".join(module.attributes["src"] or "" for module in modules)
     for module in rest:
@@ -49,6 +51,15 @@ def standalone(html: bytes, locate: Locate, loader: str) -> bytes:
     first.attrs["defer"] = ""
     first.attrs["data-modules"] = addresses
     return (page.html or "").encode()
+
+
+def _no_frames() -> LexborNode:
+    """Without this, a game's page could reach another host by sending its own frame there."""
+    meta = LexborHTMLParser("""<meta http-equiv="Content-Security-Policy" content="frame-src 'none'">""").css_first(
+        "meta"
+    )
+    assert meta
+    return meta
 
 
 def _draw_in_place(use: LexborNode) -> None:

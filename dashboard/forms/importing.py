@@ -7,10 +7,13 @@ from workers.contract import MB
 class ResultsFileForm(forms.Form):
     file = forms.FileField(
         label="Results file",
-        help_text=f"detailed_results.txt, detailed_results_json.js or CSV; gzipped or not; up to {MAX_MB} MB.",
+        help_text=f"Detailed results, CSV, or a game’s own records such as PGN; gzipped or not; up to {MAX_MB} MB.",
     )
 
+    filename = ""
+
     def clean_file(self) -> bytes:
+        self.filename = self.cleaned_data["file"].name
         # One byte more than the limit is enough for the file to be refused.
         return bytes(self.cleaned_data["file"].read(MAX_MB * MB + 1))
 
@@ -18,7 +21,7 @@ class ResultsFileForm(forms.Form):
 class FirstImportForm(ResultsFileForm):
     name = forms.CharField(max_length=100)
     slug = forms.SlugField(label="Address", max_length=60, required=False, help_text="Made from the name if empty.")
-    game = forms.CharField(max_length=60, required=False, help_text="For a CSV file: what was played.")
+    game = forms.CharField(max_length=60, required=False, help_text="What was played, if the file does not tell.")
     is_public = forms.BooleanField(label="Anyone may watch", required=False, initial=True)
 
 

@@ -8,6 +8,8 @@ from orchestrator.commands.practice import GENERATED, MAX_WAITING
 from orchestrator.reads.bots import BotDetail
 from orchestrator.reads.practice import Choices
 
+FILLING = "Opponents repeat to fill the seats. Copies of itself make a full match."
+
 
 class SparringForm(forms.Form):
     version = forms.TypedChoiceField(coerce=int)
@@ -32,9 +34,7 @@ class PracticeForm(SparringForm):
     others = forms.MultipleChoiceField(
         label="More opponents", required=False, help_text="Optional. Hold Ctrl or ⌘ to choose several."
     )
-    seats = forms.IntegerField(
-        required=False, help_text="Optional. Opponents repeat to fill them. Copies of itself make a full battle."
-    )
+    seats = forms.IntegerField(required=False)
     map = forms.ChoiceField(required=False)
     matches = forms.IntegerField(min_value=1, max_value=MAX_WAITING, initial=1, help_text="Seats change each time.")
     seed = forms.IntegerField(required=False, min_value=0, max_value=2**52, help_text="Optional. Repeats a match.")
@@ -50,5 +50,11 @@ class PracticeForm(SparringForm):
             maps.append((GENERATED, "A newly generated map"))
         self.offer("map", [*maps, *choices.maps.items()])
         self.fields["seats"].widget.attrs |= {"min": choices.min_seats, "max": choices.max_seats}
+        filling = "Your bot fills one side, and opponents repeat to fill the rest." if choices.has_sides else FILLING
+        self.fields["seats"].help_text = f"Optional. The game takes {choices.seat_counts}. {filling}"
         if choices.max_seats <= 2:
-            del self.fields["others"], self.fields["seats"]
+            del self.fields["others"]
+        if choices.min_seats == choices.max_seats <= 2:
+            del self.fields["seats"]
+        if choices.max_seats == 1:
+            del self.fields["opponent"]

@@ -16,5 +16,9 @@ urlpatterns = [
     path("m/<slug:match_id>/map.txt", match.map_file, name="match-map"),
     path("m/<slug:match_id>/", match.page, name="match"),
     path("m/<slug:match_id>/replay.json.gz", match.replay, name="replay"),
-    path("games/<slug:game>/viewer.js", match.viewer, name="viewer"),
+    path("m/<slug:match_id>/record.<str:extension>", match.record, name="record"),
+    path("c/<slug:slug>/records.<str:extension>", match.joined_records, name="records"),
+    path("c/<slug:slug>/records-<int:stage>.<str:extension>", match.joined_records, name="stage-records"),
+    path("games/<game:game>/viewer.js", match.viewer, name="viewer"),
+    path("games/<game:game>/viewer.html", match.page_viewer, name="page-viewer"),
 ]

@@ -36,6 +36,6 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
         games_behind=links.matches(),
         bracket=table.bracket and table.bracket.near_play(BRACKET_COLUMNS),
         running=matches.running(scope, 4),
-        recent=matches.recent(scope, 4 if scope.stage.is_melee else 8),
+        recent=matches.recent(scope, 4 if scope.stage.seats > 2 else 8),
         more={route: links.to(route) for route in ("standings", "curves", "matches")},
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
 from operator import attrgetter
 from typing import Any
 
@@ -17,9 +18,9 @@ from dashboard.middleware import Request
 from games.plurals import counted
 from orchestrator.reads import curves
 from orchestrator.reads.aps_curves import ApsHistory, aps_history
-from orchestrator.reads.competitions import Player
+from orchestrator.reads.competitions import Player, Scope
 from orchestrator.reads.curves import History
-from orchestrator.reads.standings import Standing, standings
+from orchestrator.reads.standings import Standing, goes_by_share, has_measures, standings
 from orchestrator.stats.curves import LEARNED_SHARE, Form, Learning, beyond_chance, learning, learning_window
 
 FORMS = {"cumulative": "Cumulative", "rolling": "Rolling", "round": "Per round"}
@@ -60,7 +61,7 @@ def page(request: Request, slug: str) -> HttpResponseBase:
     against = filters.entries(request, scope, "opponent")
     first, last, window = (filters.number(request, name) for name in ("from", "to", "window"))
     history = curves.history(scope, on, against=against, first=first, last=last)
-    measures = MEASURES if scope.stage.is_melee else {"score": "Score"}
+    measures = MEASURES if has_measures(scope) else {"score": "Score"}
     measure = filters.choice(request, "measure", measures) or "score"
     drawn: History | ApsHistory = history
     handles = list(history.games)
@@ -69,7 +70,7 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         handles = list(drawn.shares)
     covered = history.rounds[-1] - history.first + 1 if history.rounds else 0
     compared = history.span(window or learning_window(covered, history.cycle))
-    judged = _judged(rows, history, compared, opponents=1 if against else max(scope.stage.seats - 1, 1))
+    judged = _judged(rows, history, compared, opponents=1 if against else _opponents_a_match(scope, rows))
     real = beyond_chance([row.learning for row in judged])
     learners = [row for row, is_real in zip(judged, real, strict=True) if is_real]
     compared_rounds = history.step * min(compared, len(history.rounds) // 2)
@@ -86,7 +87,7 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         filters.box(request, "to", "to"),
         filters.box(request, "window", "Window", history.cycle),
     ]
-    if len(measures) > 1:
+    if goes_by_share(scope):
         controls.insert(0, filters.picker(request, "measure", "Measure", "Score", [("aps", "APS")]))
     return respond(
         request,
@@ -107,6 +108,13 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         on=on,
         games_behind=Links(scope).matches(**narrowed, **{"from": drawn.first}),
     )
+
+
+def _opponents_a_match(scope: Scope, rows: Sequence[Standing]) -> int:
+    games = sum(row.totals.games for row in rows)
+    if scope.stage.has_sides and games:
+        return ceil(sum(row.totals.pairs for row in rows) / games)
+    return max(scope.stage.seats - 1, 1)
 
 
 def _judged(rows: Sequence[Standing], history: History, window: int, opponents: int) -> list[Learner]:

@@ -45,7 +45,7 @@ def own_entries(request: Request, slug: str) -> HttpResponse:
         "competition": competition,
         "overview": entry_overview(viewer, slug),
         "form": form,
-        "game": next((game for game in kits.game_kits() if game.slug == competition.game), None),
+        "game": kits.kit_if_installed(competition.game),
     }
     return render(request, "entering/own_entries.html", context)
 

@@ -22,7 +22,7 @@ from orchestrator.reads import breakdowns, curves, matches
 from orchestrator.reads.breakdowns import Opponent, VersionResult
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.matches import FAULTS, Selection
-from orchestrator.reads.standings import Totals, goes_by_share, standings
+from orchestrator.reads.standings import Totals, goes_by_share, has_measures, standings
 from orchestrator.stats.melee import neighbours_a_side
 from orchestrator.stats.scores import total
 
@@ -42,9 +42,9 @@ def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
     opponents = _opponents(scope, bot, breakdowns.opponents(scope, table, bot), neighbours_a_side(ranked))
     maps = _maps(scope, bot, by_map, aps)
     tables: list[Table[Any]] = [opponents, maps, _versions(scope, bot, breakdowns.versions(scope, bot))]
-    if scope.stage.is_melee:
+    if scope.stage.is_free_for_all:
         places = breakdowns.places(scope).get(bot.entry_id, Counter())
-        tables.append(_places(links, bot, places, min(scope.stage.seats, len(scope.players))))
+        tables.append(_places(links, bot, places, min(scope.stage.seats, len(scope.players)), goes_by_share(scope)))
         tables.append(grids.places_over_time(scope, bot, breakdowns.places_over_time(scope, bot)))
     if scope.stage.is_ladder:
         chart = charts.rating_chart(curves.rating_history(scope), [bot])
@@ -61,6 +61,7 @@ def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
         bots=len(table.rows),
         rating=table.ratings.get(bot.entry_id),
         totals=totals,
+        by_share=goes_by_share(scope),
         faults=[(kind, getattr(totals, column), links.matches(bot=bot, fault=kind)) for kind, column in FAULTS.items()],
         more={name or "all": links.matches(bot=bot, result=name) for name in ("", *matches.RESULTS)},
         chart=chart,
@@ -89,8 +90,9 @@ def pairing(request: Request, slug: str, handle: str, other: str) -> HttpRespons
         *columns.score(itemgetter(1), games),
         *columns.results(itemgetter(1), games),
     ]
-    if scope.stage.is_melee:
-        shown.append(Column("Share of the score %", itemgetter(2), "{:.1f}%", games, "Share"))
+    if has_measures(scope):
+        drawn = "{:.1f}%" if goes_by_share(scope) else None
+        shown.append(Column("Share of the score %", itemgetter(2), drawn, games, "Share"))
     found = matches.page(scope, Selection(bot, opponent, on), GRID_GAMES, request.GET.get("before", ""))
     sides = ({player.entry_id for player in side} for side in (bot, opponent))
     tables = [grids.rounds_by_map(scope, found.matches, *sides), Table("maps", "By map", shown, by_map)]
@@ -152,12 +154,14 @@ def _opponents(scope: Scope, bot: Player, rows: Sequence[Opponent], neighbours: 
         *columns.results(attrgetter("record"), games),
     ]
     note = "From its worst opponent to its best. A score opens the pair’s games, round by round."
-    if scope.stage.is_melee:
-        heading = columns.abbreviation("PBI", "Problem bot index")
-        shown[2:2] = [
-            Column("Problem bot index", attrgetter("problem_index"), "{:+.1f}", pair, heading, "num strong"),
-            Column("Share of the score %", attrgetter("share"), "{:.1f}%", pair, "Share"),
-        ]
+    heading = columns.abbreviation("PBI", "Problem bot index")
+    shares: list[Column[Opponent]] = [
+        Column("Problem bot index", attrgetter("problem_index"), "{:+.1f}", pair, heading, "num strong"),
+        Column("Share of the score %", attrgetter("share"), "{:.1f}%", pair, "Share"),
+    ]
+    if has_measures(scope):
+        shown[2:2] = shares if goes_by_share(scope) else [replace(column, draw=None) for column in shares]
+    if goes_by_share(scope):
         note = (
             "Problem opponents come first. PBI is this bot’s share of the pair’s score, less the mean share that the "
             f"bots next to it in rank, {neighbours} on either side, take from the same opponent."
@@ -191,8 +195,10 @@ def _maps(
         columns.faults(record, games, classes="num wide-only"),
         columns.length(scope.competition.game, record, games, "num wide-only"),
     ]
-    if scope.stage.is_melee:
-        shown.insert(1, columns.percentage("Survival", lambda row: row[1].survival, games))
+    if scope.stage.is_free_for_all:
+        survival: Column[tuple[MapName, Totals]] = columns.percentage("Survival", lambda row: row[1].survival, games)
+        means_something = goes_by_share(scope) or any(there.rounds_played for _, there in rows)
+        shown.insert(1, survival if means_something else replace(survival, draw=None))
     if aps:
         shown.insert(1, Column("APS", lambda row: aps.get((bot.entry_id, row[0].key)), "{:.2f}", games))
     rows.sort(key=lambda row: aps.get((bot.entry_id, row[0].key), row[1].score or 0))
@@ -227,7 +233,7 @@ def _versions(scope: Scope, bot: Player, rows: Sequence[VersionResult]) -> Table
     )
 
 
-def _places(links: Links, bot: Player, places: Counter[int], seats: int) -> Table[int]:
+def _places(links: Links, bot: Player, places: Counter[int], seats: int, by_share: bool) -> Table[int]:
     def games(place: int) -> str:
         return links.matches(bot=bot, place=place)
 
@@ -240,9 +246,8 @@ def _places(links: Links, bot: Player, places: Counter[int], seats: int) -> Tabl
         Column("Times", places.__getitem__, link=games),
         columns.percentage("Share", lambda place: places[place] / places.total(), games),
     ]
-    note = (
-        "Many last places point to a weak opening, and more seconds than firsts to a weak duel. Where a match has "
-        "several rounds, each one counts, and a count opens the matches that hold them."
-    )
+    note = "Where a match has several rounds, each one counts, and a count opens the matches that hold them."
+    if by_share:
+        note = f"Many last places point to a weak opening, and more seconds than firsts to a weak duel. {note}"
     rows = range(1, max(seats, *places) + 1 if places else 1)
     return Table("places", "Finishing places", shown, rows, note, "compact", lambda place: (str(place), bot.hue))

@@ -22,7 +22,10 @@ def home(request: Request) -> HttpResponse:
 
 def games(request: Request) -> HttpResponse:
     found = kits.game_kits()
-    return redirect("game", found[0].slug) if len(found) == 1 else render(request, "home/games.html", {"games": found})
+    families = kits.family_kits()
+    if len(found) == 1 and not families:
+        return redirect("game", found[0].slug)
+    return render(request, "home/games.html", {"games": found, "families": families})
 
 
 def game(request: Request, game: str) -> HttpResponse:

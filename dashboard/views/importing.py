@@ -27,6 +27,7 @@ def first(request: Request) -> HttpResponse:
                 name=chosen["name"],
                 game=chosen["game"],
                 is_public=chosen["is_public"],
+                filename=form.filename,
             )
             messages.success(request, done.summary)
             return redirect("competition", done.competition)
@@ -38,7 +39,8 @@ def longer_copy(request: Request, slug: str) -> HttpResponse:
     form = LongerCopyForm(*posted(request))
     if form.is_valid():
         with shown_on(form):
-            done = import_results(request.viewer, form.cleaned_data["file"], slug, amend=form.cleaned_data["amend"])
+            chosen = form.cleaned_data
+            done = import_results(request.viewer, chosen["file"], slug, amend=chosen["amend"], filename=form.filename)
             messages.success(request, done.summary)
             return redirect("competition", slug)
     return render(request, "importing/longer_copy.html", {"competition": header(request.viewer, slug), "form": form})

@@ -63,7 +63,7 @@ def overview(request: Request, slug: str) -> HttpResponse:
 def maps(request: Request, slug: str) -> HttpResponse:
     rows = reads.maps(request.viewer, slug)
     competition = header(request.viewer, slug)
-    game = next((game for game in kits.game_kits() if game.slug == competition.game), None)
+    game = kits.kit_if_installed(competition.game)
     taken = frozenset(row.name for row in rows)
     form = MapsForm(*posted(request), game=game, taken=taken, user_id=request.viewer.user_id or 0) if game else None
     if form and form.is_valid():

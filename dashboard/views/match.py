@@ -3,16 +3,20 @@
 import json
 from dataclasses import replace
 
-from django.http import HttpResponse
+from csp.decorators import csp_exempt
+from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import cache_control
+from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import conditional_page
 
-from dashboard.downloads import attachment
+from dashboard.downloads import attachment, streamed_attachment
 from dashboard.middleware import Request
-from orchestrator.reads import match_context, match_details
+from games.matches.viewer_pages import POLICY
+from orchestrator.errors import NotFound
+from orchestrator.reads import match_context, match_details, records
 from orchestrator.reads.downloads import LostFile
-from orchestrator.reads.games import viewer_script
+from orchestrator.reads.games import viewer_page, viewer_script
 
 
 def page(request: Request, match_id: str) -> HttpResponse:
@@ -51,6 +55,33 @@ def replay(request: Request, match_id: str) -> HttpResponse:
     content = match_details.whole_replay(request.viewer, match_id)
     headers = {"Content-Disposition": f'attachment; filename="{match_id}.json.gz"'}
     return HttpResponse(content, content_type="application/gzip", headers=headers)
+
+
+def record(request: Request, match_id: str, extension: str) -> HttpResponse:
+    download = records.record(request.viewer, match_id)
+    _check_extension(download.filename, extension)
+    return attachment(download)
+
+
+def joined_records(request: Request, slug: str, extension: str, stage: int | None = None) -> StreamingHttpResponse:
+    joined = records.joined(request.viewer, slug, stage)
+    _check_extension(joined.filename, extension)
+    return streamed_attachment(joined.filename, joined.records)
+
+
+def _check_extension(filename: str, extension: str) -> None:
+    if filename.partition(".")[2] != extension:
+        raise NotFound
+
+
+@csp_exempt()
+@xframe_options_sameorigin
+@cache_control(no_cache=True)
+@conditional_page
+def page_viewer(request: Request, game: str) -> HttpResponse:
+    """The sandbox is in the header too, so that the page has no origin even when it is opened by itself."""
+    policy = f"{POLICY}; sandbox allow-scripts; frame-ancestors 'self'"
+    return HttpResponse(viewer_page(game), headers={"Content-Security-Policy": policy})
 
 
 @cache_control(no_cache=True)

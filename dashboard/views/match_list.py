@@ -16,6 +16,7 @@ from dashboard.middleware import Request
 from orchestrator.reads import matches
 from orchestrator.reads.competitions import Scope
 from orchestrator.reads.matches import ANY_FAULT, FAULTS, MAX_TURNS, RESULTS, MatchLine, SeatLine, Selection
+from orchestrator.reads.records import joined_kind
 
 PAGE = 50
 SEATS_NAMED = 3
@@ -49,9 +50,8 @@ def page(request: Request, slug: str) -> HttpResponseBase:
     noun = "match" if total == 1 else "matches"
     title = f"More than {matches.MAX_COUNTED:,} matches" if total is None else f"{total:,} {noun}"
     tables = [_table(scope, wanted, found.matches)]
-    return respond(
-        request, "analysis/matches.html", scope, tables, found=found, controls=controls, pair=pair, title=title
-    )
+    context = {"found": found, "controls": controls, "pair": pair, "title": title, "records": joined_kind(scope)}
+    return respond(request, "analysis/matches.html", scope, tables, **context)
 
 
 def _selection(request: Request, scope: Scope) -> Selection:
@@ -80,7 +80,7 @@ def _table(scope: Scope, wanted: Selection, rows: Sequence[MatchLine]) -> Table[
     named = {player.entry_id for player in (*wanted.bot, *wanted.opponent)}
 
     def side(match: MatchLine, seat: SeatLine) -> str:
-        html = f"<small>{seat.rank}.</small>" if scope.stage.is_melee else ""
+        html = f"<small>{seat.rank}.</small>" if scope.stage.is_free_for_all else ""
         html += columns.chip(seat)
         if seat.fault:
             html += f'<span class="badge bad">{escape(seat.fault)}</span>'
@@ -88,11 +88,15 @@ def _table(scope: Scope, wanted: Selection, rows: Sequence[MatchLine]) -> Table[
         return f'<span class="{classes}">{html}</span>'
 
     def outcome(match: MatchLine) -> str:
-        seats = [seat for at, seat in enumerate(match.placed) if at < SEATS_NAMED or seat.entry_id in named]
-        verdict = "beat" if match.winner else "drew with"
-        word = "" if scope.stage.is_melee else f'<span class="verdict">{verdict}</span>'
-        sides = word.join(side(match, seat) for seat in seats)
-        return f'<a class="outcome" href="{links.match(match.id)}">{sides}</a>'
+        html = ""
+        for at, seats in enumerate(placed := match.placed_sides):
+            if at >= SEATS_NAMED and not any(seat.entry_id in named for seat in seats):
+                continue
+            if at and not scope.stage.is_free_for_all:
+                verdict = "drew with" if seats[0].rank == placed[at - 1][0].rank else "beat"
+                html += f'<span class="verdict">{verdict}</span>'
+            html += '<span class="verdict">and</span>'.join(side(match, seat) for seat in seats)
+        return f'<a class="outcome" href="{links.match(match.id)}">{html}</a>'
 
     def of_seat(position: int, field: str) -> Callable[[MatchLine], Value]:
         return lambda match: getattr(match.seats[position], field) if position < len(match.seats) else None
@@ -103,7 +107,7 @@ def _table(scope: Scope, wanted: Selection, rows: Sequence[MatchLine]) -> Table[
         Column("Result", None, outcome, classes="text"),
         Column("Map", attrgetter("map"), "{}", classes="map-name wide-only"),
         columns.turns("Length", scope.competition.game, attrgetter("turns"), "num wide-only"),
-        Column("Winner", lambda match: match.winner.name if match.winner else "", None),
+        Column("Winner", lambda match: " and ".join(seat.name for seat in match.winning_side), None),
         Column(
             "Watch",
             None,
@@ -116,4 +120,6 @@ def _table(scope: Scope, wanted: Selection, rows: Sequence[MatchLine]) -> Table[
     for position in range(scope.stage.seats):
         for title, field in (("Bot", "name"), ("Rank", "rank"), ("Score", "score"), ("Fault", "fault")):
             shown.append(Column(f"{title} {position + 1}", of_seat(position, field), None))
+        if scope.stage.has_sides:
+            shown.append(Column(f"Side {position + 1}", of_seat(position, "side"), None))
     return Table("matches", "Matches", shown, rows, identify=lambda match: (match.id, 0))

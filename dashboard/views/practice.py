@@ -28,7 +28,11 @@ def practice_page(request: Request, bot_id: str) -> HttpResponse:
             asked = form.cleaned_data
             terms: dict[str, Any] = {name: asked.get(name) for name in ("version", "seats", "seed", "matches")}
             made = start_practice(
-                viewer, bot_id, [asked["opponent"], *asked.get("others", [])], game_map=asked["map"], **terms
+                viewer,
+                bot_id,
+                [asked.get("opponent", "self"), *asked.get("others", [])],
+                game_map=asked["map"],
+                **terms,
             )
             return redirect("match", made[0]) if len(made) == 1 else redirect("bot-practice", bot_id)
     lines = practice.practice_matches(viewer, bot_id, PAGE + 1, request.GET.get("before", ""))

@@ -12,7 +12,7 @@ from dashboard.middleware import Request
 from orchestrator.reads import competitions, curves, embargo
 from orchestrator.reads.bracket import Bracket
 from orchestrator.reads.competitions import Scope, StageSummary
-from orchestrator.reads.games import has_viewer
+from orchestrator.reads.games import has_viewer, record_kind, viewing
 from orchestrator.reads.highlights import highlights
 from orchestrator.reads.matches import MatchLine
 from orchestrator.reads.progress import progress
@@ -70,6 +70,8 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         suspense=any(showing.awaited for showing in playlist),
         chart=charts.race_chart(scope, curves.history(scope), [row.player for row in rows]) if charted else "",
         has_viewer=has_viewer(scope.competition.game),
+        viewing=viewing(scope.competition.game),
+        record=record_kind(scope.competition.game),
         release=embargo.next_release(request.viewer, slug),
     )
 

@@ -17,7 +17,7 @@ from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.reads import breakdowns, curves
 from orchestrator.reads.competitions import MapName, Scope
-from orchestrator.reads.standings import Pairing, Standing, standings
+from orchestrator.reads.standings import Pairing, Standing, goes_by_share, standings
 
 UPSETS = 15
 
@@ -30,10 +30,10 @@ def full(request: Request, slug: str) -> HttpResponseBase:
     rows, controls = _narrowed(request, table.rows)
     drawn = StandingsTable(scope, table, curves.history(scope, on), on).full(rows)
     tables: list[Table[Any]] = [drawn.sorted(request.GET.get("sort", ""))]
-    if scope.stage.is_melee:
+    if scope.stage.is_free_for_all:
         tables.append(grids.places(scope, rows, breakdowns.places(scope, on), on))
     controls = [filters.map_picker(request, scope), *controls]
-    return respond(request, "analysis/standings.html", scope, tables, controls=controls)
+    return respond(request, "analysis/standings.html", scope, tables, controls=controls, by_share=goes_by_share(scope))
 
 
 @live

@@ -15,6 +15,8 @@ from orchestrator.matches import corrections, terms, unrated
 from orchestrator.models import Match, Seat, StrengthTest, Worker
 from orchestrator.stats import sprt
 
+from . import seating
+
 MAX_AHEAD = 64
 MAX_FAILED_PAIRS = 5
 """Pairs that the site could not play, before it gives the test up."""
@@ -30,6 +32,8 @@ class TestProgress:
     planned: int
     open: int
     spoilt: int
+    mixed_sides: bool = False
+    """Some pairs are spoilt because the two bots turned out to be partners."""
 
 
 def advance_tests(guard: Guard = UNGUARDED) -> None:
@@ -52,26 +56,36 @@ def progress_of(test: StrengthTest) -> TestProgress:
     """Pairs count in schedule order, up to the first that is still open."""
     states: dict[int, str] = {}
     ranks: dict[int, list[int]] = defaultdict(list)
+    sides: dict[int, list[int | None]] = defaultdict(list)
+    candidates: dict[int, list[bool]] = defaultdict(list)
     seats = Seat.objects.filter(match__test=test).order_by("match__ordinal", "position")
-    for ordinal, state, rank in seats.values_list("match__ordinal", "match__state", "rank"):
+    rows = seats.values_list("match__ordinal", "match__state", "rank", "side", "version")
+    for ordinal, state, rank, side, version in rows:
         states[ordinal] = state
         ranks[ordinal].append(rank or 0)
+        sides[ordinal].append(side)
+        candidates[ordinal].append(version == test.new_id)
 
     points: dict[int, float] = {}
     evidence = sprt.Evidence(sprt.Bounds(test.elo0, test.elo1))
     spoilt = 0
+    mixed = False
     for first in range(0, len(states), 2):
         pair = (first, first + 1)
         if evidence.verdict != sprt.Verdict.UNDECIDED or evidence.games == test.games:
             break
         if any(states[ordinal] in Match.OPEN for ordinal in pair):
             break
-        if all(states[ordinal] == Match.State.DONE for ordinal in pair):
-            points |= {ordinal: pairs.points(ordinal, ranks[ordinal]) for ordinal in pair}
+        if any(pairs.mixes_sides(candidates[ordinal], sides[ordinal]) for ordinal in pair):
+            spoilt += 1
+            mixed = True
+        elif all(states[ordinal] == Match.State.DONE for ordinal in pair):
+            points |= {ordinal: pairs.points(ordinal, ranks[ordinal], candidates[ordinal]) for ordinal in pair}
             evidence.add(points[first] + points[first + 1])
         elif Match.State.FAILED in (states[first], states[first + 1]):
             spoilt += 1
-    return TestProgress(evidence, points, len(states), sum(state in Match.OPEN for state in states.values()), spoilt)
+    still_open = sum(state in Match.OPEN for state in states.values())
+    return TestProgress(evidence, points, len(states), still_open, spoilt, mixed)
 
 
 def finish(test: StrengthTest) -> None:
@@ -93,12 +107,12 @@ def _plan(test: StrengthTest, progress: TestProgress) -> None:
         return
     pinned = test.terms or terms.for_casual(test.new.bot.game, None, test.limits)
     game = terms.game_of(pinned)
+    layout = seating.layout_for(game, game.fewest_seats)
     with transaction.atomic():
         if not _hold(test) or test.matches.count() != progress.planned:
             return
         for ordinal in wanted:
-            sides = [pairs.is_candidate(ordinal, position) for position in range(max(game.min_seats, 2))]
-            seats = [test.new if candidate else test.old for candidate in sides]
+            seats = [test.new if candidate else test.old for candidate in pairs.lineup(ordinal, layout)]
             game_map, seed = pairs.setting(game, test.seed, ordinal)
             unrated.create_match(
                 Match.Kind.TEST, test.new.bot, seats, game_map, seed, pinned, test=test, ordinal=ordinal

@@ -13,7 +13,7 @@ from orchestrator.matches import terms, unrated
 from orchestrator.models import Match, Version, Worker
 from workers.contract import runtime_needs
 
-from . import versions
+from . import seating, versions
 from .creation import usable_house_version
 
 START_UP_TURNS = 1
@@ -38,14 +38,14 @@ def advance_trials() -> None:
 
 def _start(version: Version) -> None:
     game = game_named(version.bot.game, version.made_for.game_bundle if version.made_for else "")
-    opponent = _opponent(version, game.trial_opponent)
+    opponent = _opponent(version, game.trial_opponent if game.fewest_seats > 1 else None)
     if opponent is None:
         return
     game_map = next(iter(game.maps()), None) or (game.generate_map(1) if game.generate_map else GameMap("default", ""))
     with transaction.atomic():
         untried = Version.objects.filter(pk=version.pk, trial=None)
         if lock_rows(untried):
-            seats = [version, *[opponent] * (game.min_seats - 1)]
+            seats = seating.seated(version, [opponent], seating.layout_for(game, game.fewest_seats))
             pinned = terms.for_casual(game.slug, version.made_for, version.limits)
             untried.update(trial=unrated.create_match(Match.Kind.TRIAL, version.bot, seats, game_map, 1, pinned))
             notify.bot_changed(version.bot.public_id)

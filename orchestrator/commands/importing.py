@@ -1,19 +1,21 @@
 """Loading results that were played elsewhere."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db import IntegrityError, transaction
 
+from games.plurals import counted
 from orchestrator.access import Viewer, competition_to_organise, organises
+from orchestrator.catalogue import known_game
 from orchestrator.errors import Forbidden, Invalid
-from orchestrator.importing import drafts, imported
+from orchestrator.importing import drafts, imported, replays
 from orchestrator.importing.result_files import MAX_MB as MAX_MB
 from orchestrator.importing.result_files import read_results
-from orchestrator.importing.result_files.played import PlayedGame
+from orchestrator.importing.result_files.played import PlayedGame, Results
 from orchestrator.infra import notify
 from orchestrator.infra.locks import lock_competition
-from orchestrator.models import Competition
+from orchestrator.models import Competition, Stage
 from orchestrator.naming import clean_name, slug_for
 
 UNNAMED_GAME = "another-game"
@@ -28,7 +30,11 @@ class Imported:
     known: int
     """Games that an earlier import had stored."""
     uncounted: int
-    """Games that never started, or that nobody reported."""
+    """Games that never started, that nobody reported, or that a record holds of one bot alone."""
+    replays: int = 0
+    """Made from a game's own records."""
+    replays_failed: int = 0
+    replays_left: int = 0
 
     @property
     def summary(self) -> str:
@@ -36,7 +42,14 @@ class Imported:
         rest = ", ".join(f"{count:,} {what}" for count, what in others if count)
         games = "game" if self.added == 1 else "games"
         added = f"Added {self.added:,} {games}"
-        return f"{added} ({rest})." if rest else f"{added}."
+        sentences = [f"{added} ({rest})." if rest else f"{added}."]
+        if self.replays:
+            sentences.append(f"Made {counted(self.replays, 'replay')}.")
+        if self.replays_failed:
+            sentences.append(f"The moves of {counted(self.replays_failed, 'game')} could not be played back.")
+        if self.replays_left:
+            sentences.append(f"Import the file again to make replays of the other {self.replays_left:,}.")
+        return " ".join(sentences)
 
 
 def import_results(
@@ -48,29 +61,47 @@ def import_results(
     game: str = "",
     is_public: bool = True,
     amend: bool = False,
+    filename: str = "",
 ) -> Imported:
     """All or nothing. `name`, `game` and `is_public` are for a competition that does not exist yet.
 
     A competition that exists takes a longer copy of its file. With `amend`, the copy may also correct results.
+    A game's own records, such as PGN, are told by `filename` or by `game`.
     """
     slug = slug or slug_for(name)
     if not slug or slug != slug_for(slug):
         raise Invalid(f"The slug {slug!r} must be 1 to 60 lower-case letters, digits and hyphens.")
     competition = _existing(actor, slug)
-    results = read_results(content)
+    named = competition.game if competition else game
+    known = known_game(named) if named else None
+    results = read_results(content, filename, known)
     drafts.discard_abandoned()
+    if competition and results.games[0].recorded and results.game != competition.game:
+        raise Invalid(f"The file holds games of {results.game}, and {competition.name} is of {competition.game}.")
     if competition is None:
-        game = slug_for(game) or results.game or UNNAMED_GAME
+        if known or results.games[0].recorded:
+            game = known.slug if known else results.game
+        else:
+            game = slug_for(game) or results.game or UNNAMED_GAME
         _create(
             actor, results.games, game, slug=slug, name=clean_name(name or slug, "competition"), is_public=is_public
         )
-        return Imported(slug, len(results.games), 0, 0, results.uncounted)
+        return _with_replays(Imported(slug, len(results.games), 0, 0, results.uncounted), results)
     for _ in range(TRIES):
         if difference := _extend(competition.pk, results.games, amend):
             added = len(difference.new)
             amended = len(difference.changed)
-            return Imported(slug, added, amended, len(results.games) - added - amended, results.uncounted)
+            done = Imported(slug, added, amended, len(results.games) - added - amended, results.uncounted)
+            return _with_replays(done, results)
     raise Invalid(f"The results of {competition.name} kept changing during the import. Try again in a moment.")
+
+
+def _with_replays(done: Imported, results: Results) -> Imported:
+    if not (results.games[0].recorded and (game := known_game(results.game))):
+        return done
+    stage = Stage.objects.get(competition__slug=done.competition, number=1)
+    attached = replays.attach(game, stage, imported.matches_of(stage, results.games))
+    return replace(done, replays=attached.made, replays_failed=attached.failed, replays_left=attached.left)
 
 
 def _existing(actor: Viewer, slug: str) -> Competition | None:
@@ -150,7 +181,7 @@ def _check_difference(competition: Competition, difference: imported.Difference,
     if difference.changed and not amend:
         first = next(iter(difference.changed.values()))
         raise Invalid(
-            f"Line {first.line}: The result of {_described(first)} is not the one imported before "
+            f"{first.place}: The result of {_described(first)} is not the one imported before "
             f"({len(difference.changed):,} differ in all). To replace them, import again with the amend option."
         )
 

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from itertools import cycle, islice
 from typing import Any
 
 from django.conf import settings
@@ -11,7 +10,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from games.interface import Game, GameMap
+from games.matches.sides import Layout
 from orchestrator.access import Viewer
+from orchestrator.bots import seating
 from orchestrator.bots.opponents import SELF, challenger, check_quota, opponent, rehearsed, terms_for
 from orchestrator.catalogue import check_seats
 from orchestrator.errors import Invalid, TooMany
@@ -40,22 +41,19 @@ def start_practice(
 ) -> list[str]:
     """Returns the matches' ids. Opponents repeat to fill the seats. Each further match takes the next seed and seat.
 
+    In a game of teams the bot fills one side. A match of one seat needs no opponent.
+
     `game_map` is the name of one of the game's own, `generated`, COMPETITION/NAME, or empty for any of the game's own.
     They are played by the terms of `competition`, or else of the one that the bot entered last, under any `options`.
     """
     ours = challenger(actor, bot_id, version)
     pinned = terms_for(actor, ours.bot, competition, options)
     game = terms.game_of(pinned)
-    if not opponents:
-        raise Invalid("Choose an opponent.")
-    seats = seats or max(game.usual_seats if list(opponents) == [SELF] else game.min_seats, len(opponents) + 1)
-    check_seats(game, seats)
-    if len(opponents) >= seats:
-        raise Invalid(f"{seats} seats leave room for {seats - 1} of these {len(opponents)} opponents.")
+    layout = _layout(game, opponents, seats)
     if not 1 <= matches <= MAX_WAITING:
         raise Invalid(f"Ask for 1 to {MAX_WAITING} matches at a time.")
     like = rehearsed(actor, ours.bot, competition)
-    lineup = [ours, *islice(cycle([opponent(actor, ours, name, like) for name in opponents]), seats - 1)]
+    others = [opponent(actor, ours, name, like) for name in opponents]
     first = secrets.randbelow(1_000_000) if seed is None else seed
     maps = [_map(actor, game, game_map, first + number) for number in range(matches)]
     practice = Match.objects.filter(kind=Match.Kind.PRACTICE)
@@ -70,7 +68,7 @@ def start_practice(
             raise TooMany(f"At most {MAX_WAITING} of your practice matches may wait at once. Let some finish.", 10)
         made = []
         for number, chosen in enumerate(maps):
-            seated = [lineup[(position - number) % seats] for position in range(seats)]
+            seated = seating.seated(ours, others, layout, number)
             match = unrated.create_match(
                 Match.Kind.PRACTICE,
                 ours.bot,
@@ -78,11 +76,34 @@ def start_practice(
                 chosen,
                 first + number,
                 pinned,
-                ordinal=number,
+                ordinal=seating.own_seat(layout, number),
                 requested_by_id=actor.user_id,
             )
             made.append(match.public_id)
     return made
+
+
+def _layout(game: Game, opponents: Sequence[str], seats: int | None) -> Layout:
+    """Without `seats`, that of the smallest match with room for the opponents."""
+    only_itself = list(opponents) == [SELF]
+    if not opponents and (seats or game.min_seats) > 1:
+        raise Invalid("Choose an opponent.")
+    if seats:
+        check_seats(game, seats)
+        counts = [seats]
+    else:
+        fewest = max(game.usual_seats, game.fewest_seats) if only_itself else game.min_seats
+        counts = [count for count in game.allowed_seats if count >= fewest]
+    for count in counts:
+        layout = seating.layout_for(game, count)
+        room = seating.room_for_opponents(layout)
+        if room >= len(opponents) or only_itself:
+            return layout
+    if count == 1:
+        raise Invalid("A match of one seat has no room for an opponent.")
+    if not seats and len(opponents) >= game.max_seats:
+        check_seats(game, len(opponents) + 1)
+    raise Invalid(f"{count} seats leave room for {room} of these {len(opponents)} opponents.")
 
 
 def _map(actor: Viewer, game: Game, wanted: str, seed: int) -> GameMap:

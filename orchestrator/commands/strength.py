@@ -11,6 +11,7 @@ from orchestrator.access import Viewer, bot_to_change, one, visible_tests
 from orchestrator.bots import opponents, strength
 from orchestrator.errors import Invalid, TooMany
 from orchestrator.infra import notify
+from orchestrator.matches import terms
 from orchestrator.models import StrengthTest
 from orchestrator.stats.sprt import Bounds
 
@@ -40,6 +41,8 @@ def start_test(
     if not 2 <= max_games <= MAX_GAMES:
         raise Invalid(f"A test here may have from 2 to {MAX_GAMES:,} games. `ringside compare` has no such limit.")
     pinned = opponents.terms_for(actor, new.bot, competition, options)
+    if (game := terms.game_of(pinned)).fewest_seats == 1:
+        raise Invalid(f"{game.title} is played alone, so two versions cannot meet. Compare their practice scores.")
     tests = StrengthTest.objects.all()
     quota = settings.STRENGTH_TESTS_PER_DAY
     with transaction.atomic():

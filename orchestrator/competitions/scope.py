@@ -6,6 +6,7 @@ from functools import cached_property
 
 from django.utils import timezone
 
+from games.interface import Scoring
 from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer
 from orchestrator.catalogue import game_title
@@ -30,6 +31,7 @@ class StageSummary:
     hidden: bool
     deadline: datetime | None
     starts_at: datetime | None
+    has_sides: bool = False
 
     @property
     def begun(self) -> bool:
@@ -44,8 +46,17 @@ class StageSummary:
         return self.format in (Stage.Format.SINGLE_ELIMINATION, Stage.Format.DOUBLE_ELIMINATION)
 
     @property
-    def is_melee(self) -> bool:
-        return self.seats > 2
+    def scoring(self) -> Scoring:
+        if self.seats <= 2:
+            return Scoring.DUEL
+        return Scoring.TEAMS if self.has_sides else Scoring.FREE_FOR_ALL
+
+    @property
+    def is_free_for_all(self) -> bool:
+        return self.scoring is Scoring.FREE_FOR_ALL
+
+    is_melee = is_free_for_all
+    """Its name in release 0.1.0."""
 
 
 @dataclass(frozen=True)
@@ -234,6 +245,7 @@ def header_of(sight: CompetitionAccess, stages: list[Stage]) -> Header:
                 hidden=stage.hidden,
                 deadline=stage.deadline,
                 starts_at=stage.starts_at,
+                has_sides=stage.has_sides,
             )
             for stage in stages
         ),

@@ -21,7 +21,7 @@ SHARE_ORDER = "Ordered by APS, then by score. Bots still level share a rank."
 
 @dataclass(frozen=True)
 class Totals:
-    """Sums of `EntryTally`. A win is first place alone, and a draw first place shared."""
+    """Sums of `EntryTally`. A win is first place, and a draw first place shared with an opponent."""
 
     games: int = 0
     wins: int = 0
@@ -51,6 +51,11 @@ class Totals:
     def interval(self) -> tuple[float, float] | None:
         # The pair results of one match are not independent, so it counts as one trial however many seats it has.
         return None if self.score is None else wilson(self.score, self.games)
+
+    @property
+    def mean_place(self) -> float | None:
+        """In a free-for-all. Two bots that tie for first place both count 1½."""
+        return 1 + (self.pairs - self.points / 2) / self.games if self.games else None
 
     @property
     def faults(self) -> int:
@@ -85,7 +90,9 @@ class Standing:
     totals: Totals
     rating: Rating | None
     measures: Measures | None
-    """In a melee."""
+    """In a free-for-all whose scores may be points to share out."""
+    mean_place: float | None = None
+    """In any free-for-all."""
 
     def is_below(self, other: "Standing") -> bool:
         return bool(self.rank and other.rank and self.rank > other.rank)
@@ -158,7 +165,15 @@ class Standings:
 
 def goes_by_share(scope: Scope) -> bool:
     """Whether the figure to lead with is APS rather than the score."""
-    return bool(scope.stage.is_melee and (game := known_game(scope.competition.game)) and game.ranked_by_share)
+    return bool(scope.stage.is_free_for_all and (game := known_game(scope.competition.game)) and game.ranked_by_share)
+
+
+def has_measures(scope: Scope) -> bool:
+    """Whether JSON and CSV give APS and its kin. Release 0.1.0 gave them for any game, before one could declare."""
+    if not scope.stage.is_free_for_all:
+        return False
+    game = known_game(scope.competition.game)
+    return game is None or game.scoring is None or game.ranked_by_share
 
 
 def standings(scope: Scope, on: MapName | None = None) -> Standings:
@@ -176,7 +191,7 @@ def standings(scope: Scope, on: MapName | None = None) -> Standings:
             shares[entry, opponent] = share / SHARE_UNIT / games
     totals = {entry: summed for (entry,), summed in totals_by(tallies, "entry").items()}
     rated = ratings.fit(records)
-    measured = melee.measures(shares) if scope.stage.is_melee else {}
+    measured = melee.measures(shares) if has_measures(scope) else {}
 
     listed = [player for player in scope.players.values() if player.active or not scope.stage.is_ladder]
     played = rated.keys() & totals  # A first result can land between two queries.
@@ -198,12 +213,13 @@ def standings(scope: Scope, on: MapName | None = None) -> Standings:
 
     rest = sorted((player for player in listed if player.entry_id not in ranks), key=lambda one: one.disqualified)
     entries = [*ranks, *(player.entry_id for player in rest)]
-    rows = [
-        Standing(
-            ranks.get(entry), scope.players[entry], totals.get(entry, Totals()), rated.get(entry), measured.get(entry)
+    rows = []
+    for entry in entries:
+        summed = totals.get(entry, Totals())
+        place = summed.mean_place if scope.stage.is_free_for_all else None
+        rows.append(
+            Standing(ranks.get(entry), scope.players[entry], summed, rated.get(entry), measured.get(entry), place)
         )
-        for entry in entries
-    ]
     return Standings(rows, order, records, shares, rated, tree)
 
 

@@ -1,4 +1,4 @@
-"""Stores games that were played elsewhere as done matches. They have no versions, attempts or replays.
+"""Stores games that were played elsewhere as done matches. They have no versions; `replays` may add replays.
 
 The long work comes first and holds no lock: `gather` and `amend`. Their `finish_` functions then share one transaction.
 """
@@ -26,7 +26,7 @@ from orchestrator.matches.tallies import Changes
 from orchestrator.models import Bot, Entrant, Entry, Map, Match, Round, Seat, Stage
 from orchestrator.models.identifiers import new_public_id
 
-from . import drafts
+from . import drafts, replays
 from .result_files.played import PlayedGame, PlayedSeat
 
 Key = tuple[int, str, tuple[str, ...], int]
@@ -37,6 +37,7 @@ Item = TypeVar("Item")
 SEAT_PAIRS_A_BATCH = 4000
 """A thousand games of two bots. A game costs the square of its seats in tallies."""
 KEYS_A_QUERY = 1000
+MAX_ENDING = 1000
 
 FAULT_DETAILS = {
     Fault.CRASH: "crashed",
@@ -53,6 +54,18 @@ class Difference:
     """By match: games whose result is no longer what was stored."""
     missing: list[PlayedGame]
     """Stored games that the file does not have."""
+
+
+def matches_of(stage: Stage, games: Sequence[PlayedGame]) -> dict[int, PlayedGame]:
+    """By stored match: the game of the file that it is, with the same bots in the same seats and the same result."""
+    matches = _stored(stage)
+    stored = dict(zip(_keys(matches.values()), matches, strict=True))
+    found = {stored[key]: game for key, game in zip(_keys(games), games, strict=True) if key in stored}
+    return {pk: game for pk, game in found.items() if _seating(game) == _seating(matches[pk])}
+
+
+def _seating(game: PlayedGame) -> object:
+    return [(seat.bot.casefold(), seat.rank) for seat in game.seats]
 
 
 def compare(stage: Stage, games: Sequence[PlayedGame]) -> Difference:
@@ -165,7 +178,8 @@ def finish_adding(addition: Addition) -> None:
     stage.rounds = stage.planned_rounds = max([stage.planned_rounds, *(game.round for game in addition.games)])
     stage.seats = max([stage.seats, *(len(game.seats) for game in addition.games)])
     stage.map_ids = addition.map_ids
-    stage.save(update_fields=["rounds", "planned_rounds", "seats", "map_ids"])
+    stage.has_sides |= any(game.seats[0].side is not None for game in addition.games)
+    stage.save(update_fields=["rounds", "planned_rounds", "seats", "has_sides", "map_ids"])
 
 
 def amend(stage: Stage, changed: dict[int, PlayedGame]) -> Amendment:
@@ -192,6 +206,7 @@ def finish_amending(amendment: Amendment) -> None:
     """Call with the competition locked, and unchanged since `amend`."""
     for batch in _batches(amendment.matches, KEYS_A_QUERY):
         Seat.objects.filter(match__in=[match.pk for match in batch]).delete()
+        replays.forget([match.pk for match in batch])
     bulk.insert(Seat, amendment.seats)
     counting = [match for match in amendment.matches if match.state == Match.State.DONE]
     positions = next_feed_positions(amendment.stage.competition_id, len(counting))
@@ -236,9 +251,9 @@ def _move_out_of_draft(addition: Addition) -> None:
 
 def _stored(stage: Stage) -> dict[int, PlayedGame]:
     seats: dict[int, list[PlayedSeat]] = defaultdict(list)
-    rows = Seat.objects.filter(match__stage=stage).values_list("match", "bot__name", "rank", "score", "fault")
-    for match_id, bot, rank, score, fault in rows.iterator():
-        seats[match_id].append(PlayedSeat(bot, rank or 0, score, Fault(fault) if fault else None))
+    rows = Seat.objects.filter(match__stage=stage).values_list("match", "bot__name", "rank", "score", "fault", "side")
+    for match_id, bot, rank, score, fault, side in rows.iterator():
+        seats[match_id].append(PlayedSeat(bot, rank or 0, score, Fault(fault) if fault else None, side))
     matches = stage.matches.order_by("pk").values_list("pk", "round__number", "map__name", "turns")
     return {pk: PlayedGame(0, "", number, name, tuple(seats[pk]), turns) for pk, number, name, turns in matches}
 
@@ -254,7 +269,7 @@ def _keys(games: Iterable[PlayedGame]) -> list[Key]:
 
 
 def _result(game: PlayedGame) -> object:
-    return game.turns, {seat.bot.casefold(): (seat.rank, seat.score, seat.fault) for seat in game.seats}
+    return game.turns, {seat.bot.casefold(): (seat.rank, seat.score, seat.fault, seat.side) for seat in game.seats}
 
 
 def _entries(stage: Stage) -> dict[str, Entry]:
@@ -320,6 +335,7 @@ def _seats(match_id: int, game: PlayedGame, entries: dict[str, Entry]) -> list[S
             bot_id=entry.entrant.bot_id,
             rank=seat.rank,
             score=seat.score,
+            side=seat.side,
             fault=seat.fault.value if seat.fault else "",
             detail=FAULT_DETAILS[seat.fault] if seat.fault else "",
         )
@@ -329,8 +345,12 @@ def _seats(match_id: int, game: PlayedGame, entries: dict[str, Entry]) -> list[S
 
 def _ending(game: PlayedGame) -> str:
     first = [f"{{{position}}}" for position, seat in enumerate(game.seats) if seat.rank == 1]
-    sentences = [f"{first[0]} won." if len(first) == 1 else f"{' and '.join(first)} drew."]
+    sides = {seat.side for seat in game.seats if seat.rank == 1}
+    is_won = len(first) == 1 or (len(sides) == 1 and None not in sides)
+    sentences = [f"{' and '.join(first)} {'won' if is_won else 'drew'}."]
     sentences += [f"{{{n}}} {FAULT_DETAILS[seat.fault]}." for n, seat in enumerate(game.seats) if seat.fault]
+    if game.recorded and game.recorded.ending:
+        sentences = ["".join(filter(str.isprintable, game.recorded.ending[:MAX_ENDING]))]
     if label := "".join(letter for letter in game.label if letter.isprintable() and letter not in "{}"):
         sentences.append(f"It is game {label} of the imported file.")
     return " ".join(sentences)

@@ -76,7 +76,7 @@ class Changes:
                 key = (seat.entry_id, other.entry_id, match.map_id, released)
                 self._add(PAIRS, key, sign, (won, drew, not (won or drew), _share(seat.score, other.score)))
                 self._add(BLOCKS, (seat.entry_id, other.entry_id, block, released), sign, (points, 1))
-            for place in seat.places or ([rank] if len(seats) > 2 else []):
+            for place in seat.places or ([rank] if len(seats) > 2 and seat.side is None else []):
                 self._add(PLACES, (seat.entry_id, match.map_id, place, released), sign, (1,))
             first = beaten + tied == len(others)
             score = (1, 2 * beaten + tied, len(others))

@@ -91,7 +91,7 @@ class RoundTally(models.Model):
 
 
 class PlaceTally(models.Model):
-    """How many rounds an entry finished in one place on one map. A melee that has no rounds counts as one."""
+    """How many rounds an entry finished in one place on one map. A free-for-all without rounds counts as one."""
 
     stage = models.ForeignKey(Stage, models.CASCADE, related_name="+")
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="+", db_index=False)

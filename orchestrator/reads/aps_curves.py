@@ -9,6 +9,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from games.matches.sides import are_partners
 from orchestrator.models import Seat
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.curves import MAX_POINTS
@@ -72,10 +73,10 @@ def aps_history(
     if ends:
         matches, in_range = finished(scope, Selection(map=on, first_round=first, last_round=last))
         seats = Seat.objects.filter(in_range, match__in=matches).order_by("match_id")
-        rows = seats.values_list("match_id", "match__round__number", "entry", "score")
+        rows = seats.values_list("match_id", "match__round__number", "entry", "score", "side")
         for _, match in groupby(rows, itemgetter(0)):
-            for (_, number, entry, score), (_, _, other, other_score) in permutations(match, 2):
-                if entry in ours and other in theirs:
+            for (_, number, entry, score, side), (_, _, other, other_score, other_side) in permutations(match, 2):
+                if entry in ours and other in theirs and not are_partners(side, other_side):
                     shares[ours[entry]].append(((number - first) // step, theirs[other], _share(score, other_score)))
     return ApsHistory(first, ends, step, max(len(scope.maps), 1), dict(shares))
 

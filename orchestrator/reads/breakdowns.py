@@ -14,7 +14,7 @@ from orchestrator.models.tallies import SHARE_UNIT
 from orchestrator.reads.competitions import MapName, Player, Scope, StageSummary
 from orchestrator.reads.games import MapPreview, map_preview
 from orchestrator.reads.matches import Selection, finished
-from orchestrator.reads.standings import Standing, Standings, Totals, totals_by
+from orchestrator.reads.standings import Standing, Standings, Totals, goes_by_share, totals_by
 from orchestrator.stats import melee
 from orchestrator.stats.scores import Record, total
 
@@ -29,6 +29,7 @@ class MapResult:
     map: MapName
     seats: list[Totals]
     """By position."""
+    has_sides: bool = False
 
     @property
     def first_seat(self) -> Totals:
@@ -37,7 +38,15 @@ class MapResult:
 
     @property
     def draws(self) -> int:
-        return self.first_seat.games - sum(seat.wins for seat in self.seats)
+        games = self.first_seat.games
+        if not (self.has_sides and games):
+            return games - sum(seat.wins for seat in self.seats)
+        # A side's win is in the tally of each of its seats. Those seats are the ones that are not its opponents.
+        seated = sum(seat.games for seat in self.seats) / games
+        parts = [1 / max(seated - seat.pairs / seat.games, 1) for seat in self.seats]
+        if round(sum(parts)) <= 2:
+            return self.first_seat.draws
+        return games - round(sum(part * seat.wins for part, seat in zip(parts, self.seats, strict=True)))
 
     @property
     def faults(self) -> int:
@@ -61,7 +70,7 @@ class Opponent:
     """Against all its versions."""
     share: float
     problem_index: float | None
-    """In a melee."""
+    """Where the standings have measures."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +94,7 @@ def maps(scope: Scope) -> list[MapResult]:
     results = []
     for game_map in scope.maps:
         keys = [(game_map.key, seat) for seat in range(scope.stage.seats)]
-        results.append(MapResult(game_map, [totals[key] for key in keys if key in totals]))
+        results.append(MapResult(game_map, [totals[key] for key in keys if key in totals], scope.stage.has_sides))
     return results
 
 
@@ -136,7 +145,7 @@ def opponents(scope: Scope, table: Standings, bot: Player) -> list[Opponent]:
         if entry == bot.entry_id and other in scope.players:
             met[scope.players[other].handle].append((record, table.shares[entry, other]))
     ranking = [row.player.entry_id for row in table.rows if row.rank]
-    rated = scope.stage.is_melee and bot.entry_id in ranking
+    rated = any(row.measures for row in table.rows) and bot.entry_id in ranking
     index = melee.problem_index(table.shares, ranking, bot.entry_id) if rated else {}
 
     found = []
@@ -145,7 +154,9 @@ def opponents(scope: Scope, table: Standings, bot: Player) -> list[Opponent]:
             record = total(record for record, _ in results)
             share = sum(part.games * share for part, share in results) / record.games
             found.append(Opponent(row, record, share, index.get(row.player.entry_id)))
-    return sorted(found, key=lambda opponent: (opponent.problem_index or 0, opponent.record.score))
+    if goes_by_share(scope):
+        return sorted(found, key=lambda opponent: (opponent.problem_index or 0, opponent.record.score))
+    return sorted(found, key=lambda opponent: opponent.record.score or 0)
 
 
 def versions(scope: Scope, bot: Player) -> list[VersionResult]:

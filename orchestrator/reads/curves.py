@@ -7,6 +7,7 @@ from math import ceil
 
 from django.db.models import F, Max, OuterRef, Subquery, Sum
 
+from games.matches.sides import are_partners
 from orchestrator.matches.tallies import points_against
 from orchestrator.models import Seat
 from orchestrator.models.tallies import BLOCK
@@ -139,8 +140,8 @@ def _from_seats(scope: Scope, wanted: Selection) -> Iterator[tuple[int, int, int
         (seats.filter(match__map=wanted.map.key) if wanted.map else seats)
         .annotate(number=Subquery(matches.filter(pk=OuterRef("match")).values("round__number")))
         .order_by()
-        .values_list("match__seats__entry", "number", "match__seats__rank", "rank")
+        .values_list("match__seats__entry", "number", "match__seats__rank", "rank", "match__seats__side", "side")
     )
-    for entry, number, rank, theirs in rows:
-        if entry in entries and number and rank and theirs:
+    for entry, number, rank, theirs, side, their_side in rows:
+        if entry in entries and number and rank and theirs and not are_partners(side, their_side):
             yield entry, number, points_against(rank, theirs), 1

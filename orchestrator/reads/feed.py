@@ -25,6 +25,7 @@ class ResultSeat:
     rank: int | None
     score: float | None
     fault: str | None
+    side: int | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Result:
     has_replay: bool
     ending: str
     seats: list[ResultSeat]
+    has_record: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,12 @@ class Batch:
 
 MATCH_COLUMNS = (
     *("feed_position", "public_id", "state", "stage__number", "round__number", "map__name", "map__public_id"),
-    *("turns", "finished_at", "accepted__has_replay", "ending"),
+    *("turns", "finished_at", "accepted__has_replay", "accepted__has_record", "ending"),
 )
-SEAT_COLUMNS = ("bot__public_id", "bot__name", "entry__entrant__handle", "version__number", "rank", "score", "fault")
+SEAT_COLUMNS = (
+    *("bot__public_id", "bot__name", "entry__entrant__handle", "version__number"),
+    *("rank", "score", "fault", "side"),
+)
 
 
 def results_since(viewer: Viewer, slug: str, position: int, most: int) -> Batch:
@@ -77,11 +82,13 @@ def latest_position(viewer: Viewer, slug: str) -> int:
 
 
 def _result(rows: list[tuple]) -> Result:
-    _, match_id, state, stage, number, map_name, map_id, turns, at, replay, ending = rows[0][: len(MATCH_COLUMNS)]
+    _, match_id, state, stage, number, map_name, map_id, turns, at, replay, record, ending, *_ = rows[0]
     seats = []
     for row in rows:
-        bot_id, name, handle, version, rank, score, fault = row[len(MATCH_COLUMNS) :]
-        seats.append(ResultSeat(bot_id, name, handle, version, rank, score, fault or None))
+        bot_id, name, handle, version, rank, score, fault, side = row[len(MATCH_COLUMNS) :]
+        seats.append(ResultSeat(bot_id, name, handle, version, rank, score, fault or None, side))
     ending = fill_names(ending, [seat.name for seat in seats])
     counts = state == Match.State.DONE
-    return Result(match_id, counts, stage, number, map_name, map_id, turns, at, bool(replay), ending, seats)
+    return Result(
+        match_id, counts, stage, number, map_name, map_id, turns, at, bool(replay), ending, seats, bool(record)
+    )

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import orjson
 
-from games.errors import InputError
+from games.errors import InputError, MissingEngine
+from games.matches import viewer_pages
 from orchestrator.catalogue import game_title as game_title
 from orchestrator.catalogue import known_game
 from orchestrator.errors import NotFound
@@ -16,6 +17,53 @@ class MapPreview:
     has_viewer: bool
     position: str
     """JSON for <map-preview>."""
+
+
+@dataclass(frozen=True)
+class Viewing:
+    """How a game's replays are shown: by a page of its own, else by its script, else as text."""
+
+    has_page: bool = False
+    wants_record: bool = False
+    problem: str = ""
+    """Why its page cannot be shown."""
+
+
+@dataclass(frozen=True)
+class RecordKind:
+    title: str = "Record"
+    extension: str = "txt"
+    """Without a dot."""
+    joins: bool = False
+
+
+def viewing(slug: str) -> Viewing:
+    game = known_game(slug)
+    if not (game and game.page_viewer):
+        return Viewing()
+    try:
+        viewer_pages.page_of(game)
+    except MissingEngine as missing:
+        return Viewing(problem=str(missing))
+    return Viewing(has_page=True, wants_record=game.page_viewer.wants_record)
+
+
+def viewer_page(slug: str) -> bytes:
+    game = known_game(slug)
+    if not (game and game.page_viewer):
+        raise NotFound
+    try:
+        return viewer_pages.page_of(game)
+    except MissingEngine:
+        raise NotFound from None
+
+
+def record_kind(slug: str) -> RecordKind:
+    """Records outlive their game's installation, and are then plain text."""
+    game = known_game(slug)
+    if not (game and game.record):
+        return RecordKind()
+    return RecordKind(game.record.title, game.record.suffix.lstrip("."), game.record.joins)
 
 
 def has_viewer(slug: str) -> bool:

@@ -35,7 +35,7 @@ def highlights(scope: Scope, standings: Standings, most: int) -> list[Highlight]
 
 def _judge(match: MatchLine, elos: Mapping[int, float], longest: int) -> tuple[float, str]:
     """Strong, evenly matched bots, a surprise and a long fight all count for it; a fault spoils it."""
-    rated = [elos.get(seat.entry_id or 0, 0) for seat in match.placed]
+    rated = [fmean(elos.get(seat.entry_id or 0, 0) for seat in side) for side in match.placed_sides]
     field = list(elos.values()) or [0]
     standing = [fmean(elo >= other for other in field) for elo in rated]
     upset = match.winner and rated[1] - rated[0] >= UPSET_ELO

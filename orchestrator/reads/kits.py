@@ -1,11 +1,15 @@
 """What an author starts from: each game's rules, starter kits and house bots. All of it is public."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from games.bundles import files_in
 from games.interface import Game
+from games.matches.names import handle_for
+from games.matches.seat_counts import counts_in_words
+from games.registry import installed_families, members_of
 from orchestrator.bots import languages
-from orchestrator.catalogue import all_games
+from orchestrator.catalogue import all_games, known_game
 from orchestrator.errors import NotFound
 from orchestrator.models import Worker
 from orchestrator.reads.downloads import Download, zipped
@@ -26,6 +30,30 @@ class GameKit:
     generates_maps: bool
     any_language: bool
     """False if its engine loads the bots itself."""
+    seat_counts: Sequence[int] = ()
+    scoring: str = ""
+    """That of its usual number of seats."""
+
+    @property
+    def players(self) -> str:
+        return counts_in_words(self.seat_counts)
+
+
+@dataclass(frozen=True)
+class MemberLine:
+    slug: str
+    title: str
+    summary: str
+    featured: bool
+
+
+@dataclass(frozen=True)
+class FamilyKit:
+    slug: str
+    title: str
+    summary: str
+    games: list[MemberLine]
+    """The featured ones first."""
 
 
 @dataclass(frozen=True)
@@ -47,18 +75,33 @@ def game_kit(slug: str) -> GameKit:
     return _kit(_game(slug))
 
 
+def kit_if_installed(slug: str) -> GameKit | None:
+    game = known_game(slug)
+    return _kit(game) if game else None
+
+
+def family_kits() -> list[FamilyKit]:
+    """No game is built for this."""
+    kits = []
+    for family in installed_families():
+        members = members_of(family).values()
+        lines = [MemberLine(f"{family.slug}/{one.name}", one.title, one.summary, one.featured) for one in members]
+        kits.append(FamilyKit(family.slug, family.title, family.summary, lines))
+    return kits
+
+
 def starter(game: str, language: str) -> Download:
     folders = _game(game).starters.get(language)
     if folders is None:
         raise NotFound
-    return zipped(f"{game}-{language}", files_in(folders))
+    return zipped(f"{handle_for(game)}-{language}", files_in(folders))
 
 
 def house_source(game: str, name: str) -> Download:
     bot = _game(game).house_bots.get(name)
     if bot is None:
         raise NotFound
-    return zipped(f"{game}-{name}", files_in(bot.folders))
+    return zipped(f"{handle_for(game)}-{name}", files_in(bot.folders))
 
 
 def languages_on_offer() -> dict[str, str]:
@@ -85,10 +128,10 @@ def language_offers() -> list[LanguageOffer]:
 
 
 def _game(slug: str) -> Game:
-    for game in all_games():
-        if game.slug == slug:
-            return game
-    raise NotFound
+    game = known_game(slug)
+    if game is None or game.slug != slug:
+        raise NotFound
+    return game
 
 
 def _kit(game: Game) -> GameKit:
@@ -102,4 +145,6 @@ def _kit(game: Game) -> GameKit:
         maps=[game_map.name for game_map in game.maps()],
         generates_maps=game.generate_map is not None,
         any_language=game.engine is None,
+        seat_counts=list(game.allowed_seats),
+        scoring=game.scoring_for(game.usual_seats),
     )

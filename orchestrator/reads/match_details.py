@@ -15,7 +15,8 @@ from orchestrator.errors import NotFound
 from orchestrator.infra import storage
 from orchestrator.models import Match, Seat
 from orchestrator.reads.downloads import LostFile
-from orchestrator.reads.games import game_title, has_viewer
+from orchestrator.reads.games import RecordKind, Viewing, game_title, has_viewer, record_kind, viewing
+from orchestrator.stats import verdicts
 
 CHUNK_BYTES = 1024 * 1024
 
@@ -37,6 +38,7 @@ class SeatDetail:
     max_ms: float
     places: list[int]
     """In a game made of several rounds, where it finished in each."""
+    side: int | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ class MatchDetail:
     void_reason: str
     organises: bool
     superseded: bool = False
+    record: RecordKind | None = None
+    """Set if it has one to download."""
 
     @property
     def waiting(self) -> bool:
@@ -74,7 +78,31 @@ class MatchDetail:
 
     @property
     def placed(self) -> list[SeatDetail]:
-        return sorted(self.seats, key=lambda seat: seat.rank or 0)
+        return sorted(self.seats, key=lambda seat: (seat.rank or 0, seat.side or 0))
+
+    @property
+    def has_record(self) -> bool:
+        return self.record is not None
+
+    @property
+    def viewing(self) -> Viewing:
+        return viewing(self.game)
+
+    @property
+    def has_partners(self) -> bool:
+        return verdicts.has_partners(self.seats)
+
+    @property
+    def versus(self) -> list[str]:
+        return verdicts.versus(self.seats)
+
+    @property
+    def verdict(self) -> str:
+        """For a match that has a result."""
+        if len(self.seats) == 1:
+            return f"{self.seats[0].name} scored {self.seats[0].score or 0:,.10g}"
+        side = verdicts.winning_side(self.seats)
+        return f"{verdicts.side_in_words(side)} won" if side else "A draw"
 
     @property
     def winners(self) -> list[SeatDetail]:
@@ -92,9 +120,9 @@ class MatchDetail:
 
     @property
     def spread(self) -> float | None:
-        """The standard deviation of the scores, as a share of their mean."""
+        """The standard deviation of the scores, as a share of their mean, if they can be read as points."""
         scores = [seat.score for seat in self.seats if seat.score is not None]
-        return pstdev(scores) / fmean(scores) if scores and fmean(scores) > 0 else None
+        return pstdev(scores) / fmean(scores) if scores and min(scores) >= 0 and any(scores) else None
 
 
 @dataclass(frozen=True)
@@ -159,6 +187,7 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         void_reason=ruling.reason if ruling else "",
         organises=organises,
         superseded=match.superseded,
+        record=record_kind(match.game) if attempt and attempt.has_record else None,
     )
 
 
@@ -248,4 +277,5 @@ def _seat(seat: Seat) -> SeatDetail:
         mean_ms=seat.mean_ms,
         max_ms=seat.max_ms,
         places=seat.places,
+        side=seat.side,
     )

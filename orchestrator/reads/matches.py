@@ -12,6 +12,7 @@ from orchestrator import access
 from orchestrator.errors import Invalid
 from orchestrator.models import Match, Seat
 from orchestrator.reads.competitions import MapName, Player, Scope
+from orchestrator.stats import verdicts
 
 RESULTS = {"win": "wins", "draw": "draws", "loss": "losses"}
 FAULTS = {"crash": "crashes", "timeout": "timeouts", "illegal": "illegals", "memory": "memory_overruns"}
@@ -33,6 +34,7 @@ class SeatLine:
     rank: int | None
     score: float | None
     fault: str
+    side: int | None = None
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,32 @@ class MatchLine:
     has_replay: bool
     seats: list[SeatLine]
     """In seat order."""
+    has_record: bool = False
 
     @property
     def placed(self) -> list[SeatLine]:
-        return sorted(self.seats, key=lambda seat: seat.rank or 0)
+        return [seat for side in self.placed_sides for seat in side]
+
+    @property
+    def placed_sides(self) -> list[list[SeatLine]]:
+        return sorted(verdicts.sides_of(self.seats), key=lambda side: side[0].rank or 0)
+
+    @property
+    def has_partners(self) -> bool:
+        return verdicts.has_partners(self.seats)
+
+    @property
+    def versus(self) -> list[str]:
+        return verdicts.versus(self.seats)
+
+    @property
+    def winning_side(self) -> list[SeatLine]:
+        return verdicts.winning_side(self.seats)
 
     @property
     def winner(self) -> SeatLine | None:
-        first = [seat for seat in self.seats if seat.rank == 1]
-        return first[0] if len(first) == 1 else None
+        """In a game of teams, the first seat of the side that won."""
+        return next(iter(self.winning_side), None)
 
 
 @dataclass(frozen=True)
@@ -136,11 +155,13 @@ def every(scope: Scope, wanted: Selection) -> Iterator[MatchLine]:
 def lines(matches: QuerySet[Match]) -> list[MatchLine]:
     """For matches that have already passed the gate."""
     columns = ("public_id", "state", "round__number", "round__label", "map__name", "turns", "finished_at")
-    rows = list(matches.values_list("pk", *columns, "accepted__has_replay"))
+    rows = list(matches.values_list("pk", *columns, "accepted__has_replay", "accepted__has_record"))
     seats = _seats(row[0] for row in rows)
     return [
-        MatchLine(public_id, state, number, label or "", map_name, turns, finished_at, bool(replay), seats[pk])
-        for pk, public_id, state, number, label, map_name, turns, finished_at, replay in rows
+        MatchLine(
+            public_id, state, number, label or "", map_name, turns, finished_at, bool(replay), seats[pk], bool(record)
+        )
+        for pk, public_id, state, number, label, map_name, turns, finished_at, replay, record in rows
     ]
 
 
@@ -217,7 +238,8 @@ def _ids(scope: Scope, wanted: Selection, most: int, last: int | None = None) ->
 
 
 def _with_result(seats: QuerySet[Seat], wanted: Selection) -> QuerySet[Seat]:
-    others = Seat.objects.filter(match=OuterRef("match"))
+    opposed = Q(side=None) | Q(side__lt=OuterRef("side")) | Q(side__gt=OuterRef("side"))
+    others = Seat.objects.filter(opposed, match=OuterRef("match"))
     if wanted.opponent:
         others = others.filter(entry__in=_keys(wanted.opponent)).exclude(entry=OuterRef("entry"))
         lookup = {"win": "rank__gt", "draw": "rank", "loss": "rank__lt"}.get(wanted.result)
@@ -293,7 +315,7 @@ def _lines_of(ids: Sequence[int]) -> list[MatchLine]:
 
 def _seats(matches: Iterable[int]) -> dict[int, list[SeatLine]]:
     seats = defaultdict(list)
-    columns = ("position", "bot__name", "bot__hue", "entry", "rank", "score", "fault")
+    columns = ("position", "bot__name", "bot__hue", "entry", "rank", "score", "fault", "side")
     for match, *seat in Seat.objects.filter(match__in=list(matches)).values_list("match", *columns):
         seats[match].append(SeatLine(*seat))
     return seats

@@ -8,11 +8,14 @@ from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
+from games.interface import Scoring
+from games.matches.seat_counts import counts_in_words
 from orchestrator import access
 from orchestrator.access import Viewer, one
-from orchestrator.catalogue import game_named
+from orchestrator.catalogue import game_named, known_game
 from orchestrator.models import Bot, Match, Seat
 from orchestrator.reads.listings import OPEN_TO_PRACTICE, after, open_maps
+from orchestrator.stats import verdicts
 from orchestrator.stats.luck import Luck, luck_of
 
 LUCK_SAMPLE = 100
@@ -28,6 +31,7 @@ class CasualSeat:
     rank: int | None
     score: float | None
     fault: str
+    side: int | None = None
 
 
 @dataclass(frozen=True)
@@ -43,13 +47,21 @@ class PracticeLine:
 
     @property
     def own(self) -> CasualSeat:
-        """The version that asked moves one seat on with each match of a request."""
+        """The version that asked moves on to another seat with each match of a request."""
         return self.seats[self.ordinal % len(self.seats)]
 
     @property
     def winner(self) -> CasualSeat | None:
-        first = [seat for seat in self.seats if seat.rank == 1]
-        return first[0] if len(first) == 1 else None
+        """In a game of teams, the first seat of the side that won."""
+        return next(iter(verdicts.winning_side(self.seats)), None)
+
+    @property
+    def has_partners(self) -> bool:
+        return verdicts.has_partners(self.seats)
+
+    @property
+    def versus(self) -> list[str]:
+        return verdicts.versus(self.seats)
 
     @property
     def is_self_play(self) -> bool:
@@ -77,6 +89,9 @@ class Choices:
     max_seats: int
     matches_left: int
     """Of this hour's quota."""
+    seat_counts: str = ""
+    """In words."""
+    has_sides: bool = False
 
 
 def practice_matches(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -> list[PracticeLine]:
@@ -85,7 +100,7 @@ def practice_matches(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -
     matches = after(Match.objects.filter(bot=bot, kind=Match.Kind.PRACTICE), cursor)[:most]
     rows = list(matches.values_list("pk", "public_id", "state", "map__name", "seed", "turns", "created_at", "ordinal"))
     seats = defaultdict(list)
-    columns = ("bot__name", "bot__hue", "bot__public_id", "version__number", "rank", "score", "fault")
+    columns = ("bot__name", "bot__hue", "bot__public_id", "version__number", "rank", "score", "fault", "side")
     for match, *seat in Seat.objects.filter(match__in=[row[0] for row in rows]).values_list("match", *columns):
         seats[match].append(CasualSeat(*seat))
     return [PracticeLine(*row[1:], seats[row[0]]) for row in rows]
@@ -93,10 +108,11 @@ def practice_matches(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -
 
 def self_play(viewer: Viewer, bot_id: str) -> SelfPlay | None:
     """From its latest match against copies of itself, and the recent ones of the same version and size."""
-    lines = [
-        line for line in practice_matches(viewer, bot_id, LUCK_SAMPLE) if line.is_self_play and line.state == "done"
-    ]
-    if not lines:
+    lines = practice_matches(viewer, bot_id, LUCK_SAMPLE)
+    lines = [line for line in lines if line.is_self_play and line.state == "done" and len(line.seats) > 1]
+    game = known_game(one(access.readable_bots(viewer), public_id=bot_id).game)
+    # Luck is measured in shares of the score, which mean nothing where scores only put seats in order.
+    if not lines or (game and game.scoring and not game.ranked_by_share):
         return None
     kinds = [(line.seats[0].version, len(line.seats)) for line in lines]
     alike = [line for line, kind in zip(lines, kinds, strict=True) if kind == kinds[0]]
@@ -126,5 +142,7 @@ def choices(viewer: Viewer, bot_id: str) -> Choices:
         generates_maps=game.generate_map is not None,
         min_seats=game.min_seats,
         max_seats=game.max_seats,
+        seat_counts=counts_in_words(game.allowed_seats),
+        has_sides=game.scoring is Scoring.TEAMS,
         matches_left=max(settings.PRACTICE_PER_HOUR - used.count(), 0),
     )

@@ -48,7 +48,7 @@ def progress(scope: Scope) -> Progress:
         total = counts["scheduled"] - counts["voided"]
     elif stage.format == Stage.Format.ROUND_ROBIN and stage.rounds and stage.begun:
         playing = sum(player.active and not player.disqualified for player in scope.players.values())
-        each = counts["scheduled"] // max(counts["planned"], 1) if stage.is_melee else comb(playing, 2)
+        each = counts["scheduled"] // max(counts["planned"], 1) if stage.seats > 2 else comb(playing, 2)
         total = counts["scheduled"] - counts["voided"] + each * max(stage.rounds - counts["planned"], 0)
 
     # Under an embargo, what the public sees moves at the pace of the releases.

@@ -8,6 +8,7 @@ from orchestrator.competitions.standings import (
     Standings,
     Totals,
     goes_by_share,
+    has_measures,
     standings,
     totals_by,
 )
@@ -20,6 +21,7 @@ __all__ = [
     "Standings",
     "Totals",
     "goes_by_share",
+    "has_measures",
     "standings",
     "totals_by",
 ]

@@ -6,7 +6,7 @@ from datetime import datetime
 from orchestrator import access
 from orchestrator.access import Viewer, one
 from orchestrator.bots import strength
-from orchestrator.formats import pairs
+from orchestrator.formats.pairs import MIXED_SIDES
 from orchestrator.models import Seat, StrengthTest, Version
 from orchestrator.reads.listings import after
 from orchestrator.stats import sprt
@@ -79,8 +79,10 @@ def report(viewer: Viewer, test_id: str) -> StrengthReport:
     evidence = progress.evidence
     points = list(progress.points.values())
     elo, interval = sprt.estimate(evidence.counts)
-    seats = Seat.objects.filter(match__test=test, position__lt=2).order_by("match__ordinal")
+    seats = Seat.objects.filter(match__test=test, version=test.new).order_by("match__ordinal", "-position")
     columns = ("match__ordinal", "position", "match__public_id", "match__map__name", "match__turns", "fault")
+    first_seats = {row[0]: row for row in seats.values_list(*columns)}
+    summary = sprt.in_words(evidence, str(line.new), str(line.old))
     return StrengthReport(
         test=line,
         record=Record(points.count(1), points.count(0.5), points.count(0)),
@@ -89,11 +91,11 @@ def report(viewer: Viewer, test_id: str) -> StrengthReport:
         trail=evidence.trail,
         elo=elo,
         elo_interval=interval,
-        summary=sprt.in_words(evidence, str(line.new), str(line.old)),
+        summary=f"{summary} Some games were left out. {MIXED_SIDES}" if progress.mixed_sides else summary,
         lost_games=[
             LostGame(match_id, ordinal + 1, map_name, position + 1, turns, fault)
-            for ordinal, position, match_id, map_name, turns, fault in seats.values_list(*columns)
-            if progress.points.get(ordinal) == 0 and pairs.is_candidate(ordinal, position)
+            for ordinal, position, match_id, map_name, turns, fault in first_seats.values()
+            if progress.points.get(ordinal) == 0
         ],
         spoilt_pairs=progress.spoilt,
     )

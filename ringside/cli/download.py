@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,7 +12,10 @@ from games.plurals import counted
 from ringside.cli.options import Json, print_json
 from ringside.remote.options import SiteAddress
 
-command = typer.Typer(no_args_is_help=True, help="Download replays and learning data from a site.")
+if TYPE_CHECKING:
+    from ringside.remote.client import Site
+
+command = typer.Typer(no_args_is_help=True, help="Download replays, records and learning data from a site.")
 
 To = Annotated[Path, typer.Option("--to", metavar="DIR", help="The folder to save in.")]
 
@@ -28,17 +31,9 @@ def replay(
 
     Example: ringside download replay https://bots.example.org/m/5kq2hx7bn4wd3a/
     """
-    from urllib.parse import urlsplit
-
     from ringside.remote import client, downloads
 
-    if "://" in match:
-        if not (named := re.match(r"/(?:m|api/v1/matches)/([^/]+)", urlsplit(match).path)):
-            raise InputError(f"{match!r} is not the address of a match. It should look like https://SITE/m/ID/.")
-        remote = client.connect(match)
-        match = named[1]
-    else:
-        remote = client.connect(site)
+    remote, match = _site_and_match(site, match)
     try:
         path = downloads.save_replay(remote, match, to)
     except client.Missing:
@@ -70,11 +65,67 @@ def replays(
     slug = event["slug"]
     bot_id = downloads.entrant_named(remote, event, bot) if bot else ""
     to = to or Path(f"{handle_for(slug)}-replays")
-    saved, removed = downloads.mirror_replays(remote, slug, to, downloads.Wanted(bot_id, losses))
-    text = f"Saved {counted(saved, 'new replay')} in {to}."
-    if removed:
-        text += f" Removed {removed:,} whose results were taken back."
-    _report(json, {"folder": str(to), "saved": saved, "removed": removed}, text)
+    _report_mirror(json, "replay", to, *downloads.mirror_replays(remote, slug, to, downloads.Wanted(bot_id, losses)))
+
+
+@command.command()
+def record(
+    match: Annotated[str, typer.Argument(help="A match's id, or the address of its page.")],
+    to: To = Path(),
+    site: SiteAddress = None,
+    json: Json = False,
+) -> None:
+    """Save the game's own record of one match, such as its PGN.
+
+    Example: ringside download record https://bots.example.org/m/5kq2hx7bn4wd3a/
+    """
+    from ringside.remote import client, downloads
+
+    remote, match = _site_and_match(site, match)
+    try:
+        path = downloads.save_record(remote, match, to)
+    except client.Missing:
+        raise InputError(f"{remote.address} has no record of a match {match!r} that you can see.") from None
+    _report(json, {"file": str(path)}, f"Saved {path}.")
+
+
+@command.command()
+def records(
+    competition: Annotated[str, typer.Argument(help="The competition's slug.")],
+    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this bot's matches.")] = None,
+    losses: Annotated[bool, typer.Option("--losses", help="Only those in which --bot did not come first.")] = False,
+    stage: Annotated[int | None, typer.Option(min=1, help="Only this stage's matches.")] = None,
+    to: Annotated[
+        Path | None, typer.Option("--to", metavar="DIR", help="The folder to save in.", show_default="SLUG-records")
+    ] = None,
+    joined: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save them all as this one file, if the game's format allows.")
+    ] = None,
+    site: SiteAddress = None,
+    json: Json = False,
+) -> None:
+    """Save the game's own record of each match. Run again, it fetches only what is new or has been played again.
+
+    Example: ringside download records spring-cup --joined spring-cup.pgn
+    """
+    from ringside.remote import client, downloads
+
+    if losses and not bot:
+        raise InputError("--losses needs --bot, to say whose.")
+    if joined and (bot or to):
+        raise InputError("--joined saves a whole stage or competition as one file, so leave out --bot and --to.")
+    remote = client.connect(site)
+    event = client.competition_on(remote, competition)
+    slug = event["slug"]
+    if stage and stage > len(event["stages"]):
+        raise InputError(f"{slug} has no stage {stage}.")
+    if joined:
+        size = downloads.save_joined_records(remote, slug, stage, joined)
+        _report(json, {"file": str(joined), "bytes": size}, f"Saved {joined} ({counted(size, 'byte')}).")
+        return
+    wanted = downloads.Wanted(downloads.entrant_named(remote, event, bot) if bot else "", losses, stage)
+    to = to or Path(f"{handle_for(slug)}-records")
+    _report_mirror(json, "record", to, *downloads.mirror_records(remote, slug, to, wanted))
 
 
 @command.command()
@@ -107,6 +158,25 @@ def learning(
     what = "round {round} of {competition}, stage {stage}".format(**place) if place else "its starting data"
     text = f"Saved {counted(files, 'file')} in {folder}, from {what}."
     _report(json, {"folder": str(folder), "files": files, **place}, text)
+
+
+def _site_and_match(site: str | None, match: str) -> tuple["Site", str]:
+    from urllib.parse import urlsplit
+
+    from ringside.remote import client
+
+    if "://" not in match:
+        return client.connect(site), match
+    if not (named := re.match(r"/(?:m|api/v1/matches)/([^/]+)", urlsplit(match).path)):
+        raise InputError(f"{match!r} is not the address of a match. It should look like https://SITE/m/ID/.")
+    return client.connect(match), named[1]
+
+
+def _report_mirror(json: bool, kind: str, folder: Path, saved: int, removed: int) -> None:
+    text = f"Saved {counted(saved, f'new {kind}')} in {folder}."
+    if removed:
+        text += f" Removed {removed:,} whose results were taken back."
+    _report(json, {"folder": str(folder), "saved": saved, "removed": removed}, text)
 
 
 def _report(json: bool, document: dict[str, object], text: str) -> None:

@@ -8,8 +8,9 @@ import typer
 
 from games.errors import InputError, MissingEngine
 from games.interface import Game
+from games.matches.seat_counts import counts_in_words
 from games.plurals import counted
-from games.registry import find_game, installed_games
+from games.registry import find_game, installed_families, installed_games, members_of
 from ringside.cli.options import Json, print_json
 
 command = typer.Typer()
@@ -21,16 +22,26 @@ def show(context: typer.Context, json: Json = False) -> None:
     if context.invoked_subcommand:
         return
     games = [_described(game) for game in installed_games()]
+    families = [
+        {"slug": family.slug, "title": family.title, "games": [f"{family.slug}/{name}" for name in members_of(family)]}
+        for family in installed_families()
+    ]
     if json:
-        print_json({"games": games})
+        print_json({"games": games, "families": families})
         return
     for game in games:
-        seats = " to ".join(map(str, sorted({game["min_seats"], game["max_seats"]})))
-        typer.echo(f"{game['slug']}: {game['title']}, for {seats} bots")
+        teams = ", in teams" if game["scoring"] == "teams" else ""
+        typer.echo(f"{game['slug']}: {game['title']}, for {counts_in_words(game['seat_counts'])}{teams}")
         lists = [f"{key.replace('_', ' ').capitalize()}: {', '.join(game[key])}" for key in _LISTS if game[key]]
         for line in filter(None, [game["summary"], game["problem"], *lists]):
             typer.echo(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False))
         typer.echo()
+    for family in families:
+        typer.echo(f"{family['slug']}/NAME: {family['title']}, a family of {counted(len(family['games']), 'game')}")
+        names = ", ".join(slug.partition("/")[2] for slug in family["games"])
+        typer.echo(
+            textwrap.fill(names, 100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False) + "\n"
+        )
     typer.echo("To add your own: ringside new game my-game")
 
 
@@ -46,6 +57,8 @@ def _described(game: Game) -> dict[str, Any]:
         problem = str(missing)
     return {
         **{key: getattr(game, key) for key in ("slug", "title", "summary", "min_seats", "max_seats")},
+        "seat_counts": list(game.allowed_seats),
+        "scoring": game.scoring_for(game.usual_seats),
         "maps": [each.name for each in game.maps()],
         "starters": list(game.starters),
         "house_bots": list(game.house_bots),

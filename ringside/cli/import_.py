@@ -11,7 +11,9 @@ from ringside.cli.options import Data, Json, print_json, start_django
 
 
 def command(
-    file: Annotated[Path, typer.Argument(help="Detailed results or CSV, gzipped or not.", show_default=False)],
+    file: Annotated[
+        Path, typer.Argument(help="Detailed results, CSV or a game's own records, gzipped or not.", show_default=False)
+    ],
     slug: Annotated[str, typer.Option(help="The competition's address. Repeat it to add games.", show_default=False)],
     name: Annotated[str, typer.Option(help="A new competition's name.", show_default="the slug")] = "",
     game: Annotated[str, typer.Option(help="The game that a new competition is listed under.")] = "",
@@ -20,7 +22,7 @@ def command(
     json: Json = False,
     data: Data = None,
 ) -> None:
-    """Load results played elsewhere: the StarCraft AI Tournament Manager's, or plain CSV.
+    """Load results played elsewhere: the StarCraft AI Tournament Manager's, plain CSV, or records such as PGN.
 
     Example: ringside import detailed_results.txt --slug aiide --name "AIIDE 2017"
     """
@@ -34,13 +36,15 @@ def command(
     try:
         with file.open("rb") as stream:
             content = stream.read(MAX_MB * MB + 1)
-        done = import_results(SYSTEM, content, slug, name=name, game=game, is_public=not private, amend=amend)
+        done = import_results(
+            SYSTEM, content, slug, name=name, game=game, is_public=not private, amend=amend, filename=file.name
+        )
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from None
     except InputError as error:
         raise InputError(f"{file.name}: {error} Nothing was imported.") from None
     notify.flush()
     if json:
-        print_json(asdict(done))
+        print_json({key: value for key, value in asdict(done).items() if value or not key.startswith("replays")})
     else:
         typer.echo(f"{done.summary} The pages are at /c/{done.competition}/ on this data folder's site.")

@@ -1,5 +1,6 @@
 """`ringside play`."""
 
+import gzip
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -44,6 +45,9 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="Save the replay here: gzipped JSON, or a web page if FILE.html."),
     ] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the game's own record here, such as PGN.")
+    ] = None,
     learning: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep each bot's learning data in DIR/NAME between matches.")
     ] = None,
@@ -73,6 +77,10 @@ def command(
     uploads = [local.read_bot(bot, rules) for bot in bots]
     if replay and (replay.is_dir() or not replay.absolute().parent.is_dir()):
         raise InputError(f"The replay cannot be saved as {replay}. Name a file in a folder that exists.")
+    if record and not rules.record:
+        raise InputError(f"{rules.title} keeps no record of its own. Use --replay instead.")
+    if record and (record.is_dir() or not record.absolute().parent.is_dir()):
+        raise InputError(f"The record cannot be saved as {record}. Name a file in a folder that exists.")
     folders = local.learning_folders(learning, [upload.name for upload in uploads]) if learning else []
     build_host = local_build_host(sandbox=not no_sandbox)
     local.ensure_runtime(build_host, rules, lambda line: typer.echo(line, err=True))
@@ -90,16 +98,30 @@ def command(
     else:
         _tell(played.report, names, [f"{bot.program.command} ({bot.program.runtime})" for bot in built])
         _say(f"Map {game_map.name}, seed {seed}.")
+    own = gzip.decompress(played.files[played.report.record]) if played.report.record else None
     if replay or watch:
-        _keep_replay(played.files[played.report.replay], rules, names, seed, replay, watch)
+        _keep_replay(played.files[played.report.replay], own, rules, names, seed, replay, watch)
+    if record:
+        _keep_record(own, rules, record)
 
 
-def _keep_replay(replay: bytes, game: Game, names: Sequence[str], seed: int, file: Path | None, watch: bool) -> None:
+def _keep_record(record: bytes | None, game: Game, file: Path) -> None:
+    if record is None:
+        raise InputError(f"The referee of {game.title} wrote no record of this match, so {file} was not saved.")
+    try:
+        file.write_bytes(record)
+    except OSError as error:
+        raise InputError(f"The record cannot be saved as {file}: {error.strerror}.") from None
+
+
+def _keep_replay(
+    replay: bytes, record: bytes | None, game: Game, names: Sequence[str], seed: int, file: Path | None, watch: bool
+) -> None:
     from ringside.local import replay_page
 
     as_page = file is not None and file.suffix.lower() in (".html", ".htm")
-    title = " v ".join(names) if len(names) == 2 else f"A match of {len(names)} bots"
-    page = replay_page.page(replay, game, title) if as_page or watch else b""
+    title = " v ".join(names) if len(names) <= 2 else f"A match of {len(names)} bots"
+    page = replay_page.page(replay, game, title, record) if as_page or watch else b""
     if file:
         replay_page.save(file, page if as_page else replay)
     if watch:
@@ -115,6 +137,7 @@ def _document(report: "MatchReport", names: Sequence[str], game_map: GameMap, se
             "score": int(seat.score) if seat.score.is_integer() else seat.score,
             **seat.model_dump(mode="json", include={"fault", "detail", "log", "exit_status", "write_problem"}),
             "slowest_turn_ms": max(seat.turn_ms, default=0),
+            **({} if seat.side is None else {"side": seat.side}),
         }
         for name, seat in zip(names, report.seats, strict=True)
     ]
@@ -130,10 +153,12 @@ def _tell(report: "MatchReport", names: Sequence[str], commands: Sequence[str]) 
             cut = f", last {LOG_LINES} lines (--json has more)" if len(lines) > LOG_LINES else ""
             _say("\n  ".join([f"{name}'s log{cut}:", *lines[-LOG_LINES:]]) + "\n", err=True)
     width = max(map(len, ["Bot", *names]))
-    _say(f"Rank  {'Bot':{width}}  {'Score':>8}  Slowest turn  Fault")
-    for name, seat in sorted(zip(names, report.seats, strict=True), key=lambda row: row[1].rank):
+    has_sides = any(seat.side is not None for seat in report.seats)
+    _say(f"Rank  {'Side  ' if has_sides else ''}{'Bot':{width}}  {'Score':>8}  Slowest turn  Fault")
+    for name, seat in sorted(zip(names, report.seats, strict=True), key=lambda row: (row[1].rank, row[1].side or 0)):
+        side = "" if seat.side is None else f"{seat.side + 1:4}  "
         slowest = f"{max(seat.turn_ms):.0f} ms" if seat.turn_ms else ""
-        _say(f"{seat.rank:4}  {name:{width}}  {seat.score:8,.10g}  {slowest:>12}  {seat.fault or ''}".rstrip())
+        _say(f"{seat.rank:4}  {side}{name:{width}}  {seat.score:8,.10g}  {slowest:>12}  {seat.fault or ''}".rstrip())
     ending = fill_names(report.ending, names)
     _say(f"\n{ending}")
     for name, seat in zip(names, report.seats, strict=True):

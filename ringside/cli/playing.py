@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from games.errors import InputError
-from games.registry import find_game, installed_games
+from games.registry import find_game, nameable_slugs
 
 
 def _paths(typed: str) -> list[str]:
@@ -19,7 +19,7 @@ def _paths(typed: str) -> list[str]:
 
 
 def _games(incomplete: str) -> list[str]:
-    return [game.slug for game in installed_games() if game.slug.startswith(incomplete)] or _paths(incomplete)
+    return [slug for slug in nameable_slugs() if slug.startswith(incomplete)] or _paths(incomplete)
 
 
 def _bots(context: typer.Context, incomplete: str) -> list[str]:

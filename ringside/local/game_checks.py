@@ -10,9 +10,10 @@ from typing import Any, Literal
 import orjson
 
 from games import bundles
-from games.errors import HostFailure, InputError
+from games.errors import HostFailure, InputError, MissingEngine
 from games.interface import Fault, Game, GameMap
 from games.machine import Job
+from games.matches import viewer_pages
 from games.matches.replays import fill_names, read_replay
 from games.plurals import counted
 from games.registry import is_packaged
@@ -93,13 +94,14 @@ def check_game(build_host: BuildHost, game: Game) -> Iterator[Finding]:
     if len(maps) > MAX_MAPS:
         yield Finding("note", f"Only the first {MAX_MAPS} of the {len(maps)} maps are played.")
 
-    # Every map, every bot, and both the fewest and the most seats get a match.
+    # Every map, every bot, and the fewest seats, the most and any that the game lists get a match.
     maps = maps[:MAX_MAPS]
+    counts = sorted({game.max_seats, game.min_seats, *game.seat_counts}, reverse=True)
     lineup = cycle(bots)
     unplayed = len(bots)
     replay = None
-    for number, (game_map, count) in enumerate(zip(cycle(maps), cycle([game.max_seats, game.min_seats]))):
-        if number >= max(len(maps), len({game.max_seats, game.min_seats})) and unplayed <= 0:
+    for number, (game_map, count) in enumerate(zip(cycle(maps), cycle(counts))):
+        if number >= max(len(maps), len(counts)) and unplayed <= 0:
             break
         seated = list(islice(lineup, count))
         unplayed = unplayed - count
@@ -181,7 +183,7 @@ def _try_broken_bots(build_host: BuildHost, game: Game, sound: LocalBot, game_ma
         if program is None:
             yield Finding("note", "Could not try broken bots, which need the language run.sh.")
             return
-        seated = [LocalBot("broken", program), *[sound] * (game.min_seats - 1)]
+        seated = [LocalBot("broken", program), *[sound] * (game.fewest_seats - 1)]
         if played := (yield from _play(build_host, game, seated, game_map, f"With a bot that {how}")):
             broken, *others = played.report.seats
             if broken.fault and any(broken.rank < other.rank and not other.fault for other in others):
@@ -192,7 +194,20 @@ def _try_broken_bots(build_host: BuildHost, game: Game, sound: LocalBot, game_ma
                 yield Finding("ok", f"A bot that {how} gets the fault {broken.fault} and rank {broken.rank}.")
 
 
+def _check_page(game: Game) -> Finding:
+    try:
+        page = viewer_pages.page_of(game)
+    except MissingEngine as missing:
+        return Finding("problem", str(missing))
+    if b"postMessage" not in page:
+        return Finding("problem", 'The viewer page must ask for its replay: parent.postMessage({ready: true}, "*").')
+    return Finding("note", "The viewer is a whole page, which was not run. Try it with `ringside play --watch`.")
+
+
 def _try_viewer(build_host: BuildHost, game: Game, replay: dict[str, Any]) -> Iterator[Finding]:
+    if game.page_viewer:
+        yield _check_page(game)
+        return
     if not game.viewer:
         yield Finding("note", "There is no viewer.js, so frames play back as text.")
         return

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import platformdirs
 
-from games.errors import InputError
+from games.errors import InputError, MissingEngine
 from games.interface import Game
+from games.matches import viewer_pages
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries static/ inside ringside/; a checkout has it beside it.
@@ -25,8 +26,7 @@ PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
-  content="default-src 'none'; script-src data: 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
 <title>{title} · Ringside</title>
 <link rel="icon" href="data:,">
 <style>{styles}</style>
@@ -38,19 +38,24 @@ PAGE = """<!doctype html>
   <div id="player"><noscript>Playing a replay needs JavaScript.</noscript></div>
 </main>
 <script type="module">
+import {{ createFallback, createPagePlayer }} from "js/player/page.js";
 import {{ createPlayer, readReplay }} from "js/player/player.js";
-const replay = await readReplay(new Response(Uint8Array.from(atob("{replay}"), (sign) => sign.charCodeAt(0))));
-document.getElementById("ending").textContent = `${{replay.ending}} Map ${{replay.map}}.`;
-createPlayer(document.getElementById("player"), replay, {viewer}, {{ autoplay: true, main: true }});
+const file = (base64) => new Response(Uint8Array.from(atob(base64), (sign) => sign.charCodeAt(0)));
+const replay = await readReplay(file("{replay}"));
+const root = document.getElementById("player");
+const options = {{ autoplay: true, main: true }};
+document.getElementById("ending").textContent = replay.ending + (replay.map ? ` Map ${{replay.map}}.` : "");
+{start};
 matchMedia("(prefers-color-scheme: dark)").onchange = () => dispatchEvent(new Event("themechange"));
 </script>
 </html>
 """
 
 
-def page(replay: bytes, game: Game | None, title: str) -> bytes:
+def page(replay: bytes, game: Game | None, title: str, record: bytes | None = None) -> bytes:
+    """`record` is for a game whose viewer wants it."""
     modules: dict[str, str] = {}
-    _gather("js/player/player.js", modules)
+    _gather("js/player/page.js", modules)
     if game and game.viewer:
         modules["viewer"] = game.viewer.read_text("utf-8")
     # A browser will not load a module from a file, but it will from a data address.
@@ -60,8 +65,29 @@ def page(replay: bytes, game: Game | None, title: str) -> bytes:
         styles="".join((STATIC / "css" / f"{name}.css").read_text("utf-8") for name in STYLES),
         imports=json.dumps({"imports": imports}),
         replay=_base64(replay),
-        viewer='await import("viewer")' if "viewer" in modules else "null",
+        policy=viewer_pages.POLICY,
+        start=_start(game, record),
     ).encode(errors="replace")
+
+
+def _start(game: Game | None, record: bytes | None) -> str:
+    """The call that starts the player."""
+    if game and game.page_viewer:
+        try:
+            own_page = _text(viewer_pages.page_of(game))
+        except MissingEngine as missing:
+            if not game.viewer:
+                return f"createFallback(root, replay, {_text(str(missing).encode())}, options)"
+        else:
+            wanted = _text(record) if record is not None and game.page_viewer.wants_record else "null"
+            return f"createPagePlayer(root, replay, {{ srcdoc: {own_page} }}, {wanted}, options)"
+    viewer = 'await import("viewer")' if game and game.viewer else "null"
+    return f"createPlayer(root, replay, {viewer}, options)"
+
+
+def _text(content: bytes) -> str:
+    """An expression for this text, in which nothing can end the script."""
+    return f'await file("{_base64(content)}").text()'
 
 
 def folder() -> Path:

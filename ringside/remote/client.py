@@ -63,13 +63,25 @@ class Site:
         except ValueError:
             raise InputError(f"{self.address} does not answer as a Ringside site does. Check the address.") from None
 
-    def call(self, method: str, *path: object, **options: Any) -> httpx.Response:
+    def pieces(self, *path: object, **query: Any) -> Iterator[bytes]:
+        """A file that may be too large to hold."""
+        response = self.call("GET", *path, stream=True, params={name: value for name, value in query.items() if value})
+        try:
+            yield from response.iter_bytes()
+        except httpx.RequestError as error:
+            raise HostFailure(f"The download from {self.address} broke off: {error or 'it took too long'}.") from None
+        finally:
+            response.close()
+
+    def call(self, method: str, *path: object, stream: bool = False, **options: Any) -> httpx.Response:
         url = "/".join(quote(str(part), safe="", errors="replace") for part in path)
         for attempt in count():
             # A POST that may have arrived is not sent again: it would upload twice.
             again = attempt < RETRIES and method != "POST"
             try:
-                response = self._http.request(method, url, **options)
+                response = self._http.send(self._http.build_request(method, url, **options), stream=stream)
+                if not response.is_success:
+                    response.read()
             except httpx.InvalidURL as error:
                 raise InputError(f"{self.address} is not a site's address: {error}") from None
             except httpx.RequestError as error:

@@ -1,13 +1,14 @@
-"""Replays and learning data from a site, saved so that an interrupted download leaves no half file."""
+"""Replays, records and learning data from a site, saved so that an interrupted download leaves no half file."""
 
 import io
 import json
 import shutil
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from email.message import EmailMessage
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,8 +26,11 @@ class Wanted:
     bot: str
     """Its id; empty for all."""
     losses: bool
+    stage: int | None = None
 
     def takes(self, result: dict[str, Any]) -> bool:
+        if self.stage and result["stage"] != self.stage:
+            return False
         ranks = [seat["rank"] for seat in result["seats"] if seat["bot_id"] == self.bot]
         return not self.bot or any(rank > 1 or not self.losses for rank in ranks)
 
@@ -46,9 +50,41 @@ def save_replay(site: Site, match_id: str, folder: Path) -> Path:
     return path
 
 
+def save_record(site: Site, match_id: str, folder: Path) -> Path:
+    """The site says which suffix it has."""
+    response = site.call("GET", "matches", match_id, "record")
+    headers = EmailMessage()
+    headers["Content-Disposition"] = response.headers.get("Content-Disposition", "attachment")
+    extension = headers.get_filename("").partition(".")[2] or "txt"
+    path = folder / f"{handle_for(match_id)}.{handle_for(extension)}"
+    _write(path, response.content)
+    return path
+
+
+def save_joined_records(site: Site, slug: str, stage: int | None, path: Path) -> int:
+    """Returns the file's size."""
+    _write_pieces(path, site.pieces("competitions", slug, "records", stage=stage))
+    return path.stat().st_size
+
+
 def mirror_replays(site: Site, slug: str, folder: Path, wanted: Wanted) -> tuple[int, int]:
-    """Follow the results feed from where the last run stopped. Returns how many were saved, and how many removed."""
-    subject = {"site": site.address, "competition": slug, **vars(wanted)}
+    """Returns how many were saved, and how many removed."""
+    return _mirror(site, slug, folder, wanted, "replay", save_replay)
+
+
+def mirror_records(site: Site, slug: str, folder: Path, wanted: Wanted) -> tuple[int, int]:
+    """Likewise."""
+    return _mirror(site, slug, folder, wanted, "record", save_record)
+
+
+def _mirror(
+    site: Site, slug: str, folder: Path, wanted: Wanted, kind: str, save: Callable[[Site, str, Path], Path]
+) -> tuple[int, int]:
+    """Follow the results feed from where the last run stopped."""
+    subject = {"site": site.address, "competition": slug, "bot": wanted.bot, "losses": wanted.losses}
+    if kind == "record":
+        subject |= {"kind": kind, "stage": wanted.stage}
+    held = _held(folder, kind)
     cursor = _bookmark(folder, subject)
     saved = 0
     removed = 0
@@ -57,8 +93,10 @@ def mirror_replays(site: Site, slug: str, folder: Path, wanted: Wanted) -> tuple
         for result in page["items"]:
             if result["counts"] and wanted.takes(result):
                 with suppress(Missing):  # Imported, or pruned to save space.
-                    saved += bool(result["replay_url"] and save_replay(site, result["id"], folder))
-            elif (stale := _replay_path(folder, result["id"])).exists():
+                    if result.get(f"{kind}_url"):
+                        held[handle_for(result["id"])] = save(site, result["id"], folder)
+                        saved += 1
+            elif stale := held.pop(handle_for(result["id"]), None):
                 stale.unlink()
                 removed += 1
         cursor = page["cursor"]
@@ -108,6 +146,13 @@ def _replay_path(folder: Path, match_id: str) -> Path:
     return folder / f"{handle_for(match_id)}.json.gz"
 
 
+def _held(folder: Path, kind: str) -> dict[str, Path]:
+    """Match's id -> its file of this kind. Replays and records may share a folder."""
+    with _saving(folder):
+        files = [path for path in folder.glob("*.*") if path.name.endswith(".json.gz") == (kind == "replay")]
+    return {path.name.partition(".")[0]: path for path in files}
+
+
 def _bookmark(folder: Path, subject: dict[str, Any]) -> str:
     try:
         bookmark = json.loads((folder / BOOKMARK).read_bytes())
@@ -117,11 +162,19 @@ def _bookmark(folder: Path, subject: dict[str, Any]) -> str:
 
 
 def _write(path: Path, content: bytes) -> None:
+    _write_pieces(path, [content])
+
+
+def _write_pieces(path: Path, pieces: Iterable[bytes]) -> None:
     with _saving(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f".{path.name}.partial")
-        partial.write_bytes(content)
-        partial.replace(path)
+        try:
+            with partial.open("wb") as file:
+                file.writelines(pieces)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -53,9 +53,10 @@ function playNext() {
   const item = nextItem();
   playing = item?.dataset.key;
   if (!item) return screen.replaceChildren();
-  const { src, hues, viewer } = item.dataset;
+  const given = ["src", "hues", "viewer", "frame", "record", "problem"].filter((name) => name in item.dataset);
   shown.add(playing);
-  const player = element("replay-player", { src, hues, autoplay: "always", seconds: MAX_SECONDS, ...(viewer && { viewer }) });
+  const player = element("replay-player", { autoplay: "always", seconds: MAX_SECONDS });
+  for (const name of given) player.setAttribute(name, item.dataset[name]);
   const caption = element("div", { class: "presenter-caption" }, ...[...item.children].map((child) => child.cloneNode(true)));
   screen.replaceChildren(caption, player);
 }

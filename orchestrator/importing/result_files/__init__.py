@@ -1,20 +1,25 @@
-"""Reads results that were played elsewhere. The format is told from the content, never from the file's name."""
+"""Reads results that were played elsewhere. A game's own record is told by its suffix, and the rest by content."""
 
 import io
 import zlib
 
 from games.errors import InputError
+from games.interface import Game
+from games.matches.records import game_of_record, has_suffix, reads_records
 from games.text import decode_text
 from workers.contract import MB
 
 from . import manager, table
 from .played import MAX_GAMES, Results
+from .records import read_recorded
 
 MAX_MB = 100
 """Packed or unpacked."""
 MAX_LINES = 5_000_000
 MAX_GZIP_MEMBERS = 100_000
 PIECE = 16 * 1024
+RESULT_SUFFIXES = (".csv", ".tsv", ".txt", ".js")
+"""These are taken for a game's record only if that game is named, and has that suffix."""
 
 GZIP_MARK = b"\x1f\x8b"
 OTHER_MARKS = {
@@ -25,25 +30,40 @@ OTHER_MARKS = {
 }
 
 
-def read_results(content: bytes) -> Results:
+def read_results(content: bytes, filename: str = "", game: Game | None = None) -> Results:
     """Raises InputError, naming the line."""
-    text = decode_text(_unpacked(content))
+    content = _unpacked(content)
+    is_table = any(has_suffix(filename, suffix) for suffix in RESULT_SUFFIXES)
+    if game is None and not is_table:
+        game = game_of_record(filename, content)
+    if not (game and game.record):
+        results = _read_text(content)
+    elif has_suffix(filename, game.record.suffix):
+        results = read_recorded(game, content)
+    else:
+        try:
+            results = _read_text(content)
+        except InputError:
+            if is_table or not reads_records(game):
+                raise
+            results = read_recorded(game, content)
+    if not results.games:
+        raise InputError("The file holds no game that counts.")
+    return results
+
+
+def _read_text(content: bytes) -> Results:
+    text = decode_text(content)
     if not text or text.isspace():
         raise InputError("The file is empty.")
     if manager.is_script(text):
-        results = manager.read_script(text)
-    elif manager.is_raw(text):
+        return manager.read_script(text)
+    if manager.is_raw(text):
         raise InputError(
             "This is the Tournament Manager's raw results.txt. Run its parse_results.bat, and import the "
             "detailed_results.txt that it writes."
         )
-    elif manager.is_report(text):
-        results = manager.read_report(text)
-    else:
-        results = table.read_table(text)
-    if not results.games:
-        raise InputError("The file holds no game that counts.")
-    return results
+    return manager.read_report(text) if manager.is_report(text) else table.read_table(text)
 
 
 def _unpacked(content: bytes) -> bytes:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import islice
 
 from games.errors import InputError
-from games.interface import Fault
+from games.interface import Fault, RecordedMatch
 from orchestrator.naming import clean_name
 
 MAX_GAMES = 500_000
@@ -31,6 +31,7 @@ class PlayedSeat:
     rank: int
     score: float | None = None
     fault: Fault | None = None
+    side: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,12 @@ class PlayedGame:
     seats: tuple[PlayedSeat, ...]
     turns: int | None = None
     finished_at: datetime | None = None
+    recorded: RecordedMatch | None = None
+    """Set if it was read from a game's own record. `line` is then its number among the file's matches."""
+
+    @property
+    def place(self) -> str:
+        return f"{'Match' if self.recorded else 'Line'} {self.line}"
 
 
 @dataclass
@@ -52,7 +59,7 @@ class Results:
     """The game that the format is for, if it is for one."""
     games: list[PlayedGame] = field(default_factory=list)
     uncounted: int = 0
-    """Games that never started, or that nobody reported."""
+    """Games that never started, that nobody reported, or that a record holds of one bot alone."""
     _bots: dict[str, str] = field(default_factory=dict)
     _maps: dict[str, str] = field(default_factory=dict)
     _lines: dict[tuple[int, str], int] = field(default_factory=dict)

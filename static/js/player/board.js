@@ -29,7 +29,7 @@ function canvasBoard({ setup, frames, seats }, viewer) {
       paused,
       width,
       height,
-      seats: seats.map(({ name }, seat) => ({ name, color: colours[seat] })),
+      seats: seats.map(({ name, side = null }, seat) => ({ name, color: colours[seat], side })),
       theme,
     });
   }

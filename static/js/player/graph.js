@@ -15,10 +15,11 @@ export function createGraph(replay, clock) {
   let label = curves.keys().next().value;
 
   const values = replay.seats.map(() => element("b"));
-  const seats = replay.seats.map(({ name }, seat) => {
+  const seats = replay.seats.map(({ name, side }, seat) => {
     const line = element("line", { x1: 0, x2: 22, y1: 4, y2: 4, ...stroke(seat) });
     const sample = element("svg", { viewBox: "0 0 22 8", "aria-hidden": "true" }, line);
-    return element("li", {}, sample, element("span", { title: name }, name), values[seat]);
+    const team = side === undefined || replay.seats.length < 3 ? [] : [element("small", {}, `Side ${side + 1}`)];
+    return element("li", {}, sample, element("span", { title: name }, name), ...team, values[seat]);
   });
   const legend = element("ul", { class: "player-seats" }, ...seats);
 

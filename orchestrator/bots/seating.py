@@ -1,0 +1,43 @@
+"""Where a bot sits in a trial game, a practice match or a strength test. In a game of teams it fills one side."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+from games.interface import Game
+from games.matches.sides import Layout, declared_layout, layout_of, usual_layouts
+from orchestrator.models import Match, Seat, Version
+
+MATCHES_SEARCHED = 20
+
+
+def layout_for(game: Game, seats: int) -> Layout:
+    """As the game declares; or else as its latest match of this size turned out; or else a guess."""
+    if declared := declared_layout(game, seats):
+        return declared
+    last_seats = Seat.objects.filter(match__game=game.slug, position=seats - 1, side__isnull=False)
+    matches = Match.objects.filter(pk__in=last_seats.order_by("-pk").values("match")[:MATCHES_SEARCHED])
+    for match in matches.order_by("-pk").prefetch_related("seats"):
+        sides = [seat.side for seat in match.seats.all()]
+        if len(sides) == seats:
+            return layout_of(sides)
+    return usual_layouts(seats)[0]
+
+
+def seated(ours: Version, opponents: Sequence[Version], layout: Layout, turn: int = 0) -> list[Version]:
+    """Ours takes the side after that of the turn before. Opponents follow it round the table, repeating as needed."""
+    side = turn % len(set(layout))
+    first = layout.index(side)
+    others = cycle(opponents)
+    table = [*range(first, len(layout)), *range(first)]
+    placed = {seat: ours if layout[seat] == side else next(others) for seat in table}
+    return [placed[seat] for seat in range(len(layout))]
+
+
+def own_seat(layout: Layout, turn: int) -> int:
+    """The first that `seated` gives ours."""
+    return layout.index(turn % len(set(layout)))
+
+
+def room_for_opponents(layout: Layout) -> int:
+    """Whichever side ours takes."""
+    return len(layout) - max(map(layout.count, layout))

@@ -1,0 +1,92 @@
+"""A game's own records, such as PGN, for whoever may see their matches."""
+
+import gzip
+import io
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from games.matches.replays import MAX_BYTES
+from orchestrator import access
+from orchestrator.access import CompetitionAccess, Viewer
+from orchestrator.errors import Invalid, NotFound
+from orchestrator.infra import storage
+from orchestrator.models import Match, Stage
+from orchestrator.reads.competitions import Scope
+from orchestrator.reads.downloads import Download, LostFile
+from orchestrator.reads.games import RecordKind, game_title, record_kind
+from orchestrator.reads.match_details import find
+from orchestrator.reads.matches import MAX_AT_ONCE
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Joined:
+    filename: str
+    records: Iterator[bytes]
+    """In schedule order. Each is read from the store as it is asked for."""
+
+
+def record(viewer: Viewer, match_id: str) -> Download:
+    match = find(viewer, match_id)
+    if not (match.accepted and match.accepted.has_record):
+        raise NotFound
+    try:
+        content = _load(match.accepted.public_id)
+    except storage.UNREADABLE:
+        raise LostFile("This match’s record") from None
+    return Download(f"{match.public_id}.{record_kind(match.game).extension}", content)
+
+
+def joined_kind(scope: Scope) -> RecordKind | None:
+    """Set if the stage has records that make one file."""
+    kind = record_kind(scope.competition.game)
+    return kind if kind.joins and _recorded(scope.sight, scope.row).exists() else None
+
+
+def joined(viewer: Viewer, slug: str, stage: int | None = None) -> Joined:
+    """Those of the matches that count, in one stage or in all."""
+    sight = access.access_to(viewer, slug)
+    competition = sight.competition
+    stages = competition.stages.all()
+    chosen = [access.one(stages, number=stage)] if stage else list(stages)
+    kind = record_kind(competition.game)
+    if not kind.joins:
+        raise Invalid(f"{game_title(competition.game)} has no records that can be joined into one file.")
+    attempts: list[str] = []
+    for row in chosen:
+        attempts += (
+            _recorded(sight, row).order_by("pk").values_list("accepted__public_id", flat=True)[: MAX_AT_ONCE + 1]
+        )
+        if len(attempts) > MAX_AT_ONCE:
+            raise Invalid(
+                f"One file holds at most {MAX_AT_ONCE:,} records. "
+                f"Choose a stage, or save a file for each match with `ringside download records {slug}`."
+            )
+    name = f"{slug}-stage-{stage}" if stage else slug
+    return Joined(f"{name}.{kind.extension}", _each(attempts))
+
+
+def _recorded(sight: CompetitionAccess, stage: Stage) -> QuerySet[Match]:
+    return sight.matches(stage).filter(state=Match.State.DONE, accepted__has_record=True)
+
+
+def _each(attempts: list[str]) -> Iterator[bytes]:
+    for attempt in attempts:
+        try:
+            yield _load(attempt)
+        except storage.UNREADABLE:
+            log.warning("The record of attempt %s is missing or damaged, and was left out of a download.", attempt)
+
+
+def _load(attempt_id: str) -> bytes:
+    pieces = io.BytesIO()
+    with gzip.open(io.BytesIO(storage.load(storage.record_name(attempt_id)))) as unpacked:
+        while piece := unpacked.read(2**20):
+            pieces.write(piece)
+            if pieces.tell() > MAX_BYTES:
+                raise ValueError("It unpacks to more than any match can record.")
+    return pieces.getvalue()
