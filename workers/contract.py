@@ -14,7 +14,15 @@ as a bearer token and its name in the `Ringside-Worker` header:
     POST build-attempts/<id>/report  BuildReport  in a parcel
     POST build-attempts/<id>/fail    Failure
     GET  files/<digest>                        only files that this worker's running attempts name
+    GET  runtimes/<id>                         -> a Pin as JSON. Only runtimes that the site has installed
+    GET  runtime-files/<digest>                a file that one of those pins
+    POST packages/<attempt>/rules              -> PackageRules. These five are for a running build or match
+    POST packages/<attempt>/list      PackageQuery -> the index's files of a package, as JSON, without addresses
+    POST packages/<attempt>/download  PackageQuery -> one of those files
+    POST packages/<attempt>/recall    PackageQuery -> Recalled
+    POST packages/<attempt>/keep      SharedPackages in a parcel -> Packages
 
+202 means that the site is still downloading the file: ask again. 424 means that the package index is down.
 409 means that there is nothing to claim, or that the attempt is stale: drop the work. 5xx and a refused
 connection mean try again; a repeated report changes nothing.
 
@@ -48,6 +56,10 @@ HELLO_SECONDS = 5
 PROTOCOL = 2
 """Raised when the routes or their meaning change. A worker that names no number speaks 1."""
 RUNTIMES_FEATURE = "feature:runtimes"
+GAME_RUNTIMES_FEATURE = "feature:game-runtimes"
+PACKAGES_FEATURE = "feature:packages"
+PYTHON_RUNTIME = "python"
+"""The name of the runtimes that stand for a Python, such as `python-311x0c5a2f7e`. Packages are installed for one."""
 LANGUAGES_ARE = "The languages here are"
 """End a refusal with this, and `with_languages` completes it."""
 MB = 1024 * 1024
@@ -150,11 +162,58 @@ class Hello(Message):
     probe_passed: bool = False
     """It has tested itself since the last Welcome asked it to, and found nothing wrong."""
     languages: dict[str, LanguageNote] = {}
+    runtime_problems: dict[RuntimeId, Annotated[str, Field(max_length=1000)]] = {}
+    """Why it could not get a runtime that the site offered."""
 
 
 class Welcome(Message):
     probe: bool = False
     """The worker is suspended, and may come back once it has tested itself."""
+    runtimes: list[RuntimeId] = []
+    """The site has these and the worker has not announced them, so it is to fetch them."""
+
+
+class PackageRules(Message):
+    """What a requirements.txt may have installed."""
+
+    enabled: bool = True
+    allowed: list[str] = []
+    """If there are any, the only packages that it may name. What they depend on comes with them."""
+    max_mb: int = Field(500, ge=1)
+    """For all its packages together, unpacked."""
+    seconds: int = Field(600, ge=1)
+
+    @property
+    def max_bytes(self) -> int:
+        return self.max_mb * MB
+
+
+class Packages(Message):
+    """What was installed for a requirements.txt."""
+
+    digest: Digest
+    """Of a packed folder, which goes on PYTHONPATH."""
+    versions: dict[str, str]
+    python: RuntimeId
+    """They work only on a worker that announces `runtime:ID` for this."""
+
+
+class PackageQuery(Message):
+    name: str = Field("", max_length=500)
+    file: str = Field("", max_length=500)
+    key: Digest | None = None
+    """Stands for a set of requirements and a Python."""
+
+
+class Recalled(Message):
+    packages: Packages | None = None
+    versions: dict[str, str] = {}
+    """If their files have been lost: what they were, so that the same can be installed again."""
+
+
+class SharedPackages(Message):
+    key: Digest
+    packages: Packages
 
 
 class Refusal(Message):
@@ -189,6 +248,7 @@ class Program(Message):
     """Those that it was built with. It plays only on a worker that announces `runtime:ID` for each."""
     parameters: Annotated[Parameters, Feature("bot-parameters")] = Parameters()
     """From its bot.toml."""
+    packages: Annotated[Packages | None, Feature("packages")] = None
 
 
 def seat_environment(name: str, opponents: Iterable[str], game_map: str, number: int, seed: int) -> dict[str, str]:

@@ -17,9 +17,10 @@ from games.runtimes import store
 from games.seeds import seat_seed
 from workers.building.build_host import BuildHost, user_cache
 from workers.building.packages.game_runtimes import compile_runtime
+from workers.building.packages.sources import DirectSource
 from workers.building.packing import DEFAULT_LIMITS, HOUSE, Upload, read_upload
 from workers.cache import cached_only
-from workers.contract import GameRef, Limits, MatchOrder, Program, SeatOrder, seat_environment
+from workers.contract import GameRef, Limits, MatchOrder, PackageRules, Program, SeatOrder, seat_environment
 from workers.logs import printable
 from workers.playing.games import build_for
 from workers.playing.runner import Played, play_match
@@ -58,9 +59,11 @@ def upload_of(argument: str, game: Game, base: Path = Path(), limits: Limits = D
     return read_upload(argument, base, limits)
 
 
-def open_build_host(bwrap: str | None = None, sandbox: bool = True) -> BuildHost:
+def open_build_host(bwrap: str | None = None, sandbox: bool = True, packages: PackageRules | None = None) -> BuildHost:
     """Raises NoSandbox. Pass `sandbox=False` only when the user has asked for that."""
-    return BuildHost(find_host(bwrap) if sandbox else UNSANDBOXED, user_cache())
+    host = find_host(bwrap) if sandbox else UNSANDBOXED
+    cache = user_cache()
+    return BuildHost(host, cache, packages=DirectSource(cache, packages or PackageRules()))
 
 
 def ensure_runtime(build_host: BuildHost | None, game: Game, say: Callable[[str], None]) -> None:
@@ -74,7 +77,7 @@ def ensure_runtime(build_host: BuildHost | None, game: Game, say: Callable[[str]
         say(f"{game.title} needs its runtime, which is installed once.")
         store.install([game.runtime], say)
     if build_host:
-        compile_runtime(build_host, game.runtime)
+        compile_runtime(build_host, store.require(game.runtime))
 
 
 def build_bot(build_host: BuildHost, upload: Upload, limits: Limits = DEFAULT_LIMITS) -> LocalBot:

@@ -108,7 +108,10 @@ def _game(folder: Path, manifest: Manifest) -> Game:
         sides=manifest.sides,
         page_viewer=PageViewer(page.read_bytes, wants_record=record is not None) if page else None,
         record=RecordFormat(record.title, "." + record.suffix.lstrip(".").lower(), record.joins) if record else None,
-        extended=page is not None or manifest.extended or _uses_library(files),
+        extended=page is not None
+        or manifest.extended
+        or _uses_library(files)
+        or "requirements.txt" in map(str.lower, files),
     )
 
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from games.runtimes import conda
-from games.runtimes.index import Index, IndexFailure, Listed, TooLarge, configured_index
+from games.runtimes.index import Index, IndexFailure, Listed, configured_index
 from games.runtimes.pins import Distribution, Package
+from games.runtimes.unpacking import TooLarge
 
 SECONDS = 3600
 

@@ -22,6 +22,7 @@ from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel
 from packaging.version import Version
 
 from games.errors import HostFailure
+from games.runtimes.unpacking import TooLarge
 
 INDEX_VARIABLE = "RINGSIDE_PACKAGE_INDEX"
 MAX_PAGE_BYTES = 64 * 2**20
@@ -31,10 +32,6 @@ ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
 
 class IndexFailure(HostFailure):
     """The index is down, or served something wrong. The message holds no address, since one may hold a password."""
-
-
-class TooLarge(Exception):
-    pass
 
 
 @dataclass(frozen=True)

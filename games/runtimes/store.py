@@ -179,7 +179,7 @@ def _make(pin: Pin, runtime: Runtime, workspace: Path, download: Download | None
         link.unlink(missing_ok=True)
         link.symlink_to(os.path.relpath(folder / target, link.parent))
     (folder / MANIFEST).write_text(json.dumps({"name": pin.name, "summary": pin.summary, "pin": asdict(pin)}))
-    _open_to_all(folder)
+    open_to_all(folder)
     # A folder of this name that has no manifest was left by a copy or a deletion that was cut short.
     shutil.rmtree(runtime.folder, ignore_errors=True)
     folder.rename(runtime.folder)
@@ -219,7 +219,7 @@ def _download_checked(download: Download, wanted: Package | Distribution, target
             raise HostFailure(f"{wanted.file} does not match its checksum.")
 
 
-def _open_to_all(top: Path) -> None:
+def open_to_all(top: Path) -> None:
     """Under root, bots run as nobody, who must be able to read it whatever the umask or a package's own modes."""
     for folder, _, names in os.walk(top):
         os.chmod(folder, 0o755)

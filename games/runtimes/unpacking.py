@@ -1,11 +1,15 @@
 """Unpacking wheels and source archives. None of their code is run."""
 
+import configparser
+import errno
+import gzip
 import shutil
 import tarfile
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -17,11 +21,47 @@ from installer.sources import WheelFile
 
 from games.runtimes.pins import SITE_PACKAGES
 
-DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, KeyError, RuntimeError)
+MAX_FILES = 200_000
+DAMAGE = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    gzip.BadGzipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    KeyError,
+    RuntimeError,
+)
+
+
+class TooLarge(Exception):
+    pass
 
 
 class BadArchive(Exception):
     """The message completes a sentence that starts with the file's name."""
+
+
+def unpacked_size(archive: Path, max_bytes: int) -> int:
+    """By what its entries declare, which is all that is ever read of them. Raises BadArchive or TooLarge."""
+    size = 0
+    try:
+        for count, declared in enumerate(_sizes(archive)):
+            size += declared
+            if size > max_bytes or count > MAX_FILES:
+                raise TooLarge
+    except DAMAGE:
+        raise BadArchive("is damaged") from None
+    return size
+
+
+def _sizes(archive: Path) -> Iterator[int]:
+    if archive.suffix in (".zip", ".whl"):
+        with zipfile.ZipFile(archive) as zipped:
+            yield from (entry.file_size for entry in zipped.infolist())
+    else:
+        with tarfile.open(archive) as tar:
+            yield from (member.size for member in tar)
 
 
 def install_wheel(wheel: Path, top: Path) -> None:
@@ -31,41 +71,47 @@ def install_wheel(wheel: Path, top: Path) -> None:
     destination = SchemeDictionaryDestination(
         {"purelib": packages, "platlib": packages, **others}, "/usr/bin/env python3", "posix", overwrite_existing=True
     )
-    try:
-        with WheelFile.open(wheel) as source, warnings.catch_warnings(action="ignore"):
-            installer.install(source, destination, {})
-    except (*DAMAGE, InstallerError, InvalidRecordEntry, AssertionError, IsADirectoryError, NotADirectoryError):
-        raise BadArchive("is not a valid wheel") from None
+    with _judged("is not a valid wheel"), WheelFile.open(wheel) as source, warnings.catch_warnings(action="ignore"):
+        installer.install(source, destination, {})
 
 
 def unpack_parts(archive: Path, parts: Mapping[str, str], top: Path) -> None:
     """`parts` maps a file or folder of the archive, or "." for all of it, to its place under `top`."""
     missing = set(parts)
-    for path, stream in members(archive):
-        for part, place in parts.items():
-            if path.is_relative_to(part):
+    with _judged("is damaged"):
+        for path, stream in _members(archive):
+            if part := next((part for part in parts if path.is_relative_to(part)), None):
                 missing.discard(part)
-                target = top / place / path.relative_to(part)
+                target = top / parts[part] / path.relative_to(part)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with target.open("wb") as file:
                     shutil.copyfileobj(stream, file)
-                break
     if missing:
         raise BadArchive(f"does not hold {min(missing)}")
 
 
-def members(archive: Path) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
+@contextmanager
+def _judged(verdict: str) -> Iterator[None]:
+    """What is the archive's fault becomes BadArchive. A full disk is not."""
+    try:
+        yield
+    except (*DAMAGE, InstallerError, InvalidRecordEntry, AssertionError, configparser.Error):
+        raise BadArchive(verdict) from None
+    except OSError as error:
+        if error.errno not in (errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.ENAMETOOLONG):
+            raise
+        raise BadArchive(verdict) from None
+
+
+def _members(archive: Path) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
     """Its plain files. The folder that wraps a source archive is left out of their paths."""
     wrappers = 0 if archive.suffix == ".whl" else 1
-    try:
-        for name, stream in _plain_files(archive):
-            path = PurePosixPath(name)
-            if path.is_absolute() or ".." in path.parts:
-                raise BadArchive("holds a file that would land outside its folder")
-            if len(path.parts) > wrappers:
-                yield PurePosixPath(*path.parts[wrappers:]), stream
-    except DAMAGE:
-        raise BadArchive("is damaged") from None
+    for name, stream in _plain_files(archive):
+        path = PurePosixPath(name)
+        if path.is_absolute() or ".." in path.parts:
+            raise BadArchive("holds a file that would land outside its folder")
+        if len(path.parts) > wrappers:
+            yield PurePosixPath(*path.parts[wrappers:]), stream
 
 
 def _plain_files(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:

@@ -3,6 +3,7 @@
 import os
 import sys
 
+from ringside.config.packages import package_rules
 from ringside.stack import programs
 from workers.building.build_host import BuildHost
 from workers.local import open_build_host
@@ -19,7 +20,7 @@ def bubblewrap() -> str | None:
 def local_build_host(sandbox: bool = True) -> BuildHost:
     """Raises HostFailure. Pass `sandbox=False` only when the user has asked for that."""
     try:
-        return open_build_host(bubblewrap() if sandbox else None, sandbox)
+        return open_build_host(bubblewrap() if sandbox else None, sandbox, package_rules(enabled=True))
     except NoSandbox as error:
         raise NoSandbox(
             f"{error}\nRingside runs no bot without a sandbox. `ringside doctor` gives the fix. "

@@ -61,7 +61,7 @@ def chess_runtime():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(store.FOLDER_VARIABLE, GAME_RUNTIMES)
         [kept] = store.install([pin])
-        compile_runtime(BuildHost(find_host(), Cache(Path(os.environ[SHARED_CACHE])), runtimes=[]), pin)
+        compile_runtime(BuildHost(find_host(), Cache(Path(os.environ[SHARED_CACHE])), runtimes=[]), kept)
     folder = Path(os.environ[SHARED_CACHE]).with_name(f"chess-{os.getpid()}")
     shutil.copytree(kept.folder, folder / pin.id)
     with pytest.MonkeyPatch.context() as patch:

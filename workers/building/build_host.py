@@ -12,6 +12,7 @@ import platformdirs
 from games.runtimes.store import Runtime
 from workers.building.compiling import BuildFailed, compile_source, values_of
 from workers.building.languages import Language, expand, load_languages, memory_values
+from workers.building.packages.sources import PackageSource
 from workers.building.runtimes import installed_runtimes, scripts_in
 from workers.building.toolchains import MissingToolchain, ToolMounts, combined, mounts_for, runtime_mounts
 from workers.building.uploads import Settings, Source
@@ -56,6 +57,10 @@ class BuildHost:
     """Where passed self-tests are remembered, if not in `cache`."""
     runtimes: Sequence[Runtime] = field(default_factory=installed_runtimes)
     """Of two with one name, the first is preferred."""
+    packages: PackageSource | None = None
+    """Without it, no requirements.txt is installed."""
+    game_runtime: str | None = None
+    """The id of the runtime that a stage has pinned. It stands in for any other of its name."""
     _known: dict[tuple[str, tuple[Runtime, ...]], Toolchain | str] = field(default_factory=dict)
 
     def toolchain(self, slug: str) -> Toolchain:

@@ -10,10 +10,14 @@ from dataclasses import replace
 
 from games.errors import HostFailure, InputError
 from games.interface import Game
+from games.runtimes.pins import Pin
 from workers.building.build_host import BuildHost, Toolchain
 from workers.building.compiling import BuildFailed, compile_source, shown
-from workers.building.dependencies import explained, failed_start, note_on
+from workers.building.dependencies import DOES_NOT_START, explained, failed_start, note_on
 from workers.building.launching import LAUNCH_FORMAT, check_launch, command_of, launch_of
+from workers.building.packages.environments import Environment, environment_for, with_packages
+from workers.building.packages.game_runtimes import with_game_runtime
+from workers.building.projects.project import Needs
 from workers.building.runtimes import how_to_add
 from workers.building.toolchains import MissingToolchain
 from workers.building.uploads import Source, read_source
@@ -31,17 +35,28 @@ def build_upload(
     log: CappedLog | None = None,
     on_tick: Callable[[], None] = lambda: None,
     game: Game | None = None,
+    runtime: Pin | None = None,
 ) -> BuildReport:
-    """A built program's artifact is left in the build host's cache. Raises HostFailure only for failures of ours."""
+    """A built program's artifact is left in the build host's cache. Raises HostFailure only for failures of ours.
+
+    `runtime` is for a referee. A bot gets its game's if the game's launcher says so.
+    """
     try:
         source = read_source(content, filename, limits, build_host.languages, game.launcher if game else None)
     except InputError as error:
         return BuildReport(status="refused", error=_with_languages_at_hand(build_host, str(error)))
-    return build_source(build_host, source, limits, log or CappedLog(limits.log_kb * 1024), on_tick)
+    if game and source.launch and source.launch.uses_runtime:
+        runtime = game.runtime
+    return build_source(build_host, source, limits, log or CappedLog(limits.log_kb * 1024), on_tick, runtime)
 
 
 def build_source(
-    build_host: BuildHost, source: Source, limits: Limits, log: CappedLog, on_tick: Callable[[], None]
+    build_host: BuildHost,
+    source: Source,
+    limits: Limits,
+    log: CappedLog,
+    on_tick: Callable[[], None],
+    runtime: Pin | None = None,
 ) -> BuildReport:
     slug = source.language
     try:
@@ -51,7 +66,11 @@ def build_source(
         error = f"This bot is written in {language.title}, but {missing}. {how_to_add(language)} {LANGUAGES_ARE}"
         error = with_languages(error, set(build_host.titles_at_hand()) - {language.title})
         return BuildReport(status="needs-language", language=slug, error=error, repairs=source.repairs)
+    needs = source.project.needs
+    toolchain, environment = _equipped(build_host, toolchain, runtime, needs, log, on_tick)
     key = _cache_key(build_host, source, toolchain, limits)
+    if environment:
+        key += f" {environment}"
     if report := _recalled(build_host, key):
         return report
     title = toolchain.language.title
@@ -59,7 +78,7 @@ def build_source(
     launch = launch_of(source, toolchain.language)
     parameters = source.settings.parameters
     checked: list[str] = []
-    needs = source.project.needs
+    installed = _notes_on(build_host, toolchain, needs, environment)
     try:
         with own_core():
             built = compile_source(
@@ -70,19 +89,21 @@ def build_source(
             elif needs and needs.at_start:
                 command = command_of(launch, limits)
                 if lack := failed_start(build_host, toolchain, needs, command, built.files, limits, on_tick):
-                    raise BuildFailed(f"The bot does not start: {lack}", lack)
+                    if environment is None:
+                        raise BuildFailed(f"The bot does not start: {lack}", lack)
+                    checked = [f"{DOES_NOT_START} {lack}"]
     except BuildFailed as failure:
         error = str(failure)
-        if needs and re.search(needs.sign, failure.output):
+        if needs and environment is None and re.search(needs.sign, failure.output):
             error = f"{explained(build_host, toolchain, needs)} {error}"
         if hint := next((hint for hint in toolchain.language.hints if hint.when.search(failure.output)), None):
             error = f"{hint.message} {error}"
             if hint.language and _has(build_host, hint.language):
                 repairs = [*source.repairs, f"It was built as {build_host.languages[hint.language].title}."]
-                return build_source(
-                    build_host, replace(source, language=hint.language, repairs=repairs), limits, log, on_tick
-                )
-        return BuildReport(status="refused", language=slug, error=error, repairs=source.repairs, log=log.text)
+                other = replace(source, language=hint.language, repairs=repairs)
+                return build_source(build_host, other, limits, log, on_tick, runtime)
+        repairs = [*source.repairs, *installed] if environment else source.repairs
+        return BuildReport(status="refused", language=slug, error=error, repairs=repairs, log=log.text)
     program = Program(
         artifact=build_host.cache.add(pack_artifact(built.files)),
         language=slug,
@@ -91,15 +112,40 @@ def build_source(
         launch=launch,
         parameters=parameters,
         runtimes=list(toolchain.runtimes),
+        packages=environment.packages if environment else None,
     )
-    notes = [*built.notes, note_on(build_host, toolchain, needs)] if needs else built.notes
-    notes = [*notes, *checked]
+    notes = [*built.notes, *installed, *checked]
     for line in (*notes, f"Built. It runs as: {program.command}"):
         log.say(line)
     repairs = [*source.repairs, *notes]
     report = BuildReport(status="built", language=slug, program=program, repairs=repairs, log=log.text)
     build_host.cache.remember(key, report.model_dump_json().encode())
     return report
+
+
+def _equipped(
+    build_host: BuildHost,
+    toolchain: Toolchain,
+    runtime: Pin | None,
+    needs: Needs | None,
+    log: CappedLog,
+    on_tick: Callable[[], None],
+) -> tuple[Toolchain, Environment | None]:
+    """With the game's runtime and the program's own packages. The second is None without a requirements.txt."""
+    tools = with_game_runtime(build_host, toolchain.tool_mounts, runtime)
+    environment = None
+    if needs and needs.requirements is not None and "python2" not in toolchain.language.tools:
+        environment = environment_for(build_host, tools, runtime, needs, log, on_tick)
+        tools = with_packages(build_host, tools, environment.packages, cached_only)
+    return replace(toolchain, tool_mounts=tools), environment
+
+
+def _notes_on(
+    build_host: BuildHost, toolchain: Toolchain, needs: Needs | None, environment: Environment | None
+) -> list[str]:
+    if environment and not environment.is_off:
+        return list(environment.notes)
+    return [note_on(build_host, toolchain, needs)] if needs else []
 
 
 def check_runtime(build_host: BuildHost, name: str, program: Program, log: str) -> None:

@@ -1,4 +1,4 @@
-"""Telling an author of the dependencies that a manifest names and the upload lacks. Nothing is ever downloaded."""
+"""Telling an author of the dependencies that a manifest names and the upload lacks, and that were not installed."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -13,6 +13,7 @@ from workers.sandbox.batch import run_to_end
 from workers.sandbox.spec import Spec
 
 START_SECONDS = 3
+DOES_NOT_START = "It does not start:"
 MAX_LIBRARIES_SHOWN = 40
 
 
@@ -21,7 +22,14 @@ def explained(build_host: BuildHost, toolchain: Toolchain, needs: Needs) -> str:
     if needs.at_start and not toolchain.language.uses_every_toolchain:
         libraries = listed(build_host.libraries(toolchain), most=MAX_LIBRARIES_SHOWN)
         offer = f" Besides the standard library, the site offers {libraries}."
-    return f"{needs.manifest} asks for {needs.shown()}, and this site does not install packages. {needs.advice}{offer}"
+    lack = "this site does not install packages"
+    if "python2" in toolchain.language.tools:
+        lack = "packages are not installed for Python 2"
+    elif needs.requirements is not None:
+        lack = "installing packages is turned off. A site's administrator turns it on, on the Games page"
+    elif needs.manifest.endswith("pyproject.toml"):
+        lack = "packages are not installed from that file"
+    return f"{needs.manifest} asks for {needs.shown()}, and {lack}. {needs.advice}{offer}"
 
 
 def note_on(build_host: BuildHost, toolchain: Toolchain, needs: Needs) -> str:

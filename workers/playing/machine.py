@@ -1,8 +1,10 @@
 """The sandboxes that a game may ask for: games.machine, on a real host."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from games import bundles
@@ -12,10 +14,12 @@ from workers.building.archives import unpack
 from workers.building.build_host import BuildHost, Toolchain
 from workers.building.builds import build_upload, pack_artifact
 from workers.building.compiling import compile_source
+from workers.building.dependencies import DOES_NOT_START
 from workers.building.languages import Recipe
 from workers.building.launching import command_of
+from workers.building.packages.environments import with_packages
 from workers.building.packages.game_runtimes import with_game_runtime
-from workers.building.toolchains import MissingToolchain
+from workers.building.toolchains import MissingToolchain, ToolMounts
 from workers.building.uploads import Settings, Source
 from workers.cache import cached_only
 from workers.contract import MB, Limits, Program, digest_of
@@ -26,9 +30,10 @@ from workers.playing.seats import BotSeat
 from workers.sandbox.folders import room_for
 from workers.sandbox.spec import Mount, Spec
 
+logger = logging.getLogger(__name__)
 REFEREE_LIMITS = Limits(upload_mb=500, unpacked_mb=4096, upload_files=100_000, processes=512, scratch_mb=1024)
-_referees: WeakKeyDictionary[Referee, Program] = WeakKeyDictionary()
-"""Building again would find the cached build, but only after packing and hashing the whole game."""
+_referees: WeakKeyDictionary[Referee, dict[str | None, Program]] = WeakKeyDictionary()
+"""By pinned runtime. Building again would find the cached build, but only after packing and hashing the whole game."""
 
 
 @dataclass(frozen=True)
@@ -89,15 +94,11 @@ class GameMachine:
     def start_referee(self, referee: Referee) -> GameProcess:
         program = self._built(referee)
         try:
-            tree = self.build_host.cache.tree(program.artifact, cached_only)
+            tree, tool_mounts = self._unpacked(referee, program)
         except FileNotFoundError:  # The cache has been pruned since, or is another one.
             del _referees[referee]
-            tree = self.build_host.cache.tree(self._built(referee).artifact, cached_only)
-        try:
-            tool_mounts = self.build_host.toolchain_for(program).tool_mounts
-        except MissingToolchain as missing:
-            raise HostFailure(f"This game needs {program.language}, but {missing}.") from None
-        tool_mounts = with_game_runtime(self.build_host, tool_mounts, referee.runtime)
+            program = self._built(referee)
+            tree, tool_mounts = self._unpacked(referee, program)
         mounts = list(tool_mounts.mounts)
         relays = []
         if referee.relays:
@@ -120,14 +121,36 @@ class GameMachine:
         box = self.held.enter_context(closing(self.build_host.host.start(spec)))
         return GameProcess(box, self.limits, self.on_tick, relays=relays)
 
+    def _unpacked(self, referee: Referee, program: Program) -> tuple[Path, ToolMounts]:
+        try:
+            tools = self.build_host.toolchain_for(program).tool_mounts
+        except MissingToolchain as missing:
+            raise HostFailure(f"This game needs {program.language}, but {missing}.") from None
+        tools = with_game_runtime(self.build_host, tools, referee.runtime)
+        tree = self.build_host.cache.tree(program.artifact, cached_only)
+        return tree, with_packages(self.build_host, tools, program.packages, cached_only)
+
     def _built(self, referee: Referee) -> Program:
-        if referee not in _referees:
+        builds = _referees.setdefault(referee, {})
+        if (runtime := self.build_host.game_runtime) not in builds:
             packed = pack_artifact(referee.files)
-            report = build_upload(self.build_host, packed, "the game's folder", REFEREE_LIMITS, on_tick=self.on_tick)
+            report = build_upload(
+                self.build_host,
+                packed,
+                "the game's folder",
+                REFEREE_LIMITS,
+                on_tick=self.on_tick,
+                runtime=referee.runtime,
+            )
             if report.program is None:
                 raise HostFailure(f"The referee does not build. {report.error}\n{report.log[-1500:]}".strip())
-            _referees[referee] = report.program
-        return _referees[referee]
+            notes = [note for note in report.repairs if "requirements.txt" in note.lower()]
+            if lack := [note for note in report.repairs if note.startswith(DOES_NOT_START)]:
+                raise HostFailure(" ".join(["The referee lacks a package.", *notes, *lack]))
+            for note in notes:
+                logger.warning("The referee: %s", note)
+            builds[runtime] = report.program
+        return builds[runtime]
 
     def _toolchain(self, language: str) -> Toolchain:
         try:

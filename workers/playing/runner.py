@@ -13,10 +13,13 @@ from games.interface import Game, GameMap, Guest, Match, Outcome, SeatOutcome
 from games.matches.options import with_defaults
 from games.matches.replays import write_replay
 from games.matches.sides import check_sides
+from games.runtimes.pins import Pin
 from workers.building.archives import listed
 from workers.building.build_host import BuildHost
 from workers.building.builds import check_runtime
 from workers.building.launching import LAUNCH_FORMAT, command_of
+from workers.building.packages.environments import with_packages
+from workers.building.packages.game_runtimes import with_game_runtime
 from workers.building.runtimes import lost_runtime
 from workers.building.toolchains import MissingToolchain
 from workers.cache import Fetch, fingerprint, has_digest
@@ -112,10 +115,13 @@ def _play_seats(
     specs = []
     mounted = []
     for wanted in order.seats:
-        spec = seat_spec(build_host, wanted, limits, fetch, held)
+        spec = seat_spec(build_host, wanted, limits, fetch, held, game.runtime)
         assert spec.folder
         specs.append(spec)
         mounted.append((spec.folder, fingerprint(spec.folder)))
+        if packages := wanted.program.packages:
+            tree = build_host.cache.tree(packages.digest, fetch)
+            mounted.append((tree, fingerprint(tree)))
     held.enter_context(own_core())
     seats = []
     for wanted, spec in zip(order.seats, specs, strict=True):
@@ -180,13 +186,18 @@ def _add_text(log: CappedLog, text: str, turn: int) -> None:
     log.add(text.encode(errors="replace"), turn)
 
 
-def seat_spec(build_host: BuildHost, seat: SeatOrder, limits: Limits, fetch: Fetch, held: ExitStack) -> Spec:
-    """The snapshot's folder lasts as long as `held`."""
+def seat_spec(
+    build_host: BuildHost, seat: SeatOrder, limits: Limits, fetch: Fetch, held: ExitStack, runtime: Pin | None = None
+) -> Spec:
+    """The snapshot's folder lasts as long as `held`. `runtime` is the game's."""
     program = seat.program
     try:
         tool_mounts = build_host.toolchain_for(program).tool_mounts
     except MissingToolchain as missing:
         raise HostFailure(f"This worker cannot run {program.language}: {missing}.") from None
+    if program.launch.get("uses_runtime"):
+        tool_mounts = with_game_runtime(build_host, tool_mounts, runtime)
+    tool_mounts = with_packages(build_host, tool_mounts, program.packages, fetch)
     read = held.enter_context(build_host.cache.snapshot(seat.read, fetch)) if seat.read else None
     parameters = seat.parameters.over(program.parameters)
     return Spec(

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from games.errors import HostFailure
+from games.errors import HostFailure, MissingEngine
 from games.runtimes import store
 from games.runtimes.pins import SITE_PACKAGES, Pin
 from workers.building.build_host import BuildHost
 from workers.building.toolchains import MissingToolchain, ToolMounts, combined
-from workers.contract import MB, digest_of
+from workers.contract import MB, digest_of, runtime_name
 from workers.sandbox.batch import run_to_end
 from workers.sandbox.spec import SYSTEM_PATH, Mount, Spec
 
 BYTECODE_SECONDS = 600
-BYTECODE_MB = 512
+BYTECODE_MB = 1024
 # Python reads bytecode of this kind without looking at the source's time, which unpacking changes.
 COMPILE = """
 import importlib.util, pathlib, py_compile, sys
@@ -30,14 +30,24 @@ for path in top.rglob("*.py"):
 """
 
 
+def runtime_for(build_host: BuildHost, pin: Pin) -> store.Runtime:
+    """The pinned one, unless the match is to be played with another of its name. Raises HostFailure."""
+    wanted = build_host.game_runtime
+    try:
+        return store.require(wanted if wanted and runtime_name(wanted) == pin.name else pin)
+    except MissingEngine as missing:
+        raise HostFailure(str(missing)) from None
+
+
 def with_game_runtime(build_host: BuildHost, tools: ToolMounts, pin: Pin | None) -> ToolMounts:
-    """`tools`, and the runtime if there is one. Raises MissingEngine if it is not installed.
+    """`tools`, and the runtime if there is one. Raises HostFailure if it is not installed.
 
     RINGSIDE_RUNTIME names its folder, its packages come first on PYTHONPATH, and its programs first on PATH.
     """
-    if pin is None:
-        return tools
-    runtime = store.require(pin)
+    return with_runtime(build_host, tools, runtime_for(build_host, pin)) if pin else tools
+
+
+def with_runtime(build_host: BuildHost, tools: ToolMounts, runtime: store.Runtime) -> ToolMounts:
     sandboxed = build_host.host.means is not None
     seen_as = runtime.mount_point if sandboxed else str(runtime.folder)
     environment = {"RINGSIDE_RUNTIME": seen_as}
@@ -50,19 +60,19 @@ def with_game_runtime(build_host: BuildHost, tools: ToolMounts, pin: Pin | None)
     return combined([tools, ToolMounts(mounts, environment, runtime.id)])
 
 
-def compile_runtime(build_host: BuildHost, pin: Pin) -> None:
+def compile_runtime(build_host: BuildHost, runtime: store.Runtime) -> None:
     """Sandboxes cannot write to a runtime, so without this each would compile its packages afresh.
 
     It is done once for each Python, and not at all where the runtime's folder is read-only.
     """
-    folder = store.require(pin).folder
+    folder = runtime.folder
     if not (folder / SITE_PACKAGES).is_dir() or not os.access(folder, os.W_OK):
         return
     with suppress(MissingToolchain, OSError):
         python = build_host.toolchain("python")
         mark = folder / f".compiled-{digest_of(python.version.encode())[:12]}"
         if not mark.exists():
-            add_bytecode(build_host, with_game_runtime(build_host, python.tool_mounts, pin), folder / SITE_PACKAGES)
+            add_bytecode(build_host, with_runtime(build_host, python.tool_mounts, runtime), folder / SITE_PACKAGES)
             mark.touch()
 
 

@@ -20,6 +20,8 @@ class Needs:
     """A pattern in the output of a build, or a start, that failed for want of one."""
     at_start: bool = False
     """The language looks for them when the bot starts, and may find them among the site's libraries."""
+    requirements: str | None = None
+    """The text of the manifest, if it is a requirements.txt. That is the only kind that is installed."""
 
     def shown(self) -> str:
         return listed([re.sub(r"[^ -~]", "?", name[:100]) for name in dict.fromkeys(self.names)])

@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from workers.building.packages.requirements import read_requirements
 from workers.building.projects.manifests import read_text, read_toml, strings, table
 from workers.building.projects.project import Needs, Project
 from workers.building.projects.python_imports import imports_of, module_file
@@ -45,9 +46,12 @@ def project(tree: Tree, entry: str) -> Project:
 
 def needs(tree: Tree, entry: str) -> Needs | None:
     names: list[str] = []
+    requirements = None
     if manifest := tree.nearest(REQUIREMENTS, entry):
-        lines = (line.partition("#")[0].strip() for line in read_text(tree, manifest).splitlines())
-        names = [line for line in lines if line and not line.startswith("--")]
+        text = read_text(tree, manifest)
+        if lines := read_requirements(text):
+            requirements = text
+            names = [line.shown for line in lines if not line.text.startswith("--")] or [lines[0].shown]
     if not names and (manifest := tree.nearest(MANIFEST, entry)):
         document = read_toml(tree, manifest)
         names = strings(table(document, "project").get("dependencies"))
@@ -56,7 +60,10 @@ def needs(tree: Tree, entry: str) -> Needs | None:
     if not manifest or not names:
         return None
     advice = "To bundle a package, run `pip install --target . NAME` beside the entry file."
-    return Needs(manifest, names, advice, r"(?m)^ModuleNotFoundError: No module named .*+\s*+\Z", at_start=True)
+    if requirements is None:
+        advice = f"Name them in a requirements.txt, which is installed where packages are turned on. {advice}"
+    sign = r"(?m)^ModuleNotFoundError: No module named .*+\s*+\Z"
+    return Needs(manifest, names, advice, sign, at_start=True, requirements=requirements)
 
 
 def _scripts(tree: Tree, manifest: str) -> dict[str, tuple[str, str, str]]:
