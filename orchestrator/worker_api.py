@@ -7,11 +7,13 @@ would cost more than the work itself.
 import asyncio
 import io
 import logging
+import os
 import re
 import tempfile
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
+from pathlib import Path
 from typing import IO, Any
 
 from django.conf import settings
@@ -37,6 +39,8 @@ from .matches import claims, leases, lifecycle, suspensions
 from .matches.leases import StaleAttempt
 from .models import Attempt, Worker, WorkerToken
 from .models.identifiers import hash_secret
+from .packages import routes, runtimes
+from .packages.routes import Answer, Handler
 
 log = logging.getLogger(__name__)
 
@@ -47,9 +51,6 @@ SMALL_BODY = 256 * 1024
 """A body up to this size is read before its token is checked, which saves a trip to the thread pool.
 A larger one waits on disk."""
 REST_SECONDS = 2
-
-Answer = tuple[int, bytes]
-Handler = Callable[[Worker, str, IO[bytes]], Answer | None]
 
 
 def _message(kind: type[contract.M], body: IO[bytes]) -> contract.M:
@@ -66,7 +67,8 @@ def _hello(worker: Worker, _: str, body: IO[bytes]) -> Answer | None:
         draining=False,
         seen_at=timezone.now(),
     )
-    return (200, Welcome(probe=True).model_dump_json().encode()) if suspensions.review(worker, hello) else None
+    welcome = Welcome(probe=suspensions.review(worker, hello), runtimes=runtimes.lacked_by(hello.abilities))
+    return (200, welcome.model_dump_json(exclude_defaults=True).encode()) if welcome != Welcome() else None
 
 
 def _goodbye(worker: Worker, _: str, body: IO[bytes]) -> None:
@@ -111,8 +113,9 @@ ROUTES: Mapping[str, Handler] = {
     "POST build-attempts/report": lambda worker, key, body: builds.report(worker, key, *read_parcel(BuildReport, body)),
     "POST build-attempts/fail": partial(_fail, builds.fail),
     "GET files": _file,
+    **routes.ROUTES,
 }
-PATH = re.compile(r"([a-z-]+)(?:/(\w+)(/[a-z]+)?)?", re.ASCII)
+PATH = re.compile(r"([a-z-]+)(?:/([\w-]+)(/[a-z]+)?)?", re.ASCII)
 
 
 def answer(method: str, path: str, secret: str, name: str, body: bytes | IO[bytes]) -> Answer:
@@ -170,24 +173,46 @@ def _threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(2 if connection.vendor == "sqlite" else 4, thread_name_prefix="worker-api")
 
 
+@cache
+def _patient_threads() -> ThreadPoolExecutor:
+    """For the routes that wait on the package index, which must not keep a result from being reported."""
+    return ThreadPoolExecutor(4, thread_name_prefix="worker-packages")
+
+
 async def application(
     scope: Mapping[str, Any], receive: Callable[[], Awaitable[Any]], send: Callable[[Any], Awaitable[None]]
 ) -> None:
     headers = {name.decode("latin-1"): value.decode("utf-8", "replace") for name, value in scope["headers"]}
     secret = headers.get("authorization", "").removeprefix("Bearer ")
     name = headers.get(contract.NAME_HEADER.lower(), "")[:100] or "worker"
+    is_slow = scope["path"].removeprefix(contract.ROUTES).startswith(routes.PREFIXES)
+    threads = _patient_threads() if is_slow else _threads()
     try:
         with tempfile.SpooledTemporaryFile(SMALL_BODY, dir=str(settings.DATA_DIR)) as body:
             refusal = await _receive_into(body, receive, secret, name)
             status, content = refusal or await asyncio.get_running_loop().run_in_executor(
-                _threads(), answer, scope["method"], scope["path"], secret, name, body
+                threads, answer, scope["method"], scope["path"], secret, name, body
             )
     except OSError as error:
         status, content = _unavailable(error)
+    if isinstance(content, Path):
+        await _send_file(content, send)
+        return
     kind = b"application/octet-stream" if scope["method"] == "GET" and status == 200 else b"application/json"
     response_headers = [(b"content-type", kind), (b"content-length", str(len(content)).encode())]
     await send({"type": "http.response.start", "status": status, "headers": response_headers if content else []})
     await send({"type": "http.response.body", "body": content})
+
+
+async def _send_file(path: Path, send: Callable[[Any], Awaitable[None]]) -> None:
+    """A piece at a time, since every worker may ask for the same large file at once."""
+    with path.open("rb") as file:
+        size = str(os.fstat(file.fileno()).st_size).encode()
+        headers = [(b"content-type", b"application/octet-stream"), (b"content-length", size)]
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
+        while chunk := await asyncio.to_thread(file.read, contract.MB):
+            await send({"type": "http.response.body", "body": chunk, "more_body": True})
+    await send({"type": "http.response.body", "body": b""})
 
 
 async def _receive_into(

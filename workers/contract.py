@@ -58,8 +58,8 @@ PROTOCOL = 2
 RUNTIMES_FEATURE = "feature:runtimes"
 GAME_RUNTIMES_FEATURE = "feature:game-runtimes"
 PACKAGES_FEATURE = "feature:packages"
-PYTHON_RUNTIME = "python"
-"""The name of the runtimes that stand for a Python, such as `python-311x0c5a2f7e`. Packages are installed for one."""
+PYTHON_RUNTIME = "python-abi"
+"""The name of the runtimes that stand for a Python, such as `python-abi-311x0c5a2f7e`. Packages fit one."""
 LANGUAGES_ARE = "The languages here are"
 """End a refusal with this, and `with_languages` completes it."""
 MB = 1024 * 1024
@@ -249,6 +249,15 @@ class Program(Message):
     parameters: Annotated[Parameters, Feature("bot-parameters")] = Parameters()
     """From its bot.toml."""
     packages: Annotated[Packages | None, Feature("packages")] = None
+
+    @property
+    def needed_runtimes(self) -> list[str]:
+        return [*self.runtimes, self.packages.python] if self.packages else self.runtimes
+
+    @property
+    def digests(self) -> list[str]:
+        """Of the files that it plays from."""
+        return [self.artifact, self.packages.digest] if self.packages else [self.artifact]
 
 
 def seat_environment(name: str, opponents: Iterable[str], game_map: str, number: int, seed: int) -> dict[str, str]:

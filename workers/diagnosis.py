@@ -126,6 +126,9 @@ def _runtimes(build_host: BuildHost) -> Iterator[Finding]:
 
 def _engines(build_host: BuildHost) -> Iterator[Finding]:
     for game in games_to_announce():
+        if game.runtime and all(runtime.id != game.runtime.id for runtime in build_host.runtimes):
+            detail = f"Its runtime {game.runtime.id} is not installed, so a worker here is not offered its matches."
+            yield Finding(game.title, "note", detail, f"ringside games install {game.slug}")
         if game.engine:
             try:
                 yield Finding(game.title, "ok", engine_version(build_host, game.engine))

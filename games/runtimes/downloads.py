@@ -16,7 +16,7 @@ def download(wanted: Package | Distribution, target: Path, on_bytes: Callable[[i
     """The pin's checksum is what counts, whatever the index says. Raises IndexFailure."""
     if isinstance(wanted, Package):
         try:
-            index = Index([conda.channel_address()])
+            index = Index((conda.channel_address(),))
         except conda.FetchFailed as failure:
             raise IndexFailure(f"conda-forge cannot be reached: {failure}.") from None
         listed = Listed(wanted.file, url=f"{index.addresses[0]}/{wanted.subdir}/{wanted.file}")

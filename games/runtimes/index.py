@@ -4,6 +4,7 @@ import configparser
 import hashlib
 import json
 import os
+import re
 import ssl
 import sys
 import time
@@ -54,7 +55,7 @@ class Listed:
 
 def release_of(file: str) -> tuple[str, Version] | None:
     """The package and version that a wheel or a source archive holds, by its name."""
-    if "/" in file:
+    if not re.fullmatch(r"[\w.+!-]{1,200}", file, re.ASCII):
         return None
     try:
         return parse_wheel_filename(file)[:2] if file.endswith(".whl") else parse_sdist_filename(file)
@@ -95,9 +96,9 @@ def takes_python(requires_python: str, python: str) -> bool:
 
 @dataclass(frozen=True)
 class Index:
-    addresses: Sequence[str]
+    addresses: tuple[str, ...]
     """Of simple repositories. As with pip, a package may come from any of them."""
-    find_links: Sequence[str] = ()
+    find_links: tuple[str, ...] = ()
     """Folders or pages that list the files of many packages."""
     certificates: str = ""
 
@@ -157,7 +158,7 @@ class Index:
         return [
             Listed(
                 file=each.filename,
-                sha256=each.digests.get("sha256", "").lower(),
+                sha256=_checksum(each.digests.get("sha256", "")),
                 size=each.size or 0,
                 requires_python=each.requires_python or "",
                 yanked=each.is_yanked,
@@ -235,6 +236,11 @@ def _limited(chunks: Iterator[bytes], what: str, max_bytes: int, seconds: float)
         yield chunk
 
 
+def _checksum(written: str) -> str:
+    """It will name a file in a cache."""
+    return written.lower() if re.fullmatch("[0-9a-fA-F]{64}", written) else ""
+
+
 def _local(address: str) -> Path | None:
     parts = urlsplit(address)
     if parts.scheme == "file":
@@ -249,11 +255,11 @@ def configured_index() -> Index:
     pip = _pip_settings()
     certificates = os.path.expanduser(pip.get("cert", ""))
     if own := os.environ.get(INDEX_VARIABLE, "").split():
-        return Index(own, certificates=certificates)
+        return Index(tuple(own), certificates=certificates)
     addresses = [pip.get("index-url") or PYPI_SIMPLE_ENDPOINT, *pip.get("extra-index-url", "").split()]
     if pip.get("no-index", "").lower() in ("1", "y", "yes", "true", "on"):
         addresses = []
-    return Index(addresses, pip.get("find-links", "").split(), certificates)
+    return Index(tuple(addresses), tuple(pip.get("find-links", "").split()), certificates)
 
 
 def _pip_settings() -> dict[str, str]:

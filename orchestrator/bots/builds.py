@@ -78,8 +78,11 @@ def report(worker: Worker, attempt_id: str, result: BuildReport, files: Mapping[
     program = result.program
     if result.status == "built" and not (program and program.artifact in files):
         raise ValueError("The report does not hold the built program.")
+    is_running = attempt.state == Lease.State.RUNNING
+    if is_running and program and program.packages and program.packages.digest not in attempt.files:
+        raise ValueError("The report names packages that this attempt has not shared with the site.")
     rebuild = _rebuild_of(version)
-    if program and attempt.state == Lease.State.RUNNING:
+    if program and is_running:
         storage.save_blob(files[program.artifact], replace=rebuild is not None)
     with transaction.atomic():
         if not leases.end(attempt, Lease.State.REPORTED):
@@ -144,7 +147,10 @@ def _accept(version: Version, result: BuildReport) -> None:
 
 
 def _accept_rebuild(rebuild: Rebuild, result: BuildReport) -> None:
-    if result.program:
+    if result.program and rebuild.version.packages and not result.program.packages:
+        # Without them it would crash, and lose through no fault of its own.
+        _move(rebuild, Rebuild.State.FAILED, leases.storable(" ".join(["It lost its packages.", *result.repairs])))
+    elif result.program:
         Version.objects.filter(pk=rebuild.version_id).update(program=result.program.model_dump())
         Rebuild.objects.filter(pk=rebuild.pk).delete()
     else:

@@ -31,7 +31,7 @@ def end_attempts_needing(worker: Worker, digest: str) -> None:
 
 def _end_match(attempt: Attempt, digest: str) -> None:
     seated = Version.objects.filter(pk__in=attempt.match.seats.values("version")).select_related("bot")
-    lost = [version for version in seated if version.program and version.program["artifact"] == digest]
+    lost = [version for version in seated if digest in _files_of(version)]
     if not lost:
         reason = f"A file that this match needs {_is_lost(digest)}"
         lifecycle.retry(attempt, Lease.State.FAILED, reason, counts=True, blames_worker=False)
@@ -40,6 +40,10 @@ def _end_match(attempt: Attempt, digest: str) -> None:
     else:
         reason = f"The build of {lost[0]} {_is_lost(digest)} It is being built again."
         lifecycle.retry(attempt, Lease.State.FAILED, reason, counts=False)
+
+
+def _files_of(version: Version) -> list[str]:
+    return [version.program["artifact"], version.packages.get("digest")] if version.program else []
 
 
 def rebuild(version: Version) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import F
 
-from orchestrator.models import Attempt, Bot, GameBundle, Snapshot, StrengthTest, Terms, Version
+from orchestrator.models import Attempt, Bot, GameBundle, PackageSet, Snapshot, StrengthTest, Terms, Version
 
 
 def blobs() -> Iterator[tuple[str, str]]:
@@ -14,6 +14,11 @@ def blobs() -> Iterator[tuple[str, str]]:
         yield source, f"the source of {bot} v{number}"
         if artifact:
             yield artifact, f"the build of {bot} v{number}"
+    with_packages = Version.objects.filter(program__packages__digest__isnull=False)
+    for bot, number, digest in with_packages.values_list("bot__name", "number", "program__packages__digest"):
+        yield digest, f"the packages of {bot} v{number}"
+    for packages in PackageSet.objects.all():
+        yield packages.digest, f"the packages {packages}"
     for slug, digest in GameBundle.objects.values_list("slug", "digest"):
         yield digest, f"the game {slug}"
     for terms in Terms.objects.only("game"):

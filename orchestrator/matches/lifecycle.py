@@ -82,7 +82,8 @@ def claim(worker: Worker, match_id: str) -> MatchOrder | None:
     except Exception as error:
         _fail_unordered(worker, match, error)
         return None
-    features = features_needed(order) | runtime_needs(name for seat in order.seats for name in seat.program.runtimes)
+    runtimes = [name for seat in order.seats for name in seat.program.needed_runtimes]
+    features = features_needed(order) | runtime_needs(runtimes)
     features |= terms.needs_of(pinned)
     # Offers read a stage's terms for themselves, since those can change. They learn of any other feature here.
     if unforeseen := features - terms.needs_of(pinned) if match.stage else features:

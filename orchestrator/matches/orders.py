@@ -44,7 +44,7 @@ def limits_of(match: Match) -> Limits:
 
 
 def files_named(order: MatchOrder) -> list[str]:
-    digests = {digest for seat in order.seats for digest in (seat.program.artifact, *seat.read.values())}
+    digests = {digest for seat in order.seats for digest in (*seat.program.digests, *seat.read.values())}
     return sorted(digests | ({order.game.bundle} if order.game.bundle else set()))
 
 

@@ -15,6 +15,7 @@ from .competitions import (
     Stage,
 )
 from .matches import Attempt, BuildAttempt, Lease, Match, Seat, StrengthTest
+from .packages import PackageChoice, PackageSet, RuntimeInstall
 from .people import ApiToken, Invitation, Submission, Team, User
 from .recovery import Rebuild, SetAside
 from .sites import SiteProcess
@@ -39,6 +40,8 @@ __all__ = [
     "Map",
     "Match",
     "Membership",
+    "PackageChoice",
+    "PackageSet",
     "PairTally",
     "PlaceTally",
     "RatingPoint",
@@ -47,6 +50,7 @@ __all__ = [
     "Round",
     "RoundTally",
     "Ruling",
+    "RuntimeInstall",
     "Seat",
     "Selection",
     "SetAside",

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower
@@ -97,8 +99,14 @@ class Version(Offered):
 
     @property
     def runtimes(self) -> list[str]:
-        """The ids of those that it was built with, and plays with."""
-        return list((self.program or {}).get("runtimes", []))
+        """The ids of those that it was built with, and plays with. The Python of its packages counts as one."""
+        python = [self.packages["python"]] if self.packages else []
+        return [*(self.program or {}).get("runtimes", []), *python]
+
+    @property
+    def packages(self) -> dict[str, Any]:
+        """What its requirements.txt installed, as `Packages` of the workers' contract. Empty if nothing."""
+        return (self.program or {}).get("packages") or {}
 
 
 class SelectionQuerySet(models.QuerySet["Selection"]):

@@ -40,6 +40,8 @@ class Worker(models.Model):
     """`language:python`, `runtime:ID`, `game:planet-wars`, `feature:…` -> its version."""
     languages = models.JSONField(default=dict)
     """Slug -> a LanguageNote."""
+    runtime_problems = models.JSONField(default=dict)
+    """Id -> why it could not fetch that runtime from the site."""
     queue = models.CharField(max_length=40, blank=True)
     isolation = models.CharField(max_length=100, blank=True)
     problem = models.TextField(blank=True)

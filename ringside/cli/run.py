@@ -1,5 +1,6 @@
 """`ringside run`."""
 
+import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Annotated
@@ -33,6 +34,8 @@ def command(
     from ringside.stack.running import Stack, claimed, worker_token
 
     folder = choose_data(data)
+    # This is local play, unless a site is already running: that keeps its own setting.
+    os.environ.setdefault("RINGSIDE_PACKAGES", "on")
     stack: Stack | None
     started = False
     with ExitStack() as held:

@@ -51,6 +51,11 @@ def survey_games(build_host: BuildHost, games: Iterable[Game]) -> dict[str, str 
     found: dict[str, str | MissingEngine] = {}
     for game in games:
         try:
+            if game.runtime and all(runtime.name != game.runtime.name for runtime in build_host.runtimes):
+                raise MissingEngine(
+                    f"Its runtime is not installed. Run `ringside games install {game.slug}` on this machine, "
+                    "or install it from the site's Games page."
+                )
             if not game.folder:
                 found[game.slug] = engine_version(build_host, game.engine) if game.engine else version("ringside")
         except MissingEngine as missing:

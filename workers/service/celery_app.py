@@ -10,6 +10,7 @@ import os
 import signal
 import socket
 import sys
+import threading
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,21 +22,21 @@ from urllib.parse import urlsplit
 from celery import Celery, signals
 
 from games.errors import HostFailure, InputError
-from games.registry import games_to_announce
 from games.runtimes import store
-from workers.building.build_host import BuildHost, Toolchain, user_cache
-from workers.building.runtimes import how_to_add
+from workers.building.build_host import BuildHost, user_cache
 from workers.cache import Cache
-from workers.contract import BUILD_TASK, FEATURES, PLAY_TASK, PROTOCOL, Hello, LanguageNote, queue_for, verified_broker
-from workers.playing.games import survey_games
+from workers.contract import BUILD_TASK, PLAY_TASK, PROTOCOL, Hello, queue_for, verified_broker
 from workers.sandbox import cleanup
 from workers.sandbox.cores import core_count
 from workers.sandbox.host import find_host
 from workers.service import probe, tasks
+from workers.service.abilities import abilities_of, notes_on_languages
 from workers.service.client import Client
 from workers.service.heartbeat import Heartbeat
+from workers.service.new_runtimes import CurrentHost, RuntimeWatcher
 
 logger = logging.getLogger(__name__)
+MOVE_SECONDS = 30
 PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
 
@@ -56,7 +57,8 @@ def serve(settings: Settings) -> None:
     level = os.environ.get("RINGSIDE_LOG_LEVEL", "WARNING").upper()
     logging.basicConfig(level=level, format="worker: %(message)s")
     if settings.verbose:
-        logging.getLogger("workers.service.heartbeat").setLevel(logging.INFO)
+        for module in ("abilities", "heartbeat", "new_runtimes"):
+            logging.getLogger(f"workers.service.{module}").setLevel(logging.INFO)
     # Its only warning is that it has put a message back in the queue as we leave.
     logging.getLogger("kombu.transport.virtual.base").setLevel(logging.ERROR)
     if urlsplit(settings.broker).scheme not in ("redis", "rediss", "redis+socket", "sentinel"):
@@ -87,12 +89,18 @@ def serve(settings: Settings) -> None:
         languages=languages,
     )
     heartbeat = Heartbeat(client.another(), hello, build_host.cache, partial(probe.find_problem, build_host))
+    watcher = RuntimeWatcher(client.another(), build_host, heartbeat, lambda queue: _move_to(worker, queue))
+
+    def begin(**_: object) -> None:
+        heartbeat.start()
+        watcher.start()
+
     main = os.getpid()
     hooks = {
         signals.setup_logging: lambda **_: None,
         signals.worker_process_init: lambda **_: _become_slot(main),
         signals.worker_process_shutdown: lambda **_: cleanup.dismiss(),
-        signals.worker_ready: lambda **_: heartbeat.start(),
+        signals.worker_ready: begin,
         signals.worker_shutting_down: lambda **_: heartbeat.leaving.set(),
     }
     for hook, receiver in hooks.items():
@@ -127,6 +135,21 @@ def serve(settings: Settings) -> None:
         raise HostFailure("The worker could not start; the cause is in the lines above.")
 
 
+def _move_to(worker: Any, queue: str) -> bool:
+    """From another thread than Celery's own. False if that does not get to it, as while the broker is down."""
+    done = threading.Event()
+
+    def move() -> None:
+        if worker.consumer.task_consumer:
+            worker.consumer.add_task_queue(queue)
+            for other in set(worker.app.amqp.queues.consume_from) - {queue}:
+                worker.consumer.cancel_task_queue(other)
+            done.set()
+
+    worker.consumer.call_soon(move)
+    return done.wait(MOVE_SECONDS)
+
+
 def _free_name() -> str:
     """The host's name, numbered if another worker here has it. The claim lasts as long as this process."""
     claim = socket.socket(socket.AF_UNIX)
@@ -137,40 +160,6 @@ def _free_name() -> str:
             claim.detach()
             break
     return host if number == 1 else f"{host}-{number}"
-
-
-def abilities_of(build_host: BuildHost) -> dict[str, str]:
-    abilities = {}
-    for slug, found in build_host.survey().items():
-        if isinstance(found, Toolchain):
-            abilities[f"language:{slug}"] = found.version
-        else:
-            level = logging.DEBUG if "is not installed" in found else logging.WARNING
-            logger.log(level, "%s is not offered: %s", build_host.languages[slug].title, found)
-    for runtime, found in build_host.survey_runtimes().items():
-        if isinstance(found, Toolchain):
-            abilities[f"runtime:{runtime}"] = found.version
-        else:
-            logger.warning("The runtime %s is not used: %s", runtime, found)
-    for slug, playable in survey_games(build_host, games_to_announce()).items():
-        if isinstance(playable, str):
-            abilities[f"game:{slug}"] = playable
-        else:
-            logger.info("%s is not offered: %s", slug, playable)
-    return abilities | dict.fromkeys(sorted(FEATURES), str(PROTOCOL))
-
-
-def notes_on_languages(build_host: BuildHost) -> dict[str, LanguageNote]:
-    notes = {}
-    for slug, found in build_host.survey().items():
-        language = build_host.languages[slug]
-        notes[slug] = LanguageNote(
-            title=language.title,
-            libraries=build_host.libraries(found) if isinstance(found, Toolchain) else [],
-            how_to_add=how_to_add(language),
-            secondary=language.secondary,
-        )
-    return notes
 
 
 def make_app(broker: str, build_host: BuildHost, client: Client) -> Celery:
@@ -192,13 +181,15 @@ def make_app(broker: str, build_host: BuildHost, client: Client) -> Celery:
         broker_channel_error_retry=True,
     )
 
+    current_host = CurrentHost(build_host)
+
     @app.task(name=PLAY_TASK)
     def play(match_id: str) -> None:
-        tasks.play(build_host, client, match_id)
+        tasks.play(current_host(), client, match_id)
 
     @app.task(name=BUILD_TASK)
     def build(build_id: str) -> None:
-        tasks.build(build_host, client, build_id)
+        tasks.build(current_host(), client, build_id)
 
     return app
 

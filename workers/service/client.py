@@ -35,6 +35,12 @@ class Unreachable(HostFailure):
     pass
 
 
+class Refused(HostFailure):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class TokenRejected(HostFailure):
     """The server does not accept this worker's token."""
 
@@ -72,7 +78,10 @@ class Client:
         return self._request("POST", route, body, "application/octet-stream", patience)
 
     def fetch(self, digest: str) -> bytes:
-        return self._request("GET", f"files/{digest}", None, "application/octet-stream", PATIENCE_SECONDS)
+        return self.get(f"files/{digest}")
+
+    def get(self, route: str) -> bytes:
+        return self._request("GET", route, None, "application/octet-stream", PATIENCE_SECONDS)
 
     def _request(self, method: str, route: str, body: Body | None, kind: str, patience: float) -> bytes:
         headers = {**self._headers, "Content-Type": kind}
@@ -93,15 +102,20 @@ class Client:
                 self.close()
                 raise
             else:
+                if status == 202:  # The site has waited a while for a download, which goes on.
+                    deadline = time.monotonic() + patience
+                    continue
                 if status < 300:
                     return content
                 trouble = f"{status} {content[:300].decode(errors='replace')}".strip()
                 if status == 409:
-                    raise Stale(trouble, _rest_asked_for(content))
+                    raise Stale(trouble, _refusal_in(content).rest_seconds)
                 if status == 401:
                     raise TokenRejected(f"{self.server} does not accept this worker's token. It may have been revoked.")
+                if status == 424:
+                    raise Refused(_refusal_in(content).error or trouble, status)
                 if status < 500 and status != 429:
-                    raise HostFailure(f"The server refused {route}: {trouble}")
+                    raise Refused(f"The server refused {route}: {trouble}", status)
             # The first retry is at once and always made, as the server closes idle connections.
             if pause and time.monotonic() + pause > deadline:
                 raise Unreachable(f"{self.server} cannot be reached: {trouble}")
@@ -113,10 +127,10 @@ def _length(parts: list[bytes]) -> int:
     return sum(map(len, parts))
 
 
-def _rest_asked_for(content: bytes) -> float:
+def _refusal_in(content: bytes) -> Refusal:
     with suppress(ValueError):
-        return Refusal.model_validate_json(content).rest_seconds
-    return 0
+        return Refusal.model_validate_json(content)
+    return Refusal()
 
 
 @contextmanager

@@ -43,8 +43,14 @@ class Heartbeat(threading.Thread):
         self._probe = probe
         self._asked_to_probe = False
         self.leaving = threading.Event()
+        self.offered_runtimes: list[str] = []
+        """What the site has and this worker has not announced."""
         self.was_ready = False
         self.refusal: TokenRejected | None = None
+
+    def announce(self, **changes: object) -> None:
+        """Fields of the Hello, from the next one on."""
+        self._hello = self._hello.model_copy(update=changes)
 
     def run(self) -> None:
         self.was_ready = True
@@ -92,9 +98,11 @@ class Heartbeat(threading.Thread):
             problem = self._probe()
         hello = self._hello.model_copy(update={"problem": problem, "probe_passed": probing and not problem})
         answer = self._client.post("hello", hello, patience=0)
-        self._asked_to_probe = False
+        welcome = Welcome()
         with suppress(ValueError):  # The usual answer is empty.
-            self._asked_to_probe = Welcome.model_validate_json(answer).probe
+            welcome = Welcome.model_validate_json(answer)
+        self._asked_to_probe = welcome.probe
+        self.offered_runtimes = welcome.runtimes
         return problem
 
 

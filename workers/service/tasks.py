@@ -4,8 +4,9 @@ import logging
 import os
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from urllib.parse import quote
 
@@ -19,6 +20,7 @@ from workers.playing.runner import play_match
 from workers.playing.watchdog import Oversight, time_limit
 from workers.service import probe
 from workers.service.client import Client, Stale, Unreachable, lease
+from workers.service.site_files import SiteSource
 
 logger = logging.getLogger(__name__)
 RENEWALS_A_LEASE = 4
@@ -35,6 +37,7 @@ def play(build_host: BuildHost, client: Client, match_id: str) -> None:
     route = f"attempts/{order.attempt}"
     renewing = lease(client, f"{route}/renew", order.lease_seconds / RENEWALS_A_LEASE)
     with _attempt(build_host, client, route), renewing as check:
+        build_host = _for_order(build_host, client, order, check)
         game = game_for(build_host, order.game, client.fetch)
         oversight = Oversight(check, on_stuck=partial(_end_slot, client, route))
         with _killed_after(time_limit(game, order) + LAST_RESORT_SECONDS):
@@ -55,6 +58,7 @@ def build(build_host: BuildHost, client: Client, build_id: str) -> None:
     every = min(LIVE_LOG_SECONDS, order.lease_seconds / RENEWALS_A_LEASE)
     renewing = lease(client, f"{route}/renew", every, lambda: BuildProgress(log=log.text))
     with _attempt(build_host, client, route), renewing as check:
+        build_host = _for_order(build_host, client, order, check)
         content = build_host.cache.read(order.source, client.fetch)
         has_no_say = order.game.bundle and not order.game.extended
         game = None if has_no_say else game_for(build_host, order.game, client.fetch)
@@ -62,6 +66,13 @@ def build(build_host: BuildHost, client: Client, build_id: str) -> None:
         artifacts = [report.program.artifact] if report.program else []
         files = {digest: build_host.cache.read(digest, cached_only) for digest in artifacts}
         client.post(f"{route}/report", parcel_parts(report, files))
+
+
+def _for_order(
+    build_host: BuildHost, client: Client, order: MatchOrder | BuildOrder, check: Callable[[], None]
+) -> BuildHost:
+    packages = SiteSource(client, order.attempt, build_host.cache, check)
+    return replace(build_host, packages=packages, game_runtime=order.game.runtime)
 
 
 def _claim(client: Client, kind: str, name: str) -> bytes | None:

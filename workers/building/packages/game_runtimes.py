@@ -9,6 +9,7 @@ from games.errors import HostFailure, MissingEngine
 from games.runtimes import store
 from games.runtimes.pins import SITE_PACKAGES, Pin
 from workers.building.build_host import BuildHost
+from workers.building.runtimes import pinned_runtimes
 from workers.building.toolchains import MissingToolchain, ToolMounts, combined
 from workers.contract import MB, digest_of, runtime_name
 from workers.sandbox.batch import run_to_end
@@ -28,6 +29,12 @@ for path in top.rglob("*.py"):
         except Exception:
             pass
 """
+
+
+def game_runtimes(build_host: BuildHost) -> list[store.Runtime]:
+    """Those of its runtimes that are not a language's."""
+    for_languages = {*pinned_runtimes(), *(language.runtime for language in build_host.languages.values())}
+    return [runtime for runtime in build_host.runtimes if runtime.name not in for_languages]
 
 
 def runtime_for(build_host: BuildHost, pin: Pin) -> store.Runtime:
