@@ -10,10 +10,11 @@ from games.registry import find_game
 from orchestrator import coordinator
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.bots import builds, versions
-from orchestrator.commands import bots, competitions, entering, stages
+from orchestrator.commands import bots, competitions, entering, setup, stages
 from orchestrator.matches import lifecycle
 from orchestrator.matches.offers import Offers
 from orchestrator.models import Bot, Competition, Match, Stage, User, Version, Worker, WorkerToken
+from orchestrator.reads import manage
 from workers.contract import FEATURES, PROTOCOL, BuildReport, MatchReport, Program, SeatReport, digest_of, queue_for
 
 ABILITIES = {"game:planet-wars": "1", "language:python": "3"} | dict.fromkeys(FEATURES, "1")
@@ -83,6 +84,12 @@ def make_competition(names=("alice", "bob", "carol"), *, name="Cup", maps=2, org
         stages.start_stage(actor, slug)
         tick()
     return Stage.objects.get(competition=Competition.objects.get(slug=slug), number=1)
+
+
+def change_settings(slug="cup", **changes):
+    before = manage.settings(SYSTEM, slug)
+    names = ("name", "description", "is_public", "registration", "bots_per_owner", "use_aliases", "limits")
+    setup.change_settings(SYSTEM, slug, **{name: getattr(before, name) for name in names} | changes)
 
 
 def claim(match, worker="worker"):

@@ -58,6 +58,7 @@ def by_map(
     rows: Sequence[Standing],
     totals: Mapping[tuple[int, ...], Totals],
     aps: Mapping[tuple[int, int], float],
+    maps: Sequence[MapName],
 ) -> Table[Standing]:
     """The cells are scores, unless there is `aps`."""
     links = Links(scope)
@@ -81,7 +82,7 @@ def by_map(
         return Column(game_map.name, value, draw, heading=_heading(game_map.name, links.map(game_map)), classes="")
 
     note = f"Each cell is the bot’s {'APS' if aps else 'score'} on that map, in percent, and opens those games."
-    return _grid("by-map", "Bots by map", scope, rows, [column(game_map) for game_map in scope.maps], note)
+    return _grid("by-map", "Bots by map", scope, rows, [column(game_map) for game_map in maps], note)
 
 
 def places(

@@ -29,6 +29,7 @@ from dashboard.api.shapes import (
 from dashboard.downloads import attachment
 from dashboard.middleware import Request
 from games.errors import InputError
+from games.matches.parameters import Parameters
 from orchestrator.commands import bot_settings, entering
 from orchestrator.commands import bots as commands
 from orchestrator.errors import Invalid
@@ -107,6 +108,8 @@ class Version(VersionLine):
     """Why it cannot go on just now."""
     runtime: str
     command: str
+    parameters: Parameters | None
+    """Its `args`, `environment` and `options`, if it has any. Only its owners and organisers are told."""
     trial: str | None
     """The id of its trial match."""
     url: str

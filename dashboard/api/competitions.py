@@ -9,6 +9,7 @@ from pydantic import AliasPath, BeforeValidator, Field, computed_field
 
 from dashboard.api.callers import SIGNED_IN
 from dashboard.api.shapes import Cursor, Form, Limit, Name, Page, Shape, StageNumber, link, page_of
+from dashboard.api.terms import Terms
 from dashboard.middleware import Request
 from orchestrator.commands import entering, membership
 from orchestrator.reads import competitions, listings, rules
@@ -91,6 +92,9 @@ class StageRules(Shape):
     deadline: datetime | None
     starts_at: datetime | None
     ends_at: datetime | None
+    terms: Terms | None
+    """What it has pinned, or else would pin now. Null if its game is not played here."""
+    is_pinned: bool
 
 
 class Rules(Shape):

@@ -10,6 +10,7 @@ from pydantic import Field, computed_field
 from dashboard.api import shapes
 from dashboard.api.callers import SIGNED_IN
 from dashboard.api.shapes import Cursor, Fault, Handle, Limit, MapName, Page, Round, Shape, StageNumber, query
+from dashboard.api.terms import Terms
 from dashboard.downloads import attachment, streamed_attachment
 from dashboard.middleware import Request
 from orchestrator.reads import feed, match_details, matches, records
@@ -82,6 +83,8 @@ class Seat(ResultSeat):
     """Of its fault: completes a sentence that starts with its name."""
     mean_ms: float
     max_ms: float
+    seat_name: str
+    """Such as White. Empty in a game that does not name its seats."""
 
 
 class Match(Played):
@@ -96,11 +99,22 @@ class Match(Played):
     void_reason: str
     isolation: str
     seats: list[Seat]
+    terms: Terms | None
+    """What its result was played by. Null if it has none, or if that was not recorded."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def url(self) -> str:
         return shapes.link("match", self.id)
+
+
+class Attempt(Shape):
+    state: str
+    """`running`, `reported`, `failed`, `lost` or `cancelled`."""
+    started_at: datetime
+    is_result: bool
+    """The match has its result from this one."""
+    terms: Terms | None
 
 
 class Passage(Shape):
@@ -186,6 +200,12 @@ def list_matches(
 @router.get("/matches/{slug:match_id}", response=Match, summary="A match")
 def get_match(request: Request, match_id: str) -> Any:
     return match_details.match_detail(request.viewer, match_id)
+
+
+@router.get("/matches/{slug:match_id}/attempts", response=list[Attempt], summary="What each attempt was played by")
+def list_attempts(request: Request, match_id: str) -> Any:
+    """Oldest first. Anyone but an organiser is told only of the one that gave its result."""
+    return match_details.attempts(request.viewer, match_id)
 
 
 @router.get(

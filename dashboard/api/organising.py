@@ -10,11 +10,13 @@ from dashboard.api.callers import SIGNED_IN
 from dashboard.api.competitions import Competition
 from dashboard.api.competitions import router as public_router
 from dashboard.api.shapes import Form, Name, Prose, Shape
+from dashboard.api.terms import Options
 from dashboard.middleware import Request
 from games.interface import GameMap
+from games.matches.map_files import MAX_BOOK_MB, MB
 from orchestrator.commands import competitions, entering, setup
 from orchestrator.errors import Invalid
-from orchestrator.reads import manage, operations
+from orchestrator.reads import kits, manage, operations
 from orchestrator.reads.competitions import header
 from workers.contract import Limits
 
@@ -35,10 +37,11 @@ class NewCompetition(Form):
     registration: Registration = "open"
     use_aliases: bool = False
     limits: Limits = Limits()
+    options: Options = {}
 
 
 class SettingsChanges(Form):
-    """What is left out stays as it is."""
+    """What is left out stays as it is. In `options`, null unsets one."""
 
     name: Name = ""
     description: Prose = ""
@@ -47,6 +50,7 @@ class SettingsChanges(Form):
     bots_per_owner: Annotated[int, Field(ge=1, le=1000)] | None = None
     use_aliases: bool = False
     limits: Limits = Limits()
+    options: Options = {}
 
 
 class Settings(Shape):
@@ -58,6 +62,8 @@ class Settings(Shape):
     bots_per_owner: int | None
     use_aliases: bool
     limits: Limits
+    options: dict[str, Any]
+    """Those that are set."""
 
 
 class NewMap(Form):
@@ -65,11 +71,18 @@ class NewMap(Form):
     text: Annotated[str, Field(max_length=setup.MAX_MAP_BYTES)]
 
 
+class MapFile(Form):
+    name: Name
+    text: Annotated[str, Field(max_length=MAX_BOOK_MB * MB)]
+
+
 class NewMaps(Form):
     bundled: list[Name] = Field([], max_length=competitions.MAX_MAPS)
     """The game's own, by name."""
     generated: int = Field(0, ge=0, le=setup.MAX_GENERATED)
     maps: list[NewMap] = Field([], max_length=competitions.MAX_MAPS)
+    files: list[MapFile] = Field([], max_length=100)
+    """As they would be uploaded. In some games one holds many maps, as a chess opening book does."""
 
 
 class MapRow(Shape):
@@ -171,7 +184,8 @@ def change_settings(request: Request, slug: str, body: SettingsChanges) -> Any:
     before = manage.settings(request.viewer, slug)
     changes = body.model_dump(exclude_unset=True)
     settings = {name: getattr(before, name) for name in SettingsChanges.model_fields} | changes
-    setup.change_settings(request.viewer, slug, **settings | {"limits": before.limits | changes.get("limits", {})})
+    settings |= {"limits": before.limits | changes.get("limits", {}), "options": changes.get("options")}
+    setup.change_settings(request.viewer, slug, **settings)
     return manage.settings(request.viewer, slug)
 
 
@@ -190,8 +204,10 @@ def add_maps(request: Request, slug: str, body: NewMaps) -> Any:
     manage.settings(request.viewer, slug)  # Only an organiser may set the generator to work.
     game = header(request.viewer, slug).game
     maps = [GameMap(each.name, each.text) for each in body.maps]
-    if body.bundled or body.generated or not maps:
-        maps += setup.gather_maps(game, body.bundled, body.generated, [])
+    if body.bundled or body.generated or body.files or not maps:
+        kit = kits.kit_of(request.viewer, slug)
+        files = [(each.name, each.text.encode(errors="replace")) for each in body.files]
+        maps += setup.gather_maps(kit.address if kit else game, body.bundled, body.generated, files)
     if unknown := set(body.bundled) - {each.name for each in maps}:
         raise Invalid(f"{game} has no map of its own called {min(unknown)!r}.")
     competitions.add_maps(request.viewer, slug, maps)

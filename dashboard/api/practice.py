@@ -10,6 +10,7 @@ from pydantic import Field
 from dashboard.api.callers import SIGNED_IN
 from dashboard.api.matches import SeatLine
 from dashboard.api.shapes import Cursor, Form, Limit, Name, Page, Positive, Shape, page_of
+from dashboard.api.terms import Options
 from dashboard.middleware import Request
 from orchestrator.commands import practice as commands
 from orchestrator.reads import practice
@@ -30,6 +31,9 @@ class NewPractice(Form):
     seed: Annotated[int, Field(ge=0, le=2**52)] | None = None
     matches: int = Field(1, ge=1, le=commands.MAX_WAITING)
     """Each takes the next seed and seat."""
+    competition: Name = ""
+    """Whose game, options and limits apply. By default, the one that the bot entered last."""
+    options: Options = {}
 
 
 class Started(Shape):

@@ -8,6 +8,7 @@ from ninja import Router
 
 from dashboard.api.callers import SIGNED_IN
 from dashboard.api.shapes import Cursor, Form, Name, Page, Positive, Prose, Shape, page_of, query
+from dashboard.api.terms import Options
 from dashboard.middleware import Request
 from orchestrator.commands import rulings as commands
 from orchestrator.errors import Invalid
@@ -20,9 +21,12 @@ RULINGS = "/competitions/{slug:slug}/rulings"
 
 
 class Proposal(Form):
-    """A match must fit all that is given. A disqualification takes only `bot`."""
+    """A match must fit all that is given. A disqualification takes only `bot`.
 
-    action: Literal["rerun", "void", "disqualify"]
+    An update moves `stage`, or else the stages being played, to the game, options and limits as they are now.
+    """
+
+    action: Literal["rerun", "void", "disqualify", "update"]
     stage: Positive | None = None
     bot: Name = ""
     """Its handle."""
@@ -33,9 +37,17 @@ class Proposal(Form):
     match: Name = ""
     reason: Prose = ""
     """Needed for a ruling, but not for its preview."""
+    options: Options | None = None
+    """For an update: all the options that `stage` is to set for itself, in place of those that it has."""
+    keep_game: bool = False
+    """For an update: move only to the options and limits."""
 
     def wanted(self) -> MatchFilter:
-        wanted = MatchFilter(**self.model_dump(exclude={"action", "reason"}))
+        wanted = MatchFilter(**self.model_dump(exclude={"action", "reason", "options", "keep_game"}))
+        if self.action == "update" and wanted != MatchFilter(stage=self.stage):
+            raise Invalid("An update takes `stage` and no other filter.")
+        if self.action != "update" and (self.options is not None or self.keep_game):
+            raise Invalid("`options` and `keep_game` are for an update.")
         if self.action == "disqualify" and (not self.bot or wanted != MatchFilter(bot=self.bot)):
             raise Invalid("A disqualification takes `bot` and no other filter: it holds for the whole competition.")
         return wanted
@@ -84,11 +96,14 @@ def list_rulings(
     return page_of(rulings.record(request.viewer, slug, cursor=cursor), limit, cursor, attrgetter("id"))
 
 
-@router.post(RULINGS, response={201: Made}, summary="Rerun or void matches, or disqualify a bot")
+@router.post(RULINGS, response={201: Made}, summary="Rerun or void matches, disqualify a bot, or update terms")
 def make_ruling(request: Request, slug: str, body: Proposal) -> Any:
     wanted = body.wanted()
     if body.action == "disqualify":
         return {"id": commands.disqualify(request.viewer, slug, wanted.bot, body.reason)}
+    if body.action == "update":
+        asked = body.model_dump(include={"stage", "options", "keep_game"})
+        return {"id": commands.update_terms(request.viewer, slug, body.reason, **asked)}
     return {"id": commands.rule_on_matches(request.viewer, slug, body.action, wanted, body.reason)}
 
 
@@ -97,6 +112,8 @@ def preview_ruling(request: Request, slug: str, body: Proposal) -> Any:
     wanted = body.wanted()
     if body.action == "disqualify":
         return rulings.preview_disqualification(request.viewer, slug, wanted.bot)
+    if body.action == "update":
+        return rulings.preview_update(request.viewer, slug, body.stage, body.options, body.keep_game)
     return rulings.preview(request.viewer, slug, body.action, wanted)
 
 

@@ -6,6 +6,7 @@ from ninja import Router
 
 from dashboard.api.callers import SIGNED_IN
 from dashboard.api.shapes import Shape, file_answer
+from dashboard.api.terms import Option
 from dashboard.downloads import attachment
 from dashboard.middleware import Request
 from orchestrator.reads import kits, tokens
@@ -42,6 +43,9 @@ class Game(GameLine):
     house_bots: dict[str, str]
     """Name -> how it plays."""
     generates_maps: bool
+    options: list[Option]
+    seat_names: list[str]
+    """Such as White and Black. Empty if its seats have only numbers."""
     seat_counts: list[int]
     """Every number of bots that a match may have."""
     scoring: str

@@ -11,6 +11,7 @@ from dashboard.api.analysis import Record
 from dashboard.api.callers import SIGNED_IN
 from dashboard.api.practice import OPPONENT
 from dashboard.api.shapes import Cursor, Fault, Form, Limit, Name, Page, Positive, Shape, link, page_of
+from dashboard.api.terms import Options, Terms
 from dashboard.middleware import Request
 from orchestrator.commands.strength import MAX_GAMES, USUAL_GAMES, start_test, stop_test
 from orchestrator.reads import strength
@@ -27,6 +28,9 @@ class NewTest(Form):
     elo0: Elo = Bounds().elo0
     elo1: Elo = Bounds().elo1
     max_games: int = Field(USUAL_GAMES, ge=2, le=MAX_GAMES)
+    competition: Name = ""
+    """Whose game, options and limits apply. By default, the one that the bot entered last."""
+    options: Options = {}
 
 
 class Side(Shape):
@@ -58,6 +62,7 @@ class LostGame(Shape):
     game: int
     map: str
     seat: int
+    seat_name: str
     fault: Fault
 
 
@@ -74,6 +79,7 @@ class StrengthReport(Shape):
     elo_interval: tuple[float, float]
     summary: str
     lost_games: list[LostGame]
+    terms: Terms | None
 
 
 @router.get("/bots/{slug:bot_id}/strength-tests", response=Page[StrengthTest], summary="Its tests, newest first")
@@ -84,7 +90,7 @@ def list_strength_tests(request: Request, bot_id: str, cursor: Cursor = "", limi
 
 @router.post("/bots/{slug:bot_id}/strength-tests", response={201: StrengthReport}, summary="Start a strength test")
 def start_strength_test(request: Request, bot_id: str, body: NewTest) -> Any:
-    terms = body.model_dump(include={"version", "max_games"})
+    terms = body.model_dump(include={"version", "max_games", "competition", "options"})
     test_id = start_test(request.viewer, bot_id, body.old, bounds=Bounds(body.elo0, body.elo1), **terms)
     return strength.report(request.viewer, test_id)
 

@@ -16,7 +16,7 @@ FILTERS: Mapping[str, tuple[str, ...]] = {
     "standings": ("", "map", "sort"),
     "crosstable": ("", "map"),
     "curves": ("", "form", "map", "opponent", "measure", "form measure"),
-    "maps": ("",),
+    "maps": ("", "page"),
     "map": ("",),
     "entrant": ("",),
     "pairing": ("",),
@@ -73,6 +73,7 @@ class Addresses:
             return None
         if "csv" in query:
             query.pop("before", None)
+            query.pop("page", None)
         return Address(route, path, urlencode(sorted(query.items())))
 
     def file_of(self, address: Address) -> str:

@@ -5,6 +5,7 @@ from django import forms
 
 from dashboard.forms.files import ManyFilesField, keep_files, kept_files
 from games.interface import GameMap
+from games.matches.map_files import MAX_BOOK_MB, MAX_MAPS
 from orchestrator.commands.setup import MAX_GENERATED, gather_maps
 from orchestrator.commands.stages import MAX_ROUNDS, StageSettings
 from orchestrator.reads.kits import GameKit
@@ -17,6 +18,8 @@ REGISTRATIONS = [
 ]
 FORMATS = [("round-robin", "Round robin"), ("ladder", "Ladder")]
 MAPS_MB = 20
+SINGLE_MAPS = "One text file a map, up to 100 at a time."
+BOOKS = f"A file may hold many maps: up to {MAX_MAPS:,} in all, and {MAX_BOOK_MB} MB a file."
 LIMIT_LABELS = {
     "turn_seconds": "Time a turn (s)",
     "max_turns": "Turns a game",
@@ -66,7 +69,7 @@ class MapsForm(forms.Form):
             label="Your own maps",
             max_mb=MAPS_MB,
             required=False,
-            help_text="One text file a map, up to 100 at a time. They come before the generated and bundled ones.",
+            help_text=f"{BOOKS if game.splits_maps else SINGLE_MAPS} They come before the generated and bundled ones.",
         )
 
     def clean_files(self) -> list[tuple[str, bytes]]:
@@ -95,9 +98,10 @@ class MapsForm(forms.Form):
         """Uploaded, then generated, then bundled: a short stage plays only the first few."""
         chosen = self.cleaned_data
         generated = chosen.get("generated") or 0
-        maps = gather_maps(self.game.slug, chosen.get("bundled", []), generated, chosen["files"])
-        first_uploaded = len(maps) - len(chosen["files"])
-        first_generated = first_uploaded - generated
+        bundled = set(chosen.get("bundled", []))
+        maps = gather_maps(self.game.address, list(bundled), generated, chosen["files"])
+        first_generated = sum(name in bundled for name in self.game.maps)
+        first_uploaded = first_generated + generated
         return maps[first_uploaded:] + maps[first_generated:first_uploaded] + maps[:first_generated]
 
 

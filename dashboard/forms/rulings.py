@@ -11,7 +11,12 @@ FAULTS = [
     ("illegal", "Illegal move"),
     ("memory", "Memory overrun"),
 ]
-ACTIONS = [("rerun", "Rerun matches"), ("void", "Void matches"), ("disqualify", "Disqualify a bot")]
+ACTIONS = [
+    ("rerun", "Rerun matches"),
+    ("void", "Void matches"),
+    ("disqualify", "Disqualify a bot"),
+    ("update", "Update the game, options and limits"),
+]
 
 
 class RulingForm(forms.Form):

@@ -75,14 +75,15 @@ class StageForm(TimesForm):
                 label="Bots in a match", min_value=seats.least, max_value=seats.most, initial=seats.usual
             )
 
-    def settings(self) -> StageSettings:
+    def settings(self, options: dict[str, Any] | None = None) -> StageSettings:
         """Fields of other formats are out of sight, so what they hold is dropped."""
         given = {name: value for name, value in self.cleaned_data.items() if value is not None}
         unused = {"round-robin": {"best_of", "ends_at"}, "ladder": {"best_of"}}
         dropped = unused.get(given["format"], {"rounds", "seats", "ends_at"})
         if given["name"] in dict(FORMATS).values():
             dropped |= {"name"}  # It was named after its format, which may have changed.
-        return StageSettings(**{name: value for name, value in given.items() if name not in dropped})
+        kept = {name: value for name, value in given.items() if name not in dropped}
+        return StageSettings(**kept, options=options or {})
 
 
 class LengthForm(forms.Form):

@@ -1,6 +1,7 @@
 """How bots, figures and times are written on every page."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Protocol
 
@@ -13,6 +14,8 @@ from django.utils.http import urlencode
 from django.utils.safestring import mark_safe
 from django.utils.timesince import timesince, timeuntil
 from markdown_it import MarkdownIt
+
+from games.matches.options import as_text
 
 register = template.Library()
 
@@ -166,3 +169,14 @@ def ago(moment: datetime | None) -> str:
     else:
         text = f"in {timeuntil(moment, depth=1)}" if ahead > 0 else f"{timesince(moment, depth=1)} ago"
     return format_html('<time datetime="{}" data-time="relative">{}</time>', moment.isoformat(), text)
+
+
+@register.filter
+def pairs(values: Mapping[str, object]) -> list[tuple[str, str]]:
+    """In a template, `values.items` would be the value of a key called "items"."""
+    return [(name, as_text(value)) for name, value in values.items()]
+
+
+@register.filter
+def option_text(value: object) -> str:
+    return as_text(value)

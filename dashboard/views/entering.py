@@ -45,7 +45,7 @@ def own_entries(request: Request, slug: str) -> HttpResponse:
         "competition": competition,
         "overview": entry_overview(viewer, slug),
         "form": form,
-        "game": kits.kit_if_installed(competition.game),
+        "game": kits.kit_of(request.viewer, slug),
     }
     return render(request, "entering/own_entries.html", context)
 

@@ -4,18 +4,22 @@ from dataclasses import asdict
 
 from django.conf import settings as site
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from dashboard import filters
 from dashboard.downloads import attachment
 from dashboard.forms.competitions import LimitsForm, MapsForm, NewCompetitionForm, SettingsForm
+from dashboard.forms.options import OptionsForm
 from dashboard.forms.refusals import posted, shown_as_message, shown_on
 from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.commands import competitions, setup
 from orchestrator.errors import Forbidden
-from orchestrator.reads import kits
+from orchestrator.reads import kits, terms
 from orchestrator.reads import manage as reads
 from orchestrator.reads.competitions import header
 from orchestrator.reads.stages import overviews
@@ -28,7 +32,8 @@ def new_competition(request: Request) -> HttpResponse:
     games = kits.game_kits()
     game = kits.game_kit(request.GET["game"]) if "game" in request.GET else games[0]
     form = NewCompetitionForm(*posted(request), game=game, user_id=request.viewer.user_id or 0)
-    if form.is_valid():
+    options = OptionsForm(*posted(request), settable=terms.Settable(game.options))
+    if form.is_valid() and options.is_valid():
         chosen = form.cleaned_data
         with shown_on(form):
             slug = setup.set_up_competition(
@@ -41,10 +46,11 @@ def new_competition(request: Request) -> HttpResponse:
                 slug=chosen["slug"].lower(),
                 is_public=chosen["is_public"],
                 registration=chosen["registration"],
+                options=options.chosen(),
             )
             return redirect("manage", slug)
     form.keep_own_maps()
-    return render(request, "manage/new.html", {"form": form, "game": game, "games": games})
+    return render(request, "manage/new.html", {"form": form, "game": game, "games": games, "options": options})
 
 
 @live
@@ -55,15 +61,17 @@ def overview(request: Request, slug: str) -> HttpResponse:
         "readiness": reads.readiness(request.viewer, slug),
         "stage_overviews": overviews(request.viewer, slug),
         "unplayed": reads.unplayed_maps(request.viewer, slug),
+        "outdated": terms.outdated(request.viewer, slug),
         "site_url": site.SITE_URL,
     }
     return render(request, "manage/overview.html", context)
 
 
 def maps(request: Request, slug: str) -> HttpResponse:
-    rows = reads.maps(request.viewer, slug)
+    number = filters.number(request, "page") or 1
+    rows = reads.maps(request.viewer, slug, drawn_page=number)
     competition = header(request.viewer, slug)
-    game = kits.kit_if_installed(competition.game)
+    game = kits.kit_of(request.viewer, slug)
     taken = frozenset(row.name for row in rows)
     form = MapsForm(*posted(request), game=game, taken=taken, user_id=request.viewer.user_id or 0) if game else None
     if form and form.is_valid():
@@ -74,7 +82,12 @@ def maps(request: Request, slug: str) -> HttpResponse:
     if form:
         form.keep_own_maps()
     unplayed = reads.unplayed_maps(request.viewer, slug)
-    context = {"competition": competition, "maps": rows, "form": form, "unplayed": unplayed}
+    context = {
+        "competition": competition,
+        "page": Paginator(rows, reads.MAPS_DRAWN).get_page(number),
+        "form": form,
+        "unplayed": unplayed,
+    }
     return render(request, "manage/maps.html", context)
 
 
@@ -86,7 +99,7 @@ def map_file(request: Request, slug: str, map_id: str) -> HttpResponse:
 def remove_map(request: Request, slug: str, map_id: str) -> HttpResponse:
     with shown_as_message(request, "The map is removed."):
         competitions.remove_map(request.viewer, slug, map_id)
-    return redirect("manage-maps", slug)
+    return _back_to_maps(request, slug)
 
 
 @require_POST
@@ -94,7 +107,12 @@ def set_map_aside(request: Request, slug: str, map_id: str) -> HttpResponse:
     aside = request.POST.get("aside") == "yes"
     with shown_as_message(request, f"Stages that start from now on {'leave out' if aside else 'play'} the map."):
         competitions.set_map_aside(request.viewer, slug, map_id, aside)
-    return redirect("manage-maps", slug)
+    return _back_to_maps(request, slug)
+
+
+def _back_to_maps(request: Request, slug: str) -> HttpResponse:
+    page = filters.number(request, "page") or 1
+    return redirect(reverse("manage-maps", args=[slug]) + (f"?page={page}" if page > 1 else ""))
 
 
 def settings(request: Request, slug: str) -> HttpResponse:
@@ -102,12 +120,21 @@ def settings(request: Request, slug: str) -> HttpResponse:
     defaults = Limits(turn_seconds=current.turn_seconds, max_turns=current.max_turns)
     form = SettingsForm(*posted(request), initial=asdict(current))
     limits = LimitsForm(*posted(request), initial=current.limits, defaults=defaults)
-    if form.is_valid() and limits.is_valid():
+    options = OptionsForm(*posted(request), settable=terms.for_competition(request.viewer, slug))
+    if form.is_valid() and limits.is_valid() and options.is_valid():
         with shown_on(form):
-            setup.change_settings(request.viewer, slug, limits=limits.limits(), **form.cleaned_data)
+            setup.change_settings(
+                request.viewer, slug, limits=limits.limits(), options=options.cleaned_data, **form.cleaned_data
+            )
             messages.success(request, "The settings are saved.")
             return redirect("manage-settings", slug)
-    context = {"competition": header(request.viewer, slug), "form": form, "limits": limits}
+    context = {
+        "competition": header(request.viewer, slug),
+        "form": form,
+        "limits": limits,
+        "options": options,
+        "outdated": terms.outdated(request.viewer, slug),
+    }
     return render(request, "manage/settings.html", context)
 
 

@@ -1,10 +1,12 @@
 """A stage's maps, together and one by one."""
 
 from collections import Counter
+from dataclasses import replace
 from math import ceil
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import Any
 
+from django.core.paginator import Paginator
 from django.http import HttpResponseBase
 
 from dashboard import filters
@@ -24,6 +26,7 @@ from orchestrator.reads.downloads import Download
 from orchestrator.reads.standings import Totals, goes_by_share, standings
 
 LENGTH_BANDS = 8
+MAPS_A_PAGE = 50
 
 
 @live
@@ -34,10 +37,11 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
     def matches(row: MapResult, **more: str | int) -> str:
         return links.matches(map=row.map, **more)
 
+    first = scope.seat_names[0] if scope.seat_names else "First seat"
     shown: list[Column[MapResult]] = [
         columns.game_map(links, attrgetter("map")),
         columns.games(attrgetter("first_seat"), matches),
-        columns.percentage("First seat’s score", attrgetter("first_seat.score"), lambda row: matches(row, seat=1)),
+        columns.percentage(f"{first}’s score", attrgetter("first_seat.score"), lambda row: matches(row, seat=1)),
         Column("Draws", attrgetter("draws"), link=lambda row: matches(row, result="draw")),
         Column("Faults", attrgetter("faults"), link=lambda row: matches(row, fault="any")),
         columns.length(scope.competition.game, attrgetter("first_seat"), matches),
@@ -46,11 +50,14 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
         del shown[2]  # Results files do not say who sat where.
     note = "Faults counts each bot’s, so a game in which two bots faulted adds two."
     aps = breakdowns.aps_by_map(scope) if goes_by_share(scope) else {}
-    tables: list[Table[Any]] = [
-        grids.by_map(scope, standings(scope).rows, breakdowns.by_entry_and_map(scope), aps),
-        Table("maps", "Maps", shown, breakdowns.maps(scope), note).sorted(request.GET.get("sort", "")),
-    ]
-    return respond(request, "analysis/maps.html", scope, tables)
+    table = Table("maps", "Maps", shown, breakdowns.maps(scope), note).sorted(request.GET.get("sort", ""))
+    page = Paginator(list(table.rows), MAPS_A_PAGE).get_page(filters.number(request, "page"))
+    maps = scope.maps
+    if page.has_other_pages() and "csv" not in request.GET:
+        table = replace(table, rows=list(page))
+        maps = [row.map for row in page]
+    by_map = grids.by_map(scope, standings(scope).rows, breakdowns.by_entry_and_map(scope), aps, maps)
+    return respond(request, "analysis/maps.html", scope, [by_map, table], page=page)
 
 
 @live
@@ -66,19 +73,18 @@ def page(request: Request, slug: str, map_id: str) -> HttpResponseBase:
         return attachment(Download(f"{on.name}.txt", detail.text.encode()))
     table = standings(scope, on)
     tables: list[Table[Any]] = [
-        _seats(links, result),
+        _seats(links, result, scope.seat_names),
         _lengths(scope.competition.game, detail, links),
         StandingsTable(scope, table, None, on).short(table.rows),
     ]
     more = {route: links.to(route, map=on) for route in ("crosstable", "curves", "matches")}
     more |= {"draws": links.matches(map=on, result="draw"), "faults": links.matches(map=on, fault="any")}
     favoured = [seat for seat, totals in enumerate(result.seats, 1) if totals.interval and totals.interval[0] > 0.5]
-    return respond(
-        request, "analysis/map.html", scope, tables, result=result, detail=detail, more=more, favoured=favoured
-    )
+    names = [scope.seat_names[seat - 1] if scope.seat_names else f"Seat {seat}" for seat in favoured]
+    return respond(request, "analysis/map.html", scope, tables, result=result, detail=detail, more=more, favoured=names)
 
 
-def _seats(links: Links, result: MapResult) -> Table[tuple[int, Totals]]:
+def _seats(links: Links, result: MapResult, names: list[str]) -> Table[tuple[int, Totals]]:
     def matches(row: tuple[int, Totals], **more: str) -> str:
         return links.matches(map=result.map, seat=row[0], **more)
 
@@ -86,7 +92,7 @@ def _seats(links: Links, result: MapResult) -> Table[tuple[int, Totals]]:
         return row[1]
 
     shown: list[Column[tuple[int, Totals]]] = [
-        Column("Seat", itemgetter(0), classes="name"),
+        Column("Seat", lambda row: names[row[0] - 1] if names else row[0], "{}", classes="name"),
         *columns.score(totals, matches),
         *columns.results(totals, matches),
     ]

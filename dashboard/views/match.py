@@ -30,6 +30,7 @@ def page(request: Request, match_id: str) -> HttpResponse:
         "origin": None if match.competition else match_context.origin(request.viewer, match_id),
         "logs": [replace(log, name=names[log.position]) for log in logs],
         "awaited_runtime": match_context.awaited_runtime(request.viewer, match_id) if match.state == "ready" else "",
+        "attempts": match_details.attempts(request.viewer, match_id) if match.organises else [],
         "neighbours": match_context.neighbours(request.viewer, match_id),
         "local": match_context.local_play(request.viewer, match_id),
     }

@@ -31,7 +31,8 @@ def page(request: Request, slug: str) -> HttpResponseBase:
     if filters.choice(request, "csv", ["matches"]):
         return download(scope.competition.slug, "matches", _table(scope, wanted, []).csv(matches.every(scope, wanted)))
     found = matches.page(scope, wanted, PAGE, request.GET.get("before", ""))
-    seats = [(str(seat), str(seat)) for seat in range(1, scope.stage.seats + 1)]
+    names = scope.seat_names or [str(seat) for seat in range(1, scope.stage.seats + 1)]
+    seats = [(str(seat), name) for seat, name in enumerate(names, start=1)]
     controls = [
         filters.bot_picker(request, scope, "bot", "Bot", "Any"),
         filters.bot_picker(request, scope, "opponent", "Against", "Anyone"),

@@ -69,9 +69,10 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         playlist=playlist,
         suspense=any(showing.awaited for showing in playlist),
         chart=charts.race_chart(scope, curves.history(scope), [row.player for row in rows]) if charted else "",
-        has_viewer=has_viewer(scope.competition.game),
-        viewing=viewing(scope.competition.game),
-        record=record_kind(scope.competition.game),
+        has_viewer=has_viewer(scope.game_address),
+        game_address=scope.game_address,
+        viewing=viewing(scope.game_address),
+        record=record_kind(scope.game_address),
         release=embargo.next_release(request.viewer, slug),
     )
 

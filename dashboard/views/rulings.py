@@ -5,11 +5,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from dashboard import filters
+from dashboard.forms.options import OptionsForm
 from dashboard.forms.refusals import posted, shown_as_message, shown_on
 from dashboard.forms.rulings import ReasonForm, RulingForm
 from dashboard.middleware import Request
 from orchestrator.commands import rulings
+from orchestrator.errors import Invalid
 from orchestrator.reads import rulings as reads
+from orchestrator.reads import terms
 from orchestrator.reads.competitions import header
 
 
@@ -26,6 +29,8 @@ def new(request: Request, slug: str) -> HttpResponse:
         wanted = form.wanted()
         reason = ReasonForm(*posted(request))
         with shown_on(form):
+            if action == "update":
+                return _update(request, slug, wanted.stage, reason)
             if reason.is_valid():
                 if action == "disqualify":
                     rulings.disqualify(viewer, slug, wanted.bot, reason.cleaned_data["reason"])
@@ -39,6 +44,22 @@ def new(request: Request, slug: str) -> HttpResponse:
                 preview = reads.preview(viewer, slug, action, wanted)
             return _preview(request, slug, preview, reason, action)
     return _listing(request, slug, form)
+
+
+def _update(request: Request, slug: str, stage: int | None, reason: ReasonForm) -> HttpResponse:
+    viewer = request.viewer
+    keep_game = bool(request.GET.get("keep_game"))
+    options = None
+    if stage and request.GET.get("own_options"):
+        form = OptionsForm(request.GET, settable=terms.for_stage(viewer, slug, stage))
+        if not form.is_valid():
+            raise Invalid(" ".join(str(message) for errors in form.errors.values() for message in errors))
+        options = form.chosen()
+    if not reason.is_valid():
+        return _preview(request, slug, reads.preview_update(viewer, slug, stage, options, keep_game), reason, "update")
+    rulings.update_terms(viewer, slug, reason.cleaned_data["reason"], stage=stage, options=options, keep_game=keep_game)
+    messages.success(request, "The ruling is made.")
+    return redirect("manage-rulings", slug)
 
 
 def undo(request: Request, slug: str, ruling_id: str) -> HttpResponse:

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
+from dashboard.forms.options import OptionsForm
 from dashboard.forms.refusals import posted, shown_as_message, shown_on
 from dashboard.forms.stages import LengthForm, RescheduleForm, StageForm
 from dashboard.live.pages import live
@@ -17,6 +18,7 @@ from orchestrator.commands import deadlines, embargo, stages
 from orchestrator.errors import Invalid
 from orchestrator.reads import embargo as embargo_reads
 from orchestrator.reads import stages as reads
+from orchestrator.reads import terms
 from orchestrator.reads.competitions import header
 
 
@@ -37,28 +39,31 @@ def new(request: Request, slug: str) -> HttpResponse:
     seats = reads.seats(request.viewer, slug)
     competition = header(request.viewer, slug)
     form = StageForm(*posted(request), seats=seats, is_first=not competition.stages)
-    if form.is_valid():
+    options = OptionsForm(*posted(request), settable=terms.for_stage(request.viewer, slug))
+    if form.is_valid() and options.is_valid():
         with shown_on(form):
-            stages.add_stage(request.viewer, slug, form.settings())
+            stages.add_stage(request.viewer, slug, form.settings(options.chosen()))
             messages.success(request, "The stage is added.")
             return redirect("manage-stages", slug)
-    return render(request, "manage/stage_form.html", {"competition": competition, "form": form})
+    return render(request, "manage/stage_form.html", {"competition": competition, "form": form, "options": options})
 
 
 def detail(request: Request, slug: str, number: int) -> HttpResponse:
     overview = reads.overview(request.viewer, slug, number)
     context = {"competition": header(request.viewer, slug), "overview": overview}
     initial = dict(overview.settings)
+    settable = terms.for_stage(request.viewer, slug, number)
     if overview.state == "pending":
         form = StageForm(
             *posted(request), initial=initial, seats=reads.seats(request.viewer, slug), is_first=number == 1
         )
-        if form.is_valid():
+        options = OptionsForm(*posted(request), settable=settable)
+        if form.is_valid() and options.is_valid():
             with shown_on(form):
-                stages.change_stage(request.viewer, slug, number, form.settings())
+                stages.change_stage(request.viewer, slug, number, form.settings(options.chosen()))
                 messages.success(request, "The stage is saved.")
                 return redirect("manage-stages", slug)
-        return render(request, "manage/stage_form.html", context | {"form": form})
+        return render(request, "manage/stage_form.html", context | {"form": form, "options": options})
 
     times = RescheduleForm(*posted(request), initial=initial)
     if times.is_valid():
@@ -69,6 +74,8 @@ def detail(request: Request, slug: str, number: int) -> HttpResponse:
             return redirect("manage-stages", slug)
     context |= {
         "form": times,
+        "options": OptionsForm(settable=settable),
+        "terms": terms.of_stage(request.viewer, slug, number),
         "length": LengthForm(initial={"rounds": overview.rounds}),
         "pins": reads.pins(request.viewer, slug, number),
     }

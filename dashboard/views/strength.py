@@ -5,6 +5,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from dashboard.charts import Line, line_chart
+from dashboard.forms.options import OptionsForm
 from dashboard.forms.refusals import posted, shown_on
 from dashboard.forms.strength import StrengthForm
 from dashboard.live.pages import live
@@ -13,6 +14,7 @@ from dashboard.views.practice import PAGE, readable_bot
 from orchestrator.commands.strength import start_test, stop_test
 from orchestrator.errors import NotFound
 from orchestrator.reads import practice, strength
+from orchestrator.reads.terms import for_practice
 from orchestrator.stats.sprt import MAX_ELO, THRESHOLD, Bounds
 
 GREEN = 150
@@ -26,13 +28,16 @@ def tests_page(request: Request, bot_id: str) -> HttpResponse:
     detail = readable_bot(request, bot_id)
     choices = practice.choices(viewer, bot_id)
     form = StrengthForm(*posted(request), detail=detail, choices=choices)
-    if form.is_valid():
+    options = OptionsForm(*posted(request), settable=for_practice(viewer, bot_id))
+    if form.is_valid() and options.is_valid():
         with shown_on(form):
             asked = form.cleaned_data
             terms = {"version": asked["version"], "bounds": Bounds(0, asked["elo1"]), "max_games": asked["max_games"]}
-            return redirect("bot-test", bot_id, start_test(viewer, bot_id, asked["opponent"], **terms))
+            return redirect(
+                "bot-test", bot_id, start_test(viewer, bot_id, asked["opponent"], options=options.chosen(), **terms)
+            )
     tests = strength.strength_tests(viewer, bot_id, PAGE + 1, request.GET.get("before", ""))
-    context = {"detail": detail, "form": form, "choices": choices, "tests": tests[:PAGE]}
+    context = {"detail": detail, "form": form, "choices": choices, "tests": tests[:PAGE], "options": options}
     older = tests[PAGE - 1].id if len(tests) > PAGE else ""
     return render(request, "strength/tests.html", context | {"older": older})
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from games.interface import Scoring
 from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer
-from orchestrator.catalogue import game_title
+from orchestrator.catalogue import address_in, game_address, game_title, known_game
 from orchestrator.errors import NotFound
 from orchestrator.models import Map, Stage
 from orchestrator.models.competitions import retirement_in
@@ -185,6 +185,19 @@ class Scope:
         rows = Map.objects.filter(competition=self.sight.competition).values_list("pk", "public_id", "name")
         played = set(self.row.map_ids)
         return [MapName(*row) for row in rows if row[0] in played]
+
+    @cached_property
+    def game_address(self) -> str:
+        """Names the copy of the game that it plays by."""
+        pinned = self.row.terms if self.stage.begun else None
+        return game_address(self.competition.game, pinned.bundle) if pinned else address_in(self.sight.competition)
+
+    @cached_property
+    def seat_names(self) -> list[str]:
+        """Such as White and Black. Empty if the game does not name them all."""
+        game = known_game(self.game_address)
+        names = list(game.seat_names[: self.stage.seats]) if game else []
+        return names if len(names) == self.stage.seats else []
 
     @property
     def awaits_bots(self) -> bool:

@@ -50,9 +50,9 @@ def obstacle(stage: Stage) -> str:
         return f"{stage.name} would be over before it began. Move its deadline or its end."
     if not competition.maps.filter(set_aside=False).exists():
         return "Add at least one map first."
+    needed = _fewest(stage)
     if misfit := _misfit(stage):
         return misfit
-    needed = _fewest(stage)
     working = len(qualifying.field(stage, pinning.picks(stage)))
     return f"{stage.name} needs at least {needed} working bots, and has {working}." if working < needed else ""
 

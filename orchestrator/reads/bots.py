@@ -5,12 +5,13 @@ from datetime import datetime
 
 from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
 
+from games.matches.parameters import Parameters
 from orchestrator import access
 from orchestrator.access import Viewer, one
 from orchestrator.bots import languages
 from orchestrator.bots.limits import upload_limits as upload_limits
-from orchestrator.catalogue import advice_for, build_needs, match_needs
-from orchestrator.matches.runtimes import missing_runtime
+from orchestrator.catalogue import advice_for, match_needs
+from orchestrator.matches.runtimes import missing_runtime, needs_to_build
 from orchestrator.models import Bot, Stage, Version, Worker
 from orchestrator.reads.downloads import Download, stored_file
 from orchestrator.reads.games import game_title, known_game
@@ -127,6 +128,8 @@ class Build:
     """The limit in its trial game."""
     obstacle: str
     """Why it cannot go on just now, in words."""
+    parameters: Parameters | None = None
+    """Those of its bot.toml, with a competition file's over them. None if it has none, or the viewer may not know."""
 
 
 def _author(bot: Bot) -> str:
@@ -217,7 +220,15 @@ def build(viewer: Viewer, bot_id: str, number: int) -> Build:
         trial=version.trial.public_id if version.trial else "",
         turn_seconds=version.limits.get("turn_seconds") or (game.turn_seconds if game else None),
         obstacle=_obstacle(version),
+        parameters=_parameters(viewer, version),
     )
+
+
+def _parameters(viewer: Viewer, version: Version) -> Parameters | None:
+    own = Parameters.model_validate((version.program or {}).get("parameters", {}))
+    both = Parameters.model_validate(version.parameters).over(own)
+    is_any = both.args or both.environment or both.options
+    return both if is_any and access.readable_bots(viewer).filter(pk=version.bot_id).exists() else None
 
 
 def source(viewer: Viewer, bot_id: str, number: int) -> Download:
@@ -261,7 +272,7 @@ def _lack_of_tools(language: str, needs: str, workers: list[Worker]) -> str:
 
 def _obstacle(version: Version) -> str:
     if version.state == Version.State.QUEUED:
-        needs = build_needs(version.bot.game, version.language)
+        needs = needs_to_build(version)
     elif version.state == Version.State.TRYING:
         needs = match_needs(version.bot.game, [version.language], version.runtimes)
     else:
@@ -271,6 +282,8 @@ def _obstacle(version: Version) -> str:
     able = [worker for worker in workers if wanted <= set(worker.abilities)]
     if not workers:
         return "No worker is connected to this site."
+    if not able and any(wanted - FEATURES <= set(worker.abilities) for worker in workers):
+        return "The workers that could run this are too old for it. Ringside must be upgraded on one of them."
     if not able:
         return missing_runtime(wanted, workers) or _lack_of_tools(version.language, needs, workers)
     return "Every worker that could run this is out of service." if all(worker.problem for worker in able) else ""

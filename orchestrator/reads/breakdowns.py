@@ -104,7 +104,7 @@ def map_detail(scope: Scope, game_map: MapName) -> MapDetail:
     latest = list(matches.order_by("-pk").values_list("public_id", "turns")[: LENGTH_SAMPLE + 1])
     lengths = [turns for _, turns in latest[:LENGTH_SAMPLE] if turns]
     since = latest[LENGTH_SAMPLE - 1][0] if len(latest) > LENGTH_SAMPLE else ""
-    return MapDetail(game_map, text, map_preview(scope.competition.game, text), lengths, since)
+    return MapDetail(game_map, text, map_preview(scope.game_address, text), lengths, since)
 
 
 def by_entry_and_map(scope: Scope, only: Player | None = None) -> dict[tuple[int, ...], Totals]:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from games.bundles import files_in
-from games.interface import Game
+from games.interface import Game, Option
 from games.matches.names import handle_for
 from games.matches.seat_counts import counts_in_words
 from games.registry import installed_families, members_of
+from orchestrator.access import Viewer, access_to
 from orchestrator.bots import languages
-from orchestrator.catalogue import all_games, known_game
+from orchestrator.catalogue import address_in, all_games, known_game
 from orchestrator.errors import NotFound
 from orchestrator.models import Worker
 from orchestrator.reads.downloads import Download, zipped
@@ -33,6 +34,12 @@ class GameKit:
     seat_counts: Sequence[int] = ()
     scoring: str = ""
     """That of its usual number of seats."""
+    address: str = ""
+    """Its slug, with a digest if this is a copy that a competition keeps and the site has since replaced."""
+    options: Sequence[Option] = ()
+    seat_names: Sequence[str] = ()
+    splits_maps: bool = False
+    """One map file may hold many maps."""
 
     @property
     def players(self) -> str:
@@ -72,12 +79,18 @@ def game_kits() -> list[GameKit]:
 
 
 def game_kit(slug: str) -> GameKit:
-    return _kit(_game(slug))
+    """`slug` may be the address of a copy."""
+    return _kit(_game(slug), slug)
 
 
 def kit_if_installed(slug: str) -> GameKit | None:
     game = known_game(slug)
-    return _kit(game) if game else None
+    return _kit(game, slug) if game else None
+
+
+def kit_of(viewer: Viewer, competition: str) -> GameKit | None:
+    """Of the competition's own copy of its game."""
+    return kit_if_installed(address_in(access_to(viewer, competition).competition))
 
 
 def family_kits() -> list[FamilyKit]:
@@ -91,17 +104,19 @@ def family_kits() -> list[FamilyKit]:
 
 
 def starter(game: str, language: str) -> Download:
-    folders = _game(game).starters.get(language)
+    found = _game(game)
+    folders = found.starters.get(language)
     if folders is None:
         raise NotFound
-    return zipped(f"{handle_for(game)}-{language}", files_in(folders))
+    return zipped(f"{handle_for(found.slug)}-{language}", files_in(folders))
 
 
 def house_source(game: str, name: str) -> Download:
-    bot = _game(game).house_bots.get(name)
+    found = _game(game)
+    bot = found.house_bots.get(name)
     if bot is None:
         raise NotFound
-    return zipped(f"{handle_for(game)}-{name}", files_in(bot.folders))
+    return zipped(f"{handle_for(found.slug)}-{name}", files_in(bot.folders))
 
 
 def languages_on_offer() -> dict[str, str]:
@@ -129,12 +144,12 @@ def language_offers() -> list[LanguageOffer]:
 
 def _game(slug: str) -> Game:
     game = known_game(slug)
-    if game is None or game.slug != slug:
+    if game is None or not (slug == game.slug or slug.startswith(f"{game.slug}--")):
         raise NotFound
     return game
 
 
-def _kit(game: Game) -> GameKit:
+def _kit(game: Game, address: str = "") -> GameKit:
     return GameKit(
         slug=game.slug,
         title=game.title,
@@ -147,4 +162,8 @@ def _kit(game: Game) -> GameKit:
         any_language=game.engine is None,
         seat_counts=list(game.allowed_seats),
         scoring=game.scoring_for(game.usual_seats),
+        address=address or game.slug,
+        options=game.options,
+        seat_names=list(game.seat_names),
+        splits_maps=game.split_maps is not None,
     )

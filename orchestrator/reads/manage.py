@@ -1,7 +1,7 @@
 """What an organiser sees of a competition's settings, maps, bots and people."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import Q
@@ -9,6 +9,7 @@ from django.db.models import Q
 from games.registry import ability_for
 from orchestrator import access
 from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.catalogue import address_in
 from orchestrator.competitions.roster import Roster as Everyone
 from orchestrator.competitions.roster import roster_of
 from orchestrator.models import Bot, Competition, Entrant, Stage, Worker
@@ -34,6 +35,8 @@ class Settings:
     turn_seconds: float | None
     """The game's own."""
     max_turns: int | None
+    options: dict[str, Any] = field(default_factory=dict)
+    """Those that are set."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ class People:
 
 def settings(viewer: Viewer, slug: str) -> Settings:
     row = competition_to_organise(viewer, slug)
-    game = known_game(row.game)
+    game = known_game(address_in(row))
     return Settings(
         name=row.name,
         description=row.description,
@@ -115,6 +118,7 @@ def settings(viewer: Viewer, slug: str) -> Settings:
         limits=row.limits,
         turn_seconds=game.turn_seconds if game else None,
         max_turns=game.max_turns if game else None,
+        options=row.options,
     )
 
 
@@ -133,11 +137,14 @@ def readiness(viewer: Viewer, slug: str) -> Readiness:
     )
 
 
-def maps(viewer: Viewer, slug: str) -> list[MapRow]:
+def maps(viewer: Viewer, slug: str, drawn_page: int = 1) -> list[MapRow]:
+    """All of them. Only those of one page have previews."""
     competition = competition_to_organise(viewer, slug)
     used = {key for stage in competition.stages.all() for key in stage.map_ids}
-    rows = list(competition.maps.all())
-    previews = {row.pk: map_preview(competition.game, row.text) for row in rows[:MAPS_DRAWN]}
+    rows = list(competition.maps.defer("text"))
+    first = min(drawn_page - 1, max(len(rows) - 1, 0) // MAPS_DRAWN) * MAPS_DRAWN
+    game = address_in(competition)
+    previews = {row.pk: map_preview(game, row.text) for row in competition.maps.all()[first : first + MAPS_DRAWN]}
     return [MapRow(row.public_id, row.name, row.pk in used, row.set_aside, previews.get(row.pk)) for row in rows]
 
 
@@ -167,7 +174,7 @@ def roster(viewer: Viewer, slug: str) -> Roster:
         for own in with_status(Bot.objects.filter(pk__in=entrants.values("bot")))
         if (entrant := by_bot.get(own.bot.id))
     ]
-    game = known_game(competition.game)
+    game = known_game(address_in(competition))
     entered = {row.own.bot.name for row in rows}
     earlier = (
         access.readable_bots(viewer)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef
 
 from games.matches.names import handle_for
+from games.matches.options import as_text
 from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer
+from orchestrator.catalogue import game_address
 from orchestrator.errors import NotFound
 from orchestrator.matches.orders import limits_of
 from orchestrator.matches.runtimes import missing_runtime
@@ -57,7 +59,9 @@ def origin(viewer: Viewer, match_id: str) -> Origin | None:
 def awaited_runtime(viewer: Viewer, match_id: str) -> str:
     """Why it waits, if that is for a runtime that none of the connected workers has."""
     workers = list(Worker.objects.alive())
-    return missing_runtime(find(viewer, match_id).needs.split(","), workers) if workers else ""
+    match = find(viewer, match_id, "stage__terms")
+    pinned = match.stage.terms.needs if match.stage and match.stage.terms else ""
+    return missing_runtime(f"{match.needs},{pinned}".split(","), workers) if workers else ""
 
 
 def neighbours(viewer: Viewer, match_id: str) -> Neighbours:
@@ -87,8 +91,9 @@ def neighbours(viewer: Viewer, match_id: str) -> Neighbours:
 
 def local_play(viewer: Viewer, match_id: str) -> LocalPlay | None:
     """Only once it has been played. Its seed is a hash of the stage's, and tells nothing of any other match."""
-    match = find(viewer, match_id, "competition", "stage", "round", "map")
-    game = known_game(match.game)
+    match = find(viewer, match_id, "competition", "stage", "round", "map", "accepted__terms")
+    played_by = match.accepted.terms if match.accepted else None
+    game = known_game(game_address(match.game, played_by.bundle) if played_by else match.game)
     if game is None or match.accepted is None:
         return None
     seats = list(match.seats.select_related("bot", "version"))
@@ -96,7 +101,11 @@ def local_play(viewer: Viewer, match_id: str) -> LocalPlay | None:
     shipped = any((each.name, each.text) == (match.map.name, match.map.text) for each in game.maps())
     map_file = "" if shipped else _file_name(match)
     words = ["ringside", "play", match.game, *names, "--map", map_file or match.map.name, "--seed", str(match.seed)]
-    limits = limits_of(match)
+    defaults = {option.name: option.default for option in game.options}
+    for name, value in played_by.options.items() if played_by else ():
+        if value is not None and value != defaults.get(name):
+            words += ["--option", f"{name}={as_text(value)}"]
+    limits = Limits.model_validate(played_by.limits) if played_by else limits_of(match)
     usual = Limits()
     for name in LIMIT_OPTIONS:
         if getattr(limits, name) != getattr(usual, name):

@@ -11,11 +11,13 @@ from statistics import fmean, pstdev
 from games.matches.replays import fill_names
 from orchestrator import access
 from orchestrator.access import Viewer
+from orchestrator.catalogue import address_in, game_address
 from orchestrator.errors import NotFound
 from orchestrator.infra import storage
 from orchestrator.models import Match, Seat
 from orchestrator.reads.downloads import LostFile
 from orchestrator.reads.games import RecordKind, Viewing, game_title, has_viewer, record_kind, viewing
+from orchestrator.reads.terms import TermsShown, seat_names, shown
 from orchestrator.stats import verdicts
 
 CHUNK_BYTES = 1024 * 1024
@@ -39,6 +41,8 @@ class SeatDetail:
     places: list[int]
     """In a game made of several rounds, where it finished in each."""
     side: int | None = None
+    seat_name: str = ""
+    """Such as White, in a game that names its seats."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,10 @@ class MatchDetail:
     superseded: bool = False
     record: RecordKind | None = None
     """Set if it has one to download."""
+    game_address: str = ""
+    """Names the copy of the game that it was played by, or is to be."""
+    terms: TermsShown | None = None
+    """What its result was played by. None if it has none, or if release 0.1.0 played it."""
 
     @property
     def waiting(self) -> bool:
@@ -86,7 +94,7 @@ class MatchDetail:
 
     @property
     def viewing(self) -> Viewing:
-        return viewing(self.game)
+        return viewing(self.game_address)
 
     @property
     def has_partners(self) -> bool:
@@ -126,6 +134,14 @@ class MatchDetail:
 
 
 @dataclass(frozen=True)
+class AttemptLine:
+    state: str
+    started_at: datetime
+    is_result: bool
+    terms: TermsShown | None
+
+
+@dataclass(frozen=True)
 class Passage:
     turn: int
     text: str
@@ -154,8 +170,15 @@ class PrivateLog:
 
 
 def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
-    match = find(viewer, match_id, "competition", "stage", "round", "map", "voided_by")
-    seats = [_seat(seat) for seat in match.seats.select_related("bot", "version", "entry__entrant")]
+    match = find(viewer, match_id, "competition", "stage", "round", "map", "voided_by", "accepted__terms")
+    played_by = (
+        shown(match.accepted.terms, match.accepted.game_version) if match.accepted and match.accepted.terms else None
+    )
+    address = played_by.address if played_by else _address(match)
+    rows = match.seats.select_related("bot", "version", "entry__entrant")
+    # Some results files do not say who sat where.
+    names = {} if match.competition and match.competition.imported else seat_names(address)
+    seats = [replace(_seat(seat), seat_name=names.get(seat.position, "")) for seat in rows]
     competition = match.competition if match.stage else None
     attempt = match.accepted
     organises = bool(competition and access.organises(viewer, competition.pk))
@@ -167,7 +190,7 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         state=match.state,
         game=match.game,
         game_title=game_title(match.game),
-        has_viewer=has_viewer(match.game),
+        has_viewer=has_viewer(address),
         competition=competition.slug if competition else "",
         competition_name=competition.name if competition else "",
         stage=match.stage.number if match.stage else None,
@@ -187,8 +210,31 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         void_reason=ruling.reason if ruling else "",
         organises=organises,
         superseded=match.superseded,
-        record=record_kind(match.game) if attempt and attempt.has_record else None,
+        record=record_kind(address) if attempt and attempt.has_record else None,
+        game_address=address,
+        terms=played_by,
     )
+
+
+def _address(match: Match) -> str:
+    pinned = match.stage.terms if match.stage else match.terms
+    if pinned:
+        return game_address(match.game, pinned.bundle)
+    return address_in(match.competition) if match.competition else match.game
+
+
+def attempts(viewer: Viewer, match_id: str) -> list[AttemptLine]:
+    """Oldest first. Only the competition's organisers are told of those whose results do not count."""
+    match = find(viewer, match_id)
+    rows = match.attempts.select_related("terms").defer("result").order_by("pk")
+    if not (viewer.is_admin or (match.competition_id and access.organises(viewer, match.competition_id))):
+        rows = rows.filter(pk=match.accepted_id or 0)
+    return [
+        AttemptLine(
+            row.state, row.started_at, row.pk == match.accepted_id, row.terms and shown(row.terms, row.game_version)
+        )
+        for row in rows
+    ]
 
 
 def replay(viewer: Viewer, match_id: str) -> bytes:

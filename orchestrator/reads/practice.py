@@ -12,7 +12,8 @@ from games.interface import Scoring
 from games.matches.seat_counts import counts_in_words
 from orchestrator import access
 from orchestrator.access import Viewer, one
-from orchestrator.catalogue import game_named, known_game
+from orchestrator.bots.opponents import rehearsed
+from orchestrator.catalogue import game_in, game_named, known_game
 from orchestrator.models import Bot, Match, Seat
 from orchestrator.reads.listings import OPEN_TO_PRACTICE, after, open_maps
 from orchestrator.stats import verdicts
@@ -124,13 +125,15 @@ def self_play(viewer: Viewer, bot_id: str) -> SelfPlay | None:
 
 def choices(viewer: Viewer, bot_id: str) -> Choices:
     bot = one(access.readable_bots(viewer), public_id=bot_id)
-    game = game_named(bot.game)
+    like = rehearsed(viewer, bot)
+    game = game_in(like) if like else game_named(bot.game)
     working = Bot.objects.filter(game=bot.game, kind=Bot.Kind.UPLOADED, retired_at=None, current__isnull=False)
     others = working.filter(OPEN_TO_PRACTICE | Q(pk__in=access.own_bots(viewer))).exclude(pk=bot.pk).order_by("-pk")
-    maps = {game.title: [(each.name, each.name) for each in game.maps()]}
+    maps = {game.title: [(each.name, each.name) for each in game.maps()[:MAX_CHOICES]]}
     entered = access.visible_competitions(viewer).filter(entrants__bot=bot, archived_at=None).order_by("-pk")
     for slug, title in entered.values_list("slug", "name")[:5]:
-        maps[title] = [(f"{slug}/{name}", name) for name in open_maps(viewer, slug).values_list("name", flat=True)]
+        names = open_maps(viewer, slug).values_list("name", flat=True)[:MAX_CHOICES]
+        maps[title] = [(f"{slug}/{name}", name) for name in names]
     used = Match.objects.filter(
         requested_by=viewer.user_id or 0, kind=Match.Kind.PRACTICE, created_at__gt=timezone.now() - timedelta(hours=1)
     )

@@ -1,11 +1,13 @@
 """The rules of a competition, taken from the settings that are really in force."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from games.interface import Game
 from orchestrator import access
 from orchestrator.access import Viewer
+from orchestrator.catalogue import address_in
 from orchestrator.competitions.embargo import BEGUN
 from orchestrator.competitions.pinning import deadline_of
 from orchestrator.competitions.qualifying import CUT_RULE
@@ -14,6 +16,7 @@ from orchestrator.formats.ladder import LADDER_RULE
 from orchestrator.models import Stage
 from orchestrator.reads.games import known_game
 from orchestrator.reads.standings import SHARE_ORDER
+from orchestrator.reads.terms import TermsShown, in_force
 from orchestrator.stats.ranking import TIE_BREAK
 from workers.contract import Limits
 
@@ -38,6 +41,11 @@ class StageRules:
     deadline: datetime | None
     starts_at: datetime | None
     ends_at: datetime | None
+    terms: TermsShown | None = None
+    """What it has pinned, or else would pin now."""
+    is_pinned: bool = False
+    own_limits: dict[str, Any] = field(default_factory=dict)
+    """Those that it pinned, where they differ from the competition's."""
 
 
 @dataclass(frozen=True)
@@ -54,13 +62,21 @@ class Rules:
     """With the game's own turn time and turn limit filled in."""
     game_installed: bool
     any_language: bool
+    game_address: str = ""
+    """Of the copy of the game that the latest stage to begin plays by."""
 
 
 def rules(viewer: Viewer, slug: str) -> Rules:
     competition_access = access.access_to(viewer, slug)
     competition = competition_access.competition
-    game = known_game(competition.game)
+    rows = list(competition.stages.select_related("terms"))
+    begun = [stage for stage in rows if competition_access.state(stage) in BEGUN]
+    in_stages = {stage: in_force(stage, stage in begun) for stage in rows}
+    latest = in_stages[begun[-1]] if begun else None
+    address = latest.address if latest else address_in(competition)
+    game = known_game(address)
     defaults = {"turn_seconds": game.turn_seconds, "max_turns": game.max_turns} if game else {}
+    limits = Limits.model_validate(defaults | competition.limits)
     guests = competition.entrants.filter(eligible=False, withdrawn_at=None).order_by("bot__name")
     return Rules(
         description=competition.description,
@@ -69,8 +85,12 @@ def rules(viewer: Viewer, slug: str) -> Rules:
         bots_per_owner=competition.bots_per_owner,
         use_aliases=competition.use_aliases,
         cannot_win=list(guests.values_list("bot__name", flat=True)),
-        stages=[_stage(stage, game, _maps(competition_access, stage)) for stage in competition.stages.all()],
-        limits=Limits.model_validate(defaults | competition.limits),
+        stages=[
+            _stage(stage, game, _maps(competition_access, stage), in_stages[stage], stage in begun, limits)
+            for stage in rows
+        ],
+        limits=limits,
+        game_address=address,
         game_installed=game is not None,
         any_language=bool(game and not game.engine),
     )
@@ -83,7 +103,9 @@ def _maps(competition_access: access.CompetitionAccess, stage: Stage) -> int:
     return competition_access.competition.maps.filter(set_aside=False).count()
 
 
-def _stage(stage: Stage, game: Game | None, maps: int) -> StageRules:
+def _stage(
+    stage: Stage, game: Game | None, maps: int, terms: TermsShown | None, has_begun: bool, limits: Limits
+) -> StageRules:
     return StageRules(
         name=stage.name,
         format=stage.format,
@@ -102,7 +124,17 @@ def _stage(stage: Stage, game: Game | None, maps: int) -> StageRules:
         deadline=deadline_of(stage),
         starts_at=stage.starts_at,
         ends_at=stage.ends_at,
+        terms=terms,
+        is_pinned=has_begun and terms is not None,
+        own_limits=_own_limits(terms, limits) if terms and has_begun else {},
     )
+
+
+def _own_limits(terms: TermsShown, shown: Limits) -> dict[str, Any]:
+    game = known_game(terms.address)
+    defaults = {"turn_seconds": game.turn_seconds, "max_turns": game.max_turns} if game else {}
+    pinned = Limits.model_validate(defaults | terms.limits)
+    return {name: value for name, value in pinned if value != getattr(shown, name)}
 
 
 def _small_print(stage: Stage, game: Game | None) -> str:

@@ -8,6 +8,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.catalogue import address_in
 from orchestrator.competitions import pinning, qualifying, stages
 from orchestrator.competitions.embargo import BEGUN, rounds_of
 from orchestrator.competitions.roster import Credit, roster_of
@@ -79,7 +80,7 @@ def overview(viewer: Viewer, slug: str, number: int) -> StageOverview:
 
 
 def seats(viewer: Viewer, slug: str) -> Seats:
-    game = known_game(competition_to_organise(viewer, slug).game)
+    game = known_game(address_in(competition_to_organise(viewer, slug)))
     return Seats(game.min_seats, game.max_seats, game.usual_seats) if game else Seats(2, 2, 2)
 
 

@@ -9,6 +9,7 @@ from orchestrator.bots import strength
 from orchestrator.formats.pairs import MIXED_SIDES
 from orchestrator.models import Seat, StrengthTest, Version
 from orchestrator.reads.listings import after
+from orchestrator.reads.terms import TermsShown, seat_names, shown
 from orchestrator.stats import sprt
 from orchestrator.stats.scores import Record
 
@@ -46,6 +47,8 @@ class LostGame:
     seat: int
     turns: int | None
     fault: str
+    seat_name: str = ""
+    """Such as White, in a game that names its seats."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class StrengthReport:
     lost_games: list[LostGame]
     spoilt_pairs: int
     """Left out, because the site could not play them."""
+    terms: TermsShown | None = None
 
 
 def strength_tests(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -> list[StrengthLine]:
@@ -83,6 +87,8 @@ def report(viewer: Viewer, test_id: str) -> StrengthReport:
     columns = ("match__ordinal", "position", "match__public_id", "match__map__name", "match__turns", "fault")
     first_seats = {row[0]: row for row in seats.values_list(*columns)}
     summary = sprt.in_words(evidence, str(line.new), str(line.old))
+    terms = shown(test.terms) if test.terms else None
+    names = seat_names(terms.address if terms else test.new.bot.game)
     return StrengthReport(
         test=line,
         record=Record(points.count(1), points.count(0.5), points.count(0)),
@@ -93,11 +99,12 @@ def report(viewer: Viewer, test_id: str) -> StrengthReport:
         elo_interval=interval,
         summary=f"{summary} Some games were left out. {MIXED_SIDES}" if progress.mixed_sides else summary,
         lost_games=[
-            LostGame(match_id, ordinal + 1, map_name, position + 1, turns, fault)
+            LostGame(match_id, ordinal + 1, map_name, position + 1, turns, fault, names.get(position, ""))
             for ordinal, position, match_id, map_name, turns, fault in first_seats.values()
             if progress.points.get(ordinal) == 0
         ],
         spoilt_pairs=progress.spoilt,
+        terms=terms,
     )
 
 

@@ -80,6 +80,12 @@ def _value(name: str, value: Any, option: Option | None) -> OptionValue:
     return OptionValue(name, value, option.description if option else "", bool(option and option.default == value))
 
 
+def seat_names(address: str) -> dict[int, str]:
+    """By position, in a game that names its seats."""
+    game = catalogue.known_game(address)
+    return dict(enumerate(game.seat_names)) if game else {}
+
+
 def in_force(stage: Stage, has_begun: bool) -> TermsShown | None:
     """For other reads: what it pinned, or else would pin now. None if its game is not here, or is played elsewhere."""
     competition = stage.competition

@@ -101,6 +101,7 @@ def test_limits_that_cannot_be_read_stop_only_their_own_offers(client):
     bad, good = make_competition(name="Bad"), make_competition(name="Good")
     broken, sound = make_bot("broken", ready=False), make_bot("sound", ready=False)
     Competition.objects.filter(slug="bad").update(limits={"memory_mb": "lots"})
+    Stage.objects.filter(pk=bad.pk).update(terms=None)  # As release 0.1.0 left it.
     broken.versions.update(limits={"memory_mb": "lots"})
     Match.objects.update(offered_at=None)
 
@@ -108,9 +109,9 @@ def test_limits_that_cannot_be_read_stop_only_their_own_offers(client):
 
     assert set(Match.objects.exclude(offered_at=None).values_list("stage", flat=True)) == {good.pk}
     assert sound.versions.get().offered_at
-    assert titles() == [f"Offering the matches of {bad}", "Offering broken v1"]
+    assert titles() == [f"Offering the matches of {bad}", "Offering broken v1", f"Pinning the stage {bad}"]
     client.force_login(make_user(is_superuser=True))
-    assert len(client.get("/api/v1/competitions/bad/operations").json()["set_aside"]) == 2
+    assert len(client.get("/api/v1/competitions/bad/operations").json()["set_aside"]) == 3
 
 
 def test_a_ruling_that_cannot_be_applied_does_not_stop_the_next():

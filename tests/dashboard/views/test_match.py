@@ -7,8 +7,8 @@ from html import unescape
 import pytest
 
 from orchestrator.competitions import embargo
-from orchestrator.models import Competition, User
-from tests.factories import make_competition, make_user, play, play_all
+from orchestrator.models import User
+from tests.factories import change_settings, make_competition, make_user, play, play_all
 from tests.support.stack import RINGSIDE
 
 pytestmark = pytest.mark.django_db
@@ -52,7 +52,7 @@ def test_a_log_is_shown_to_its_owner_and_the_organiser_alone(client):
 
 def test_the_command_on_the_page_plays_the_same_map_seed_and_limits(client, tmp_path):
     stage = make_competition(("alice", "bob"))
-    Competition.objects.update(limits={"max_turns": 3})
+    change_settings(limits={"max_turns": 3})
     match = stage.matches.last()
     assert str(match.seed) not in page_of(client, match)
     play(match)

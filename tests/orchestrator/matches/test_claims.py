@@ -7,9 +7,9 @@ from orchestrator.access import SYSTEM
 from orchestrator.commands import workers as worker_commands
 from orchestrator.errors import Invalid
 from orchestrator.matches import lifecycle
-from orchestrator.models import Attempt, Competition, Match, Version, Worker, WorkerToken
+from orchestrator.models import Attempt, Match, Version, Worker, WorkerToken
 from orchestrator.reads import operations
-from tests.factories import make_bot, make_competition, make_user, tick
+from tests.factories import change_settings, make_bot, make_competition, make_user, tick
 from tests.support.workers import Caller, shift_clock, without_workers
 from workers.contract import Failure
 
@@ -38,7 +38,7 @@ def test_an_old_worker_gets_ordinary_matches_with_only_the_limits_that_it_knows(
 def test_a_match_with_a_newer_limit_waits_for_a_worker_that_understands_it(stage, monkeypatch):
     monkeypatch.setattr(operations, "alarms", lambda _: [])  # Redis is not running.
     old = Caller("old", old=True)
-    Competition.objects.update(limits={"match_seconds": 60})
+    change_settings(limits={"match_seconds": 60})
 
     assert tick() == []
     assert old.claim(match_ids(stage, 1)[0]) is None
