@@ -82,6 +82,14 @@ def games_to_announce() -> list[Game]:
     return games
 
 
+def game_to_install(name: str) -> Game:
+    """As `installed_game`, but a family's slug stands for its games, which share one runtime."""
+    slug = name.strip().lower()
+    if (family := installed_family(slug)) and (first := next(iter(members_of(family)), None)):
+        return replace(_member(family, first), slug=slug, title=family.title)
+    return installed_game(name)
+
+
 def ability_for(slug: str) -> str:
     """What a worker announces if it can play this installed game."""
     return f"game:{slug.partition('/')[0]}"

@@ -15,6 +15,7 @@ from dashboard.api import (
     bots,
     bracket,
     competitions,
+    installs,
     learning,
     matches,
     organising,
@@ -101,6 +102,7 @@ for _kind in list(api._exception_handlers):
     api.add_exception_handler(_kind, answer_error)
 for _module in (
     site,
+    installs,
     competitions,
     analysis,
     bracket,

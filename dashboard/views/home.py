@@ -1,7 +1,7 @@
 """The front page, and each game's page with what an author starts from."""
 
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 
 from dashboard.downloads import attachment
 from dashboard.middleware import Request
@@ -18,14 +18,6 @@ def home(request: Request) -> HttpResponse:
     if page > 1 and not found.cards:
         raise NotFound
     return render(request, "home/home.html", {"listing": found, "page": page})
-
-
-def games(request: Request) -> HttpResponse:
-    found = kits.game_kits()
-    families = kits.family_kits()
-    if len(found) == 1 and not families:
-        return redirect("game", found[0].slug)
-    return render(request, "home/games.html", {"games": found, "families": families})
 
 
 def game(request: Request, game: str) -> HttpResponse:

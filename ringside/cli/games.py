@@ -1,16 +1,31 @@
-"""`ringside games`, and `ringside games check`."""
+"""`ringside games`, and its `install` and `check`."""
 
+import os
+import shutil
+import sys
 import textwrap
+from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
-from games.errors import InputError, MissingEngine
+from games.errors import HostFailure, InputError, MissingEngine
 from games.interface import Game
 from games.matches.seat_counts import counts_in_words
 from games.plurals import counted
-from games.registry import find_game, installed_families, installed_games, members_of
+from games.registry import (
+    find_game,
+    game_to_install,
+    games_to_announce,
+    installed_families,
+    installed_family,
+    installed_games,
+    members_of,
+)
+from games.runtimes import store
+from games.runtimes.pins import check_c_library
 from ringside.cli.options import Json, print_json
 
 command = typer.Typer()
@@ -22,10 +37,13 @@ def show(context: typer.Context, json: Json = False) -> None:
     if context.invoked_subcommand:
         return
     games = [_described(game) for game in installed_games()]
-    families = [
+    families: list[dict[str, Any]] = [
         {"slug": family.slug, "title": family.title, "games": [f"{family.slug}/{name}" for name in members_of(family)]}
         for family in installed_families()
     ]
+    runtimes = {game.slug: _runtime_of(game) for game in games_to_announce()}
+    for family in families:
+        family["runtime"] = runtimes.get(family["slug"])
     if json:
         print_json({"games": games, "families": families})
         return
@@ -33,11 +51,13 @@ def show(context: typer.Context, json: Json = False) -> None:
         teams = ", in teams" if game["scoring"] == "teams" else ""
         typer.echo(f"{game['slug']}: {game['title']}, for {counts_in_words(game['seat_counts'])}{teams}")
         lists = [f"{key.replace('_', ' ').capitalize()}: {', '.join(game[key])}" for key in _LISTS if game[key]]
-        for line in filter(None, [game["summary"], game["problem"], *lists]):
+        for line in filter(None, [game["summary"], game["problem"], _runtime_line(game), *lists]):
             typer.echo(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False))
         typer.echo()
     for family in families:
         typer.echo(f"{family['slug']}/NAME: {family['title']}, a family of {counted(len(family['games']), 'game')}")
+        if line := _runtime_line(family):
+            typer.echo(f"  {line}")
         names = ", ".join(slug.partition("/")[2] for slug in family["games"])
         typer.echo(
             textwrap.fill(names, 100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False) + "\n"
@@ -64,7 +84,61 @@ def _described(game: Game) -> dict[str, Any]:
         "house_bots": list(game.house_bots),
         "engine": engine,
         "problem": problem,
+        "runtime": _runtime_of(game),
     }
+
+
+def _runtime_of(game: Game) -> dict[str, Any] | None:
+    if (pin := game.runtime) is None:
+        return None
+    return {"id": pin.id, "summary": pin.summary, "download_mb": pin.download_mb, "installed": bool(store.find(pin))}
+
+
+def _runtime_line(game: dict[str, Any]) -> str:
+    if (runtime := game["runtime"]) is None:
+        return ""
+    if runtime["installed"]:
+        return f"Installed: {runtime['summary']}"
+    command = f"ringside games install {game['slug'].partition('/')[0]}"
+    return f"Not installed. `{command}` fetches {runtime['summary']} ({runtime['download_mb']} MB)."
+
+
+@command.command()
+def install(
+    games: Annotated[list[str], typer.Argument(metavar="GAME...", help="Such as chess, or a family.")],
+) -> None:
+    """Fetch what games need in order to play. It needs no root, and a running site or worker picks it up."""
+    from ringside.local.build_host import local_build_host
+    from workers.building.packages.game_runtimes import compile_runtime
+
+    found = [_named(name) for name in games]
+    for game in found:
+        if game.runtime is None:
+            typer.echo(_needs_no_runtime(game))
+            continue
+        was_there = store.find(game.runtime)
+        if not (was_there or game.runtime.is_portable):
+            check_c_library()
+        [runtime] = store.install([game.runtime], partial(typer.echo, err=True))
+        # A site's machine, or an image that is being built, may have no sandbox. A worker then compiles it.
+        if sys.platform == "linux" and (shutil.which("bwrap") or os.environ.get("RINGSIDE_BWRAP")):
+            with suppress(HostFailure):
+                compile_runtime(local_build_host(), runtime)
+        verb = "was already" if was_there else "is"
+        typer.echo(f"{game.title} {verb} installed: {runtime.summary}, in {runtime.folder}")
+
+
+def _named(name: str) -> Game:
+    return game_to_install(name) if installed_family(name.strip().lower()) else find_game(name)
+
+
+def _needs_no_runtime(game: Game) -> str:
+    try:
+        if game.engine:
+            game.engine.version()
+    except MissingEngine as missing:
+        raise InputError(f"Ringside does not fetch the engine of {game.title}. {missing}") from None
+    return f"{game.title} needs nothing installed."
 
 
 @command.command()

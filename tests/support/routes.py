@@ -29,6 +29,7 @@ FIELDS = {
     "opponents": ["self"],
     "old": "house:rush",
     "handle": "alice",
+    "enabled": True,
     "deadline": "2999-01-01T00:00Z",
     "starts_at": "2999-01-01T00:00Z",
     "ends_at": "2999-01-01T00:00Z",

@@ -192,6 +192,8 @@ COMMANDS = [
     Right("workers.revoke_worker_token", ADMIN, HARMLESS, lambda c, a, w: c(a, w.token), worker_token),
     Right("workers.renew_local_worker_token", ADMIN, HARMLESS, as_actor()),
     Right("workers.adopt_worker_token", ADMIN, HARMLESS, as_actor("secret")),
+    Right("installs.install_game", ADMIN, HARMLESS, as_actor("planet-wars")),
+    Right("installs.choose_packages", ADMIN, HARMLESS, as_actor(True, ["numpy"])),
     # Making a competition
     Right("competitions.check_may_create", HOSTS, HARMLESS, as_actor()),
     Right("competitions.create_competition", HOSTS, HARMLESS, as_actor("Mug", "planet-wars")),
