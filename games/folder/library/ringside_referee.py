@@ -25,32 +25,21 @@ class Bank:
     """A seat's time for a whole match.
 
     Each turn has `free` seconds, and what it takes beyond them comes out of the bank. After each turn the bank gains
-    `increment`. After every `period` turns it gains its first `seconds` again.
+    `increment`.
     """
 
-    def __init__(self, seconds: float, increment: float = 0.0, free: float = 0.0, period: int = 0) -> None:
+    def __init__(self, seconds: float, increment: float = 0.0, free: float = 0.0) -> None:
         self.left = seconds
         self.increment = increment
         self.free = free
-        self._seconds = seconds
-        self._period = period
-        self._turns = 0
 
     @property
     def deadline(self) -> float:
         """The most that the next turn may take."""
         return max(self.left + self.free, SHORTEST_DEADLINE)
 
-    @property
-    def turns_to_go(self) -> int:
-        """Until the period ends, the next one included. 0 without periods."""
-        return self._period - self._turns % self._period if self._period else 0
-
     def charge(self, seconds: float) -> None:
         """For a turn that was answered in time."""
-        if self.turns_to_go == 1:
-            self.left += self._seconds
-        self._turns += 1
         self.left = max(self.left - max(seconds - self.free, 0.0), 0.0) + self.increment
 
 
