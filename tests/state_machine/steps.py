@@ -301,6 +301,18 @@ class Steps(RuleBasedStateMachine):
     def undo_a_ruling(self, index):
         self._undo(pick(self.record.decisions, index))
 
+    @precondition(lambda self: not self.archived)
+    @rule(memory_mb=st.integers(64, 66), number=st.sampled_from([None, 1, 2]), regret=st.booleans())
+    def change_the_terms(self, memory_mb, number, regret):
+        """It changes no result, and its undo gives every stage its terms back."""
+        factories.change_settings(limits={"memory_mb": memory_mb})
+        before = list(Stage.objects.values_list("terms"))
+        with unless_refused():
+            ruling = rulings.update_terms(SYSTEM, "cup", "Why.", stage=number)
+            if regret:
+                rulings.undo_ruling(SYSTEM, "cup", ruling)
+                assert list(Stage.objects.values_list("terms")) == before
+
     def _undo(self, ruling):
         rulings.undo_ruling(SYSTEM, "cup", ruling)
         del self.record.decisions[ruling]
