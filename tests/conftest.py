@@ -13,6 +13,7 @@ pytest_plugins = [
     "tests.support.site",
     "tests.support.stack",
     "tests.support.tiers",
+    "tests.support.toys",
 ]
 
 settings.register_profile(

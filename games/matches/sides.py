@@ -23,10 +23,11 @@ def declared_layout(game: Game, seats: int) -> Layout | None:
 
 
 def usual_layouts(seats: int) -> list[Layout]:
-    """The two common ways to seat two sides: in halves, and in turn."""
+    """The common ways to seat two sides: in halves, in turn, and back and forth. For four seats there is no other."""
     halves = tuple(0 if 2 * seat < seats else 1 for seat in range(seats))
     in_turn = tuple(seat % 2 for seat in range(seats))
-    return [halves, in_turn]
+    back_and_forth = tuple((seat + 1) // 2 % 2 for seat in range(seats))
+    return [halves, in_turn, back_and_forth]
 
 
 def are_partners(side: int | None, other_side: int | None) -> bool:

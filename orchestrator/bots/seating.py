@@ -11,7 +11,12 @@ MATCHES_SEARCHED = 20
 
 
 def layout_for(game: Game, seats: int) -> Layout:
-    """As the game declares; or else as its latest match of this size turned out; or else a guess."""
+    """A guess, if it is not known."""
+    return known_layout(game, seats) or usual_layouts(seats)[0]
+
+
+def known_layout(game: Game, seats: int) -> Layout | None:
+    """As the game declares, or else as its latest match of this size turned out."""
     if declared := declared_layout(game, seats):
         return declared
     last_seats = Seat.objects.filter(match__game=game.slug, position=seats - 1, side__isnull=False)
@@ -20,7 +25,7 @@ def layout_for(game: Game, seats: int) -> Layout:
         sides = [seat.side for seat in match.seats.all()]
         if len(sides) == seats:
             return layout_of(sides)
-    return usual_layouts(seats)[0]
+    return None
 
 
 def seated(ours: Version, opponents: Sequence[Version], layout: Layout, turn: int = 0) -> list[Version]:

@@ -11,8 +11,9 @@ from django.db.models import F, Q, Sum
 from django.utils import timezone
 
 from games.interface import Game, Scoring
-from games.matches.sides import declared_layout, usual_layouts
+from games.matches.sides import usual_layouts
 from games.seeds import derive_seed
+from orchestrator.bots.seating import known_layout
 from orchestrator.formats.bracket import next_games
 from orchestrator.formats.fixtures import Fixture
 from orchestrator.formats.groups import Meetings, groups
@@ -123,8 +124,8 @@ def _drawn(
         return draw(players, seats, maps, number, _meetings(stage), seed)
     earlier = _latest_seatings(stage)
     meetings = Counter(pair for fixture in earlier for pair in permutations(fixture.seats, 2))
-    declared = declared_layout(game, seats)
-    layouts = [declared] if declared else usual_layouts(seats)
+    known = known_layout(game, seats)
+    layouts = [known] if known else usual_layouts(seats)
     return take_sides(draw(players, seats, maps, number, meetings, seed), layouts, earlier, seed)
 
 

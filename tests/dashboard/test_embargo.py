@@ -81,6 +81,7 @@ def answers(callers, routes, stage_numbers):
         "map_id": [Stage.objects.first().competition.maps.last().public_id],
         "game": ["planet-wars"],
         "language": ["python"],
+        "extension": ["txt"],
         "name": ["rush"],
         **{name: [NOWHERE] for name in ("secret", "team_id", "token_id", "ruling_id")},
     }

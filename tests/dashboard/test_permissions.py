@@ -37,9 +37,9 @@ RULES = [
     (f"{CUP}/(join|entries)", SIGNED_IN, SIGNED_IN),
     (f"{CUP}/(enter|join)/", ANYONE, SIGNED_IN),
     (f"{CUP}(/|/(rules|bracket|standings|crosstable|curves|ratings|present|progress|snapshot)/?)?", ANYONE, NOBODY),
-    (f"{CUP}/(results|matches/?|maps/.*|map-results|bots-by-map|bots/.*)", ANYONE, NOBODY),
+    (f"{CUP}/(results|records.*|matches/?|maps/.*|map-results|bots-by-map|bots/.*)", ANYONE, NOBODY),
     (f"{MATCH}/logs", SIGNED_IN, NOBODY),
-    (f"{MATCH}(/|/replay.*|/map.txt)?", ANYONE, NOBODY),
+    (f"{MATCH}(/|/replay.*|/record.*|/map.txt)?", ANYONE, NOBODY),
     (f"{BOT}/(settings|retire|versions/{{number}}/select)/?", OWNERS, OWNERS),
     (f"{BOT}/(learning.*|versions/.*)", KEEPERS, OWNERS),
     (".*/{test_id}/stop/?", NOBODY, OWNERS),
@@ -52,7 +52,11 @@ RULES = [
     ("/operations/", HOSTS, ADMIN),
     ("/competitions/(new|import)/", HOSTS, HOSTS),
     ("/api/v1/competitions", ANYONE, HOSTS),
-    ("/|(/api/v1)?/games.*|/api/v1/(docs|openapi.json|languages.*)?|/accounts/password/reset/", ANYONE, NOBODY),
+    (
+        "/|(/api/v1)?/games.*|/api/v1/(docs|families|openapi.json|languages.*)?|/accounts/password/reset/",
+        ANYONE,
+        NOBODY,
+    ),
     ("/accounts/(first|reset)/{secret}/|/api/", NOBODY, NOBODY),
 ]
 
@@ -101,6 +105,7 @@ def values(callers):
         "token_id": token_id,
         "game": "planet-wars",
         "language": "python",
+        "extension": "txt",
         "name": "rush",
         "test_id": strength.start_test(viewer_of(owner), alice.public_id, "house:rush"),
         "secret": "unknown",

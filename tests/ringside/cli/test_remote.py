@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 
 from orchestrator.matches import corrections
-from orchestrator.models import Match, User
+from orchestrator.models import Competition, Match, User
 from ringside.remote import credentials
 from tests.factories import make_competition, make_user, play, play_all
 from tests.support.api import token_of
+from tests.support.toys import play_toys, toy_cup
 from tests.support.waiting import free_port
 
 
@@ -113,3 +114,24 @@ def test_without_unix_a_bot_can_be_made_and_submitted_and_playing_says_what_it_n
     assert "Uploaded my-bot version 1" in submitted.stderr
     assert (submitted.returncode, "is not ready after 1 s" in submitted.stderr) == (1, True)
     assert (played.returncode, played.stderr.startswith("This command needs Linux")) == (1, True)
+
+
+def test_records_are_saved_one_by_one_or_as_one_file_and_follow_rulings(cli, site, toys, tmp_path):
+    toy_cup("high_bid", bots=3, rounds=1)
+    play_toys()
+    first, *rest = Match.objects.order_by("pk")
+    download = ("download", "records", "cup", "--site", site.url)
+
+    assert "Saved 3 new records in cup-records" in cli(*download).out
+    assert cli("download", "record", f"{site.url}/m/{first.public_id}/").status == 0
+    assert (tmp_path / f"{first.public_id}.bids").read_text() == "alice=8 bob=4\n"
+    corrections.void(Match.objects.filter(pk=first.pk), None)
+    assert "Saved 0 new records in cup-records. Removed 1" in cli(*download).out
+    assert cli(*download, "--joined", "all.bids", "--stage", 1).status == 0
+
+    kept = [(tmp_path / "cup-records" / f"{match.public_id}.bids").read_text() for match in rest]
+    assert (tmp_path / "all.bids").read_text() == "".join(kept)
+    assert "has no stage 2" in cli(*download, "--stage", 2).err
+    Competition.objects.update(game="planet-wars")
+    assert "no records that can be joined" in cli(*download, "--joined", "all.bids").err
+    assert (tmp_path / "all.bids").read_text() == "".join(kept)
