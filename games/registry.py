@@ -16,7 +16,7 @@ from pathlib import Path
 from games.errors import InputError
 from games.interface import Family, Game, Member
 
-BUILT_IN = {"planet-wars": "games.planet_wars.game", "robocode": "games.robocode.game"}
+BUILT_IN = {"planet-wars": "games.planet_wars.game", "robocode": "games.robocode.game", "chess": "games.chess.game"}
 BUILT_IN_FAMILIES: dict[str, str] = {}
 """Slug -> the module that holds its FAMILY."""
 MEMBER_NAME = re.compile(r"[a-z0-9_-]+")
