@@ -27,4 +27,4 @@ def maps_in_file(game: Game, stem: str, text: str) -> Sequence[GameMap]:
         raise InputError(f"It holds {len(maps):,} maps. {advice}")
     if not maps:
         raise InputError("It holds no maps.")
-    return maps
+    return list(maps)  # A game may read each map only when it is taken.

@@ -73,7 +73,8 @@ def clone(actor: Viewer, slug: str, name: str, new_slug: str = "", carry_over: b
 def _copy(actor: Viewer, old: Competition, name: str, new_slug: str, carry_over: bool) -> str:
     copied = ("description", "limits", "is_public", "registration", "use_aliases", "game_bundle")
     game = game_in(old)
-    settings = {key: getattr(old, key) for key in copied} | {"options": terms.still_valid(game, old.options)}
+    settings = {key: getattr(old, key) for key in copied}
+    settings["options"] = terms.still_valid(game, old.options)
     new_slug = create_competition(actor, name, old.game, slug=new_slug, **settings)
     new = competition_to_organise(actor, new_slug)
     new.bots_per_owner = old.bots_per_owner

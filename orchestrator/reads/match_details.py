@@ -14,7 +14,7 @@ from orchestrator.access import Viewer
 from orchestrator.catalogue import address_in, game_address
 from orchestrator.errors import NotFound
 from orchestrator.infra import storage
-from orchestrator.models import Match, Seat
+from orchestrator.models import Attempt, Match, Seat
 from orchestrator.reads.downloads import LostFile
 from orchestrator.reads.games import RecordKind, Viewing, game_title, has_viewer, record_kind, viewing
 from orchestrator.reads.terms import TermsShown, seat_names, shown
@@ -171,9 +171,7 @@ class PrivateLog:
 
 def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
     match = find(viewer, match_id, "competition", "stage", "round", "map", "voided_by", "accepted__terms")
-    played_by = (
-        shown(match.accepted.terms, match.accepted.game_version) if match.accepted and match.accepted.terms else None
-    )
+    played_by = _played_by(match.accepted)
     address = played_by.address if played_by else _address(match)
     rows = match.seats.select_related("bot", "version", "entry__entrant")
     # Some results files do not say who sat where.
@@ -216,6 +214,10 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
     )
 
 
+def _played_by(attempt: Attempt | None) -> TermsShown | None:
+    return shown(attempt.terms, attempt.game_version) if attempt and attempt.terms else None
+
+
 def _address(match: Match) -> str:
     pinned = match.stage.terms if match.stage else match.terms
     if pinned:
@@ -229,12 +231,7 @@ def attempts(viewer: Viewer, match_id: str) -> list[AttemptLine]:
     rows = match.attempts.select_related("terms").defer("result").order_by("pk")
     if not (viewer.is_admin or (match.competition_id and access.organises(viewer, match.competition_id))):
         rows = rows.filter(pk=match.accepted_id or 0)
-    return [
-        AttemptLine(
-            row.state, row.started_at, row.pk == match.accepted_id, row.terms and shown(row.terms, row.game_version)
-        )
-        for row in rows
-    ]
+    return [AttemptLine(row.state, row.started_at, row.pk == match.accepted_id, _played_by(row)) for row in rows]
 
 
 def replay(viewer: Viewer, match_id: str) -> bytes:
