@@ -8,6 +8,8 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.channel",
     "tests.support.commands",
+    "tests.support.dice_game",
+    "tests.support.index",
     "tests.support.runtimes",
     "tests.support.servers",
     "tests.support.site",

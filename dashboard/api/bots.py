@@ -110,6 +110,8 @@ class Version(VersionLine):
     command: str
     parameters: Parameters | None
     """Its `args`, `environment` and `options`, if it has any. Only its owners and organisers are told."""
+    packages: dict[str, str]
+    """Name -> version, of what its requirements.txt installed."""
     trial: str | None
     """The id of its trial match."""
     url: str

@@ -130,6 +130,8 @@ class Build:
     """Why it cannot go on just now, in words."""
     parameters: Parameters | None = None
     """Those of its bot.toml, with a competition file's over them. None if it has none, or the viewer may not know."""
+    packages: dict[str, str] = field(default_factory=dict)
+    """Name -> version, of what its requirements.txt installed."""
 
 
 def _author(bot: Bot) -> str:
@@ -221,6 +223,7 @@ def build(viewer: Viewer, bot_id: str, number: int) -> Build:
         turn_seconds=version.limits.get("turn_seconds") or (game.turn_seconds if game else None),
         obstacle=_obstacle(version),
         parameters=_parameters(viewer, version),
+        packages=dict(sorted(version.packages.get("versions", {}).items())),
     )
 
 

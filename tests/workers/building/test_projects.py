@@ -115,14 +115,16 @@ def test_python_packages_play_from_the_top_of_the_upload(build_host, files):
     assert features_needed(program) == set()
 
 
-def test_requirements_are_never_ignored_and_stop_only_a_bot_that_cannot_start(build_host):
+def test_requirements_are_never_ignored_where_packages_are_off(build_host):
     files = {"requirements.txt": "no-such-thing==1.0\n", "MyBot.py": f"import no_such_thing\n{IDLE_PYTHON}"}
-    said = "requirements.txt asks for no-such-thing, and this site does not install packages. To bundle"
+    said = "requirements.txt asks for no-such-thing, and installing packages is turned off."
     bundled = files | {"no_such_thing/__init__.py": ""}
 
-    assert said in (refused := refusal(build_host, files))
-    assert "Besides the standard library, the site offers" in refused
-    assert said in built(build_host, bundled).repairs[0]
+    lacking = built(build_host, files).repairs
+    assert said in lacking[0]
+    assert "Besides the standard library, the site offers" in lacking[0]
+    assert lacking[1] == "It does not start: ModuleNotFoundError: No module named 'no_such_thing'"
+    assert built(build_host, bundled).repairs == lacking[:1]
     assert plays(build_host, bundled) == ""
 
 
