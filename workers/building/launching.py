@@ -1,6 +1,5 @@
 """How a built program is started: the `launch` of a Program, which only workers read."""
 
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from typing import Any
@@ -33,12 +32,12 @@ def command_of(launch: Mapping[str, Any], limits: Limits, args: Sequence[str] = 
     """The heap's size is filled in last, since one build may play under different limits."""
     command = expand(launch["run"], {**launch["values"], **memory_values(limits.memory_mb)})
     args = [*launch.get("args", ()), *args]
-    if not args or command[:2] != ["sh", "-c"] or len(command) > 3:
+    if not args or command[:2] not in (["sh", "-c"], ["bash", "-c"]):
         return [*command, *args]
-    script = command[2]
-    if any(place in script for place in ("$@", "$*", "$1")):
-        return [*command, "sh", *args]
-    return ["sh", "-c", f"{script.rstrip().rstrip(';')} {shlex.join(args)}"]
+    shell, _, script, *words = command
+    if not any(place in script for place in ("$@", "$*", "$1")):
+        script = f'{script.rstrip().rstrip(";")} "$@"'
+    return [shell, "-c", script, *(words or [shell]), *args]
 
 
 def check_launch(
