@@ -13,7 +13,6 @@ from django.views.decorators.http import conditional_page
 from dashboard.downloads import attachment, streamed_attachment
 from dashboard.middleware import Request
 from games.matches.viewer_pages import POLICY
-from orchestrator.errors import NotFound
 from orchestrator.reads import match_context, match_details, records
 from orchestrator.reads.downloads import LostFile
 from orchestrator.reads.games import viewer_page, viewer_script
@@ -59,20 +58,13 @@ def replay(request: Request, match_id: str) -> HttpResponse:
 
 
 def record(request: Request, match_id: str, extension: str) -> HttpResponse:
-    download = records.record(request.viewer, match_id)
-    _check_extension(download.filename, extension)
-    return attachment(download)
+    """The address has an extension for the sake of an export, where it becomes the file's name."""
+    return attachment(records.record(request.viewer, match_id))
 
 
 def joined_records(request: Request, slug: str, extension: str, stage: int | None = None) -> StreamingHttpResponse:
     joined = records.joined(request.viewer, slug, stage)
-    _check_extension(joined.filename, extension)
     return streamed_attachment(joined.filename, joined.records)
-
-
-def _check_extension(filename: str, extension: str) -> None:
-    if filename.partition(".")[2] != extension:
-        raise NotFound
 
 
 @csp_exempt()

@@ -122,6 +122,8 @@ def _drawn(
     seed = _draw_seed(stage)
     if game.scoring_for(seats) is not Scoring.TEAMS:
         return draw(players, seats, maps, number, _meetings(stage), seed)
+    if not stage.has_sides:  # Its game has been updated since the stage was set up.
+        Stage.objects.filter(pk=stage.pk).update(has_sides=True)
     earlier = _latest_seatings(stage)
     meetings = Counter(pair for fixture in earlier for pair in permutations(fixture.seats, 2))
     known = known_layout(game, seats)

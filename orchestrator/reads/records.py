@@ -11,13 +11,14 @@ from django.db.models import QuerySet
 from games.matches.replays import MAX_BYTES
 from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer
+from orchestrator.catalogue import address_in
 from orchestrator.errors import Invalid, NotFound
 from orchestrator.infra import storage
 from orchestrator.models import Match, Stage
 from orchestrator.reads.competitions import Scope
 from orchestrator.reads.downloads import Download, LostFile
 from orchestrator.reads.games import RecordKind, game_title, record_kind
-from orchestrator.reads.match_details import find
+from orchestrator.reads.match_details import find, match_detail
 from orchestrator.reads.matches import MAX_AT_ONCE
 
 log = logging.getLogger(__name__)
@@ -32,18 +33,19 @@ class Joined:
 
 def record(viewer: Viewer, match_id: str) -> Download:
     match = find(viewer, match_id)
-    if not (match.accepted and match.accepted.has_record):
+    kind = match_detail(viewer, match_id).record
+    if not (match.accepted and kind):
         raise NotFound
     try:
         content = _load(match.accepted.public_id)
     except storage.UNREADABLE:
         raise LostFile("This match’s record") from None
-    return Download(f"{match.public_id}.{record_kind(match.game).extension}", content)
+    return Download(f"{match.public_id}.{kind.extension}", content)
 
 
 def joined_kind(scope: Scope) -> RecordKind | None:
     """Set if the stage has records that make one file."""
-    kind = record_kind(scope.competition.game)
+    kind = record_kind(address_in(scope.sight.competition))
     return kind if kind.joins and _recorded(scope.sight, scope.row).exists() else None
 
 
@@ -53,7 +55,7 @@ def joined(viewer: Viewer, slug: str, stage: int | None = None) -> Joined:
     competition = sight.competition
     stages = competition.stages.all()
     chosen = [access.one(stages, number=stage)] if stage else list(stages)
-    kind = record_kind(competition.game)
+    kind = record_kind(address_in(competition))
     if not kind.joins:
         raise Invalid(f"{game_title(competition.game)} has no records that can be joined into one file.")
     attempts: list[str] = []

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard.export import site_files
-from games.registry import installed_game
+from games import registry
+from games.interface import PageViewer
 from orchestrator.access import SYSTEM
 from orchestrator.models import Match
 from orchestrator.reads import match_details
@@ -70,7 +71,7 @@ def test_the_page_plays_on_the_site_in_an_export_and_by_itself_and_reaches_nothi
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)
     replay = match_details.replay(SYSTEM, match)
-    alone = replay_page.page(replay, installed_game("toys/high_bid"), "Final", b"alice=8 bob=4 </script>")
+    alone = replay_page.page(replay, registry.installed_game("toys/high_bid"), "Final", b"alice=8 bob=4 </script>")
     (tmp_path / "alone.html").write_bytes(alone)
     server, asked = other_server
     assert not list(tmp_path.rglob("viewer.html"))
@@ -120,8 +121,8 @@ def test_a_page_that_is_missing_or_does_not_start_gives_way_to_text_with_the_rea
     expect(page.locator(".player-problem")).to_contain_text("ringside games install toys")
     expect(page.locator(".player-text")).to_have_text("[8, 4]")
 
-    Match.objects.update(game="toys/high_bid")
-    monkeypatch.setattr(toy_family, "PAGE", b"<p>Silent")
+    monkeypatch.setitem(toy_family.OTHERS, "unseen", {"page_viewer": PageViewer(lambda: b"<p>Silent")})
+    registry._member.cache_clear()
     page.clock.install()
     page.reload()
     expect(page.frame_locator("iframe").locator("p")).to_have_text("Silent")

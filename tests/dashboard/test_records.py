@@ -44,7 +44,7 @@ def test_a_record_is_on_the_page_in_the_api_and_in_one_file_without_void_matches
     assert f'href="{address}"' in client.get(f"/m/{first.public_id}/").text
     assert client.get(address).content == line_of(first)
     assert client.get(address)["Content-Disposition"] == f'attachment; filename="{first.public_id}.bids"'
-    assert client.get(f"/m/{first.public_id}/record.html").status_code == 404
+    assert client.get(f"/m/{first.public_id}/record.html")["Content-Type"] == "application/octet-stream"
     assert client.get(client.get(f"/api/v1/matches/{first.public_id}").json()["record_url"]).content == line_of(first)
     assert 'href="/c/cup/records.bids"' in client.get("/c/cup/matches/").text
     for joined in ("/c/cup/records.bids", "/c/cup/records-1.bids", "/api/v1/competitions/cup/records?stage=1"):
