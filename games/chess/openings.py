@@ -10,7 +10,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, overload
 
-from games.chess.kit.board import Board, Move, is_attacked
+from games.chess.kit.board import NAMES, Board, Move, is_attacked
 from games.chess.notation import fen_of, needs_chess960, read_move, read_position
 from games.chess.pgn import PgnGame, read_games
 from games.interface import GameMap, InputError
@@ -131,14 +131,16 @@ def generate_map(seed: int) -> GameMap:
         moves = board.legal_moves()
         chance.shuffle(moves)
         if move := next(filter(partial(_is_quiet, board), moves), None):
-            opening = Opening(None, [*opening.written, board.uci(move)], [*opening.moves, move])
+            piece = board.squares[move.start].upper().replace("P", "")
+            written = f"{piece}{NAMES[move.start]}-{NAMES[move.end]}"
+            opening = Opening(None, [*opening.written, written], [*opening.moves, move])
     return GameMap(f"{known.name}-{seed}", opening.text)
 
 
 def _is_quiet(board: Board, move: Move) -> bool:
     """It takes nothing, gives no check, and leaves nothing to be taken for less than it is worth."""
     after = board.play(move)
-    if board.squares[move.end] != "." or board.squares[move.start] in "Kk" or after.in_check():
+    if move.promotion or board.squares[move.end] != "." or board.squares[move.start] in "Kk" or after.in_check():
         return False
     for reply in after.candidate_moves():
         victim = after.squares[reply.end].lower()

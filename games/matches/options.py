@@ -53,7 +53,7 @@ def checked_options(declared: Sequence[Option], given: Mapping[str, Any], title:
         if option.name in named:
             raise InputError(f"The option `{option.name}` is given twice.")
         named.add(option.name)
-        if value is not None and value != "":
+        if value is not None and str(value).strip():
             checked[option.name] = checked_value(option, value)
     return checked
 
@@ -167,6 +167,8 @@ def _json(value: Any) -> Any:
         raise InputError('It must be JSON, such as [1, 2] or {"size": 3}.') from None
     if len(written) > MAX_VALUE_LENGTH or b"\\u0000" in written:
         raise InputError(f"It must be plain JSON of at most {MAX_VALUE_LENGTH:,} characters.")
+    if not written.startswith((b"[", b"{")):
+        raise InputError('It must be a list or a table, such as [1, 2] or {"size": 3}.')
     return orjson.loads(written)
 
 

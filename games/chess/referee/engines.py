@@ -43,7 +43,8 @@ def start_engine(seat: Seat, chess960: bool) -> None:
     for name, value in seat.options.items():
         _set_option(seat, offered, name, value)
     if chess960 and "uci_chess960" not in offered:
-        seat.forfeit("does not play Chess960")
+        seat.fault = "illegal"
+        seat.detail = "does not play Chess960"
         seat.note("The game is Chess960, and the engine offers no option UCI_Chess960.")
     elif chess960:
         seat.send("setoption name UCI_Chess960 value true")
@@ -85,6 +86,7 @@ def _set_option(seat: Seat, offered: dict[str, tuple[str, str]], name: str, valu
 
 
 def _explain(seat: Seat, command: str) -> None:
+    seat.detail = f"{seat.detail.rpartition(' on turn ')[0]} before the first move"
     if seat.fault == "timeout":
         seat.detail = f"did not answer `{command}` within {START_SECONDS} s"
         seat.note("A bot must speak UCI. Some engines need an argument for that, such as args = ['--uci'] in bot.toml.")

@@ -30,10 +30,39 @@ def test_a_referee_talks_to_each_seat_and_its_result_is_kept(make_game, play):
     start, answers = frames(played)
     assert start == {"name": "plain", "text": "a map\n"}
     assert [answer["lines"] for answer in answers] == [["got 0é"], ["got 1é"], ["GO"], []]
+    assert 0 < answers[3].pop("seconds") < 30
     assert answers[3] == {"lines": [], "fault": "crash", "detail": "crashed (exit status 3)"}
     results = [(seat.rank, seat.score, seat.fault) for seat in played.report.seats]
     assert results == [(1, 1.5, None), (1, 0, None), (3, -2, "crash")]
     assert (played.report.turns, played.report.ending, played.report.seats[2].log) == (1, "{0}  and {1}", "oh no\n")
+
+
+def test_an_answer_ends_at_a_prefix_or_a_count_and_says_what_it_was_charged(make_game, play):
+    game = make_game(f"""
+        answers = [ask(0, seconds=30, until_prefix="best"), ask(0, seconds=30, lines=2), ask(1, seconds=0.2, lines=2)]
+        order("frame", frame=[*answers, ask(1)])
+        {TIE}
+    """)
+
+    [answers] = frames(play(game, r"sleep 0.3; printf 'a best\n best 1\nx\ny\nz\n'; cat", "echo only one; cat"))
+
+    assert [answer["lines"] for answer in answers] == [["a best", " best 1"], ["x", "y"], [], []]
+    assert answers[0]["seconds"] >= 0.25 > answers[1]["seconds"]
+    assert (answers[2]["fault"], answers[3]["seconds"]) == ("timeout", 0)
+    assert answers[2]["seconds"] >= 0.2
+
+
+def test_a_note_reaches_one_seats_log_and_not_the_replay(make_game, play):
+    game = make_game(f"""
+        order("frame", frame=[match["names"], match["round"]])
+        order("note", seat=1, text="your card is the ace")
+        {TIE}
+    """)
+
+    played = play(game, ECHO, ECHO, round_number=7)
+
+    assert [seat.log for seat in played.report.seats] == ["", "[Referee: your card is the ace]\n"]
+    assert frames(played) == [[["bot", "bot"], 7]]
 
 
 def test_a_bots_thinking_does_not_use_up_the_referees_patience(make_game, play):
@@ -51,6 +80,7 @@ def test_a_bots_thinking_does_not_use_up_the_referees_patience(make_game, play):
         ("print('debug', flush=True)", "not JSON: 'debug'"),
         ("order('frame', frame=[0] * 100 + [float('nan')])", r"Look at '.* 0, NaN\]}'"),
         ("order('jump')", "`do` must be send, receive, note, frame, record or finish"),
+        ("order('receive', seat=0, until='go', lines=2)", "only one of `until`, `until_prefix` and `lines`"),
         ("order('send', seat=2, text='')", "seat 2, but the seats are 0 to 1"),
         ("order('receive', seat=0, deadline=1)", "`deadline` is wrong: there is no such key"),
         ("order('finish', seats=[{'rank': 1}])", "results for 1 seats, but the match has 2"),
