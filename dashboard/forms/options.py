@@ -9,7 +9,7 @@ from games.interface import Option, OptionType
 from games.matches.options import as_text, checked_value
 from orchestrator.reads.terms import Settable
 
-FEW = 6
+FEW = 12
 """More than so many are folded away until one is set."""
 
 
@@ -58,7 +58,7 @@ def _widget(option: Option, otherwise: Any, own: Any) -> forms.Widget:
     usual = "" if otherwise is None else as_text(otherwise)
     if option.type is OptionType.BOOLEAN or option.choices:
         choices = [(as_text(choice), _label(choice)) for choice in option.choices or (True, False)]
-        blank = "Not set" if otherwise is None else f"As usual: {_label(otherwise)}"
+        blank = "Not set" if otherwise is None else f"Default: {_label(otherwise)}"
         return forms.Select(choices=[("", blank), *choices])
     if option.type in (OptionType.INTEGER, OptionType.NUMBER):
         bounds = {"min": option.minimum, "max": option.maximum}
@@ -78,9 +78,9 @@ def _label(choice: Any) -> str:
 
 def _range_of(option: Option) -> str:
     if option.minimum is not None and option.maximum is not None:
-        return f"From {option.minimum:.15g} to {option.maximum:.15g}."
+        return f"From {option.minimum:,.15g} to {option.maximum:,.15g}."
     if option.minimum is not None:
-        return f"At least {option.minimum:.15g}."
+        return f"At least {option.minimum:,.15g}."
     if option.maximum is not None:
-        return f"At most {option.maximum:.15g}."
+        return f"At most {option.maximum:,.15g}."
     return "As JSON." if option.type is OptionType.JSON else ""

@@ -1,6 +1,7 @@
 """Map files, which in some games hold many maps each, such as a chess opening book."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from games.errors import InputError
 from games.interface import Game, GameMap
@@ -11,6 +12,13 @@ MAX_MAPS = 5000
 MAX_BOOK_MB = 2
 MAX_BOOK_LINES = 20 * MAX_MAPS
 """Splitting a file may be slow, so one that is plainly too long is refused unread."""
+
+
+@dataclass(frozen=True)
+class CheckedMap(GameMap):
+    """It came from this game in its clean form, so that a book of thousands need not be read twice."""
+
+    game: str
 
 
 def max_file_mb(game: Game) -> int:

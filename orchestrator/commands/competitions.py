@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from games.errors import InputError
 from games.interface import GameMap
 from games.matches.map_files import MAX_MAPS as MAX_MAPS
+from games.matches.map_files import CheckedMap
 from games.validation import describe
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.catalogue import copy_in_force, game_named
@@ -96,8 +97,9 @@ def checked_maps(game: str, maps: Sequence[GameMap], copy: str = "") -> list[Gam
     checked = []
     for game_map in maps:
         name = clean_name(game_map.name, "map")
+        is_clean = isinstance(game_map, CheckedMap) and game_map.game == rules.slug
         try:
-            checked.append(GameMap(name, rules.check_map(game_map.text)))
+            checked.append(GameMap(name, game_map.text if is_clean else rules.check_map(game_map.text)))
         except InputError as error:
             raise Invalid(f"Map {name}: {error}") from None
     return checked

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from games.errors import InputError
 from games.interface import Game, GameMap
-from games.matches.map_files import MAX_MAPS, MB, maps_in_file, max_file_mb
+from games.matches.map_files import MAX_MAPS, MB, CheckedMap, maps_in_file, max_file_mb
 from games.text import decode_text
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.bots import creation
@@ -59,7 +59,7 @@ def _maps_in(game: Game, filename: str, content: bytes) -> Sequence[GameMap]:
     stem = PureWindowsPath(filename).stem
     text = decode_text(content, filename)
     try:
-        return maps_in_file(game, stem, text)
+        return [CheckedMap(one.name, one.text, game.slug) for one in maps_in_file(game, stem, text)]
     except InputError as error:
         raise Invalid(f"Map {stem}: {error}") from None
 

@@ -153,7 +153,9 @@ def for_stage(viewer: Viewer, slug: str, number: int | None = None) -> Settable:
 def for_practice(viewer: Viewer, bot_id: str) -> Settable:
     bot = one(access.readable_bots(viewer), public_id=bot_id)
     if competition := opponents.rehearsed(viewer, bot):
-        return _settable(catalogue.game_in(competition), {}, competition.options, competition.name)
+        is_visible = access.visible_competitions(viewer).filter(pk=competition.pk).exists()
+        source = competition.name if is_visible else ""
+        return _settable(catalogue.game_in(competition), {}, competition.options, source)
     return Settable(catalogue.game_named(bot.game).options)
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from games.errors import InputError
 from games.interface import GameMap
+from games.matches.map_files import CheckedMap
 from orchestrator.access import SYSTEM
 from orchestrator.catalogue import store_game
 from orchestrator.commands import archiving, competitions, entering, from_file, stages
@@ -98,7 +99,8 @@ def _create(plan: Plan, copy: str) -> None:
     from_file.set_outline(SYSTEM, slug, plan.outline())
     from_file.limit_bots_per_owner(SYSTEM, slug, document.bots_per_owner)
     archiving.set_pruning(SYSTEM, slug, document.keep_replays_days, document.keep_logs_days)
-    competitions.add_maps(SYSTEM, slug, [*plan.maps, *_generated_maps(plan)])
+    read = [CheckedMap(one.name, one.text, plan.game.slug) for one in plan.maps] if document.maps else plan.maps
+    competitions.add_maps(SYSTEM, slug, [*read, *_generated_maps(plan)])
     for bot in plan.bots:
         _enter(slug, bot)
     for number, settings in enumerate(document.stages, start=1):

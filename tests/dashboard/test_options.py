@@ -34,7 +34,7 @@ def admin():
 
 
 @pytest.fixture
-def browser(admin):
+def organiser(admin):
     client = Client()
     client.force_login(admin)
     return client
@@ -45,28 +45,28 @@ def text_of(response):
     return unescape(re.sub(r"\s+", " ", re.sub(r"<[^>]+>", " ", response.content.decode())))
 
 
-def test_the_new_competition_form_has_a_field_of_the_right_kind_for_each_option_of_the_chosen_game(game, browser):
+def test_the_new_competition_form_has_a_field_of_the_right_kind_for_each_option_of_the_chosen_game(game, organiser):
     game.run()
-    page = browser.get("/competitions/new/?game=grid").content.decode()
+    page = organiser.get("/competitions/new/?game=grid").content.decode()
 
     assert re.search(r'<input type="number" name="option-size" placeholder="8" step="1" min="3" max="19"', page)
     assert '<select name="option-fog"' in page
     assert '<option value="swap">' in page
-    assert "Options of" not in text_of(browser.get("/competitions/new/?game=planet-wars"))
+    assert "Options of" not in text_of(organiser.get("/competitions/new/?game=planet-wars"))
 
-    refused = browser.post("/competitions/new/?game=grid", NEW | {"option-size": "2", "option-fog": "true"})
+    refused = organiser.post("/competitions/new/?game=grid", NEW | {"option-size": "2", "option-fog": "true"})
     assert "The option size cannot be '2'. It must be at least 3." in text_of(refused)
     assert '<option value="true" selected>' in refused.content.decode()
-    browser.post("/competitions/new/?game=grid", NEW | {"option-size": "5", "option-fog": "false", "option-rule": ""})
+    organiser.post("/competitions/new/?game=grid", NEW | {"option-size": "5", "option-fog": "false", "option-rule": ""})
     assert Competition.objects.get(slug="open").options == {"size": 5, "fog": False}
 
 
-def test_settings_and_a_stage_set_and_unset_options_and_the_rules_page_gives_them(game, browser):
+def test_settings_and_a_stage_set_and_unset_options_and_the_rules_page_gives_them(game, organiser):
     game.run()
-    assert 'name="option-size" value="10"' in browser.get("/c/cup/manage/settings/").content.decode()
+    assert 'name="option-size" value="10"' in organiser.get("/c/cup/manage/settings/").content.decode()
 
-    browser.post("/c/cup/manage/settings/", NEW | {"name": "Cup", "option-size": "", "option-rule": "swap"})
-    browser.post(reverse("manage-stage", args=["cup", 2]), {"format": "round-robin", "option-size": "19"})
+    organiser.post("/c/cup/manage/settings/", NEW | {"name": "Cup", "option-size": "", "option-rule": "swap"})
+    organiser.post(reverse("manage-stage", args=["cup", 2]), {"format": "round-robin", "option-size": "19"})
 
     rules = text_of(Client().get("/c/cup/rules/"))
     assert "size 8 · Squares along a side. fog false rule swap" in rules
@@ -90,7 +90,7 @@ def test_the_api_reads_and_writes_options_and_gives_each_games_schema(game, admi
     assert (status, message) == (400, "Grid has no option `sise`. Did you mean `size`?")
 
 
-def test_an_organiser_repairs_a_referee_from_the_page_and_each_attempt_says_what_it_played_by(game, browser, admin):
+def test_an_organiser_repairs_a_referee_from_the_page_and_each_attempt_says_what_it_played_by(game, organiser, admin):
     league = game.start()
     played, broken = league.matches.all()
     play(played)
@@ -99,24 +99,24 @@ def test_an_organiser_repairs_a_referee_from_the_page_and_each_attempt_says_what
     game.run(CUP.replace('"Cup"', '"Mug"'))
     ruling = reverse("manage-ruling-new", args=["cup"]) + "?action=update&stage=1&own_options=yes&option-size=4"
 
-    assert "League keeps the game and the options that it has" in text_of(browser.get("/c/cup/manage/"))
-    assert "size from 10 to 4" in text_of(browser.get(ruling))
-    assert "cannot be '1'" in text_of(browser.get(ruling.replace("=4", "=1")))
-    browser.post(ruling, {"reason": "It crashed."})
+    assert "League keeps the game and the options that it has" in text_of(organiser.get("/c/cup/manage/"))
+    assert "size from 10 to 4" in text_of(organiser.get(ruling))
+    assert "cannot be '1'" in text_of(organiser.get(ruling.replace("=4", "=1")))
+    organiser.post(ruling, {"reason": "It crashed."})
     tick()
     play(broken)
 
-    assert "Reran 1 match that had failed. “It crashed.”" in text_of(browser.get("/c/cup/manage/rulings/"))
+    assert "Reran 1 match that had failed. “It crashed.”" in text_of(organiser.get("/c/cup/manage/rulings/"))
     for match, word, size in ((played, "first", 10), (broken, "second", 4)):
         page = Client().get(f"/m/{match.public_id}/")
-        assert f"Played by size {size} " in text_of(page)
+        assert f"Terms of play size {size} " in text_of(page)
         assert f"--option size={size}" in text_of(page)
         viewer = re.search(r'viewer="([^"]+)"', page.content.decode())[1]
         assert Client().get(viewer).content.decode() == f"// the {word} viewer"
     attempts = f"/matches/{broken.public_id}/attempts"
     assert [one["terms"]["options"]["size"] for one in Api(admin).get(attempts)] == [10, 10, 10, 4]
     assert [one["is_result"] for one in Api().get(attempts)] == [True]
-    browser.post(reverse("manage-ruling-undo", args=["cup", Ruling.objects.get().public_id]), {"reason": "No."})
+    organiser.post(reverse("manage-ruling-undo", args=["cup", Ruling.objects.get().public_id]), {"reason": "No."})
     assert Stage.objects.get(pk=league.pk).terms == league.terms
 
 
@@ -165,10 +165,10 @@ def test_trials_practice_and_strength_tests_take_the_competitions_options_under_
     bot = entering.upload_and_enter(viewer_of(owner), "cup", "mine", "MyBot.py", b"# mine").bot
     build(Bot.objects.get(public_id=bot).versions.get())
     play_all()
-    browser = Client()
-    browser.force_login(owner)
+    author = Client()
+    author.force_login(owner)
     asked = {"version": 1, "opponent": "house:random", "matches": 1, "elo1": 50, "max_games": 2}
-    browser.post(reverse("bot-practice", args=[bot]), asked | {"option-fog": "true"})
+    author.post(reverse("bot-practice", args=[bot]), asked | {"option-fog": "true"})
     test = Api(owner).do("post", f"/bots/{bot}/strength-tests", old="house:random", options={"size": 3}, max_games=2)
     tick()
 
@@ -190,7 +190,7 @@ def test_practice_cannot_choose_options_that_hold_a_slot_for_hours(monkeypatch):
         practice.start_practice(viewer_of(bot.owner), bot.public_id, ["self"], options={"clock": 901})
 
 
-def test_parameters_are_shown_only_to_those_who_keep_the_bot(game, browser, admin):
+def test_parameters_are_shown_only_to_those_who_keep_the_bot(game, organiser, admin):
     game.start(CUP.replace('"alice.py"', '{ path = "alice.py", environment = { items = "hush" }, args = ["<b>"] }'))
     play_all()
     bot = Bot.objects.get(name="alice").public_id
@@ -198,7 +198,7 @@ def test_parameters_are_shown_only_to_those_who_keep_the_bot(game, browser, admi
     stranger.force_login(make_user(is_organiser=True))
     version = reverse("bot-version", args=[bot, 1])
 
-    assert "items=hush" in text_of(browser.get(version))
+    assert "items=hush" in text_of(organiser.get(version))
     assert Api(admin).get(f"/bots/{bot}/versions/1")["parameters"]["args"] == ["<b>"]
     match = Match.objects.first().public_id
     for path in (version, reverse("bot", args=[bot]), f"/m/{match}/", f"/api/v1/bots/{bot}/versions/1"):
@@ -217,7 +217,7 @@ def test_seats_go_by_their_names(game):
     assert '<option value="2">Black</option>' in Client().get("/c/cup/matches/").content.decode()
 
 
-def test_an_uploaded_book_of_two_thousand_maps_comes_first_and_is_listed_in_pages(browser, admin, monkeypatch):
+def test_an_uploaded_book_of_two_thousand_maps_comes_first_and_is_listed_in_pages(organiser, admin, monkeypatch):
     def split(stem, text):
         return [GameMap(f"{stem}-{number}", line) for number, line in enumerate(text.split(), start=1)]
 
@@ -225,14 +225,14 @@ def test_an_uploaded_book_of_two_thousand_maps_comes_first_and_is_listed_in_page
         planet_wars, "GAME", replace(planet_wars.GAME, split_maps=split, check_map=str, preview_map=None)
     )
     book = SimpleUploadedFile("book.epd", b"x\r\n" * 2000)
-    browser.post("/competitions/new/", NEW | {"bundled": "lyra", "files": book, "house_bots": ["rush", "greedy"]})
+    organiser.post("/competitions/new/", NEW | {"bundled": "lyra", "files": book, "house_bots": ["rush", "greedy"]})
     listed = Api(admin).do("post", "/competitions/open/maps", files=[{"name": "more.epd", "text": "a b"}])
     start("open")
 
     assert [row["name"] for row in listed[1999:]] == ["book-2000", "lyra", "more-1", "more-2"]
     for path in ("/c/open/manage/maps/", "/c/open/maps/"):
-        page = text_of(browser.get(f"{path}?page=2"))
+        page = text_of(organiser.get(f"{path}?page=2"))
         assert "book-60 " in page
         assert "book-1 " not in page
         assert len(page) < 10_000
-    assert browser.get("/c/open/maps/?csv=maps&page=2").getvalue().count(b"\n") == 2004
+    assert organiser.get("/c/open/maps/?csv=maps&page=2").getvalue().count(b"\n") == 2004

@@ -210,6 +210,7 @@ def test_a_ladder_keeps_a_configured_game_across_a_restart_until_it_is_updated(g
     assert referee_in(order) == "# the first referee"
     assert order.game.bundle in dict(references.blobs())
     assert storage.load_intact_blob(order.game.bundle)
+    assert catalogue.known_game(terms.of_stage(SYSTEM, "cup", 1).address).rules == "The first rules."
     rulings.update_terms(SYSTEM, "cup", "Repaired.")
     lifecycle.fail(make_worker(), order.attempt, "Stopped.", counts=False)
     assert referee_in(next_order(ladder)) == "# the second referee"
