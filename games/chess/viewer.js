@@ -149,8 +149,10 @@ function drawSide(context, { setup, frames, turn, seats, theme }, side, left, to
   context.textAlign = "right";
   context.fillStyle = theme.muted;
   context.font = `${0.9 * unit}px ${theme.font}`;
-  const long = last.depth ? `${last.score} at depth ${last.depth}` : last.score;
-  const score = context.measureText(long).width <= room ? long : last.score;
+  // A frame has the engine's own view. People read a score as White's.
+  const short = side && /[1-9]/.test(last.score) ? last.score.replace(/^./, (sign) => (sign === "+" ? "-" : "+")) : last.score;
+  const long = last.depth ? `${short} at depth ${last.depth}` : short;
+  const score = context.measureText(long).width <= room ? long : short;
   context.fillText(score, left + width - 0.6 * unit, top + 2.45 * unit);
 }
 

@@ -25,8 +25,9 @@ export function createGraph(replay, clock) {
 
   const lines = replay.seats.map((_, seat) => element("polyline", stroke(seat)));
   const cursor = element("line", { class: "player-cursor", y1: 0, y2: HEIGHT });
+  const zero = element("line", { class: "player-zero", x1: 0, x2: WIDTH });
   const box = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", role: "img" };
-  const plot = element("svg", box, ...lines, cursor);
+  const plot = element("svg", box, zero, ...lines, cursor);
   const peak = element("span", { class: "player-peak" });
   const tabs = [...curves.keys()].map((name) => {
     const tab = element("button", { type: "button" }, name);
@@ -55,7 +56,9 @@ export function createGraph(replay, clock) {
     });
     for (const tab of tabs) tab.ariaPressed = tab.textContent === label;
     plot.setAttribute("aria-label", `${label} over time`);
-    write(peak, `peak ${number(top)}`);
+    for (const end of ["y1", "y2"]) zero.setAttribute(end, down(0));
+    zero.setAttribute("visibility", bottom < 0 ? "visible" : "hidden");
+    write(peak, bottom < 0 ? `${number(bottom)} to ${number(top)}` : `peak ${number(top)}`);
     show();
   }
 
