@@ -1,4 +1,4 @@
-"""The referee. Ringside lays ringside_referee.py beside it, and docs/adding-a-game.md lists what that offers."""
+"""The referee. Ringside lays ringside_referee.py beside it, and "Adding a game" lists what that offers."""
 
 from ringside_referee import Match
 
