@@ -42,6 +42,8 @@ COPY --from=build /opt/ringside /opt/ringside
 ARG RUNTIMES="csharp go javascript kotlin rust typescript"
 ENV RINGSIDE_RUNTIMES=/opt/ringside-runtimes
 RUN [ "$RUNTIMES" = none ] || [ "$(uname -m)" != x86_64 ] || ringside languages install --no-test $RUNTIMES
+# The worker adds the runtimes that its site has installed.
+RUN install -d -o ringside $RINGSIDE_RUNTIMES && rm -f $RINGSIDE_RUNTIMES/.lock
 USER ringside
 WORKDIR /home/ringside
 ENV RINGSIDE_CORE_CLAIMS=/cores
@@ -53,6 +55,6 @@ RUN install -d -o ringside -m 700 /data && ln -s /opt/ringside/bin/ringside /usr
 COPY docker/generate-secrets /usr/local/bin/
 COPY --from=build /opt/ringside /opt/ringside
 USER ringside
-ENV RINGSIDE_DATA=/data
+ENV RINGSIDE_DATA=/data RINGSIDE_RUNTIMES=/data/runtimes
 EXPOSE 8000
 CMD ["ringside", "site", "--host", "0.0.0.0"]

@@ -106,6 +106,7 @@ services:
       test: [CMD, curl, -fsS, "http://site:8000/healthz/coordinator"]
 
   # It runs hostile code, so it gets no .env, no data, no database and no way out to the internet.
+  # Games' runtimes and Python packages reach it from the site, which downloads them.
   worker:
     image: localhost/ringside-worker
     build:

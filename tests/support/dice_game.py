@@ -1,8 +1,9 @@
-"""A plug-in game whose referee and launched bots need a runtime. Its pin comes from the environment."""
+"""A plug-in game whose referee and launched bots need a runtime. Its pin is kept beside its metadata."""
 
 import json
 import os
 from dataclasses import asdict, replace
+from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,6 @@ from games.interface import Game, GameMap, HouseBot, Launch, Outcome, SeatFault,
 from games.machine import Referee
 from games.runtimes.pins import Pin
 
-PIN_VARIABLE = "RINGSIDE_TEST_DICE_PIN"
 REFEREE = b"import dice\nprint(dice.VERSION)\n"
 
 
@@ -45,7 +45,7 @@ def game_with(pin):
 def __getattr__(name):
     if name != "GAME":
         raise AttributeError(name)
-    return game_with(Pin.from_json(json.loads(os.environ[PIN_VARIABLE])))
+    return game_with(Pin.from_json(json.loads(distribution("dice-game").read_text("pin.json"))))
 
 
 @pytest.fixture
@@ -57,7 +57,7 @@ def dice(index, tmp_path, monkeypatch):
     (package / "entry_points.txt").write_text(f"[ringside.games]\ndice = {__name__}:GAME\n")
     monkeypatch.syspath_prepend(package.parent)
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(package.parent), str(Path(__file__).parents[2])]))
-    monkeypatch.setenv(PIN_VARIABLE, json.dumps(asdict(pin)))
+    (package / "pin.json").write_text(json.dumps(asdict(pin)))
     registry._plug_ins.cache_clear()
     yield pin
     registry._plug_ins.cache_clear()

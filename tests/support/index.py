@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import html
 import json
 import os
 import threading
@@ -62,10 +61,7 @@ class Handler(BaseHTTPRequestHandler):
         if server.speaks_json:
             page = {"meta": {"api-version": "1.1"}, "name": name, "files": server.pages[name]}
             return self.answer(200, json.dumps(page).encode(), "application/vnd.pypi.simple.v1+json")
-        links = [
-            f'<a href="{each["url"]}" data-requires-python="{html.escape(each["requires-python"])}">{each["filename"]}</a>'
-            for each in server.pages[name]
-        ]
+        links = [f'<a href="{each["url"]}">{each["filename"]}</a>' for each in server.pages[name]]
         return self.answer(200, "".join(links).encode(), "text/html")
 
     def answer(self, status, content=b"", kind="application/octet-stream"):

@@ -1,4 +1,4 @@
-"""Real PostgreSQL and S3 servers on loopback, started when a test first asks for one."""
+"""Real PostgreSQL, Redis and S3 servers on loopback, started when a test first asks for one."""
 
 import itertools
 import json
@@ -123,3 +123,23 @@ def s3(tmp_path):
             "RINGSIDE_S3_ACCESS_KEY": "key",
             "RINGSIDE_S3_SECRET_KEY": "secret",
         }
+
+
+@pytest.fixture
+def broker():
+    class Broker:
+        port = free_port()
+        url = f"redis://127.0.0.1:{port}"
+
+        def start(self):
+            command = ["redis-server", "--port", str(self.port), "--bind", "127.0.0.1", "--save", ""]
+            self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+
+        def kill(self):
+            self.process.kill()
+            self.process.wait()
+
+    broker = Broker()
+    broker.start()
+    yield broker
+    broker.kill()

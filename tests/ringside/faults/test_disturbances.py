@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import subprocess
 from pathlib import Path
 
 import httpx
@@ -38,26 +37,6 @@ def test_a_bot_counts_its_games_rightly_in_every_round_though_the_run_is_killed_
             counts = {name: len(text.splitlines()) for name, text in outcome["learned"][bot][str(played + 1)].items()}
             assert counts == {opponent: played for opponent in BOTS if opponent != bot}
     assert outcome == undisturbed
-
-
-@pytest.fixture
-def broker():
-    class Broker:
-        port = free_port()
-        url = f"redis://127.0.0.1:{port}"
-
-        def start(self):
-            command = ["redis-server", "--port", str(self.port), "--bind", "127.0.0.1", "--save", ""]
-            self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-
-        def kill(self):
-            self.process.kill()
-            self.process.wait()
-
-    broker = Broker()
-    broker.start()
-    yield broker
-    broker.kill()
 
 
 def catch_playing(worker):
