@@ -15,6 +15,7 @@ from games.interface import Fault, Game, GameMap
 from games.machine import Job
 from games.matches import viewer_pages
 from games.matches.replays import fill_names, read_replay
+from games.matches.sides import are_partners
 from games.plurals import counted
 from games.registry import is_packaged
 from games.text import decode_text
@@ -186,7 +187,9 @@ def _try_broken_bots(build_host: BuildHost, game: Game, sound: LocalBot, game_ma
         seated = [LocalBot("broken", program), *[sound] * (game.fewest_seats - 1)]
         if played := (yield from _play(build_host, game, seated, game_map, f"With a bot that {how}")):
             broken, *others = played.report.seats
-            if broken.fault and any(broken.rank < other.rank and not other.fault for other in others):
+            has_partner = any(are_partners(broken.side, other.side) for other in others)
+            beat_somebody = any(broken.rank < other.rank and not other.fault for other in others)
+            if broken.fault and beat_somebody and not has_partner:
                 yield Finding("problem", f"A bot that {how} was ranked above one that played properly.")
             elif not broken.fault:
                 yield Finding("note", f"A bot that {how} was given no fault, so its author will not be told.")

@@ -1,7 +1,7 @@
 """A game's own page in Chromium: it plays wherever a replay does, and it reaches nothing."""
 
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
@@ -50,7 +50,8 @@ def other_server():
             self.send_response(204)
             self.end_headers()
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+    # Chromium may open a connection for a navigation that it then refuses, and leave it idle.
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/", asked
         server.shutdown()
