@@ -67,6 +67,12 @@ class Seat(Protocol):
         so many `lines`. Later output is kept for the next call. Raises SeatFault.
         """
 
+    def restart(self) -> None:
+        """Start the bot again in a fresh sandbox, so that it knows nothing of the match so far.
+
+        That is for playing a deal again from another seat. Only what it writes after its last start is kept.
+        """
+
     def note(self, text: str) -> None:
         """Add a line to the bot's private log, under its latest turn."""
 
@@ -298,6 +304,8 @@ class Game:
     runtime: Pin | None = None
     """What `ringside games install` fetches for it."""
     launcher: Launcher | None = None
+    picture: Path | None = None
+    """A small SVG for lists of games."""
     record: RecordFormat | None = None
     page_viewer: PageViewer | None = None
     """In place of `viewer`."""
@@ -359,6 +367,9 @@ class Member:
     summary: str = ""
     featured: bool = False
     """It is shown in lists of games. The rest are built only when somebody names them."""
+    group: str = ""
+    """A heading for lists of games, such as "Card games"."""
+    picture: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,11 @@ class Note(Message):
     text: str
 
 
+class Restart(Message):
+    do: Literal["restart"]
+    seat: int
+
+
 class Record(Message):
     do: Literal["record"]
     text: str
@@ -86,8 +91,8 @@ class Finish(Message):
     graph: dict[str, list[list[float]]] = {}
 
 
-Order = Send | Receive | Note | Frame | Record | Finish
-ORDERS = ("send", "receive", "note", "frame", "record", "finish")
+Order = Send | Receive | Note | Restart | Frame | Record | Finish
+ORDERS = ("send", "receive", "note", "restart", "frame", "record", "finish")
 _MESSAGE: TypeAdapter[Order] = TypeAdapter(Annotated[Order, Field(discriminator="do")])
 
 
@@ -164,7 +169,7 @@ class _Conversation:
     def _tell(self, message: dict[str, Any]) -> None:
         self.process.write(orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE))
 
-    def _drive(self, message: Send | Receive | Note) -> None:
+    def _drive(self, message: Send | Receive | Note | Restart) -> None:
         seats = self.match.seats
         if self.process.relays and not isinstance(message, Note):
             raise HostFailure(f"It sent `{message.do}`, but with `relays = true` bots are reached by their commands.")
@@ -174,6 +179,8 @@ class _Conversation:
             seats[message.seat].send(message.text)
         elif isinstance(message, Note):
             seats[message.seat].note(message.text)
+        elif isinstance(message, Restart):
+            seats[message.seat].restart()
         else:
             self._tell(self._answer(message))
 
@@ -264,7 +271,7 @@ def _parse(line: bytes) -> Order:
     except ValidationError as error:
         if not isinstance(message, dict) or message.get("do") not in ORDERS:
             raise HostFailure(
-                f"It sent {shown}, but `do` must be send, receive, note, frame, record or finish."
+                f"It sent {shown}, but `do` must be send, receive, note, restart, frame, record or finish."
             ) from None
         problem = describe(error, template="`{key}` is wrong: {reason}.", noun="key", skip=1)
         raise HostFailure(f"It sent {shown}, where {problem}") from None

@@ -125,9 +125,9 @@ def _play_seats(
     held.enter_context(own_core())
     seats = []
     for wanted, spec in zip(order.seats, specs, strict=True):
-        box = held.enter_context(closing(build_host.host.start(spec)))
+        new_box = partial(_start, machine, spec)
         options = wanted.parameters.over(wanted.program.parameters).options
-        seats.append(BotSeat(wanted.name, box, limits, machine.on_tick, options))
+        seats.append(BotSeat(wanted.name, new_box(), limits, machine.on_tick, options, new_box))
     outcome = watchdog.run(partial(game.play, _match(replace(machine, seats=seats), game, order)))
     if any(fingerprint(tree) != before for tree, before in mounted):
         raise HostFailure(CACHE_DAMAGED)
@@ -143,6 +143,10 @@ def _play_seats(
         writes = collect_writes(seat.box, limits, files) if wanted.keep_writes else {}
         reports.append(_seat_report(result, seat.log, exit_status=seat.exit_status, turn_ms=seat.turn_ms, **writes))
     return outcome, reports
+
+
+def _start(machine: GameMachine, spec: Spec) -> Box:
+    return machine.held.enter_context(closing(machine.build_host.host.start(spec)))
 
 
 def _snapshot_is_intact(spec: Spec, seat: SeatOrder) -> bool:

@@ -39,13 +39,13 @@ class BotSeat:
         limits: Limits,
         on_tick: Callable[[], None] = lambda: None,
         options: Mapping[str, str | int | float | bool] | None = None,
+        new_box: Callable[[], Box] | None = None,
     ) -> None:
         """`on_tick` is called every WATCH_SECONDS of thinking, and may raise to abandon the match."""
         self.name = name
         self.options: Mapping[str, str | int | float | bool] = options or {}
         self.charged = 0.0
         self.turn: int | None = None
-        self.box = box
         self.log = CappedLog(limits.log_kb * 1024)
         self.turn_ms: list[float] = []
         self.exit_status: int | None = None
@@ -53,6 +53,11 @@ class BotSeat:
         self.fault: SeatFault | None = None
         self._limits = limits
         self._on_tick = on_tick
+        self._new_box = new_box
+        self._attach(box)
+
+    def _attach(self, box: Box) -> None:
+        self.box = box
         self._clock = Clock(box.usage, stolen_seconds)
         self._unsent = bytearray()
         self._partial = b""
@@ -68,6 +73,14 @@ class BotSeat:
     def send(self, text: str) -> None:
         if not self.fault:
             self._unsent += text.encode()
+
+    def restart(self) -> None:
+        assert self._new_box, "only a match's seats can be restarted"
+        if not self.fault:
+            self._stop()
+            self.box.close()
+            self.log.say("[The referee started the bot again.]", self.turn)
+            self._attach(self._new_box())
 
     def note(self, text: str) -> None:
         self.log.say(f"[Referee: {text.strip()}]", self.turn or max(len(self.turn_ms), 1))

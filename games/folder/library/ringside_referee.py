@@ -118,6 +118,11 @@ class Seat:
             self.fault = fault
             self.detail = f"{detail} on turn {max(self._match.frames, 1)}"
 
+    def restart(self) -> None:
+        """Start it again with no memory of the match, as for playing a deal again from another seat."""
+        self._has_started = False
+        self._match.order("restart", seat=self.number)
+
     def note(self, text: str) -> None:
         """Add a line to its log, which only its owners and the organisers read."""
         self._match.order("note", seat=self.number, text=text)

@@ -52,6 +52,18 @@ def test_an_answer_ends_at_a_prefix_or_a_count_and_says_what_it_was_charged(make
     assert answers[2]["seconds"] >= 0.2
 
 
+def test_a_restarted_bot_has_lost_its_memory_its_files_and_its_unread_output(make_game, play):
+    game = make_game(f"""
+        before = ask(0, seconds=30)
+        order("restart", seat=0)
+        order("frame", frame=[before["lines"], ask(0, seconds=30)["lines"]])
+        {TIE}
+    """)
+    remembers = "echo x >>/tmp/seen; echo x >>write/seen; cat /tmp/seen write/seen | wc -l; echo more; cat"
+
+    assert frames(play(game, remembers, ECHO)) == [[["2"], ["2"]]]
+
+
 def test_a_note_reaches_one_seats_log_and_not_the_replay(make_game, play):
     game = make_game(f"""
         order("frame", frame=[match["names"], match["round"]])
@@ -79,7 +91,7 @@ def test_a_bots_thinking_does_not_use_up_the_referees_patience(make_game, play):
         ("kept = bytearray(b'x') * 300_000_000; input()", "It ran out of memory"),
         ("print('debug', flush=True)", "not JSON: 'debug'"),
         ("order('frame', frame=[0] * 100 + [float('nan')])", r"Look at '.* 0, NaN\]}'"),
-        ("order('jump')", "`do` must be send, receive, note, frame, record or finish"),
+        ("order('jump')", "`do` must be send, receive, note, restart, frame, record or finish"),
         ("order('receive', seat=0, until='go', lines=2)", "only one of `until`, `until_prefix` and `lines`"),
         ("order('send', seat=2, text='')", "seat 2, but the seats are 0 to 1"),
         ("order('receive', seat=0, deadline=1)", "`deadline` is wrong: there is no such key"),
