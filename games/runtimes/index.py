@@ -254,12 +254,24 @@ def configured_index() -> Index:
 
     pip = _pip_settings()
     certificates = os.path.expanduser(pip.get("cert", ""))
-    if own := os.environ.get(INDEX_VARIABLE, "").split():
+    if own := _own_setting().split():
+        if not all(address.startswith(("http://", "https://", "file://", "/")) for address in own):
+            raise IndexFailure(f"{INDEX_VARIABLE} must start with https://, http:// or file://.")
         return Index(tuple(own), certificates=certificates)
     addresses = [pip.get("index-url") or PYPI_SIMPLE_ENDPOINT, *pip.get("extra-index-url", "").split()]
     if pip.get("no-index", "").lower() in ("1", "y", "yes", "true", "on"):
         addresses = []
     return Index(tuple(addresses), tuple(pip.get("find-links", "").split()), certificates)
+
+
+def _own_setting() -> str:
+    """It may hold a password, so it may come in a file, as the site's other secrets do."""
+    if (value := os.environ.get(INDEX_VARIABLE, "").strip()) or not os.environ.get(f"{INDEX_VARIABLE}_FILE"):
+        return value
+    try:
+        return Path(os.environ[f"{INDEX_VARIABLE}_FILE"]).read_text()
+    except OSError as error:
+        raise IndexFailure(f"The file that {INDEX_VARIABLE}_FILE names cannot be read: {error.strerror}.") from None
 
 
 def _pip_settings() -> dict[str, str]:

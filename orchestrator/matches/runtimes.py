@@ -100,7 +100,7 @@ def missing_runtime(needs: Iterable[str], pool: Iterable[Worker]) -> str:
         lack = f"A bot was built with the runtime {missing[0]}, which no worker has."
     if successors(missing[:1]):
         return f"{lack} It is built again with the one that workers have. If that fails, it needs a new upload."
-    return f"{lack} Run `ringside languages install {name}` on a worker's machine, and restart the worker."
+    return f"{lack} Run `ringside languages install {name}` on a worker's machine."
 
 
 def _way_to_get(game: Game, runtime: str, pool: list[Worker]) -> str:

@@ -79,7 +79,7 @@ def install(
         typer.echo(f"{runtime.name}: {runtime.summary}, in {runtime.folder}")
     if not no_test:
         _test(runtimes)
-    typer.echo("Restart `ringside up` or the worker, if one is running.")
+    typer.echo("A worker that is running here picks it up within seconds.")
 
 
 def _pin_for(name: str) -> "Pin":

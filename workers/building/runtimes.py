@@ -41,7 +41,8 @@ def install_command(language: Language) -> str:
 
 def how_to_add(language: Language) -> str:
     if command := install_command(language):
-        return f"An organiser adds {language.title} by running `{command}` on a worker's machine, and restarting it."
+        restart = "" if language.runtime in pinned_runtimes() else ", and restarting it"
+        return f"An organiser adds {language.title} by running `{command}` on a worker's machine{restart}."
     tools = " and ".join(language.tools) or "its tools"
     return f"An organiser adds {language.title} by installing {tools} on a worker's machine, and restarting it."
 
