@@ -17,6 +17,10 @@ class HostFailure(Exception):
     """A failure of ours (sandbox, disk, referee). The match is played again and no bot is blamed."""
 
 
+class Outage(HostFailure):
+    """Something that we depend on is down, whatever is asked of it. Waiting is the cure."""
+
+
 def is_disk_full(error: BaseException | None) -> bool:
     """Django wraps the database's error, and a failed clean-up can follow it, so the whole chain is looked at."""
     while error:

@@ -22,7 +22,7 @@ as a bearer token and its name in the `Ringside-Worker` header:
     POST packages/<attempt>/recall    PackageQuery -> Recalled
     POST packages/<attempt>/keep      SharedPackages in a parcel -> Packages
 
-202 means that the site is still downloading the file: ask again. 424 means that the package index is down.
+202 means that the site is still downloading the file: ask again. 424 means that the package index has failed.
 409 means that there is nothing to claim, or that the attempt is stale: drop the work. 5xx and a refused
 connection mean try again; a repeated report changes nothing.
 
@@ -222,6 +222,8 @@ class Refusal(Message):
     error: str = ""
     rest_seconds: float = Field(0, ge=0, le=60)
     """How long the slot should leave its queue to other workers."""
+    is_outage: bool = False
+    """The work is to wait for the package index, so failing for this reason does not count against it."""
 
 
 class GameRef(Message):

@@ -22,7 +22,7 @@ from packaging.tags import Tag
 from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
 from packaging.version import Version
 
-from games.errors import HostFailure
+from games.errors import HostFailure, Outage
 from games.runtimes.unpacking import TooLarge
 
 INDEX_VARIABLE = "RINGSIDE_PACKAGE_INDEX"
@@ -32,7 +32,11 @@ ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
 
 
 class IndexFailure(HostFailure):
-    """The index is down, or served something wrong. The message holds no address, since one may hold a password."""
+    """The index failed, or served something wrong. The message holds no address, since one may hold a password."""
+
+
+class IndexDown(IndexFailure, Outage):
+    pass
 
 
 @dataclass(frozen=True)
@@ -191,14 +195,16 @@ class Index:
                 if response.status_code in (404, 410):
                     yield None
                 elif not response.is_success:
-                    raise IndexFailure(f"The package index answered {response.status_code} for {what}.")
+                    is_down = response.is_server_error or response.status_code in (401, 429)
+                    failure = IndexDown if is_down else IndexFailure
+                    raise failure(f"The package index answered {response.status_code} for {what}.")
                 else:
                     chunks = response.iter_bytes() if accept == ACCEPT else response.iter_raw()
                     kind = response.headers.get("Content-Type", "")
                     yield _Answer(str(response.url), kind, _limited(chunks, what, max_bytes, seconds))
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             reason = str(error) if isinstance(error, httpx.NetworkError) else type(error).__name__
-            raise IndexFailure(f"The package index cannot be reached for {what}: {reason}.") from None
+            raise IndexDown(f"The package index cannot be reached for {what}: {reason}.") from None
 
     def _trust(self) -> ssl.SSLContext:
         context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

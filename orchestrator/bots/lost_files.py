@@ -43,7 +43,7 @@ def _end_match(attempt: Attempt, digest: str) -> None:
 
 
 def _files_of(version: Version) -> list[str]:
-    return [version.program["artifact"], version.packages.get("digest")] if version.program else []
+    return [version.program["artifact"], version.packages.get("digest", "")] if version.program else []
 
 
 def rebuild(version: Version) -> str:

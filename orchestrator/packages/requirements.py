@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Mapping
+from datetime import timedelta
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.db import transaction
+from django.utils import timezone
 
 from orchestrator.infra import storage
 from orchestrator.infra.package_rules import package_rules
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from games.runtimes.index import Index, Listed
 
 LISTING_SECONDS = 60
+MAX_WAIT = timedelta(hours=6)
 Running = Attempt | BuildAttempt
 
 
@@ -29,6 +32,11 @@ def running_attempt(worker: Worker, attempt_id: str) -> Running:
     if attempt := BuildAttempt.objects.filter(**running).first() or Attempt.objects.filter(**running).first():
         return attempt
     raise StaleAttempt
+
+
+def may_wait(attempt: Running) -> bool:
+    """For an index that is down. Not for ever, since a stage waits for its uploads, and one name may be the cause."""
+    return isinstance(attempt, Attempt) or timezone.now() - attempt.version.received_at < MAX_WAIT
 
 
 def files_of(name: str) -> "tuple[Listed, ...]":

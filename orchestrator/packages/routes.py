@@ -9,7 +9,7 @@ from typing import IO
 
 import orjson
 
-from games.errors import HostFailure
+from games.errors import HostFailure, Outage
 from games.runtimes.pins import this_platform
 from orchestrator.infra.package_rules import package_rules
 from orchestrator.models import Worker
@@ -72,10 +72,14 @@ def _while_on(
     attempt = requirements.running_attempt(worker, attempt_id)
     if not package_rules().enabled:
         return _refusal(HTTPStatus.FORBIDDEN, "This site does not install packages.")
-    return handler(attempt, body)
+    try:
+        return handler(attempt, body)
+    except Outage as outage:
+        refusal = Refusal(error=str(outage), is_outage=requirements.may_wait(attempt))
+        return HTTPStatus.FAILED_DEPENDENCY, refusal.model_dump_json().encode()
 
 
-def _unless_index_is_down(handler: Handler, worker: Worker, key: str, body: IO[bytes]) -> Answer | None:
+def _unless_index_fails(handler: Handler, worker: Worker, key: str, body: IO[bytes]) -> Answer | None:
     try:
         return handler(worker, key, body)
     except HostFailure as failure:
@@ -107,5 +111,5 @@ _HANDLERS: Mapping[str, Handler] = {
     "POST packages/recall": partial(_while_on, _recall),
     "POST packages/keep": partial(_while_on, _keep),
 }
-ROUTES: Mapping[str, Handler] = {route: partial(_unless_index_is_down, handler) for route, handler in _HANDLERS.items()}
+ROUTES: Mapping[str, Handler] = {route: partial(_unless_index_fails, handler) for route, handler in _HANDLERS.items()}
 PREFIXES = ("runtimes/", "runtime-files/", "packages/")

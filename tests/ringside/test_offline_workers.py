@@ -56,6 +56,16 @@ def test_a_running_worker_gets_a_game_a_language_and_a_bots_packages_from_the_si
     assert api.get(f"/matches/{built['trial']}").json()["ending"] == "1.0 | 1.0 0.5 | 1.0 0.5"
     assert sorted(index.downloads) == sorted(index.files)
 
+    index.wheel("late", "1.0")
+    index.is_down = True
+    upload = {"file": ("agent.zip", zip_of({"agent.py": AGENT, "requirements.txt": "cup\nlate\n"}))}
+    api.post(version.removesuffix("/1"), files=upload).raise_for_status()
+    version = version.removesuffix("1") + "2"
+    eventually(lambda: "no fault of this upload" in api.get(version).json()["log"])
+    index.is_down = False
+    eventually(lambda: api.get(version).json()["state"] == "ready", seconds=120)
+    assert api.get(version).json()["packages"] == {"cup": "0.5", "late": "1.0"}
+
     tool = channel.publish("go", "0.1", {"go": "false"})
     site.python(f"""
         from games.runtimes import store

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from urllib.parse import quote, urlsplit
 
-from games.errors import HostFailure, InputError
+from games.errors import HostFailure, InputError, Outage
 from workers.contract import MB, NAME_HEADER, ROUTES, Message, Refusal
 
 logger = logging.getLogger(__name__)
@@ -113,7 +113,8 @@ class Client:
                 if status == 401:
                     raise TokenRejected(f"{self.server} does not accept this worker's token. It may have been revoked.")
                 if status == 424:
-                    raise Refused(_refusal_in(content).error or trouble, status)
+                    refusal = _refusal_in(content)
+                    raise Outage(refusal.error) if refusal.is_outage else Refused(refusal.error or trouble, status)
                 if status < 500 and status != 429:
                     raise Refused(f"The server refused {route}: {trouble}", status)
             # The first retry is at once and always made, as the server closes idle connections.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from games.errors import HostFailure
+from games.errors import HostFailure, Outage
 from games.runtimes.pins import Distribution, Package, Pin, check_c_library, this_platform
 from workers.cache import Cache, cached_only
 from workers.contract import PackageQuery, PackageRules, Packages, Recalled, SharedPackages, parcel_parts
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from games.runtimes.index import Listed
 
 OUTAGE_SECONDS = 60.0
-"""How long an attempt waits for an index that is down, before it fails."""
+"""How long an attempt waits for an index that is down, before it gives its slot to other work."""
 RETRY_SECONDS = 2.0
 
 
@@ -52,6 +52,8 @@ class SiteSource:
     cache: Cache
     check: Callable[[], None]
     """Raises once the attempt has been lost."""
+    say: Callable[[str], None]
+    """To the build's log."""
 
     def rules(self) -> PackageRules:
         try:
@@ -92,11 +94,15 @@ class SiteSource:
 
     def _ask(self, verb: str, query: PackageQuery) -> bytes:
         deadline = time.monotonic() + OUTAGE_SECONDS
+        has_said = False
         while True:
             try:
                 return self.client.post(f"packages/{self.attempt}/{verb}", query)
-            except Refused as refusal:
-                if refusal.status != HTTPStatus.FAILED_DEPENDENCY or time.monotonic() > deadline:
+            except Outage as outage:
+                if time.monotonic() > deadline:
                     raise
+                if not has_said:
+                    self.say(f"{outage} That is no fault of this upload, which keeps its receipt time and waits.")
+                    has_said = True
             time.sleep(RETRY_SECONDS)
             self.check()

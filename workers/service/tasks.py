@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import quote
 
-from games.errors import HostFailure, is_disk_full
+from games.errors import HostFailure, Outage, is_disk_full
 from workers.building.build_host import BuildHost
 from workers.cache import cached_only
 from workers.contract import BuildOrder, BuildProgress, Failure, MatchOrder, parcel_parts
@@ -37,7 +37,7 @@ def play(build_host: BuildHost, client: Client, match_id: str) -> None:
     route = f"attempts/{order.attempt}"
     renewing = lease(client, f"{route}/renew", order.lease_seconds / RENEWALS_A_LEASE)
     with _attempt(build_host, client, route), renewing as check:
-        build_host = _for_order(build_host, client, order, check)
+        build_host = _for_order(build_host, client, order, check, logger.info)
         game = game_for(build_host, order.game, client.fetch)
         oversight = Oversight(check, on_stuck=partial(_end_slot, client, route))
         with _killed_after(time_limit(game, order) + LAST_RESORT_SECONDS):
@@ -58,7 +58,7 @@ def build(build_host: BuildHost, client: Client, build_id: str) -> None:
     every = min(LIVE_LOG_SECONDS, order.lease_seconds / RENEWALS_A_LEASE)
     renewing = lease(client, f"{route}/renew", every, lambda: BuildProgress(log=log.text))
     with _attempt(build_host, client, route), renewing as check:
-        build_host = _for_order(build_host, client, order, check)
+        build_host = _for_order(build_host, client, order, check, log.say)
         content = build_host.cache.read(order.source, client.fetch)
         has_no_say = order.game.bundle and not order.game.extended
         game = None if has_no_say else game_for(build_host, order.game, client.fetch)
@@ -69,9 +69,13 @@ def build(build_host: BuildHost, client: Client, build_id: str) -> None:
 
 
 def _for_order(
-    build_host: BuildHost, client: Client, order: MatchOrder | BuildOrder, check: Callable[[], None]
+    build_host: BuildHost,
+    client: Client,
+    order: MatchOrder | BuildOrder,
+    check: Callable[[], None],
+    say: Callable[[str], None],
 ) -> BuildHost:
-    packages = SiteSource(client, order.attempt, build_host.cache, check)
+    packages = SiteSource(client, order.attempt, build_host.cache, check, say)
     return replace(build_host, packages=packages, game_runtime=order.game.runtime)
 
 
@@ -127,7 +131,7 @@ def _failure(build_host: BuildHost, error: Exception) -> Failure:
     if is_disk_full(error):
         return Failure(reason="The worker's disk is full.", counts=False)
     reason = (str(error) if isinstance(error, HostFailure) else repr(error))[:2000]
-    if isinstance(error, Unreachable):
+    if isinstance(error, Unreachable | Outage):
         return Failure(reason=reason, counts=False)
     if problem := probe.find_problem(build_host):
         return Failure(reason=f"{problem} Before that: {reason}", counts=False, unfit=True)

@@ -16,7 +16,7 @@ from orchestrator.packages import downloads, runtimes
 from orchestrator.reads import bots
 from orchestrator.reads.match_context import awaited_runtime
 from tests.factories import ABILITIES, make_bot, make_competition, make_user, make_worker, tick
-from tests.support.workers import Caller
+from tests.support.workers import Caller, shift_clock
 from workers.contract import (
     BuildOrder,
     BuildReport,
@@ -104,6 +104,18 @@ def test_a_slow_download_goes_on_between_calls_and_a_wrong_or_large_one_is_not_s
     assert [builder.ask("download", name="a", file=each.file)[0] for each in (slow, wrong, large)] == [200, 424, 413]
     assert index.downloads == [slow.file, wrong.file]
     assert [path.name for path in (settings.DATA_DIR / "downloads").iterdir()] == [slow.sha256]
+
+
+def test_an_upload_waits_for_an_index_that_is_down_but_not_for_ever(builder, index, monkeypatch):
+    index.is_down = True
+
+    def answer():
+        status, body = builder.ask("list", name="a")
+        return status, orjson.loads(body)["is_outage"]
+
+    assert answer() == (424, True)
+    shift_clock(monkeypatch, 7 * 3600)
+    assert answer() == (424, False)
 
 
 def test_the_first_packages_for_some_requirements_are_everyones_and_only_those_who_asked_may_fetch_them(builder):

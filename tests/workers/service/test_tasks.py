@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from games.errors import Outage
 from tests.workers.arena import order_for
 from workers.contract import GameRef, pack_order
 from workers.service import tasks
@@ -46,3 +47,15 @@ def test_a_broken_machine_counts_against_the_worker(build_host):
 
     assert (site.failure.counts, site.failure.unfit) == (False, True)
     assert "No sandbox starts" in site.failure.reason
+
+
+def test_an_outage_counts_against_neither(build_host):
+    class Down(Site):
+        def fetch(self, digest):
+            raise Outage("The package index is down.")
+
+    site = Down(order_for(build_host).model_copy(update={"game": GameRef(slug="own", bundle="0" * 64)}))
+
+    tasks.play(build_host, site, "match")
+
+    assert (site.failure.counts, site.failure.unfit) == (False, False)

@@ -39,7 +39,7 @@ class Line:
 
 
 def read_requirements(text: str) -> list[Line]:
-    lines = []
+    lines: list[Line] = []
     for number, written in _joined_lines(text):
         hashes = frozenset(digest.lower() for kind, digest in _HASH.findall(written) if kind == "sha256")
         written = " ".join(_HASH.sub("", written).split())
