@@ -39,7 +39,7 @@ RULES = [
     (f"{CUP}(/|/(rules|bracket|standings|crosstable|curves|ratings|present|progress|snapshot)/?)?", ANYONE, NOBODY),
     (f"{CUP}/(results|records.*|matches/?|maps/.*|map-results|bots-by-map|bots/.*)", ANYONE, NOBODY),
     (f"{MATCH}/logs", SIGNED_IN, NOBODY),
-    (f"{MATCH}(/|/replay.*|/record.*|/map.txt)?", ANYONE, NOBODY),
+    (f"{MATCH}(/|/replay.*|/record.*|/map.txt|/attempts)?", ANYONE, NOBODY),
     (f"{BOT}/(settings|retire|versions/{{number}}/select)/?", OWNERS, OWNERS),
     (f"{BOT}/(learning.*|versions/.*)", KEEPERS, OWNERS),
     (".*/{test_id}/stop/?", NOBODY, OWNERS),

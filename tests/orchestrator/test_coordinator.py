@@ -109,7 +109,7 @@ def test_limits_that_cannot_be_read_stop_only_their_own_offers(client):
 
     assert set(Match.objects.exclude(offered_at=None).values_list("stage", flat=True)) == {good.pk}
     assert sound.versions.get().offered_at
-    assert titles() == [f"Offering the matches of {bad}", "Offering broken v1", f"Pinning the stage {bad}"]
+    assert titles() == [f"Pinning the stage {bad}", f"Offering the matches of {bad}", "Offering broken v1"]
     client.force_login(make_user(is_superuser=True))
     assert len(client.get("/api/v1/competitions/bad/operations").json()["set_aside"]) == 3
 
