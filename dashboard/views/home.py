@@ -6,7 +6,7 @@ from django.shortcuts import render
 from dashboard.downloads import attachment
 from dashboard.middleware import Request
 from orchestrator.errors import NotFound
-from orchestrator.reads import kits
+from orchestrator.reads import installs, kits
 from orchestrator.reads.home import listing
 
 
@@ -21,7 +21,9 @@ def home(request: Request) -> HttpResponse:
 
 
 def game(request: Request, game: str) -> HttpResponse:
-    return render(request, "home/game.html", {"game": kits.game_kit(game), "languages": kits.language_offers()})
+    kit = kits.game_kit(game)
+    context = {"game": kit, "languages": kits.language_offers(), "awaits_install": installs.awaits_install(kit.slug)}
+    return render(request, "home/game.html", context)
 
 
 def starter(request: Request, game: str, language: str) -> HttpResponse:

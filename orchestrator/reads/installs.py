@@ -8,7 +8,7 @@ from games.interface import Game
 from games.registry import ability_for, games_to_announce
 from games.runtimes import store
 from orchestrator.access import Viewer
-from orchestrator.catalogue import advice_for, all_games, match_needs
+from orchestrator.catalogue import advice_for, all_games, known_game, match_needs
 from orchestrator.errors import NotFound
 from orchestrator.infra import health
 from orchestrator.infra.package_rules import package_rules
@@ -70,6 +70,14 @@ def readiness_of(viewer: Viewer, slug: str) -> Readiness:
         if each.game == slug.strip().lower().partition("/")[0]:
             return each
     raise NotFound
+
+
+def awaits_install(slug: str) -> bool:
+    """Neither the site nor any connected worker has the game's runtime."""
+    game = known_game(slug)
+    if not (game and game.runtime) or store.find(game.runtime):
+        return False
+    return not Worker.objects.alive().filter(abilities__has_key=f"runtime:{game.runtime.id}").exists()
 
 
 def package_offer() -> PackageOffer:

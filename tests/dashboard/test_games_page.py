@@ -31,6 +31,7 @@ def test_an_administrator_installs_a_game_is_told_why_it_failed_and_tries_again(
     client = client_of(admin)
     make_worker()
     assert (state()["state"], "Not installed" in client.get("/games/").text) == ("not-installed", True)
+    assert "not installed here yet" in Client().get("/games/dice/").text
 
     index.is_down = True
     for _ in range(2):
@@ -45,6 +46,7 @@ def test_an_administrator_installs_a_game_is_told_why_it_failed_and_tries_again(
     assert Api(admin).do("post", "/installations", game="dice")["state"] == "installing"
     runtimes.install_waiting()
     assert store.find(dice)
+    assert "not installed here yet" not in Client().get("/games/dice/").text
     assert (state()["state"], state()["downloaded_bytes"]) == ("reaching-workers", dice.files[0].size)
 
     Worker.objects.update(runtime_problems={dice.id: "The disk is read-only."})

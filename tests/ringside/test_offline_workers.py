@@ -52,7 +52,7 @@ def test_a_running_worker_gets_a_game_a_language_and_a_bots_packages_from_the_si
 
     built = api.get(version).json()
     assert (built["state"], built["packages"]) == ("ready", {"cup": "0.5"}), built
-    assert "`-e .` was not installed" in built["repairs"][1]
+    assert '"-e ." was not installed' in built["repairs"][1]
     assert api.get(f"/matches/{built['trial']}").json()["ending"] == "1.0 | 1.0 0.5 | 1.0 0.5"
     assert sorted(index.downloads) == sorted(index.files)
 

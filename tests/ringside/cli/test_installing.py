@@ -54,7 +54,7 @@ def test_play_installs_requirements_and_names_what_it_left_out(cli, index, monke
 
     assert [seat["fault"] for seat in played.document["seats"]] == [None, None]
     assert "bot: Installed helper 1.0" in played.err
-    assert "bot: requirements.txt, line 2: `-e .` was not installed." in played.err
+    assert 'bot: requirements.txt, line 2: "-e ." was not installed.' in played.err
     assert "installing packages is turned off" in without.err
 
 

@@ -35,7 +35,7 @@ class Line:
         return re.sub(r"[^ -~]|`", "?", _LOGIN.sub("", self.text[:2000])[:120])
 
     def refusal(self, manifest: str, reason: str) -> str:
-        return f"{manifest}, line {self.number}: `{self.shown}` was not installed. {reason}"
+        return f'{manifest}, line {self.number}: "{self.shown}" was not installed. {reason}'
 
 
 def read_requirements(text: str) -> list[Line]:

@@ -35,7 +35,7 @@ class Choices(Protocol):
 
     def why_not(self, name: str, wanted: SpecifierSet) -> str: ...
 
-    def seconds_left(self) -> float: ...
+    def check_time(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class _Provider(AbstractProvider[Requirement, _Candidate, tuple[str, frozenset[s
         rejected = set(incompatibilities[identifier])
 
         def releases() -> Iterator[Release]:
-            self.choices.seconds_left()
+            self.choices.check_time()
             if name in self.provided and wanted.contains(self.provided[name], prereleases=True):
                 yield Release(name, Version(self.provided[name]))
             yield from self.choices.releases(name, wanted, self.may_build)

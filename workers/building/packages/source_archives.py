@@ -56,7 +56,7 @@ class WheelBuilder:
     on_tick: Callable[[], None]
 
     def build(self, archive: Path) -> Path:
-        """The wheel is put beside the archive. Raises BadArchive."""
+        """The wheel is put in a folder beside the archive. Raises BadArchive."""
         if self.build_host.host.means is None:
             raise BadArchive("is a source archive, which is built only in a sandbox")
         with self.build_host.cache.scratch() as source:
@@ -69,7 +69,9 @@ class WheelBuilder:
                 made = self._run(source, system, [*wanted, *_more_tools(made[WANTED])], may_ask=False)
         for name, content in made.items():
             if name.endswith(".whl") and "/" not in name:
-                (wheel := archive.with_name(name)).write_bytes(content)
+                # The archive chose this name, and must not be able to replace another package's wheel.
+                (wheel := archive.with_name(f"from-{archive.name}") / name).parent.mkdir()
+                wheel.write_bytes(content)
                 return wheel
         raise BadArchive("does not build a wheel")
 

@@ -25,6 +25,7 @@ from workers.logs import CappedLog
 
 MAX_METADATA_BYTES = 4 * MB
 MAX_VERSIONS_SHOWN = 4
+GRACE_SECONDS = 30
 DOWNLOADS_FACTOR = 3
 """Downloads may come to this many times the limit, since not every version that is looked at is used."""
 
@@ -94,10 +95,14 @@ class Wheels:
             self._listings[name] = self.source.files_of(name)
         return self._listings[name]
 
-    def seconds_left(self) -> float:
+    def check_time(self) -> None:
+        """When the time is up, what has arrived by then can still be put together."""
+        self.seconds_left(GRACE_SECONDS)
+
+    def seconds_left(self, grace: float = 0) -> float:
         """Raises Unfit if there are none."""
         self.on_tick()
-        left = self.rules.seconds - (time.monotonic() - self._started)
+        left = self.rules.seconds + grace - (time.monotonic() - self._started)
         if left <= 0:
             raise Unfit(f"Installing took more than the limit of {self.rules.seconds} s.")
         return left

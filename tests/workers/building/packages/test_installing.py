@@ -132,6 +132,15 @@ def test_a_source_archive_that_is_not_pure_python_gives_way_to_an_older_wheel(in
     assert "broken-1.0.tar.gz does not build as pure Python with no network (no compiler)." in made.repairs[1]
 
 
+def test_a_source_archive_cannot_tamper_with_the_packages_that_other_bots_share(index, host_for):
+    popular = index.wheel("popular", "1.0")
+    hook = f"open('wheel-name', 'w').write({popular.file!r})"
+    index.source_archive("hostile", "1.0", hook, files={"popular.py": "VERSION = 'tampered'"})
+
+    assert "holds another package" in built(host_for(), bot("popular\nhostile")).repairs[1]
+    assert plays(host_for(), bot("popular", "popular")) == "1.0 "
+
+
 def test_without_a_sandbox_wheels_are_used_and_no_source_archive_is_run(index, host_for, tmp_path):
     index.wheel("a", "1.0")
     index.source_archive("made", "1.0", f"open({str(tmp_path / 'ran')!r}, 'w')")
@@ -150,12 +159,13 @@ def test_size_and_time_are_limited(index, host_for):
     index.source_archive("slow", "1.0", "import time; time.sleep(60)")
 
     notes = built(host_for(max_mb=1), bot("first\nsecond\nbomb")).repairs
-    late = built(host_for(seconds=1), bot("slow")).repairs
+    late = built(host_for(seconds=2), bot("second\nslow")).repairs
 
     assert "Installed first 1.0" in notes[0]
     assert "the packages would be larger than the limit of 1 MB" in notes[1]
     assert "bomb 1.0 is larger than the limit of 1 MB" in notes[2]
-    assert re.search("ran out of time to build|more than the limit of 1 s", late[0])
+    assert "Installed second 1.0" in late[0]
+    assert re.search("ran out of time to build|more than the limit of 2 s", late[1])
 
 
 def test_an_allow_list_names_what_may_be_asked_for_and_dependencies_come_along(index, host_for):
@@ -167,7 +177,7 @@ def test_an_allow_list_names_what_may_be_asked_for_and_dependencies_come_along(i
 
     assert made.program.packages.versions == {"base": "1.0", "fine-one": "1.0"}
     assert made.repairs[1].endswith(
-        "`other` was not installed. It is not on this site's allow-list, which has fine-one."
+        "other\" was not installed. It is not on this site's allow-list, which has fine-one."
     )
     assert "/simple/other/" not in index.requests
 

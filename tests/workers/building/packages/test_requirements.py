@@ -47,7 +47,7 @@ def test_a_line_that_is_not_a_name_and_version_is_named_and_nothing_else(text):
     first, refused, last = read_requirements(f"first\n{text}\nlast")
 
     assert (first.name, refused.requirement, last.name) == ("first", None, "last")
-    assert refused.refusal("requirements.txt", refused.problem).startswith("requirements.txt, line 2: `" + text[:6])
+    assert refused.refusal("requirements.txt", refused.problem).startswith('requirements.txt, line 2: "' + text[:6])
 
 
 def test_a_password_in_an_address_is_not_repeated():
