@@ -98,7 +98,7 @@ def claim(match, worker="worker"):
     return lifecycle.claim(make_worker(worker), match.public_id)
 
 
-def report(order, ranks, worker="worker", *, turns=50, seats=(), writes=(), replay=None):
+def report(order, ranks, worker="worker", *, turns=50, seats=(), writes=(), replay=None, record=None):
     """`seats` holds more SeatReport fields for each seat, and `writes` a {path: bytes} for each."""
     replay = replay or gzip.compress(b'{"format": 1, "frames": []}')
     files, reports = {digest_of(replay): replay}, []
@@ -108,7 +108,12 @@ def report(order, ranks, worker="worker", *, turns=50, seats=(), writes=(), repl
         defaults = {"rank": rank, "score": 100 * (len(ranks) - rank), "turn_ms": [1.0, 3.0], "writes": paths}
         reports.append(SeatReport(**defaults | extra))
     ending = f"{{{list(ranks).index(min(ranks))}}} came first."
-    result = MatchReport(seats=reports, turns=turns, ending=ending, isolation="test", replay=digest_of(replay))
+    named = {"replay": digest_of(replay)}
+    if record is not None:
+        packed = gzip.compress(record, mtime=0)
+        named["record"] = digest_of(packed)
+        files[named["record"]] = packed
+    result = MatchReport(seats=reports, turns=turns, ending=ending, isolation="test", **named)
     lifecycle.report(make_worker(worker), order.attempt, result, files)
 
 

@@ -72,7 +72,11 @@ class StageForm(TimesForm):
             del self.fields["take"]
         if seats.most > seats.least:
             self.fields["seats"] = forms.IntegerField(
-                label="Bots in a match", min_value=seats.least, max_value=seats.most, initial=seats.usual
+                label="Bots in a match",
+                min_value=seats.least,
+                max_value=seats.most,
+                initial=seats.usual,
+                help_text=f"The game takes {seats.counts}.",
             )
 
     def settings(self, options: dict[str, Any] | None = None) -> StageSettings:

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from csp.decorators import csp_exempt
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_sameorigin
@@ -71,7 +71,7 @@ def joined_records(request: Request, slug: str, extension: str, stage: int | Non
 @xframe_options_sameorigin
 @cache_control(no_cache=True)
 @conditional_page
-def page_viewer(request: Request, game: str) -> HttpResponse:
+def page_viewer(request: HttpRequest, game: str) -> HttpResponse:
     """The sandbox is in the header too, so that the page has no origin even when it is opened by itself."""
     policy = f"{POLICY}; sandbox allow-scripts; frame-ancestors 'self'"
     return HttpResponse(viewer_page(game), headers={"Content-Security-Policy": policy})

@@ -41,6 +41,7 @@ class StageRules:
     deadline: datetime | None
     starts_at: datetime | None
     ends_at: datetime | None
+    has_sides: bool = False
     terms: TermsShown | None = None
     """What it has pinned, or else would pin now."""
     is_pinned: bool = False
@@ -115,6 +116,7 @@ def _stage(
         rounds=stage.rounds,
         maps=maps,
         seats=stage.seats,
+        has_sides=stage.has_sides,
         best_of=stage.best_of,
         take=stage.take,
         one_per_owner=stage.one_per_owner,

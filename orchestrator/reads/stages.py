@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Sum
 from django.utils import timezone
 
+from games.matches.seat_counts import counts_in_words
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.catalogue import address_in
 from orchestrator.competitions import pinning, qualifying, stages
@@ -67,6 +68,8 @@ class Seats:
     least: int
     most: int
     usual: int
+    counts: str = ""
+    """Those that a stage may have, in words."""
 
 
 def overviews(viewer: Viewer, slug: str) -> list[StageOverview]:
@@ -81,7 +84,10 @@ def overview(viewer: Viewer, slug: str, number: int) -> StageOverview:
 
 def seats(viewer: Viewer, slug: str) -> Seats:
     game = known_game(address_in(competition_to_organise(viewer, slug)))
-    return Seats(game.min_seats, game.max_seats, game.usual_seats) if game else Seats(2, 2, 2)
+    if game is None:
+        return Seats(2, 2, 2)
+    counts = counts_in_words([count for count in game.allowed_seats if count >= game.fewest_seats])
+    return Seats(game.fewest_seats, game.max_seats, max(game.usual_seats, game.fewest_seats), counts)
 
 
 def pins(viewer: Viewer, slug: str, number: int) -> list[Pin]:

@@ -4,6 +4,7 @@ import gzip
 import html
 import itertools
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qs, urlsplit
 
@@ -13,7 +14,8 @@ from django.db.models import F
 
 from dashboard.api import socket as api_socket
 from dashboard.live import pages
-from games.interface import InputError
+from games.interface import InputError, RecordFormat
+from games.planet_wars import game as planet_wars
 from orchestrator.access import SYSTEM, VISITOR, viewer_of
 from orchestrator.commands import embargo, practice, strength
 from orchestrator.models import Bot, Match, Round, Stage, StrengthTest
@@ -34,6 +36,11 @@ HIDDEN_STAGES = {
 }
 
 
+@pytest.fixture(autouse=True)
+def _records_join(monkeypatch):
+    monkeypatch.setattr(planet_wars, "GAME", replace(planet_wars.GAME, record=RecordFormat("Log", ".txt", joins=True)))
+
+
 @pytest.fixture
 def clock(monkeypatch):
     """Stands still unless it is moved, long enough ago that "3 years ago" does not change during the test."""
@@ -50,7 +57,7 @@ def clock(monkeypatch):
 
 
 def play_in_secret(clock, ranks, limit, mark, fault=None):
-    """Everything that a match leaves behind carries the mark: replay, logs, times and learning files."""
+    """Everything that a match leaves behind carries the mark: replay, record, logs, times and learning files."""
     for count in range(limit):
         ready = Match.objects.filter(state="ready", kind="stage").order_by("pk")
         for _ in range(1 if ready.exists() else 4):
@@ -60,7 +67,15 @@ def play_in_secret(clock, ranks, limit, mark, fault=None):
             seat = {"log": mark, "turn_ms": [len(mark)], "fault": fault, "write_problem": mark if fault else ""}
             replay = gzip.compress(b'{"format": 1, "frames": ["%s"]}' % mark.encode())
             writes = {"notes": mark.encode(), f"{mark}-{count}": b"x"}
-            play(match, ranks, turns=len(mark), seats=[seat] * 2, writes=[writes] * 2, replay=replay)
+            play(
+                match,
+                ranks,
+                turns=len(mark),
+                seats=[seat] * 2,
+                writes=[writes] * 2,
+                replay=replay,
+                record=mark.encode(),
+            )
     tick()
 
 

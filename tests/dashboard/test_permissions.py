@@ -2,9 +2,12 @@
 
 import gzip
 import re
+from dataclasses import replace
 
 import pytest
 
+from games.interface import PageViewer, RecordFormat
+from games.planet_wars import game as planet_wars
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import rulings, starting_data, strength, teams, workers
 from orchestrator.competitions.rulings import MatchFilter
@@ -77,11 +80,19 @@ def callers():
 
 
 @pytest.fixture
-def values(callers):
+def values(callers, monkeypatch):
+    extras = {"record": RecordFormat("Log", ".txt", joins=True), "page_viewer": PageViewer(lambda: b"<p>")}
+    monkeypatch.setattr(planet_wars, "GAME", replace(planet_wars.GAME, **extras))
     Bot.objects.filter(name="alice").update(public_id="alice")  # Some forms name a bot by handle, and some by id.
     alice, match, owner = Bot.objects.get(name="alice"), Match.objects.earliest("pk"), callers["owner"].user
     replay = gzip.compress(b'{"format": 1, "frames": []}')
-    play(match, seats=[{"log": "log-secret"}, {}], writes=[{"notes": b"learnt-secret"}, {}], replay=replay)
+    play(
+        match,
+        seats=[{"log": "log-secret"}, {}],
+        writes=[{"notes": b"learnt-secret"}, {}],
+        replay=replay,
+        record=b"moves",
+    )
     tick()
     starting_data.set_starting_data(viewer_of(owner), alice.public_id, [("notes", b"learnt-secret")])
     Version.objects.filter(bot=alice).update(log="build-secret")

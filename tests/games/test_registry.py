@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from games.interface import InputError
-from games.registry import find_game, installed_game, installed_games
+from games.registry import BUILT_IN, find_game, installed_game, installed_games
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PLUG_IN = """
@@ -26,8 +26,8 @@ def test_an_installed_game_is_found_by_its_slug():
 
 
 def test_an_unknown_game_is_refused_with_the_known_ones():
-    with pytest.raises(InputError, match=r"'chess'.*planet-wars, robocode"):
-        find_game("chess")
+    with pytest.raises(InputError, match=r"'curling'.*planet-wars, robocode"):
+        find_game("curling")
 
 
 def test_a_folder_is_a_game_only_where_paths_are_allowed():
@@ -61,7 +61,10 @@ def test_a_python_game_is_installed_by_entry_point_and_a_broken_one_harms_no_oth
         return subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
 
     listed = ringside("games")
-    assert [game["slug"] for game in json.loads(listed.stdout)["games"]] == ["planet-wars", "robocode", "auction"]
+    assert [game["slug"] for game in json.loads(listed.stdout)["games"] if "/" not in game["slug"]] == [
+        *BUILT_IN,
+        "auction",
+    ]
     assert "broken (missing:GAME) cannot be imported" in listed.stderr
     played = json.loads(ringside("play", "auction", tmp_path / "3.sh", tmp_path / "5.sh").stdout)
     assert [seat["rank"] for seat in played["seats"]] == [2, 1]

@@ -62,6 +62,7 @@ def test_pages_name_both_winners_and_none_of_robocodes_measures(client):
 
     assert f"{winners} won" in words(client, f"/m/{match.public_id}/")
     assert f"{winners} beat {losers}" in words(client, "/c/cup/matches/")
+    assert "They play in teams" in words(client, "/c/cup/rules/")
     assert " v ".join(sides) in words(client, "/c/cup/present/")
     for page in ("", "standings/", "crosstable/", "curves/", "bots/alice/", "present/"):
         assert not re.search("APS|Survival|PBI|drew", words(client, f"/c/cup/{page}")), page
