@@ -121,7 +121,7 @@ def test_a_bot_cannot_win_a_round_robin_by_retiring_while_it_leads_but_may_retir
 @pytest.fixture
 def melee_game(monkeypatch):
     game = replace(find_game("planet-wars"), max_seats=10)
-    monkeypatch.setattr(stages, "game_in", lambda _: game)
+    monkeypatch.setattr("games.planet_wars.game.GAME", game)
 
 
 @pytest.mark.usefixtures("melee_game")
