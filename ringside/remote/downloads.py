@@ -18,6 +18,7 @@ from games.matches.names import handle_for
 from ringside.remote.client import Missing, Site
 
 BOOKMARK = ".ringside-feed.json"
+BOOKMARKS = {"replay": BOOKMARK, "record": ".ringside-records.json"}
 BATCH = 100
 
 
@@ -29,8 +30,6 @@ class Wanted:
     stage: int | None = None
 
     def takes(self, result: dict[str, Any]) -> bool:
-        if self.stage and result["stage"] != self.stage:
-            return False
         ranks = [seat["rank"] for seat in result["seats"] if seat["bot_id"] == self.bot]
         return not self.bot or any(rank > 1 or not self.losses for rank in ranks)
 
@@ -82,25 +81,30 @@ def _mirror(
 ) -> tuple[int, int]:
     """Follow the results feed from where the last run stopped."""
     subject = {"site": site.address, "competition": slug, "bot": wanted.bot, "losses": wanted.losses}
-    if kind == "record":
-        subject |= {"kind": kind, "stage": wanted.stage}
-    held = _held(folder, kind)
-    cursor = _bookmark(folder, subject)
+    if wanted.stage:
+        subject["stage"] = wanted.stage
+    bookmark = _bookmark(folder / BOOKMARKS[kind])
+    cursor = bookmark.get("cursor", "") if bookmark.get("subject") == subject else ""
+    # That of a record is learnt from the first one that is saved.
+    extension = handle_for(str(bookmark.get("extension", "json.gz" if kind == "replay" else "txt")))
     saved = 0
     removed = 0
     while True:
         page = site.get("competitions", slug, "results", cursor=cursor, limit=BATCH)
         for result in page["items"]:
+            if wanted.stage not in (None, result["stage"]):
+                continue
             if result["counts"] and wanted.takes(result):
                 with suppress(Missing):  # Imported, or pruned to save space.
                     if result.get(f"{kind}_url"):
-                        held[handle_for(result["id"])] = save(site, result["id"], folder)
+                        extension = save(site, result["id"], folder).name.partition(".")[2]
                         saved += 1
-            elif stale := held.pop(handle_for(result["id"]), None):
+            elif (stale := folder / f"{handle_for(result['id'])}.{extension}").exists():
                 stale.unlink()
                 removed += 1
         cursor = page["cursor"]
-        _write(folder / BOOKMARK, json.dumps({"subject": subject, "cursor": cursor}).encode())
+        bookmark = {"subject": subject, "cursor": cursor, "extension": extension}
+        _write(folder / BOOKMARKS[kind], json.dumps(bookmark).encode())
         if not page["more"]:
             return saved, removed
         print(f"{saved:,} saved so far.", file=sys.stderr)
@@ -146,19 +150,11 @@ def _replay_path(folder: Path, match_id: str) -> Path:
     return folder / f"{handle_for(match_id)}.json.gz"
 
 
-def _held(folder: Path, kind: str) -> dict[str, Path]:
-    """Match's id -> its file of this kind. Replays and records may share a folder."""
-    with _saving(folder):
-        files = [path for path in folder.glob("*.*") if path.name.endswith(".json.gz") == (kind == "replay")]
-    return {path.name.partition(".")[0]: path for path in files}
-
-
-def _bookmark(folder: Path, subject: dict[str, Any]) -> str:
+def _bookmark(path: Path) -> dict[str, Any]:
     try:
-        bookmark = json.loads((folder / BOOKMARK).read_bytes())
-        return bookmark["cursor"] if bookmark["subject"] == subject else ""
-    except (OSError, ValueError, LookupError, TypeError):
-        return ""
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def _write(path: Path, content: bytes) -> None:

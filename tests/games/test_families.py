@@ -1,5 +1,6 @@
 """A family that is installed as a plug-in: listed lazily, and nameable everywhere."""
 
+import base64
 import io
 import json
 import subprocess
@@ -143,3 +144,10 @@ def test_a_real_worker_plays_a_members_competition_and_a_backup_keeps_its_record
 
     assert {row["bot"]: row["wins"] for row in standings} == {"a": 3, "b": 1, "c": 1, "d": 1}
     assert (tmp_path / "site" / "records.bids").read_text().count("a=9") == 3
+
+
+@pytest.mark.integration
+def test_the_page_of_a_lost_game_holds_the_record_that_its_viewer_wants(cli, tmp_path):
+    cli("compare", "toys/high_bid", *bidders(tmp_path, new=1, old=2), "--max-games", 2, "--slots", 1)
+
+    assert base64.b64encode(b"new=1 old=2\n") in next((tmp_path / "pages").glob("new-old-1-*")).read_bytes()

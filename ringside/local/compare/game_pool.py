@@ -68,7 +68,7 @@ class GameResult:
     seat: int = 0
     """The candidate's first."""
     record: bytes = b""
-    """Gzipped. Kept only if it is to be saved."""
+    """Gzipped. Kept only for a loss, or if it is to be saved."""
 
 
 class _Abandoned(Exception):
@@ -184,7 +184,8 @@ def _play(
     ours = seats[sides.index(True)]
     theirs = seats[sides.index(False)]
     replay = b"" if points else played.files[played.report.replay]
-    record = played.files[played.report.record] if settings.record and played.report.record else b""
+    is_wanted = settings.record or not points
+    record = played.files[played.report.record] if is_wanted and played.report.record else b""
     return GameResult(ordinal, opponent, game_map.name, seed, points, ours, theirs, replay, sides.index(True), record)
 
 

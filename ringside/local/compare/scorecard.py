@@ -1,5 +1,6 @@
 """What a candidate's games against one opponent add up to."""
 
+import gzip
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -80,9 +81,9 @@ class Scorecard:
         page = None
         file = None
         if len(self.losses) < self.loss_files.pages:
-            content = replay_page.page(
-                result.replay, self.loss_files.game, f"{self.candidate} loses to {self.opponent}"
-            )
+            title = f"{self.candidate} loses to {self.opponent}"
+            record = gzip.decompress(result.record) if result.record else None
+            content = replay_page.page(result.replay, self.loss_files.game, title, record)
             page = replay_page.keep(content, f"{handle_for(self.candidate)}-{name}").as_uri()
         if self.loss_files.folder:
             replay_page.save(file := self.loss_files.folder / f"{name}.json.gz", result.replay)

@@ -125,8 +125,10 @@ def test_records_are_saved_one_by_one_or_as_one_file_and_follow_rulings(cli, sit
     assert "Saved 3 new records in cup-records" in cli(*download).out
     assert cli("download", "record", f"{site.url}/m/{first.public_id}/").status == 0
     assert (tmp_path / f"{first.public_id}.bids").read_text() == "alice=8 bob=4\n"
+    (notes := tmp_path / "cup-records" / f"{first.public_id}.notes").write_text("Mine.")
     corrections.void(Match.objects.filter(pk=first.pk), None)
     assert "Saved 0 new records in cup-records. Removed 1" in cli(*download).out
+    assert list(notes.parent.glob(f"{first.public_id}.*")) == [notes]
     assert cli(*download, "--joined", "all.bids", "--stage", 1).status == 0
 
     kept = [(tmp_path / "cup-records" / f"{match.public_id}.bids").read_text() for match in rest]
