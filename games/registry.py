@@ -17,7 +17,7 @@ from games.errors import InputError
 from games.interface import Family, Game, Member
 
 BUILT_IN = {"planet-wars": "games.planet_wars.game", "robocode": "games.robocode.game", "chess": "games.chess.game"}
-BUILT_IN_FAMILIES: dict[str, str] = {}
+BUILT_IN_FAMILIES = {"openspiel": "games.openspiel.family"}
 """Slug -> the module that holds its FAMILY."""
 MEMBER_NAME = re.compile(r"[a-z0-9_-]+")
 MAX_SLUG = 60

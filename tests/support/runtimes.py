@@ -67,3 +67,16 @@ def chess_runtime():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(store.FOLDER_VARIABLE, str(folder))
         yield store.require(pin)
+
+
+@pytest.fixture
+def host_for(monkeypatch):
+    """`host_for(game)` is a build host with the game's runtime, which is fetched once and kept between runs."""
+    monkeypatch.setenv(store.FOLDER_VARIABLE, GAME_RUNTIMES)
+
+    def host(game):
+        build_host = BuildHost(find_host(), Cache(Path(os.environ[SHARED_CACHE])), runtimes=[])
+        compile_runtime(build_host, *store.install([game.runtime]))
+        return build_host
+
+    return host

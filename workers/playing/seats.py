@@ -79,7 +79,8 @@ class BotSeat:
         if not self.fault:
             self._stop()
             self.box.close()
-            self.log.say("[The referee started the bot again.]", self.turn)
+            if self.log.text:
+                self.log.say("[The referee started the bot again.]", self.turn)
             self._attach(self._new_box())
 
     def note(self, text: str) -> None:

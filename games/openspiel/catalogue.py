@@ -1,0 +1,92 @@
+"""What each of OpenSpiel's competitive games is, so that it can be listed with no runtime.
+
+The facts are in groups/, and a test holds them to the runtime.
+"""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from games.interface import Option, OptionType
+
+GROUPS = ("board", "card", "dice", "hidden", "simultaneous", "bargaining")
+MAX_HANDS = 10_000
+TYPES = {bool: OptionType.BOOLEAN, int: OptionType.INTEGER, float: OptionType.NUMBER, str: OptionType.TEXT}
+SIZES = {"board_size", "size", "rows", "columns", "num_rows", "num_cols", "board_height", "board_width", "m", "n"}
+MAX_SIZE = 25
+DERIVED = {"num_rows", "num_cols", "max_game_length"}
+"""OpenSpiel may work these out from other parameters, so they are passed on only if somebody sets them."""
+CHOICES = {
+    "scoring_type": ("winloss_scoring", "enable_gammons", "full_scoring"),
+    "points_order": ("random", "descending", "ascending"),
+    "returns_type": ("win_loss", "point_difference", "total_points"),
+    "bidding_rule": ("reset-face", "reset-quantity"),
+    "betting": ("nolimit", "limit"),
+    "bettingAbstraction": ("fc", "fcpa", "fchpa", "fullgame"),
+    "obstype": ("reveal-nothing", "reveal-numturns"),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    title: str
+    summary: str
+    group: str
+    seats: Sequence[int] = (2,)
+    usual: int | None = None
+    """The usual number of seats, if that is not the first."""
+    partners: bool = False
+    deals: int = 0
+    """The default number of hands, in a game whose deals are then played again from the other seats."""
+    hands: int = 1
+    """The same, in a game whose seats stay as they are."""
+    search: bool = False
+    """Tree search applies: one seat moves at a time, and nothing is hidden."""
+    view_only: bool = False
+    """Its information state shows what the seat should not know, so the seat is sent its observation."""
+    board: str = ""
+    """How referee/boards.py reads it for the viewer."""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    """OpenSpiel's own, with their defaults, but for those that name files or seeds or only change the printing."""
+
+    @property
+    def options(self) -> list[Option]:
+        hands = Option(
+            "hands", OptionType.INTEGER, self.deals or self.hands, "How many hands a match has.", 1, MAX_HANDS
+        )
+        swapping = "Play the hands again from the other seats, with the same deals. The bots start afresh for that."
+        swap_seats = Option("swap_seats", OptionType.BOOLEAN, bool(self.deals), swapping)
+        return [*(_option(name, default) for name, default in self.parameters.items()), hands, swap_seats]
+
+    def changed_parameters(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            name: options[name]
+            for name, default in self.parameters.items()
+            if options[name] is not None and (options[name] != default or name in DERIVED)
+        }
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    found = {}
+    for path in sorted(Path(__file__).with_name("groups").iterdir(), key=lambda path: GROUPS.index(path.stem)):
+        tables = tomllib.loads(path.read_text("utf-8"))
+        group = tables.pop("group")
+        found |= {name: Entry(name, group=group, **table) for name, table in tables.items()}
+    return found
+
+
+def _option(name: str, default: Any) -> Option:
+    is_size = name in SIZES
+    return Option(
+        name,
+        TYPES[type(default)],
+        None if name in DERIVED or default == "" else default,
+        minimum=1 if is_size else None,
+        maximum=MAX_SIZE if is_size else None,
+        choices=CHOICES.get(name, ()),
+    )

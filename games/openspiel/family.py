@@ -1,0 +1,119 @@
+"""What OpenSpiel's games declare to Ringside."""
+
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+
+from games.bundles import files_in
+from games.folder import protocol
+from games.interface import Family, Game, GameMap, HouseBot, InputError, Match, Member, Outcome, Scoring
+from games.machine import Referee
+from games.openspiel.catalogue import Entry, entries
+from games.openspiel.uploads import launch_for
+from games.runtimes.pins import read_lock
+from games.seeds import derive_seed
+
+HERE = Path(__file__).parent
+RUNTIME = read_lock(HERE / "runtime.lock").get("openspiel")
+PATIENCE_SECONDS = 60
+MAX_TURNS = 5000
+"""For each hand."""
+SIMULATIONS = (10, 100, 1000)
+STARTERS = ("python", "cpp", "java", "javascript")
+ONLY_MAP = GameMap("default", "")
+
+
+def members() -> list[Member]:
+    """Those that have rules of ours are shown first."""
+    featured = {path.stem for path in (HERE / "rules").iterdir()}
+    return [
+        Member(entry.name, entry.title, entry.summary, entry.name in featured, entry.group, _picture(entry))
+        for entry in entries().values()
+    ]
+
+
+def game(name: str) -> Game:
+    entry = entries()[name]
+    return Game(
+        slug=f"openspiel/{name}",
+        title=entry.title,
+        summary=entry.summary,
+        rules=_rules(entry),
+        min_seats=min(entry.seats),
+        max_seats=max(entry.seats),
+        seat_counts=entry.seats,
+        preferred_seats=entry.usual,
+        scoring=Scoring.TEAMS if entry.partners else None,
+        sides=[(0, 1, 0, 1)] if entry.partners else (),
+        turn_seconds=1.0,
+        max_turns=MAX_TURNS,
+        options=entry.options,
+        play=partial(_play, entry),
+        maps=lambda: [ONLY_MAP],
+        check_map=_no_map,
+        house_bots=_house_bots(entry),
+        trial_opponent="random",
+        starters={language: [HERE / "starters/common", HERE / "starters" / language] for language in STARTERS},
+        launcher=partial(launch_for, entry),
+        viewer=HERE / "viewer.js" if entry.board else None,
+        picture=_picture(entry),
+        runtime=RUNTIME,
+    )
+
+
+@cache
+def _referee() -> Referee:
+    settings = {"language": "python", "entry": "referee.py"}
+    return protocol.referee_of(files_in([HERE / "referee"]), settings, memory_mb=2048, relays=False, runtime=RUNTIME)
+
+
+def _play(entry: Entry, match: Match) -> Outcome:
+    hands = match.options["hands"]
+    options = {
+        "game": entry.name,
+        "parameters": entry.changed_parameters(match.options),
+        "hands": hands,
+        "swap_seats": match.options["swap_seats"],
+        "partners": entry.partners,
+        "view_only": entry.view_only,
+        "board": entry.board,
+        "turns_a_hand": match.max_turns,
+        # A bot that has seen some cards could search the 31 bits of the referee's own seed.
+        "deals_seed": derive_seed(match.seed, "deals", bits=63),
+    }
+    whole_match = replace(match, options=options, max_turns=match.max_turns * hands * len(match.seats))
+    return protocol.play(_referee(), PATIENCE_SECONDS, whole_match)
+
+
+def _house_bots(entry: Entry) -> dict[str, HouseBot]:
+    bots = {"random": HouseBot([HERE / "house/random"], "Plays any legal action.")}
+    for size in SIMULATIONS if entry.search else ():
+        summary = f"Monte Carlo tree search with {size:,} random games a move, or fewer if its time is too short."
+        bots[f"mcts-{size}"] = HouseBot([HERE / "house/mcts", HERE / f"house/mcts-{size}"], summary)
+    return bots
+
+
+def _rules(entry: Entry) -> str:
+    own = HERE / "rules" / f"{entry.name}.md"
+    fallback = f"{entry.summary} OpenSpiel's `{entry.name}` decides the rules, and each turn lists the legal actions.\n"
+    return f"{own.read_text('utf-8') if own.exists() else fallback}\n{(HERE / 'protocol.md').read_text('utf-8')}"
+
+
+def _picture(entry: Entry) -> Path:
+    own = HERE / "pictures" / f"{entry.name}.svg"
+    return own if own.exists() else HERE / "pictures" / f"{entry.group.split()[0].lower()}.svg"
+
+
+def _no_map(text: str) -> str:
+    if text.strip():
+        raise InputError("OpenSpiel's games have no maps. Their options set the board.")
+    return ""
+
+
+FAMILY = Family(
+    slug="openspiel",
+    title="OpenSpiel",
+    summary="Board games, card games and games of game theory, all through one line of JSON.",
+    members=members,
+    game=game,
+)

@@ -1,0 +1,168 @@
+"""Plays a match: one or more hands, and perhaps the same deals again from the other seats."""
+
+import json
+import random
+import sys
+from typing import Any
+
+import boards
+import pyspiel
+import views
+from ringside_referee import Match, Seat
+
+MAX_CHAPTERS = 400
+
+
+class Table:
+    """One match. A seat is a bot's place in the match, and a player its part in the hand."""
+
+    def __init__(self, match: Match) -> None:
+        self.match = match
+        self.options = match.options
+        count = len(match.seats)
+        self.sides = [number % 2 for number in range(count)] if self.options["partners"] else list(range(count))
+        self.totals = [0.0] * count
+        self.curves: list[list[float]] = [[] for _ in range(count)]
+        self.chapters: list[dict[str, Any]] = []
+        self.players = list(match.seats)
+        self.previous: list[dict[str, Any] | None] = []
+        self.passes = len(set(self.sides)) if self.options["swap_seats"] else 1
+        self.hands = self.passes * self.options["hands"]
+        self.game = self.load()
+        self.is_cut_short = False
+
+    def load(self, **more: Any) -> pyspiel.Game:
+        name = self.options["game"]
+        parameters = self.options["parameters"] | more
+        kind = next(kind for kind in pyspiel.registered_games() if kind.short_name == name)
+        if "players" in kind.parameter_specification:
+            parameters["players"] = len(self.match.seats)
+        try:
+            game = pyspiel.load_game(name, parameters)
+            game.new_initial_state()
+        except pyspiel.SpielError as error:
+            sys.exit(f"OpenSpiel cannot play {name} with the options {self.options['parameters']}: {error}")
+        return game
+
+    @property
+    def is_contested(self) -> bool:
+        return len({self.sides[seat.number] for seat in self.match.playing}) > 1
+
+    def play(self) -> None:
+        seats = self.match.seats
+        for shift in range(self.passes):
+            self.players = seats[shift:] + seats[:shift]
+            self.previous = [None] * len(seats)
+            for seat in seats if shift and self.is_contested else []:
+                seat.restart()
+            for deal in range(self.options["hands"]):
+                if self.is_contested:
+                    self.play_hand(deal, random.Random(f"{self.options['deals_seed']} {deal}"))
+
+    def play_hand(self, deal: int, chance: random.Random) -> None:
+        game = self.game
+        if "rng_seed" in game.get_type().parameter_specification:
+            game = self.load(rng_seed=chance.getrandbits(31))
+        state = game.new_initial_state()
+        self.chapters.append({"title": f"Hand {len(self.chapters) + 1}", "turn": self.match.frames})
+        roll(state, chance)
+        self.record(state, {})
+        for _ in range(self.options["turns_a_hand"]):
+            if state.is_terminal():
+                break
+            actions = self.ask(state, deal)
+            if not self.is_contested:
+                return
+            said = {player: state.action_to_string(player, action) for player, action in actions.items()}
+            if state.is_simultaneous_node():
+                state.apply_actions([actions.get(player, 0) for player in range(len(self.players))])
+            else:
+                state.apply_action(actions[state.current_player()])
+            roll(state, chance)
+            if state.is_terminal():
+                self.settle(state)
+            self.record(state, said)
+        self.is_cut_short = self.is_cut_short or not state.is_terminal()
+
+    def ask(self, state: pyspiel.State, deal: int) -> dict[int, int]:
+        """Each mover's action. A seat that has had a fault plays on at random, so that the others can finish."""
+        movers = range(len(self.players)) if state.is_simultaneous_node() else [state.current_player()]
+        told = {player: views.view(state, player, self.options["view_only"]) for player in movers}
+        told = {player: view for player, view in told.items() if view["legal"]}
+        for player, view in told.items():
+            more = {"seconds": self.match.turn_seconds, "game": str(self.game), "hand": deal + 1}
+            if self.previous[player]:
+                more["previous"] = self.previous[player]
+            self.players[player].send(json.dumps(view | more, ensure_ascii=False))
+        actions = {player: answer(self.players[player], view["legal"]) for player, view in told.items()}
+        choose = self.match.random.choice
+        return {player: choose(told[player]["legal"])["id"] if id is None else id for player, id in actions.items()}
+
+    def settle(self, state: pyspiel.State) -> None:
+        for player, (seat, gain) in enumerate(zip(self.players, state.returns(), strict=True)):
+            self.totals[seat.number] = round(self.totals[seat.number] + gain, 9)
+            if self.hands > 1:
+                seen = views.observation(state, player, self.options["view_only"])
+                self.previous[player] = {"observation": seen, "reward": gain}
+
+    def record(self, state: pyspiel.State, said: dict[int, str]) -> None:
+        for curve, total in zip(self.curves, self.totals, strict=True):
+            curve.append(total)
+        if not self.options["board"]:
+            self.match.frame(self.as_text(state, said))
+            return
+        frame = boards.drawn(self.options["board"], state)
+        frame["seats"] = [seat.number for seat in self.players]
+        frame["said"] = [[player, name] for player, name in said.items()]
+        if self.hands > 1:
+            frame["hand"] = len(self.chapters)
+        if state.is_terminal():
+            frame["returns"] = state.returns()
+        self.match.frame(frame)
+
+    def as_text(self, state: pyspiel.State, said: dict[int, str]) -> str:
+        names = [f"{seat.name} (player {player})" for player, seat in enumerate(self.players)]
+        lines = [f"Hand {len(self.chapters)} of {self.hands}"] if self.hands > 1 else []
+        lines += [f"{names[player]}: {name}" for player, name in said.items()] or [", ".join(names)]
+        lines += ["", str(state).strip("\n")]
+        if state.is_terminal():
+            lines += ["", *(f"{name} gets {gain + 0:g}" for name, gain in zip(names, state.returns(), strict=True))]
+        return "\n".join(lines)
+
+    def finish(self) -> None:
+        setup = {"board": self.options["board"], "hands": self.hands}
+        if 1 < len(self.chapters) <= MAX_CHAPTERS:
+            setup["chapters"] = self.chapters
+        graph = {"Score": self.curves} if self.hands > 1 else {}
+        limit = f"Stopped at the limit of {self.options['turns_a_hand']:,} turns."
+        ending = limit if self.is_cut_short and self.hands == 1 else None
+        sides = self.sides if self.options["partners"] else None
+        self.match.finish(self.totals, sides=sides, setup=setup, graph=graph, ending=ending)
+
+
+def roll(state: pyspiel.State, chance: random.Random) -> None:
+    while state.is_chance_node():
+        outcomes, weights = zip(*state.chance_outcomes(), strict=True)
+        state.apply_action(chance.choices(outcomes, weights)[0])
+
+
+def answer(seat: Seat, legal: list[dict[str, Any]]) -> int | None:
+    line = seat.receive()
+    if line is None:
+        return None
+    written = line.strip()
+    for choice in (written, written.strip('"')):
+        # An id comes first, since some names are numbers too.
+        fitting = [action for action in legal if str(action["id"]) == choice]
+        fitting = fitting or [action for action in legal if action["name"].strip() == choice]
+        if fitting:
+            return fitting[0]["id"]
+    seat.forfeit("chose no legal action")
+    seat.note(f"{written[:100]!r} is not the id or the name of a legal action, such as {json.dumps(legal[:3])}")
+    return None
+
+
+if __name__ == "__main__":
+    table = Table(Match())
+    table.play()
+    table.finish()

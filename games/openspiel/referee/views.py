@@ -1,0 +1,37 @@
+"""All that a seat is ever told. A state's own text and its history show hidden cards."""
+
+from typing import Any
+
+import pyspiel
+
+Information = pyspiel.GameType.Information
+
+
+def is_open(game: pyspiel.Game) -> bool:
+    return game.get_type().information == Information.PERFECT_INFORMATION
+
+
+def observation(state: pyspiel.State, player: int, view_only: bool) -> str:
+    """Where something is hidden, a seat's information state is better: it also has what the seat saw before."""
+    game = state.get_game()
+    kind = game.get_type()
+    prefers_view = view_only or is_open(game) or not kind.provides_information_state_string
+    if prefers_view and kind.provides_observation_string:
+        return state.observation_string(player)
+    return state.information_state_string(player)
+
+
+def legal_actions(state: pyspiel.State, player: int) -> list[dict[str, Any]]:
+    # In blind chess, a move's mark of check would show where the other king is.
+    marks = "" if is_open(state.get_game()) else "+#"
+    return [
+        {"id": action, "name": state.action_to_string(player, action).rstrip(marks)}
+        for action in state.legal_actions(player)
+    ]
+
+
+def view(state: pyspiel.State, player: int, view_only: bool) -> dict[str, Any]:
+    told = {"seat": player, "observation": observation(state, player, view_only), "legal": legal_actions(state, player)}
+    if is_open(state.get_game()):
+        told["history"] = state.history()
+    return told
