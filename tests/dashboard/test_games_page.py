@@ -57,7 +57,7 @@ def test_an_administrator_installs_a_game_is_told_why_it_failed_and_tries_again(
 
 
 def test_nobody_else_can_install_or_turn_packages_on(dice):
-    organiser = make_user(is_staff=True)
+    organiser = make_user(is_organiser=True)
     client = client_of(organiser)
 
     assert reverse("game-install") not in client.get("/games/").text

@@ -53,6 +53,7 @@ RULES = [
     ("/accounts/people/|/operations/tokens/.*", ADMIN, ADMIN),
     ("/accounts/reset-link/", NOBODY, ORGANISERS),
     ("/operations/", HOSTS, ADMIN),
+    ("/operations/(install|packages)/|/api/v1/(installations|packages)", ANYONE, ADMIN),
     ("/competitions/(new|import)/", HOSTS, HOSTS),
     ("/api/v1/competitions", ANYONE, HOSTS),
     (
