@@ -73,7 +73,9 @@ def test_a_house_bot_is_downloaded_with_its_library(client):
     assert {"planet-wars-rush/MyBot.py", "planet-wars-rush/planetwars.py"} <= set(archive.namelist())
 
 
-@pytest.mark.parametrize("address", ["/nowhere/", "/games/chess/", "/games/planet-wars/house/...zip", "/bots/nobody/"])
+@pytest.mark.parametrize(
+    "address", ["/nowhere/", "/games/tiddlywinks/", "/games/planet-wars/house/...zip", "/bots/nobody/"]
+)
 def test_a_wrong_address_gets_the_sites_own_page(client, address):
     page = client.get(address)
 

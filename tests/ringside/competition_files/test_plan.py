@@ -72,7 +72,7 @@ def test_a_file_as_people_save_it_means_the_same(read, content):
         ("rounds = 20", "[limits]\nmemory = 1", r"`memory` is not a known key in \[limits\]"),
         ("round-robin", "swiss", "`format` in stage 1 cannot be 'swiss'.*round-robin"),
         ('game = "planet-wars"', "", "`game` is missing"),
-        ("planet-wars", "chess", "chess"),
+        ("planet-wars", "tiddlywinks", "tiddlywinks"),
         ('"Café Cup"', "“Café Cup”", "(?s)line 1.*straight quotes"),
         ("bots/bob", "bots\\bob", "forward slashes"),
         ("bots/bob", "bots/carol", "no bot at .*bots/carol"),
