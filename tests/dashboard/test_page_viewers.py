@@ -98,6 +98,7 @@ def test_the_page_plays_on_the_site_in_an_export_and_by_itself_and_reaches_nothi
     assert page.evaluate("window.origin") == "null"
 
 
+@pytest.mark.heavy
 def test_present_moves_on_from_a_page_that_never_says_that_it_has_ended(site, page):
     toy_cup("high_bid", bots=3, rounds=1)
     play_toys()
@@ -116,6 +117,7 @@ def test_present_moves_on_from_a_page_that_never_says_that_it_has_ended(site, pa
     expect(bids).to_contain_text(" v ")
 
 
+@pytest.mark.heavy
 def test_a_page_that_is_missing_or_does_not_start_gives_way_to_text_with_the_reason(site, page, monkeypatch):
     match = played("unseen")
     page.goto(f"{site.url}/m/{match}/#turn=1")

@@ -35,7 +35,10 @@ def test_lists_and_a_workers_hello_build_only_a_few_members(toys, cli):
     assert [slug for slug in announced if "toys" in slug] == ["toys"]
 
     listed = cli("games", "--json").document
-    assert [game["slug"] for game in listed["games"] if "/" in game["slug"]] == ["toys/high_bid", "toys/side_by_side"]
+    assert [game["slug"] for game in listed["games"] if "toys" in game["slug"]] == [
+        "toys/high_bid",
+        "toys/side_by_side",
+    ]
     assert [len(family["games"]) for family in listed["families"] if family["slug"] == "toys"] == [90]
     assert "toys/side_by_side: Side By Side, for 4 bots, in teams" in cli("games").out
     assert _games("toys/cr") == ["toys/crowd"]

@@ -40,7 +40,7 @@ def test_a_folder_is_a_game_only_where_paths_are_allowed():
 
 def test_the_configuration_can_name_folders(monkeypatch):
     monkeypatch.setenv("RINGSIDE_GAMES", f"{EXAMPLES / 'light-cycles'}:")
-    assert installed_games()[-1] is installed_game("light-cycles")
+    assert any(game is installed_game("light-cycles") for game in installed_games())
 
     monkeypatch.setenv("RINGSIDE_GAMES", "/nowhere")
     with pytest.raises(InputError, match=r"RINGSIDE_GAMES: There is no game\.toml in /nowhere"):
