@@ -67,7 +67,7 @@ def joined_records(request: Request, slug: str, extension: str, stage: int | Non
     return streamed_attachment(joined.filename, joined.records)
 
 
-@csp_exempt()
+@csp_exempt()  # type: ignore[arg-type]
 @xframe_options_sameorigin
 @cache_control(no_cache=True)
 @conditional_page
