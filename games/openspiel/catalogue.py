@@ -72,7 +72,7 @@ class Entry:
 
 @cache
 def entries() -> dict[str, Entry]:
-    found = {}
+    found: dict[str, Entry] = {}
     for path in sorted(Path(__file__).with_name("groups").iterdir(), key=lambda path: GROUPS.index(path.stem)):
         tables = tomllib.loads(path.read_text("utf-8"))
         group = tables.pop("group")
