@@ -12,7 +12,8 @@ START_SECONDS = 20
 SCORE = re.compile(r" score (cp|mate) ([-+]?[0-9]{1,9})\b")
 DEPTH = re.compile(r" depth ([0-9]{1,4})\b")
 OTHER_LINE = re.compile(r" multipv (?!1\b)")
-OPTION = re.compile(r"\s*option\s+name\s+(.+?)\s+type\s+(\w+)")
+OPTION = re.compile(r"option name (.+?) type (\w+)")
+"""For a line with single blanks. A pattern that allowed more would take hours over a long run of them."""
 REFEREES_OPTIONS = {
     "ponder": "An engine is frozen on its opponent's time, so it cannot ponder.",
     "uci_chess960": "The referee sets it when the game is Chess960.",
@@ -39,7 +40,8 @@ def start_engine(seat: Seat, chess960: bool) -> None:
     if lines is None:
         _explain(seat, "uci")
         return
-    offered = {found[1].lower(): (found[1], found[2]) for found in map(OPTION.match, lines) if found}
+    declarations = (OPTION.match(" ".join(line.split())) for line in lines)
+    offered = {found[1].lower(): (found[1], found[2]) for found in declarations if found}
     for name, value in seat.options.items():
         _set_option(seat, offered, name, value)
     if chess960 and "uci_chess960" not in offered:
@@ -69,7 +71,7 @@ def last_score(lines: list[str]) -> Score | None:
 
 
 def _set_option(seat: Seat, offered: dict[str, tuple[str, str]], name: str, value: Any) -> None:
-    key = name.strip().lower()
+    key = " ".join(name.lower().split())
     if key in REFEREES_OPTIONS:
         if value:
             seat.note(f"The option {name} was not set. {REFEREES_OPTIONS[key]}")

@@ -39,7 +39,7 @@ def by_failed_start(match: Match, board: chess.Board) -> Ending | None:
 
 def play(match: Match, board: chess.Board, timing: Timing, sheet: Scoresheet, start: str) -> Ending:
     adjudicator = Adjudicator(match.options)
-    moves = [board.uci(move) for move in board.move_stack]
+    moves = [move.uci() for move in board.move_stack]
     ending = by_the_laws(board)
     for _ in range(match.max_turns):
         if ending:

@@ -8,6 +8,7 @@ import pytest
 
 from games.chess.records import read_record
 from games.matches.replays import read_replay
+from tests.games.chess.conftest import SCRIPTED
 
 SHUFFLE = ("g1f3 f3g1 " * 4, "g8f6 f6g8 " * 4)
 
@@ -46,6 +47,21 @@ def test_running_out_of_time_loses_unless_the_opponent_cannot_mate(scripted, pla
 
 def told(seat, command):
     return [line.split(maxsplit=1)[1] for line in seat.log.splitlines() if line.startswith(f"{command} ")]
+
+
+def test_an_engine_cannot_stall_the_referee_with_a_line_of_blanks(scripted, build, play):
+    padded = SCRIPTED.replace('"$OFFERS"', """"$(printf 'option name %20000s' x)\"""")
+    white = build({"run.sh": padded.encode(), "bot.toml": b'args = "f2f3 g2g4"'})
+
+    report, _ = play(white, scripted("e7e5 d8h4"))
+
+    assert report.ending == "{1} won by checkmate."
+
+
+def test_engines_are_told_the_openings_moves_as_they_were_played(scripted, play):
+    report, _ = play(scripted(""), scripted("exit"), '[FEN "k7/8/8/8/8/8/3K4/4R3 w - - 0 1"] 1. Rh1 Kb8 2. Ke1')
+
+    assert told(report.seats[1], "position")[0].endswith("moves e1h1 a8b8 d2e1")
 
 
 def test_the_clock_gains_its_increment_and_its_next_period(scripted, play):
