@@ -76,6 +76,7 @@ GAME = Game(
         "java": [HERE / "starters/common", HERE / "starters/java"],
     },
     viewer=HERE / "viewer.js",
+    picture=HERE / "picture.svg",
     record=RecordFormat("PGN", ".pgn", joins=True, read=read_record),
     runtime=RUNTIME,
     referee_language="python",

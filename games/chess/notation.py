@@ -69,25 +69,27 @@ def read_move(board: Board, text: str) -> Move:
 
 def _fitting(board: Board, text: str) -> list[Move]:
     if castling := CASTLING.fullmatch(text):
-        castlings = filter(board.is_castling, board.candidate_moves())
+        castlings = filter(board.is_castling, board.candidate_moves([board.king(board.white_to_move)]))
         return [move for move in castlings if (move.end < move.start) == bool(castling[1])]
     if not (found := MOVE.fullmatch(text)):
         return []
     piece, file, rank, end, promotion = found.groups("")
     if file and rank and not piece:
         written = file + rank + end + promotion.lower()
-        moves = list(board.candidate_moves())
+        moves = list(board.candidate_moves([NAMES.index(file + rank)]))
         exact = [move for move in moves if board.uci(move, chess960=True) == written]
         return exact or [move for move in moves if board.uci(move) == written]
+    mover = piece or "P"
+    file = file if piece else file or end[0]
+    starts = [
+        each.start()
+        for each in re.finditer(mover if board.white_to_move else mover.lower(), board.squares)
+        if NAMES[each.start()].startswith(file) and NAMES[each.start()].endswith(rank)
+    ]
     return [
         move
-        for move in board.candidate_moves()
-        if NAMES[move.end] == end
-        and board.squares[move.start].upper() == (piece or "P")
-        and NAMES[move.start].startswith(file if piece else file or end[0])
-        and NAMES[move.start].endswith(rank)
-        and move.promotion == promotion.lower()
-        and not board.is_castling(move)
+        for move in board.candidate_moves(starts)
+        if NAMES[move.end] == end and move.promotion == promotion.lower() and not board.is_castling(move)
     ]
 
 

@@ -16,6 +16,7 @@ from games.chess.pgn import PgnGame, read_games
 from games.interface import GameMap, InputError
 
 USUAL_START = "startpos"
+START = Board.from_fen()
 MAX_PLIES = 200
 RANDOM_PLIES = 4
 WORTH = {"p": 1, "n": 3, "b": 3, "r": 5, "q": 9, "k": 0}
@@ -32,7 +33,7 @@ class Opening:
     @property
     def boards(self) -> list[Board]:
         """Before each move, and after the last."""
-        boards = [self.position or Board.from_fen()]
+        boards = [self.position or START]
         for move in self.moves:
             boards.append(boards[-1].play(move))
         return boards
@@ -42,9 +43,11 @@ class Opening:
         if not self.moves:
             return f"{fen_of(self.position) if self.position else USUAL_START}\n"
         words = []
-        for board, written in zip(self.boards, self.written, strict=False):
-            if board.white_to_move or not words:
-                words.append(f"{board.move_number}{'.' if board.white_to_move else '...'}")
+        first_ply = 2 * self.position.move_number + (not self.position.white_to_move) if self.position else 2
+        for ply, written in enumerate(self.written, start=first_ply):
+            number, is_blacks = divmod(ply, 2)
+            if not (is_blacks and words):
+                words.append(f"{number}{'...' if is_blacks else '.'}")
             words.append(written)
         tag = f'[FEN "{fen_of(self.position)}"]\n' if self.position else ""
         return f"{tag}{' '.join(words)}\n"
@@ -157,7 +160,7 @@ def _openings_in(text: str) -> tuple[int, Callable[[int], Opening]]:
     if LOOKS_LIKE_POSITIONS.search(text[:10_000]) and '"]' not in text[:10_000]:
         lines = text.split("\n")
         used = [index for index, line in enumerate(lines) if line.strip() and not line.lstrip().startswith("#")]
-        return len(used), lambda index: _checked(used[index] + 1, lambda: Opening(read_position(lines[used[index]])))
+        return len(used), lambda index: _checked(used[index] + 1, partial(_set_up, lines[used[index]]))
     games = list(read_games(text))
     if not games:
         raise InputError("It has no opening. Give positions in FEN or EPD, one a line, or games in PGN.")
@@ -166,21 +169,30 @@ def _openings_in(text: str) -> tuple[int, Callable[[int], Opening]]:
 
 def _checked(line: int, read: Callable[[], Opening]) -> Opening:
     try:
-        opening = read()
-        if not opening.boards[-1].legal_moves():
-            raise InputError("The game is already over in this opening.")
+        return read()
     except InputError as error:
         raise InputError(f"Line {line}: {error}") from None
-    return opening
+
+
+def _check_playable(board: Board) -> None:
+    if all(board.play(move).in_check(board.white_to_move) for move in board.candidate_moves()):
+        raise InputError("The game is already over in this opening.")
+
+
+def _set_up(line: str) -> Opening:
+    position = read_position(line)
+    _check_playable(position)
+    return Opening(position)
 
 
 def _played(game: PgnGame) -> Opening:
     if len(game.moves) > MAX_PLIES:
         raise InputError(f"An opening may have {MAX_PLIES} plies, and this has {len(game.moves):,}.")
     position = read_position(game.tags["fen"]) if "fen" in game.tags else None
-    board = position or Board.from_fen()
+    board = position or START
     moves = []
     for written in game.moves:
         moves.append(read_move(board, written))
         board = board.play(moves[-1])
+    _check_playable(board)
     return Opening(position, [written.rstrip("!?") for written in game.moves], moves)

@@ -5,7 +5,7 @@ Squares are numbered from a1 = 0 to h8 = 63. White's pieces are PNBRQK, Black's 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
@@ -79,11 +79,12 @@ class Board(NamedTuple):
     def legal_moves(self) -> list[Move]:
         return [move for move in self.candidate_moves() if not self.play(move).in_check(self.white_to_move)]
 
-    def candidate_moves(self) -> Iterator[Move]:
+    def candidate_moves(self, starts: Collection[int] = range(64)) -> Iterator[Move]:
         """The legal moves, and those that would leave the king in check. A search saves time by testing these late."""
         squares = self.squares
         own = PIECES[self.white_to_move]
-        for start, piece in enumerate(squares):
+        for start in starts:
+            piece = squares[start]
             if piece == own[0]:
                 yield from self._pawn_moves(start)
             elif piece in own:
@@ -94,7 +95,7 @@ class Board(NamedTuple):
                         if squares[end] != ".":
                             break
         for rook in self.castling:
-            if squares[rook] in own and self._may_castle(rook):
+            if squares[rook] in own and self.king(self.white_to_move) in starts and self._may_castle(rook):
                 yield Move(self.king(self.white_to_move), rook)
 
     def is_castling(self, move: Move) -> bool:

@@ -86,6 +86,16 @@ def test_a_wrong_opening_is_refused_by_its_line(text, message):
         list(GAME.maps_in("book", text))
 
 
+def test_a_books_moves_are_read_without_trying_every_move_or_playing_them_over(monkeypatch):
+    played = []
+    play = Board.play
+    monkeypatch.setattr(Board, "play", lambda board, move: played.append(move) or play(board, move))
+    moves = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. O-O d6\n"
+
+    assert GAME.check_map(moves) == moves
+    assert len(played) <= 2 * 8 + 1
+
+
 def test_the_bundled_openings_are_clean_and_generated_ones_differ():
     generated = [GAME.generate_map(seed).text for seed in range(40)]
 
