@@ -48,7 +48,7 @@ PRACTICE_PER_HOUR = environment.number("RINGSIDE_PRACTICE_PER_HOUR", 60)
 STRENGTH_TESTS_PER_DAY = environment.number("RINGSIDE_STRENGTH_TESTS_PER_DAY", 10)
 KEEP_PRACTICE_DAYS = environment.number("RINGSIDE_KEEP_PRACTICE_DAYS", 30)
 LEAST_FREE_MB = environment.number("RINGSIDE_LEAST_FREE_MB", 100)
-PACKAGE_RULES = package_rules(enabled=False)
+PACKAGE_RULES = package_rules(is_local=False)
 METRICS_TOKEN = environment.text("RINGSIDE_METRICS_TOKEN")
 
 # Data

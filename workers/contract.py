@@ -182,6 +182,8 @@ class PackageRules(Message):
     max_mb: int = Field(500, ge=1)
     """For all its packages together, unpacked."""
     seconds: int = Field(600, ge=1)
+    waits: bool = True
+    """For an index that is down. Otherwise a program is built without its packages, if it starts so."""
 
     @property
     def max_bytes(self) -> int:

@@ -36,6 +36,7 @@ def command(
     folder = choose_data(data)
     # This is local play, unless a site is already running: that keeps its own setting.
     os.environ.setdefault("RINGSIDE_PACKAGES", "on")
+    os.environ.setdefault("RINGSIDE_PACKAGES_WAIT", "off")
     stack: Stack | None
     started = False
     with ExitStack() as held:

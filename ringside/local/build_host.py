@@ -20,7 +20,7 @@ def bubblewrap() -> str | None:
 def local_build_host(sandbox: bool = True) -> BuildHost:
     """Raises HostFailure. Pass `sandbox=False` only when the user has asked for that."""
     try:
-        return open_build_host(bubblewrap() if sandbox else None, sandbox, package_rules(enabled=True))
+        return open_build_host(bubblewrap() if sandbox else None, sandbox, package_rules(is_local=True))
     except NoSandbox as error:
         raise NoSandbox(
             f"{error}\nRingside runs no bot without a sandbox. `ringside doctor` gives the fix. "

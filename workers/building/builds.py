@@ -91,8 +91,14 @@ def build_source(
                 if lack := failed_start(build_host, toolchain, needs, command, built.files, limits, on_tick):
                     if environment is None:
                         raise BuildFailed(f"The bot does not start: {lack}", lack)
+                    if environment.outage:
+                        raise HostFailure(f"{environment.outage} A program needs its packages to start: {lack}")
                     checked = [f"{DOES_NOT_START} {lack}"]
     except BuildFailed as failure:
+        if environment and environment.outage:
+            raise HostFailure(
+                f"{environment.outage} A program does not build without its packages: {failure}"
+            ) from None
         error = str(failure)
         if needs and environment is None and re.search(needs.sign, failure.output):
             error = f"{explained(build_host, toolchain, needs)} {error}"

@@ -99,7 +99,7 @@ class SiteSource:
             try:
                 return self.client.post(f"packages/{self.attempt}/{verb}", query)
             except Outage as outage:
-                if time.monotonic() > deadline:
+                if time.monotonic() > deadline or not self.rules().waits:
                     raise
                 if not has_said:
                     self.say(f"{outage} That is no fault of this upload, which keeps its receipt time and waits.")

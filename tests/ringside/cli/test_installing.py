@@ -58,6 +58,41 @@ def test_play_installs_requirements_and_names_what_it_left_out(cli, index, monke
     assert "installing packages is turned off" in without.err
 
 
+def test_play_goes_on_without_an_index_unless_the_bot_needs_its_packages(cli, index):
+    index.wheel("helper", "1.0")
+    write_bot(Path("bot"), "helper")
+    Path("bot/MyBot.py").write_text(IDLE_PYTHON)
+    play = ["play", "planet-wars", "bot", "house:random", "--max-turns", 2, "--json"]
+    index.is_down = True
+
+    without = cli(*play)
+    Path("bot/MyBot.py").write_text(f"import helper\n{IDLE_PYTHON}")
+    stopped = cli(*play)
+    index.is_down = False
+    later = cli(*play)
+
+    assert [seat["fault"] for seat in without.document["seats"]] == [None, None]
+    assert "bot: Nothing in requirements.txt was installed. The package index answered 503" in without.err
+    assert stopped.status
+    assert "needs its packages to start" in stopped.out + stopped.err
+    assert "bot: Installed helper 1.0" in later.err
+
+
+@pytest.mark.heavy
+def test_run_does_not_wait_for_an_index_that_its_bots_can_do_without(launch, index, tmp_path):
+    index.is_down = True
+    write_bot(tmp_path / "ada", "helper")
+    (tmp_path / "ada" / "MyBot.py").write_text(IDLE_PYTHON)
+    bots = '[[bots]]\npath = "ada"\n[[bots]]\npath = "house:random"\n'
+    stage = '[[stages]]\nformat = "round-robin"\nrounds = 1\n'
+    (tmp_path / "cup.toml").write_text(f'name = "Cup"\ngame = "planet-wars"\n{bots}{stage}')
+
+    run = launch("run", tmp_path / "cup.toml", "--json", "--slots", 1)
+    eventually(lambda: run.process.poll() is not None, seconds=55)
+
+    assert json.loads(run.stdout)["matches"] == 1
+
+
 @pytest.mark.heavy
 def test_run_installs_the_games_runtime_and_its_bots_packages(launch, dice, index, tmp_path):
     index.wheel("helper", "1.0")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from games.errors import HostFailure
+from games.errors import HostFailure, Outage
 from games.runtimes import store
 from games.runtimes.pins import Pin
 from workers.building.archives import listed
@@ -28,6 +28,8 @@ class Environment:
     notes: Sequence[str] = ()
     is_off: bool = False
     """Packages are not installed here, so nothing was tried."""
+    outage: str = ""
+    """Why the index could not be read, where builds do not wait for it."""
 
 
 def environment_for(
@@ -47,7 +49,12 @@ def environment_for(
 
     pin = runtime and (store.pin_of(runtime_for(build_host, runtime).id) or runtime)
     installation = Installation(build_host, source, rules, tools, pin.python_packages if pin else {}, log, on_tick)
-    packages = installation.install(needs.requirements or "")
+    try:
+        packages = installation.install(needs.requirements or "")
+    except Outage as outage:
+        if rules.waits:
+            raise
+        return Environment(notes=[f"Nothing in {needs.manifest} was installed. {outage}"], outage=str(outage))
     refused = sorted(installation.refused.items(), key=lambda pair: pair[0].number)
     notes = [line.refusal(needs.manifest, reason) for line, reason in refused[:MAX_REFUSALS_SHOWN]]
     if more := [str(line.number) for line, _ in refused[MAX_REFUSALS_SHOWN:]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
-from games.errors import HostFailure
+from games.errors import HostFailure, Outage
 from workers.cache import Cache, cached_only
 from workers.contract import PackageRules, Packages, Recalled
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class PackageSource(Protocol):
-    """Each call raises HostFailure if the index is down."""
+    """Each call raises Outage if the index is down, and HostFailure if it fails in another way."""
 
     def rules(self) -> PackageRules: ...
 
@@ -49,6 +49,8 @@ class DirectSource:
     def files_of(self, name: str) -> "list[Listed]":
         try:
             return self._index.files_of(name)
+        except Outage:
+            raise
         except HostFailure as failure:
             raise HostFailure(f"{failure} To play without installing packages, set RINGSIDE_PACKAGES=off.") from None
 
