@@ -18,6 +18,7 @@ Row = TypeVar("Row")
 Value = str | float | None
 
 MISSING = "–"
+MAPS_A_PAGE = 50
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -68,6 +69,12 @@ class Table(Generic[Row]):
     """A row's key and hue. Rows that have a key glide to their new places."""
     sort: str | None = None
     """Set on a table that can be sorted: a column's key, with `-` for the other way round, or empty."""
+    most_shown: int | None = None
+    """The page stops after so many rows. The CSV has them all."""
+
+    @property
+    def shown(self) -> Sequence[Row]:
+        return self.rows[: self.most_shown]
 
     def sorted(self, sort: str) -> "Table[Row]":
         """Numbers go from the greatest and text from A. Rows with no value stay last."""
@@ -84,7 +91,7 @@ class Table(Generic[Row]):
         parts = [f'<table class="table figures {self.classes}" data-layout="{layout}"><thead><tr>']
         parts += [self._heading(column, sort_link) for column in columns]
         parts.append("</tr></thead><tbody data-steady>" if self.identify else "</tr></thead><tbody>")
-        for row in self.rows:
+        for row in self.shown:
             key, hue = self.identify(row) if self.identify else ("", 0)
             parts.append(f'<tr data-key="{escape(key)}" class="hue-{hue}">' if key else "<tr>")
             parts += [column.cell(row) for column in columns]

@@ -14,7 +14,7 @@ from dashboard.analysis import columns, grids
 from dashboard.analysis.links import Links
 from dashboard.analysis.pages import respond
 from dashboard.analysis.pictures import bar
-from dashboard.analysis.tables import Column, Table
+from dashboard.analysis.tables import MAPS_A_PAGE, Column, Table
 from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.errors import NotFound
@@ -95,7 +95,8 @@ def pairing(request: Request, slug: str, handle: str, other: str) -> HttpRespons
         shown.append(Column("Share of the score %", itemgetter(2), drawn, games, "Share"))
     found = matches.page(scope, Selection(bot, opponent, on), GRID_GAMES, request.GET.get("before", ""))
     sides = ({player.entry_id for player in side} for side in (bot, opponent))
-    tables = [grids.rounds_by_map(scope, found.matches, *sides), Table("maps", "By map", shown, by_map)]
+    maps = Table("maps", "By map", shown, by_map, most_shown=MAPS_A_PAGE)
+    tables = [grids.rounds_by_map(scope, found.matches, *sides), maps]
     return respond(
         request,
         "analysis/pairing.html",
@@ -202,9 +203,8 @@ def _maps(
     if aps:
         shown.insert(1, Column("APS", lambda row: aps.get((bot.entry_id, row[0].key)), "{:.2f}", games))
     rows.sort(key=lambda row: aps.get((bot.entry_id, row[0].key), row[1].score or 0))
-    return Table(
-        "maps", "Maps", shown, rows, "From its worst map to its best.", identify=lambda row: (row[0].id, bot.hue)
-    )
+    note = "From its worst map to its best."
+    return Table("maps", "Maps", shown, rows, note, identify=lambda row: (row[0].id, bot.hue), most_shown=MAPS_A_PAGE)
 
 
 def _versions(scope: Scope, bot: Player, rows: Sequence[VersionResult]) -> Table[VersionResult]:

@@ -15,7 +15,7 @@ from dashboard.analysis.links import Links
 from dashboard.analysis.pages import respond
 from dashboard.analysis.pictures import bar
 from dashboard.analysis.standings import StandingsTable
-from dashboard.analysis.tables import Column, Table
+from dashboard.analysis.tables import MAPS_A_PAGE, Column, Table
 from dashboard.downloads import attachment
 from dashboard.live.pages import live
 from dashboard.middleware import Request
@@ -26,7 +26,6 @@ from orchestrator.reads.downloads import Download
 from orchestrator.reads.standings import Totals, goes_by_share, standings
 
 LENGTH_BANDS = 8
-MAPS_A_PAGE = 50
 
 
 @live

@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
+from dashboard.views import entrant
 from games.interface import GameMap, Option, OptionType
 from games.planet_wars import game as planet_wars
 from orchestrator.access import SYSTEM, viewer_of
@@ -236,3 +237,19 @@ def test_an_uploaded_book_of_two_thousand_maps_comes_first_and_is_listed_in_page
         assert "book-1 " not in page
         assert len(page) < 10_000
     assert organiser.get("/c/open/maps/?csv=maps&page=2").getvalue().count(b"\n") == 2004
+
+
+@pytest.mark.parametrize("path", ["rush/", "rush/v/greedy/"])
+def test_a_bots_and_a_pairings_maps_stop_on_the_page_and_are_whole_in_the_csv(organiser, monkeypatch, path):
+    monkeypatch.setattr(entrant, "MAPS_A_PAGE", 2)
+    maps = [each.name for each in planet_wars.GAME.maps()[:3]]
+    organiser.post("/competitions/new/", NEW | {"bundled": maps, "house_bots": ["rush", "greedy"]})
+    Stage.objects.update(rounds=6)
+    start("open")
+    play_all()
+
+    page = organiser.get(f"/c/open/bots/{path}")
+
+    assert page.text.partition('id="maps"')[2].partition("</table>")[0].count('scope="row"') == 2
+    assert "These are the first 2 of 3. The CSV has them all." in text_of(page)
+    assert organiser.get(f"/c/open/bots/{path}?csv=maps").getvalue().count(b"\n") == 4
