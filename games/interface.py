@@ -6,6 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol
 
+from games.bundles import files_in
 from games.errors import HostFailure as HostFailure
 from games.errors import InputError as InputError
 from games.errors import MissingEngine as MissingEngine
@@ -190,6 +191,11 @@ class HouseBot:
     folders: Sequence[Path]
     """Laid over one another to make the bot's upload, so that bots can share a library."""
     summary: str
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """Laid over the folders, for a bot that the game writes itself."""
+
+    def all_files(self) -> dict[str, bytes]:
+        return {**files_in(self.folders), **self.files}
 
 
 @dataclass(frozen=True)
@@ -311,6 +317,8 @@ class Game:
     """In place of `viewer`."""
     extended: bool = False
     """It is a folder that workers of release 0.1.0 cannot play."""
+    limits: Mapping[str, int] = field(default_factory=dict)
+    """Those that it needs other than Ringside's defaults, such as `memory_mb`. A new competition starts with them."""
 
     def checked_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The given values, typed and under their declared names. Raises InputError, which names the option."""
@@ -385,3 +393,5 @@ class Family:
     record_suffix: str = ""
     member_of_record: Callable[[bytes], str | None] | None = None
     """Given a file with that suffix, the name of the member that it is a record of, if any."""
+    why_not: Callable[[str], str | None] | None = None
+    """Given a name that is not a member's, a sentence on why that game is left out, if the family knows of it."""

@@ -15,9 +15,10 @@ from pathlib import Path
 
 from games.errors import InputError
 from games.interface import Family, Game, Member
+from games.runtimes import store
 
 BUILT_IN = {"planet-wars": "games.planet_wars.game", "robocode": "games.robocode.game", "chess": "games.chess.game"}
-BUILT_IN_FAMILIES = {"openspiel": "games.openspiel.family"}
+BUILT_IN_FAMILIES = {"kaggle": "games.kaggle.family", "openspiel": "games.openspiel.family"}
 """Slug -> the module that holds its FAMILY."""
 MEMBER_NAME = re.compile(r"[a-z0-9_-]+")
 MAX_SLUG = 60
@@ -49,7 +50,8 @@ def installed_game(name: str) -> Game:
         return import_module(BUILT_IN[slug]).GAME
     family_slug, _, member = slug.partition("/")
     if family := installed_family(family_slug):
-        return _member(family, member)
+        built = _member(family, member)
+        return _member(family, member, has_runtime=True) if built.runtime and store.find(built.runtime) else built
     if slug in _plug_ins() and isinstance(game := _loaded(_plug_ins()[slug]), Game):
         return game
     if slug in configured_games():
@@ -140,9 +142,12 @@ def members_of(family: Family) -> dict[str, Member]:
 
 
 @cache
-def _member(family: Family, name: str) -> Game:
+def _member(family: Family, name: str, has_runtime: bool = False) -> Game:
+    """It is built again once its runtime is installed, since it may read its rules from there."""
     names = list(members_of(family))
     slug = f"{family.slug}/{name}"
+    if name not in names and family.why_not and (reason := family.why_not(name)):
+        raise InputError(f"{slug} cannot be played here. {reason}")
     if name not in names:
         problem = f"There is no game called {slug!r}." if name else f"{family.slug} is a family of games."
         like = get_close_matches(name, names) or names[:NAMES_SHOWN]

@@ -41,6 +41,11 @@ class LocalBot:
         return [line for line in self.log.splitlines() if re.search(r"(?i)warning[^ ]*: ", line)][:MAX_WARNINGS]
 
 
+def limits_for(game: Game, **chosen: float | None) -> Limits:
+    """The game's own, but for those that are chosen."""
+    return Limits.model_validate({**game.limits, **{key: value for key, value in chosen.items() if value is not None}})
+
+
 def read_bot(argument: str, game: Game, base: Path = Path(), limits: Limits = DEFAULT_LIMITS) -> Upload:
     """A bot to be built on this machine, which must have the game's engine. Raises InputError."""
     if game.engine:
@@ -55,7 +60,7 @@ def upload_of(argument: str, game: Game, base: Path = Path(), limits: Limits = D
         if name not in game.house_bots:
             known = ", ".join(game.house_bots) or "none"
             raise InputError(f"{game.title} has no house bot called {name!r}. Its house bots are: {known}.")
-        return Upload(name, f"{name}.tar.gz", bundles.pack(bundles.files_in(game.house_bots[name].folders)))
+        return Upload(name, f"{name}.tar.gz", bundles.pack(game.house_bots[name].all_files()))
     return read_upload(argument, base, limits)
 
 

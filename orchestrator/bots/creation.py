@@ -2,7 +2,7 @@
 
 from django.db import IntegrityError, transaction
 
-from games.bundles import files_in, pack
+from games.bundles import pack
 from orchestrator.bots import builds
 from orchestrator.catalogue import copy_in_force, game_in, game_named
 from orchestrator.errors import Invalid
@@ -51,7 +51,7 @@ def house_version(game: str, name: str, competition: Competition | None = None) 
     shipped = game_named(game, copy).house_bots
     if name not in shipped:
         raise Invalid(f"{game} has no house bot called {name}. It has {', '.join(shipped) or 'none'}.")
-    content = pack(files_in(shipped[name].folders))
+    content = pack(shipped[name].all_files())
     house = Bot.objects.filter(game=game, name=name, kind=Bot.Kind.HOUSE)
     upload = versions.Upload(f"{name}.tar.gz", digest_of(content), len(content))
     if not house.filter(versions__source=upload.digest).exists():
@@ -76,7 +76,7 @@ def bar_other_copies(entrant: Entrant) -> None:
     if not copy_in_force(competition.game, competition.game_bundle):
         entrant.barred_versions.clear()
     elif shipped := game_in(competition).house_bots.get(entrant.bot.name):
-        source = digest_of(pack(files_in(shipped.folders)))
+        source = digest_of(pack(shipped.all_files()))
         entrant.barred_versions.set(entrant.bot.versions.exclude(source=source).values_list("pk", flat=True))
 
 

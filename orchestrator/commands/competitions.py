@@ -57,7 +57,7 @@ def create_competition(
                 game_bundle=copy_in_force(rules.slug, game_bundle),
                 options=terms.checked(rules, options or {}),
                 description=description.replace("\0", ""),
-                limits=checked_limits(limits or {}),
+                limits=checked_limits({**rules.limits, **(limits or {})}),
                 is_public=is_public,
                 registration=registration,
                 use_aliases=use_aliases,

@@ -116,7 +116,7 @@ def house_source(game: str, name: str) -> Download:
     bot = found.house_bots.get(name)
     if bot is None:
         raise NotFound
-    return zipped(f"{handle_for(found.slug)}-{name}", files_in(bot.folders))
+    return zipped(f"{handle_for(found.slug)}-{name}", bot.all_files())
 
 
 def languages_on_offer() -> dict[str, str]:

@@ -65,7 +65,7 @@ def command(
     ] = None,
     max_turns: MaxTurns = None,
     turn_seconds: TurnSeconds = None,
-    memory_mb: MemoryMb = 1024,
+    memory_mb: MemoryMb = None,
     no_sandbox: NoSandbox = False,
     json: Json = False,
 ) -> None:
@@ -86,7 +86,6 @@ def command(
     from ringside.local.compare.scorecard import LossFiles, Scorecard
     from ringside.local.maps import maps_named
     from workers import local
-    from workers.contract import Limits
     from workers.logs import printable
     from workers.sandbox.cores import core_count
 
@@ -101,16 +100,16 @@ def command(
     pairs.check_has_opponents(rules)
     seats = seats or rules.fewest_seats
     local.check_seats(rules, seats)
+    limits = local.limits_for(rules, max_turns=max_turns, turn_seconds=turn_seconds, memory_mb=memory_mb)
     typed = [new, *dict.fromkeys(old)]
-    uploads = [local.read_bot(bot, rules) for bot in typed]
+    uploads = [local.read_bot(bot, rules, limits=limits) for bot in typed]
     if losses:
         _make_folder(losses)
     build_host = local_build_host(sandbox=not no_sandbox)
     local.ensure_runtime(build_host, rules, lambda line: typer.echo(line, err=True))
-    candidate, *opponents = [local.build_bot(build_host, upload) for upload in uploads]
+    candidate, *opponents = [local.build_bot(build_host, upload, local.limits_for(rules)) for upload in uploads]
 
     seed = secrets.randbelow(1_000_000) if seed is None else seed
-    limits = Limits(max_turns=max_turns, turn_seconds=turn_seconds, memory_mb=memory_mb)
     settings = game_pool.CompareSettings(
         game, candidate, seats, seed, limits, not no_sandbox, learning, options, record
     )

@@ -70,7 +70,7 @@ def _new_bot(name: str, folder: Path, language: str | None, house: str | None) -
         if language or not (bot := game.house_bots.get(house.lower().removeprefix("house:"))):
             known = ", ".join(game.house_bots) or "none"
             raise InputError(f"Give --house one of {game.title}'s house bots, and no --language. It has: {known}.")
-        files = files_in(bot.folders)
+        files = bot.all_files()
         kind = f"copy of {house}"
     else:
         language = _language(game, language)

@@ -39,7 +39,7 @@ def command(
     option: GameOptions = None,
     max_turns: MaxTurns = None,
     turn_seconds: TurnSeconds = None,
-    memory_mb: MemoryMb = 1024,
+    memory_mb: MemoryMb = None,
     watch: Annotated[bool, typer.Option("--watch", help="Open the replay in the browser.")] = False,
     replay: Annotated[
         Path | None,
@@ -66,15 +66,14 @@ def command(
     from ringside.local.build_host import local_build_host
     from ringside.local.maps import choose_map
     from workers import local
-    from workers.contract import Limits
 
     rules = find_game(game)
     local.check_seats(rules, len(bots))
     options = rules.checked_options(read_pairs(option or []))
     seed = secrets.randbelow(1_000_000) if seed is None else seed
-    limits = Limits(max_turns=max_turns, turn_seconds=turn_seconds, memory_mb=memory_mb)
+    limits = local.limits_for(rules, max_turns=max_turns, turn_seconds=turn_seconds, memory_mb=memory_mb)
     game_map = choose_map(rules, map_, seed)
-    uploads = [local.read_bot(bot, rules) for bot in bots]
+    uploads = [local.read_bot(bot, rules, limits=limits) for bot in bots]
     if replay and (replay.is_dir() or not replay.absolute().parent.is_dir()):
         raise InputError(f"The replay cannot be saved as {replay}. Name a file in a folder that exists.")
     if record and not rules.record:
@@ -84,7 +83,7 @@ def command(
     folders = local.learning_folders(learning, [upload.name for upload in uploads]) if learning else []
     build_host = local_build_host(sandbox=not no_sandbox)
     local.ensure_runtime(build_host, rules, lambda line: typer.echo(line, err=True))
-    built = [local.build_bot(build_host, upload) for upload in uploads]
+    built = [local.build_bot(build_host, upload, local.limits_for(rules)) for upload in uploads]
     for bot in built:
         for remark in (*bot.repairs, *bot.warnings):
             _say(f"{bot.name}: {remark}", err=True)

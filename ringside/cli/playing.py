@@ -46,7 +46,9 @@ GameOptions = Annotated[
     list[str] | None,
     typer.Option("--option", "-o", metavar="KEY=VALUE", help="One of the game's options. Repeat it for more."),
 ]
-MemoryMb = Annotated[int, typer.Option(min=16, max=262_144, help="Each bot's memory.")]
+MemoryMb = Annotated[
+    int | None, typer.Option(min=16, max=262_144, help="Each bot's memory.", show_default="1024, or the game's own")
+]
 NoSandbox = Annotated[
     bool, typer.Option("--no-sandbox", help="Run the bots as you, with no protection. Only for bots you trust.")
 ]

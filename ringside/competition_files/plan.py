@@ -20,7 +20,7 @@ from games.registry import find_game
 from orchestrator.naming import slug_for
 from ringside.competition_files.document import BotTable, Document, parse, read_text
 from workers.contract import MB, Limits, digest_of
-from workers.local import Upload, upload_of
+from workers.local import Upload, limits_for, upload_of
 
 HOUSE = "house:"
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", ".ds_store"}
@@ -87,7 +87,8 @@ def read_plan(path: Path) -> Plan:
 
 def plan_of(document: Document, base: Path) -> Plan:
     game = find_game(document.game, base)
-    document = _with_checked_options(document, game)
+    limits = limits_for(game, **document.limits.model_dump(exclude_unset=True))
+    document = _with_checked_options(document, game).model_copy(update={"limits": limits})
     bots = [bot for table in document.bots for bot in _bots(table, game, base, document.limits)]
     times = Counter(bot.name.casefold() for bot in bots)
     for bot in bots:

@@ -132,11 +132,11 @@ def _check_manifest(game: Game) -> Iterator[Finding]:
 
 
 def _build_bots(build_host: BuildHost, game: Game) -> Generator[Finding, None, list[LocalBot]]:
-    sources = {f"house:{name}": bot.folders for name, bot in game.house_bots.items()}
-    sources |= {f"the {language} starter": folders for language, folders in game.starters.items()}
+    sources = {f"house:{name}": bot.all_files() for name, bot in game.house_bots.items()}
+    sources |= {f"the {language} starter": bundles.files_in(each) for language, each in game.starters.items()}
     bots = []
-    for name, folders in sources.items():
-        report = build_for(build_host, game, bundles.pack(bundles.files_in(folders)), name, Limits())
+    for name, files in sources.items():
+        report = build_for(build_host, game, bundles.pack(files), name, Limits())
         if report.program:
             bots.append(LocalBot(name, report.program))
         elif report.status == "needs-language":

@@ -1,0 +1,1 @@
+"""Modules that need only the standard library, and are copied into sandboxes."""

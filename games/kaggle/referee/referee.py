@@ -1,0 +1,157 @@
+"""Plays one episode of a Kaggle environment. The agents are in other sandboxes, and only JSON comes from them."""
+
+import gc
+import resource
+import uuid
+from typing import Any
+
+import orjson
+import rules
+from episode import DeadlineExceeded, Episode, RulesFailed
+from results import FAULTS, frame_of, graph_of, ranks_of, score_of
+from ringside_referee import Bank, Match, Seat
+
+MB = 2**20
+MAX_ACTION_MB = 8
+"""For all of one seat's actions, since the episode holds them."""
+MAX_ACTION_DEPTH = 50
+MAX_EPISODE_MB = 200
+MEMORY_MB = 3500
+"""Below the sandbox's limit, so that rules which ask for too much get an error and are not killed."""
+
+
+class Referee:
+    def __init__(self, match: Match) -> None:
+        self.match = match
+        self.written = [0 for _ in match.seats]
+        terms = match.options
+        info = terms["seeds"] | {"TeamNames": [seat.name for seat in match.seats]}
+        self.episode = Episode(
+            terms["environment"], terms["configuration"], info, len(match.seats), terms["overage"], self.show_life
+        )
+
+    @property
+    def environment(self) -> rules.Environment:
+        return self.episode.environment
+
+    def show_life(self) -> None:
+        """Ringside takes a long silence for a hang."""
+        self.match.order("record", text="")
+
+    def play(self) -> str | None:
+        """Returns why the episode was cut short, if it was."""
+        self.match.frame(frame_of(0, self.environment.state))
+        while not self.environment.done:
+            if self.episode.size > MAX_EPISODE_MB * MB:
+                return f"The episode passed {MAX_EPISODE_MB} MB"
+            if not self.step(*self.ask()):
+                return "Kaggle's rules failed"
+            self.judge()
+            self.match.frame(frame_of(self.match.frames, self.environment.state))
+        return None
+
+    def ask(self) -> tuple[list, list[float]]:
+        environment = self.environment
+        seats = self.match.seats
+        active = [seat for seat in seats if environment.state[seat.number].status == "ACTIVE"]
+        actions = [None for _ in seats]
+        seconds = [0 for _ in seats]
+        for seat in active:
+            observation = environment.observation_of(seat.number)
+            seat.bank = Bank(observation["remainingOverageTime"], free=environment.configuration.actTimeout)
+            question = rules.to_json({"observation": observation, "configuration": environment.configuration})
+            answer = seat.ask(question.decode())
+            action = None if answer is None else self.read_action(seat, answer)
+            actions[seat.number] = _failure_of(seat) if seat.fault else action
+            seconds[seat.number] = 0 if seat.fault else seat.seconds
+        return actions, seconds
+
+    def read_action(self, seat: Seat, answer: str) -> Any:
+        self.written[seat.number] += len(answer)
+        if self.written[seat.number] > MAX_ACTION_MB * MB:
+            return seat.forfeit(f"returned more than {MAX_ACTION_MB} MB of actions")
+        try:
+            action = orjson.loads(answer)["action"]
+        except (ValueError, LookupError, TypeError):
+            return seat.forfeit("returned an action that is not JSON")
+        try:
+            if answer.count("[") + answer.count("{") > MAX_ACTION_DEPTH:
+                _check_depth(action, MAX_ACTION_DEPTH)
+            if answer.count("{") > 1:
+                rules.check_loadable(action)
+        except Exception as error:
+            seat.note(f"An episode cannot hold this action: {error!r:.300}")
+            return seat.forfeit("returned an action that Kaggle cannot store")
+        return action
+
+    def step(self, actions: list, seconds: list[float]) -> bool:
+        """False if the rules fail through no one action, and the episode is left as it was."""
+        try:
+            self.episode.step(actions, seconds)
+            return True
+        except RulesFailed:
+            culprits = self.episode.culprits(actions, seconds)
+        for number, error in culprits.items():
+            seat = self.match.seats[number]
+            seat.note(f"Its action made Kaggle's rules fail with {error}")
+            seat.forfeit("made a move that broke the rules' own code")
+            actions[number] = _failure_of(seat)
+        try:
+            self.episode.step(actions, seconds)
+            return True
+        except RulesFailed:
+            # Before any move has counted, the options or the package are to blame, and the organiser must be told.
+            if len(self.episode.steps) == 1 and not any(seat.fault for seat in self.match.seats):
+                raise
+            self.episode.rewind()
+            return False
+
+    def judge(self) -> None:
+        environment = self.environment
+        for seat in self.match.playing:
+            for status in (environment.statuses_given[seat.number], environment.state[seat.number].status):
+                if status in FAULTS and not seat.fault:
+                    if environment.complaint:
+                        seat.note(environment.complaint)
+                    fault, detail = FAULTS[status]
+                    seat.forfeit(detail, fault)
+        environment.complaint = ""
+
+    def finish(self, cut_short: str | None) -> None:
+        match = self.match
+        environment = self.environment
+        environment.id = str(uuid.UUID(int=match.seed))
+        # Some rules give a seat with a fault a reward and DONE, so its statuses alone would not tell an import.
+        environment.info["faults"] = [seat.fault for seat in match.seats]
+        for piece in self.episode.record():
+            match.record(piece.decode())
+        rewards = [state.reward for state in environment.state]
+        sides = match.options["sides"]
+        ranks = ranks_of(rewards, [bool(seat.fault) for seat in match.seats], sides)
+        ending = f"{cut_short} at step {match.frames}, so the rewards until then count." if cut_short else None
+        scores = [float(score_of(reward)) for reward in rewards]
+        match.finish(scores, ranks, sides, ending=ending, graph=graph_of(environment.steps))
+
+
+def _failure_of(seat: Seat) -> Exception:
+    return DeadlineExceeded() if seat.fault == "timeout" else RuntimeError(seat.detail)
+
+
+def _check_depth(value: Any, levels: int) -> None:
+    if isinstance(value, list | dict):
+        if not levels:
+            raise ValueError(f"it nests more than {MAX_ACTION_DEPTH} deep")
+        for each in value.values() if isinstance(value, dict) else value:
+            _check_depth(each, levels - 1)
+
+
+def main() -> None:
+    match = Match()
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_MB * MB, MEMORY_MB * MB))
+    # Every step is kept, and the collector would go over them again and again.
+    gc.set_threshold(50_000, 1_000, 1_000)
+    referee = Referee(match)
+    referee.finish(referee.play())
+
+
+main()
