@@ -24,6 +24,7 @@ from games.registry import (
     installed_game,
     installed_games,
     is_packaged,
+    single_games,
 )
 from workers.contract import GameRef, digest_of, features_needed, runtime_needs
 
@@ -68,9 +69,18 @@ def address_in(competition: Competition) -> str:
     return game_address(competition.game, copy and copy_in_force(competition.game, copy))
 
 
+def single_slugs() -> list[str]:
+    """Of the games that are in no family."""
+    return [*(game.slug for game in single_games()), *_stored_slugs()]
+
+
 def all_games() -> list[Game]:
+    return [*installed_games(), *map(game_named, _stored_slugs())]
+
+
+def _stored_slugs() -> list[str]:
     stored = GameBundle.objects.order_by("slug").values_list("slug", flat=True).distinct()
-    return [*installed_games(), *(game_named(slug) for slug in stored if not _is_installed(slug))]
+    return [slug for slug in stored if not _is_installed(slug)]
 
 
 def known_game(slug: str) -> Game | None:

@@ -12,12 +12,13 @@ from dashboard.forms.bots import BotSettingsForm, NewBotForm, UploadForm
 from dashboard.forms.refusals import posted, shown_as_message, shown_on
 from dashboard.live.pages import live
 from dashboard.middleware import Request
+from dashboard.views.games import game_choice
 from orchestrator.access import Viewer
 from orchestrator.commands import bot_settings
 from orchestrator.commands.bots import create_bot, upload_version
 from orchestrator.errors import Forbidden
 from orchestrator.reads import bots as reads
-from orchestrator.reads import entering, kits, learning, match_details
+from orchestrator.reads import entering, learning, match_details
 from orchestrator.reads.accounts import own_teams
 
 
@@ -27,8 +28,7 @@ def own_bots(request: Request) -> HttpResponse:
 
 def new_bot(request: Request) -> HttpResponse:
     viewer = request.viewer
-    games = kits.game_kits()
-    game = kits.game_kit(request.GET["game"]) if "game" in request.GET else games[0]
+    game, choice = game_choice(request)
     form = NewBotForm(*posted(request), limits=reads.upload_limits(viewer), teams=own_teams(viewer))
     if form.is_valid():
         with shown_on(form):
@@ -36,7 +36,7 @@ def new_bot(request: Request) -> HttpResponse:
             team = form.cleaned_data.get("team", "")
             receipt = create_bot(viewer, game.slug, form.cleaned_data["name"], filename, content, team=team)
             return redirect("bot", receipt.bot)
-    return render(request, "bots/new.html", {"form": form, "game": game, "games": games})
+    return render(request, "bots/new.html", {"form": form, **choice})
 
 
 @live

@@ -1,9 +1,12 @@
 """The Games page: every game, whether it is ready, and what an administrator installs."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST
 
 from dashboard.forms.packages import PackagesForm
@@ -11,12 +14,30 @@ from dashboard.forms.refusals import show_refusal, shown_on
 from dashboard.middleware import Request
 from orchestrator.commands import installs as commands
 from orchestrator.errors import Forbidden, Invalid
-from orchestrator.reads import installs, kits
+from orchestrator.reads import game_lists, installs, kits
+
+MAX_SEARCH_LENGTH = 100
+PICTURE_SECONDS = 3600
 
 
 def games(request: Request) -> HttpResponse:
     offer = installs.package_offer()
     return _page(request, PackagesForm(initial={"enabled": offer.enabled, "allowed": " ".join(offer.allowed)}))
+
+
+@cache_control(max_age=PICTURE_SECONDS)
+def picture(request: Request, game: str) -> HttpResponse:
+    return HttpResponse(game_lists.picture(game), content_type="image/svg+xml")
+
+
+def game_choice(request: Request) -> tuple[kits.GameKit, dict[str, Any]]:
+    """The game that a form is for, and what parts/game_choice.html needs."""
+    every = game_lists.game_lines()
+    game = kits.game_kit(request.GET.get("game", every[0].slug))
+    search = _search(request)
+    chosen = next(line for line in every if line.slug == game.slug)
+    lines = game_lists.game_lines(search) if search else every
+    return game, {"game": game, "chosen": chosen, "lines": lines, "search": search}
 
 
 @require_POST
@@ -47,16 +68,26 @@ def choose_packages(request: Request) -> HttpResponse:
 
 def _page(request: Request, form: PackagesForm) -> HttpResponse:
     states = {each.game: each for each in installs.readiness(request.viewer)}
-    shown = kits.game_kits()
+    search = _search(request)
+    lines = game_lists.game_lines(search)
     referees = installs.referee_packages()
-    families = [
-        (family, states.get(family.slug), [game for game in shown if game.slug.startswith(f"{family.slug}/")])
-        for family in kits.family_kits()
-    ]
+    singles = [line for line in lines if not line.family]
+    families = []
+    for family in kits.family_kits():
+        members = [line for line in lines if line.family == family.slug]
+        first = [line for line in members if line.featured or search]
+        if members:
+            families.append((family, states.get(family.slug), first, [line for line in members if line not in first]))
     context = {
-        "games": [(game, states[game.slug], referees.get(game.slug)) for game in shown if game.slug in states],
+        "search": search,
+        "lines": lines,
+        "games": [(line, kits.game_kit(line.slug), states[line.slug], referees.get(line.slug)) for line in singles],
         "families": families,
         "packages": installs.package_offer(),
         "form": form if request.viewer.is_admin else None,
     }
     return render(request, "games/page.html", context)
+
+
+def _search(request: Request) -> str:
+    return request.GET.get("q", "")[:MAX_SEARCH_LENGTH].strip()

@@ -17,6 +17,7 @@ from dashboard.forms.options import OptionsForm
 from dashboard.forms.refusals import posted, shown_as_message, shown_on
 from dashboard.live.pages import live
 from dashboard.middleware import Request
+from dashboard.views.games import game_choice
 from orchestrator.commands import competitions, setup
 from orchestrator.errors import Forbidden
 from orchestrator.reads import kits, terms
@@ -29,8 +30,7 @@ from workers.contract import Limits
 def new_competition(request: Request) -> HttpResponse:
     if not request.viewer.may_organise:
         raise Forbidden("Only organisers can create a competition. Ask an administrator of this site.")
-    games = kits.game_kits()
-    game = kits.game_kit(request.GET["game"]) if "game" in request.GET else games[0]
+    game, choice = game_choice(request)
     form = NewCompetitionForm(*posted(request), game=game, user_id=request.viewer.user_id or 0)
     options = OptionsForm(*posted(request), settable=terms.Settable(game.options))
     if form.is_valid() and options.is_valid():
@@ -50,7 +50,7 @@ def new_competition(request: Request) -> HttpResponse:
             )
             return redirect("manage", slug)
     form.keep_own_maps()
-    return render(request, "manage/new.html", {"form": form, "game": game, "games": games, "options": options})
+    return render(request, "manage/new.html", {"form": form, "options": options, **choice})
 
 
 @live

@@ -99,6 +99,7 @@ def _game(folder: Path, manifest: Manifest) -> Game:
         trial_opponent=opponent,
         starters={path.name.lower(): [path] for path in _children(folder, "starters") if path.is_dir()},
         viewer=_child(folder, "viewer.js"),
+        picture=_child(folder, "picture.svg"),
         folder=folder,
         referee_language=table.language,
         options=[option.declared_as(name) for name, option in manifest.options.items()],

@@ -46,8 +46,8 @@ class Entry:
     """The same, in a game whose seats stay as they are."""
     search: bool = False
     """Tree search applies: one seat moves at a time, and nothing is hidden."""
-    view_only: bool = False
-    """Its information state shows what the seat should not know, so the seat is sent its observation."""
+    withheld: str = ""
+    """A pattern. Lines of OpenSpiel's own observation that start so show another player's cards, and are left out."""
     board: str = ""
     """How referee/boards.py reads it for the viewer."""
     parameters: Mapping[str, Any] = field(default_factory=dict)

@@ -75,7 +75,7 @@ def _play(entry: Entry, match: Match) -> Outcome:
         "hands": hands,
         "swap_seats": match.options["swap_seats"],
         "partners": entry.partners,
-        "view_only": entry.view_only,
+        "withheld": entry.withheld,
         "board": entry.board,
         "turns_a_hand": match.max_turns,
         # A bot that has seen some cards could search the 31 bits of the referee's own seed.

@@ -59,4 +59,5 @@ GAME = Game(
     trial_opponent="greedy",
     starters={language: _starter(language) for language in STARTERS},
     viewer=HERE / "viewer.js",
+    picture=HERE / "picture.svg",
 )

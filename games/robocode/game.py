@@ -62,5 +62,6 @@ GAME = Game(
     trial_opponent="sample-spinbot",
     starters={"java": [HERE / "starters/java"]},
     viewer=HERE / "viewer.js",
+    picture=HERE / "picture.svg",
     engine=Engine("java", ADVICE, lambda: find_installation().version, uploads.build, check_java),
 )

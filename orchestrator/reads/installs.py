@@ -8,7 +8,7 @@ from games.interface import Game
 from games.registry import ability_for, games_to_announce
 from games.runtimes import store
 from orchestrator.access import Viewer
-from orchestrator.catalogue import advice_for, all_games, known_game, match_needs
+from orchestrator.catalogue import advice_for, game_named, known_game, match_needs, single_slugs
 from orchestrator.errors import NotFound
 from orchestrator.infra import health
 from orchestrator.infra.package_rules import package_rules
@@ -57,7 +57,7 @@ class PackageOffer:
 
 def readiness(viewer: Viewer) -> list[Readiness]:
     """Of every game that is in no family, and of each family as a whole."""
-    games = {game.slug: game for game in (*all_games(), *games_to_announce()) if "/" not in game.slug}
+    games = {game.slug: game for game in (*map(game_named, single_slugs()), *games_to_announce())}
     workers = list(Worker.objects.alive())
     rows = {row.runtime: row for row in RuntimeInstall.objects.defer("pin")}
     found = [_readiness(game, workers, rows) for game in games.values()]

@@ -87,7 +87,7 @@ class Table:
     def ask(self, state: pyspiel.State, deal: int) -> dict[int, int]:
         """Each mover's action. A seat that has had a fault plays on at random, so that the others can finish."""
         movers = range(len(self.players)) if state.is_simultaneous_node() else [state.current_player()]
-        told = {player: views.view(state, player, self.options["view_only"]) for player in movers}
+        told = {player: views.view(state, player, self.options["withheld"]) for player in movers}
         told = {player: view for player, view in told.items() if view["legal"]}
         for player, view in told.items():
             more = {"seconds": self.match.turn_seconds, "game": str(self.game), "hand": deal + 1}
@@ -102,7 +102,7 @@ class Table:
         for player, (seat, gain) in enumerate(zip(self.players, state.returns(), strict=True)):
             self.totals[seat.number] = round(self.totals[seat.number] + gain, 9)
             if self.hands > 1:
-                seen = views.observation(state, player, self.options["view_only"])
+                seen = views.observation(state, player, self.options["withheld"])
                 self.previous[player] = {"observation": seen, "reward": gain}
 
     def record(self, state: pyspiel.State, said: dict[int, str]) -> None:

@@ -1,5 +1,6 @@
 """All that a seat is ever told. A state's own text and its history show hidden cards."""
 
+import re
 from typing import Any
 
 import pyspiel
@@ -11,14 +12,16 @@ def is_open(game: pyspiel.Game) -> bool:
     return game.get_type().information == Information.PERFECT_INFORMATION
 
 
-def observation(state: pyspiel.State, player: int, view_only: bool) -> str:
+def observation(state: pyspiel.State, player: int, withheld: str) -> str:
     """Where something is hidden, a seat's information state is better: it also has what the seat saw before."""
     game = state.get_game()
     kind = game.get_type()
-    prefers_view = view_only or is_open(game) or not kind.provides_information_state_string
+    prefers_view = is_open(game) or not kind.provides_information_state_string
     if prefers_view and kind.provides_observation_string:
-        return state.observation_string(player)
-    return state.information_state_string(player)
+        text = state.observation_string(player)
+    else:
+        text = state.information_state_string(player)
+    return re.sub(rf"(?m)^{withheld}.*\n?", "", text) if withheld else text
 
 
 def legal_actions(state: pyspiel.State, player: int) -> list[dict[str, Any]]:
@@ -30,8 +33,8 @@ def legal_actions(state: pyspiel.State, player: int) -> list[dict[str, Any]]:
     ]
 
 
-def view(state: pyspiel.State, player: int, view_only: bool) -> dict[str, Any]:
-    told = {"seat": player, "observation": observation(state, player, view_only), "legal": legal_actions(state, player)}
+def view(state: pyspiel.State, player: int, withheld: str) -> dict[str, Any]:
+    told = {"seat": player, "observation": observation(state, player, withheld), "legal": legal_actions(state, player)}
     if is_open(state.get_game()):
         told["history"] = state.history()
     return told
