@@ -60,6 +60,8 @@ GAME_RUNTIMES_FEATURE = "feature:game-runtimes"
 PACKAGES_FEATURE = "feature:packages"
 PYTHON_RUNTIME = "python-abi"
 """The name of the runtimes that stand for a Python, such as `python-abi-311x0c5a2f7e`. Packages fit one."""
+NOT_INSTALLED = "was not installed."
+"""In a build's note, it follows the line of a requirements.txt that was left out."""
 LANGUAGES_ARE = "The languages here are"
 """End a refusal with this, and `with_languages` completes it."""
 MB = 1024 * 1024

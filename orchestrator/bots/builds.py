@@ -1,7 +1,7 @@
 """The build of a version, leased to a worker as a match is. So is a rebuild, which replaces only its program."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from django.db import transaction
@@ -16,7 +16,16 @@ from orchestrator.matches.runtimes import game_to_build_for, needs_to_build, run
 from orchestrator.matches.terms import PARAMETERS_FEATURE
 from orchestrator.models import Bot, BuildAttempt, Lease, Rebuild, Version, Worker
 from orchestrator.models.identifiers import new_public_id
-from workers.contract import RUNTIMES_FEATURE, BuildOrder, BuildReport, Content, Limits, features_needed, runtime_needs
+from workers.contract import (
+    NOT_INSTALLED,
+    RUNTIMES_FEATURE,
+    BuildOrder,
+    BuildReport,
+    Content,
+    Limits,
+    features_needed,
+    runtime_needs,
+)
 
 from . import languages
 from .versions import settle
@@ -147,7 +156,7 @@ def _accept(version: Version, result: BuildReport) -> None:
 
 
 def _accept_rebuild(rebuild: Rebuild, result: BuildReport) -> None:
-    if result.program and rebuild.version.packages and not result.program.packages:
+    if result.program and _lost_packages(rebuild.version, result):
         # Without them it would crash, and lose through no fault of its own.
         _move(rebuild, Rebuild.State.FAILED, leases.storable(" ".join(["It lost its packages.", *result.repairs])))
     elif result.program:
@@ -155,6 +164,18 @@ def _accept_rebuild(rebuild: Rebuild, result: BuildReport) -> None:
         Rebuild.objects.filter(pk=rebuild.pk).delete()
     else:
         _move(rebuild, Rebuild.State.FAILED, leases.storable(result.error))
+
+
+def _lost_packages(version: Version, result: BuildReport) -> bool:
+    """All of them, or a line of its requirements that the first build installed."""
+    if not version.packages:
+        return False
+    has_none = not (result.program and result.program.packages)
+    return has_none or bool(_lines_left_out(result.repairs) - _lines_left_out(version.repairs))
+
+
+def _lines_left_out(notes: Sequence[str]) -> set[str]:
+    return {note.partition(NOT_INSTALLED)[0] for note in notes if NOT_INSTALLED in note}
 
 
 def fail(worker: Worker, attempt_id: str, reason: str, counts: bool = True) -> None:

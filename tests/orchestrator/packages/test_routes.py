@@ -17,6 +17,7 @@ from orchestrator.reads import bots
 from orchestrator.reads.match_context import awaited_runtime
 from tests.factories import ABILITIES, make_bot, make_competition, make_user, make_worker, tick
 from tests.support.workers import Caller, shift_clock
+from workers.building.packages.requirements import read_requirements
 from workers.contract import (
     BuildOrder,
     BuildReport,
@@ -57,9 +58,10 @@ class Builder(Caller):
         parcel = pack_parcel(SharedPackages(key=KEY, packages=made), {made.digest: content})
         return Packages.model_validate_json(self.call(f"packages/{self.attempt}/keep", parcel)[1])
 
-    def finish(self, packages):
+    def finish(self, packages, repairs=()):
         program = Program(artifact=digest_of(b"x"), language="python", runtime="", command="", launch={})
-        report = BuildReport(status="built", program=program.model_copy(update={"packages": packages}))
+        program = program.model_copy(update={"packages": packages})
+        report = BuildReport(status="built", program=program, repairs=repairs)
         return self.call(f"build-attempts/{self.attempt}/report", pack_parcel(report, {program.artifact: b"x"}))[0]
 
 
@@ -158,6 +160,19 @@ def test_a_rebuild_that_cannot_get_a_bots_packages_does_not_leave_it_to_crash(bu
 
     assert Rebuild.objects.get().state == Rebuild.State.FAILED
     assert Version.objects.get().packages["digest"] == digest_of(b"first")
+
+
+@pytest.mark.parametrize(("left_out", "is_refused"), [(["-e ."], False), (["-e .", "b"], True)])
+def test_a_rebuild_may_leave_out_only_the_lines_that_the_first_build_did(builder, left_out, is_refused):
+    def notes(texts, reason):
+        return [line.refusal("requirements.txt", reason) for line in read_requirements("\n".join(texts))]
+
+    builder.finish(builder.keep(b"first"), notes(["-e ."], "It is an option."))
+    builder.hello(abilities=builder.abilities | {f"runtime:{PYTHON}": "3"})
+    builder.begin(Rebuild.objects.create(version=Version.objects.get()))
+    builder.finish(builder.keep(b"first"), notes(left_out, "It does not fit this Python."))
+
+    assert Rebuild.objects.filter(state=Rebuild.State.FAILED).exists() == is_refused
 
 
 def test_while_packages_are_on_a_worker_that_would_ignore_them_builds_nothing():

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
+from workers.contract import NOT_INSTALLED
+
 MAX_LINES = 300
 MAX_LINE_LENGTH = 500
 _COMMENT = re.compile(r"(^|\s)#.*")
@@ -35,7 +37,7 @@ class Line:
         return re.sub(r"[^ -~]|`", "?", _LOGIN.sub("", self.text[:2000])[:120])
 
     def refusal(self, manifest: str, reason: str) -> str:
-        return f'{manifest}, line {self.number}: "{self.shown}" was not installed. {reason}'
+        return f'{manifest}, line {self.number}: "{self.shown}" {NOT_INSTALLED} {reason}'
 
 
 def read_requirements(text: str) -> list[Line]:
