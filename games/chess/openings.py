@@ -42,7 +42,7 @@ class Opening:
     def text(self) -> str:
         if not self.moves:
             return f"{fen_of(self.position) if self.position else USUAL_START}\n"
-        words = []
+        words: list[str] = []
         first_ply = 2 * self.position.move_number + (not self.position.white_to_move) if self.position else 2
         for ply, written in enumerate(self.written, start=first_ply):
             number, is_blacks = divmod(ply, 2)

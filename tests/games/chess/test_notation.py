@@ -55,6 +55,7 @@ def test_the_kits_board_agrees_with_python_chess_all_through_random_games(python
     [
         (f'# a title\n\n{AFTER_E4} id "one"; hmvc 3;\n  {AFTER_E4} 0 7 \n', [f"{AFTER_E4} 3 1", f"{AFTER_E4} 0 7"]),
         ("1.e4 e5\n1. d2d4 Ng8-f6\n", ["1. e4 e5", "1. d2d4 Ng8-f6"]),
+        ("1. e4 += {best} 1. ... e5 = 2. f4 -/+ *", ["1. e4 e5 2. f4"]),
         (PGN, ["1. e4 e5 2. Nf3 Nc6", "1. d4"]),
         (f'[FEN "{AFTER_E4} 0 1"]\n\n1... c5 *', [f'[FEN "{AFTER_E4} 0 1"]\n1... c5']),
         ("4k3/8/8/8/8/8/8/4K2R w KQkq e6", ["4k3/8/8/8/8/8/8/4K2R w K - 0 1"]),
