@@ -169,7 +169,7 @@ class Board(NamedTuple):
 
 
 def is_attacked(squares: str, square: int, by_white: bool) -> bool:
-    pawn, knight, bishop, rook, queen, king = PIECES[by_white]
+    pawn, knight, bishop, rook, queen, king = tuple(PIECES[by_white])
     for piece, rays in ((pawn, PAWN_ATTACKS[not by_white]), (knight, RAYS["n"]), (king, RAYS["k"])):
         for (start,) in rays[square]:
             if squares[start] == piece:
