@@ -12,6 +12,7 @@ from games.openspiel.catalogue import Entry, entries
 from games.openspiel.uploads import launch_for
 from games.runtimes.pins import read_lock
 from games.seeds import derive_seed
+from games.starter_parts import json_reader
 
 HERE = Path(__file__).parent
 RUNTIME = read_lock(HERE / "runtime.lock").get("openspiel")
@@ -53,7 +54,10 @@ def game(name: str) -> Game:
         check_map=_no_map,
         house_bots=_house_bots(entry),
         trial_opponent="random",
-        starters={language: [HERE / "starters/common", HERE / "starters" / language] for language in STARTERS},
+        starters={
+            language: [HERE / "starters/common", *json_reader(language), HERE / "starters" / language]
+            for language in STARTERS
+        },
         launcher=partial(launch_for, entry),
         viewer=HERE / "viewer.js" if entry.board else None,
         picture=_picture(entry),

@@ -1,0 +1,9 @@
+"""What the starters of several games share."""
+
+from pathlib import Path
+
+
+def json_reader(language: str) -> list[Path]:
+    """The folder to lay under a starter, for a language that has no JSON in its standard library."""
+    folder = Path(__file__).with_name(f"json-{language}")
+    return [folder] if folder.is_dir() else []
