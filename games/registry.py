@@ -17,7 +17,12 @@ from games.errors import InputError
 from games.interface import Family, Game, Member
 from games.runtimes import store
 
-BUILT_IN = {"planet-wars": "games.planet_wars.game", "robocode": "games.robocode.game", "chess": "games.chess.game"}
+BUILT_IN = {
+    "planet-wars": "games.planet_wars.game",
+    "robocode": "games.robocode.game",
+    "chess": "games.chess.game",
+    "scrimmage": "games.scrimmage.game",
+}
 BUILT_IN_FAMILIES = {"kaggle": "games.kaggle.family", "openspiel": "games.openspiel.family"}
 """Slug -> the module that holds its FAMILY."""
 MEMBER_NAME = re.compile(r"[a-z0-9_-]+")
