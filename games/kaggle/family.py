@@ -57,7 +57,7 @@ def game(name: str) -> Game:
         max_seats=max(entry.seats),
         seat_counts=entry.seats,
         preferred_seats=entry.usual,
-        scoring=Scoring.TEAMS if entry.sides else None,
+        scoring=Scoring.TEAMS if entry.sides else Scoring.FREE_FOR_ALL,
         sides=[entry.sides] if entry.sides else (),
         turn_seconds=entry.default("actTimeout"),
         max_turns=entry.default("episodeSteps") - 1,

@@ -30,7 +30,9 @@ def viewer_of(entry: Entry) -> bytes:
     if pin is None or not store.find(pin):
         raise MissingEngine("Kaggle's viewer is in its runtime, which `ringside games install kaggle` installs.")
     page = store.read_file(pin, f"{PACKAGE}/envs/{entry.name}/visualizer/default/dist/index.html")
-    return (HERE / "viewer_bridge.html").read_bytes() + page
+    if b"https://unpkg.com/" in page:
+        raise MissingEngine(f"Kaggle's viewer for {entry.title} loads its code from another site, so it is not used.")
+    return (HERE / "viewer_bridge.html").read_bytes() + re.sub(rb'<link rel="icon"[^>]*>', b"", page, count=1)
 
 
 def _without_title(text: str) -> str:

@@ -1,6 +1,7 @@
 """A Kaggle submission: one Python file, or an archive with a main.py at its top."""
 
 import posixpath
+import re
 from pathlib import Path
 
 from games.interface import InputError, Launch, Submission
@@ -11,6 +12,7 @@ OUR_FOLDER = "_ringside"
 """Apart from the agent's modules, so that neither hides the other's."""
 USUAL_NAMES = ("main.py", "submission.py", "agent.py", "mybot.py")
 NAMES_SHOWN = 5
+CELL_MAGIC = re.compile(rb"\A(\s*)(%%writefile\b)")
 
 
 def launch_for(submission: Submission) -> Launch:
@@ -18,6 +20,7 @@ def launch_for(submission: Submission) -> Launch:
     main = _main(submission)
     ours = (HERE / "launcher/start.py", HERE / "kit/quick_import.py")
     files = {**submission.files, **{f"{OUR_FOLDER}/{path.name}": path.read_bytes() for path in ours}}
+    files[main], is_a_cell = CELL_MAGIC.subn(rb"\1# \2", files[main])
     return Launch(
         files,
         "python",
@@ -25,6 +28,7 @@ def launch_for(submission: Submission) -> Launch:
         args=[f"./{main}"],
         paths=[KAGGLES_FOLDER],
         uses_runtime=True,
+        notes=[f"Ignored the notebook's %%writefile line in {main}."] if is_a_cell else [],
         check=["--describe"],
     )
 

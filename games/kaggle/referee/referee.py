@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 import rules
 from episode import DeadlineExceeded, Episode, RulesFailed
-from results import FAULTS, frame_of, graph_of, ranks_of, score_of
+from results import frame_of, graph_of, ranks_of, score_of
 from ringside_referee import Bank, Match, Seat
 
 MB = 2**20
@@ -109,12 +109,11 @@ class Referee:
     def judge(self) -> None:
         environment = self.environment
         for seat in self.match.playing:
-            for status in (environment.statuses_given[seat.number], environment.state[seat.number].status):
-                if status in FAULTS and not seat.fault:
-                    if environment.complaint:
-                        seat.note(environment.complaint)
-                    fault, detail = FAULTS[status]
-                    seat.forfeit(detail, fault)
+            # ERROR and TIMEOUT are for us to give. Some rules copy one seat's to all the others.
+            if "INVALID" in (environment.statuses_given[seat.number], environment.state[seat.number].status):
+                if environment.complaint:
+                    seat.note(environment.complaint)
+                seat.forfeit("made an invalid move")
         environment.complaint = ""
 
     def finish(self, cut_short: str | None) -> None:
@@ -154,4 +153,5 @@ def main() -> None:
     referee.finish(referee.play())
 
 
-main()
+if __name__ == "__main__":
+    main()

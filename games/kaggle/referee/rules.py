@@ -116,6 +116,8 @@ def start(name: str, configuration: dict, info: dict, seats: int) -> Environment
         sys.exit(f"The environment {name} needs {error.name}, which is not in the runtime.")
     # Rules draw on `random`, on NumPy's generator or on info["seed"].
     random.seed(info["globalSeed"])
+    if isinstance(getattr(rules, "random", None), random.SystemRandom):
+        rules.random = random  # Otherwise its episodes could not be played again.
     if numpy := sys.modules.get("numpy"):
         numpy.random.seed(info["globalSeed"] % 2**32)
     environment = Environment(
