@@ -171,7 +171,8 @@ class People(Shape):
 )
 def create_competition(request: Request, body: NewCompetition) -> Any:
     """Then give it maps and a stage."""
-    settings = body.model_dump() | {"limits": body.limits.model_dump(exclude_unset=True)}
+    settings = body.model_dump()
+    settings["limits"] = body.limits.model_dump(exclude_unset=True)
     return header(request.viewer, competitions.create_competition(request.viewer, **settings))
 
 
