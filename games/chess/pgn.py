@@ -26,6 +26,8 @@ class PgnGame:
     comments: dict[int, str] = field(default_factory=dict)
     """By the number of moves before them."""
     result: str = ""
+    text: str = ""
+    """Its own part of the file, as it was written."""
 
 
 def read_games(text: str) -> Iterator[PgnGame]:
@@ -34,6 +36,7 @@ def read_games(text: str) -> Iterator[PgnGame]:
     depth = 0
     line = 1
     counted = 0
+    start = 0
     for token in TOKEN.finditer(text):
         tag, word = token["tag"], token["word"]
         line += text.count("\n", counted, token.start())
@@ -47,10 +50,11 @@ def read_games(text: str) -> Iterator[PgnGame]:
             continue
         is_first_move = token["number"] == "1" and token["dots"] == "."
         if game and ((game.moves and (tag or is_first_move)) or (tag and tag.lower() in game.tags)):
+            game.text = text[start : token.start()]
             yield game
             game = None
-        if tag or word or token["number"]:
-            game = game or PgnGame(line)
+        if game is None and (tag or word or token["number"]):
+            game, start = PgnGame(line), token.start()
         if game is None:
             continue
         if tag:
@@ -59,9 +63,11 @@ def read_games(text: str) -> Iterator[PgnGame]:
             game.comments[len(game.moves)] = f"{game.comments.get(len(game.moves), '')} {token['comment']}"
         elif word in RESULTS:
             game.result = RESULTS[word]
+            game.text = text[start : token.end()]
             yield game
             game = None
         elif word:
             game.moves.append(word)
     if game:
+        game.text = text[start:]
         yield game

@@ -75,7 +75,9 @@ def _replayed(game: PgnGame, seats: list[SeatOutcome], ending: str, result: str)
         raise InputError(f"The game on line {game.line}: {error}") from None
     setup = {"first_move": start.move_number, "first_side": 0 if start.white_to_move else 1, "result": result}
     graph = {"Evaluation for White": curves} if any(map(any, curves)) else {}
-    return Outcome(seats, len(game.moves), ending, frames, setup, graph)
+    closing = "" if game.result else f"\n{result}"  # Other programs need it, to tell joined games apart.
+    record = f"{game.text.strip()}{closing}\n\n".encode()
+    return Outcome(seats, len(game.moves), ending, frames, setup, graph, record)
 
 
 def _read_comment(comment: str, side: int, frame: dict[str, Any], curve: list[float]) -> None:

@@ -124,6 +124,17 @@ def test_a_pgn_file_gives_its_finished_games(encoding):
     assert outcome.frames[-1]["clocks"] == [None, 62.5]
 
 
+def test_each_game_of_a_pgn_file_keeps_its_own_text_and_they_join_into_the_same_games():
+    first = PGN.partition('[White "Baker"]')[0]
+    unclosed = '[White "Zoë"]\n[Result "1-0"]\n\n1. e4 ; and he left'
+    games = list(read_record(f"{PGN}\n{unclosed}\n{first}{unclosed}".encode()))
+
+    records = [game.replay().record for game in games]
+
+    assert [record.decode() for record in records] == [first, f"{unclosed}\n1-0\n\n"] * 2
+    assert [game.names for game in read_record(b"".join(records))] == [game.names for game in games]
+
+
 WORDS = [
     "1.",
     "e4",
