@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from games.errors import InputError
-from games.interface import Game, GameMap
+from games.interface import Game, GameMap, Scoring
 from games.matches.names import handle_for
 from games.matches.options import read_pairs
 from games.matches.replays import fill_names
+from games.matches.sides import declared_layout
 from games.registry import find_game
 from ringside.cli.options import Json, print_json
 from ringside.cli.playing import GameName, GameOptions, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument
@@ -68,6 +69,7 @@ def command(
     from workers import local
 
     rules = find_game(game)
+    bots = _seated(rules, bots)
     local.check_seats(rules, len(bots))
     options = rules.checked_options(read_pairs(option or []))
     seed = secrets.randbelow(1_000_000) if seed is None else seed
@@ -102,6 +104,16 @@ def command(
         _keep_replay(played.files[played.report.replay], own, rules, names, seed, replay, watch)
     if record:
         _keep_record(own, rules, record)
+
+
+def _seated(game: Game, bots: list[str]) -> list[str]:
+    """A game of teams that is given one bot for each side fills each side with copies of it."""
+    if len(bots) not in game.allowed_seats and game.scoring is Scoring.TEAMS:
+        for seats in game.allowed_seats:
+            layout = declared_layout(game, seats)
+            if layout and len(set(layout)) == len(bots):
+                return [bots[side] for side in layout]
+    return bots
 
 
 def _keep_record(record: bytes | None, game: Game, file: Path) -> None:

@@ -175,7 +175,7 @@ def _judge_fair_match(played: Played, bots: Sequence[LocalBot], game_map: GameMa
     if not faults:
         turns = counted(report.turns, "turn")
         ending = fill_names(report.ending, [bot.name for bot in bots])
-        yield Finding("ok", f"Played {game_map.name} with {len(bots)} seats, in {turns}: {ending}")
+        yield Finding("ok", f"Played {game_map.name} with {counted(len(bots), 'seat')}, in {turns}: {ending}")
 
 
 def _try_broken_bots(build_host: BuildHost, game: Game, sound: LocalBot, game_map: GameMap) -> Iterator[Finding]:
@@ -194,7 +194,8 @@ def _try_broken_bots(build_host: BuildHost, game: Game, sound: LocalBot, game_ma
             elif not broken.fault:
                 yield Finding("note", f"A bot that {how} was given no fault, so its author will not be told.")
             else:
-                yield Finding("ok", f"A bot that {how} gets the fault {broken.fault} and rank {broken.rank}.")
+                rank = f" and rank {broken.rank}" if others else ""
+                yield Finding("ok", f"A bot that {how} gets the fault {broken.fault}{rank}.")
 
 
 def _check_page(game: Game) -> Finding:

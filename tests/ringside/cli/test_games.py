@@ -72,3 +72,18 @@ def test_a_referee_that_leaves_off_the_newline_is_told_why_every_bot_is_late(run
 
     assert status == 2
     assert "ends with a newline" in output.splitlines()[-1]
+
+
+def test_play_gives_each_of_two_bots_a_whole_side_of_a_game_of_teams(run, tmp_path):
+    game = tmp_path / "pairs"
+    run("new", "game", game)
+    settings = (game / "game.toml").read_text()
+    (game / "game.toml").write_text(settings.replace("[2, 6]", '4\nscoring = "teams"\nsides = [0, 1, 1, 0]'))
+    (game / "referee.py").write_text(
+        "from ringside_referee import Match\nMatch().finish([1, 0, 0, 1], sides=[0, 1, 1, 0])"
+    )
+
+    _, output = run("play", game, game / "starters/python", "house:random", "--json")
+
+    assert [seat["bot"] for seat in json.loads(output)["seats"]] == ["python", "random", "random", "python"]
+    assert run("play", game, *["house:random"] * 3)[0] != 0
