@@ -174,6 +174,8 @@ class RecordFormat:
     """Records written end to end make a valid file, so many can be downloaded as one."""
     read: Callable[[bytes], Iterable[RecordedMatch]] | None = None
     """Raises InputError, which names the place."""
+    read_in_sandbox: Callable[[Machine, bytes], Iterable[RecordedMatch]] | None = None
+    """In place of `read`, for a reader that is a program. Only the command line has a sandbox to run it in."""
 
 
 @dataclass(frozen=True)
@@ -312,6 +314,8 @@ class Game:
     launcher: Launcher | None = None
     picture: Path | None = None
     """A small SVG for lists of games."""
+    has_clock: Callable[[Mapping[str, Any]], bool] | None = None
+    """Given the options, whether a clock of its own takes the place of `turn_seconds`, which pages then leave out."""
     record: RecordFormat | None = None
     page_viewer: PageViewer | None = None
     """In place of `viewer`."""

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from games.errors import InputError
 from games.folder.launcher import launch_for
-from games.folder.manifest import LauncherTable, Manifest, parse_manifest
+from games.folder.manifest import LauncherTable, Manifest, RecordTable, parse_manifest
 from games.folder.protocol import LIBRARY, play, referee_of
+from games.folder.records import read_records
 from games.interface import Game, GameMap, HouseBot, Launcher, PageViewer, RecordFormat
 from games.machine import Referee
 from games.text import decode_text
@@ -78,6 +79,7 @@ def _game(folder: Path, manifest: Manifest) -> Game:
     record = manifest.record
     page = _child(folder, "viewer.html")
     files = game_files(folder)
+    referee = _referee(files, manifest)
     if manifest.generates_maps and not maps:
         maps = tuple(map(generate_map, range(1, GENERATED_MAPS + 1)))
     return Game(
@@ -90,7 +92,7 @@ def _game(folder: Path, manifest: Manifest) -> Game:
         preferred_seats=max(counts),
         turn_seconds=manifest.turn_seconds,
         max_turns=manifest.max_turns,
-        play=partial(play, _referee(files, manifest), patience),
+        play=partial(play, referee, patience),
         maps=lambda: maps or (GameMap("default", ""),),
         check_map=check,
         generate_map=generate_map if manifest.generates_maps else None,
@@ -108,7 +110,7 @@ def _game(folder: Path, manifest: Manifest) -> Game:
         scoring=manifest.scoring,
         sides=manifest.sides,
         page_viewer=PageViewer(page.read_bytes, wants_record=record is not None) if page else None,
-        record=RecordFormat(record.title, "." + record.suffix.lstrip(".").lower(), record.joins) if record else None,
+        record=_record_format(record, referee, patience) if record else None,
         extended=page is not None
         or manifest.extended
         or _uses_library(files)
@@ -119,6 +121,11 @@ def _game(folder: Path, manifest: Manifest) -> Game:
 def generate_map(seed: int) -> GameMap:
     """The site runs nothing of a game's, so the map is only a seed, from which the referee makes it."""
     return GameMap(f"generated-{seed}", f"generated {seed % 2**31}\n")
+
+
+def _record_format(table: RecordTable, referee: Referee, patience: float) -> RecordFormat:
+    reader = partial(read_records, referee, patience) if table.readable else None
+    return RecordFormat(table.title, "." + table.suffix.lstrip(".").lower(), table.joins, read_in_sandbox=reader)
 
 
 def _uses_library(files: dict[str, bytes]) -> bool:

@@ -98,6 +98,7 @@ class RecordTable(Table):
     title: str = Field("Record", min_length=1, max_length=40)
     suffix: str = Field(pattern=r"^\.?[A-Za-z0-9]{1,12}$")
     joins: bool = False
+    readable: bool = False
 
 
 class Manifest(Table):

@@ -80,6 +80,8 @@ class Result(Message):
     detail: str = ""
     places: list[Annotated[int, Field(ge=1)]] = []
     side: Annotated[int, Field(ge=0, le=1000)] | Annotated[str, Field(max_length=100)] | None = None
+    name: str = Field("", max_length=1000)
+    """Only when a record is read back, as is `Finish.more`."""
 
 
 class Finish(Message):
@@ -89,6 +91,7 @@ class Finish(Message):
     turns: int | None = Field(None, ge=0, le=2**31 - 1)
     setup: dict[str, Any] = {}
     graph: dict[str, list[list[float]]] = {}
+    more: bool = False
 
 
 Order = Send | Receive | Note | Restart | Frame | Record | Finish
@@ -109,8 +112,10 @@ def referee_of(files: Mapping[str, bytes], settings: Mapping[str, str | None], *
 def play(referee: Referee, patience: float, match: Match) -> Outcome:
     assert match.machine, "a referee needs a sandbox of its own"
     process = match.machine.start_referee(referee)
+    conversation = Conversation(match, process)
     try:
-        return _Conversation(match, process).hold(patience)
+        conversation.begin()
+        return conversation.outcome(conversation.listen(patience))
     except _SeatTrouble as trouble:
         raise HostFailure(str(trouble)) from None
     except HostFailure as failure:
@@ -122,16 +127,15 @@ class _SeatTrouble(Exception):
 
 
 @dataclass
-class _Conversation:
+class Conversation:
     match: Match
     process: Process
     frames: PackedFrames = field(default_factory=PackedFrames)
     faults: dict[int, tuple[str, str]] = field(default_factory=dict)
     record: bytearray = field(default_factory=bytearray)
 
-    def hold(self, patience: float) -> Outcome:
+    def begin(self, **more: Any) -> None:
         match = self.match
-        frame_bytes = 0
         start = {
             "protocol": PROTOCOL,
             "seats": len(match.seats),
@@ -145,14 +149,17 @@ class _Conversation:
             "names": [seat.name for seat in match.seats],
             "seat_options": [seat.options for seat in match.seats],
         }
-        self._tell(start | ({"commands": self.process.relays} if self.process.relays else {}))
-        max_messages = MESSAGES_A_TURN * len(match.seats) * (match.max_turns + 100)
+        self._tell(start | more | ({"commands": self.process.relays} if self.process.relays else {}))
+
+    def listen(self, patience: float) -> Finish:
+        frame_bytes = 0
+        max_messages = MESSAGES_A_TURN * max(len(self.match.seats), 1) * (self.match.max_turns + 100)
         for _ in range(max_messages):
             if (line := self.process.read(patience)) is None:
                 raise HostFailure(f"It never sent `finish`. {self.process.post_mortem()}")
             message = _parse(line) if line.strip() else None
             if isinstance(message, Finish):
-                return self._outcome(message)
+                return message
             if isinstance(message, Frame):
                 if (frame_bytes := frame_bytes + len(line)) > MAX_FRAME_BYTES:
                     raise HostFailure(f"Its frames passed the limit of {MAX_FRAME_BYTES // 2**20} MB.")
@@ -200,8 +207,8 @@ class _Conversation:
         except HostFailure as failure:
             raise _SeatTrouble(str(failure)) from None
 
-    def _outcome(self, finish: Finish) -> Outcome:
-        count = len(self.match.seats)
+    def outcome(self, finish: Finish) -> Outcome:
+        count = len(self.match.seats) or max(len(finish.seats), 1)
         if len(finish.seats) != count:
             raise HostFailure(f"Its `finish` has results for {len(finish.seats)} seats, but the match has {count}.")
         # What the sandbox saw outranks the referee's guess: to an engine, running out of memory looks like a crash.

@@ -36,7 +36,7 @@ function drawPitch(context, { setup, seats }, cell) {
     }
   }
   // Each end zone has the colour of the side that defends it.
-  context.globalAlpha = 0.55;
+  context.globalAlpha = 0.8;
   [0, setup.width - 1].forEach((x, seat) => {
     context.fillStyle = seats[seat].color;
     context.fillRect(x * cell, 0, cell, setup.height * cell);

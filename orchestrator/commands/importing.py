@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from django.db import IntegrityError, transaction
 
+from games.interface import Game
 from games.plurals import counted
 from orchestrator.access import Viewer, competition_to_organise, organises
-from orchestrator.catalogue import known_game
+from orchestrator.catalogue import known_game, store_game
 from orchestrator.errors import Forbidden, Invalid
 from orchestrator.importing import drafts, imported, replays
 from orchestrator.importing.result_files import MAX_MB as MAX_MB
@@ -62,11 +63,13 @@ def import_results(
     is_public: bool = True,
     amend: bool = False,
     filename: str = "",
+    reader: Game | None = None,
 ) -> Imported:
     """All or nothing. `name`, `game` and `is_public` are for a competition that does not exist yet.
 
     A competition that exists takes a longer copy of its file. With `amend`, the copy may also correct results.
-    A game's own records, such as PGN, are told by `filename` or by `game`.
+    A game's own records, such as PGN, are told by `filename` or by `game`. `reader` is a game in a folder, which
+    reads the file. The site keeps it, unless it has a game of that name.
     """
     slug = slug or slug_for(name)
     if not slug or slug != slug_for(slug):
@@ -74,7 +77,9 @@ def import_results(
     competition = _existing(actor, slug)
     named = competition.game if competition else game
     known = known_game(named) if named else None
-    results = read_results(content, filename, known)
+    results = read_results(content, filename, reader or known)
+    if reader and not known_game(reader.slug):
+        store_game(reader)
     drafts.discard_abandoned()
     if competition and results.games[0].recorded and results.game != competition.game:
         raise Invalid(f"The file holds games of {results.game}, and {competition.name} is of {competition.game}.")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from games.errors import InputError
+from games.registry import find_game
 from ringside.cli.options import Data, Json, print_json, start_django
 
 
@@ -16,7 +17,7 @@ def command(
     ],
     slug: Annotated[str, typer.Option(help="The competition's address. Repeat it to add games.", show_default=False)],
     name: Annotated[str, typer.Option(help="A new competition's name.", show_default="the slug")] = "",
-    game: Annotated[str, typer.Option(help="The game that a new competition is listed under.")] = "",
+    game: Annotated[str, typer.Option(help="The game, or its folder, that a new competition is listed under.")] = "",
     private: Annotated[bool, typer.Option("--private", help="Show a new competition to organisers only.")] = False,
     amend: Annotated[bool, typer.Option("--amend", help="Replace results that differ from an earlier import.")] = False,
     json: Json = False,
@@ -27,17 +28,31 @@ def command(
     Example: ringside import detailed_results.txt --slug aiide --name "AIIDE 2017"
     """
     start_django(data)
+    from games.folder.loading import manifest_in
     from orchestrator.access import SYSTEM
     from orchestrator.commands.importing import import_results
     from orchestrator.importing.result_files import MAX_MB
     from orchestrator.infra import notify
+    from ringside.local.readers import with_reader
     from workers.contract import MB
 
+    reader = None
+    if game and manifest_in(Path(game).expanduser()):
+        reader = with_reader(find_game(game))
+        game = reader.slug
     try:
         with file.open("rb") as stream:
             content = stream.read(MAX_MB * MB + 1)
         done = import_results(
-            SYSTEM, content, slug, name=name, game=game, is_public=not private, amend=amend, filename=file.name
+            SYSTEM,
+            content,
+            slug,
+            name=name,
+            game=game,
+            is_public=not private,
+            amend=amend,
+            filename=file.name,
+            reader=reader,
         )
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from None

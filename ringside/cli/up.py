@@ -50,9 +50,10 @@ def _prepare(demo: bool) -> tuple[str, str]:
 
     lines = [f"Ringside is at {settings.SITE_URL}"]
     if demo:
-        from ringside.competition_files.demo import start_demo
+        from ringside.competition_files.demo import SECOND_FILE, start_demo
 
         lines.append(f"Watch the demo at {settings.SITE_URL}/c/{start_demo()}/")
+        lines.append(f"Another game is being played at {settings.SITE_URL}/c/{start_demo(SECOND_FILE)}/")
     if invited := invitation():
         lines += ["", invited]
     token = worker_token()

@@ -40,10 +40,11 @@ def command(
     ringside watch games.pgn --match 12
     """
     from ringside.local import replay_page
+    from ringside.local.readers import with_reader
 
     content = _read(file)
     own_record = _read(record) if record else None
-    rules = find_game(game) if game else None
+    rules = with_reader(find_game(game)) if game else None
     title = file.name.removesuffix(".gz").removesuffix(".json")
     try:
         try:
@@ -92,6 +93,8 @@ def _reader(named: Game | None, file: Path, content: bytes, not_a_replay: InputE
     game = named or records.game_of_record(file.name, content)
     if game and game.record and (records.reads_records(game) or records.has_suffix(file.name, game.record.suffix)):
         return game
+    if named is None and not any(map(file.name.lower().endswith, (".json", ".gz"))):
+        raise InputError(f"{not_a_replay} If it is the record of a game in a folder, name that with --game FOLDER.")
     raise not_a_replay
 
 

@@ -1,4 +1,4 @@
-"""The tournament of house bots that `ringside up --demo` shows."""
+"""The tournaments of house bots that `ringside up --demo` shows."""
 
 from itertools import count
 from pathlib import Path
@@ -14,12 +14,13 @@ from ringside.competition_files.plan import plan_of
 from ringside.competition_files.storing import store
 
 FILE = Path(__file__).with_name("demo.toml")
+SECOND_FILE = FILE.with_name("demo-cup.toml")
 
 
 @transaction.atomic
-def start_demo() -> str:
+def start_demo(file: Path = FILE) -> str:
     """Resume the last demo, or begin the next if it has finished. Returns its slug."""
-    document = parse(FILE.read_text(), FILE.name)
+    document = parse(file.read_text(), file.name)
     known = slugs(SYSTEM)
     suffixes = ("" if number == 1 else f"-{number}" for number in count(1))
     suffix = next(
@@ -30,6 +31,6 @@ def start_demo() -> str:
     slug = document.slug + suffix
     if slug not in known:
         name = document.name + suffix.replace("-", " ")
-        store(plan_of(document.model_copy(update={"slug": slug, "name": name}), FILE.parent))
+        store(plan_of(document.model_copy(update={"slug": slug, "name": name}), file.parent))
         start_stage(SYSTEM, slug)
     return slug

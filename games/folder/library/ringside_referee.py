@@ -144,6 +144,8 @@ class Match:
         self.max_turns: int = start["max_turns"]
         self.commands: list[str] = start.get("commands", [])
         """With `relays = true`, the command that starts each seat's bot."""
+        self.given_record: str | None = start.get("record")
+        """Set when there is no match to play, but a file of the game's own to read back."""
         self.frames = 0
         """How many have been recorded, which is the number of the turn being played."""
         names = start["names"]

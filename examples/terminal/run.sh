@@ -1,0 +1,3 @@
+#!/bin/sh
+# referee.py starts java.
+exec python3 referee.py
