@@ -21,6 +21,7 @@ BUILT_IN = {
     "planet-wars": "games.planet_wars.game",
     "robocode": "games.robocode.game",
     "chess": "games.chess.game",
+    "microrts": "games.microrts.game",
     "scrimmage": "games.scrimmage.game",
 }
 BUILT_IN_FAMILIES = {"kaggle": "games.kaggle.family", "openspiel": "games.openspiel.family"}

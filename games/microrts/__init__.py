@@ -1,0 +1,1 @@
+"""microRTS, on its own engine, which runs only in sandboxes."""
