@@ -18,7 +18,8 @@ from statistics import median
 import season
 
 from ringside.cli.options import start_django
-from workers.contract import MatchOrder, MatchReport, Program, SeatReport, digest_of, pack_parcel
+from workers.contract import MatchOrder, MatchReport, Program, SeatReport, digest_of
+from workers.contract.parcels import pack_parcel
 
 ROUNDS = (3, 1100)
 REPLAY_BYTES = 5000

@@ -22,17 +22,8 @@ from django.utils import timezone
 
 from orchestrator.bots import builds, lost_files
 from workers import contract
-from workers.contract import (
-    BuildProgress,
-    BuildReport,
-    Failure,
-    Hello,
-    MatchReport,
-    Message,
-    Refusal,
-    Welcome,
-    read_parcel,
-)
+from workers.contract import BuildProgress, BuildReport, Failure, Hello, MatchReport, Message, Refusal, Welcome, parcels
+from workers.contract.parcels import read_parcel
 
 from .infra import health, storage
 from .matches import claims, leases, lifecycle, suspensions
@@ -53,7 +44,7 @@ A larger one waits on disk."""
 REST_SECONDS = 2
 
 
-def _message(kind: type[contract.M], body: IO[bytes]) -> contract.M:
+def _message(kind: type[parcels.M], body: IO[bytes]) -> parcels.M:
     if len(text := body.read(MAX_MESSAGE_BYTES + 1)) > MAX_MESSAGE_BYTES:
         raise ValueError(f"A message may be at most {MAX_MESSAGE_BYTES // contract.MB} MB.")
     return kind.model_validate_json(text)

@@ -21,11 +21,11 @@ from workers.contract import (
     RUNTIMES_FEATURE,
     BuildOrder,
     BuildReport,
-    Content,
     Limits,
     features_needed,
     runtime_needs,
 )
+from workers.contract.parcels import Content
 
 from . import languages
 from .versions import settle

@@ -20,7 +20,8 @@ from django.conf import settings
 from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from workers.contract import MB, Content, ParcelFile, digest_of
+from workers.contract import MB, digest_of
+from workers.contract.parcels import Content, ParcelFile
 
 UNREADABLE = (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError)
 """What reading a missing or damaged replay or log raises."""

@@ -21,7 +21,8 @@ from orchestrator.infra import bulk, prepared, storage
 from orchestrator.infra.guard import UNGUARDED, Guard
 from orchestrator.models import Attempt, Lease, Match, Seat, Stage, Terms, Worker
 from orchestrator.models.identifiers import new_public_id
-from workers.contract import Content, MatchOrder, MatchReport, SeatReport, features_needed, runtime_needs
+from workers.contract import MatchOrder, MatchReport, SeatReport, features_needed, runtime_needs
+from workers.contract.parcels import Content
 
 from . import claims, leases, suspensions, terms
 from .corrections import void

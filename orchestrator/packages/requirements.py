@@ -14,7 +14,8 @@ from orchestrator.infra import storage
 from orchestrator.infra.package_rules import package_rules
 from orchestrator.matches.leases import StaleAttempt
 from orchestrator.models import Attempt, BuildAttempt, Lease, PackageSet, Worker
-from workers.contract import Content, Packages, Recalled, SharedPackages, digest_of
+from workers.contract import Packages, Recalled, SharedPackages, digest_of
+from workers.contract.parcels import Content
 
 from . import downloads
 

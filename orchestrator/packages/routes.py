@@ -1,4 +1,4 @@
-"""The workers' routes for runtimes and packages. workers/contract.py lists them."""
+"""The workers' routes for runtimes and packages. workers/contract/ lists them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
@@ -13,7 +13,8 @@ from games.errors import HostFailure, Outage
 from games.runtimes.pins import this_platform
 from orchestrator.infra.package_rules import package_rules
 from orchestrator.models import Worker
-from workers.contract import Message, PackageQuery, Refusal, SharedPackages, read_parcel
+from workers.contract import Message, PackageQuery, Refusal, SharedPackages
+from workers.contract.parcels import read_parcel
 
 from . import downloads, requirements, runtimes
 

@@ -19,9 +19,9 @@ from workers.contract import (
     MatchReport,
     SeatReport,
     digest_of,
-    pack_parcel,
     queue_for,
 )
+from workers.contract.parcels import pack_parcel
 
 
 class Caller:

@@ -17,9 +17,8 @@ from workers.contract import (
     digest_of,
     features_needed,
     pack_order,
-    pack_parcel,
-    read_parcel,
 )
+from workers.contract.parcels import pack_parcel, read_parcel
 
 FIRST_PROTOCOL = {
     MatchOrder: "attempt lease_seconds game map_name map_text seed limits seats",

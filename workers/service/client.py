@@ -1,4 +1,4 @@
-"""The worker's side of the routes in contract.py.
+"""The worker's side of the routes in workers/contract/.
 
 It uses http.client, which costs a fifth of httpx's CPU for each request, and there are two requests a match.
 """

@@ -12,7 +12,8 @@ import orjson
 from games.errors import HostFailure, Outage
 from games.runtimes.pins import Distribution, Package, Pin, check_c_library, this_platform
 from workers.cache import Cache, cached_only
-from workers.contract import PackageQuery, PackageRules, Packages, Recalled, SharedPackages, parcel_parts
+from workers.contract import PackageQuery, PackageRules, Packages, Recalled, SharedPackages
+from workers.contract.parcels import parcel_parts
 from workers.service.client import Client, Refused
 
 if TYPE_CHECKING:

@@ -13,7 +13,8 @@ from urllib.parse import quote
 from games.errors import HostFailure, Outage, is_disk_full
 from workers.building.build_host import BuildHost
 from workers.cache import cached_only
-from workers.contract import BuildOrder, BuildProgress, Failure, MatchOrder, parcel_parts
+from workers.contract import BuildOrder, BuildProgress, Failure, MatchOrder
+from workers.contract.parcels import parcel_parts
 from workers.logs import CappedLog
 from workers.playing.games import build_for, game_for
 from workers.playing.runner import play_match

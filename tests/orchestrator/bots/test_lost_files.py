@@ -7,7 +7,8 @@ from orchestrator.models import Bot, Match, Rebuild, Seat, Version
 from orchestrator.reads import operations
 from tests.factories import make_competition, tick
 from tests.support.workers import Caller, without_workers
-from workers.contract import BUILD_TASK, BuildOrder, BuildReport, Program, digest_of, pack_parcel
+from workers.contract import BUILD_TASK, BuildOrder, BuildReport, Program, digest_of
+from workers.contract.parcels import pack_parcel
 
 pytestmark = pytest.mark.django_db
 

@@ -28,8 +28,8 @@ from workers.contract import (
     SharedPackages,
     Welcome,
     digest_of,
-    pack_parcel,
 )
+from workers.contract.parcels import pack_parcel
 
 pytestmark = pytest.mark.django_db
 KEY = "1" * 64

@@ -17,7 +17,8 @@ from tests.support.stack import RINGSIDE, descendants, is_alive
 from tests.support.waiting import eventually, free_port
 from tests.workers.arena import IDLE_SHELL, LANGUAGES, MAP, built
 from workers import contract
-from workers.contract import MB, GameRef, Limits, MatchOrder, MatchReport, SeatOrder, open_parcel
+from workers.contract import MB, GameRef, Limits, MatchOrder, MatchReport, SeatOrder
+from workers.contract.parcels import open_parcel
 
 WAITS = f"sleep 118\n{IDLE_SHELL}"
 STUCK_GAME = """
