@@ -56,6 +56,7 @@ GAME = Game(
     max_turns=1000,
     options=options.OPTIONS,
     match_seconds=options.match_seconds,
+    has_clock=options.has_clock,
     play=play,
     maps=openings.bundled_maps,
     check_map=openings.check_map,

@@ -63,9 +63,13 @@ def for_referee(options: Mapping[str, Any]) -> dict[str, Any]:
     return {**options, "time_control": str(control), "periods": periods, "move_seconds": control.move_seconds}
 
 
+def has_clock(options: Mapping[str, Any]) -> bool:
+    return not (options.get("nodes") or options.get("depth"))
+
+
 def match_seconds(options: Mapping[str, Any]) -> float:
     """What both sides may think in a very long game. 0 leaves that to the time for a turn."""
-    if options["nodes"] or options["depth"]:
+    if not has_clock(options):
         return 0
     control = read_time_control(options["time_control"])
     each = LONG_GAME_MOVES * ((control.move_seconds or 0) + options["time_margin"])

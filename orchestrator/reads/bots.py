@@ -210,7 +210,6 @@ def bot_detail(viewer: Viewer, bot_id: str) -> BotDetail:
 def build(viewer: Viewer, bot_id: str, number: int) -> Build:
     version = _open_version(viewer, bot_id, number)
     program = version.program or {}
-    game = known_game(version.bot.game)
     return Build(
         _version(version, version.bot),
         built=bool(program),
@@ -220,11 +219,20 @@ def build(viewer: Viewer, bot_id: str, number: int) -> Build:
         runtime=program.get("runtime", ""),
         command=program.get("command", ""),
         trial=version.trial.public_id if version.trial else "",
-        turn_seconds=version.limits.get("turn_seconds") or (game.turn_seconds if game else None),
+        turn_seconds=_turn_seconds(version),
         obstacle=_obstacle(version),
         parameters=_parameters(viewer, version),
         packages=dict(sorted(version.packages.get("versions", {}).items())),
     )
+
+
+def _turn_seconds(version: Version) -> float | None:
+    """The limit in its trial game. None if that was played on a clock."""
+    game = known_game(version.bot.game)
+    played = version.trial.accepted if version.trial else None
+    if game and game.has_clock and played and played.terms and game.has_clock(played.terms.options):
+        return None
+    return version.limits.get("turn_seconds") or (game.turn_seconds if game else None)
 
 
 def _parameters(viewer: Viewer, version: Version) -> Parameters | None:

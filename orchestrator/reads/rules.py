@@ -47,6 +47,8 @@ class StageRules:
     is_pinned: bool = False
     own_limits: dict[str, Any] = field(default_factory=dict)
     """Those that it pinned, where they differ from the competition's."""
+    has_clock: bool = False
+    """The game's own clock takes the place of the time for a turn."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,11 @@ class Rules:
     any_language: bool
     game_address: str = ""
     """Of the copy of the game that the latest stage to begin plays by."""
+
+    @property
+    def unclocked(self) -> list[str]:
+        """The stages in which the time for a turn applies."""
+        return [stage.name for stage in self.stages if not stage.has_clock]
 
 
 def rules(viewer: Viewer, slug: str) -> Rules:
@@ -129,6 +136,7 @@ def _stage(
         terms=terms,
         is_pinned=has_begun and terms is not None,
         own_limits=_own_limits(terms, limits) if terms and has_begun else {},
+        has_clock=bool(game and game.has_clock and terms and game.has_clock(terms.options)),
     )
 
 
