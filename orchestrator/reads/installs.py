@@ -16,6 +16,8 @@ from orchestrator.models import PackageSet, RuntimeInstall, Worker
 from orchestrator.reads.operations import what_is_lacking
 from workers.contract import GAME_RUNTIMES_FEATURE, runtime_needs
 
+PACKAGES_ARE_OFF = "Its referee has a `requirements.txt`, and packages are off here, so its matches may fail."
+
 
 class State(StrEnum):
     READY = "ready"
@@ -91,6 +93,10 @@ def referee_packages() -> dict[str, dict[str, str]]:
     return {game: dict(sorted(versions.items())) for games, versions in used for game in games}
 
 
+def _lacks_packages(game: Game) -> bool:
+    return bool(game.folder and (game.folder / "requirements.txt").is_file() and not package_rules().enabled)
+
+
 def _readiness(game: Game, workers: Sequence[Worker], rows: Mapping[str, RuntimeInstall]) -> Readiness:
     pin = game.runtime
     needs = set(match_needs(game.slug, []).split(",")) if game.folder else {ability_for(game.slug)}
@@ -98,6 +104,8 @@ def _readiness(game: Game, workers: Sequence[Worker], rows: Mapping[str, Runtime
     able = sum(needs <= worker.abilities.keys() for worker in workers)
     written = ",".join(sorted(needs))
     lack = [] if able else [f"{what_is_lacking(written, workers)} {advice_for(written)}".strip()]
+    if _lacks_packages(game):
+        lack.append(PACKAGES_ARE_OFF)
     plain = Readiness(game.slug, game.title, State.READY if able else State.NO_WORKER, able, problems=lack)
     if pin is None:
         return plain

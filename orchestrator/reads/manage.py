@@ -9,7 +9,7 @@ from django.db.models import Q
 from games.registry import ability_for
 from orchestrator import access
 from orchestrator.access import Viewer, competition_to_organise, one
-from orchestrator.catalogue import address_in
+from orchestrator.catalogue import address_in, game_ref, ref_needs
 from orchestrator.competitions.roster import Roster as Everyone
 from orchestrator.competitions.roster import roster_of
 from orchestrator.models import Bot, Competition, Entrant, Stage, Worker
@@ -126,13 +126,15 @@ def readiness(viewer: Viewer, slug: str) -> Readiness:
     competition = competition_to_organise(viewer, slug)
     entrants = competition.entrants.not_retired().filter(withdrawn_at=None, disqualified_by=None)
     workers = Worker.objects.available()
+    ref = game_ref(competition.game, competition.game_bundle)
+    needs = ref_needs(ref) if ref.bundle else {*ref_needs(ref), ability_for(competition.game)}
     everyone = roster_of(competition)
     working = [key for key, credit in everyone.credits.items() if credit.has_version]
     return Readiness(
         maps=competition.maps.filter(set_aside=False).count(),
         bots=entrants.count(),
         working=entrants.filter(pk__in=working).count(),
-        slots=sum(worker.slots for worker in workers if ability_for(competition.game) in worker.abilities),
+        slots=sum(worker.slots for worker in workers if needs <= worker.abilities.keys()),
         without_working_entry=sum(not person.has_working_entry for person in _members(viewer, competition, everyone)),
     )
 
