@@ -58,3 +58,6 @@ class PracticeForm(SparringForm):
             del self.fields["seats"]
         if choices.max_seats == 1:
             del self.fields["opponent"]
+            self.fields["matches"].help_text = ""
+        if not choices.generates_maps and len({name for group in choices.maps.values() for _, name in group}) == 1:
+            self.fields["map"].widget = forms.HiddenInput()

@@ -40,6 +40,8 @@ class GameKit:
     seat_names: Sequence[str] = ()
     splits_maps: bool = False
     """One map file may hold many maps."""
+    has_maps: bool = True
+    """False if all it has is one empty map, so that there is nothing to choose."""
 
     @property
     def players(self) -> str:
@@ -166,4 +168,5 @@ def _kit(game: Game, address: str = "") -> GameKit:
         options=game.options,
         seat_names=list(game.seat_names),
         splits_maps=game.split_maps is not None,
+        has_maps=game.generate_map is not None or [each.text for each in game.maps()] != [""],
     )

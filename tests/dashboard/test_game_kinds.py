@@ -1,0 +1,99 @@
+"""Pages say only what is true of the game: one with a clock, one in a folder, one with no maps, one for one seat."""
+
+import pytest
+from django.test import Client
+
+from games.chess.game import GAME as CHESS
+from orchestrator.access import SYSTEM
+from orchestrator.commands import setup, stages
+from orchestrator.competitions.stage_settings import StageSettings
+from orchestrator.models import Competition, Version
+from orchestrator.reads import bots, manage
+from tests.dashboard.test_options import NEW, text_of
+from tests.factories import ABILITIES, build, make_bot, make_user, make_worker, play, tick
+from tests.support.own_game import GAME, OwnGame
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def organiser():
+    client = Client()
+    client.force_login(make_user(is_superuser=True))
+    return client
+
+
+@pytest.fixture
+def grid(tmp_path, monkeypatch):
+    game = OwnGame(tmp_path)
+    monkeypatch.setenv("RINGSIDE_GAMES", str(game.folder))
+    return game
+
+
+def test_the_rules_give_the_time_for_a_turn_only_where_no_clock_replaces_it(client):
+    setup.set_up_competition(SYSTEM, "Cup", "chess", CHESS.maps()[:1], StageSettings())
+    assert "Time a turn What is on the clock Turns" in text_of(client.get("/c/cup/rules/"))
+
+    stages.add_stage(SYSTEM, "cup", StageSettings(name="Final", options={"nodes": 500}))
+    assert "Time a turn What is on the clock; 60 s in Final" in text_of(client.get("/c/cup/rules/"))
+
+    stages.change_stage(SYSTEM, "cup", 1, StageSettings(options={"depth": 2}))
+    assert "Time a turn 60 s Turns" in text_of(client.get("/c/cup/rules/"))
+
+
+def test_a_trial_game_on_a_clock_has_no_limit_for_a_turn(monkeypatch):
+    monkeypatch.setitem(ABILITIES, "game:chess", "1")
+    monkeypatch.setitem(ABILITIES, f"runtime:{CHESS.runtime.id}", "1")
+    bot = make_bot(game="chess", ready=False)
+    version = bot.versions.get()
+    build(version)
+    tick()
+    for house in Version.objects.filter(state="queued"):
+        build(house)
+    tick()
+    version.refresh_from_db()
+    play(version.trial)
+
+    assert bots.build(SYSTEM, bot.public_id, 1).turn_seconds is None
+
+
+def test_a_worker_with_the_referees_language_has_slots_for_a_folder_game(tmp_path):
+    OwnGame(tmp_path).run()
+    make_worker(slots=3)
+    make_worker("no-python", abilities={"game:planet-wars": "1"})
+
+    assert manage.readiness(SYSTEM, "cup").slots == 3
+
+
+def test_a_game_with_no_maps_asks_for_none(grid, organiser):
+    page = organiser.get("/competitions/new/?game=grid")
+    assert "Bundled maps" not in text_of(page)
+    assert '<input type="hidden" name="bundled" value="default">' in page.content.decode()
+    assert "Bundled maps" in text_of(organiser.get("/competitions/new/?game=chess"))
+
+    organiser.post("/competitions/new/?game=grid", NEW)
+    assert Competition.objects.get(slug="open").maps.count() == 1
+
+    practice = text_of(organiser.get(f"/bots/{make_bot(game='grid').public_id}/practice/"))
+    assert "Play a practice match" in practice
+    assert "Any of the game’s own" not in practice
+
+
+def test_a_game_for_one_seat_offers_no_form_that_would_be_refused(grid, organiser):
+    grid.write("game.toml", GAME.replace('seats = 2\nseat_names = ["White", "Black"]', 'seats = 1\nscoring = "solo"'))
+    bot = make_bot(game="grid")
+
+    new = text_of(organiser.get("/competitions/new/?game=grid"))
+    tests = text_of(organiser.get(f"/bots/{bot.public_id}/tests/"))
+
+    assert ("played alone" in new, "Create the competition" in new) == (True, False)
+    assert ("played alone" in tests, "Start the test" in tests) == (True, False)
+
+
+def test_an_administrator_is_told_that_a_referee_wants_packages_while_they_are_off(grid, organiser):
+    grid.write("requirements.txt", "networkx")
+    assert "packages are off here" in text_of(organiser.get("/games/"))
+    assert "packages are off here" not in text_of(Client().get("/games/"))
+
+    organiser.post("/operations/packages/", {"enabled": "on"})
+    assert "packages are off here" not in text_of(organiser.get("/games/"))
