@@ -5,11 +5,13 @@ rattler sometimes crashes as it exits, so it gets a process of its own, which is
 
 import json
 import os
+import struct
 import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -38,6 +40,20 @@ def install(packages: Sequence[Package], folder: Path, seen_as: str, downloads: 
     rows = [asdict(package) for package in packages]
     places = {"folder": str(folder), "seen_as": seen_as, "downloads": str(downloads), "channel": channel or _channel()}
     _in_child(INSTALL_SECONDS, "install", rows=rows, **places)
+    match_bytecode(folder)
+
+
+def match_bytecode(folder: Path) -> None:
+    """Gives each of Python's own modules the time that its bytecode expects.
+
+    Half of them come a second off, and a sandbox, which cannot write there, would compile those at every start.
+    """
+    for compiled in folder.glob("lib/python3.*/**/__pycache__/*.pyc"):
+        source = compiled.parent.with_name(f"{compiled.name.partition('.')[0]}.py")
+        with compiled.open("rb") as file, suppress(FileNotFoundError, struct.error):
+            by_hash, time, size = struct.unpack("<4x3I", file.read(16))
+            if not by_hash and source.stat().st_size == size:
+                os.utime(source, (time, time))
 
 
 def channel_address() -> str:
