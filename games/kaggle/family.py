@@ -1,5 +1,6 @@
 """What Kaggle's environments declare to Ringside."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
@@ -47,7 +48,7 @@ def game(name: str) -> Game:
     pin = runtime()
     installed = store.find(pin) if pin else None
     specification = specification_in(installed.folder, name) if installed else {}
-    descriptions = {key: field.get("description", "") for key, field in specification.get("configuration", {}).items()}
+    descriptions = {key: _first_sentence(field) for key, field in specification.get("configuration", {}).items()}
     return Game(
         slug=f"kaggle/{name}",
         title=entry.title,
@@ -64,6 +65,7 @@ def game(name: str) -> Game:
         limits=LIMITS,
         options=entry.options(descriptions),
         match_seconds=partial(_match_seconds, entry),
+        has_clock=lambda options: options.get("actTimeout") not in (None, entry.default("actTimeout")),
         play=partial(_play, entry),
         maps=lambda: [ONLY_MAP],
         check_map=_no_map,
@@ -76,6 +78,10 @@ def game(name: str) -> Game:
         picture=_picture(entry),
         runtime=pin,
     )
+
+
+def _first_sentence(field: Mapping[str, Any]) -> str:
+    return re.split(r"(?<=\.) (?=[A-Z])", field.get("description", ""))[0]
 
 
 @cache
