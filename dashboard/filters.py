@@ -23,6 +23,11 @@ class Control:
     placeholder: str = ""
 
     @property
+    def is_offered(self) -> bool:
+        """Choosing a stage's only map, beside "All maps", would change nothing."""
+        return self.name != "map" or bool(self.value) or len(self.options) > 2
+
+    @property
     def options_html(self) -> str:
         rows = ((value, " selected" if value == self.value else "", label) for value, label in self.options)
         return format_html_join("", '<option value="{}"{}>{}</option>', rows)

@@ -117,7 +117,7 @@ def store_maps(competition: Competition, maps: Sequence[GameMap]) -> None:
             texts[name] = game_map.text
             added.append(Map(competition=competition, name=name, text=game_map.text))
         elif texts[name] != game_map.text:
-            raise Invalid(f"There is already a different map called {name}. Rename this one.")
+            raise Invalid(f"There is already a different map called {name}. Rename the file that this one came in.")
     Map.objects.bulk_create(added, batch_size=500)
     notify.competition_changed(competition.slug)
 

@@ -90,11 +90,11 @@ def neighbours(viewer: Viewer, match_id: str) -> Neighbours:
 
 
 def local_play(viewer: Viewer, match_id: str) -> LocalPlay | None:
-    """Only once it has been played. Its seed is a hash of the stage's, and tells nothing of any other match."""
+    """Only once it has been played here. Its seed is a hash of the stage's, and tells nothing of any other match."""
     match = find(viewer, match_id, "competition", "stage", "round", "map", "accepted__terms")
     played_by = match.accepted.terms if match.accepted else None
     game = known_game(game_address(match.game, played_by.bundle) if played_by else match.game)
-    if game is None or match.accepted is None:
+    if game is None or match.accepted is None or (match.competition and match.competition.imported):
         return None
     seats = list(match.seats.select_related("bot", "version"))
     names = [_local_name(seat, seats) for seat in seats]

@@ -5,12 +5,12 @@ from django.test import Client
 
 from games.chess.game import GAME as CHESS
 from orchestrator.access import SYSTEM
-from orchestrator.commands import setup, stages
+from orchestrator.commands import importing, setup, stages
 from orchestrator.competitions.stage_settings import StageSettings
-from orchestrator.models import Competition, Version
+from orchestrator.models import Competition, Match, Version
 from orchestrator.reads import bots, manage
 from tests.dashboard.test_options import NEW, text_of
-from tests.factories import ABILITIES, build, make_bot, make_user, make_worker, play, tick
+from tests.factories import ABILITIES, build, make_bot, make_competition, make_user, make_worker, play, tick
 from tests.support.own_game import GAME, OwnGame
 
 pytestmark = pytest.mark.django_db
@@ -97,3 +97,28 @@ def test_an_administrator_is_told_that_a_referee_wants_packages_while_they_are_o
 
     organiser.post("/operations/packages/", {"enabled": "on"})
     assert "packages are off here" not in text_of(organiser.get("/games/"))
+
+
+@pytest.mark.parametrize(("maps", "offered"), [(1, False), (2, True)])
+def test_a_stage_is_filtered_by_map_only_if_it_has_several(client, maps, offered):
+    make_competition(maps=maps)
+
+    assert ("All maps" in text_of(client.get("/c/cup/standings/"))) is offered
+
+
+def test_a_game_imported_from_pgn_has_its_pgn_and_no_command_to_play_it_again(client):
+    pgn = b'[White "Able"]\n[Black "Baker"]\n[Result "1-0"]\n\n1. e4 {best by test} e5 1-0\n\n'
+    importing.import_results(SYSTEM, pgn, "open", name="Open", filename="open.pgn")
+
+    page = text_of(client.get(f"/m/{Match.objects.get().public_id}/"))
+
+    assert ("PGN file" in page, "Play it on your machine" in page) == (True, False)
+    assert client.get("/c/open/records.pgn").getvalue() == pgn
+
+
+def test_a_matchs_page_does_not_repeat_its_verdict(client):
+    match = make_competition(["alice", "bob"], rounds=1).matches.get()
+    play(match)
+    Match.objects.update(ending="alice won.")
+
+    assert text_of(client.get(f"/m/{match.public_id}/")).count("alice won") == 1
