@@ -1,11 +1,13 @@
 """What an organiser sees of a competition's settings, maps, bots and people."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import Q
 
+from games.errors import InputError
 from games.registry import ability_for
 from orchestrator import access
 from orchestrator.access import Viewer, competition_to_organise, one
@@ -126,8 +128,10 @@ def readiness(viewer: Viewer, slug: str) -> Readiness:
     competition = competition_to_organise(viewer, slug)
     entrants = competition.entrants.not_retired().filter(withdrawn_at=None, disqualified_by=None)
     workers = Worker.objects.available()
-    ref = game_ref(competition.game, competition.game_bundle)
-    needs = ref_needs(ref) if ref.bundle else {*ref_needs(ref), ability_for(competition.game)}
+    needs = {ability_for(competition.game)}
+    with suppress(InputError, FileNotFoundError):  # The page must open even if the game's copy is lost.
+        ref = game_ref(competition.game, competition.game_bundle)
+        needs = ref_needs(ref) if ref.bundle else needs | ref_needs(ref)
     everyone = roster_of(competition)
     working = [key for key, credit in everyone.credits.items() if credit.has_version]
     return Readiness(
