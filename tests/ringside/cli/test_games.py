@@ -47,9 +47,14 @@ def test_a_new_game_passes_its_check(check):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("referee.py", "scores[winner] +=", "scores[None] +=", "TypeError"),
-        ("referee.py", '.strip() in list("123456789")', " or True", "With a bot that writes nonsense"),
-        ("referee.py", "-1 if seat in faults", "99 if seat in faults", "ranked above one that played properly"),
+        ("referee.py", "scores[picks.index(min(unique))]", "scores[None]", "TypeError"),
+        ("referee.py", " and answer.strip() in numbers", "", "With a bot that writes nonsense"),
+        (
+            "referee.py",
+            "finish(scores)",
+            "finish(scores, [1 if seat.fault else 2 for seat in match.seats])",
+            "ranked above one that played properly",
+        ),
         ("game.toml", '"Hex"', '"Robocode"', "There is already a game called robocode"),
         ("game.toml", '"python"', '"pyhton"', "game.toml gives the referee's language as pyhton"),
         ("house/random/MyBot.py", "import os", "import os os", "Could not build house:random"),
@@ -66,7 +71,8 @@ def test_a_check_says_what_is_wrong(check, name, old, new, message):
 def test_a_referee_that_leaves_off_the_newline_is_told_why_every_bot_is_late(run, tmp_path):
     run("new", "game", tmp_path)
     referee = tmp_path / "referee.py"
-    referee.write_text(referee.read_text().replace(' + "\\n")', ")").replace("=3 if", "=0.05 if"))
+    by_hand = referee.read_text().replace("seat.send(", 'match.order("send", seat=seat.number, text=')
+    referee.write_text(by_hand.replace("seat.receive()", "seat.receive(0.05)"))
 
     status, output = run("games", "check", tmp_path)
 
