@@ -56,11 +56,20 @@ def survey_games(build_host: BuildHost, games: Iterable[Game]) -> dict[str, str 
                     f"Its runtime is not installed. Run `ringside games install {game.slug}` on this machine, "
                     "or install it from the site's Games page."
                 )
+            if not game.folder and game.referee_language:
+                _check_referee_language(build_host, game.referee_language)
             if not game.folder:
                 found[game.slug] = engine_version(build_host, game.engine) if game.engine else version("ringside")
         except MissingEngine as missing:
             found[game.slug] = missing
     return found
+
+
+def _check_referee_language(build_host: BuildHost, language: str) -> None:
+    try:
+        build_host.toolchain(language)
+    except MissingToolchain as missing:
+        raise MissingEngine(f"Its referee needs the language {language}, but {missing}.") from None
 
 
 def build_for(
