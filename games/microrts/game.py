@@ -65,6 +65,10 @@ ENGINE_BOTS = {
     "ranged-rush": ("ai.abstraction.RangedRush", "The engine's rush with ranged units."),
     "naive-mcts": ("ai.mcts.naivemcts.NaiveMCTS", "The engine's Monte Carlo tree search, which uses all of its time."),
 }
+LEARNERS = {
+    "q-learner": "Learns across games, by reinforcement, which units to build against each opponent.",
+    "modeller": "Recognises the opponent's plan, keeps a record of it, and opens the next game with the counter.",
+}
 
 
 @cache
@@ -90,10 +94,12 @@ def play(match: Match) -> Outcome:
 
 
 def _house_bots() -> dict[str, HouseBot]:
-    return {
+    engines = {
         name: HouseBot([], summary, {"bot.toml": f'entry = "{engine_class}"\n'.encode()})
         for name, (engine_class, summary) in ENGINE_BOTS.items()
     }
+    learners = {name: HouseBot([HERE / "house/kit", HERE / "house" / name], line) for name, line in LEARNERS.items()}
+    return engines | learners
 
 
 GAME = Game(

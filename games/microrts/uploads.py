@@ -22,6 +22,7 @@ ENGINE_CLASS = re.compile(r"ai(\.\w+)*\.[A-Z]\w*")
 SOURCE_USES_ENGINE = re.compile(rb"\b(?:rts\.units\.|ai\.core\.|ai\.abstraction\.)")
 CLASS_USES_ENGINE = b"rts/units/UnitTypeTable"
 OTHER_PROGRAM = re.compile(r"(?i)run\.sh|(mybot|main)\.(?!java$|jar$|class$)\w+")
+LIBRARY = re.compile(r"(?i)(^|/)libs?/")
 MAX_CLASS_BYTES = 64 * 1024
 MAX_CLASSES = 20_000
 
@@ -33,7 +34,8 @@ def launch_for(submission: Submission) -> Launch | None:
     jars = sorted(path for path in files if path.lower().endswith(".jar") and ":" not in path)
     # The engine comes first: many jars carry copies of its classes, from other versions.
     class_path = f"{ENGINE}:{shlex.quote(':'.join(['.classes', *(f'./{jar}' for jar in jars), '.']))}"
-    names = [posixpath.basename(name).partition(".")[0] for name in (submission.filename, *jars)]
+    own_jars = [jar for jar in jars if jar == submission.entry] or [jar for jar in jars if not LIBRARY.search(jar)]
+    names = [posixpath.basename(name).partition(".")[0] for name in (*own_jars, submission.filename)]
     arguments = shlex.join([_named_class(submission), *names])
     for path, content in files_in([HERE / "shared", HERE / "launcher"]).items():
         files[f"{LAUNCHER_FOLDER}/{path}"] = content

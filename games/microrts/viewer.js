@@ -1,12 +1,13 @@
 /* Draws microRTS. Each type of unit has a shape, and the second seat's have a dark core as well as their own colour.
 
-A frame is {stock, units, gone, whole}. A whole one lists every unit, and the others only those that changed or are gone.
-A unit is [id, type, player, x, y, health, carried], then for a busy one [order, since, cycles, x, y, type being made]. */
+A frame is {stock, units, gone, whole}. A whole one lists every unit, and the others only those that have changed.
+A unit is [id, type, player, x, y, health, carried], then for a busy one [order, since, cycles, x, y, product]. */
 export const turnsPerSecond = 40;
-export const aspect = ({ width, height, preview }) => (preview ? width / height : Math.min(1.6, Math.max(1, width / height)));
+export const aspect = ({ width, height, preview }) =>
+  preview ? width / height : Math.min(1.6, Math.max(0.85, width / height - 0.15));
 
 const TAU = 2 * Math.PI;
-const NAMES = ["Resource", "Base", "Barracks", "Worker", "Light", "Heavy", "Ranged"];
+const NAMES = ["Stock", "Base", "Barracks", "Worker", "Light", "Heavy", "Ranged"];
 const [RESOURCE, BARRACKS, WORKER] = [0, 2, 3];
 const [MOVE, HARVEST, HAND_IN, MAKE, ATTACK] = [1, 2, 3, 4, 5];
 const GREEN = "#2f9e6e";
@@ -22,7 +23,10 @@ const ring = (corners, radius, turned = 0) =>
 const SHAPES = [
   ring(4, 0.44),
   [[-0.42, 0.38], [-0.42, -0.12], [0, -0.44], [0.42, -0.12], [0.42, 0.38]],
-  [[-0.38, 0.36], [-0.38, -0.36], [-0.2, -0.36], [-0.2, -0.2], [-0.09, -0.2], [-0.09, -0.36], [0.09, -0.36], [0.09, -0.2], [0.2, -0.2], [0.2, -0.36], [0.38, -0.36], [0.38, 0.36]],
+  [
+    [-0.38, 0.36], [-0.38, -0.36], [-0.2, -0.36], [-0.2, -0.2], [-0.09, -0.2], [-0.09, -0.36],
+    [0.09, -0.36], [0.09, -0.2], [0.2, -0.2], [0.2, -0.36], [0.38, -0.36], [0.38, 0.36],
+  ],
   ring(24, 0.22),
   [[0, -0.4], [0.35, 0.26], [-0.35, 0.26]],
   ring(8, 0.39, 0.5),
@@ -47,7 +51,9 @@ function shape(context, type, x, y, size, colour, player) {
   for (const [across, down] of SHAPES[type]) context.lineTo(x + across * size, y + down * size);
   context.fillStyle = colour;
   context.fill();
-  if (player === 1) disc(context, x, y + (type <= BARRACKS ? size * 0.08 : 0), size * (type <= BARRACKS ? 0.15 : 0.09), CORE);
+  if (player !== 1) return;
+  if (type <= BARRACKS) disc(context, x, y + size * 0.08, size * 0.15, CORE);
+  else disc(context, x, y, size * 0.09, CORE);
 }
 
 function disc(context, x, y, radius, colour) {
@@ -123,7 +129,9 @@ function drawUnit(context, unit, view, cell) {
   const size = Math.max(cell, 9);
   shape(context, unit.type, x, y, size, view.seats[unit.player]?.color ?? GREEN, unit.player);
   if (unit.type === RESOURCE && cell >= 18) write(context, unit.carried, x, y + 1, cell * 0.32, "#fff", view, "center");
-  if (unit.type === WORKER && unit.carried) shape(context, RESOURCE, x + size * 0.22, y - size * 0.22, size * 0.36, GREEN);
+  if (unit.type === WORKER && unit.carried) {
+    shape(context, RESOURCE, x + size * 0.22, y - size * 0.22, size * 0.36, GREEN);
+  }
   const full = view.setup.health?.[unit.type];
   if (unit.type !== RESOURCE && unit.health < full) {
     const bar = [x - size * 0.4, y + size * 0.4];
@@ -150,7 +158,7 @@ function drawDebris(context, { frames, turn, progress, seats }, cell) {
   context.globalAlpha = 1;
 }
 
-/* A row for a seat: its resources, and how many it has of each type. With room for the names, it is the legend too. */
+/* A row for a seat: its resources, and how many it has of each type. The second has the names under it. */
 function drawTally(context, view, units, player, y, size) {
   const column = Math.min(view.width / NAMES.length, size * 9);
   const left = (view.width - column * NAMES.length) / 2;
@@ -181,5 +189,6 @@ export function draw(context, view) {
   for (const unit of units) drawUnit(context, unit, view, cell);
   context.restore();
   if (setup.preview) return;
-  for (const player of [0, 1]) drawTally(context, view, units, player, height - footer - top + size * (1.3 + 1.7 * player), size);
+  const bottom = height - footer - top;
+  for (const player of [0, 1]) drawTally(context, view, units, player, bottom + size * (1.3 + 1.7 * player), size);
 }

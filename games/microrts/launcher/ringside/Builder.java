@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -36,8 +37,8 @@ public final class Builder {
     private static final Pattern PACKAGE = Pattern.compile("(?m)^[ \\t]*package\\s+([\\w.]+)\\s*;");
     private static final Pattern LEFTOVER = Pattern.compile("(^|/)(\\.|tests?/|module-info)");
     private static final int MAX_NAMED = 8;
-    private static final String SHAPE = "a public class that extends ai.core.AI, with a public constructor that takes a "
-        + "UnitTypeTable";
+    private static final String SHAPE =
+        "a public class that extends ai.core.AI, with a public constructor that takes a UnitTypeTable";
 
     public static void main(String[] arguments) throws Exception {
         Set<String> engine = classesIn(PLACES[0]);
@@ -60,10 +61,11 @@ public final class Builder {
             if (!isEngines && !LEFTOVER.matcher(path).find()) sources.add("./" + path);
         }
         if (sources.isEmpty()) return;
-        List<String> command = new ArrayList<>(List.of("-encoding", "UTF-8", "-proc:none", "-nowarn", "-d", ".classes"));
-        command.addAll(List.of("-sourcepath", "", "-cp", CLASS_PATH));
+        List<String> command = new ArrayList<>(List.of("-encoding", "UTF-8", "-proc:none", "-nowarn"));
+        command.addAll(List.of("-d", ".classes", "-sourcepath", "", "-cp", CLASS_PATH));
         command.addAll(sources);
-        if (ToolProvider.getSystemJavaCompiler().run(null, null, null, command.toArray(String[]::new)) != 0) System.exit(1);
+        int status = ToolProvider.getSystemJavaCompiler().run(null, null, null, command.toArray(String[]::new));
+        if (status != 0) System.exit(1);
     }
 
     private static String choose(String entry, List<String> hints, Set<String> engine, ClassLoader loader)
@@ -78,7 +80,7 @@ public final class Builder {
             if (named.size() == 1) return named.get(0);
             throw refuse("bot.toml names " + entry + ", which is not " + SHAPE + "." + listed(bots));
         }
-        if (bots.isEmpty()) throw refuse("No bot was found. It must be " + SHAPE + ", for this version of Java or older.");
+        if (bots.isEmpty()) throw refuse("No bot was found. It must be " + SHAPE + ", for this Java or older.");
         Set<String> wanted = hints.stream().map(Builder::plain).collect(Collectors.toSet());
         List<Predicate<String>> rules = List.of(
             name -> true,
@@ -107,7 +109,7 @@ public final class Builder {
         }
     }
 
-    private static List<String> matching(java.util.Collection<String> names, Predicate<String> rule) {
+    private static List<String> matching(Collection<String> names, Predicate<String> rule) {
         return names.stream().filter(rule).collect(Collectors.toList());
     }
 

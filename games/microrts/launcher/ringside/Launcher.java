@@ -50,7 +50,11 @@ public final class Launcher {
                 play(new BufferedReader(new InputStreamReader(System.in, UTF_8)), referee);
             }
         } catch (Throwable error) {
-            (error instanceof InvocationTargetException ? error.getCause() : error).printStackTrace();
+            Throwable cause = error instanceof InvocationTargetException ? error.getCause() : error;
+            cause.printStackTrace();
+            if (cause instanceof NoClassDefFoundError) {
+                System.err.println("If " + cause.getMessage() + " is in another jar, upload that too, in lib/.");
+            }
             status = 1;
         }
         // A bot's own threads would keep the JVM alive.
@@ -107,7 +111,7 @@ public final class Launcher {
     }
 
     private void replaceShown() {
-        System.err.println("The bot changed the state that it was given. It gets a fresh copy; use clone() to simulate.");
+        System.err.println("The bot changed the state that it was given. It gets a fresh copy. Simulate on a clone.");
         shown = new Simulation(original, shown.state.getUnitTypeTable());
     }
 

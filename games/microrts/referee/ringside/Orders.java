@@ -31,8 +31,8 @@ final class Orders {
             JsonObject order = object(each, "an order");
             int id = whole(order, "unitID");
             Unit unit = state.getUnit(id);
-            if (unit == null) throw new Illegal("gave an order to unit " + id + ", which does not exist,");
-            if (unit.getPlayer() != player) throw new Illegal("gave an order to unit " + id + ", which is not its own,");
+            if (unit == null) throw new Illegal("ordered unit " + id + ", which does not exist,");
+            if (unit.getPlayer() != player) throw new Illegal("ordered unit " + id + ", which is not its own,");
             orders.add(Simulation.order(id, action(object(order.get("unitAction"), "a unitAction"), state)));
         }
         long units = state.getUnits().stream().filter(unit -> unit.getPlayer() == player).count();
@@ -58,7 +58,8 @@ final class Orders {
         int parameter = whole(json, "parameter");
         if (type != UnitAction.TYPE_PRODUCE) return new UnitAction(type, parameter);
         JsonValue name = json.get("unitType");
-        UnitType product = name != null && name.isString() ? state.getUnitTypeTable().getUnitType(name.asString()) : null;
+        boolean isNamed = name != null && name.isString();
+        UnitType product = isNamed ? state.getUnitTypeTable().getUnitType(name.asString()) : null;
         if (product == null) throw new Illegal("tried to produce an unknown unitType");
         return new UnitAction(type, parameter, product);
     }

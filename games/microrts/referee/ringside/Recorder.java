@@ -4,6 +4,7 @@ import com.eclipsesource.json.Json;
 import com.eclipsesource.json.JsonArray;
 import com.eclipsesource.json.JsonObject;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import rts.GameState;
 import rts.PhysicalGameState;
@@ -17,7 +18,7 @@ final class Recorder {
     private static final int CYCLES_BETWEEN_WHOLE_FRAMES = 100;
 
     private final GameState state;
-    private final Map<String, JsonArray[]> curves = new java.util.LinkedHashMap<>();
+    private final Map<String, JsonArray[]> curves = new LinkedHashMap<>();
     private Map<Long, JsonArray> shown = new HashMap<>();
 
     Recorder(GameState state) {
@@ -69,7 +70,7 @@ final class Recorder {
         curve("Worth", player).add(worth(player));
         curve("Soldiers", player).add(soldiers);
         curve("Workers", player).add(workers);
-        curve("Resources", player).add(stock(player));
+        curve("Stock", player).add(stock(player));
     }
 
     private JsonArray curve(String label, int player) {

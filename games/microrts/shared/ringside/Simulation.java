@@ -7,6 +7,7 @@ import com.eclipsesource.json.JsonValue;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.StringReader;
+import java.util.Arrays;
 import org.jdom.input.SAXBuilder;
 import rts.GameState;
 import rts.PhysicalGameState;
@@ -73,7 +74,8 @@ public final class Simulation {
     public int digest() {
         int digest = mix(state.getTime(), state.getPlayer(0).getResources(), state.getPlayer(1).getResources());
         for (Unit unit : state.getUnits()) {
-            digest = mix(digest, (int) unit.getID(), unit.getX(), unit.getY(), unit.getHitPoints(), unit.getResources());
+            digest = mix(digest, (int) unit.getID(), unit.getX(), unit.getY());
+            digest = mix(digest, unit.getHitPoints(), unit.getResources());
             UnitActionAssignment busy = state.getActionAssignment(unit);
             if (busy != null) digest = mix(digest, busy.time, busy.action.getType(), busy.action.ETA(unit));
         }
@@ -81,7 +83,7 @@ public final class Simulation {
     }
 
     private static int mix(int... values) {
-        return java.util.Arrays.hashCode(values);
+        return Arrays.hashCode(values);
     }
 
     /** In the engine's own format. */
