@@ -1,7 +1,7 @@
 """Our half of the referee's JSON-lines protocol. Whatever the referee does wrong is a HostFailure, never a bot's."""
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from games.errors import HostFailure
 from games.interface import Fault, Match, Outcome, SeatFault, SeatOutcome
 from games.machine import Process, Referee
+from games.matches.endings import ending_of
 from games.matches.frames import MAX_DEPTH, PackedFrames, is_too_deep
 from games.seeds import derive_seed
 from games.validation import describe
@@ -226,21 +227,9 @@ class Conversation:
             side = None if result.side is None else sides.index(result.side)
             verdict = Fault(fault) if fault else None
             seats.append(SeatOutcome(rank, result.score, verdict, _plain(detail, 300), places, side))
-        best = [f"{{{number}}}" for number, seat in enumerate(seats) if seat.rank == 1]
-        winning_sides = {
-            number if seat.side is None else seat.side for number, seat in enumerate(seats) if seat.rank == 1
-        }
-        ending = _ending(best, len(winning_sides), seats)
         turns = max(len(self.frames) - 1, 0) if finish.turns is None else finish.turns
-        ending = _plain(finish.ending, 2000) or ending
+        ending = _plain(finish.ending, 2000) or ending_of(seats)
         return Outcome(seats, turns, ending, self.frames, finish.setup, finish.graph, bytes(self.record) or None)
-
-
-def _ending(best: Sequence[str], winning_sides: int, seats: Sequence[SeatOutcome]) -> str:
-    if len(seats) == 1:
-        return f"{best[0]} scored {seats[0].score:,.10g}."
-    names = best[0] if len(best) == 1 else f"{', '.join(best[:-1])} and {best[-1]}"
-    return f"{names} {'won' if winning_sides == 1 else 'drew'}."
 
 
 def _plain(text: str, max_length: int) -> str:
