@@ -17,6 +17,13 @@ MAX_HANDS = 10_000
 TYPES = {bool: OptionType.BOOLEAN, int: OptionType.INTEGER, float: OptionType.NUMBER, str: OptionType.TEXT}
 SIZES = {"board_size", "size", "rows", "columns", "num_rows", "num_cols", "board_height", "board_width", "m", "n"}
 MAX_SIZE = 25
+COUNTS = {
+    *("coins", "dice_sides", "diceoutcomes", "dims", "episode_length", "fields", "horizon", "max_moves", "max_turns"),
+    *("max_value", "numHoleCards", "numRanks", "numRounds", "numSuits", "num_cards", "num_coins_per_color"),
+    *("num_dice", "num_houses_per_player", "num_items", "num_messages", "num_seeds_per_house", "num_symbols"),
+    *("numdice", "ranks", "suits", "winscore"),
+}
+"""OpenSpiel takes 0 for these, and then aborts, hangs or has no game to play."""
 DERIVED = {"num_rows", "num_cols", "max_game_length"}
 """OpenSpiel may work these out from other parameters, so they are passed on only if somebody sets them."""
 CHOICES = {
@@ -50,6 +57,8 @@ class Entry:
     """A pattern. Lines of OpenSpiel's own observation that start so show another player's cards, and are left out."""
     board: str = ""
     """How referee/boards.py reads it for the viewer."""
+    max_size: int = MAX_SIZE
+    """Of its board."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """OpenSpiel's own, with their defaults, but for those that name files or seeds or only change the printing."""
 
@@ -60,7 +69,8 @@ class Entry:
         )
         swapping = "Play the hands again from the other seats, with the same deals. The bots start afresh for that."
         swap_seats = Option("swap_seats", OptionType.BOOLEAN, bool(self.deals), swapping)
-        return [*(_option(name, default) for name, default in self.parameters.items()), hands, swap_seats]
+        own = [_option(name, default, self.max_size) for name, default in self.parameters.items()]
+        return [*own, hands, swap_seats]
 
     def changed_parameters(self, options: Mapping[str, Any]) -> dict[str, Any]:
         return {
@@ -80,13 +90,13 @@ def entries() -> dict[str, Entry]:
     return found
 
 
-def _option(name: str, default: Any) -> Option:
+def _option(name: str, default: Any, max_size: int) -> Option:
     is_size = name in SIZES
     return Option(
         name,
         TYPES[type(default)],
         None if name in DERIVED or default == "" else default,
-        minimum=1 if is_size else None,
-        maximum=MAX_SIZE if is_size else None,
+        minimum=1 if is_size or name in COUNTS else None,
+        maximum=max_size if is_size else None,
         choices=CHOICES.get(name, ()),
     )

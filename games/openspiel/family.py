@@ -5,6 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from games.bundles import files_in
+from games.errors import HostFailure
 from games.folder import protocol
 from games.interface import Family, Game, GameMap, HouseBot, InputError, Match, Member, Outcome, Scoring
 from games.machine import Referee
@@ -73,12 +74,14 @@ def _referee() -> Referee:
 
 def _play(entry: Entry, match: Match) -> Outcome:
     hands = match.options["hands"]
+    parameters = entry.changed_parameters(match.options)
     options = {
         "game": entry.name,
-        "parameters": entry.changed_parameters(match.options),
+        "parameters": parameters,
         "hands": hands,
         "swap_seats": match.options["swap_seats"],
         "partners": entry.partners,
+        "search": entry.search,
         "withheld": entry.withheld,
         "board": entry.board,
         "turns_a_hand": match.max_turns,
@@ -86,7 +89,14 @@ def _play(entry: Entry, match: Match) -> Outcome:
         "deals_seed": derive_seed(match.seed, "deals", bits=63),
     }
     whole_match = replace(match, options=options, max_turns=match.max_turns * hands * len(match.seats))
-    return protocol.play(_referee(), PATIENCE_SECONDS, whole_match)
+    try:
+        return protocol.play(_referee(), PATIENCE_SECONDS, whole_match)
+    except HostFailure as failure:
+        if not parameters or not str(failure).startswith("The referee failed."):
+            raise
+        # Some values make OpenSpiel abort or hang without a word.
+        changed = ", ".join(f"{name} = {value!r}" for name, value in parameters.items())
+        raise HostFailure(f"Check the options of {entry.title}: {changed}. {failure}") from None
 
 
 def _house_bots(entry: Entry) -> dict[str, HouseBot]:

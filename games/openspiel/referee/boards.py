@@ -24,6 +24,8 @@ def drawn(kind: str, state: pyspiel.State) -> dict[str, Any]:
         return _kuhn(state)
     if kind == "leduc":
         return _leduc(state)
+    if kind == "gomoku" and state.get_game().get_parameters()["dims"] != 2:
+        return {"text": str(state)}
     pattern, meanings = GRIDS[kind]
     lines = str(state).splitlines()
     if kind == "checkers":

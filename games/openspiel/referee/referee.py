@@ -13,6 +13,10 @@ from ringside_referee import Match, Seat
 MAX_CHAPTERS = 400
 
 
+class Unplayable(Exception):
+    """OpenSpiel took the options, but they make no game."""
+
+
 class Table:
     """One match. A seat is a bot's place in the match, and a player its part in the hand."""
 
@@ -37,11 +41,11 @@ class Table:
         kind = next(kind for kind in pyspiel.registered_games() if kind.short_name == name)
         if "players" in kind.parameter_specification:
             parameters["players"] = len(self.match.seats)
-        try:
-            game = pyspiel.load_game(name, parameters)
-            game.new_initial_state()
-        except pyspiel.SpielError as error:
-            sys.exit(f"OpenSpiel cannot play {name} with the options {self.options['parameters']}: {error}")
+        game = pyspiel.load_game(name, parameters)
+        if game.new_initial_state().is_terminal():
+            raise Unplayable("The game is over before its first move.")
+        if self.options["search"]:
+            check_name(game)
         return game
 
     @property
@@ -65,8 +69,7 @@ class Table:
             game = self.load(rng_seed=chance.getrandbits(31))
         state = game.new_initial_state()
         self.chapters.append({"title": f"Hand {len(self.chapters) + 1}", "turn": self.match.frames})
-        roll(state, chance)
-        self.record(state, {})
+        self.advance(state, chance, {})
         for _ in range(self.options["turns_a_hand"]):
             if state.is_terminal():
                 break
@@ -78,17 +81,25 @@ class Table:
                 state.apply_actions([actions.get(player, 0) for player in range(len(self.players))])
             else:
                 state.apply_action(actions[state.current_player()])
-            roll(state, chance)
-            if state.is_terminal():
-                self.settle(state)
-            self.record(state, said)
-        self.is_cut_short = self.is_cut_short or not state.is_terminal()
+            self.advance(state, chance, said)
+        if not state.is_terminal():
+            self.is_cut_short = True
+            self.settle(state, [0.0] * len(self.players))
+
+    def advance(self, state: pyspiel.State, chance: random.Random, said: dict[int, str]) -> None:
+        """On to the next choice, or to the end of the hand."""
+        roll(state, chance)
+        if state.is_terminal():
+            self.settle(state, state.returns())
+        self.record(state, said)
 
     def ask(self, state: pyspiel.State, deal: int) -> dict[int, int]:
         """Each mover's action. A seat that has had a fault plays on at random, so that the others can finish."""
         movers = range(len(self.players)) if state.is_simultaneous_node() else [state.current_player()]
         told = {player: views.view(state, player, self.options["withheld"]) for player in movers}
         told = {player: view for player, view in told.items() if view["legal"]}
+        if not told:
+            raise Unplayable("The game is not over, but nobody has a legal action.")
         for player, view in told.items():
             more = {"seconds": self.match.turn_seconds, "game": str(self.game), "hand": deal + 1}
             if self.previous[player]:
@@ -98,8 +109,8 @@ class Table:
         choose = self.match.random.choice
         return {player: choose(told[player]["legal"])["id"] if id is None else id for player, id in actions.items()}
 
-    def settle(self, state: pyspiel.State) -> None:
-        for player, (seat, gain) in enumerate(zip(self.players, state.returns(), strict=True)):
+    def settle(self, state: pyspiel.State, gains: list[float]) -> None:
+        for player, (seat, gain) in enumerate(zip(self.players, gains, strict=True)):
             self.totals[seat.number] = round(self.totals[seat.number] + gain, 9)
             if self.hands > 1:
                 seen = views.observation(state, player, self.options["withheld"])
@@ -136,13 +147,23 @@ class Table:
         graph = {"Score": self.curves} if self.hands > 1 else {}
         limit = f"Stopped at the limit of {self.options['turns_a_hand']:,} turns."
         ending = limit if self.is_cut_short and self.hands == 1 else None
-        sides = self.sides if self.options["partners"] else None
+        sides = self.sides if len(set(self.sides)) < len(self.sides) else None
         self.match.finish(self.totals, sides=sides, setup=setup, graph=graph, ending=ending)
+
+
+def check_name(game: pyspiel.Game) -> None:
+    """Bots that search load the game by its name, and would lose by a crash if OpenSpiel could not read it back."""
+    try:
+        pyspiel.load_game(str(game))
+    except pyspiel.SpielError:
+        raise Unplayable(f"It cannot read back its own name for the game, {game}, which bots need.") from None
 
 
 def roll(state: pyspiel.State, chance: random.Random) -> None:
     while state.is_chance_node():
-        outcomes, weights = zip(*state.chance_outcomes(), strict=True)
+        if not (possible := state.chance_outcomes()):
+            raise Unplayable("There is nothing to deal or to throw.")
+        outcomes, weights = zip(*possible, strict=True)
         state.apply_action(chance.choices(outcomes, weights)[0])
 
 
@@ -163,6 +184,9 @@ def answer(seat: Seat, legal: list[dict[str, Any]]) -> int | None:
 
 
 if __name__ == "__main__":
-    table = Table(Match())
-    table.play()
-    table.finish()
+    try:
+        table = Table(Match())
+        table.play()
+        table.finish()
+    except (pyspiel.SpielError, Unplayable) as error:
+        sys.exit(f"OpenSpiel cannot play this: {error}")

@@ -28,9 +28,13 @@ def test_about_twenty_come_first_and_all_have_a_picture():
     assert all(member.picture.is_file() and member.summary for member in members())
 
 
-def test_a_wrong_parameter_is_refused_with_no_runtime():
-    with pytest.raises(InputError, match="`rows` cannot be '0'"):
-        find_game("openspiel/connect_four").checked_options({"rows": "0"})
+@pytest.mark.parametrize(
+    ("name", "option", "value"),
+    [("connect_four", "rows", "0"), ("go", "board_size", "20"), ("negotiation", "num_items", "0")],
+)
+def test_a_wrong_parameter_is_refused_with_no_runtime(name, option, value):
+    with pytest.raises(InputError, match=f"`{option}` cannot be '{value}'"):
+        find_game(f"openspiel/{name}").checked_options({option: value})
 
 
 @pytest.mark.heavy

@@ -106,8 +106,38 @@ def test_parameters_shape_the_game_and_those_that_openspiel_refuses_are_named(pl
     _, replay = play("hex", RANDOM, RANDOM, board_size=3)
 
     assert replay["frames"][0]["grid"] == ["..."] * 3
-    with pytest.raises(HostFailure, match=r"cannot play battleship with the options .*ship_sizes"):
+    with pytest.raises(HostFailure, match=r"options of Battleship: ship_sizes = '\[40\]'"):
         play("battleship", RANDOM, RANDOM, ship_sizes="[40]")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "reason"),
+    [
+        ("hex", {"board_size": 1}, "nobody has a legal action"),
+        ("checkers", {"rows": 1}, "over before its first move"),
+        ("nim", {"pile_sizes": "5"}, "cannot read back its own name"),
+        ("universal_poker", {"stack": "5"}, "stack = '5'"),
+    ],
+)
+def test_options_that_make_no_game_are_named_and_nobody_loses_by_them(play, name, options, reason):
+    with pytest.raises(HostFailure, match=f"(?s)Check the options of .*{reason}") as failure:
+        play(name, RANDOM, RANDOM, **options)
+
+    assert "Traceback" not in str(failure.value)
+
+
+def test_a_board_that_is_not_flat_is_shown_as_text(play):
+    _, replay = play("gomoku", FIRST, FIRST, dims=3, size=3, connect=3)
+
+    first, *_, last = (frame["text"] for frame in replay["frames"])
+    assert last.count("w") > first.count("w")
+
+
+def test_four_play_cribbage_as_partners_and_two_do_not(play):
+    four, _ = play("cribbage", *[RANDOM] * 4, hands=1, swap_seats=False)
+    two, _ = play("cribbage", RANDOM, RANDOM, hands=1, swap_seats=False)
+
+    assert [seat.side for seat in four.seats + two.seats] == [0, 1, 0, 1, None, None]
 
 
 def test_a_python_bot_may_be_a_pyspiel_bot_where_nothing_is_hidden(play):
