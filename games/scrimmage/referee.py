@@ -84,13 +84,15 @@ class _Game:
         seat.turn = len(self.frames)
         seat.send(message_for(self.state, legal, self.half, bank.left))
         try:
-            words = seat.receive(bank.deadline)[0].lower().split()
+            answer = seat.receive(bank.deadline)[0]
         except SeatFault as fault:
             self.fault = SeatFault(fault.fault, "ran out of time") if fault.fault is Fault.TIMEOUT else fault
             raise _Stopped from None
         bank.charge(seat.charged)
+        words = answer.lower().split()
         number = words[0] if words and len(words[0]) < 6 and words[0].isascii() else ""
         if not number.isdigit() or int(number) >= len(legal) or words[1:] not in ([], ["reroll"]):
+            seat.note(f"{answer[:100]!r} is not an id from 0 to {len(legal) - 1}, alone or followed by `reroll`.")
             self.fault = SeatFault(Fault.ILLEGAL, "chose no legal action")
             raise _Stopped
         return legal[int(number)], len(words) == 2

@@ -1,5 +1,7 @@
 """Whole matches, in sandboxes."""
 
+from pathlib import Path
+
 import pytest
 
 from games import bundles
@@ -52,6 +54,17 @@ def test_a_wrong_or_late_answer_loses(play, bot, fault):
     report, _ = play(ENDS_ITS_TURN, bot, bank_seconds=1)
 
     assert [(seat.rank, seat.fault) for seat in report.seats] == [(1, None), (2, fault)]
+    assert ("is not an id from 0 to" in report.seats[1].log) == (fault == "illegal")
+
+
+def test_the_example_in_the_docs_picks_up_the_ball_and_scores(play):
+    page = (Path(__file__).parents[3] / "docs/scrimmage.md").read_text("utf-8")
+    example = page.split("```python\n")[1].split("```")[0]
+    files = bundles.files_in(GAME.starters["python"]) | {"MyBot.py": example.encode()}
+
+    report, _ = play(files, ENDS_ITS_TURN, turns_a_half=5, extra_time=False)
+
+    assert report.seats[0].score > 0
 
 
 def test_the_three_starters_play_the_same_match_and_score_from_the_second_seat(play):
