@@ -10,7 +10,8 @@ import orjson
 
 from games.interface import Fault, InputError, Outcome, RecordedMatch, SeatOutcome
 from games.kaggle.catalogue import Entry, entries
-from games.kaggle.kit.results import FAULTS, frame_of, graph_of, ranks_of, score_of
+from games.kaggle.kit.results import FAULTS, RULES_ERROR, frame_of, graph_of, ranks_of, score_of
+from games.matches.endings import ending_of
 from games.text import decode_text
 
 DETAILS = dict(FAULTS.values())
@@ -67,7 +68,7 @@ def _recorded(entry: Entry, episode: dict[str, Any]) -> RecordedMatch:
         raise InputError("was saved before it had ended.")
     faults = info.get("faults") or [_fault_of(steps, seat) for seat in range(len(last))]
     rewards = [state["reward"] for state in last]
-    ranks = ranks_of(rewards, [bool(fault) for fault in faults], entry.sides)
+    ranks = ranks_of(rewards, [bool(fault) for fault in faults], entry.sides, RULES_ERROR in info)
     seats = [
         SeatOutcome(
             ranks[seat],
@@ -78,9 +79,7 @@ def _recorded(entry: Entry, episode: dict[str, Any]) -> RecordedMatch:
         )
         for seat, fault in enumerate(faults)
     ]
-    best = [f"{{{seat}}}" for seat, rank in enumerate(ranks) if rank == 1]
-    is_win = len(best) < len(ranks) and (len(best) == 1 or entry.sides)
-    ending = f"{' and '.join(best)} {'won' if is_win else 'drew'}."
+    ending = ending_of(seats)
     replay = partial(_replayed, episode, seats, ending)
     return RecordedMatch(_names(info, len(last)), seats, replay, turns=len(steps) - 1, ending=ending)
 

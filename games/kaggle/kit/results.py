@@ -11,18 +11,26 @@ FAULTS = {
 }
 """Kaggle's status -> our fault, and the words for it."""
 MAX_SCORE = 1e12
+RULES_ERROR = "rulesError"
+"""The key in an episode's `info` that says how the rules failed, if no action was to blame."""
 
 
 def is_reward(value: Any) -> bool:
-    return isinstance(value, int | float) and math.isfinite(value)
+    return isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
 
 
 def score_of(reward: Any) -> float:
     return max(-MAX_SCORE, min(reward, MAX_SCORE)) if is_reward(reward) else 0
 
 
-def ranks_of(rewards: Sequence[Any], faulted: Sequence[bool], sides: Sequence[int] = ()) -> list[int]:
-    """The higher reward is better. A fault or a missing reward is last, and takes the seat's partners with it."""
+def ranks_of(
+    rewards: Sequence[Any], faulted: Sequence[bool], sides: Sequence[int] = (), rules_failed: bool = False
+) -> list[int]:
+    """The higher reward is better. A fault or a missing reward is last, and takes the seat's partners with it.
+
+    Once the rules have failed, rewards do not count: their failure must be no seat's loss, and no leader's way out.
+    """
+    rewards = [0 for _ in rewards] if rules_failed else rewards
     sides = sides or range(len(rewards))
     merits = []
     for side in sides:

@@ -1,5 +1,6 @@
 """An episode that outlives an action which makes its rules raise, hang or run out of memory."""
 
+import gc
 import importlib
 import signal
 import traceback
@@ -13,6 +14,8 @@ DeadlineExceeded = importlib.import_module("kaggle_environments.errors").Deadlin
 STEP_CPU_SECONDS = 5
 STEP_WALL_SECONDS = 45
 """For rules that wait on a program of their own."""
+REPLAY_SLACK = 5
+"""A step that once just kept within its time must not fail when it is played again."""
 
 
 class RulesFailed(Exception):
@@ -28,9 +31,9 @@ def _overran(*_: object) -> NoReturn:
 
 
 @contextmanager
-def _guarded() -> Iterator[None]:
-    signal.setitimer(signal.ITIMER_PROF, STEP_CPU_SECONDS)
-    signal.setitimer(signal.ITIMER_REAL, STEP_WALL_SECONDS)
+def _guarded(slack: int) -> Iterator[None]:
+    signal.setitimer(signal.ITIMER_PROF, STEP_CPU_SECONDS * slack)
+    signal.setitimer(signal.ITIMER_REAL, STEP_WALL_SECONDS * slack)
     try:
         yield
     except (Exception, _Overran) as error:
@@ -44,7 +47,7 @@ class Episode:
     def __init__(
         self, name: str, configuration: dict, info: dict, seats: int, overage: float, on_progress: Callable[[], None]
     ) -> None:
-        """`on_progress` is called between the long attempts to find whose action broke the rules."""
+        """`on_progress` is called for each step that is played again, since that can take long."""
         signal.signal(signal.SIGPROF, _overran)
         signal.signal(signal.SIGALRM, _overran)
         self._terms = (name, configuration, info, seats)
@@ -58,10 +61,13 @@ class Episode:
     def rewind(self) -> None:
         """To the last good step. Rules keep state in many places, so it is reached by playing from the start."""
         self.environment = rules.start(*self._terms)
+        if self._played:
+            gc.collect()  # A long episode may not fit in memory twice.
         for state in self.environment.state:
             state.observation.remainingOverageTime = self._overage
         for actions, seconds in self._played:
-            self._attempt(actions, seconds)
+            self._on_progress()
+            self._attempt(actions, seconds, REPLAY_SLACK)
 
     def step(self, actions: list, seconds: list[float]) -> None:
         """An action may be an exception, as for Kaggle's `step`. After RulesFailed, call `culprits` or `rewind`."""
@@ -90,8 +96,8 @@ class Episode:
             return str(failure)
         return None
 
-    def _attempt(self, actions: list, seconds: list[float]) -> bytes:
-        with _guarded():
+    def _attempt(self, actions: list, seconds: list[float], slack: int = 1) -> bytes:
+        with _guarded(slack):
             return rules.to_json(self.environment.step(actions, [{"duration": each} for each in seconds]))
 
     def record(self) -> Iterator[bytes]:

@@ -3,12 +3,13 @@
 import gc
 import resource
 import uuid
+from contextlib import suppress
 from typing import Any
 
 import orjson
 import rules
 from episode import DeadlineExceeded, Episode, RulesFailed
-from results import frame_of, graph_of, ranks_of, score_of
+from results import RULES_ERROR, frame_of, graph_of, ranks_of, score_of
 from ringside_referee import Bank, Match, Seat
 
 MB = 2**20
@@ -16,6 +17,8 @@ MAX_ACTION_MB = 8
 """For all of one seat's actions, since the episode holds them."""
 MAX_ACTION_DEPTH = 50
 MAX_EPISODE_MB = 200
+BULKY_ACTION_KB = 20
+"""Some rules repeat an action in every later observation, so a few long ones could fill the episode and end it."""
 MEMORY_MB = 3500
 """Below the sandbox's limit, so that rules which ask for too much get an error and are not killed."""
 
@@ -24,6 +27,9 @@ class Referee:
     def __init__(self, match: Match) -> None:
         self.match = match
         self.written = [0 for _ in match.seats]
+        self.bulky = set()
+        self.repeats_failures = False
+        self.rules_error = None
         terms = match.options
         info = terms["seeds"] | {"TeamNames": [seat.name for seat in match.seats]}
         self.episode = Episode(
@@ -39,13 +45,16 @@ class Referee:
         self.match.order("record", text="")
 
     def play(self) -> str | None:
-        """Returns why the episode was cut short, if it was."""
+        """Returns the ending of an episode that was cut short."""
         self.match.frame(frame_of(0, self.environment.state))
         while not self.environment.done:
             if self.episode.size > MAX_EPISODE_MB * MB:
-                return f"The episode passed {MAX_EPISODE_MB} MB"
-            if not self.step(*self.ask()):
-                return "Kaggle's rules failed"
+                for seat in self.bulky:
+                    seat.forfeit(f"filled the episode with actions of more than {BULKY_ACTION_KB} KB")
+                return f"The episode passed {MAX_EPISODE_MB} MB at step {self.match.frames}, and was scored there."
+            self.step(*self.ask())
+            if self.rules_error:
+                return f"Kaggle's rules failed at step {self.match.frames}, so the seats with no fault drew."
             self.judge()
             self.match.frame(frame_of(self.match.frames, self.environment.state))
         return None
@@ -67,7 +76,10 @@ class Referee:
         return actions, seconds
 
     def read_action(self, seat: Seat, answer: str) -> Any:
-        self.written[seat.number] += len(answer)
+        size = len(answer.encode(errors="replace"))
+        self.written[seat.number] += size
+        if size > BULKY_ACTION_KB * 1024:
+            self.bulky.add(seat)
         if self.written[seat.number] > MAX_ACTION_MB * MB:
             return seat.forfeit(f"returned more than {MAX_ACTION_MB} MB of actions")
         try:
@@ -84,27 +96,31 @@ class Referee:
             return seat.forfeit("returned an action that Kaggle cannot store")
         return action
 
-    def step(self, actions: list, seconds: list[float]) -> bool:
-        """False if the rules fail through no one action, and the episode is left as it was."""
-        try:
-            self.episode.step(actions, seconds)
-            return True
-        except RulesFailed:
-            culprits = self.episode.culprits(actions, seconds)
-        for number, error in culprits.items():
+    def step(self, actions: list, seconds: list[float]) -> None:
+        """If the rules fail through no one action, it sets `rules_error` and leaves the episode as it was."""
+        with suppress(RulesFailed):
+            self.episode.step(self.with_failures(actions), seconds)
+            return
+        self.repeats_failures = True
+        for number, error in self.episode.culprits(self.with_failures(actions), seconds).items():
             seat = self.match.seats[number]
             seat.note(f"Its action made Kaggle's rules fail with {error}")
             seat.forfeit("made a move that broke the rules' own code")
-            actions[number] = _failure_of(seat)
         try:
-            self.episode.step(actions, seconds)
-            return True
-        except RulesFailed:
+            self.episode.step(self.with_failures(actions), seconds)
+        except RulesFailed as failure:
             # Before any move has counted, the options or the package are to blame, and the organiser must be told.
             if len(self.episode.steps) == 1 and not any(seat.fault for seat in self.match.seats):
                 raise
+            self.rules_error = str(failure)
+        if self.rules_error:
             self.episode.rewind()
-            return False
+
+    def with_failures(self, actions: list) -> list:
+        """Kaggle plays the default action for a seat that failed earlier. Some rules, such as mab's, trip over that."""
+        if not self.repeats_failures:
+            return actions
+        return [_failure_of(seat) if seat.fault else actions[seat.number] for seat in self.match.seats]
 
     def judge(self) -> None:
         environment = self.environment
@@ -116,18 +132,19 @@ class Referee:
                 seat.forfeit("made an invalid move")
         environment.complaint = ""
 
-    def finish(self, cut_short: str | None) -> None:
+    def finish(self, ending: str | None) -> None:
         match = self.match
         environment = self.environment
         environment.id = str(uuid.UUID(int=match.seed))
         # Some rules give a seat with a fault a reward and DONE, so its statuses alone would not tell an import.
         environment.info["faults"] = [seat.fault for seat in match.seats]
+        if self.rules_error:
+            environment.info[RULES_ERROR] = self.rules_error
         for piece in self.episode.record():
             match.record(piece.decode())
         rewards = [state.reward for state in environment.state]
         sides = match.options["sides"]
-        ranks = ranks_of(rewards, [bool(seat.fault) for seat in match.seats], sides)
-        ending = f"{cut_short} at step {match.frames}, so the rewards until then count." if cut_short else None
+        ranks = ranks_of(rewards, [bool(seat.fault) for seat in match.seats], sides, bool(self.rules_error))
         scores = [float(score_of(reward)) for reward in rewards]
         match.finish(scores, ranks, sides, ending=ending, graph=graph_of(environment.steps))
 

@@ -59,7 +59,7 @@ def test_kaggles_own_runner_gives_the_same_states_rewards_and_observations_from_
 @pytest.mark.parametrize("name", entries())
 def test_spoiled_actions_are_only_ever_their_own_seats_fault(name, in_runtime):
     entry = entries()[name]
-    seats = max(entry.usual or min(entry.seats), 2)
+    seats = min(max(entry.seats), 4)
     episodes = {"lux_ai_2021": 3, "kargo": 6, "halite": 6, "kore_fleets": 6}.get(name, 12)
     given = {"name": name, "seats": seats, "sides": entry.sides, "starter": starter_of(name)}
 
@@ -69,7 +69,7 @@ def test_spoiled_actions_are_only_ever_their_own_seats_fault(name, in_runtime):
     for result in results:
         faulted = [number for number, seat in enumerate(result["seats"]) if "fault" in seat]
         assert faulted in ([], [result["spoiler"]]), result
-        assert faulted or not result["cut_short"], result
+        assert not result["cut_short"], result
         for number in faulted:
             assert result["seats"][number]["fault"] == "illegal", result
             assert result["seats"][number]["rank"] == max(seat["rank"] for seat in result["seats"]) > 1, result

@@ -145,6 +145,29 @@ def test_episodes_are_read_singly_in_lists_and_end_to_end_however_they_were_save
     assert json.loads(replay_of(find_game("kaggle/connectx"), first)[1]) == won
 
 
+def test_an_episode_whose_rules_failed_is_read_back_as_a_draw():
+    cut_short = episode((5, 1), ("ACTIVE", "INACTIVE"))
+    cut_short["info"] |= {"faults": [None, None], "rulesError": "KeyError: 3"}
+
+    [match] = read(json.dumps(cut_short))
+
+    assert ([seat.rank for seat in match.seats], match.ending) == ([1, 1], "{0} and {1} drew.")
+
+
+def test_a_solo_episode_is_scored_and_not_drawn():
+    solo = episode((5000,), ("DONE",), ("Ada",), "halite")
+
+    [match] = read_records(find_game("kaggle/halite"), json.dumps(solo).encode())
+
+    assert match.ending == "{0} scored 5,000."
+
+
+def test_a_reward_too_large_for_a_float_still_ranks():
+    [match] = read(json.dumps(episode((1, 10**400))))
+
+    assert [(seat.rank, seat.score) for seat in match.seats] == [(2, 1), (1, 1e12)]
+
+
 @pytest.mark.parametrize(
     ("content", "reason"),
     [

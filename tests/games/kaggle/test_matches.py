@@ -182,8 +182,11 @@ def test_rules_that_hang_or_run_out_of_memory_on_an_action_blame_it_and_their_ow
         return [(seat["rank"], seat.get("fault")) for seat in finishes[trap]["seats"]]
 
     assert verdicts("hang") == verdicts("memory") == [(1, None), (2, "illegal")]
-    assert verdicts("always") == [(2, None), (1, None)]
-    assert finishes["always"]["ending"] == "Kaggle's rules failed at step 3, so the rewards until then count."
+    # The second seat was ahead.
+    assert [seat["score"] for seat in finishes["always"]["seats"]] == [-2, 2]
+    assert verdicts("always") == [(1, None), (1, None)]
+    assert finishes["always"]["ending"] == "Kaggle's rules failed at step 3, so the seats with no fault drew."
+    assert "the rules' own bug" in finishes["always"]["info"]["rulesError"]
 
 
 def test_compare_plays_two_versions_with_kaggles_limits(cli, build_host, tmp_path):
@@ -203,6 +206,21 @@ def test_actions_too_large_for_an_episode_are_a_fault(play):
 
     assert faults(report) == ["illegal", None]
     assert "more than 8 MB" in report.seats[0].detail
+
+
+def test_a_side_cannot_end_the_match_early_by_filling_the_episode(play):
+    bloats = returning("'x y' * 300_000 if observation.role == 'guesser' else '#'")
+
+    report, _ = play("word_art", bloats, bloats, "house:random", "house:random")
+
+    assert (faults(report), ranks(report)) == (["illegal", "illegal", None, None], [3, 3, 1, 1])
+    assert "filled the episode" in report.seats[0].detail
+
+
+def test_the_others_play_on_after_a_fault_that_the_rules_do_not_expect(play):
+    report, _ = play("mab", returning("1 / 0 if observation.step == 3 else 1"), ROCK, ROCK, episodeSteps=12)
+
+    assert (faults(report), report.turns) == (["crash", None, None], 11)
 
 
 def test_a_partners_fault_loses_for_its_side(play):

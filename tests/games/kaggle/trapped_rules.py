@@ -43,5 +43,5 @@ with contextlib.redirect_stdout(sys.stderr):
         match.spoiler = None
         judge = referee.Referee(match)
         judge.finish(judge.play())
-        results[trap] = match.last
+        results[trap] = match.last | {"info": judge.environment.info}
 print(json.dumps(results))
