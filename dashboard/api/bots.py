@@ -160,7 +160,7 @@ def create_bot(
 ) -> Any:
     """An archive or one source file. Poll its version until the state is `ready` or `failed`."""
     to_enter = _to_enter(competition, enter)
-    content = _content(request, file, "", competition)
+    content = _content(request, file, "", competition, game)
     receipt = commands.create_bot(request.viewer, game, name, file.name or "", content, competition, team)
     return _receipt(request, receipt, to_enter)
 
@@ -236,9 +236,9 @@ def download_source(request: Request, bot_id: str, number: Number) -> Any:
     return attachment(bots.source(request.viewer, bot_id, number))
 
 
-def _content(request: Request, file: UploadedFile, bot_id: str, competition: str) -> bytes:
+def _content(request: Request, file: UploadedFile, bot_id: str, competition: str, game: str = "") -> bytes:
     """Refused while it is still on disk, rather than after it has been read into memory."""
-    limit = bots.upload_limits(request.viewer, bot_id, competition).upload_mb
+    limit = bots.upload_limits(request.viewer, bot_id, competition, game).upload_mb
     if (file.size or 0) > limit * MB:
         raise Invalid(f"{file.name} is {file.size:,} bytes, and the upload limit is {limit} MB.")
     return bytes(file.read())

@@ -29,7 +29,7 @@ def own_bots(request: Request) -> HttpResponse:
 def new_bot(request: Request) -> HttpResponse:
     viewer = request.viewer
     game, choice = game_choice(request)
-    form = NewBotForm(*posted(request), limits=reads.upload_limits(viewer), teams=own_teams(viewer))
+    form = NewBotForm(*posted(request), limits=reads.upload_limits(viewer, game=game.slug), teams=own_teams(viewer))
     if form.is_valid():
         with shown_on(form):
             filename, content = form.cleaned_data["file"]

@@ -1,10 +1,13 @@
 """Which limits apply to a bot outside a competition's matches."""
 
+from collections.abc import Mapping
+
 from django.db.models import Q, QuerySet
 
 from orchestrator import access
 from orchestrator.access import Viewer, one
-from orchestrator.models import Competition, Entrant, Stage, Version
+from orchestrator.catalogue import known_game
+from orchestrator.models import Bot, Competition, Entrant, Stage, Version
 from workers.contract import MB, Limits
 
 BUILD_LIMITS = {
@@ -15,17 +18,27 @@ BUILD_LIMITS = {
 }
 
 
-def upload_limits(viewer: Viewer, bot_id: str = "", competition: str = "") -> Limits:
-    """Those of the competition named, or else of the one that the bot entered last.
+def upload_limits(viewer: Viewer, bot_id: str = "", competition: str = "", game: str = "") -> Limits:
+    """Those of the competition named, or else of the one that the bot entered last, or else its game's.
 
     The upload and its build are also held to the strictest competition in which the bot has yet to play.
+    `game` is for a bot that does not exist yet.
     """
     bots = access.visible_bots(viewer).filter(public_id=bot_id)
     chosen = competition_for(viewer, bot_id, competition)
-    limits = Limits.model_validate(chosen.limits if chosen else {})
+    limits = Limits.model_validate(chosen.limits if chosen else _usual_in(game or _game_of(bots)))
     all_limits = [limits, *(_limits_of(entrant) for entrant in still_to_play().filter(bot__in=bots))]
     strictest = {name: min(getattr(each, name) for each in all_limits) for name in ("upload_mb", *BUILD_LIMITS)}
     return limits.model_copy(update=strictest)
+
+
+def _game_of(bots: QuerySet[Bot]) -> str:
+    return bots.values_list("game", flat=True).first() or ""
+
+
+def _usual_in(slug: str) -> Mapping[str, int]:
+    game = known_game(slug) if slug else None
+    return game.limits if game else {}
 
 
 def competition_for(viewer: Viewer, bot_id: str = "", slug: str = "") -> Competition | None:

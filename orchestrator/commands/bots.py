@@ -42,7 +42,7 @@ def create_bot(
     check_new_name(actor, game, name)
     if team:
         own_team(actor, team)
-    upload = store_upload(actor, "", filename, content, competition)
+    upload = store_upload(actor, "", filename, content, competition, game)
     with transaction.atomic():
         return add_version(actor, bot_for_upload(actor, game, name, team), upload, competition)
 
@@ -58,13 +58,16 @@ def upload_version(actor: Viewer, bot_id: str, filename: str, content: bytes, co
     return add_version(actor, bot, store_upload(actor, bot_id, filename, content, competition), competition)
 
 
-def store_upload(actor: Viewer, bot_id: str, filename: str, content: bytes, competition: str) -> versions.Upload:
+def store_upload(
+    actor: Viewer, bot_id: str, filename: str, content: bytes, competition: str, game: str = ""
+) -> versions.Upload:
     """Check the file and store it, before any transaction begins."""
     if not actor.is_admin:
         uploads = Version.objects.filter(uploaded_by=signed_in(actor))
         message = f"You have made {UPLOADS_AN_HOUR} uploads within an hour, which is the limit."
         check_rate(uploads, "received_at", limit=UPLOADS_AN_HOUR, span=HOUR, message=message)
-    return versions.store(checked_upload(filename, content, upload_limits(actor, bot_id, competition)), content)
+    limits = upload_limits(actor, bot_id, competition, game)
+    return versions.store(checked_upload(filename, content, limits), content)
 
 
 @transaction.atomic
