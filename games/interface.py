@@ -323,6 +323,8 @@ class Game:
     """It is a folder that workers of release 0.1.0 cannot play."""
     limits: Mapping[str, int] = field(default_factory=dict)
     """Those that it needs other than Ringside's defaults, such as `memory_mb`. A new competition starts with them."""
+    any_language: bool = True
+    """False if its launcher takes only its own kind of bot, so that pages do not list the site's languages."""
 
     def checked_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The given values, typed and under their declared names. Raises InputError, which names the option."""

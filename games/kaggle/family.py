@@ -73,6 +73,7 @@ def game(name: str) -> Game:
         trial_opponent="random",
         starters={"python": [HERE / "starters/common", _starter(entry)]},
         launcher=launch_for,
+        any_language=False,
         record=RecordFormat("Kaggle episode", ".json", read=partial(records.read_episodes, entry)),
         page_viewer=PageViewer(partial(pages.viewer_of, entry), wants_record=True),
         picture=_picture(entry),

@@ -100,7 +100,7 @@ def rules(viewer: Viewer, slug: str) -> Rules:
         limits=limits,
         game_address=address,
         game_installed=game is not None,
-        any_language=bool(game and not game.engine),
+        any_language=bool(game and game.any_language and not game.engine),
     )
 
 
