@@ -102,6 +102,12 @@ def round_name(match: InRound) -> str:
 
 
 @register.filter
+def map_name(name: str) -> str:
+    """Empty for the stand-in that a game with no maps is played on."""
+    return "" if name == "default" else name
+
+
+@register.filter
 def language_name(slug: str) -> str:
     return LANGUAGE_NAMES.get(slug, slug.capitalize())
 

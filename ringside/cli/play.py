@@ -98,7 +98,7 @@ def command(
         print_json(_document(played.report, names, game_map, seed))
     else:
         _tell(played.report, names, [f"{bot.program.command} ({bot.program.runtime})" for bot in built])
-        _say(f"Map {game_map.name}, seed {seed}.")
+        _say(f"Map {game_map.name}, seed {seed}." if game_map.text else f"Seed {seed}.")
     own = gzip.decompress(played.files[played.report.record]) if played.report.record else None
     if replay or watch:
         _keep_replay(played.files[played.report.replay], own, rules, names, seed, replay, watch)

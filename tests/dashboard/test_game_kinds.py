@@ -122,3 +122,16 @@ def test_a_matchs_page_does_not_repeat_its_verdict(client):
     Match.objects.update(ending="alice won.")
 
     assert text_of(client.get(f"/m/{match.public_id}/")).count("alice won") == 1
+
+
+@pytest.mark.parametrize(("name", "is_named"), [("default", False), ("crossroads", True)])
+def test_a_match_names_its_map_unless_the_game_has_none(client, name, is_named):
+    stage = make_competition(["alice", "bob"], rounds=1, maps=1)
+    stage.competition.maps.update(name=name)
+    play(match := stage.matches.get())
+
+    assert (f"· {name}" in text_of(client.get(f"/m/{match.public_id}/"))) is is_named
+    assert (name in text_of(client.get("/c/cup/matches/"))) is is_named
+    assert (name in text_of(client.get("/c/cup/"))) is is_named
+    assert name in client.get("/c/cup/matches/?csv=matches").getvalue().decode()
+    assert "round’s map" not in text_of(client.get("/c/cup/rules/"))
