@@ -108,7 +108,7 @@ function drawGrid(context, { setup, frames, turn, width, theme }, colours, top, 
       x: left + cell * (column + slant * row + 0.5),
       y: upper + cell * (pitch * row + 0.5),
     })),
-  );
+  ).filter((each) => each.mark !== " ");
   for (const { place, x, y } of cells) drawCell(context, kind, place, x, y, cell, colours, theme);
   for (const { mark, place, x, y } of cells.filter((each) => each.mark !== ".")) {
     drawPiece(context, kind, mark, x, y, kind === "hex" ? cell * 0.92 : cell, colours);
@@ -156,15 +156,6 @@ function drawPoker(context, { setup, frames, turn, width, seats, theme }, colour
   });
 }
 
-/* For a board that is not flat. */
-function drawText(context, { frames, turn, width, theme }, colours, top, height) {
-  const lines = frames[turn].text.trim().split("\n").flatMap((line) => line.match(/.{1,90}/g) ?? [""]);
-  const size = Math.min(height / lines.length, width / 56);
-  context.font = `${size}px monospace`;
-  context.fillStyle = theme.text;
-  lines.forEach((line, row) => context.fillText(line, width / 2, top + size * (row + 0.5)));
-}
-
 function caption({ setup, frames, turn, seats }) {
   const frame = frames[turn];
   const moves = frame.said.map(([player, name]) => `${seats[frame.seats[player]].name}: ${name}`);
@@ -179,7 +170,6 @@ export function draw(context, view) {
   context.textAlign = "center";
   context.textBaseline = "middle";
   context.lineCap = context.lineJoin = "round";
-  const drawBoard = frames[turn].grid ? drawGrid : frames[turn].text ? drawText : drawPoker;
-  drawBoard(context, view, colours, size * 0.7, height - size * 3.2);
+  (frames[turn].grid ? drawGrid : drawPoker)(context, view, colours, size * 0.7, height - size * 3.2);
   label(context, caption(view), width / 2, height - size * 1.2, size, theme.text, theme, width * 0.96);
 }

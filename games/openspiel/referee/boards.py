@@ -1,5 +1,6 @@
 """The viewer's frames. In a grid, 0 and 1 are the two players' pieces, and A and B their crowned ones."""
 
+import math
 import re
 from typing import Any
 
@@ -25,7 +26,7 @@ def drawn(kind: str, state: pyspiel.State) -> dict[str, Any]:
     if kind == "leduc":
         return _leduc(state)
     if kind == "gomoku" and state.get_game().get_parameters()["dims"] != 2:
-        return {"text": str(state)}
+        return {"grid": _layers(state)}
     pattern, meanings = GRIDS[kind]
     lines = str(state).splitlines()
     if kind == "checkers":
@@ -35,6 +36,19 @@ def drawn(kind: str, state: pyspiel.State) -> dict[str, Any]:
     else:
         rows = [found[1].replace(" ", "") for line in lines if (found := re.fullmatch(pattern, line))]
     return {"grid": ["".join(meanings.get(cell, ".") for cell in row) for row in rows]}
+
+
+def _layers(state: pyspiel.State) -> list[str]:
+    """A board that is not a square, as square layers with gaps between. Its text is the mover, and then every cell."""
+    size = state.get_game().get_parameters()["size"]
+    cells = str(state)[1:].translate(str.maketrans("bw", "01"))
+    rows = [cells[at : at + size] for at in range(0, len(cells), size)]
+    layers = [rows[at : at + size] for at in range(0, len(rows), size)]
+    across = math.ceil(math.sqrt(len(layers)))
+    grid = []
+    for at in range(0, len(layers), across):
+        grid += [*map(" ".join, zip(*layers[at : at + across], strict=True)), ""]
+    return grid[:-1]
 
 
 def _kuhn(state: pyspiel.State) -> dict[str, Any]:

@@ -29,10 +29,11 @@ def play(build_host):
         files = {"MyBot.py": bot.encode()} if isinstance(bot, str) else bot
         return build_bot(build_host, Upload("bot", "bot.tar.gz", bundles.pack(files), game))
 
-    def play(name, *bots, seed=1, **options):
+    def play(name, *bots, seed=1, max_turns=None, **options):
         game = find_game(f"openspiel/{name}")
         play.built = [build(game, bot) for bot in bots]
-        played = play_bots(build_host, game, play.built, game.maps()[0], seed, Limits(turn_seconds=10), options=options)
+        limits = Limits(turn_seconds=10, max_turns=max_turns)
+        played = play_bots(build_host, game, play.built, game.maps()[0], seed, limits, options=options)
         return played.report, read_replay(played.files[played.report.replay])
 
     return play

@@ -83,6 +83,12 @@ def test_seats_that_move_at_once_learn_of_each_other_only_in_the_next_hand(play)
     assert [seat.score for seat in report.seats] == [2, 12]
 
 
+def test_the_next_hand_tells_that_one_stopped_at_the_limit_scored_nothing(play):
+    report, _ = play("tic_tac_toe", FIRST, FIRST, max_turns=2, hands=2)
+
+    assert told(report.seats[0])[1]["previous"] == {"observation": "xo.\n...\n...", "reward": 0}
+
+
 def test_partners_win_together_and_stay_partners_when_seats_are_swapped(play):
     report, _ = play("euchre", FIRST, RANDOM, FIRST, RANDOM, hands=3, seed=2)
 
@@ -126,11 +132,10 @@ def test_options_that_make_no_game_are_named_and_nobody_loses_by_them(play, name
     assert "Traceback" not in str(failure.value)
 
 
-def test_a_board_that_is_not_flat_is_shown_as_text(play):
+def test_a_board_that_is_not_flat_is_drawn_in_layers(play):
     _, replay = play("gomoku", FIRST, FIRST, dims=3, size=3, connect=3)
 
-    first, *_, last = (frame["text"] for frame in replay["frames"])
-    assert last.count("w") > first.count("w")
+    assert replay["frames"][2]["grid"] == ["01. ...", "... ...", "... ...", "", "...", "...", "..."]
 
 
 def test_four_play_cribbage_as_partners_and_two_do_not(play):
