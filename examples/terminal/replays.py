@@ -42,7 +42,7 @@ def read_matches(text: str) -> list[Replay]:
                 matches.append(_replay("\n".join(lines) + "\n", states[0], states[1:]))
                 lines = []
                 states = []
-        except (ValueError, LookupError, TypeError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise Unreadable(f"Line {number}, or the match that it ends, is not Terminal's: {error!r:.100}") from None
     if states or not matches:
         raise Unreadable("The replay stops before its last line, which has endStats.")

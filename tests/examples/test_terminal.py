@@ -69,7 +69,14 @@ def test_replays_of_both_formats_are_read_with_a_turn_to_a_chapter(reader):
     )
 
 
-@pytest.mark.parametrize(("text", "message"), [(replay(2025, 1)[:-400], "Line 6"), ("[1]\n", "configuration first")])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (replay(2025, 1)[:-400], "Line 6"),
+        ("[1]\n", "configuration first"),
+        ('{"unitInformation": [1], "endStats": 1}', "Line 1"),
+    ],
+)
 def test_a_damaged_replay_is_refused_with_the_reason(reader, text, message):
     with pytest.raises(InputError, match=f"The game cannot read this file. .*{message}"):
         list(read_records(reader, text.encode()))
