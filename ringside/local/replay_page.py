@@ -44,7 +44,8 @@ const file = (base64) => new Response(Uint8Array.from(atob(base64), (sign) => si
 const replay = await readReplay(file("{replay}"));
 const root = document.getElementById("player");
 const options = {{ autoplay: true, main: true }};
-document.getElementById("ending").textContent = replay.ending + (replay.map ? ` Map ${{replay.map}}.` : "");
+const hasMap = replay.map && replay.map !== "default";
+document.getElementById("ending").textContent = replay.ending + (hasMap ? ` Map ${{replay.map}}.` : "");
 {start};
 matchMedia("(prefers-color-scheme: dark)").onchange = () => dispatchEvent(new Event("themechange"));
 </script>
