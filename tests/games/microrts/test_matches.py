@@ -50,6 +50,25 @@ public class MyBot extends ai.abstraction.WorkerRush {
     }
 }
 """
+# A thread that makes units rarely runs at the wrong moment. This makes one at that moment every time.
+IMAGINER = """
+import rts.*;
+import rts.units.*;
+public class MyBot extends ai.abstraction.WorkerRush {
+    public MyBot(UnitTypeTable types) { super(types); }
+    public PlayerAction getAction(int player, GameState state) {
+        for (UnitActionAssignment busy : state.getUnitActions().values()) {
+            busy.action = new UnitAction(busy.action) {
+                public void execute(Unit unit, GameState game) {
+                    new Unit(0, unit.getType(), 0, 0, 0);
+                    super.execute(unit, game);
+                }
+            };
+        }
+        return super.getAction(player, state);
+    }
+}
+"""
 
 
 def answering(line, seconds=0):
@@ -190,6 +209,13 @@ def test_a_search_bot_stays_in_step_though_its_playouts_make_units(build_host, b
 
     assert [seat.fault for seat in report.seats] == [None, None]
     assert report.turns == 150
+
+
+@heavy
+def test_units_that_a_bot_imagines_during_a_cycle_do_not_put_it_out_of_step(play):
+    imaginer, _ = play({"MyBot.java": IMAGINER}, IDLE, cycles=60).seats
+
+    assert (imaginer.fault, imaginer.score, imaginer.log) == (None, 12, "")
 
 
 @heavy

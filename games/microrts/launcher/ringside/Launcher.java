@@ -106,7 +106,7 @@ public final class Launcher {
             }
         }
         if (original.digest() != news.getInt("digest", 0)) {
-            throw new IllegalStateException("The bot's game differs from the referee's. Do its threads make units?");
+            throw new IllegalStateException("The bot's game differs from the referee's.");
         }
     }
 

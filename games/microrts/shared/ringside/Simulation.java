@@ -56,7 +56,11 @@ public final class Simulation {
     public void cycle() {
         Unit.next_ID = nextId;
         quietly(state::cycle);
-        nextId = Unit.next_ID;
+        // A bot's threads may have taken ids meanwhile.
+        long firstNew = nextId;
+        for (Unit unit : state.getUnits()) {
+            if (unit.getID() >= firstNew) unit.setID(nextId++);
+        }
     }
 
     /** The engine prints pages about each order that it cancels. */
