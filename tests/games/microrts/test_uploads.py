@@ -49,6 +49,15 @@ def test_an_upload_with_several_bots_must_say_which_plays(build):
 
 
 @pytest.mark.heavy
+@pytest.mark.parametrize("settings", [{}, {"bot.toml": 'entry = "ai.abstraction.LightRush"'}])
+def test_an_edited_class_of_the_engines_is_refused_and_not_swapped_for_the_original(build, settings):
+    edited = RUSH.replace("mine", "ai.abstraction").replace("NAME", "LightRush")
+
+    with pytest.raises(InputError, match="so rename it"):
+        build({"LightRush.java": edited} | settings)
+
+
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [

@@ -39,48 +39,55 @@ public final class Builder {
     private static final int MAX_NAMED = 8;
     private static final String SHAPE =
         "a public class that extends ai.core.AI, with a public constructor that takes a UnitTypeTable";
+    private static final String RENAME = "A class that is named like one of the engine's is not used, so rename it.";
 
     public static void main(String[] arguments) throws Exception {
         Set<String> engine = classesIn(PLACES[0]);
-        compile(engine);
+        Set<String> uploaded = compile(engine);
+        for (String place : Arrays.asList(PLACES).subList(1, PLACES.length)) uploaded.addAll(classesIn(place));
         // The JVM's own loader has noted which classes were missing before they were compiled.
         List<URL> places = new ArrayList<>();
         for (String place : PLACES) places.add(Path.of(place).toUri().toURL());
         ClassLoader loader = new URLClassLoader(places.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
         List<String> hints = Arrays.asList(arguments).subList(1, arguments.length);
-        Files.writeString(Launcher.CHOSEN_CLASS, choose(arguments[0], hints, engine, loader));
+        Files.writeString(Launcher.CHOSEN_CLASS, choose(arguments[0], hints, uploaded, engine, loader));
     }
 
-    /** Many entries are a copy of the engine's repository with a bot added. The engine's own files are left out. */
-    private static void compile(Set<String> engine) throws IOException {
+    /** Many entries are a copy of the engine's repository with a bot added. Returns the classes that it left out. */
+    private static Set<String> compile(Set<String> engine) throws IOException {
+        Set<String> copies = new TreeSet<>();
         List<String> sources = new ArrayList<>();
         for (String path : filesIn(".", ".java")) {
             Matcher named = PACKAGE.matcher(Files.readString(Path.of(path), StandardCharsets.ISO_8859_1));
             String stem = Path.of(path).getFileName().toString().replace(".java", "");
-            boolean isEngines = engine.contains(named.find() ? named.group(1) + "." + stem : stem);
-            if (!isEngines && !LEFTOVER.matcher(path).find()) sources.add("./" + path);
+            String name = named.find() ? named.group(1) + "." + stem : stem;
+            if (engine.contains(name)) copies.add(name);
+            else if (!LEFTOVER.matcher(path).find()) sources.add("./" + path);
         }
-        if (sources.isEmpty()) return;
+        if (sources.isEmpty()) return copies;
         List<String> command = new ArrayList<>(List.of("-encoding", "UTF-8", "-proc:none", "-nowarn"));
         command.addAll(List.of("-d", ".classes", "-sourcepath", "", "-cp", CLASS_PATH));
         command.addAll(sources);
         int status = ToolProvider.getSystemJavaCompiler().run(null, null, null, command.toArray(String[]::new));
         if (status != 0) System.exit(1);
+        return copies;
     }
 
-    private static String choose(String entry, List<String> hints, Set<String> engine, ClassLoader loader)
-            throws IOException {
+    private static String choose(
+            String entry, List<String> hints, Set<String> uploaded, Set<String> engine, ClassLoader loader) {
+        List<String> copies = matching(uploaded, engine::contains);
+        if (copies.contains(entry)) throw refuse("bot.toml names the upload's " + entry + ". " + RENAME);
         if (!entry.isEmpty() && isBot(entry, loader)) return entry;
-        Set<String> own = new TreeSet<>();
-        for (String place : Arrays.asList(PLACES).subList(1, PLACES.length)) own.addAll(classesIn(place));
-        own.removeAll(engine);
-        List<String> bots = matching(own, name -> isBot(name, loader));
+        List<String> bots = matching(uploaded, name -> !engine.contains(name) && isBot(name, loader));
         if (!entry.isEmpty()) {
             List<String> named = matching(bots, name -> simple(name).equals(entry));
             if (named.size() == 1) return named.get(0);
             throw refuse("bot.toml names " + entry + ", which is not " + SHAPE + "." + listed(bots));
         }
-        if (bots.isEmpty()) throw refuse("No bot was found. It must be " + SHAPE + ", for this Java or older.");
+        if (bots.isEmpty()) {
+            String advice = copies.isEmpty() ? "" : " " + RENAME;
+            throw refuse("No bot was found. It must be " + SHAPE + ", for this Java or older." + advice);
+        }
         Set<String> wanted = hints.stream().map(Builder::plain).collect(Collectors.toSet());
         List<Predicate<String>> rules = List.of(
             name -> true,
