@@ -151,6 +151,19 @@ def test_an_impossible_order_is_only_a_wait_and_the_last_cycle_is_a_draw(play):
 
 
 @heavy
+@pytest.mark.parametrize(("tries", "x"), [(1, 2), (2, 1)])
+def test_a_contested_cell_stays_empty_unless_the_second_seat_orders_again(play, tries, x):
+    workers = (maps.Unit(0, "Worker", 0, 0, 0, 1), maps.Unit(1, "Worker", 1, 2, 0, 1))
+    corridor = maps.Board(3, 1, "000", (0, 0), workers).to_xml()
+    right = answering(orders(0, type=1, parameter=1))
+    left = answering(orders(1, tries, type=1, parameter=3))
+
+    play(right, left, on=corridor, cycles=10)
+
+    assert [row[3] for row in units_at_the_end(play.replay)] == [0, x]
+
+
+@heavy
 def test_slow_cycles_use_up_the_spare_time(play):
     report = play(IDLE, answering("[]", seconds=0.32), spare_seconds=1)
 
