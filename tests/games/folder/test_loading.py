@@ -47,7 +47,7 @@ def test_a_game_as_windows_saves_it_is_the_same_game(folder):
     ("old", "new", "message"),
     [
         ("seats = 4", "seats = 0", "`seats` must be a number from 1"),
-            ("seats = 4", "seats = 1", '`seats = 1` and `scoring = "solo"` go together'),
+        ("seats = 4", "seats = 1", '`seats = 1` and `scoring = "solo"` go together'),
         ("seats = 4", "seats = ", "not valid TOML.*line 3"),
         ("max_turns", "max_turn", "Did you mean `max_turns`"),
         ('language = "python"', "", r"`language` is missing in \[referee\]"),
