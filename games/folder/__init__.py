@@ -1,1 +1,1 @@
-"""An organiser's own game: a folder with a game.toml and a referee program. docs/adding-a-game.md describes both."""
+"""An organiser's own game: a folder with a game.toml and a referee program. Adapters use its protocol too."""
