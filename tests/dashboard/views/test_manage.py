@@ -108,7 +108,7 @@ def test_a_map_that_is_set_aside_stays_in_its_stage_and_out_of_the_next(olga, br
     play_all()
 
     assert [{match.map for match in stage.matches.all()} for stage in (first, final)] == [{one, other}, {other}]
-    assert re.findall(r"with (\d) maps? in turn", browser.get("/c/cup/rules/").text) == ["2", "1"]
+    assert re.findall(r"with (\d) maps? in turn", browser.get("/c/cup/rules/").text) == ["2"]
 
 
 def test_every_limit_has_a_field():
