@@ -72,4 +72,5 @@ def test_no_generated_request_breaks_the_site_or_the_schema(site, real_names):
         try_out(operation)
 
     reads = {operation.label for operation in operations if operation.method == "get"}
-    assert {label.rpartition("/")[2] for label in reads - answered} <= {"bracket", "file"}
+    # Planet Wars keeps no record of its own. test_records.py asks for those of a game that does.
+    assert {label.rpartition("/")[2] for label in reads - answered} <= {"bracket", "file", "record", "records"}
