@@ -118,6 +118,8 @@ def serve(settings: Settings) -> None:
         without_mingle=True,
         without_heartbeat=True,
     )
+    # Otherwise Celery asks its pool for this, and raises if the broker answers just after SIGQUIT has stopped the pool.
+    worker.max_concurrency = settings.slots
     # Celery prints advice about Ctrl-C straight to standard output, whoever stopped it.
     with open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), 1)
