@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from games.matches.replays import write_replay
+from games.registry import BUILT_IN
 from orchestrator.access import SYSTEM
 from orchestrator.commands.embargo import release_round
 from orchestrator.models import Match, User
@@ -108,12 +109,12 @@ def test_an_owners_log_follows_the_replay_and_leads_it(site, page):
     expect(page.locator("replay-player")).to_have_attribute("data-turn", "9")
 
 
-def test_a_game_without_a_viewer_plays_as_text_with_a_round_picker(site, page):
+def test_a_game_without_a_viewer_plays_as_text_with_a_round_picker(site, page, monkeypatch):
     match = make_competition(("alice", "bob")).matches.first()
     chapters = [{"title": "Round 1", "turn": 0}, {"title": "Round 2", "turn": 2}]
     replay = {"format": 1, "seats": [{"name": "a"}], "setup": {"chapters": chapters}, "frames": ["x", "y", "<b>z"]}
     play(match, replay=gzip.compress(json.dumps(replay).encode()))
-    Match.objects.update(game="no-longer-installed")
+    monkeypatch.delitem(BUILT_IN, "planet-wars")
 
     page.goto(f"{site.url}/m/{match.public_id}/#turn=1")
     expect(page.locator(".player-text")).to_have_text("y")

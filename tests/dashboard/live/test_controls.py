@@ -6,17 +6,18 @@ import json
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from orchestrator.models import Competition, Match
+from games.registry import BUILT_IN
+from orchestrator.models import Competition
 from tests.factories import make_competition, make_user, play
 from tests.seasons import random_games, store
 
 
-def test_keys_work_after_a_click_on_any_control_and_the_round_picker_follows_play(site, page):
+def test_keys_work_after_a_click_on_any_control_and_the_round_picker_follows_play(site, page, monkeypatch):
     match = make_competition(("alice", "bob")).matches.first()
     chapters = [{"title": f"Round {number}", "turn": 10 * (number - 1)} for number in (1, 2, 3)]
     replay = {"format": 1, "seats": [{"name": "a"}], "setup": {"chapters": chapters}, "frames": ["x"] * 1000}
     play(match, replay=gzip.compress(json.dumps(replay).encode()))
-    Match.objects.update(game="no-longer-installed")
+    monkeypatch.delitem(BUILT_IN, "planet-wars")
     page.goto(f"{site.url}/m/{match.public_id}/#turn=1")
     player = page.locator("replay-player")
     picker = page.get_by_label("Round", exact=True)
