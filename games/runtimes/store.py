@@ -1,6 +1,5 @@
 """The runtimes on this machine. Each is made aside and renamed into place, so one that has its name is whole."""
 
-import fcntl
 import hashlib
 import json
 import os
@@ -112,7 +111,7 @@ def install(pins: Iterable[Pin], say: Say = lambda _: None, download: Download |
 def hold(runtime: Runtime) -> None:
     """Until this process and its forks end, `remove` refuses."""
     with suppress(OSError):
-        fcntl.flock(os.open(runtime.folder / MANIFEST, os.O_RDONLY), fcntl.LOCK_SH)
+        _lock(os.open(runtime.folder / MANIFEST, os.O_RDONLY), shared=True)
 
 
 def remove(runtime: Runtime, say: Say = lambda _: None) -> None:
@@ -122,10 +121,17 @@ def remove(runtime: Runtime, say: Say = lambda _: None) -> None:
             return
         with open(runtime.folder / MANIFEST) as manifest:
             try:
-                fcntl.flock(manifest, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                _lock(manifest.fileno(), wait=False)
             except BlockingIOError:
                 raise HostFailure(f"A worker is using {runtime.id}. Stop the worker, then remove it.") from None
             runtime.folder.rename(workspace / runtime.id)
+
+
+def _lock(descriptor: int, shared: bool = False, wait: bool = True) -> None:
+    """Raises BlockingIOError if it would have to wait, and may not."""
+    import fcntl  # Windows lacks it, and needs this module to list games and to make a bot.
+
+    fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
 
 
 def _runtime_in(folder: Path) -> Runtime:
@@ -141,10 +147,10 @@ def _workspace(root: Path, say: Say) -> Iterator[Path]:
         root.mkdir(parents=True, exist_ok=True)
         with open(root / ".lock", "a") as lock:
             try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                _lock(lock.fileno(), wait=False)
             except BlockingIOError:
                 say("Waiting for another installation to finish.")
-                fcntl.flock(lock, fcntl.LOCK_EX)
+                _lock(lock.fileno())
             shutil.rmtree(workspace, ignore_errors=True)
             workspace.mkdir(exist_ok=True)
             try:
