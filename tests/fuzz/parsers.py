@@ -95,7 +95,11 @@ class ScriptedReferee:
     def read(self, patience):
         return next(self.lines, None)
 
-    def receive(self, seconds, until):
+    name = "bot"
+    options = None
+    charged = 0.0
+
+    def receive(self, seconds, until, until_prefix, lines):
         return ["north"]
 
     def write(self, data):
