@@ -85,6 +85,9 @@ class ScriptedReferee:
     """Stands for the referee's process, its machine and its bots."""
 
     relays = ()
+    name = "bot"
+    options = None
+    charged = 0.0
 
     def __init__(self, lines):
         self.lines = iter(lines)
@@ -94,10 +97,6 @@ class ScriptedReferee:
 
     def read(self, patience):
         return next(self.lines, None)
-
-    name = "bot"
-    options = None
-    charged = 0.0
 
     def receive(self, seconds, until, until_prefix, lines):
         return ["north"]

@@ -36,9 +36,12 @@ INTEGRATION = (
 HEAVY = (
     "dashboard/test_embargo.py::test_nothing_that_anyone_else_is_told",
     "dashboard/test_look.py::test_every_page_passes_axe",
+    "dashboard/test_single_sign_on.py",
     "dashboard/test_whole_event.py",
     "ringside/faults/",
     "ringside/test_lowest_versions.py",
+    "ringside/test_other_games.py::test_ten_uploaded_robots",
+    "ringside/web/test_behind_a_proxy.py::test_people_and_workers",
     "state_machine/",
 )
 SLOW_PROGRAMS = ("bwrap", "redis-server", "nginx")
