@@ -107,7 +107,7 @@ def serve(settings: Settings) -> None:
         hook.connect(receiver, weak=False)
     # Celery warns root about pickles, which we do not accept.
     warnings.filterwarnings("ignore", message="(?s).*superuser privileges")
-    worker = make_app(settings.broker, build_host, client).Worker(
+    worker: Any = make_app(settings.broker, build_host, client).Worker(
         hostname=f"ringside@{name}",
         queues=[queue_for(abilities)],
         concurrency=settings.slots,
