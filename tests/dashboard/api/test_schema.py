@@ -1,6 +1,7 @@
 """Schemathesis against every call, on the test's own server and data. Set FUZZ_EXAMPLES for a longer run."""
 
 import os
+from dataclasses import replace
 
 import pytest
 import schemathesis
@@ -15,11 +16,13 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from games.interface import RecordFormat
+from games.planet_wars import game as planet_wars
 from orchestrator.access import viewer_of
 from orchestrator.commands.practice import start_practice
 from orchestrator.commands.strength import start_test
 from orchestrator.models import Bot, Map, Match, User
-from tests.factories import make_competition, play_all
+from tests.factories import make_competition, play, play_all
 from tests.support.api import token_of
 
 CHECKS = [
@@ -35,9 +38,11 @@ PATIENCE = 120
 
 
 @pytest.fixture
-def real_names(site):
+def real_names(site, monkeypatch):
     """Made-up ids would get no further than a 404."""
+    monkeypatch.setattr(planet_wars, "GAME", replace(planet_wars.GAME, record=RecordFormat("Log", ".txt", joins=True)))
     make_competition(learning=True)
+    play(Match.objects.earliest("pk"), record=b"moves")
     User.objects.filter(username="alice").update(is_superuser=True)
     bot = Bot.objects.get(name="alice")
     start_practice(viewer_of(bot.owner), bot.public_id, ["self"])
@@ -72,5 +77,4 @@ def test_no_generated_request_breaks_the_site_or_the_schema(site, real_names):
         try_out(operation)
 
     reads = {operation.label for operation in operations if operation.method == "get"}
-    # Planet Wars keeps no record of its own. test_records.py asks for those of a game that does.
-    assert {label.rpartition("/")[2] for label in reads - answered} <= {"bracket", "file", "record", "records"}
+    assert {label.rpartition("/")[2] for label in reads - answered} <= {"bracket", "file"}

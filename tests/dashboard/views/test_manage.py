@@ -108,7 +108,8 @@ def test_a_map_that_is_set_aside_stays_in_its_stage_and_out_of_the_next(olga, br
     play_all()
 
     assert [{match.map for match in stage.matches.all()} for stage in (first, final)] == [{one, other}, {other}]
-    assert re.findall(r"with (\d) maps? in turn", browser.get("/c/cup/rules/").text) == ["2"]
+    lengths = re.findall(r"It lasts \d+ rounds?(.*?)\.", browser.get("/c/cup/rules/").text)
+    assert lengths == [", with 2 maps in turn", ""]
 
 
 def test_every_limit_has_a_field():
