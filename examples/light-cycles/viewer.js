@@ -2,8 +2,16 @@
 export const turnsPerSecond = 12;
 export const aspect = (setup) => setup.width / setup.height;
 
+const cellSize = (setup, width, height) => Math.min((width - 24) / setup.width, (height - 24) / setup.height);
+
+/** Where the middle of a square is on the canvas, for bots' drawings. */
+export function locator({ setup, width, height }) {
+  const cell = cellSize(setup, width, height);
+  return ([x, y]) => [width / 2 + (x + 0.5 - setup.width / 2) * cell, height / 2 + (y + 0.5 - setup.height / 2) * cell];
+}
+
 export function draw(context, { setup, frames, turn, progress, width, height, seats, theme }) {
-  const cell = Math.min((width - 24) / setup.width, (height - 24) / setup.height);
+  const cell = cellSize(setup, width, height);
   const centre = ([x, y]) => [(x + 0.5) * cell, (y + 0.5) * cell];
   context.translate((width - cell * setup.width) / 2, (height - cell * setup.height) / 2);
   context.fillStyle = context.strokeStyle = theme.muted;

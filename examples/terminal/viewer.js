@@ -63,11 +63,23 @@ function drawCorners(context, { frames, turn, width, height, seats, theme }) {
   write(`Round ${frames[turn].turn}`, width - left, size, theme.muted, 600);
 }
 
+const cellSize = ({ width, height }) => Math.min(width, height) / (SIZE + 1);
+
+/** Each algo is told that it has the bottom half, so the second seat's drawings are turned half round. */
+export function locator(view, seat) {
+  const step = seat ? -cellSize(view) : cellSize(view);
+  return ([x, y]) => [view.width / 2 + (x - 13.5) * step, view.height / 2 - (y - 13.5) * step];
+}
+
+/** An algo has one turn in each round, and a round has many frames. */
+export const frameOf = (turn, { setup, frames }) => setup.chapters[turn - 1]?.turn ?? frames.length;
+
 export function draw(context, view) {
-  const { frames, turn, width, height, seats, theme } = view;
+  const { frames, turn, seats, theme } = view;
   const frame = frames[turn];
-  const cell = Math.min(width, height) / (SIZE + 1);
-  const centre = (x, y) => [width / 2 + (x - 13.5) * cell, height / 2 - (y - 13.5) * cell];
+  const cell = cellSize(view);
+  const locate = locator(view, 0);
+  const centre = (x, y) => locate([x, y]);
   context.textAlign = "center";
   context.textBaseline = "middle";
   context.globalAlpha = 0.13;

@@ -194,6 +194,20 @@ function drawMoves(context, { setup, frames, turn, theme }, left, top, width, he
   context.fillText(setup.result.replaceAll("1/2", "½").replace("-", " – "), left + width / 2, middle(lastRow));
 }
 
+/** Where the board goes, and how wide the panel beside it is. */
+function layout({ width, height }) {
+  const margin = Math.min(width, height) * 0.025;
+  const size = Math.min(height - 2 * margin, (width - 3 * margin) / 1.44);
+  const panel = Math.min(width - size - 3 * margin, size * 0.5);
+  return { margin, size, panel, left: (width - size - margin - panel) / 2, top: (height - size) / 2 };
+}
+
+/** A bot's drawings name a square as [file, rank], from a1 = [0, 0]. */
+export function locator(view) {
+  const { left, top, size } = layout(view);
+  return ([file, rank]) => [left + ((file + 0.5) * size) / 8, top + ((7.5 - rank) * size) / 8];
+}
+
 export function draw(context, view) {
   const { setup, width, height } = view;
   context.textBaseline = "middle";
@@ -202,11 +216,7 @@ export function draw(context, view) {
     drawBoard(context, view, (width - size) / 2, (height - size) / 2, size);
     return;
   }
-  const margin = Math.min(width, height) * 0.025;
-  const size = Math.min(height - 2 * margin, (width - 3 * margin) / 1.44);
-  const panel = Math.min(width - size - 3 * margin, size * 0.5);
-  const left = (width - size - margin - panel) / 2;
-  const top = (height - size) / 2;
+  const { margin, size, panel, left, top } = layout(view);
   const unit = Math.max(size / 34, 10.5);
   const side = left + size + margin;
   drawBoard(context, view, left, top, size);

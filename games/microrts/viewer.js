@@ -174,15 +174,27 @@ function drawTally(context, view, units, player, y, size) {
   });
 }
 
-export function draw(context, view) {
-  const { setup, width, height } = view;
-  const units = [...unitsAt(view.frames, view.turn).values()];
+/** The size of the tally's letters and the room for it, and the size of a cell and the map's corner. */
+function layout({ setup, width, height }) {
   const size = Math.max(12, Math.min(16, width / 40));
   const footer = setup.preview ? 0 : size * 5.4;
   const cell = Math.min(width / setup.width, (height - footer) / setup.height);
   const top = (height - footer - cell * setup.height) / 2;
+  return { size, footer, cell, left: (width - cell * setup.width) / 2, top };
+}
+
+/** A bot's drawings name a cell by the x and y that units have. */
+export function locator(view) {
+  const { cell, left, top } = layout(view);
+  return ([x, y]) => [left + (x + 0.5) * cell, top + (y + 0.5) * cell];
+}
+
+export function draw(context, view) {
+  const { setup, height } = view;
+  const units = [...unitsAt(view.frames, view.turn).values()];
+  const { size, footer, cell, left, top } = layout(view);
   context.save();
-  context.translate((width - cell * setup.width) / 2, top);
+  context.translate(left, top);
   drawGround(context, view, cell);
   drawDebris(context, view, cell);
   for (const unit of units) if (unit.order) drawOrder(context, unit, view, cell);

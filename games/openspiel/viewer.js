@@ -84,17 +84,38 @@ function drawCell(context, kind, { row, column, rows, columns }, x, y, cell, col
   }
 }
 
-function drawGrid(context, { setup, frames, turn, width, theme }, colours, top, height) {
-  const { grid, said } = frames[turn];
-  const kind = setup.board;
+/** The size of the caption's letters, and the band of the canvas that is left for the board. */
+function band({ height }) {
+  const size = Math.max(Math.min(height / 28, 17), 12);
+  return { size, top: size * 0.7, height: height - size * 3.2 };
+}
+
+/** `centre` gives the middle of the cell [column, row]. */
+function gridLayout({ setup, frames, turn, width }, top, height) {
+  const { grid } = frames[turn];
   const rows = grid.length;
   const columns = grid[0]?.length ?? 0;
-  const [slant, pitch] = kind === "hex" ? [0.5, Math.sqrt(3) / 2] : [0, 1];
+  const [slant, pitch] = setup.board === "hex" ? [0.5, Math.sqrt(3) / 2] : [0, 1];
   const across = columns + slant * (rows - 1);
   const down = 1 + pitch * (rows - 1) + slant / 2;
   const cell = Math.min((width * 0.94) / across, height / down);
   const left = (width - cell * across) / 2;
   const upper = top + (height - cell * (1 + pitch * (rows - 1))) / 2;
+  const centre = ([column, row]) => [left + cell * (column + slant * row + 0.5), upper + cell * (pitch * row + 0.5)];
+  return { rows, columns, cell, left, upper, centre };
+}
+
+/** A bot's drawings name a cell as [column, row], from the top left. A card table has no places. */
+export function locator(view) {
+  const { top, height } = band(view);
+  return view.frames[view.turn].grid ? gridLayout(view, top, height).centre : null;
+}
+
+function drawGrid(context, view, colours, top, height) {
+  const { setup, frames, turn, theme } = view;
+  const { grid, said } = frames[turn];
+  const kind = setup.board;
+  const { rows, columns, cell, left, upper, centre } = gridLayout(view, top, height);
   if (SURFACES[kind]) {
     context.beginPath();
     context.roundRect(left, upper, cell * columns, cell * rows, cell / 6);
@@ -105,8 +126,8 @@ function drawGrid(context, { setup, frames, turn, width, theme }, colours, top, 
     [...marks].map((mark, column) => ({
       mark,
       place: { row, column, rows, columns },
-      x: left + cell * (column + slant * row + 0.5),
-      y: upper + cell * (pitch * row + 0.5),
+      x: centre([column, row])[0],
+      y: centre([column, row])[1],
     })),
   ).filter((each) => each.mark !== " ");
   for (const { place, x, y } of cells) drawCell(context, kind, place, x, y, cell, colours, theme);
@@ -166,10 +187,10 @@ function caption({ setup, frames, turn, seats }) {
 export function draw(context, view) {
   const { frames, turn, width, height, seats, theme } = view;
   const colours = frames[turn].seats.map((seat) => seats[seat].color);
-  const size = Math.max(Math.min(height / 28, 17), 12);
+  const { size, top, height: room } = band(view);
   context.textAlign = "center";
   context.textBaseline = "middle";
   context.lineCap = context.lineJoin = "round";
-  (frames[turn].grid ? drawGrid : drawPoker)(context, view, colours, size * 0.7, height - size * 3.2);
+  (frames[turn].grid ? drawGrid : drawPoker)(context, view, colours, top, room);
   label(context, caption(view), width / 2, height - size * 1.2, size, theme.text, theme, width * 0.96);
 }

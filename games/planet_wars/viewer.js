@@ -14,19 +14,25 @@ export function aspect(setup) {
   return Math.min(Math.max((across + 1) / (down + 1), 1), 2);
 }
 
+const largestRadius = (width, height) => Math.min(width, height) * 0.052;
+
+/** From the map's x and y, which a bot's drawings use too, to the canvas. */
+export function locator({ setup, width, height }) {
+  const { left, top, across, down } = bounds(setup);
+  const margin = largestRadius(width, height) * 1.2 + 14;
+  const fit = Math.min((width - 2 * margin) / (across || 1), (height - 2 * margin) / (down || 1));
+  return ([x, y]) => [width / 2 + (x - left - across / 2) * fit, height / 2 + (y - top - down / 2) * fit];
+}
+
 /** Where each planet goes on the canvas. Its size shows its growth, as far as its neighbours leave room. */
 function layout(setup, width, height) {
-  const { left, top, across, down } = bounds(setup);
-  const largest = Math.min(width, height) * 0.052;
-  const margin = largest * 1.2 + 14;
-  const fit = Math.min((width - 2 * margin) / (across || 1), (height - 2 * margin) / (down || 1));
+  const locate = locator({ setup, width, height });
+  const largest = largestRadius(width, height);
   const fastest = Math.max(1, ...setup.planets.map((planet) => planet[2]));
-  const planets = setup.planets.map(([x, y, growth]) => ({
-    x: width / 2 + (x - left - across / 2) * fit,
-    y: height / 2 + (y - top - down / 2) * fit,
-    wanted: largest * (0.5 + (0.5 * growth) / fastest),
-    growth,
-  }));
+  const planets = setup.planets.map(([mapX, mapY, growth]) => {
+    const [x, y] = locate([mapX, mapY]);
+    return { x, y, wanted: largest * (0.5 + (0.5 * growth) / fastest), growth };
+  });
   for (const planet of planets) {
     const room = planets.map((other) =>
       other === planet ? 1 : (0.92 * Math.hypot(planet.x - other.x, planet.y - other.y)) / (planet.wanted + other.wanted),

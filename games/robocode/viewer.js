@@ -278,16 +278,28 @@ function drawCaption(context, { setup, seats, theme, turn }, round, field) {
   context.fillText(words, x, y + 1);
 }
 
-export function draw(context, view) {
-  const { setup, frames, turn, width, height, theme } = view;
+/** Where the field goes, and the width of the panel beside it, if there is room for one. */
+function layout({ setup, width, height }, round) {
   const margin = width < 500 ? 4 : 12;
   const scale = Math.min((width - 2 * margin) / setup.width, (height - 2 * margin) / setup.height);
   const [across, down] = [setup.width * scale, setup.height * scale];
-  const round = roundAt(view);
   const spare = width - across - 2 * margin - 24;
   const panel = round.number && spare >= 130 ? Math.min(spare, Math.max(160, across * PANEL)) : 0;
   const [left, top] = [(width - across - (panel && panel + 24)) / 2, (height - down) / 2];
-  const field = { left, top, bottom: top + down, across, scale };
+  return { left, top, bottom: top + down, across, down, scale, panel };
+}
+
+/** A robot draws in the field's own x and y. */
+export function locator(view) {
+  const { left, bottom, scale } = layout(view, roundAt(view));
+  return ([x, y]) => [left + x * scale, bottom - y * scale];
+}
+
+export function draw(context, view) {
+  const { frames, turn, theme } = view;
+  const round = roundAt(view);
+  const field = layout(view, round);
+  const { left, top, across, down, scale, panel } = field;
   const progress = turn < round.end ? view.progress : 0;
   const time = turn + progress;
   const tanks = frames[turn] ? tanksAt(view, round, progress) : [];

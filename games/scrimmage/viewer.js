@@ -166,17 +166,29 @@ function drawBars(context, view, cell) {
   dice.forEach((die, at) => drawDie(context, die, across - (dice.length - at - 0.5) * cell * 1.15, y, cell * 0.85, theme));
 }
 
+/** The size of a square, and the pitch's corner. */
+function layout({ setup, frames, turn, width, height }) {
+  const bars = frames[turn].event ? BARS : 0;
+  const cell = Math.min(width / (setup.width + (bars ? 0.6 : 0)), height / (setup.height + bars));
+  return { cell, left: (width - setup.width * cell) / 2, top: (height - setup.height * cell) / 2 };
+}
+
+/** A bot draws on the pitch as it sees it, and the second seat sees it in a mirror. */
+export function locator(view, seat) {
+  const { cell, left, top } = layout(view);
+  return ([x, y]) => [left + ((seat ? view.setup.width - 1 - x : x) + 0.5) * cell, top + (y + 0.5) * cell];
+}
+
 export function draw(context, view) {
-  const { setup, frames, turn, progress, width, height } = view;
+  const { frames, turn, progress } = view;
   const frame = frames[turn];
   const next = frames[turn + 1];
-  const bars = frame.event ? BARS : 0;
-  const cell = Math.min(width / (setup.width + (bars ? 0.6 : 0)), height / (setup.height + bars));
+  const { cell, left, top } = layout(view);
   const centre = ([x, y]) => [(x + 0.5) * cell, (y + 0.5) * cell];
   // An action is shown for the first half of its turn, and the next one is played out in the second.
   const share = next ? Math.max((progress ?? 0) * 2 - 1, 0) : 0;
   context.save();
-  context.translate((width - setup.width * cell) / 2, (height - setup.height * cell) / 2);
+  context.translate(left, top);
   context.textBaseline = "middle";
   context.lineCap = context.lineJoin = "round";
   drawPitch(context, view, cell);
