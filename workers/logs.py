@@ -26,10 +26,13 @@ class CappedLog:
         self._tail += chunk[room:]
         del self._tail[: -self._half]
 
-    def say(self, line: str, turn: int | None = None) -> None:
+    def end_line(self) -> None:
         last = (self._tail or self._head or b"\n")[-1:]
         if last != b"\n":
             self.add(b"\n")
+
+    def say(self, line: str, turn: int | None = None) -> None:
+        self.end_line()
         self.add(line.encode(errors="replace") + b"\n", turn)
 
     @property

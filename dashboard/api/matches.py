@@ -136,6 +136,14 @@ class Log(Shape):
     """The stored log is missing or damaged, so the rest is empty."""
 
 
+class SeatDrawings(Shape):
+    position: int
+    """Its seat, from 0."""
+    name: str
+    drawings: list[dict[str, Any]]
+    """Its `@draw` lines in order, each with the `turn` that it was deciding."""
+
+
 @router.get("/competitions/{slug:slug}/results", response=Page[Result], summary="The results feed")
 def read_feed(request: Request, slug: str, cursor: FeedCursor = "", limit: Limit = 100) -> Any:
     """Everything since a cursor, in the order that it became visible, corrections and late releases included.
@@ -236,3 +244,11 @@ def download_records(request: Request, slug: str, stage: AnyStage = None) -> Any
 @router.get("/matches/{slug:match_id}/logs", response=list[Log], auth=SIGNED_IN, summary="Your own seats' logs")
 def list_logs(request: Request, match_id: str) -> Any:
     return match_details.private_logs(request.viewer, match_id)
+
+
+@router.get(
+    "/matches/{slug:match_id}/drawings", response=list[SeatDrawings], auth=SIGNED_IN, summary="Your own seats' drawings"
+)
+def list_drawings(request: Request, match_id: str) -> Any:
+    """They are private as logs are. A seat that drew nothing is left out."""
+    return match_details.private_drawings(request.viewer, match_id)

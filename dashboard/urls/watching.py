@@ -16,6 +16,7 @@ urlpatterns = [
     path("m/<slug:match_id>/map.txt", match.map_file, name="match-map"),
     path("m/<slug:match_id>/", match.page, name="match"),
     path("m/<slug:match_id>/replay.json.gz", match.replay, name="replay"),
+    path("m/<slug:match_id>/drawings.json", match.drawings, name="drawings"),
     path("m/<slug:match_id>/record.<str:extension>", match.record, name="record"),
     path("c/<slug:slug>/records.<str:extension>", match.joined_records, name="records"),
     path("c/<slug:slug>/records-<int:stage>.<str:extension>", match.joined_records, name="stage-records"),

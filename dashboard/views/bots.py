@@ -114,4 +114,9 @@ def _following(viewer: Viewer, bot_id: str, number: int) -> dict[str, Any]:
     if not build.trial:
         return {"build": build}
     logs = [log for log in match_details.private_logs(viewer, build.trial) if log.position == 0]
-    return {"build": build, "match": match_details.match_detail(viewer, build.trial), "log": next(iter(logs), None)}
+    return {
+        "build": build,
+        "match": match_details.match_detail(viewer, build.trial),
+        "log": next(iter(logs), None),
+        "has_drawings": any(log.packed_drawings for log in logs),
+    }

@@ -3,11 +3,13 @@
 import json
 from dataclasses import replace
 
+import orjson
 from csp.decorators import csp_exempt
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_sameorigin
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import conditional_page
 
 from dashboard.downloads import attachment, streamed_attachment
@@ -28,6 +30,7 @@ def page(request: Request, match_id: str) -> HttpResponse:
         "lost_replay": _why_no_replay(request, match_id) if match.has_replay else "",
         "origin": None if match.competition else match_context.origin(request.viewer, match_id),
         "logs": [replace(log, name=names[log.position]) for log in logs],
+        "has_drawings": any(log.packed_drawings for log in logs),
         "awaited_runtime": match_context.awaited_runtime(request.viewer, match_id) if match.state == "ready" else "",
         "attempts": match_details.attempts(request.viewer, match_id) if match.organises else [],
         "neighbours": match_context.neighbours(request.viewer, match_id),
@@ -55,6 +58,14 @@ def replay(request: Request, match_id: str) -> HttpResponse:
     content = match_details.whole_replay(request.viewer, match_id)
     headers = {"Content-Disposition": f'attachment; filename="{match_id}.json.gz"'}
     return HttpResponse(content, content_type="application/gzip", headers=headers)
+
+
+@cache_control(private=True, no_cache=True)
+@gzip_page
+@conditional_page
+def drawings(request: Request, match_id: str) -> HttpResponse:
+    content = orjson.dumps(match_details.private_drawings(request.viewer, match_id))
+    return HttpResponse(content, content_type="application/json")
 
 
 def record(request: Request, match_id: str, extension: str) -> HttpResponse:

@@ -3,7 +3,7 @@
 blobs/ab/<digest>          uploads, builds, learning files and games, by SHA-256; never changed
 replays/ab/<attempt>.gz    a replay
 records/ab/<attempt>.gz    the game's own record, such as PGN
-logs/ab/<attempt>.gz       {"format": 1, "seats": [SeatLog]}: what is private to each seat's owner
+logs/ab/<attempt>.gz       {"format": 2, "seats": [SeatLog]}: what is private to each seat's owner
 """
 
 import gzip
@@ -34,6 +34,8 @@ class SeatLog:
     """(turn, offset in `log`) where each turn's logging starts."""
     turn_ms: Sequence[float]
     exit_status: int | None
+    drawings: str = ""
+    """Packed by games/matches/drawings.py. Format 1 has none."""
 
 
 def blob_name(digest: str) -> str:
@@ -94,7 +96,7 @@ def load_replay(attempt_id: str) -> bytes:
 
 
 def save_logs(attempt_id: str, seats: Sequence[SeatLog]) -> None:
-    save(logs_name(attempt_id), gzip.compress(orjson.dumps({"format": 1, "seats": seats}), compresslevel=1))
+    save(logs_name(attempt_id), gzip.compress(orjson.dumps({"format": 2, "seats": seats}), compresslevel=1))
 
 
 def load_logs(attempt_id: str) -> list[SeatLog]:

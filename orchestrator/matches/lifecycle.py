@@ -153,7 +153,8 @@ def report(worker: Worker, attempt_id: str, result: MatchReport, files: Mapping[
     storage.save_replay(attempt_id, files[result.replay])
     if result.record:
         storage.save(storage.record_name(attempt_id), files[result.record])
-    storage.save_logs(attempt_id, [storage.SeatLog(s.log, s.log_marks, s.turn_ms, s.exit_status) for s in result.seats])
+    logs = [storage.SeatLog(s.log, s.log_marks, s.turn_ms, s.exit_status, s.drawings) for s in result.seats]
+    storage.save_logs(attempt_id, logs)
     attempt.result = {
         "turns": result.turns,
         "ending": leases.storable(result.ending),

@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 from statistics import fmean, pstdev
+from typing import Any
 
+from games.matches.drawings import unpack_drawings
 from games.matches.replays import fill_names
 from orchestrator import access
 from orchestrator.access import Viewer
@@ -159,6 +161,7 @@ class PrivateLog:
     write_problem: str
     lost: bool = False
     """The stored log is missing or damaged, so the rest is empty."""
+    packed_drawings: str = ""
 
     @property
     def text(self) -> str:
@@ -167,6 +170,14 @@ class PrivateLog:
     @property
     def times(self) -> str:
         return " ".join(f"{taken:.1f}" for taken in self.turn_ms)
+
+
+@dataclass(frozen=True)
+class SeatDrawings:
+    position: int
+    name: str
+    drawings: list[dict[str, Any]]
+    """Its `@draw` lines in order, each with the `turn` that it was deciding."""
 
 
 def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
@@ -277,6 +288,15 @@ def private_logs(viewer: Viewer, match_id: str) -> list[PrivateLog]:
     return [_private_log(seat, logs[seat.position]) for seat in seats]
 
 
+def private_drawings(viewer: Viewer, match_id: str) -> list[SeatDrawings]:
+    """Of the seats that drew, and whose logs the viewer may read."""
+    logs = [log for log in private_logs(viewer, match_id) if log.packed_drawings]
+    try:
+        return [SeatDrawings(log.position, log.name, unpack_drawings(log.packed_drawings)) for log in logs]
+    except ValueError:
+        raise LostFile("This match’s file of drawings") from None
+
+
 def find(viewer: Viewer, match_id: str, *related: str) -> Match:
     """For other reads; it never leaves this package."""
     return access.one(access.visible_matches(viewer).select_related("accepted", *related), public_id=match_id)
@@ -302,6 +322,7 @@ def _private_log(seat: Seat, stored: storage.SeatLog) -> PrivateLog:
         list(stored.turn_ms),
         stored.exit_status,
         seat.write_problem,
+        packed_drawings=stored.drawings,
     )
 
 

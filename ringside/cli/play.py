@@ -20,6 +20,7 @@ from ringside.cli.playing import GameName, GameOptions, MaxTurns, MemoryMb, NoSa
 
 if TYPE_CHECKING:
     from workers.contract import MatchReport
+    from workers.playing.runner import Played
 
 LOG_LINES = 15
 
@@ -101,7 +102,7 @@ def command(
         _say(f"Map {game_map.name}, seed {seed}." if game_map.text else f"Seed {seed}.")
     own = gzip.decompress(played.files[played.report.record]) if played.report.record else None
     if replay or watch:
-        _keep_replay(played.files[played.report.replay], own, rules, names, seed, replay, watch)
+        _keep_replay(played, own, rules, names, seed, replay, watch)
     if record:
         _keep_record(own, rules, record)
 
@@ -126,13 +127,15 @@ def _keep_record(record: bytes | None, game: Game, file: Path) -> None:
 
 
 def _keep_replay(
-    replay: bytes, record: bytes | None, game: Game, names: Sequence[str], seed: int, file: Path | None, watch: bool
+    played: "Played", record: bytes | None, game: Game, names: Sequence[str], seed: int, file: Path | None, watch: bool
 ) -> None:
     from ringside.local import replay_page
 
+    replay = played.files[played.report.replay]
+    drawings = [seat.drawings for seat in played.report.seats]
     as_page = file is not None and file.suffix.lower() in (".html", ".htm")
     title = " v ".join(names) if len(names) <= 2 else f"A match of {len(names)} bots"
-    page = replay_page.page(replay, game, title, record) if as_page or watch else b""
+    page = replay_page.page(replay, game, title, record, drawings) if as_page or watch else b""
     if file:
         replay_page.save(file, page if as_page else replay)
     if watch:
@@ -141,6 +144,8 @@ def _keep_replay(
 
 
 def _document(report: "MatchReport", names: Sequence[str], game_map: GameMap, seed: int) -> dict[str, object]:
+    from games.matches.drawings import unpack_drawings
+
     seats = [
         {
             "bot": name,
@@ -149,6 +154,7 @@ def _document(report: "MatchReport", names: Sequence[str], game_map: GameMap, se
             **seat.model_dump(mode="json", include={"fault", "detail", "log", "exit_status", "write_problem"}),
             "slowest_turn_ms": max(seat.turn_ms, default=0),
             **({} if seat.side is None else {"side": seat.side}),
+            **({"drawings": unpack_drawings(seat.drawings)} if seat.drawings else {}),
         }
         for name, seat in zip(names, report.seats, strict=True)
     ]

@@ -6,6 +6,7 @@ import json
 import posixpath
 import re
 import webbrowser
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import platformdirs
 from games.errors import InputError, MissingEngine
 from games.interface import Game
 from games.matches import viewer_pages
+from games.matches.drawings import for_player
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries static/ inside ringside/; a checkout has it beside it.
@@ -43,7 +45,7 @@ import {{ createPlayer, readReplay }} from "js/player/player.js";
 const file = (base64) => new Response(Uint8Array.from(atob(base64), (sign) => sign.charCodeAt(0)));
 const replay = await readReplay(file("{replay}"));
 const root = document.getElementById("player");
-const options = {{ autoplay: true, main: true }};
+const options = {{ autoplay: true, main: true, drawings: await file("{drawings}").json() }};
 const hasMap = replay.map && replay.map !== "default";
 document.getElementById("ending").textContent = replay.ending + (hasMap ? ` Map ${{replay.map}}.` : "");
 {start};
@@ -53,8 +55,10 @@ matchMedia("(prefers-color-scheme: dark)").onchange = () => dispatchEvent(new Ev
 """
 
 
-def page(replay: bytes, game: Game | None, title: str, record: bytes | None = None) -> bytes:
-    """`record` is for a game whose viewer wants it."""
+def page(
+    replay: bytes, game: Game | None, title: str, record: bytes | None = None, drawings: Sequence[str] = ()
+) -> bytes:
+    """`record` is for a game whose viewer wants it. `drawings` are each seat's, as its report has them."""
     modules: dict[str, str] = {}
     _gather("js/player/page.js", modules)
     if game and game.viewer:
@@ -66,6 +70,7 @@ def page(replay: bytes, game: Game | None, title: str, record: bytes | None = No
         styles="".join((STATIC / "css" / f"{name}.css").read_text("utf-8") for name in STYLES),
         imports=json.dumps({"imports": imports}),
         replay=_base64(replay),
+        drawings=_base64(json.dumps(for_player(drawings)).encode()),
         policy=viewer_pages.POLICY,
         start=_start(game, record),
     ).encode(errors="replace")

@@ -308,6 +308,8 @@ class SeatReport(Message):
     """Standard error, capped; private."""
     log_marks: list[tuple[int, int]] = []
     """(turn, offset in `log`) where each turn's logging starts."""
+    drawings: str = Field("", max_length=4 * MB)
+    """Its `@draw` lines, packed by games/matches/drawings.py; private."""
     turn_ms: list[float] = []
     """The time charged for each turn."""
     rounds_first: int = 0

@@ -24,7 +24,7 @@ from workers.building.runtimes import lost_runtime
 from workers.building.toolchains import MissingToolchain
 from workers.cache import Fetch, fingerprint, has_digest
 from workers.contract import MB, Limits, MatchOrder, MatchReport, SeatOrder, SeatReport, digest_of
-from workers.logs import CappedLog
+from workers.playing.drawings import DrawingLog
 from workers.playing.machine import GameMachine
 from workers.playing.seats import BotSeat
 from workers.playing.watchdog import Oversight, Watchdog, time_limit
@@ -158,7 +158,7 @@ def _play_guests(
     machine: GameMachine, game: Game, order: MatchOrder, fetch: Fetch, files: dict[str, bytes], watchdog: Watchdog
 ) -> tuple[Outcome, list[SeatReport]]:
     cache = machine.build_host.cache
-    logs = [CappedLog(order.limits.log_kb * 1024) for _ in order.seats]
+    logs = [DrawingLog(order.limits.log_kb * 1024) for _ in order.seats]
     # Each seat is told what to call all the others, so the second knows the first's name and the first the rest.
     told = [seat.environment["RINGSIDE_OPPONENTS"].split(",") for seat in order.seats[:2]]
     names = [told[1][0], *told[0]] if len(told) > 1 else [order.seats[0].environment["RINGSIDE_NAME"]]
@@ -186,7 +186,7 @@ def _play_guests(
     return outcome, reports
 
 
-def _add_text(log: CappedLog, text: str, turn: int) -> None:
+def _add_text(log: DrawingLog, text: str, turn: int) -> None:
     log.add(text.encode(errors="replace"), turn)
 
 
@@ -235,7 +235,7 @@ def collect_writes(box: Box, limits: Limits, files: dict[str, bytes], folder: st
     return {"writes": writes, "write_problem": problem}
 
 
-def _seat_report(result: SeatOutcome, log: CappedLog, **more: Any) -> SeatReport:
+def _seat_report(result: SeatOutcome, log: DrawingLog, **more: Any) -> SeatReport:
     text, marks = log.with_marks()
     return SeatReport(
         rank=result.rank,
@@ -248,5 +248,6 @@ def _seat_report(result: SeatOutcome, log: CappedLog, **more: Any) -> SeatReport
         rounds_played=len(result.places),
         log=text,
         log_marks=marks,
+        drawings=log.drawings,
         **more,
     )

@@ -10,8 +10,8 @@ from typing import NamedTuple, NoReturn
 from games.errors import HostFailure
 from games.interface import Fault, SeatFault
 from workers.contract import Limits
-from workers.logs import CappedLog
 from workers.playing.clock import Clock
+from workers.playing.drawings import DrawingLog
 from workers.sandbox.cores import stolen_seconds
 from workers.sandbox.spec import WATCH_SECONDS, Box, read_ready
 
@@ -46,7 +46,7 @@ class BotSeat:
         self.options: Mapping[str, str | int | float | bool] = options or {}
         self.charged = 0.0
         self.turn: int | None = None
-        self.log = CappedLog(limits.log_kb * 1024)
+        self.log = DrawingLog(limits.log_kb * 1024)
         self.turn_ms: list[float] = []
         self.exit_status: int | None = None
         """Set if it ended by itself."""

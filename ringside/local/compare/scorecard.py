@@ -83,7 +83,8 @@ class Scorecard:
         if len(self.losses) < self.loss_files.pages:
             title = f"{self.candidate} loses to {self.opponent}"
             record = gzip.decompress(result.record) if result.record else None
-            content = replay_page.page(result.replay, self.loss_files.game, title, record)
+            drawings = [""] * result.seat + [result.ours.drawings]
+            content = replay_page.page(result.replay, self.loss_files.game, title, record, drawings)
             page = replay_page.keep(content, f"{handle_for(self.candidate)}-{name}").as_uri()
         if self.loss_files.folder:
             replay_page.save(file := self.loss_files.folder / f"{name}.json.gz", result.replay)

@@ -3,11 +3,11 @@ import { element, write } from "./elements.js";
 const STILL = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** The surface that a game's viewer draws on. Without a viewer it shows each frame as text. */
-export function createBoard(replay, viewer) {
-  return viewer ? canvasBoard(replay, viewer) : textBoard(replay);
+export function createBoard(replay, viewer, overlay = null) {
+  return viewer ? canvasBoard(replay, viewer, overlay) : textBoard(replay);
 }
 
-function canvasBoard({ setup, frames, seats }, viewer) {
+function canvasBoard({ setup, frames, seats }, viewer, overlay) {
   const canvas = element("canvas", { role: "img", "aria-label": "The board" });
   const node = element("div", { class: "player-board" }, canvas);
   node.style.aspectRatio = viewer.aspect?.(setup) ?? 16 / 10;
@@ -21,7 +21,7 @@ function canvasBoard({ setup, frames, seats }, viewer) {
     const turn = Math.floor(position);
     context.reset();
     context.scale(across / width, down / height);
-    viewer.draw(context, {
+    const view = {
       setup,
       frames,
       progress: STILL.matches ? 0 : position - turn,
@@ -31,7 +31,11 @@ function canvasBoard({ setup, frames, seats }, viewer) {
       height,
       seats: seats.map(({ name, side = null }, seat) => ({ name, color: colours[seat], side })),
       theme,
-    });
+    };
+    context.save();
+    viewer.draw(context, view);
+    context.restore();
+    overlay?.(context, view);
   }
 
   return { node, draw };

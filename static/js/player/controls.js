@@ -15,11 +15,11 @@ addEventListener("pointerdown", () => (tabbing = false), true);
 addEventListener("keydown", ({ key }) => (tabbing ||= key === "Tab"), true);
 
 function needsKey(target, key) {
-  if (target.matches("textarea, input:not([type=range])")) return true;
+  if (target.matches("textarea, input:not([type=range], [type=checkbox])")) return true;
   if (!tabbing) return false;
   if (target.matches("select")) return [" ", "Home", "End"].includes(key);
-  if (target.matches("button, summary")) return key === " ";
-  return target.matches(".log");
+  if (target.matches("button, summary, [type=checkbox]")) return key === " ";
+  return target.matches(".log, .player-notes");
 }
 
 function button(icon, label, action) {
@@ -77,7 +77,7 @@ export function createControls(root, clock, chapters, page) {
     if (needsKey(event.target, event.key) || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
     event.preventDefault();
     // Some browsers would still press the button, or open the list, when the key comes up.
-    if (!tabbing && event.target.matches("button, select")) root.focus({ preventScroll: true });
+    if (!tabbing && event.target.matches("button, select, [type=checkbox]")) root.focus({ preventScroll: true });
     keys[event.key](event);
   };
 

@@ -4,13 +4,15 @@ const WIDTH = 1000;
 const HEIGHT = 100;
 const DASHES = ["none", "7 4", "2 4", "10 4 2 4"];
 
+const brief = (value) => value?.toLocaleString("en", { maximumFractionDigits: 1 }) ?? "";
+
 /** A seat's line has its own dashes as well as its colour. */
-function stroke(seat) {
+export function stroke(seat) {
   return { "stroke-dasharray": DASHES[seat % DASHES.length], "data-seat": seat };
 }
 
 /** Who is playing, with each seat's present value, and the replay's `graph` with a cursor that can be dragged. */
-export function createGraph(replay, clock) {
+export function createGraph(replay, clock, number = brief) {
   const curves = new Map(Object.entries(replay.graph ?? {}));
   let label = curves.keys().next().value;
 
@@ -38,7 +40,6 @@ export function createGraph(replay, clock) {
   node.hidden = !curves.size;
 
   const across = (turn) => ((WIDTH * turn) / Math.max(clock.last, 1)).toFixed(1);
-  const number = (value) => value?.toLocaleString("en", { maximumFractionDigits: 1 }) ?? "";
 
   function choose(name) {
     label = name;

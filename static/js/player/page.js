@@ -2,6 +2,7 @@
  * Plays a replay in a game's own page, which brings its own controls (docs/viewers.md). The page has no origin and no
  * network, and whatever it sends is taken as a stranger's word.
  */
+import { createPageDrawings } from "./drawings.js";
 import { element } from "./elements.js";
 import { distinctHues, palette } from "./palette.js";
 import { createPlayer } from "./player.js";
@@ -20,7 +21,7 @@ export function createFallback(root, replay, problem, options) {
  * sent after that long whether or not the page has said so.
  */
 export function createPagePlayer(root, replay, page, record, options = {}) {
-  const { hues = [], autoplay = false, seconds = Infinity, main = false } = options;
+  const { hues = [], autoplay = false, seconds = Infinity, main = false, drawings = [] } = options;
   const life = new AbortController();
   const { signal } = life;
   const last = Math.max(replay.frames.length - 1, 0);
@@ -80,5 +81,6 @@ export function createPagePlayer(root, replay, page, record, options = {}) {
   root.classList.add("player");
   root.dataset.seatHues = seatHues.join(" ");
   root.replaceChildren(frame);
+  createPageDrawings(root, replay, drawings, player.clock, seatHues, signal);
   return player;
 }

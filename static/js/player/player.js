@@ -5,6 +5,7 @@
 import { createBoard } from "./board.js";
 import { Clock } from "./clock.js";
 import { createControls } from "./controls.js";
+import { createDrawings } from "./drawings.js";
 import { createGraph } from "./graph.js";
 import { distinctHues, palette } from "./palette.js";
 
@@ -15,10 +16,10 @@ const FORMAT = 1;
  * changes, and `ended` when playing reaches the end.
  *
  * Options: `hues`, each seat's own hue; `autoplay`, which yields to a wish for less motion unless it is "always";
- * `seconds`, the longest that playing it should take; `page`, the address for a link to a turn; and `main`, for the
- * player that a page is about, which follows #turn=N and hears keys pressed outside it.
+ * `seconds`, the longest that playing it should take; `page`, the address for a link to a turn; `main`, for the
+ * player that a page is about, which follows #turn=N and hears keys pressed outside it; and the bots' `drawings`.
  */
-export function createPlayer(root, replay, viewer, { hues = [], autoplay = false, seconds = Infinity, page = null, main = false } = {}) {
+export function createPlayer(root, replay, viewer, { hues = [], autoplay = false, seconds = Infinity, page = null, main = false, drawings = [] } = {}) {
   if (replay.format !== FORMAT) {
     throw new Error(`It has format ${replay.format}, and this version of Ringside plays format ${FORMAT}.`);
   }
@@ -28,7 +29,8 @@ export function createPlayer(root, replay, viewer, { hues = [], autoplay = false
   // A match of many rounds is hurried only so far, since a blur shows nothing.
   const usual = viewer?.turnsPerSecond ?? 6;
   const clock = new Clock(last, Math.min(Math.max(usual, last / seconds), 4 * usual), render);
-  const board = createBoard(replay, viewer);
+  const drawn = createDrawings(replay, viewer, drawings, clock, render);
+  const board = createBoard(replay, viewer, drawn?.overlay);
   const graph = createGraph(replay, clock);
   const controls = createControls(root, clock, replay.setup?.chapters ?? [], page ?? (main ? "" : null));
   const seatHues = distinctHues(replay.seats.map((_, seat) => hues[seat]));
@@ -43,6 +45,7 @@ export function createPlayer(root, replay, viewer, { hues = [], autoplay = false
     shown = { turn, playing };
     controls.show();
     graph.show();
+    drawn?.show();
     root.dataset.turn = turn;
     if (turn !== before.turn) root.dispatchEvent(new CustomEvent("turn", { bubbles: true, detail: { turn } }));
     if (before.playing && turn === clock.last) root.dispatchEvent(new Event("ended", { bubbles: true }));
@@ -51,6 +54,7 @@ export function createPlayer(root, replay, viewer, { hues = [], autoplay = false
   function repaint() {
     look = palette(seatHues);
     graph.paint(look.colours);
+    drawn?.paint(look.colours);
     render();
   }
 
@@ -68,6 +72,7 @@ export function createPlayer(root, replay, viewer, { hues = [], autoplay = false
   root.role = "group";
   root.ariaLabel = "Replay. Space plays and pauses, the arrow keys step, plus and minus change the speed.";
   root.replaceChildren(graph.legend, board.node, controls.node, graph.node);
+  if (drawn) controls.node.after(drawn.node);
   root.addEventListener("keydown", controls.press, { signal });
   if (viewer) board.node.addEventListener("click", controls.toggle);
   const sizes = new ResizeObserver(render);

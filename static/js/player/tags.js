@@ -21,11 +21,20 @@ async function loadPage(tag) {
   return src && (src.endsWith(".txt") ? { srcdoc: await loadText(src) } : { src });
 }
 
+/** The replay plays even if they cannot be had. */
+async function loadDrawings(address) {
+  try {
+    return address ? JSON.parse(await loadText(address)) : [];
+  } catch {
+    return null;
+  }
+}
+
 class ReplayPlayer extends HTMLElement {
   async connectedCallback() {
     try {
       const loading = [fetch(this.getAttribute("src")).then(readReplay), loadViewer(this), loadPage(this), loadText(this.getAttribute("record"))];
-      const [replay, viewer, page, record] = await Promise.all(loading);
+      const [drawings, replay, viewer, page, record] = await Promise.all([loadDrawings(this.getAttribute("drawings")), ...loading]);
       if (!this.isConnected) return;
       this.player?.destroy();
       // The page may tell apart seats that the replay calls by one name.
@@ -36,6 +45,7 @@ class ReplayPlayer extends HTMLElement {
         seconds: Number(this.getAttribute("seconds")) || Infinity,
         main: this.hasAttribute("main"),
         page: this.getAttribute("page"),
+        drawings,
       };
       const problem = this.getAttribute("problem");
       if (page) this.player = createPagePlayer(this, replay, page, record, options);
