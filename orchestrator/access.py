@@ -154,6 +154,8 @@ class CompetitionAccess:
             return Snapshot.objects.none()
         if self.sees_hidden:
             return entry.snapshots.all()
+        if entry.stage.secret_maps.exists():
+            return Snapshot.objects.none()  # A bot can copy a map into its files.
         last = self.rounds(entry.stage).last()
         return entry.snapshots.filter(round_number__lte=last.number + 1 if last else 1)
 
@@ -222,6 +224,15 @@ def visible_matches(viewer: Viewer) -> QuerySet[Match]:
         | Q(competition__in=organised_competitions(viewer))
         | Q(bot__in=readable_bots(viewer))
     )
+
+
+def sees_play(viewer: Viewer, match: Match) -> bool:
+    """For a match that the viewer can find: whether they may know what happened in it, beyond its result.
+
+    That is its map, seed, frames, replay, record and logs, and any words of its referee or its bots. On a secret map
+    those are for the competition's organisers alone, for ever: no release and no archiving changes it.
+    """
+    return match.map.secret_of_id is None or organises(viewer, match.competition_id or 0)
 
 
 def visible_tests(viewer: Viewer) -> QuerySet[StrengthTest]:

@@ -6,13 +6,15 @@ from django.utils import timezone
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.bots import creation
 from orchestrator.catalogue import game_in
-from orchestrator.competitions import roster, rulings
+from orchestrator.competitions import references, roster, rulings
 from orchestrator.competitions.archiving import archive_obstacle
+from orchestrator.competitions.stage_maps import shared_maps
+from orchestrator.competitions.stage_settings import stored_settings
 from orchestrator.errors import Invalid
 from orchestrator.infra import notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import terms
-from orchestrator.models import Bot, Competition, Map
+from orchestrator.models import Bot, Competition, Entrant, Map
 
 from .competitions import create_competition
 from .deadlines import TIMES
@@ -83,16 +85,21 @@ def _copy(actor: Viewer, old: Competition, name: str, new_slug: str, carry_over:
     new.save()
     new.organisers.add(*old.organisers.all())
     # A map was set aside for the old event's later stages. The new one starts with all of them.
-    Map.objects.bulk_create(Map(competition=new, name=each.name, text=each.text) for each in old.maps.all())
+    Map.objects.bulk_create(Map(competition=new, name=each.name, text=each.text) for each in shared_maps(old))
     # A ladder that was stopped after some round must not stop there by itself next time.
     changes = old.rulings.filter(kind="rounds").order_by("-pk").values_list("details", flat=True)
     announced = {change["stage"]: change["before"] for change in changes}
     for stage in old.stages.all():
         stage.rounds = announced.get(stage.number, stage.rounds)
         stage.options = terms.still_valid(game, stage.options)
-        undated = {key: getattr(stage, key) for key in StageSettings.model_fields if key not in TIMES}
-        add_stage(actor, new_slug, StageSettings(**undated))
-    entrants = old.entrants.filter(withdrawn_at=None, disqualified_by=None, bot__retired_at=None)
+        stage.against = [_reference_in(new, entrant) for entrant in references.entrants(stage)]
+        undated = {key: value for key, value in stored_settings(stage).items() if key not in TIMES}
+        added = new.stages.get(number=add_stage(actor, new_slug, StageSettings(**undated)))
+        Map.objects.bulk_create(
+            Map(competition=new, secret_of=added, name=each.name, source_name=each.source_name, text=each.text)
+            for each in stage.secret_maps.all()
+        )
+    entrants = old.entrants.filter(withdrawn_at=None, disqualified_by=None, bot__retired_at=None, reference_only=False)
     for entrant in entrants.select_related("bot").order_by("pk"):
         bot = entrant.bot
         if bot.kind == Bot.Kind.HOUSE and bot.name in game.house_bots:
@@ -103,6 +110,12 @@ def _copy(actor: Viewer, old: Competition, name: str, new_slug: str, carry_over:
             enter(new, bot, eligible=False)
     rulings.record(actor, new, "clone", f"Cloned from {old.name}.")
     return new_slug
+
+
+def _reference_in(new: Competition, old: Entrant) -> str:
+    if old.bot.retired_at:
+        raise Invalid(f"{old.bot.name} is a gauntlet’s reference and has been retired, so the stage cannot be copied.")
+    return references.name_of(enter(new, old.bot, eligible=False, reference_only=True))
 
 
 def _span(days: int | None) -> str:

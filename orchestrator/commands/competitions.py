@@ -110,9 +110,12 @@ def store_maps(competition: Competition, maps: Sequence[GameMap]) -> None:
     lock_unarchived(competition)
     texts = dict(competition.maps.values_list("name", "text"))
     _check_map_count(len(texts) + len(maps))
+    secret = set(competition.maps.exclude(secret_of=None).values_list("name", flat=True))
     added = []
     for game_map in maps:
         name = game_map.name
+        if name in secret:
+            raise Invalid(f"A stage has a secret map called {name}. Rename the file that this one came in.")
         if name not in texts:
             texts[name] = game_map.text
             added.append(Map(competition=competition, name=name, text=game_map.text))
@@ -140,7 +143,7 @@ def remove_map(actor: Viewer, slug: str, map_id: str) -> None:
 @transaction.atomic
 def set_map_aside(actor: Viewer, slug: str, map_id: str, aside: bool) -> None:
     """Leave it out of the stages that have yet to start, so that finals can be on maps that nobody has seen."""
-    maps = competition_to_change(actor, slug).maps
+    maps = competition_to_change(actor, slug).maps.filter(secret_of=None)
     maps.filter(pk=one(maps.all(), public_id=map_id).pk).update(set_aside=aside)
     notify.competition_changed(slug)
 

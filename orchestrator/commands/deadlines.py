@@ -62,7 +62,7 @@ def move_times(
     for other, limits in zip(competition.stages.exclude(state=Stage.State.PENDING), before, strict=True):
         if _limits(other) == limits:
             continue
-        if other.format != Stage.Format.LADDER or other != begun[-1]:
+        if not other.takes_new_versions or other != begun[-1]:
             raise Invalid(f"{begun[-1].name} has started and its entries are pinned, so that time cannot move.")
         Stage.objects.filter(pk=other.pk).update(finished_at=None)
         stages.reopen(other)
@@ -79,6 +79,9 @@ def _check_times(stage: Stage) -> None:
             raise Invalid(f"{stage.name} would close before it starts.")
     elif stage.ends_at:
         raise Invalid("Only a ladder ends at a set time. Other stages end when their matches have been played.")
+    elif stage.continuous:
+        if stage.deadline and stage.starts_at and stage.deadline <= stage.starts_at:
+            raise Invalid(f"{stage.name} would close before it starts.")
     elif stage.deadline and stage.starts_at and stage.starts_at < stage.deadline - JUST_NOW:
         raise Invalid(f"{stage.name} would start before its deadline. Move the start as well.")
 

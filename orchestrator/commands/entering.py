@@ -133,9 +133,7 @@ def carry_over(actor: Viewer, slug: str, bot_id: str) -> None:
 def _stages_to_join(competition: Competition, bot: Bot) -> list[Stage]:
     """For a bot that an organiser adds, which no deadline keeps out. Empty if no stage is planned or playing."""
     unfinished = competition.stages.exclude(state=Stage.State.FINISHED)
-    to_come = [
-        stage for stage in unfinished if stage.state != Stage.State.RUNNING or stage.format == Stage.Format.LADDER
-    ]
+    to_come = [stage for stage in unfinished if stage.state != Stage.State.RUNNING or stage.takes_new_versions]
     if unfinished and not to_come and not unfinished.filter(entries__entrant__bot=bot).exists():
         raise Invalid(
             f"{bot.name} would not play: {unfinished[0].name} has started, and no stage follows it. Add a stage first."
@@ -217,7 +215,7 @@ def withdraw(actor: Viewer, competition: Competition, entrant: Entrant) -> None:
     notify.competition_changed(competition.slug)
 
 
-def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:
+def enter(competition: Competition, bot: Bot, eligible: bool = True, reference_only: bool = False) -> Entrant:
     if bot.game != competition.game:
         raise Invalid(f"{bot.name} plays {bot.game}, and {competition.name} is for {competition.game}.")
     if bot.retired_at:
@@ -229,7 +227,10 @@ def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:
         notify.competition_changed(competition.slug)
         notify.bot_changed(bot.public_id)
         if entrant := competition.entrants.filter(bot=bot).first():
-            if entrant.withdrawn_at:
+            if entrant.withdrawn_at or entrant.reference_only:
+                if entrant.reference_only:
+                    entrant.eligible = eligible
+                entrant.reference_only = reference_only
                 entrant.withdrawn_at = None
                 entrant.entered_at = arrival.time()
                 entrant.save()
@@ -242,7 +243,12 @@ def enter(competition: Competition, bot: Bot, eligible: bool = True) -> Entrant:
         handles = (plain if number == 1 else f"{plain}-{number}" for number in count(1))
         handle = next(handle for handle in handles if handle.lower() not in taken)
         entrant = Entrant.objects.create(
-            competition=competition, bot=bot, handle=handle, eligible=eligible, entered_at=arrival.time()
+            competition=competition,
+            bot=bot,
+            handle=handle,
+            eligible=eligible,
+            reference_only=reference_only,
+            entered_at=arrival.time(),
         )
         if bot.kind == Bot.Kind.HOUSE and competition.game_bundle:
             creation.bar_other_copies(entrant)

@@ -70,7 +70,7 @@ def start_next(actor: Viewer, slug: str) -> datetime | None:
     stage = competition.stages.exclude(state=Stage.State.FINISHED).first()
     if stage is None or stage.state != Stage.State.PENDING:
         return None
-    deadline = None if stage.format == Stage.Format.LADDER else pinning.deadline_of(stage)
+    deadline = None if stage.takes_new_versions else pinning.deadline_of(stage)
     if (due := max(filter(None, (stage.starts_at, deadline)), default=None)) and due > timezone.now():
         return due
     if obstacle := stages.obstacle(stage):

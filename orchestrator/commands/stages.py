@@ -6,13 +6,13 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from games.interface import Scoring
+from games.interface import Game, Scoring
 from orchestrator.access import Viewer, one
 from orchestrator.catalogue import check_seats, game_in
 from orchestrator.competitions import pinning, rulings, stages
 from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
 from orchestrator.competitions.embargo import rounds_of
-from orchestrator.competitions.stage_settings import MAX_ROUNDS, StageSettings
+from orchestrator.competitions.stage_settings import MAX_CONTINUOUS_ROUNDS, MAX_ROUNDS, StageSettings
 from orchestrator.errors import Invalid
 from orchestrator.infra import arrival, notify
 from orchestrator.matches import terms
@@ -20,6 +20,7 @@ from orchestrator.models import Attempt, Competition, Match, Stage
 from orchestrator.naming import clean_name
 
 from .deadlines import TIMES, move_times
+from .references import enter_references
 
 MAX_STAGES = 20
 
@@ -36,7 +37,7 @@ def add_stage(actor: Viewer, slug: str, settings: StageSettings, seed: int | Non
             raise Invalid(f"A competition can have at most {MAX_STAGES} stages.")
         if seed is not None:
             stage.seed = seed
-        _apply(stage, competition, settings)
+        _apply(actor, stage, competition, settings)
         # Its deadline may close a ladder that is running, so it is set as any other is moved.
         move_times(actor, stage, _times(settings), on_record=competition.stages.exclude(started_at=None).exists())
     return stage.number
@@ -50,7 +51,7 @@ def change_stage(actor: Viewer, slug: str, number: int, settings: StageSettings)
     stage.refresh_from_db()
     if stage.state != Stage.State.PENDING:
         raise Invalid(f"{stage.name} has started, so its settings are fixed.")
-    _apply(stage, stage.competition, settings)
+    _apply(actor, stage, stage.competition, settings)
     move_times(actor, stage, _times(settings))
 
 
@@ -99,14 +100,15 @@ def stop_waiting(actor: Viewer, slug: str, number: int) -> None:
 
 @transaction.atomic
 def set_rounds(actor: Viewer, slug: str, number: int, rounds: int) -> None:
-    """Extend a round robin or a ladder, even one that has finished, or cut it short."""
+    """Extend any stage but a bracket, even one that has finished, or cut it short."""
     stage = _in_rounds(actor, slug, number)
-    if not (begun := _current_round(stage)) <= rounds <= MAX_ROUNDS:
-        raise Invalid(f"{stage.name} has reached round {begun}, so give a number from {begun} to {MAX_ROUNDS:,}.")
+    most = MAX_CONTINUOUS_ROUNDS if stage.continuous else MAX_ROUNDS
+    if not (begun := _current_round(stage)) <= rounds <= most:
+        raise Invalid(f"{stage.name} has reached round {begun}, so give a number from {begun} to {most:,}.")
     closing = pinning.closing_of(stage) if stage.format == Stage.Format.LADDER else None
     if closing and closing <= timezone.now():
         raise Invalid(f"{stage.name} has closed. To let it play on, move its deadline or its end.")
-    before = rounds_of(stage) if stage.format == Stage.Format.ROUND_ROBIN else stage.rounds
+    before = rounds_of(stage) if stage.has_set_length else stage.rounds
     if rounds != before:
         verb = "Extended" if before and rounds > before else "Shortened"
         _end_at(actor, stage, rounds, f"{verb} {stage.name} from {before or 'unlimited'} to {rounds} rounds.")
@@ -114,10 +116,18 @@ def set_rounds(actor: Viewer, slug: str, number: int, rounds: int) -> None:
 
 @transaction.atomic
 def stop_stage(actor: Viewer, slug: str, number: int) -> int:
-    """End it after the latest round that has begun, so that everyone has played as many. Returns that round."""
+    """End it after the latest round that has begun, so that everyone has played as many. Returns that round.
+
+    A continuous stage takes no more versions from now, and plays all the rounds of those that it has.
+    """
     stage = _in_rounds(actor, slug, number)
     if stage.state == Stage.State.FINISHED:
         raise Invalid(f"{stage.name} has already finished.")
+    if stage.continuous:
+        deadline = pinning.deadline_of(stage)
+        if deadline is None or deadline > timezone.now():
+            move_times(actor, stage, {"deadline": timezone.now()})
+        return rounds_of(stage)
     last = min(_current_round(stage), stage.planned_rounds)
     if not last:
         raise Invalid(f"{stage.name} has not played anything yet.")
@@ -131,7 +141,7 @@ def locked_stage(actor: Viewer, slug: str, number: int) -> Stage:
 
 def _in_rounds(actor: Viewer, slug: str, number: int) -> Stage:
     stage = locked_stage(actor, slug, number)
-    if stage.format not in (Stage.Format.ROUND_ROBIN, Stage.Format.LADDER) or stage.competition.imported:
+    if not (stage.has_set_length or stage.format == Stage.Format.LADDER) or stage.competition.imported:
         raise Invalid(f"{stage.name} has no number of rounds to change.")
     if stage.state in (Stage.State.PENDING, Stage.State.STARTING):
         raise Invalid(f"{stage.name} has not begun. Change its settings instead.")
@@ -141,7 +151,7 @@ def _in_rounds(actor: Viewer, slug: str, number: int) -> Stage:
 
 
 def _current_round(stage: Stage) -> int:
-    if stage.format == Stage.Format.LADDER:
+    if stage.format in (Stage.Format.LADDER, Stage.Format.SWISS):
         return max(stage.planned_rounds, 1)
     # Held against claims, which do not take the competition's lock.
     list(Match.objects.select_for_update().filter(stage=stage, state=Match.State.READY).values_list("pk"))
@@ -165,21 +175,37 @@ def _times(settings: StageSettings) -> dict[str, datetime | None]:
     return {name: getattr(settings, name) for name in TIMES}
 
 
-def _apply(stage: Stage, competition: Competition, settings: StageSettings) -> None:
+def _apply(actor: Viewer, stage: Stage, competition: Competition, settings: StageSettings) -> None:
     game = game_in(competition)
     vars(stage).update(settings.model_dump(exclude=set(TIMES)))
     stage.options = terms.checked(game, settings.options, terms.still_valid(game, competition.options))
     stage.name = clean_name(settings.name or Stage.Format(settings.format).label, "stage")
-    if game.fewest_seats == 1:
-        raise Invalid(f"{game.title} is played alone, and a stage needs bots that meet. Use practice matches instead.")
-    if settings.is_bracket and game.fewest_seats > 2:
-        raise Invalid(f"A bracket needs matches of two bots, and {game.title} needs at least {game.fewest_seats}.")
-    stage.seats = 2 if settings.is_bracket else settings.seats or max(game.usual_seats, game.fewest_seats)
+    stage.seats = _seats(game, settings)
     check_seats(game, stage.seats)
+    stage.against = enter_references(actor, competition, settings.against)
+    if settings.against and len(settings.against) < stage.seats - 1:
+        raise Invalid(f"Matches of {stage.seats} seats need at least {stage.seats - 1} references to fill them.")
     stage.has_sides = game.scoring_for(stage.seats) is Scoring.TEAMS
     if settings.take and stage.number == 1:
         raise Invalid("The first stage has no stage before it to take the best bots from.")
-    if settings.take and settings.take < game.fewest_seats:
+    if settings.take and settings.take < game.fewest_seats and not stage.has_set_matches:
         raise Invalid(f"{game.title} needs at least {game.fewest_seats} bots, and {stage.name} takes {settings.take}.")
     stage.save()
     notify.competition_changed(competition.slug)
+
+
+def _seats(game: Game, settings: StageSettings) -> int:
+    if settings.format == "solo":
+        if game.min_seats > 1:
+            raise Invalid(f"{game.title} cannot be played alone. To score each bot by itself, use a gauntlet.")
+        return 1
+    if game.fewest_seats == 1:
+        raise Invalid(f'{game.title} is played alone, so its stages have the format "solo".')
+    if settings.is_bracket or settings.format == "swiss":
+        if game.fewest_seats > 2:
+            what = "A bracket" if settings.is_bracket else "A Swiss stage"
+            raise Invalid(f"{what} needs matches of two bots, and {game.title} needs at least {game.fewest_seats}.")
+        return 2
+    if settings.format == "gauntlet":
+        return settings.seats or game.fewest_seats
+    return settings.seats or max(game.usual_seats, game.fewest_seats)

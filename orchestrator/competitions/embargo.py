@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from orchestrator.formats.swiss import usual_rounds
 from orchestrator.infra import notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches.ledger import next_feed_positions
@@ -13,9 +14,14 @@ from . import superseding
 BEGUN = (Stage.State.RUNNING, Stage.State.FINISHED)
 
 
-def rounds_of(round_robin: Stage) -> int:
-    """Each map twice, unless the organiser chose otherwise."""
-    return round_robin.rounds or 2 * len(round_robin.map_ids)
+def rounds_of(stage: Stage) -> int:
+    """The organiser's number, or else the format's own. For a stage of set length that has begun."""
+    if stage.rounds:
+        return stage.rounds
+    if stage.format == Stage.Format.SWISS:
+        return usual_rounds(stage.entries.count())
+    # A gauntlet's entrants take every seat on every map.
+    return (stage.seats if stage.has_set_matches else 2) * len(stage.map_ids)
 
 
 @transaction.atomic
@@ -33,7 +39,7 @@ def publish(competition: Competition) -> None:
         state = Stage.State.RUNNING if stage.state == Stage.State.FINISHED and unreleased.exists() else stage.state
         if state != stage.public_state:
             # Even the number of rounds being settled would tell that it has started.
-            settled = stage.format == Stage.Format.ROUND_ROBIN and state in BEGUN and not competition.imported
+            settled = stage.has_set_length and state in BEGUN and not competition.imported
             rounds = rounds_of(stage) if settled else stage.rounds
             Stage.objects.filter(pk=stage.pk).update(public_state=state, rounds=rounds)
             notify.competition_changed(competition.slug)

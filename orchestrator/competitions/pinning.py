@@ -1,13 +1,17 @@
 """Which version of each bot a stage plays. Only receipt times count, never when a build ended."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from orchestrator.infra import arrival
 from orchestrator.models import Bot, Competition, Entrant, Selection, Stage, Version
+from orchestrator.models.competitions import TAKES_NEW_VERSIONS
+
+GRACE = timedelta(seconds=5)
+"""A stage pins no sooner after its deadline, for the sake of commands that run outside any site process."""
 
 
 @dataclass(frozen=True)
@@ -18,14 +22,17 @@ class Pick:
 
 
 def deadline_of(stage: Stage) -> datetime | None:
-    """Its own; or else what was pinned for an earlier stage stays pinned. A ladder is open until the next stage's."""
+    """Its own; or else what was pinned for an earlier stage stays pinned.
+
+    A ladder or a continuous stage is open until the next stage's.
+    """
     if stage.deadline:
         return stage.deadline
     stages = Stage.objects.filter(competition=stage.competition_id)
-    if stage.format == Stage.Format.LADDER:
-        following = stages.filter(number=stage.number + 1).exclude(format=Stage.Format.LADDER)
+    if stage.takes_new_versions:
+        following = stages.filter(number=stage.number + 1).exclude(TAKES_NEW_VERSIONS)
         return following.values_list("deadline", flat=True).first()
-    earlier = stages.filter(Q(deadline__isnull=False) | Q(format=Stage.Format.LADDER), number__lt=stage.number)
+    earlier = stages.filter(Q(deadline__isnull=False) | TAKES_NEW_VERSIONS, number__lt=stage.number)
     return earlier.values_list("deadline", flat=True).last()
 
 
@@ -37,18 +44,26 @@ def closing_of(ladder: Stage) -> datetime | None:
 def has_pinned(competition: Competition) -> bool:
     """When the request arrived, a deadline had passed, or a stage had fixed its entries without one."""
     at = arrival.time()
-    fixed = ~Q(state=Stage.State.PENDING) & (~Q(format=Stage.Format.LADDER) | Q(state=Stage.State.FINISHED))
+    fixed = ~Q(state=Stage.State.PENDING) & (~TAKES_NEW_VERSIONS | Q(state=Stage.State.FINISHED))
     started_since = Q(state=Stage.State.STARTING, started_at__gt=at)
     return competition.stages.filter(Q(deadline__lte=at) | (fixed & ~started_since)).exists()
 
 
-def picks(stage: Stage, at: datetime | None = None, built_only: bool = False, of: Entrant | None = None) -> list[Pick]:
+def picks(
+    stage: Stage,
+    at: datetime | None = None,
+    built_only: bool = False,
+    of: Entrant | None = None,
+    as_reference: bool = False,
+) -> list[Pick]:
     """Each entrant's last working choice by the deadline, and by `at`, in the order in which they entered."""
     entrants = Entrant.objects.not_retired().filter(
         competition=stage.competition_id, withdrawn_at=None, disqualified_by=None
     )
     if of:
         entrants = entrants.filter(pk=of.pk)
+    if not as_reference:
+        entrants = entrants.filter(reference_only=False)
     states = [Version.State.READY, *(() if built_only else Version.PENDING)]
     barred = Entrant.barred_versions.through.objects.filter(
         entrant=OuterRef(OuterRef("pk")), version=OuterRef("version")
@@ -58,7 +73,7 @@ def picks(stage: Stage, at: datetime | None = None, built_only: bool = False, of
         choices = choices.filter(at__lte=archived_at)
     if at:
         choices = choices.filter(at__lte=at)
-    if deadline := deadline_of(stage):
+    if not as_reference and (deadline := deadline_of(stage)):
         # The organiser may add bots of their own at any time.
         entrants = entrants.filter(Q(entered_at__lte=deadline) | Q(eligible=False) | ~Q(bot__kind=Bot.Kind.UPLOADED))
         choices = choices.filter(Q(at__lte=deadline) | ~Q(bot__kind=Bot.Kind.UPLOADED))
@@ -81,7 +96,7 @@ def version_for(stage: Stage, entrant: Entrant) -> Version | None:
 
 def came_too_late(stage: Stage, entrant: Entrant) -> bool:
     """It takes part, but had no working version when the stage fixed its entries. Ask only once it has."""
-    if entrant.withdrawn_at or entrant.disqualified_by_id or entrant.bot.retired_at:
+    if entrant.withdrawn_at or entrant.disqualified_by_id or entrant.bot.retired_at or entrant.reference_only:
         return False
-    started_at = None if stage.format == Stage.Format.LADDER else stage.started_at
+    started_at = None if stage.takes_new_versions else stage.started_at
     return not picks(stage, started_at, of=entrant)

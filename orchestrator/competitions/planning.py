@@ -1,7 +1,7 @@
 """Turns a running stage's format into stored rounds: a few ahead of play, or one at a time if results decide them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from itertools import groupby, permutations
 from operator import itemgetter
@@ -13,20 +13,24 @@ from django.utils import timezone
 from games.interface import Game, Scoring
 from games.matches.sides import usual_layouts
 from games.seeds import derive_seed
+from orchestrator.access import SYSTEM
 from orchestrator.bots.seating import known_layout
 from orchestrator.formats.bracket import next_games
 from orchestrator.formats.fixtures import Fixture
 from orchestrator.formats.groups import Meetings, groups
 from orchestrator.formats.ladder import ladder
 from orchestrator.formats.round_robin import round_robin
+from orchestrator.formats.swiss import swiss
 from orchestrator.formats.teams import take_sides
-from orchestrator.infra import bulk, notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections, learning, terms
-from orchestrator.models import Attempt, Entry, Match, PairTally, RatingPoint, Round, Seat, Stage
+from orchestrator.models import Attempt, Match, PairTally, RatingPoint, Round, Seat, Stage
 
-from . import bracket_results, ladders, pinning, rulings, superseding
+from . import bracket_results, gauntlets, ladders, pinning, rulings, superseding, swiss_results
 from .embargo import rounds_of
+from .rounds import UNPLAYED, store_round
+from .scope import scope_of
+from .standings import standings
 from .stranded import stranded_on
 
 ROUNDS_AHEAD = 3
@@ -39,8 +43,6 @@ REST = timedelta(minutes=5)
 SEATINGS_KEPT = 5000
 """A game of teams evens out partners and seats over so many of the stage's latest matches."""
 
-UNPLAYED = (*Match.OPEN, Match.State.FAILED)
-
 
 def plan(stage: Stage) -> bool:
     """Plan what is due. Returns whether the stage has rounds still to be planned."""
@@ -49,15 +51,17 @@ def plan(stage: Stage) -> bool:
             return _plan_round_robin(stage)
         case Stage.Format.LADDER:
             return _plan_ladder(stage)
+        case Stage.Format.GAUNTLET | Stage.Format.SOLO:
+            return _plan_gauntlet(stage)
+        case Stage.Format.SWISS:
+            return _plan_swiss(stage)
         case _:
             return _plan_bracket(stage)
 
 
 def _plan_round_robin(stage: Stage) -> bool:
     while stage.planned_rounds < rounds_of(stage):
-        unfinished = Round.objects.filter(stage=stage, matches__gt=F("done") + F("void"))
-        left = [matches - done - void for matches, done, void in unfinished.values_list("matches", "done", "void")]
-        if len(left) >= ROUNDS_AHEAD and sum(left) >= MATCHES_AHEAD:
+        if _is_far_enough_ahead(stage):
             return True
         with transaction.atomic():
             lock_competition(stage.competition_id)
@@ -77,6 +81,56 @@ def _plan_round_robin(stage: Stage) -> bool:
             if not store_round(stage, fixtures):
                 return True
     return False
+
+
+def _is_far_enough_ahead(stage: Stage) -> bool:
+    unfinished = Round.objects.filter(stage=stage, matches__gt=F("done") + F("void"))
+    left = [matches - done - void for matches, done, void in unfinished.values_list("matches", "done", "void")]
+    return len(left) >= ROUNDS_AHEAD and sum(left) >= MATCHES_AHEAD
+
+
+def _plan_gauntlet(stage: Stage) -> bool:
+    """A solo stage too, which is a gauntlet without references."""
+    # A stage that a ruling has reopened keeps the entries that it finished with.
+    is_open = stage.continuous and stage.finished_at is None
+    # Asked first, so that a build that ends meanwhile is either waited for or admitted.
+    awaits_versions = is_open and gauntlets.awaits_versions(stage)
+    if is_open and gauntlets.changes_due(stage):
+        with transaction.atomic():
+            lock_competition(stage.competition_id)
+            gauntlets.update_entries(stage)
+    while stage.planned_rounds < rounds_of(stage):
+        if _is_far_enough_ahead(stage):
+            return True
+        with transaction.atomic():
+            lock_competition(stage.competition_id)
+            entries = gauntlets.entries_to_play(stage)
+            if not entries:
+                break
+            if not store_round(stage, gauntlets.fixtures(stage, entries, stage.planned_rounds + 1)):
+                return True
+    return awaits_versions
+
+
+def _plan_swiss(stage: Stage) -> bool:
+    """A round is paired from the results of all before it. A later ruling changes points, and never a pairing."""
+    if stage.planned_rounds >= rounds_of(stage):
+        return False
+    unplayed = Match.objects.filter(stage=stage, state__in=UNPLAYED)
+    if unplayed.exists():
+        return True
+    table = standings(scope_of(SYSTEM, stage.competition.slug, stage.number))
+    scores = {row.player.entry_id: row.swiss for row in table.rows if row.swiss}
+    entries = swiss_results.entries_to_pair(stage, scores)
+    if len(entries) < 2:
+        return False
+    # Outside the lock: a large field takes a second to pair.
+    drawn = swiss(entries, rulings.maps_in_play(stage), stage.planned_rounds + 1)
+    with transaction.atomic():
+        lock_competition(stage.competition_id)
+        if not unplayed.exists():
+            store_round(stage, drawn.fixtures, bye=drawn.bye)
+    return True
 
 
 def _plan_ladder(stage: Stage) -> bool:
@@ -206,56 +260,3 @@ def _meetings(stage: Stage) -> Meetings:
 
 def _draw_seed(stage: Stage) -> int:
     return derive_seed(stage.seed, "draw", stage.planned_rounds + 1)
-
-
-def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "") -> bool:
-    """Store the stage's next round. False if another coordinator, or an organiser, changed the stage first."""
-    number = stage.planned_rounds + 1
-    competition = stage.competition
-    fixtures = list(fixtures)
-    entries = Entry.objects.filter(stage=stage).select_related("version", "entrant").defer("version__log").in_bulk()
-    seated = {entry for fixture in fixtures for entry in fixture.seats}
-    needs = {pk: terms.bot_needs(entry.version) for pk, entry in entries.items() if entry.version and pk in seated}
-    pinned = terms.of_stage(stage)
-    with transaction.atomic():
-        lock_competition(competition.pk)
-        same = {name: getattr(stage, name) for name in ("planned_rounds", "rounds", "hidden", "public_state")}
-        if not Stage.objects.filter(pk=stage.pk, state=Stage.State.RUNNING, **same).update(planned_rounds=number):
-            return False
-        released = not stage.hidden and stage.public_state == Stage.State.RUNNING
-        round_ = Round.objects.create(stage=stage, number=number, label=label, released=released, matches=len(fixtures))
-        matches = Match.objects.bulk_create(
-            Match(
-                game=competition.game,
-                competition=competition,
-                stage=stage,
-                round=round_,
-                ordinal=fixture.ordinal,
-                series=fixture.series,
-                map_id=fixture.map,
-                seed=derive_seed(stage.seed, number, fixture.ordinal),
-                needs=terms.seating_needs(pinned, (needs[entry] for entry in fixture.seats)),
-                state=Match.State.BLOCKED,
-            )
-            for fixture in fixtures
-        )
-        blank = Seat()
-        seats = (
-            bulk.like(
-                blank,
-                match_id=match.pk,
-                position=position,
-                entry_id=entry,
-                bot_id=entries[entry].entrant.bot_id,
-                version_id=entries[entry].version_id,
-            )
-            for match, fixture in zip(matches, fixtures, strict=True)
-            for position, entry in enumerate(fixture.seats)
-        )
-        bulk.insert(Seat, seats)
-        # Scheduled and void at once, so that undoing the ruling gives a disqualified bot all of its games.
-        for entrant in competition.entrants.exclude(disqualified_by=None).select_related("disqualified_by"):
-            corrections.void(round_.match_set.filter(seats__entry__entrant=entrant), entrant.disqualified_by)
-        notify.competition_changed(competition.slug, public=round_.released)
-    stage.planned_rounds = number
-    return True

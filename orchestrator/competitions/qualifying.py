@@ -8,6 +8,7 @@ from orchestrator.competitions.scope import scope_of
 from orchestrator.competitions.standings import standings
 from orchestrator.models import Stage
 
+from . import references
 from .pinning import Pick
 
 CUT_RULE = "Of bots that are level at the cut, the one that was seeded higher, or else entered first, goes on."
@@ -20,7 +21,7 @@ def field(stage: Stage, picks: Sequence[Pick]) -> list[Pick]:
         return list(admitted(stage, picks))
     places = {handle: place for place, handle in enumerate(_finishing_order(before))}
     # A bot that joined an open ladder too late to be rated comes last; any other newcomer has not qualified.
-    if stage.take and not (before.format == Stage.Format.LADDER and before.take is None):
+    if stage.take and not (before.takes_new_versions and before.take is None):
         picks = [pick for pick in picks if pick.entrant.handle in places]
     ranked = sorted(picks, key=lambda pick: places.get(pick.entrant.handle, len(places)))
     return list(admitted(stage, ranked))[: stage.take]
@@ -28,7 +29,10 @@ def field(stage: Stage, picks: Sequence[Pick]) -> list[Pick]:
 
 def admitted(stage: Stage, picks: Iterable[Pick]) -> Iterator[Pick]:
     owners = set()
+    yardsticks = references.entrants(stage)
     for pick in picks:
+        if pick.entrant in yardsticks:
+            continue
         bot = pick.entrant.bot
         owner = ("team", bot.team_id) if bot.team_id else ("user", bot.owner_id)
         if not pick.entrant.eligible:

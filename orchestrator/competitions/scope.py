@@ -32,6 +32,7 @@ class StageSummary:
     deadline: datetime | None
     starts_at: datetime | None
     has_sides: bool = False
+    continuous: bool = False
 
     @property
     def begun(self) -> bool:
@@ -42,13 +43,29 @@ class StageSummary:
         return self.format == Stage.Format.LADDER
 
     @property
+    def is_gauntlet(self) -> bool:
+        return self.format == Stage.Format.GAUNTLET
+
+    @property
+    def is_solo(self) -> bool:
+        return self.format == Stage.Format.SOLO
+
+    @property
+    def is_swiss(self) -> bool:
+        return self.format == Stage.Format.SWISS
+
+    @property
+    def takes_new_versions(self) -> bool:
+        return self.is_ladder or self.continuous
+
+    @property
     def is_bracket(self) -> bool:
         return self.format in (Stage.Format.SINGLE_ELIMINATION, Stage.Format.DOUBLE_ELIMINATION)
 
     @property
     def scoring(self) -> Scoring:
         if self.seats <= 2:
-            return Scoring.DUEL
+            return Scoring.SOLO if self.is_solo else Scoring.DUEL
         return Scoring.TEAMS if self.has_sides else Scoring.FREE_FOR_ALL
 
     @property
@@ -118,6 +135,7 @@ class Player:
     disqualified: bool
     dropped_out: bool
     """It was retired before its round robin ended. It has no rank, or a lucky start could be kept as a win."""
+    is_reference: bool = False
 
     @property
     def status(self) -> str:
@@ -155,21 +173,21 @@ class Scope:
             *("pk", "entrant__handle", f"{bot}public_id", f"{bot}name", f"{bot}hue", "version__number"),
             *("version__language", f"{bot}team__name", f"{bot}owner__username"),
             *(f"{bot}owner__organisation", f"{bot}owner__country"),
-            *("active", "entrant__eligible", "entrant__disqualified_by", f"{bot}retired_at", "entrant"),
+            *("active", "entrant__eligible", "entrant__disqualified_by", f"{bot}retired_at", "entrant", "is_reference"),
         )
         archived = archived_roster(self.sight.competition)
         players = {}
-        in_rounds = self.stage.format == Stage.Format.ROUND_ROBIN
+        in_rounds = self.row.has_set_length
         # When a hidden stage ended is a secret until all of it is released.
         secret = self.stage.hidden and not self.sight.sees_hidden and self.stage.state != Stage.State.FINISHED
         ended = None if secret else self.row.finished_at
         for pk, handle, bot_id, name, hue, version, language, team, owner, organisation, country, *status in rows:
-            active, eligible, ruling, retired, entrant = status
+            active, eligible, ruling, retired, entrant, is_reference = status
             retired = retirement_in(self.sight.competition, retired)
             dropped_out = in_rounds and retired is not None and (ended is None or retired < ended)
             players[pk] = Player(
                 *(pk, handle, bot_id, name, hue, version, language or "", team or owner or ""),
-                *(organisation or "", country or "", active, eligible, ruling is not None, dropped_out),
+                *(organisation or "", country or "", active, eligible, ruling is not None, dropped_out, is_reference),
             )
             if archived and (credit := archived.credits.get(entrant)):
                 players[pk] = replace(
@@ -187,6 +205,10 @@ class Scope:
         return [MapName(*row) for row in rows if row[0] in played]
 
     @cached_property
+    def has_secret_maps(self) -> bool:
+        return self.row.secret_maps.exists()
+
+    @cached_property
     def game_address(self) -> str:
         """Names the copy of the game that it plays by."""
         pinned = self.row.terms if self.stage.begun else None
@@ -201,9 +223,10 @@ class Scope:
 
     @property
     def awaits_bots(self) -> bool:
-        """A ladder may open before it has two bots to pair."""
-        is_open = self.stage.is_ladder and self.stage.state == Stage.State.RUNNING
-        return is_open and len({player.handle for player in self.players.values()}) < 2
+        """A ladder may open before it has two bots to pair, and a continuous stage before it has any to score."""
+        is_open = self.stage.takes_new_versions and self.stage.state == Stage.State.RUNNING
+        needed = 2 if self.stage.is_ladder else 1
+        return is_open and len({player.handle for player in self.players.values() if not player.is_reference}) < needed
 
     def entries(self, name: str) -> list[Player]:
         """Those that a handle or a key names, newest first."""
@@ -259,6 +282,7 @@ def header_of(sight: CompetitionAccess, stages: list[Stage]) -> Header:
                 deadline=stage.deadline,
                 starts_at=stage.starts_at,
                 has_sides=stage.has_sides,
+                continuous=stage.continuous,
             )
             for stage in stages
         ),

@@ -12,12 +12,12 @@ from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections, learning, lifecycle, terms
 from orchestrator.models import Competition, Entry, Match, Stage
 
-from . import embargo, pinning, planning, qualifying
+from . import embargo, pinning, planning, qualifying, references
+from .pinning import GRACE
+from .rounds import UNPLAYED
+from .stage_maps import maps_due
 
 State = Stage.State
-
-GRACE = timedelta(seconds=5)
-"""A stage pins no sooner after its deadline, for the sake of commands that run outside any site process."""
 
 
 @transaction.atomic
@@ -40,21 +40,21 @@ def stages_in_play() -> list[Stage]:
 
 def obstacle(stage: Stage) -> str:
     """Why a pending stage cannot start now, if it cannot."""
-    competition = stage.competition
-    is_ladder = stage.format == Stage.Format.LADDER
+    is_open = stage.takes_new_versions
     if before := unsettled_before(stage):
         return f"{stage.name} cannot start until {before.name} has finished."
-    if not is_ladder and (deadline := pinning.deadline_of(stage)) and deadline > timezone.now():
+    if not is_open and (deadline := pinning.deadline_of(stage)) and deadline > timezone.now():
         return f"{stage.name} cannot start before its deadline. To start sooner, move the deadline."
-    if is_ladder and (closing := pinning.closing_of(stage)) and closing <= timezone.now():
+    if is_open and (closing := pinning.closing_of(stage)) and closing <= timezone.now():
         return f"{stage.name} would be over before it began. Move its deadline or its end."
-    if not competition.maps.filter(set_aside=False).exists():
+    if not maps_due(stage).exists():
         return "Add at least one map first."
     needed = _fewest(stage)
     if misfit := _misfit(stage):
         return misfit
     working = len(qualifying.field(stage, pinning.picks(stage)))
-    return f"{stage.name} needs at least {needed} working bots, and has {working}." if working < needed else ""
+    bots = "bot" if needed == 1 else "bots"
+    return f"{stage.name} needs at least {needed} working {bots}, and has {working}." if working < needed else ""
 
 
 def _misfit(stage: Stage) -> str:
@@ -63,7 +63,7 @@ def _misfit(stage: Stage) -> str:
         terms.due_for(stage)
     except InputError as error:
         return f"{stage.name} cannot start. {error} Check the options in the settings and in the stage."
-    return ""
+    return references.obstacle(stage)
 
 
 def start(stage: Stage) -> bool:
@@ -134,7 +134,7 @@ def reopen(stage: Stage) -> None:
 def pin(stage: Stage, wait: bool = True) -> None:
     """Fix who plays, and with which version, once all that arrived in time has been stored and built."""
     deadline = pinning.deadline_of(stage)
-    if _is_open_ladder(stage):
+    if _is_open_to_all(stage):
         wait = False
     elif wait and _may_have_requests_waiting(stage, deadline):
         return
@@ -142,28 +142,31 @@ def pin(stage: Stage, wait: bool = True) -> None:
     def field() -> list[pinning.Pick]:
         return qualifying.field(stage, pinning.picks(stage, stage.started_at, built_only=not wait))
 
-    if unsettled_before(stage) or any(pick.is_building for pick in field()):
+    if unsettled_before(stage) or any(pick.is_building for pick in field() + references.picks(stage)):
         return
     with transaction.atomic():
         lock_competition(stage.competition_id)
         chosen = field()
-        map_ids = list(stage.competition.maps.filter(set_aside=False).values_list("pk", flat=True))
-        if unsettled_before(stage) or any(pick.is_building for pick in chosen):
+        yardsticks = references.picks(stage)
+        map_ids = list(maps_due(stage).values_list("pk", flat=True))
+        if unsettled_before(stage) or any(pick.is_building for pick in chosen + yardsticks):
             return
         fresh = Stage.objects.select_related("competition").get(pk=stage.pk)
         if len(chosen) < _fewest(stage) or not map_ids or _misfit(fresh):
             move(stage, State.STARTING, State.PENDING, started_at=None)
-        elif move(stage, State.STARTING, State.RUNNING, map_ids=map_ids, terms=terms.stored(terms.due_for(fresh))):
-            for seeding, pick in enumerate(chosen, start=1):
+        elif fresh.state == State.STARTING:
+            for seeding, pick in enumerate(chosen + yardsticks, start=1):
                 bot = pick.entrant.bot
                 entry = Entry.objects.create(
                     stage=stage,
                     entrant=pick.entrant,
                     version_id=pick.version_id,
                     seeding=seeding,
+                    is_reference=seeding > len(chosen),
                     starting_data_at=bot.starting_data_at,
                 )
                 learning.begin(entry, bot.starting_data)
+            move(stage, State.STARTING, State.RUNNING, map_ids=map_ids, terms=terms.stored(terms.due_for(fresh)))
 
 
 def _may_have_requests_waiting(stage: Stage, deadline: datetime | None) -> bool:
@@ -178,12 +181,14 @@ def unsettled_before(stage: Stage) -> Stage | None:
     return stage.competition.stages.filter(number__lt=stage.number).exclude(state=State.FINISHED).last()
 
 
-def _is_open_ladder(stage: Stage) -> bool:
-    return stage.format == Stage.Format.LADDER and stage.take is None
+def _is_open_to_all(stage: Stage) -> bool:
+    return stage.takes_new_versions and stage.take is None
 
 
 def _fewest(stage: Stage) -> int:
-    return 0 if _is_open_ladder(stage) else terms.game_of_stage(stage).fewest_seats
+    if _is_open_to_all(stage):
+        return 0
+    return 1 if stage.has_set_matches else terms.game_of_stage(stage).fewest_seats
 
 
 def _drop_retired(stage: Stage) -> None:
@@ -198,7 +203,7 @@ def _drop_retired(stage: Stage) -> None:
 
 def _finish(stage: Stage) -> None:
     """A failed match keeps its stage open until an organiser reruns or voids it: no result goes missing unseen."""
-    unplayed = Match.objects.filter(stage=stage, state__in=planning.UNPLAYED)
+    unplayed = Match.objects.filter(stage=stage, state__in=UNPLAYED)
     if unplayed.exists():
         return
     if stage.learning:

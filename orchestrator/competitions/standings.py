@@ -1,21 +1,28 @@
 """A stage's table and crosstable, from its tallies: the cost grows with bots and maps, never with matches."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 from django.db.models import QuerySet, Sum
 
 from orchestrator.catalogue import known_game
 from orchestrator.competitions.bracket_display import Bracket, bracket
 from orchestrator.competitions.scope import MapName, Player, Scope
+from orchestrator.competitions.solo_scores import SOLO_ORDER, mean_scores
+from orchestrator.competitions.swiss_results import free_points
 from orchestrator.models import EntryTally
 from orchestrator.models.tallies import SHARE_UNIT
 from orchestrator.stats import melee, ranking, ratings
 from orchestrator.stats.melee import Measures
 from orchestrator.stats.ratings import Rating
 from orchestrator.stats.scores import Record, wilson
+from orchestrator.stats.swiss import SWISS_ORDER, SwissScore, swiss_scores
 
 LADDER_ORDER = "Ordered by rating. Bots with equal ratings share a rank."
+GAUNTLET_ORDER = (
+    "Ordered by score against the references, which are not ranked. Every bot has the same maps, seats and seeds. "
+    "Bots with equal scores share a rank."
+)
 SHARE_ORDER = "Ordered by APS, then by score. Bots still level share a rank."
 
 
@@ -93,6 +100,11 @@ class Standing:
     """In a free-for-all whose scores may be points to share out."""
     mean_place: float | None = None
     """In any free-for-all."""
+    mean_score: float | None = None
+    """In a solo stage: the mean of the game's own scores."""
+    swiss: SwissScore | None = None
+    against: Mapping[str, Record] = field(default_factory=dict)
+    """In a gauntlet: each reference's handle -> this bot's record against it, which may be empty."""
 
     def is_below(self, other: "Standing") -> bool:
         return bool(self.rank and other.rank and self.rank > other.rank)
@@ -126,6 +138,8 @@ class Standings:
     ratings: Mapping[int, Rating]
     """By entry, replaced versions included."""
     bracket: Bracket | None
+    references: Sequence[Standing] = ()
+    """A gauntlet's. They have no rank, and are not among the rows."""
 
     @property
     def winner(self) -> Player | None:
@@ -156,7 +170,7 @@ class Standings:
         players = [row.player for row in self.rows]
         table = {}
         for one in players:
-            others = [other for other in players if other is not one]
+            others = [row.player for row in self.references] or [other for other in players if other is not one]
             table[one.name] = {
                 other.name: self.records.get((one.entry_id, other.entry_id), Record()) for other in others
             }
@@ -165,12 +179,12 @@ class Standings:
 
 def goes_by_share(scope: Scope) -> bool:
     """Whether the figure to lead with is APS rather than the score."""
-    return bool(scope.stage.is_free_for_all and (game := known_game(scope.competition.game)) and game.ranked_by_share)
+    return bool(has_measures(scope) and (game := known_game(scope.competition.game)) and game.ranked_by_share)
 
 
 def has_measures(scope: Scope) -> bool:
     """Whether JSON and CSV give APS and its kin. Release 0.1.0 gave them for any game, before one could declare."""
-    if not scope.stage.is_free_for_all:
+    if not scope.stage.is_free_for_all or scope.stage.is_gauntlet:
         return False
     game = known_game(scope.competition.game)
     return game is None or game.scoring is None or game.ranked_by_share
@@ -190,11 +204,18 @@ def standings(scope: Scope, on: MapName | None = None) -> Standings:
             records[entry, opponent] = Record(wins, draws, losses)
             shares[entry, opponent] = share / SHARE_UNIT / games
     totals = {entry: summed for (entry,), summed in totals_by(tallies, "entry").items()}
-    rated = ratings.fit(records)
+    # In a gauntlet, a rating would make one bot's figure depend on who else has entered.
+    rated = {} if scope.row.has_set_matches else ratings.fit(records)
+    means = mean_scores(scope, on).overall if scope.stage.is_solo else {}
+    swiss = swiss_scores(scope.players, records, free_points(scope)) if scope.stage.is_swiss and not on else {}
     measured = melee.measures(shares) if has_measures(scope) else {}
 
-    listed = [player for player in scope.players.values() if player.active or not scope.stage.is_ladder]
-    played = rated.keys() & totals  # A first result can land between two queries.
+    references = [player for player in scope.players.values() if player.is_reference]
+    shows_replaced = not (scope.stage.is_ladder or scope.row.has_set_matches)
+    listed = [one for one in scope.players.values() if (one.active or shows_replaced) and not one.is_reference]
+    # A first result can land between two queries.
+    played = totals.keys() & (means if scope.stage.is_solo else {entry for entry, _ in records})
+    played |= {entry for entry, score in swiss.items() if score.byes}
     ranked = [one.entry_id for one in listed if one.entry_id in played and not (one.disqualified or one.dropped_out)]
     tree = bracket(scope) if scope.stage.is_bracket and scope.stage.begun and not on else None
     if tree:
@@ -203,6 +224,15 @@ def standings(scope: Scope, on: MapName | None = None) -> Standings:
     elif scope.stage.is_ladder:
         order = LADDER_ORDER
         ranks = ranking.ranks(ranked, lambda entry: (round(rated[entry].elo, 3),))
+    elif scope.stage.is_solo:
+        order = SOLO_ORDER
+        ranks = ranking.ranks(ranked, lambda entry: (means[entry],))
+    elif scope.stage.is_gauntlet:
+        order = GAUNTLET_ORDER
+        ranks = ranking.ranks(ranked, lambda entry: (totals[entry].score or 0,))
+    elif scope.stage.is_swiss and not on:
+        order = SWISS_ORDER
+        ranks = ranking.ranks(ranked, lambda entry: swiss[entry].merit)
     elif measured and goes_by_share(scope):
         order = SHARE_ORDER
         ranks = ranking.ranks(ranked, lambda entry: (round(measured[entry].aps, 6), totals[entry].score or 0))
@@ -213,14 +243,23 @@ def standings(scope: Scope, on: MapName | None = None) -> Standings:
 
     rest = sorted((player for player in listed if player.entry_id not in ranks), key=lambda one: one.disqualified)
     entries = [*ranks, *(player.entry_id for player in rest)]
-    rows = []
-    for entry in entries:
+
+    def standing(entry: int) -> Standing:
         summed = totals.get(entry, Totals())
-        place = summed.mean_place if scope.stage.is_free_for_all else None
-        rows.append(
-            Standing(ranks.get(entry), scope.players[entry], summed, rated.get(entry), measured.get(entry), place)
+        return Standing(
+            rank=ranks.get(entry),
+            player=scope.players[entry],
+            totals=summed,
+            rating=rated.get(entry),
+            measures=measured.get(entry),
+            mean_place=summed.mean_place if scope.stage.is_free_for_all else None,
+            mean_score=means.get(entry),
+            swiss=swiss.get(entry),
+            against={one.handle: records.get((entry, one.entry_id), Record()) for one in references},
         )
-    return Standings(rows, order, records, shares, rated, tree)
+
+    rows = [standing(entry) for entry in entries]
+    return Standings(rows, order, records, shares, rated, tree, [standing(one.entry_id) for one in references])
 
 
 def totals_by(tallies: QuerySet[EntryTally], *keys: str) -> dict[tuple[int, ...], Totals]:

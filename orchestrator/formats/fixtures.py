@@ -12,3 +12,5 @@ class Fixture:
     map: MapId
     seats: tuple[EntryId, ...]
     series: str = ""
+    task: int | None = None
+    """Fixtures of one round that have the same task are played with the same seed."""

@@ -108,7 +108,7 @@ def _due(stage: Stage) -> list[tuple[Entry, int]]:
     first_open = dict(unplayed.values_list("seats__entry").annotate(Min("round__number")).order_by())
     return [
         (entry, last)
-        for entry in Entry.objects.filter(stage=stage, learned_through__lt=stage.planned_rounds)
+        for entry in Entry.objects.filter(stage=stage, is_reference=False, learned_through__lt=stage.planned_rounds)
         if (last := min(first_open.get(entry.pk, stage.planned_rounds + 1) - 1, stage.planned_rounds))
         > entry.learned_through
     ]

@@ -41,7 +41,7 @@ def unblock_stage(stage: Stage) -> None:
     blocked = Match.objects.filter(stage=stage, state=State.BLOCKED)
     if stage.learning:
         behind = Seat.objects.filter(match=OuterRef("pk"), entry__learned_through__lt=OuterRef("round__number") - 1)
-        blocked = blocked.exclude(Exists(behind))
+        blocked = blocked.exclude(Exists(behind.filter(entry__is_reference=False)))
     if ids := list(blocked.values_list("pk", flat=True)[:5000]):
         unblocked = Match.objects.filter(pk__in=ids, state=State.BLOCKED)
         # A rerun or an undone void comes back this way, and must not bring a retired bot with it.

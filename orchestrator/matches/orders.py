@@ -33,7 +33,7 @@ def match_order(match: Match, attempt_id: str) -> MatchOrder:
 def _seats(match: int) -> list[Seat]:
     only = (
         *("position", "bot__name", "bot__starting_data", "version__program", "version__parameters"),
-        *("entry__entrant__handle", "entry__entrant__alias"),
+        *("entry__entrant__handle", "entry__entrant__alias", "entry__is_reference"),
     )
     seats = prepared.select(Seat, {"match": match}, only)
     return sorted(seats, key=lambda seat: seat.position)
@@ -57,7 +57,7 @@ def _known_as(match: Match, seat: Seat) -> str:
 def _seat_order(match: Match, seat: Seat, names: Sequence[str]) -> SeatOrder:
     assert seat.version, "only results played elsewhere have no version, and those are never claimed"
     number = match.round.number if match.round else 1
-    learning = bool(match.stage and match.stage.learning)
+    learning = bool(match.stage and match.stage.learning and seat.entry and not seat.entry.is_reference)
     # Outside a learning stage a bot reads its starting data, and what it writes is dropped.
     files = snapshot_read_in(seat.entry, number) if seat.entry else seat.bot.starting_data
     if match.test:

@@ -119,6 +119,10 @@ class Map(models.Model):
     text = models.TextField()
     set_aside = models.BooleanField(default=False)
     """Stages that start from now on leave it out."""
+    secret_of = models.ForeignKey("Stage", models.CASCADE, null=True, related_name="secret_maps")
+    """The one stage that plays it. Only organisers see it, or what happened on it: see `access.sees_play`."""
+    source_name = models.CharField(max_length=100, blank=True, default="")
+    """What a secret map was called when it was added. That may hold its seed, so `name` is a neutral one."""
 
     class Meta:
         ordering = ["id"]
@@ -144,6 +148,8 @@ class Entrant(models.Model):
     alias = models.CharField(max_length=20, default=new_public_id)
     eligible = models.BooleanField(default=True)
     """House and carried-over bots play but cannot win."""
+    reference_only = models.BooleanField(default=False)
+    """It was entered to be a gauntlet's reference, and plays in no other way."""
     entered_at = models.DateTimeField(default=timezone.now)
     withdrawn_at = models.DateTimeField(null=True)
     disqualified_by = models.ForeignKey("Ruling", models.PROTECT, null=True, related_name="+")
@@ -179,6 +185,9 @@ class Stage(models.Model):
         LADDER = "ladder", "Ladder"
         SINGLE_ELIMINATION = "single-elimination", "Single elimination"
         DOUBLE_ELIMINATION = "double-elimination", "Double elimination"
+        SWISS = "swiss", "Swiss"
+        GAUNTLET = "gauntlet", "Gauntlet"
+        SOLO = "solo", "Solo"
 
     class State(models.TextChoices):
         PENDING = "pending"
@@ -199,6 +208,10 @@ class Stage(models.Model):
     """Its matches are between teams of seats."""
     learning = models.BooleanField(default=False)
     best_of = models.PositiveSmallIntegerField(default=1)
+    against = models.JSONField(default=list)
+    """A gauntlet's references: `house:NAME`, or an entrant's handle."""
+    continuous = models.BooleanField(default=False)
+    """A gauntlet or solo stage that scores each new version as it arrives, until its deadline."""
     take = models.PositiveIntegerField(null=True)
     """Only the best so many of the stage before play."""
     one_per_owner = models.BooleanField(default=False)
@@ -234,6 +247,23 @@ class Stage(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def takes_new_versions(self) -> bool:
+        """Bots join and update while it runs. Any other stage pins its entries when it starts."""
+        return self.format == Stage.Format.LADDER or self.continuous
+
+    @property
+    def has_set_matches(self) -> bool:
+        """Every entrant has the same matches, and none depends on another entrant."""
+        return self.format in (Stage.Format.GAUNTLET, Stage.Format.SOLO)
+
+    @property
+    def has_set_length(self) -> bool:
+        return self.has_set_matches or self.format in (Stage.Format.ROUND_ROBIN, Stage.Format.SWISS)
+
+
+TAKES_NEW_VERSIONS = Q(format=Stage.Format.LADDER) | Q(continuous=True)
+
 
 class Entry(models.Model):
     """A version pinned in a stage. On a ladder a new version is a new entry, and the old one stops being active."""
@@ -245,6 +275,8 @@ class Entry(models.Model):
     seeding = models.PositiveIntegerField()
     """From 1."""
     active = models.BooleanField(default=True)
+    is_reference = models.BooleanField(default=False)
+    """A gauntlet's yardstick. It is not ranked, and never learns."""
     learned_through = models.PositiveIntegerField(default=0)
     """Its writes in every round up to this one are sealed."""
     starting_data_at = models.DateTimeField(null=True)
@@ -278,6 +310,8 @@ class Round(models.Model):
     void = models.PositiveIntegerField(default=0)
     superseded = models.BooleanField(default=False)
     """All of its matches are. It is not listed, and needs no release."""
+    bye = models.ForeignKey(Entry, models.CASCADE, null=True, related_name="+", db_index=False)
+    """Who sits out this round of a Swiss."""
 
     objects = RoundQuerySet.as_manager()
 

@@ -99,12 +99,14 @@ def maps(scope: Scope) -> list[MapResult]:
 
 
 def map_detail(scope: Scope, game_map: MapName) -> MapDetail:
-    text = Map.objects.get(pk=game_map.key).text
+    is_withheld = scope.has_secret_maps and not scope.sight.sees_hidden
+    text = "" if is_withheld else Map.objects.get(pk=game_map.key).text
+    preview = None if is_withheld else map_preview(scope.game_address, text)
     matches, _ = finished(scope, Selection(map=game_map))
     latest = list(matches.order_by("-pk").values_list("public_id", "turns")[: LENGTH_SAMPLE + 1])
     lengths = [turns for _, turns in latest[:LENGTH_SAMPLE] if turns]
     since = latest[LENGTH_SAMPLE - 1][0] if len(latest) > LENGTH_SAMPLE else ""
-    return MapDetail(game_map, text, map_preview(scope.game_address, text), lengths, since)
+    return MapDetail(game_map, text, preview, lengths, since)
 
 
 def by_entry_and_map(scope: Scope, only: Player | None = None) -> dict[tuple[int, ...], Totals]:
@@ -149,7 +151,7 @@ def opponents(scope: Scope, table: Standings, bot: Player) -> list[Opponent]:
     index = melee.problem_index(table.shares, ranking, bot.entry_id) if rated else {}
 
     found = []
-    for row in table.rows:
+    for row in [*table.rows, *table.references]:
         if results := met.get(row.player.handle):
             record = total(record for record, _ in results)
             share = sum(part.games * share for part, share in results) / record.games
@@ -198,4 +200,6 @@ def places_over_time(scope: Scope, bot: Player) -> list[Span]:
 
 def keeps(scope: Scope, bot: Player) -> bool:
     """Whether the viewer may read the bot's learning files."""
+    if scope.has_secret_maps and not scope.sight.sees_hidden:
+        return False
     return access.readable_bots(scope.sight.viewer).filter(public_id=bot.bot_id).exists()

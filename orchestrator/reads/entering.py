@@ -164,7 +164,7 @@ def _is_open(competition_access: CompetitionAccess, stage: Stage) -> bool:
     state = competition_access.state(stage)
     if state == Stage.State.STARTING and stage.started_at and arrival.time() < stage.started_at:
         return True
-    return state == Stage.State.PENDING or (stage.format == Stage.Format.LADDER and state != Stage.State.FINISHED)
+    return state == Stage.State.PENDING or (stage.takes_new_versions and state != Stage.State.FINISHED)
 
 
 def _own_entry(

@@ -55,7 +55,7 @@ class Batch:
 
 MATCH_COLUMNS = (
     *("feed_position", "public_id", "state", "stage__number", "round__number", "map__name", "map__public_id"),
-    *("turns", "finished_at", "accepted__has_replay", "accepted__has_record", "ending"),
+    *("turns", "finished_at", "accepted__has_replay", "accepted__has_record", "ending", "map__secret_of"),
 )
 SEAT_COLUMNS = (
     *("bot__public_id", "bot__name", "entry__entrant__handle", "version__number"),
@@ -82,7 +82,11 @@ def latest_position(viewer: Viewer, slug: str) -> int:
 
 
 def _result(rows: list[tuple]) -> Result:
-    _, match_id, state, stage, number, map_name, map_id, turns, at, replay, record, ending, *_ = rows[0]
+    _, match_id, state, stage, number, map_name, map_id, turns, at, replay, record, ending, secret, *_ = rows[0]
+    if secret:
+        # The feed is the same for everyone: see `access.sees_play`.
+        replay = record = False
+        ending = ""
     seats = []
     for row in rows:
         bot_id, name, handle, version, rank, score, fault, side = row[len(MATCH_COLUMNS) :]

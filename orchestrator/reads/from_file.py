@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Q
+
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
 from orchestrator.bots import versions
 from orchestrator.competitions import pinning
@@ -63,7 +65,9 @@ def fingerprint_of(viewer: Viewer, slug: str) -> str | None:
 
 def endless_ladder(viewer: Viewer, slug: str) -> int | None:
     """The number of a stage that only an organiser could end."""
-    ladders = competition_to_organise(viewer, slug).stages.filter(format=Stage.Format.LADDER, rounds=None)
+    ladders = competition_to_organise(viewer, slug).stages.filter(
+        Q(format=Stage.Format.LADDER, rounds=None) | Q(continuous=True)
+    )
     return next((ladder.number for ladder in ladders if not pinning.closing_of(ladder)), None)
 
 

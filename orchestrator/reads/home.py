@@ -88,8 +88,8 @@ def _bots_in_play(scope: Scope) -> int:
     """As the standings list them: a ladder drops a bot that has left, and other formats keep its row."""
     entrants: set[int] = set()
     for stage in scope.sight.competition.stages.all():
-        entries = scope.sight.entries(stage)
-        listed = entries.filter(active=True) if stage.format == Stage.Format.LADDER else entries
+        entries = scope.sight.entries(stage).filter(is_reference=False)
+        listed = entries.filter(active=True) if stage.takes_new_versions else entries
         entrants.update(listed.values_list("entrant", flat=True))
     return len(entrants)
 

@@ -156,7 +156,9 @@ def _files(viewer: Viewer, place: Place) -> tuple[int | None, Files, Files]:
 def _snapshots(competition_access: CompetitionAccess, stage: Stage, bot: Bot) -> QuerySet[Snapshot]:
     """Of all its entries, since on a ladder each new version is one."""
     snapshots = Snapshot.objects.none()
-    for entry in competition_access.entries(stage).filter(entrant__bot=bot):
+    entries = competition_access.entries(stage).filter(entrant__bot=bot)
+    # Where all have the same matches, each version learns afresh from the first round.
+    for entry in entries.filter(active=True) if stage.has_set_matches else entries:
         snapshots |= competition_access.snapshots(entry)
     return snapshots
 

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from orchestrator import access
 from orchestrator.access import Row, Viewer, one
 from orchestrator.bots.opponents import OPEN_TO_PRACTICE
+from orchestrator.competitions.stage_maps import shared_maps
 from orchestrator.errors import Invalid, NotFound
 from orchestrator.models import Map
 from orchestrator.reads.bots import BotSummary, summarise
@@ -48,16 +49,19 @@ def bots(viewer: Viewer, own: bool, game: str, cursor: str, most: int) -> list[B
 
 
 def open_maps(viewer: Viewer, slug: str) -> QuerySet[Map]:
-    """For other reads. A map is no secret once a stage that plays it has begun."""
+    """For other reads. A map is no secret once a stage that plays it has begun, unless it is that stage's own.
+
+    Not even an organiser practises on a secret map, since the bot's owners could watch the match.
+    """
     competition_access = access.access_to(viewer, slug)
     if competition_access.sees_hidden:
-        return competition_access.competition.maps.all()
+        return shared_maps(competition_access.competition)
     begun = [
         stage
         for stage in competition_access.competition.stages.all()
         if competition_access.state(stage) in ("running", "finished")
     ]
-    return competition_access.competition.maps.filter(pk__in={key for stage in begun for key in stage.map_ids})
+    return shared_maps(competition_access.competition).filter(pk__in={key for stage in begun for key in stage.map_ids})
 
 
 def open_map(viewer: Viewer, slug: str, map_id: str) -> OpenMap:

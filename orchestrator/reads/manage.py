@@ -14,6 +14,7 @@ from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.catalogue import address_in, game_ref, ref_needs
 from orchestrator.competitions.roster import Roster as Everyone
 from orchestrator.competitions.roster import roster_of
+from orchestrator.competitions.stage_maps import maps_due, shared_maps
 from orchestrator.models import Bot, Competition, Entrant, Stage, Worker
 from orchestrator.reads.accounts import resettable_people
 from orchestrator.reads.bots import BotSummary, OwnBot, summarise, with_status
@@ -58,6 +59,8 @@ class MapRow:
     in_use: bool
     set_aside: bool
     preview: MapPreview | None
+    source_name: str = ""
+    """What a secret map was called when it was added."""
 
 
 @dataclass(frozen=True)
@@ -126,7 +129,7 @@ def settings(viewer: Viewer, slug: str) -> Settings:
 
 def readiness(viewer: Viewer, slug: str) -> Readiness:
     competition = competition_to_organise(viewer, slug)
-    entrants = competition.entrants.not_retired().filter(withdrawn_at=None, disqualified_by=None)
+    entrants = competition.entrants.not_retired().filter(withdrawn_at=None, disqualified_by=None, reference_only=False)
     workers = Worker.objects.available()
     needs = {ability_for(competition.game)}
     with suppress(InputError, FileNotFoundError):  # The page must open even if the game's copy is lost.
@@ -143,32 +146,38 @@ def readiness(viewer: Viewer, slug: str) -> Readiness:
     )
 
 
-def maps(viewer: Viewer, slug: str, drawn_page: int = 1) -> list[MapRow]:
-    """All of them. Only those of one page have previews."""
+def maps(viewer: Viewer, slug: str, drawn_page: int = 1, secret_of: int | None = None) -> list[MapRow]:
+    """All that its stages share, or the secret ones of the stage with this number. Only those of one page have previews."""
     competition = competition_to_organise(viewer, slug)
     used = {key for stage in competition.stages.all() for key in stage.map_ids}
-    rows = list(competition.maps.defer("text"))
+    listed = (
+        one(competition.stages.all(), number=secret_of).secret_maps.all() if secret_of else shared_maps(competition)
+    )
+    rows = list(listed.defer("text"))
     first = min(drawn_page - 1, max(len(rows) - 1, 0) // MAPS_DRAWN) * MAPS_DRAWN
     game = address_in(competition)
-    previews = {row.pk: map_preview(game, row.text) for row in competition.maps.all()[first : first + MAPS_DRAWN]}
-    return [MapRow(row.public_id, row.name, row.pk in used, row.set_aside, previews.get(row.pk)) for row in rows]
+    previews = {row.pk: map_preview(game, row.text) for row in listed[first : first + MAPS_DRAWN]}
+    return [
+        MapRow(row.public_id, row.name, row.pk in used, row.set_aside, previews.get(row.pk), row.source_name)
+        for row in rows
+    ]
 
 
 def unplayed_maps(viewer: Viewer, slug: str) -> list[UnplayedMaps]:
     """A round robin plays one map a round, so one that has yet to start may be too short to reach them all."""
     competition = competition_to_organise(viewer, slug)
-    names = list(competition.maps.filter(set_aside=False).values_list("name", flat=True))
-    pending = competition.stages.filter(state=Stage.State.PENDING, format=Stage.Format.ROUND_ROBIN)
+    to_cover_all = [Stage.Format.ROUND_ROBIN, Stage.Format.GAUNTLET, Stage.Format.SOLO]
+    pending = competition.stages.filter(state=Stage.State.PENDING, format__in=to_cover_all)
     return [
         UnplayedMaps(stage.number, stage.name, stage.rounds, names[stage.rounds :])
         for stage in pending
-        if stage.rounds and stage.rounds < len(names)
+        if stage.rounds and stage.rounds < len(names := list(maps_due(stage).values_list("name", flat=True)))
     ]
 
 
 def map_file(viewer: Viewer, slug: str, map_id: str) -> Download:
     game_map = one(competition_to_organise(viewer, slug).maps.all(), public_id=map_id)
-    return Download(f"{game_map.name}.txt", game_map.text.encode())
+    return Download(f"{game_map.source_name or game_map.name}.txt", game_map.text.encode())
 
 
 def roster(viewer: Viewer, slug: str) -> Roster:

@@ -7,7 +7,7 @@ from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.competitions import ownership, pinning
 from orchestrator.competitions.embargo import BEGUN
 from orchestrator.competitions.roster import Credit, roster_of
-from orchestrator.models import Competition, Entrant, Stage
+from orchestrator.models import Competition, Entrant
 from orchestrator.reads.competitions import header, scope_of
 from orchestrator.reads.standings import Standing, standings
 
@@ -78,7 +78,7 @@ def _in_time(competition: Competition) -> set[int]:
     return {
         pick.entrant.pk
         for stage in competition.stages.filter(state__in=BEGUN)
-        for pick in pinning.picks(stage, None if stage.format == Stage.Format.LADDER else stage.started_at)
+        for pick in pinning.picks(stage, None if stage.takes_new_versions else stage.started_at)
     }
 
 

@@ -16,7 +16,7 @@ from orchestrator.matches.runtimes import missing_runtime
 from orchestrator.models import Bot, Entry, Match, Seat, Worker
 from orchestrator.reads.downloads import Download
 from orchestrator.reads.games import known_game
-from orchestrator.reads.match_details import find
+from orchestrator.reads.match_details import find, find_to_watch
 from workers.contract import Limits
 
 LIMIT_OPTIONS = ("max_turns", "turn_seconds", "memory_mb")
@@ -96,6 +96,8 @@ def local_play(viewer: Viewer, match_id: str) -> LocalPlay | None:
     game = known_game(game_address(match.game, played_by.bundle) if played_by else match.game)
     if game is None or match.accepted is None or (match.competition and match.competition.imported):
         return None
+    if not access.sees_play(viewer, match):
+        return None
     seats = list(match.seats.select_related("bot", "version"))
     names = [_local_name(seat, seats) for seat in seats]
     shipped = any((each.name, each.text) == (match.map.name, match.map.text) for each in game.maps())
@@ -118,7 +120,7 @@ def local_play(viewer: Viewer, match_id: str) -> LocalPlay | None:
 
 
 def map_file(viewer: Viewer, match_id: str) -> Download:
-    match = find(viewer, match_id, "map")
+    match = find_to_watch(viewer, match_id)
     if match.accepted is None:
         raise NotFound
     return Download(_file_name(match), match.map.text.encode())

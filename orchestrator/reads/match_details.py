@@ -81,6 +81,8 @@ class MatchDetail:
     """Names the copy of the game that it was played by, or is to be."""
     terms: TermsShown | None = None
     """What its result was played by. None if it has none, or if release 0.1.0 played it."""
+    secret_map: bool = False
+    """Then anyone but an organiser is given only the result."""
 
     @property
     def waiting(self) -> bool:
@@ -188,6 +190,10 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
     # Some results files do not say who sat where.
     names = {} if match.competition and match.competition.imported else seat_names(address)
     seats = [replace(_seat(seat), seat_name=names.get(seat.position, "")) for seat in rows]
+    sees_play = access.sees_play(viewer, match)
+    if not sees_play:
+        # A bot chooses what is quoted of it, and how long it takes.
+        seats = [replace(seat, detail="", mean_ms=0, max_ms=0) for seat in seats]
     competition = match.competition if match.stage else None
     attempt = match.accepted
     organises = bool(competition and access.organises(viewer, competition.pk))
@@ -211,17 +217,18 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         map_id=match.map.public_id,
         seats=seats,
         turns=match.turns,
-        ending=fill_names(match.ending, _labels(seats)),
+        ending=fill_names(match.ending, _labels(seats)) if sees_play else "",
         finished_at=match.finished_at,
-        has_replay=bool(attempt and attempt.has_replay),
+        has_replay=bool(sees_play and attempt and attempt.has_replay),
         imported=bool(competition and competition.imported),
         isolation=attempt.isolation if attempt else "",
         void_reason=ruling.reason if ruling else "",
         organises=organises,
         superseded=match.superseded,
-        record=record_kind(address) if attempt and attempt.has_record else None,
+        record=record_kind(address) if sees_play and attempt and attempt.has_record else None,
         game_address=address,
         terms=played_by,
+        secret_map=match.map.secret_of_id is not None,
     )
 
 
@@ -247,7 +254,7 @@ def attempts(viewer: Viewer, match_id: str) -> list[AttemptLine]:
 
 def replay(viewer: Viewer, match_id: str) -> bytes:
     """Gzipped."""
-    attempt = find(viewer, match_id).accepted
+    attempt = find_to_watch(viewer, match_id).accepted
     if not (attempt and attempt.has_replay):
         raise NotFound
     try:
@@ -258,7 +265,7 @@ def replay(viewer: Viewer, match_id: str) -> bytes:
 
 def whole_replay(viewer: Viewer, match_id: str) -> bytes:
     """Like `replay`, but one that is missing or damaged raises LostFile."""
-    attempt = find(viewer, match_id).accepted
+    attempt = find_to_watch(viewer, match_id).accepted
     if not (attempt and attempt.has_replay):
         raise NotFound
     try:
@@ -279,7 +286,7 @@ def private_logs(viewer: Viewer, match_id: str) -> list[PrivateLog]:
     # Organising one competition gives no right to what a bot logged in another.
     if not (viewer.is_admin or (match.competition_id and access.organises(viewer, match.competition_id))):
         seats = seats.filter(bot__in=access.own_bots(viewer))
-    if not (seats and match.accepted and match.accepted.has_logs):
+    if not (seats and match.accepted and match.accepted.has_logs and access.sees_play(viewer, match)):
         return []
     try:
         logs = storage.load_logs(match.accepted.public_id)
@@ -300,6 +307,14 @@ def private_drawings(viewer: Viewer, match_id: str) -> list[SeatDrawings]:
 def find(viewer: Viewer, match_id: str, *related: str) -> Match:
     """For other reads; it never leaves this package."""
     return access.one(access.visible_matches(viewer).select_related("accepted", *related), public_id=match_id)
+
+
+def find_to_watch(viewer: Viewer, match_id: str) -> Match:
+    """Like `find`, for a read that tells what happened in the match."""
+    match = find(viewer, match_id, "map")
+    if not access.sees_play(viewer, match):
+        raise NotFound
+    return match
 
 
 def _labels(seats: Sequence[SeatDetail]) -> list[str]:

@@ -153,15 +153,24 @@ def every(scope: Scope, wanted: Selection) -> Iterator[MatchLine]:
 
 
 def lines(matches: QuerySet[Match]) -> list[MatchLine]:
-    """For matches that have already passed the gate."""
+    """For matches that have already passed the gate. No list offers a secret map's replay, so none is projected."""
     columns = ("public_id", "state", "round__number", "round__label", "map__name", "turns", "finished_at")
-    rows = list(matches.values_list("pk", *columns, "accepted__has_replay", "accepted__has_record"))
+    rows = list(matches.values_list("pk", *columns, "accepted__has_replay", "accepted__has_record", "map__secret_of"))
     seats = _seats(row[0] for row in rows)
     return [
         MatchLine(
-            public_id, state, number, label or "", map_name, turns, finished_at, bool(replay), seats[pk], bool(record)
+            public_id,
+            state,
+            number,
+            label or "",
+            map_name,
+            turns,
+            finished_at,
+            bool(replay and not secret),
+            seats[pk],
+            bool(record and not secret),
         )
-        for pk, public_id, state, number, label, map_name, turns, finished_at, replay, record in rows
+        for pk, public_id, state, number, label, map_name, turns, finished_at, replay, record, secret in rows
     ]
 
 

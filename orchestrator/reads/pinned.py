@@ -38,12 +38,16 @@ def _pinned(competition_access: CompetitionAccess, stage: Stage, entrant: Entran
     finished = state == Stage.State.FINISHED
     deadline = pinning.deadline_of(stage)
     version: Version | None
-    if finished or (state == Stage.State.RUNNING and stage.format != Stage.Format.LADDER):
+    if finished or (state == Stage.State.RUNNING and not stage.takes_new_versions):
         entry = competition_access.entries(stage).filter(entrant=entrant, active=True).first()
         if entry is None and not pinning.came_too_late(stage, entrant):
             return None
         version = entry.version if entry else None
-    elif deadline and deadline <= arrival.time() and not (entrant.withdrawn_at or entrant.disqualified_by_id):
+    elif (
+        deadline
+        and deadline <= arrival.time()
+        and not (entrant.withdrawn_at or entrant.disqualified_by_id or entrant.reference_only)
+    ):
         version = pinning.version_for(stage, entrant)
     else:
         return None

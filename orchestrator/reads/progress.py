@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from orchestrator import access
 from orchestrator.access import Viewer
+from orchestrator.formats.gauntlet import matches_a_round
 from orchestrator.models import Stage
 from orchestrator.reads.competitions import Scope
 
@@ -46,9 +47,8 @@ def progress(scope: Scope) -> Progress:
     total = None
     if stage.state == Stage.State.FINISHED or scope.competition.imported:
         total = counts["scheduled"] - counts["voided"]
-    elif stage.format == Stage.Format.ROUND_ROBIN and stage.rounds and stage.begun:
-        playing = sum(player.active and not player.disqualified for player in scope.players.values())
-        each = counts["scheduled"] // max(counts["planned"], 1) if stage.seats > 2 else comb(playing, 2)
+    elif scope.row.has_set_length and stage.rounds and stage.begun:
+        each = _matches_a_round(scope, counts["scheduled"] // max(counts["planned"], 1))
         total = counts["scheduled"] - counts["voided"] + each * max(stage.rounds - counts["planned"], 0)
 
     # Under an embargo, what the public sees moves at the pace of the releases.
@@ -62,6 +62,15 @@ def progress(scope: Scope) -> Progress:
         per_minute=60 / seconds if seconds else None,
         time_left=timedelta(seconds=seconds * (total - counts["played"])) if seconds and total else None,
     )
+
+
+def _matches_a_round(scope: Scope, so_far: int) -> int:
+    playing = sum(one.active and not (one.disqualified or one.is_reference) for one in scope.players.values())
+    if scope.row.has_set_matches:
+        return playing * matches_a_round(len(scope.row.against), scope.stage.seats)
+    if scope.stage.is_swiss:
+        return playing // 2
+    return so_far if scope.stage.seats > 2 else comb(playing, 2)
 
 
 def finished_matches(viewer: Viewer, slug: str) -> int:

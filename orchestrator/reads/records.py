@@ -73,7 +73,8 @@ def joined(viewer: Viewer, slug: str, stage: int | None = None) -> Joined:
 
 
 def _recorded(sight: CompetitionAccess, stage: Stage) -> QuerySet[Match]:
-    return sight.matches(stage).filter(state=Match.State.DONE, accepted__has_record=True)
+    recorded = sight.matches(stage).filter(state=Match.State.DONE, accepted__has_record=True)
+    return recorded if sight.sees_hidden else recorded.filter(map__secret_of=None)
 
 
 def _each(attempts: list[str]) -> Iterator[bytes]:

@@ -8,9 +8,13 @@ from games.interface import Game
 from orchestrator import access
 from orchestrator.access import Viewer
 from orchestrator.catalogue import address_in
+from orchestrator.competitions import references
 from orchestrator.competitions.embargo import BEGUN
 from orchestrator.competitions.pinning import deadline_of
 from orchestrator.competitions.qualifying import CUT_RULE
+from orchestrator.competitions.solo_scores import SOLO_ORDER
+from orchestrator.competitions.stage_maps import maps_due
+from orchestrator.competitions.standings import GAUNTLET_ORDER
 from orchestrator.formats.bracket import SERIES_RULE
 from orchestrator.formats.ladder import LADDER_RULE
 from orchestrator.models import Stage
@@ -18,7 +22,15 @@ from orchestrator.reads.games import known_game
 from orchestrator.reads.standings import SHARE_ORDER
 from orchestrator.reads.terms import TermsShown, in_force
 from orchestrator.stats.ranking import TIE_BREAK
+from orchestrator.stats.swiss import SWISS_ORDER
 from workers.contract import Limits
+
+SMALL_PRINT: dict[str, str] = {
+    Stage.Format.LADDER: LADDER_RULE,
+    Stage.Format.SWISS: SWISS_ORDER,
+    Stage.Format.GAUNTLET: GAUNTLET_ORDER,
+    Stage.Format.SOLO: SOLO_ORDER,
+}
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,10 @@ class StageRules:
     """Those that it pinned, where they differ from the competition's."""
     has_clock: bool = False
     """The game's own clock takes the place of the time for a turn."""
+    against: list[str] = field(default_factory=list)
+    """The names of a gauntlet's references."""
+    continuous: bool = False
+    secret_maps: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,7 +101,7 @@ def rules(viewer: Viewer, slug: str) -> Rules:
     game = known_game(address)
     defaults = {"turn_seconds": game.turn_seconds, "max_turns": game.max_turns} if game else {}
     limits = Limits.model_validate(defaults | competition.limits)
-    guests = competition.entrants.filter(eligible=False, withdrawn_at=None).order_by("bot__name")
+    guests = competition.entrants.filter(eligible=False, withdrawn_at=None, reference_only=False).order_by("bot__name")
     return Rules(
         description=competition.description,
         organisers=list(competition.organisers.order_by("username").values_list("username", flat=True)),
@@ -108,7 +124,7 @@ def _maps(competition_access: access.CompetitionAccess, stage: Stage) -> int:
     """How many it started with, or would."""
     if competition_access.state(stage) in BEGUN:
         return len(stage.map_ids)
-    return competition_access.competition.maps.filter(set_aside=False).count()
+    return maps_due(stage).count()
 
 
 def _stage(
@@ -137,6 +153,9 @@ def _stage(
         is_pinned=has_begun and terms is not None,
         own_limits=_own_limits(terms, limits) if terms and has_begun else {},
         has_clock=bool(game and game.has_clock and terms and game.has_clock(terms.options)),
+        against=[entrant.bot.name for entrant in references.entrants(stage)],
+        continuous=stage.continuous,
+        secret_maps=stage.secret_maps.exists(),
     )
 
 
@@ -148,8 +167,8 @@ def _own_limits(terms: TermsShown, shown: Limits) -> dict[str, Any]:
 
 
 def _small_print(stage: Stage, game: Game | None) -> str:
-    if stage.format == Stage.Format.LADDER:
-        return LADDER_RULE
+    if stage.format in SMALL_PRINT:
+        return SMALL_PRINT[stage.format]
     if stage.format != Stage.Format.ROUND_ROBIN:
         return SERIES_RULE
     return SHARE_ORDER if stage.seats > 2 and game and game.ranked_by_share else TIE_BREAK

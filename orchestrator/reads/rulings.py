@@ -16,6 +16,7 @@ from orchestrator.competitions.rulings import Action
 from orchestrator.competitions.rulings import MatchFilter as MatchFilter
 from orchestrator.errors import Invalid
 from orchestrator.models import Attempt, Competition, Match, Ruling, Seat, Stage, Worker
+from orchestrator.models.competitions import TAKES_NEW_VERSIONS
 from orchestrator.reads.listings import after
 from orchestrator.reads.matches import MatchLine, lines
 from orchestrator.reads.terms import is_outdated
@@ -157,7 +158,7 @@ def preview_undo(viewer: Viewer, slug: str, ruling_id: str) -> Preview:
         ]
     elif ruling.kind == "withdrawal":
         matches = Match.objects.none()
-        fixed = competition.stages.filter(state__in=BEGUN).exclude(format=Stage.Format.LADDER)
+        fixed = competition.stages.filter(state__in=BEGUN).exclude(TAKES_NEW_VERSIONS)
         notes = ["It is entered again, as of when it had entered, for a running ladder and for stages yet to start."]
         notes += [f"{stage.name} has already started, and keeps its entries and seeds." for stage in fixed]
     else:
@@ -177,6 +178,8 @@ def _preview(competition: Competition, title: str, matches: QuerySet[Match], not
     for stage in touched:
         if stage.format in (Stage.Format.SINGLE_ELIMINATION, Stage.Format.DOUBLE_ELIMINATION):
             notes.append(f"If a series of {stage.name} changes hands, the games that followed from it stop counting.")
+        if stage.format == Stage.Format.SWISS:
+            notes.append(f"Points in {stage.name} change, but the rounds that have been paired stay as they are.")
         if stage.learning:
             notes.append(f"What bots have already learnt in {stage.name} stays as it is.")
     if touched:

@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
-from django.db.models import Sum
+from django.db.models import Q, Sum
 from django.utils import timezone
 
 from games.matches.seat_counts import counts_in_words
-from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.access import Viewer, competition_to_organise, one, own_bots
 from orchestrator.catalogue import address_in
-from orchestrator.competitions import pinning, qualifying, stages
+from orchestrator.competitions import pinning, qualifying, references, stages
 from orchestrator.competitions.embargo import BEGUN, rounds_of
 from orchestrator.competitions.roster import Credit, roster_of
-from orchestrator.competitions.stage_settings import StageSettings
-from orchestrator.models import Entrant, Match, Stage, Version
+from orchestrator.competitions.stage_settings import StageSettings, stored_settings
+from orchestrator.models import Bot, Entrant, Match, Stage, Version
 from orchestrator.reads.games import known_game
 
 
@@ -36,6 +35,7 @@ class StageOverview:
     is_next: bool
     """Every stage before it has finished."""
     can_change_rounds: bool
+    secret_maps: int = 0
 
     @property
     def name(self) -> str:
@@ -70,6 +70,8 @@ class Seats:
     usual: int
     counts: str = ""
     """Those that a stage may have, in words."""
+    alone: bool = False
+    """A bot can play the game by itself."""
 
 
 def overviews(viewer: Viewer, slug: str) -> list[StageOverview]:
@@ -87,20 +89,38 @@ def seats(viewer: Viewer, slug: str) -> Seats:
     if game is None:
         return Seats(2, 2, 2)
     counts = counts_in_words([count for count in game.allowed_seats if count >= game.fewest_seats])
-    return Seats(game.fewest_seats, game.max_seats, max(game.usual_seats, game.fewest_seats), counts)
+    return Seats(
+        game.fewest_seats, game.max_seats, max(game.usual_seats, game.fewest_seats), counts, game.min_seats == 1
+    )
+
+
+def possible_references(viewer: Viewer, slug: str) -> list[tuple[str, str]]:
+    """Each as `against` names it, and in words: house bots, guests, and the viewer's own bots."""
+    competition = competition_to_organise(viewer, slug)
+    game = known_game(address_in(competition))
+    found = {references.HOUSE + name: f"{name} (house)" for name in (game.house_bots if game else ())}
+    own = own_bots(viewer).filter(game=competition.game, retired_at=None)
+    named = {name for stage in competition.stages.all() for name in stage.against}
+    not_contestants = Q(eligible=False) | Q(bot__kind=Bot.Kind.LISTED) | Q(bot__in=own) | Q(handle__in=named)
+    entrants = competition.entrants.filter(not_contestants).exclude(bot__kind=Bot.Kind.HOUSE)
+    found |= dict(entrants.order_by("bot__name").values_list("handle", "bot__name"))
+    not_entered = own.exclude(entrants__competition=competition).order_by("name")
+    found |= {name: f"{name} (yours)" for name in not_entered.values_list("name", flat=True)}
+    return list(found.items())
 
 
 def pins(viewer: Viewer, slug: str, number: int) -> list[Pin]:
     """The version that each bot plays, or would if the stage began now. Those with a problem come first."""
     competition = competition_to_organise(viewer, slug)
     stage = one(competition.stages.all(), number=number)
-    picks = pinning.picks(stage, stage.started_at if stage.format != Stage.Format.LADDER else None)
+    picks = pinning.picks(stage, None if stage.takes_new_versions else stage.started_at)
     working = {pick.entrant.pk for pick in picks}
     if stage.state in BEGUN:
         chosen = dict(stage.entries.filter(active=True).values_list("entrant", "version"))
     else:
         decided = not competition.stages.filter(number__lt=number).exclude(state=Stage.State.FINISHED).exists()
         chosen = {pick.entrant.pk: pick.version_id for pick in (qualifying.field(stage, picks) if decided else picks)}
+        chosen |= {pick.entrant.pk: pick.version_id for pick in references.picks(stage)}
     versions = Version.objects.defer("log").in_bulk([pk for pk in chosen.values() if pk])
     deadline = pinning.deadline_of(stage)
     credits = roster_of(competition).credits
@@ -113,7 +133,7 @@ def pins(viewer: Viewer, slug: str, number: int) -> list[Pin]:
             rows.append(
                 Pin(bot.name, bot.hue, bot.public_id, version.number, version.source, version.received_at, problem)
             )
-        elif entrant.pk not in working and not entrant.withdrawn_at:
+        elif entrant.pk not in working and not (entrant.withdrawn_at or entrant.reference_only):
             rows.append(Pin(bot.name, bot.hue, bot.public_id, None, "", None, _why_out(entrant, deadline, credits)))
     return sorted(rows, key=lambda pin: not pin.problem)
 
@@ -135,8 +155,7 @@ def _why_out(entrant: Entrant, deadline: datetime | None, credits: dict[int, Cre
 def _overview(stage: Stage, all_stages: list[Stage]) -> StageOverview:
     is_next = all(other.state == Stage.State.FINISHED for other in all_stages if other.number < stage.number)
     is_last = all(other.state == Stage.State.PENDING for other in all_stages if other.number > stage.number)
-    stored: dict[str, Any] = {name: getattr(stage, name) for name in StageSettings.model_fields}
-    settings = StageSettings.model_construct(**stored)
+    settings = StageSettings.model_construct(**stored_settings(stage))
     begun = stage.state in BEGUN
     return StageOverview(
         number=stage.number,
@@ -145,11 +164,12 @@ def _overview(stage: Stage, all_stages: list[Stage]) -> StageOverview:
         state=stage.state,
         deadline=pinning.deadline_of(stage),
         closes_at=pinning.closing_of(stage) if stage.format == Stage.Format.LADDER else None,
-        rounds=rounds_of(stage) if begun and stage.format == Stage.Format.ROUND_ROBIN else stage.rounds,
+        rounds=rounds_of(stage) if begun and stage.has_set_length else stage.rounds,
         played=stage.round_set.aggregate(played=Sum("done", default=0))["played"],
         failed=stage.matches.filter(state=Match.State.FAILED).count(),
         hidden_rounds=stage.round_set.awaiting_release().count(),
         obstacle=stages.obstacle(stage) if stage.state == Stage.State.PENDING and is_next else "",
         is_next=is_next,
         can_change_rounds=begun and is_last and not settings.is_bracket and not stage.competition.imported,
+        secret_maps=stage.secret_maps.count(),
     )

@@ -1,5 +1,6 @@
 """A stage's table and crosstable. They are worked out in competitions/, since they also decide who qualifies."""
 
+from orchestrator.competitions.solo_scores import mean_scores
 from orchestrator.competitions.standings import (
     LADDER_ORDER,
     SHARE_ORDER,
@@ -22,6 +23,7 @@ __all__ = [
     "Totals",
     "goes_by_share",
     "has_measures",
+    "mean_scores",
     "standings",
     "totals_by",
 ]

@@ -1,0 +1,15 @@
+"""Which maps a stage plays."""
+
+from django.db.models import QuerySet
+
+from orchestrator.models import Competition, Map, Stage
+
+
+def shared_maps(competition: Competition) -> QuerySet[Map]:
+    return competition.maps.filter(secret_of=None)
+
+
+def maps_due(stage: Stage) -> QuerySet[Map]:
+    """Those that it would start with now: its own secret ones if it has any, or else the competition's."""
+    own = stage.secret_maps.all()
+    return own if own.exists() else shared_maps(stage.competition).filter(set_aside=False)
