@@ -8,6 +8,7 @@ const DARK = "#b8946f";
 const INK = "#20242b";
 const IVORY = "#fdfbf5";
 const SURFACES = { columns: "#27406e", othello: "#cfe3d3", go: "#e6cf9f", gomoku: "#e6cf9f" };
+const HEX_CORNERS = [[1, 1], [-1, 2], [-2, 1], [-1, -1], [1, -2], [2, -1]].map(([across, down]) => [across / 3, down / 3]);
 const CHEQUERED = ["checkers", "pawns", "clobber"];
 
 function disc(context, x, y, radius, fill) {
@@ -108,7 +109,8 @@ function gridLayout({ setup, frames, turn, width }, top, height) {
 /** A bot's drawings name a cell as [column, row], from the top left. A card table has no places. */
 export function locator(view) {
   const { top, height } = band(view);
-  return view.frames[view.turn].grid ? gridLayout(view, top, height).centre : null;
+  if (!view.frames[view.turn].grid) return null;
+  return Object.assign(gridLayout(view, top, height).centre, view.setup.board === "hex" && { corners: HEX_CORNERS });
 }
 
 function drawGrid(context, view, colours, top, height) {

@@ -66,7 +66,7 @@ export function paintShape(context, shape, locate, view, seat) {
     else outline(context, path, width, view.theme);
   } else if (shape.cell) {
     const [x, y] = shape.cell;
-    context.fill(through(CORNERS.map(([right, down]) => locate([x + right, y + down]))));
+    context.fill(through((locate.corners ?? CORNERS).map(([right, down]) => locate([x + right, y + down]))));
   } else if (shape.at) {
     paintText(context, shape.text, locate(shape.at), view);
   }
