@@ -9,6 +9,7 @@ from math import inf
 from time import process_time
 
 from moves import moves
+from plan_drawing import draw_plan
 from planetwars import ENEMY, ME, Game
 from positions import Board, Position
 from redistribution import redistribute
@@ -72,6 +73,8 @@ def play_turn(game: Game, effort: Effort) -> None:
     best = candidates[0]
     if game.turn <= effort.last_turn and len(candidates) > 1:
         best = search(candidates, Board(game, ENEMY).start(), effort)
-    for turn, source, destination, ships in redistribute(best).orders:
+    plan = redistribute(best)
+    draw_plan(game, plan)
+    for turn, source, destination, ships in plan.orders:
         if turn == 0:
             game.send(game.planets[source], game.planets[destination], ships)

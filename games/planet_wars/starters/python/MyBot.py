@@ -1,5 +1,6 @@
 """Each planet sends just enough ships to take its nearest target. Change `play_turn` to make the bot your own."""
 
+import draw
 from planetwars import ENEMY, ME, Game, run
 
 
@@ -16,6 +17,8 @@ def play_turn(game: Game) -> None:
         if needed <= source.ships:
             game.send(source, target, needed)
             claimed.add(target.id)
+            draw.line((source.x, source.y), (target.x, target.y), arrow=True)
+    draw.numbers(lead=game.total_ships(ME) - game.total_ships(ENEMY))
 
 
 if __name__ == "__main__":

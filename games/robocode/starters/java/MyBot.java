@@ -1,5 +1,6 @@
 package starter;
 
+import java.util.Locale;
 import robocode.AdvancedRobot;
 import robocode.HitWallEvent;
 import robocode.RobotDeathEvent;
@@ -40,8 +41,18 @@ public class MyBot extends AdvancedRobot {
         double gunTurn = Utils.normalRelativeAngle(bearing - getGunHeadingRadians());
         setTurnGunRightRadians(gunTurn);
         if (Math.abs(gunTurn) < 0.2) {
+            if (getGunHeat() == 0) {
+                double x = getX() + targetDistance * Math.sin(bearing);
+                double y = getY() + targetDistance * Math.cos(bearing);
+                draw("{'circle': [%.0f, %.0f], 'radius': 30, 'turns': 12}", x, y);
+            }
             setFire(targetDistance < 200 ? 3 : 1.5);
         }
+    }
+
+    /** Draws over your replay, where only you and the organisers see it. Write the JSON with ' for ". */
+    private void draw(String json, Object... values) {
+        out.println("@draw " + String.format(Locale.ROOT, json.replace('\'', '"'), values));
     }
 
     @Override

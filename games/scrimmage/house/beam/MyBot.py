@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import draw
 import messages
 from judgement import candidates, evaluate, outcomes, wants_reroll
-from scrimmage import END, Action, State
+from scrimmage import END, Action, State, X, Y
 
 BEAM = 3
 EXTENSIONS = 6
@@ -51,7 +52,17 @@ def make_plan(state: State, width: int) -> dict[State, Action]:
         distinct = {plan.state: plan for plan in sorted(longer, key=Plan.worth)}
         beam = sorted(distinct.values(), key=Plan.worth)[-width:]
         best = max([best, *beam], key=Plan.worth)
+    draw.numbers(worth=round(best.worth(), 2), chance=round(best.chance, 2))
     return dict([*best.steps, (best.state, END)])
+
+
+def draw_plan(plan: dict[State, Action], now: State) -> None:
+    """Numbers the steps that are left. All but the next are dashed, and a block is red."""
+    steps = list(plan.items())[list(plan).index(now) : -1]
+    for number, (state, action) in enumerate(steps, start=1):
+        points = [(X[square], Y[square]) for square in (state.squares[action.player], *(action.path or [action.to]))]
+        draw.line(*points, arrow=True, dashed=number > 1, color="red" if action.kind == "block" else "cyan")
+        draw.text(number, (points[0][0] - 0.35, points[0][1] - 0.35))
 
 
 plan: dict[State, Action] = {}
@@ -61,6 +72,7 @@ def choose(state: State, bank: float) -> tuple[Action, bool]:
     global plan
     if state not in plan:
         plan = make_plan(state, BEAM if bank > HURRY_SECONDS else 1)
+    draw_plan(plan, state)
     return plan[state], wants_reroll(state, plan[state])
 
 
