@@ -71,6 +71,20 @@ def score(find: Callable[[Row], Totals | Record], matches: Callable[[Row], str])
     ]
 
 
+def game_score(score: float | None) -> str:
+    """A game's own score, or a mean of them, which may be of any size."""
+    if score is None:
+        return "–"
+    return f"{score:,.2f}".removesuffix(".00") if 1 <= abs(score) < 1e15 else f"{score:.4g}"
+
+
+def points(
+    title: str, find: Callable[[Row], float | None], link: Callable[[Row], str] | None = None, classes: str = "num"
+) -> Column[Row]:
+    """For a game's own scores."""
+    return Column(title, find, lambda row: game_score(find(row)), link, classes=classes)
+
+
 def games(find: Callable[[Row], Totals | Record], matches: Matches, classes: str = "num") -> Column[Row]:
     return Column("Games", lambda row: find(row).games, link=matches, classes=classes)
 

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from operator import attrgetter
 
 from dashboard.analysis import columns
+from dashboard.analysis.columns import game_score
 from dashboard.analysis.links import Links
 from dashboard.analysis.standings import identify
 from dashboard.analysis.tables import Column, Row, Table
@@ -46,11 +48,12 @@ def crosstable(scope: Scope, standings: Standings, rows: Sequence[Standing], on:
         return Column(other.player.name, value, draw, heading=heading, classes="")
 
     figure = "share of the pair’s score" if by_share else "score"
-    note = (
-        f"Each cell is the row’s {figure} against the column, in percent, and opens their games. "
-        "A framed cell is an upset: the row is ranked lower, but has won more often than it has lost."
+    note = f"Each cell is the row’s {figure} against the column, in percent, and opens their games."
+    if not standings.references:
+        note += " A framed cell is an upset: the row is ranked lower, but has won more often than it has lost."
+    return _grid(
+        "crosstable", "Crosstable", scope, rows, [column(other) for other in standings.references or rows], note, on
     )
-    return _grid("crosstable", "Crosstable", scope, rows, [column(other) for other in rows], note, on)
 
 
 def by_map(
@@ -83,6 +86,32 @@ def by_map(
 
     note = f"Each cell is the bot’s {'APS' if aps else 'score'} on that map, in percent, and opens those games."
     return _grid("by-map", "Bots by map", scope, rows, [column(game_map) for game_map in maps], note)
+
+
+def scores_by_map(
+    scope: Scope, rows: Sequence[Standing], means: Mapping[tuple[int, int], float], maps: Sequence[MapName]
+) -> Table[Standing]:
+    """For a solo stage."""
+    links = Links(scope)
+
+    def column(game_map: MapName) -> Column[Standing]:
+        def value(row: Standing) -> float | None:
+            return means.get((row.player.entry_id, game_map.key))
+
+        def draw(row: Standing) -> str:
+            if (mean := value(row)) is None:
+                return ""
+            shade = round(SHADES * (mean - lowest) / (highest - lowest)) if highest > lowest else SHADES // 2
+            address = escape(links.matches(bot=row.player, map=game_map))
+            return f'<a class="h{shade}" href="{address}">{game_score(mean)}</a>'
+
+        known = [mean for row in rows if (mean := value(row)) is not None]
+        lowest = min(known, default=0)
+        highest = max(known, default=0)
+        return Column(game_map.name, value, draw, heading=_heading(game_map.name, links.map(game_map)), classes="")
+
+    note = "Each cell is the bot’s mean score on that map, shaded from the lowest there to the highest."
+    return replace(_grid("by-map", "Bots by map", scope, rows, list(map(column, maps)), note), classes="heat scores")
 
 
 def places(
@@ -198,6 +227,8 @@ def _grid(
         lead = Column(
             "APS", lambda row: row.measures.aps if row.measures else None, "{:.2f}", games, classes=lead.classes
         )
+    elif scope.stage.is_solo:
+        lead = columns.points("Mean score", attrgetter("mean_score"), games, lead.classes)
     heads = [columns.rank(attrgetter("rank")), columns.bot(links, attrgetter("player")), lead]
     return Table(name, title, [*heads, *cells], rows, note, _classes(cells), identify)
 

@@ -15,7 +15,7 @@ _quoted = lru_cache(4096)(quote_plus)
 class Links:
     def __init__(self, scope: Scope) -> None:
         self._slug = scope.competition.slug
-        self._ladder = scope.stage.is_ladder
+        self._by_version = scope.stage.takes_new_versions
         self._stage = scope.stage.number if len(scope.competition.stages) > 1 else None
         self._patterns: dict[str, str] = {}
         self._match = reverse("match", args=["_"]).replace("_", "{}")
@@ -46,5 +46,5 @@ class Links:
 
     def _text(self, value: Query) -> str:
         if isinstance(value, Player):
-            return value.key if self._ladder else value.handle
+            return value.key if self._by_version else value.handle
         return value.name if isinstance(value, MapName) else str(value)

@@ -21,6 +21,16 @@ MEASURES = {
     "ANPP": "Its share against each opponent, scaled between the worst and the best that anyone takes from them",
     "Vote": "The percentage of opponents against which nobody does better",
 }
+SWISS = {
+    "points": ("Points", "Points", "1 for a win or a bye, and ½ for a draw"),
+    "buchholz": ("Buchholz", "Buch.", "Buchholz: the sum of its opponents’ points"),
+    "sonneborn_berger": (
+        "Sonneborn-Berger",
+        "S–B",
+        "Sonneborn–Berger: beaten opponents’ points, and half of drawn ones’",
+    ),
+    "byes": ("Byes", "Byes", "Rounds that it sat out, and games that an opponent forfeited"),
+}
 
 totals: Callable[[Standing], Totals] = attrgetter("totals")
 
@@ -48,9 +58,12 @@ class StandingsTable:
         self.by_share = goes_by_share(scope)
         # Among house bots alone, there is no need to say who cannot win.
         self.starred = len({row.player.eligible for row in standings.rows}) > 1
+        self.own_figures = self._of_format()
 
     def short(self, rows: Sequence[Standing]) -> Table[Standing]:
-        if self.scope.stage.is_free_for_all:
+        if self.own_figures:
+            middle = [*self.own_figures, columns.games(totals, self._matches)]
+        elif self.scope.stage.is_free_for_all:
             middle = [
                 *self._free_for_all(["APS", "PWIN"] if self.by_share else []),
                 columns.games(totals, self._matches, "num wide-only"),
@@ -61,7 +74,9 @@ class StandingsTable:
         return self._table([self._name(False), *self._with_rating([*middle, faults]), *self._trend(), *_status()], rows)
 
     def projected(self, rows: Sequence[Standing]) -> Table[Standing]:
-        if self.scope.stage.is_free_for_all:
+        if self.own_figures:
+            figures = [self.own_figures[0], columns.games(totals, self._matches)]
+        elif self.scope.stage.is_free_for_all:
             figures = self._free_for_all(["APS"] if self.by_share else [])
             figures[2:] = [replace(column, draw=None) for column in figures[2:]]
         else:
@@ -74,7 +89,10 @@ class StandingsTable:
     def full(self, rows: Sequence[Standing]) -> Table[Standing]:
         score = columns.score(totals, self._matches)
         results = columns.results(totals, self._matches)
-        if self.scope.stage.is_free_for_all:
+        if self.own_figures:
+            score = self.own_figures
+            results = [] if self.scope.stage.is_solo else results
+        elif self.scope.stage.is_free_for_all:
             score = self._free_for_all(list(MEASURES))
             results = [replace(results[0], heading="Firsts")]
         faults = {"Crashes": "crash", "Timeouts": "timeout", "Illegals": "illegal", "Memory overruns": "memory"}
@@ -94,8 +112,40 @@ class StandingsTable:
         ]
         return self._table([self._name(True), *self._with_rating(figures), *self._trend(), *facts, *_status()], rows)
 
+    def _of_format(self) -> list[Column[Standing]]:
+        """What a solo, gauntlet or Swiss stage is ordered by."""
+        if self.scope.stage.is_solo:
+            return [columns.points("Mean score", attrgetter("mean_score"), self._matches, "num strong")]
+        if self.scope.stage.is_gauntlet:
+            score, _, *interval = columns.score(totals, self._matches)
+            return [score, *interval, *(self._against(row.player) for row in self.standings.references)]
+        if not self.scope.stage.is_swiss or self.on:
+            return []
+        figures = [
+            Column(title, attrgetter(f"swiss.{name}"), "{:g}", self._matches, columns.abbreviation(short, meaning))
+            for name, (title, short, meaning) in SWISS.items()
+        ]
+        return [
+            replace(figures[0], classes="num strong"),
+            figures[1],
+            *(replace(one, classes="num wide-only") for one in figures[2:]),
+        ]
+
+    def _against(self, reference: Player) -> Column[Standing]:
+        column: Column[Standing] = columns.percentage(
+            f"Against {reference.name}",
+            lambda row: row.against[reference.handle].score,
+            lambda row: self.links.matches(bot=row.player, opponent=reference, map=self.on),
+            "num wide-only",
+        )
+        return replace(
+            column, heading=columns.abbreviation(f"v {reference.name}", f"Its score against {reference.name}")
+        )
+
     def _with_rating(self, figures: list[Column[Standing]]) -> list[Column[Standing]]:
         """A ladder is ordered by rating, so there it comes first."""
+        if self.scope.row.has_set_matches:
+            return figures
         return self._rating() + figures if self.scope.stage.is_ladder else figures + self._rating()
 
     def _table(self, shown: Sequence[Column[Standing]], rows: Sequence[Standing]) -> Table[Standing]:
@@ -110,7 +160,7 @@ class StandingsTable:
         def draw(row: Standing) -> str:
             player = row.player
             html = columns.chip(player, self.links.bot(player))
-            if self.scope.stage.is_ladder and player.version:
+            if self.scope.stage.takes_new_versions and player.version:
                 html += f' <small class="muted">v{player.version}</small>'
             if player.disqualified:
                 html += ' <span class="badge bad">disqualified</span>'
@@ -167,7 +217,7 @@ class StandingsTable:
         ]
 
     def _trend(self) -> list[Column[Standing]]:
-        if (history := self.history) is None:
+        if (history := self.history) is None or self.scope.stage.is_solo:
             return []
 
         def curves(row: Standing) -> str:

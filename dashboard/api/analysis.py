@@ -16,7 +16,7 @@ from orchestrator.reads.competitions import Scope, scope_of
 from orchestrator.reads.progress import progress
 from orchestrator.reads.standings import Standings as Table
 from orchestrator.reads.standings import Totals as Sums
-from orchestrator.reads.standings import standings
+from orchestrator.reads.standings import mean_scores, standings
 from orchestrator.stats.curves import Form
 
 router = Router(tags=["Analysis"])
@@ -80,6 +80,14 @@ class Melee(Shape):
     vote: float
 
 
+class SwissScore(Shape):
+    points: float
+    buchholz: float
+    sonneborn_berger: float
+    byes: int
+    """With the games that an opponent forfeited."""
+
+
 class Standing(Shape):
     rank: int | None
     bot: Player = of("player")
@@ -88,12 +96,19 @@ class Standing(Shape):
     melee: Melee | None = of("measures")
     mean_place: float | None
     """In a free-for-all. Bots that tie share the mean of their places."""
+    mean_score: float | None
+    """In a solo stage."""
+    swiss: SwissScore | None
+    against: dict[str, Record]
+    """In a gauntlet: its record against each reference, by handle."""
 
 
 class Standings(Shape):
     order: str
     """How the rows are ordered and ties are broken."""
     rows: list[Standing]
+    references: list[Standing]
+    """A gauntlet's. They have no rank."""
 
 
 class Pairing(Shape):
@@ -224,6 +239,22 @@ def get_bots_by_map(request: Request, slug: str, stage: StageNumber = None) -> A
     totals = breakdowns.by_entry_and_map(scope)
     return {
         player.handle: _by_map(scope, totals, player.entry_id) for player in scope.players.values() if player.active
+    }
+
+
+@router.get(
+    "/competitions/{slug:slug}/scores-by-map", response=dict[str, dict[str, float]], summary="A solo stage's scores"
+)
+def get_scores_by_map(request: Request, slug: str, stage: StageNumber = None) -> Any:
+    """Handle -> map's name -> mean score, of each bot's current version. Empty in any other format."""
+    scope = scope_of(request.viewer, slug, stage)
+    if not scope.stage.is_solo:
+        return {}
+    means = mean_scores(scope).by_map
+    return {
+        player.handle: {each.name: means[entry, each.key] for each in scope.maps if (entry, each.key) in means}
+        for entry, player in scope.players.items()
+        if player.active
     }
 
 

@@ -39,8 +39,9 @@ class Stage(Shape):
     """`pending`, `starting`, `running` or `finished`, as far as the caller may know."""
     seats: int
     scoring: str
-    """`duel`, `free-for-all` or `teams`."""
+    """`duel`, `free-for-all`, `teams` or `solo`."""
     rounds: int | None
+    continuous: bool
     learning: bool
     hidden: bool
 
@@ -84,6 +85,10 @@ class StageRules(Shape):
     maps: int
     seats: int
     best_of: int
+    against: list[str]
+    """The names of a gauntlet's references."""
+    continuous: bool
+    secret_maps: bool
     take: int | None
     one_per_owner: bool
     eligible_only: bool

@@ -9,12 +9,12 @@ from pydantic import Field
 from dashboard.api.callers import SIGNED_IN
 from dashboard.api.competitions import Competition
 from dashboard.api.competitions import router as public_router
-from dashboard.api.shapes import Form, Name, Prose, Shape
+from dashboard.api.shapes import Form, Name, Number, Prose, Shape
 from dashboard.api.terms import Options
 from dashboard.middleware import Request
 from games.interface import GameMap
 from games.matches.map_files import MAX_BOOK_MB, MB
-from orchestrator.commands import competitions, entering, setup
+from orchestrator.commands import competitions, entering, secret_maps, setup
 from orchestrator.errors import Invalid
 from orchestrator.reads import kits, manage, operations
 from orchestrator.reads.competitions import header
@@ -23,6 +23,7 @@ from workers.contract import Limits
 router = Router(tags=["Organising"], auth=SIGNED_IN)
 
 Registration = Literal["open", "code", "closed"]
+SECRET_MAPS = "/competitions/{slug:slug}/stages/{int:number}/secret-maps"
 DONE = {204: None}
 
 
@@ -89,6 +90,11 @@ class MapRow(Shape):
     id: str
     name: str
     in_use: bool
+
+
+class SecretMapRow(MapRow):
+    source_name: str
+    """What it was called when it was added. Entrants know it only by `name`."""
 
 
 class HouseEntry(Form):
@@ -203,6 +209,22 @@ def list_maps(request: Request, slug: str) -> Any:
 
 @router.post("/competitions/{slug:slug}/maps", response=list[MapRow], summary="Add maps, all or none")
 def add_maps(request: Request, slug: str, body: NewMaps) -> Any:
+    competitions.add_maps(request.viewer, slug, _gathered(request, slug, body))
+    return manage.maps(request.viewer, slug)
+
+
+@router.get(SECRET_MAPS, response=list[SecretMapRow], summary="A stage's secret maps")
+def list_secret_maps(request: Request, slug: str, number: Number) -> Any:
+    return manage.maps(request.viewer, slug, secret_of=number)
+
+
+@router.post(SECRET_MAPS, response=list[SecretMapRow], summary="Give a pending stage secret maps, all or none")
+def add_secret_maps(request: Request, slug: str, number: Number, body: NewMaps) -> Any:
+    secret_maps.add_secret_maps(request.viewer, slug, number, _gathered(request, slug, body))
+    return manage.maps(request.viewer, slug, secret_of=number)
+
+
+def _gathered(request: Request, slug: str, body: NewMaps) -> list[GameMap]:
     manage.settings(request.viewer, slug)  # Only an organiser may set the generator to work.
     game = header(request.viewer, slug).game
     maps = [GameMap(each.name, each.text) for each in body.maps]
@@ -212,8 +234,7 @@ def add_maps(request: Request, slug: str, body: NewMaps) -> Any:
         maps += setup.gather_maps(kit.address if kit else game, body.bundled, body.generated, files)
     if unknown := set(body.bundled) - {each.name for each in maps}:
         raise Invalid(f"{game} has no map of its own called {min(unknown)!r}.")
-    competitions.add_maps(request.viewer, slug, maps)
-    return manage.maps(request.viewer, slug)
+    return maps
 
 
 @router.post("/competitions/{slug:slug}/house-bots", response={201: Entered}, summary="Enter a house bot")

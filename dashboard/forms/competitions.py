@@ -110,7 +110,7 @@ class FirstStageForm(forms.Form):
         choices=FORMATS,
         required=False,
         widget=forms.RadioSelect,
-        help_text="A ladder takes new bots and versions as it runs. Add deadlines, finals and brackets afterwards.",
+        help_text="A ladder takes new bots and versions as it runs. Stages has deadlines and the other formats.",
     )
     rounds = forms.IntegerField(
         min_value=1,
@@ -127,7 +127,10 @@ class FirstStageForm(forms.Form):
     def stage(self) -> StageSettings:
         chosen = self.cleaned_data
         return StageSettings(
-            format=chosen["format"] or "round-robin", rounds=chosen["rounds"], learning=chosen["learning"]
+            format=chosen["format"] or self.initial.get("format", "round-robin"),
+            rounds=chosen["rounds"],
+            learning=chosen["learning"],
+            continuous=chosen.get("continuous", False),
         )
 
 
@@ -153,6 +156,13 @@ class NewCompetitionForm(MapsForm, FirstStageForm, AccessForm):
             user_id=user_id,
             initial={"bundled": game.maps, "format": "round-robin", "registration": "open", "is_public": True},
         )
+        if list(game.seat_counts) == [1]:
+            self.initial["format"] = "solo"
+            self.fields["format"] = forms.ChoiceField(
+                choices=[("solo", "Solo")], required=False, widget=forms.HiddenInput
+            )
+            self.fields["rounds"].help_text = "Without a number, each bot plays each map once."
+            self.fields["continuous"] = forms.BooleanField(label="Score each new version as it arrives", required=False)
         self.fields["house_bots"] = forms.MultipleChoiceField(
             label="They play, but cannot win",
             choices=[(name, name) for name in game.house_bots],

@@ -1,9 +1,10 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.utils import timezone
 
-from orchestrator.commands.stages import MAX_ROUNDS, StageSettings
+from orchestrator.commands.stages import MAX_CONTINUOUS_ROUNDS, MAX_REFERENCES, MAX_ROUNDS, StageSettings
 from orchestrator.reads.stages import Seats
 
 FORMATS = [
@@ -11,7 +12,19 @@ FORMATS = [
     ("ladder", "Ladder"),
     ("single-elimination", "Single elimination"),
     ("double-elimination", "Double elimination"),
+    ("swiss", "Swiss"),
+    ("gauntlet", "Gauntlet"),
+    ("solo", "Solo"),
 ]
+USED_BY = {
+    "rounds": {"round-robin", "ladder", "swiss", "gauntlet", "solo"},
+    "seats": {"round-robin", "ladder", "gauntlet"},
+    "best_of": {"single-elimination", "double-elimination"},
+    "ends_at": {"ladder"},
+    "against": {"gauntlet"},
+    "continuous": {"gauntlet", "solo"},
+}
+"""The fields that only some formats have."""
 
 
 def _moment(label: str, help_text: str) -> forms.DateTimeField:
@@ -46,11 +59,18 @@ class StageForm(TimesForm):
         min_value=1,
         max_value=MAX_ROUNDS,
         required=False,
-        help_text="Empty: each map twice, or a ladder that goes on until it closes.",
+        help_text="Empty: the format’s usual number.",
     )
     best_of = forms.IntegerField(
         label="Best of", min_value=1, max_value=999, required=False, help_text="Games in each series."
     )
+    against = forms.MultipleChoiceField(
+        label="References",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="To use a private bot of your own, upload it under Bots first. Its source stays yours.",
+    )
+    continuous = forms.BooleanField(label="Score each new version as it arrives, until the deadline", required=False)
     take = forms.IntegerField(
         label="Take the best",
         min_value=2,
@@ -66,8 +86,15 @@ class StageForm(TimesForm):
         label="Start by itself as soon as the deadline has passed and any earlier stage has finished", required=False
     )
 
-    def __init__(self, *arguments: Any, seats: Seats, is_first: bool, **options: Any) -> None:
+    def __init__(
+        self, *arguments: Any, seats: Seats, is_first: bool, references: Sequence[tuple[str, str]] = (), **options: Any
+    ) -> None:
         super().__init__(*arguments, **options)
+        formats = [name for name, _ in FORMATS if name != "solo"] if seats.least > 1 else []
+        formats += ["solo"] if seats.alone else []
+        self.fields["format"].choices = [row for row in FORMATS if row[0] in formats]  # type: ignore[attr-defined]
+        self.fields["format"].initial = formats[0]
+        self.fields["against"].choices = references  # type: ignore[attr-defined]
         if is_first:
             del self.fields["take"]
         if seats.most > seats.least:
@@ -79,11 +106,21 @@ class StageForm(TimesForm):
                 help_text=f"The game takes {seats.counts}.",
             )
 
+    def clean(self) -> None:
+        super().clean()
+        chosen = self.cleaned_data
+        if chosen.get("format") == "gauntlet" and chosen.get("against") == []:
+            self.add_error("against", "Choose at least one bot for the entrants to play.")
+        if len(chosen.get("against", ())) > MAX_REFERENCES:
+            self.add_error("against", f"Choose at most {MAX_REFERENCES}.")
+        is_continuous = chosen.get("continuous") and chosen.get("format") in USED_BY["continuous"]
+        if is_continuous and (chosen.get("rounds") or 0) > MAX_CONTINUOUS_ROUNDS:
+            self.add_error("rounds", f"A continuous stage has at most {MAX_CONTINUOUS_ROUNDS:,} rounds.")
+
     def settings(self, options: dict[str, Any] | None = None) -> StageSettings:
         """Fields of other formats are out of sight, so what they hold is dropped."""
         given = {name: value for name, value in self.cleaned_data.items() if value is not None}
-        unused = {"round-robin": {"best_of", "ends_at"}, "ladder": {"best_of"}}
-        dropped = unused.get(given["format"], {"rounds", "seats", "ends_at"})
+        dropped = {name for name, formats in USED_BY.items() if given["format"] not in formats}
         if given["name"] in dict(FORMATS).values():
             dropped |= {"name"}  # It was named after its format, which may have changed.
         kept = {name: value for name, value in given.items() if name not in dropped}

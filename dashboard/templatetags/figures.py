@@ -6,7 +6,7 @@ from typing import Any
 from django import template
 from django.http import HttpRequest
 
-from dashboard.analysis.columns import clock_time
+from dashboard.analysis.columns import clock_time, game_score
 from dashboard.analysis.tables import MISSING, Table
 from dashboard.templatetags.ui import duration
 from orchestrator.reads.bracket import Bracket
@@ -63,3 +63,6 @@ def _varied(request: HttpRequest, **changes: object) -> str:
     for name, value in (query.dict() | changes).items():
         query.setlist(name, [str(value)] if value else [])
     return f"{request.path}?{query.urlencode()}".removesuffix("?")
+
+
+register.filter(game_score)

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from dashboard.views import archiving, bracket, marks, operations, rulings, stages
+from dashboard.views import archiving, bracket, marks, operations, rulings, secret_maps, stages
 
 pages = [
     path("stages/", stages.listing, name="manage-stages"),
@@ -11,6 +11,8 @@ pages = [
     path("stages/<int:number>/rounds/", stages.set_rounds, name="manage-rounds"),
     path("stages/<int:number>/stop/", stages.stop, name="manage-stop"),
     path("stages/<int:number>/remove/", stages.remove, name="manage-stage-remove"),
+    path("stages/<int:number>/secret-maps/", secret_maps.page, name="manage-secret-maps"),
+    path("stages/<int:number>/secret-maps/<slug:map_id>/remove/", secret_maps.remove, name="manage-secret-map-remove"),
     path("release/", stages.embargoes, name="manage-embargoes"),
     path("release/<int:number>/", stages.release, name="manage-release"),
     path("release/<int:number>/all/", stages.lift_embargo, name="manage-lift-embargo"),

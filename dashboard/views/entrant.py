@@ -10,7 +10,7 @@ from django.http import HttpResponseBase
 from django.urls import reverse
 
 from dashboard import charts, filters
-from dashboard.analysis import columns, grids
+from dashboard.analysis import columns, grids, solo
 from dashboard.analysis.links import Links
 from dashboard.analysis.pages import respond
 from dashboard.analysis.pictures import bar
@@ -22,7 +22,7 @@ from orchestrator.reads import breakdowns, curves, matches
 from orchestrator.reads.breakdowns import Opponent, VersionResult
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.matches import FAULTS, Selection
-from orchestrator.reads.standings import Totals, goes_by_share, has_measures, standings
+from orchestrator.reads.standings import Totals, goes_by_share, has_measures, mean_scores, standings
 from orchestrator.stats.melee import neighbours_a_side
 from orchestrator.stats.scores import total
 
@@ -41,7 +41,16 @@ def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
     ranked = sum(row.rank is not None for row in table.rows)
     opponents = _opponents(scope, bot, breakdowns.opponents(scope, table, bot), neighbours_a_side(ranked))
     maps = _maps(scope, bot, by_map, aps)
-    tables: list[Table[Any]] = [opponents, maps, _versions(scope, bot, breakdowns.versions(scope, bot))]
+    versions = breakdowns.versions(scope, bot)
+    tables: list[Table[Any]] = [opponents, maps, _versions(scope, bot, versions)]
+    mean_score = None
+    if scope.stage.is_solo:
+        means = mean_scores(scope)
+        mean_score = means.overall.get(bot.entry_id)
+        tables = [
+            solo.maps_of(scope, bot, table.rows, means.by_map, by_map),
+            solo.versions_of(scope, bot, versions, means.overall),
+        ]
     if scope.stage.is_free_for_all:
         places = breakdowns.places(scope).get(bot.entry_id, Counter())
         tables.append(_places(links, bot, places, min(scope.stage.seats, len(scope.players)), goes_by_share(scope)))
@@ -61,11 +70,12 @@ def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
         bots=len(table.rows),
         rating=table.ratings.get(bot.entry_id),
         totals=totals,
+        mean_score=mean_score,
         by_share=goes_by_share(scope),
         faults=[(kind, getattr(totals, column), links.matches(bot=bot, fault=kind)) for kind, column in FAULTS.items()],
         more={name or "all": links.matches(bot=bot, result=name) for name in ("", *matches.RESULTS)},
         chart=chart,
-        extremes=_extremes(links, bot, opponents.rows, maps.rows),
+        extremes=[] if scope.stage.is_solo else _extremes(links, bot, opponents.rows, maps.rows),
         recent=matches.page(scope, Selection(bot=[bot]), 5).matches,
         learning_files=learns and breakdowns.keeps(scope, bot),
     )

@@ -10,7 +10,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponseBase
 
 from dashboard import filters
-from dashboard.analysis import columns, grids
+from dashboard.analysis import columns, grids, solo
 from dashboard.analysis.links import Links
 from dashboard.analysis.pages import respond
 from dashboard.analysis.pictures import bar
@@ -23,7 +23,7 @@ from orchestrator.errors import NotFound
 from orchestrator.reads import breakdowns
 from orchestrator.reads.breakdowns import MapDetail, MapResult
 from orchestrator.reads.downloads import Download
-from orchestrator.reads.standings import Totals, goes_by_share, standings
+from orchestrator.reads.standings import Totals, goes_by_share, mean_scores, standings
 
 LENGTH_BANDS = 8
 
@@ -48,6 +48,11 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
     if scope.competition.imported:
         del shown[2]  # Results files do not say who sat where.
     note = "Faults counts each bot’s, so a game in which two bots faulted adds two."
+    rows = standings(scope).rows
+    means = mean_scores(scope).by_map if scope.stage.is_solo else {}
+    if scope.stage.is_solo:
+        shown = solo.map_columns(scope, rows, means)
+        note = ""
     aps = breakdowns.aps_by_map(scope) if goes_by_share(scope) else {}
     table = Table("maps", "Maps", shown, breakdowns.maps(scope), note).sorted(request.GET.get("sort", ""))
     page = Paginator(list(table.rows), MAPS_A_PAGE).get_page(filters.number(request, "page"))
@@ -55,7 +60,10 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
     if page.has_other_pages() and "csv" not in request.GET:
         table = replace(table, rows=list(page))
         maps = [row.map for row in page]
-    by_map = grids.by_map(scope, standings(scope).rows, breakdowns.by_entry_and_map(scope), aps, maps)
+    if scope.stage.is_solo:
+        by_map = grids.scores_by_map(scope, rows, means, maps)
+    else:
+        by_map = grids.by_map(scope, rows, breakdowns.by_entry_and_map(scope), aps, maps)
     return respond(request, "analysis/maps.html", scope, [by_map, table], page=page)
 
 
@@ -80,7 +88,17 @@ def page(request: Request, slug: str, map_id: str) -> HttpResponseBase:
     more |= {"draws": links.matches(map=on, result="draw"), "faults": links.matches(map=on, fault="any")}
     favoured = [seat for seat, totals in enumerate(result.seats, 1) if totals.interval and totals.interval[0] > 0.5]
     names = [scope.seat_names[seat - 1] if scope.seat_names else f"Seat {seat}" for seat in favoured]
-    return respond(request, "analysis/map.html", scope, tables, result=result, detail=detail, more=more, favoured=names)
+    return respond(
+        request,
+        "analysis/map.html",
+        scope,
+        tables,
+        result=result,
+        detail=detail,
+        more=more,
+        favoured=names,
+        is_secret=scope.has_secret_maps,
+    )
 
 
 def _seats(links: Links, result: MapResult, names: list[str]) -> Table[tuple[int, Totals]]:

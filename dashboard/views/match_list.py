@@ -8,6 +8,7 @@ from django.http import HttpResponseBase
 
 from dashboard import filters
 from dashboard.analysis import columns
+from dashboard.analysis.columns import game_score
 from dashboard.analysis.links import Links
 from dashboard.analysis.pages import download, respond
 from dashboard.analysis.tables import Column, Table, Value
@@ -86,6 +87,8 @@ def _table(scope: Scope, wanted: Selection, rows: Sequence[MatchLine]) -> Table[
         html += columns.chip(seat)
         if seat.fault:
             html += f'<span class="badge bad">{escape(seat.fault)}</span>'
+        if scope.stage.is_solo:
+            html += f'<span class="verdict">scored {game_score(seat.score)}</span>'
         classes = "side" if seat.rank == 1 else "side beaten"
         return f'<span class="{classes}">{html}</span>'
 

@@ -38,7 +38,8 @@ def listing(request: Request, slug: str) -> HttpResponse:
 def new(request: Request, slug: str) -> HttpResponse:
     seats = reads.seats(request.viewer, slug)
     competition = header(request.viewer, slug)
-    form = StageForm(*posted(request), seats=seats, is_first=not competition.stages)
+    references = reads.possible_references(request.viewer, slug)
+    form = StageForm(*posted(request), seats=seats, is_first=not competition.stages, references=references)
     options = OptionsForm(*posted(request), settable=terms.for_stage(request.viewer, slug))
     if form.is_valid() and options.is_valid():
         with shown_on(form):
@@ -55,7 +56,11 @@ def detail(request: Request, slug: str, number: int) -> HttpResponse:
     settable = terms.for_stage(request.viewer, slug, number)
     if overview.state == "pending":
         form = StageForm(
-            *posted(request), initial=initial, seats=reads.seats(request.viewer, slug), is_first=number == 1
+            *posted(request),
+            initial=initial,
+            seats=reads.seats(request.viewer, slug),
+            is_first=number == 1,
+            references=reads.possible_references(request.viewer, slug),
         )
         options = OptionsForm(*posted(request), settable=settable)
         if form.is_valid() and options.is_valid():
@@ -111,7 +116,11 @@ def set_rounds(request: Request, slug: str, number: int) -> HttpResponse:
 @require_POST
 def stop(request: Request, slug: str, number: int) -> HttpResponse:
     with shown_as_message(request):
-        messages.success(request, f"It will end with round {stages.stop_stage(request.viewer, slug, number)}.")
+        last = stages.stop_stage(request.viewer, slug, number)
+        if reads.overview(request.viewer, slug, number).settings.continuous:
+            messages.success(request, "It will end once the versions received so far have been scored.")
+        else:
+            messages.success(request, f"It will end with round {last}.")
     return redirect("manage-stages", slug)
 
 

@@ -173,6 +173,7 @@ def add_listed_bot(
     eligible: bool = True,
     parameters: Parameters | None = None,
     house_name: str = "",
+    reference_only: bool = False,
 ) -> str:
     """A bot that the organiser supplies, as a competition file does. It has no owner and no trial game.
 
@@ -187,7 +188,7 @@ def add_listed_bot(
         )
         given = parameters.model_dump(exclude_defaults=True) if parameters else {}
         versions.record(bot, upload, allowed, actor.user_id, arrival.time(), competition, given)
-        enter(competition, bot, eligible)
+        enter(competition, bot, eligible, reference_only)
     return bot.public_id
 
 

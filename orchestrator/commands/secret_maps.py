@@ -8,6 +8,8 @@ from django.db import transaction
 from games.interface import GameMap
 from games.matches.map_files import MAX_MAPS
 from orchestrator.access import Viewer, competition_to_organise
+from orchestrator.catalogue import game_in
+from orchestrator.competitions.stage_maps import shared_maps
 from orchestrator.errors import Invalid
 from orchestrator.infra import notify
 from orchestrator.models import Map, Stage
@@ -20,6 +22,12 @@ def add_secret_maps(actor: Viewer, slug: str, number: int, maps: Sequence[GameMa
     """All or none. The stage then plays only its secret maps. One that it has already is left out."""
     competition = competition_to_organise(actor, slug)
     maps = checked_maps(competition.game, maps, competition.game_bundle)
+    # A game without maps has one that is empty. As a secret map it still keeps the seeds and replays secret.
+    known = {one.text.strip() for one in game_in(competition).maps()}
+    known.update(text.strip() for text in shared_maps(competition).values_list("text", flat=True))
+    for one in maps:
+        if one.text.strip() and one.text.strip() in known:
+            raise Invalid(f"{one.name} is no secret: it is one of the game’s or the competition’s open maps.")
     with transaction.atomic():
         stage = locked_stage(actor, slug, number)
         if stage.state != Stage.State.PENDING:

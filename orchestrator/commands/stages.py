@@ -9,7 +9,7 @@ from django.utils import timezone
 from games.interface import Game, Scoring
 from orchestrator.access import Viewer, one
 from orchestrator.catalogue import check_seats, game_in
-from orchestrator.competitions import pinning, rulings, stages
+from orchestrator.competitions import pinning, rulings, stage_settings, stages
 from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
 from orchestrator.competitions.embargo import rounds_of
 from orchestrator.competitions.stage_settings import MAX_CONTINUOUS_ROUNDS, MAX_ROUNDS, StageSettings
@@ -23,6 +23,7 @@ from .deadlines import TIMES, move_times
 from .references import enter_references
 
 MAX_STAGES = 20
+MAX_REFERENCES = stage_settings.MAX_REFERENCES
 
 
 def add_stage(actor: Viewer, slug: str, settings: StageSettings, seed: int | None = None) -> int:

@@ -106,6 +106,10 @@ class Header:
         return any(stage.is_bracket for stage in self.stages)
 
     @property
+    def has_opponents(self) -> bool:
+        return not all(stage.is_solo for stage in self.stages)
+
+    @property
     def next_deadline(self) -> datetime | None:
         now = timezone.now()
         return min((stage.deadline for stage in self.stages if stage.deadline and stage.deadline > now), default=None)

@@ -156,11 +156,11 @@ class Standings:
         return next((row.player for row in self.rows[:1] if row.rank and not row.player.eligible), None)
 
     def pairings(self, rows: Sequence[Standing]) -> list[Pairing]:
-        """Each pair of these that has met, both ways round."""
+        """Each pair of these that has met, both ways round. In a gauntlet, each of these with each reference."""
         return [
             Pairing(bot, opponent, self.records[pair], self.shares[pair])
             for bot in rows
-            for opponent in rows
+            for opponent in self.references or rows
             if (pair := (bot.player.entry_id, opponent.player.entry_id)) in self.records
         ]
 

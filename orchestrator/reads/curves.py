@@ -86,7 +86,9 @@ def history(
     length = max(ceil((last - first + 1) / step), 0)
     points: dict[str, list[float]] = defaultdict(lambda: [0.0] * length)
     games: dict[str, list[int]] = defaultdict(lambda: [0] * length)
-    handles = {entry: player.handle for entry, player in scope.players.items()}
+    # Where all have the same matches, a bot's versions played the same rounds, and only one makes its curve.
+    all_versions = bool(of) or not scope.row.has_set_matches
+    handles = {entry: player.handle for entry, player in scope.players.items() if player.active or all_versions}
     for entry, number, halves, pairs in sums:
         # A result, or on a ladder an entry, can land between two queries.
         if pairs and first <= number <= last and entry in handles:

@@ -147,7 +147,7 @@ def readiness(viewer: Viewer, slug: str) -> Readiness:
 
 
 def maps(viewer: Viewer, slug: str, drawn_page: int = 1, secret_of: int | None = None) -> list[MapRow]:
-    """All that its stages share, or the secret ones of the stage with this number. Only those of one page have previews."""
+    """Those that its stages share, or the secret ones of one stage. Only those of one page have previews."""
     competition = competition_to_organise(viewer, slug)
     used = {key for stage in competition.stages.all() for key in stage.map_ids}
     listed = (

@@ -44,6 +44,22 @@ class BotTable(Parameters):
         return value if isinstance(value, dict) else {"path": value}
 
 
+class StageTable(StageSettings):
+    """One of `stages`."""
+
+    secret_maps: list[Trimmed] = []
+    generated_secret_maps: int = Field(0, ge=0, le=MAX_GENERATED)
+
+    @property
+    def settings(self) -> StageSettings:
+        return StageSettings(**{name: getattr(self, name) for name in StageSettings.model_fields})
+
+    @field_validator("secret_maps", mode="before")
+    @classmethod
+    def _a_path_is_a_list_of_one(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+
 class Document(_Table):
     name: str
     slug: str = ""
@@ -62,7 +78,7 @@ class Document(_Table):
     keep_logs_days: int | None = Field(None, ge=1)
     limits: Limits = Limits()
     options: dict[str, Any] = {}
-    stages: list[StageSettings] = Field(min_length=1)
+    stages: list[StageTable] = Field(min_length=1)
 
     @field_validator("bots", "maps", "stages", mode="before")
     @classmethod
@@ -137,7 +153,7 @@ def _locate(problem: ErrorDetails) -> Place:
     match problem["loc"]:
         case ("stages", int(index), *rest):
             table = f"stage {index + 1}"
-            model = StageSettings
+            model = StageTable
         case ("bots", int(index), *rest):
             table = f"bot {index + 1}"
             model = BotTable

@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,8 @@ class PlannedBot:
     parameters: Parameters = field(default_factory=Parameters)
     house_name: str = ""
     """For a house bot that has another name, parameters or starting data: which it is."""
+    reference_only: bool = False
+    """A stage's `against` names it, and `bots` does not."""
 
     def fingerprinted(self) -> list[Any]:
         source = HOUSE + self.house_name if self.house_name else self.upload and digest_of(self.upload.content)
@@ -53,6 +55,8 @@ class Plan:
     bots: Sequence[PlannedBot]
     maps: Sequence[GameMap]
     """Without the generated ones."""
+    secret_maps: Sequence[Sequence[GameMap]] = ()
+    """Likewise, for each stage."""
 
     @property
     def slug(self) -> str:
@@ -74,7 +78,8 @@ class Plan:
         settings = document.model_dump(mode="json", exclude_defaults=True, exclude=unsaid)
         bots = [bot.fingerprinted() for bot in self.bots]
         maps = self.maps if self.document.maps else []
-        return digest_of(orjson.dumps([repr(settings.pop("seed", None)), self.game.slug, settings, bots, maps]))
+        parts = [repr(settings.pop("seed", None)), self.game.slug, settings, bots, maps]
+        return digest_of(orjson.dumps([*parts, self.secret_maps] if any(self.secret_maps) else parts))
 
 
 def read_plan(path: Path) -> Plan:
@@ -90,6 +95,9 @@ def plan_of(document: Document, base: Path) -> Plan:
     limits = limits_for(game, **document.limits.model_dump(exclude_unset=True))
     document = _with_checked_options(document, game).model_copy(update={"limits": limits})
     bots = [bot for table in document.bots for bot in _bots(table, game, base, document.limits)]
+    document, references = _with_references(document, bots, game, base)
+    listed = len(bots)
+    bots += references
     times = Counter(bot.name.casefold() for bot in bots)
     for bot in bots:
         if times[bot.name.casefold()] > 1:
@@ -97,15 +105,39 @@ def plan_of(document: Document, base: Path) -> Plan:
                 f"two bots are called {bot.name}. A bot is named after its folder or file. "
                 'Rename one, or list it as { path = "…", name = "…" }.'
             )
-    if game.fewest_seats == 1:
-        raise InputError(f"{game.title} is played alone, and a stage needs bots that meet. Use `ringside play`.")
-    if len(bots) < game.fewest_seats:
-        raise InputError(f"{game.title} needs at least {game.fewest_seats} bots, and `bots` names {len(bots)}.")
+    if listed < game.fewest_seats and any(stage.format not in ("gauntlet", "solo") for stage in document.stages):
+        raise InputError(f"{game.title} needs at least {game.fewest_seats} bots, and `bots` names {listed}.")
+    if any(stage.generated_secret_maps for stage in document.stages) and not game.generate_map:
+        raise InputError(f"{game.title} has no map generator, so leave out `generated_secret_maps`.")
+    secret = [_all_maps(stage.secret_maps, game, base) for stage in document.stages]
     if document.generated_maps and not game.generate_map:
         raise InputError(f"{game.title} has no map generator, so leave out `generated_maps`.")
     if document.maps is None:
-        return Plan(document, game, bots, [] if document.generated_maps else game.maps())
-    return Plan(document, game, bots, _all_maps(document.maps, game, base))
+        return Plan(document, game, bots, [] if document.generated_maps else game.maps(), secret)
+    return Plan(document, game, bots, _all_maps(document.maps, game, base), secret)
+
+
+def _with_references(
+    document: Document, listed: Sequence[PlannedBot], game: Game, base: Path
+) -> tuple[Document, list[PlannedBot]]:
+    """Turns each path in an `against` into the names of its bots, and returns those that `bots` lacks."""
+    known = {bot.name.casefold(): bot for bot in listed}
+    added: list[PlannedBot] = []
+
+    def names(written: str) -> list[str]:
+        if written.lower().startswith(HOUSE) or written.casefold() in known:
+            return [written]
+        found = _bots(BotTable(path=written, eligible=False), game, base, document.limits)
+        for bot in found:
+            if known.setdefault(bot.name.casefold(), bot) is bot or known[bot.name.casefold()].upload != bot.upload:
+                added.append(replace(bot, reference_only=True))
+        return [bot.name for bot in found]
+
+    stages = [
+        stage.model_copy(update={"against": [name for written in stage.against for name in names(written.strip())]})
+        for stage in document.stages
+    ]
+    return document.model_copy(update={"stages": stages}), added
 
 
 def _with_checked_options(document: Document, game: Game) -> Document:

@@ -12,15 +12,22 @@ from games.errors import InputError
 from games.plurals import counted
 from orchestrator.access import SYSTEM
 from orchestrator.errors import NotFound
-from orchestrator.reads.competitions import scope_of
+from orchestrator.reads.competitions import StageSummary, scope_of
 from orchestrator.reads.from_file import slugs
 from orchestrator.reads.progress import finished_matches
-from orchestrator.reads.standings import goes_by_share, standings
+from orchestrator.reads.standings import Standing, goes_by_share, standings
 
 COUNTS = ("games", "wins", "draws", "losses", "faults")
 COLUMNS = ("score", *COUNTS, "elo")
-MELEE_COLUMNS = ("aps", "score", "games", "wins", "faults", "elo")
-FORMATS = {"aps": ".2f", "score": ".1%", "elo": ".0f"}
+COLUMNS_WITH = {
+    "aps": ("aps", "score", "games", "wins", "faults", "elo"),
+    "mean_score": ("mean_score", "games", "faults"),
+    "against": ("score", *COUNTS),
+    "points": ("points", "buchholz", "wins", "draws", "losses", "faults"),
+}
+"""A figure that only some stages have -> the columns of their tables."""
+SWISS_FIGURES = ("points", "buchholz", "sonneborn_berger", "byes")
+FORMATS = {"aps": ".2f", "score": ".1%", "elo": ".0f", "mean_score": ",.2f", "points": "g", "buchholz": "g"}
 
 
 def results_of(slug: str, stage: int | None = None) -> dict[str, Any]:
@@ -47,6 +54,7 @@ def results_of(slug: str, stage: int | None = None) -> dict[str, Any]:
             | {"score": None if row.totals.score is None else round(row.totals.score, 6)}
             | {"elo": round(row.rating.elo, 1) if row.rating else None}
             | ({"aps": round(row.measures.aps, 2) if row.measures else None} if by_share else {})
+            | _of_format(scope.stage, row)
             for row in table.rows
         ],
         "crosstable": {
@@ -56,10 +64,18 @@ def results_of(slug: str, stage: int | None = None) -> dict[str, Any]:
     }
 
 
+def _of_format(stage: StageSummary, row: Standing) -> dict[str, Any]:
+    if stage.is_solo:
+        return {"mean_score": row.mean_score}
+    if stage.is_gauntlet:
+        return {"against": {handle: record.score for handle, record in row.against.items()}}
+    return {name: getattr(row.swiss, name) for name in SWISS_FIGURES} if row.swiss else {}
+
+
 def print_table(results: dict[str, Any]) -> None:
     rows = results["standings"]
-    shown = MELEE_COLUMNS if any("aps" in row for row in rows) else COLUMNS
-    figures = [Column("APS" if key == "aps" else key.title(), justify="right") for key in shown]
+    shown = next((columns for key, columns in COLUMNS_WITH.items() if any(key in row for row in rows)), COLUMNS)
+    figures = [Column("APS" if key == "aps" else key.replace("_", " ").capitalize(), justify="right") for key in shown]
     table = Table(Column("#", justify="right"), Column("Bot", overflow="fold"), *figures, box=box.SIMPLE_HEAD)
     for row in rows:
         cells = ("" if row[key] is None else format(row[key], FORMATS.get(key, ",")) for key in shown)

@@ -12,7 +12,7 @@ from games.interface import GameMap
 from games.matches.map_files import CheckedMap
 from orchestrator.access import SYSTEM
 from orchestrator.catalogue import store_game
-from orchestrator.commands import archiving, competitions, entering, from_file, stages
+from orchestrator.commands import archiving, competitions, entering, from_file, secret_maps, stages
 from orchestrator.commands.starting_data import set_starting_data
 from orchestrator.reads.from_file import Stored, endless_ladder, stored
 from ringside.competition_files.plan import Plan, PlannedBot
@@ -100,7 +100,7 @@ def _create(plan: Plan, copy: str) -> None:
     from_file.limit_bots_per_owner(SYSTEM, slug, document.bots_per_owner)
     archiving.set_pruning(SYSTEM, slug, document.keep_replays_days, document.keep_logs_days)
     read = [CheckedMap(one.name, one.text, plan.game.slug) for one in plan.maps] if document.maps else plan.maps
-    competitions.add_maps(SYSTEM, slug, [*read, *_generated_maps(plan)])
+    competitions.add_maps(SYSTEM, slug, [*read, *_generated_maps(plan, document.generated_maps, "map")])
     for bot in plan.bots:
         _enter(slug, bot)
     for number, settings in enumerate(document.stages, start=1):
@@ -108,8 +108,13 @@ def _create(plan: Plan, copy: str) -> None:
             # The bots are received now, so none of them would be in time.
             if (moment := getattr(settings, key)) and moment <= timezone.now():
                 raise InputError(f"`{key}` in stage {number} has passed. Move it, or leave it out.")
-        stages.add_stage(SYSTEM, slug, settings, seed=_derived_seed(document.seed, str(number)))
+        stages.add_stage(SYSTEM, slug, settings.settings, seed=_derived_seed(document.seed, str(number)))
+        own = plan.secret_maps[number - 1] if plan.secret_maps else ()
+        if secret := [*own, *_generated_maps(plan, settings.generated_secret_maps, f"secret/{number}")]:
+            secret_maps.add_secret_maps(SYSTEM, slug, number, secret)
     if ladder := endless_ladder(SYSTEM, slug):
+        if document.stages[ladder - 1].continuous:
+            raise InputError(f"Stage {ladder} is continuous, and would never end. Give it a `deadline`.")
         raise InputError(f"The ladder in stage {ladder} would never end. Give it `rounds` or `ends_at`.")
 
 
@@ -118,16 +123,24 @@ def _enter(slug: str, bot: PlannedBot) -> None:
         entering.add_house_bot(SYSTEM, slug, bot.name, bot.eligible)
         return
     bot_id = entering.add_listed_bot(
-        SYSTEM, slug, bot.name, bot.upload.filename, bot.upload.content, bot.eligible, bot.parameters, bot.house_name
+        SYSTEM,
+        slug,
+        bot.name,
+        bot.upload.filename,
+        bot.upload.content,
+        bot.eligible,
+        bot.parameters,
+        bot.house_name,
+        bot.reference_only,
     )
     if bot.starting_data:
         set_starting_data(SYSTEM, bot_id, bot.starting_data)
 
 
-def _generated_maps(plan: Plan) -> list[GameMap]:
+def _generated_maps(plan: Plan, count: int, purpose: str) -> list[GameMap]:
     if not (generate := plan.game.generate_map):
         return []
-    seeds = (_derived_seed(plan.document.seed, f"map/{number}") for number in range(plan.document.generated_maps))
+    seeds = (_derived_seed(plan.document.seed, f"{purpose}/{number}") for number in range(count))
     return [generate(seed % 10**9) for seed in seeds]
 
 

@@ -86,7 +86,7 @@ def test_a_game_for_one_seat_offers_no_form_that_would_be_refused(grid, organise
     new = text_of(organiser.get("/competitions/new/?game=grid"))
     tests = text_of(organiser.get(f"/bots/{bot.public_id}/tests/"))
 
-    assert ("played alone" in new, "Create the competition" in new) == (True, False)
+    assert ("played alone" in new, "Round robin" in new, "Create the competition" in new) == (True, False, True)
     assert ("played alone" in tests, "Start the test" in tests) == (True, False)
 
 

@@ -40,7 +40,7 @@ RULES = [
     (f"{CUP}/(join|entries)", SIGNED_IN, SIGNED_IN),
     (f"{CUP}/(enter|join)/", ANYONE, SIGNED_IN),
     (f"{CUP}(/|/(rules|bracket|standings|crosstable|curves|ratings|present|progress|snapshot)/?)?", ANYONE, NOBODY),
-    (f"{CUP}/(results|records.*|matches/?|maps/.*|map-results|bots-by-map|bots/.*)", ANYONE, NOBODY),
+    (f"{CUP}/(results|records.*|matches/?|maps/.*|map-results|bots-by-map|scores-by-map|bots/.*)", ANYONE, NOBODY),
     (f"{MATCH}/(logs|drawings)", SIGNED_IN, NOBODY),
     (f"{MATCH}(/|/replay.*|/record.*|/drawings.json|/map.txt|/attempts)?", ANYONE, NOBODY),
     (f"{BOT}/(settings|retire|versions/{{number}}/select)/?", OWNERS, OWNERS),

@@ -111,3 +111,28 @@ def test_a_run_is_told_when_no_worker_has_what_its_matches_need(load):
     Match.objects.update(needs="language:cobol,language:python")
 
     assert trouble(SYSTEM, "cup").waiting_for == ["No worker has cobol."]
+
+
+def test_a_gauntlet_takes_references_and_secret_maps_from_files(load, tmp_path):
+    (tmp_path / "model.py").write_text("# model")
+    (tmp_path / "exam.txt").write_text("P 0 0 1 100 5\nP 7 9 2 100 5\n")
+    stages = """
+        [[stages]]
+        format = "Gauntlet"
+        against = ["house:rush", "model.py", "dave"]
+        secret_maps = "exam.txt"
+        generated_secret_maps = 1
+    """
+    load(CUP + stages)
+    make_ready()
+    start_next(SYSTEM, "cup")
+    play_all()
+
+    rows = results_of("cup")["standings"]
+    assert [(row["bot"], row["games"]) for row in rows] == [("alice", 12), ("bob", 12), ("carol", 12)]
+    assert rows[0]["against"] == {"rush": 1, "model": 1, "dave": 1}
+    assert set(Match.objects.values_list("map__name", flat=True)) == {"secret-1", "secret-2"}
+    assert load(CUP + stages) is False
+    (tmp_path / "exam.txt").write_text("P 0 0 1 100 5\nP 8 9 2 100 5\n")
+    with pytest.raises(InputError, match="maps have changed"):
+        load(CUP + stages)
