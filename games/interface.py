@@ -12,6 +12,8 @@ from games.errors import InputError as InputError
 from games.errors import MissingEngine as MissingEngine
 from games.folder.library.ringside_referee import Bank as Bank
 from games.machine import Machine
+from games.matches.live import Choice as Choice
+from games.matches.live import Live as Live
 from games.matches.options import Option as Option
 from games.matches.options import OptionType as OptionType
 from games.matches.options import checked_options, with_defaults
@@ -117,6 +119,9 @@ class Match:
     options: Mapping[str, Any] = field(default_factory=dict)
     """A value for every option that the game declares."""
     round: int = 1
+    live: Live = field(default_factory=Live)
+    person: int | None = None
+    """The seat that a person has. It is charged no time, and needs a `live.offer` before each `receive`."""
 
 
 @dataclass(frozen=True)
@@ -186,6 +191,8 @@ class PageViewer:
     """One HTML file that holds all that it needs. Raises MissingEngine if it is in a runtime that is not here."""
     wants_record: bool = False
     """It is sent the game's record as well as the replay."""
+    follows_live: bool = False
+    """It can be sent a running match's frames. Otherwise they are shown without it."""
 
 
 @dataclass(frozen=True)
@@ -325,6 +332,16 @@ class Game:
     """Those that it needs other than Ringside's defaults, such as `memory_mb`. A new competition starts with them."""
     any_language: bool = True
     """False if its launcher takes only its own kind of bot, so that pages do not list the site's languages."""
+    live: bool = False
+    """It shows its frames to `match.live` as they are made."""
+    hidden_information: bool = False
+    """What it shows there leaves something out, which pages then say."""
+    playable: bool = False
+    """A person can take a seat."""
+    options_for_people: Mapping[str, Any] = field(default_factory=dict)
+    """Those that a match with a person has in place of the defaults."""
+    map_for_people: str = ""
+    """The name of the one that such a match is on, unless another is chosen. By default, the first."""
 
     def checked_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The given values, typed and under their declared names. Raises InputError, which names the option."""

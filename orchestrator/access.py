@@ -172,9 +172,9 @@ def access_to(viewer: Viewer, slug: str) -> CompetitionAccess:
 
 
 def all_bots() -> QuerySet[Bot]:
-    """Without those that an unfinished import has made."""
+    """Without those that an unfinished import has made, and those that stand for a person in a seat."""
     published = Entrant.objects.filter(competition__drafted_at=None).values("bot")
-    return Bot.objects.filter(~Q(kind=Bot.Kind.IMPORTED) | Q(pk__in=published))
+    return Bot.objects.filter(~Q(kind=Bot.Kind.IMPORTED) | Q(pk__in=published)).exclude(kind=Bot.Kind.PERSON)
 
 
 def own_bots(viewer: Viewer) -> QuerySet[Bot]:
@@ -223,6 +223,7 @@ def visible_matches(viewer: Viewer) -> QuerySet[Match]:
         Q(round__released=True, competition__in=visible_competitions(viewer))
         | Q(competition__in=organised_competitions(viewer))
         | Q(bot__in=readable_bots(viewer))
+        | Q(kind=Match.Kind.PERSON, requested_by=viewer.user_id or 0)
     )
 
 

@@ -17,7 +17,7 @@ from .bots import builds, replaced_runtimes, strength, trials
 from .competitions import enforcement, stages
 from .infra import health
 from .infra.guard import UNGUARDED, Guard, SettingAside
-from .matches import leases, lifecycle, pruning, terms
+from .matches import leases, lifecycle, pruning, streams, terms
 from .matches.offers import PASSES_AHEAD, Offers, Send
 from .models import Stage
 from .packages import runtimes
@@ -42,6 +42,7 @@ def steps(offers: Offers, with_chores: bool, guard: Guard = UNGUARDED) -> list[C
         "Applying rulings": lambda: guard.each("Applying the ruling", enforcement.unapplied(), enforcement.apply),
         "Pinning older stages": lambda: guard.each("Pinning the stage", terms.unpinned_stages(), terms.of_stage),
         "Starting stages": lambda: guard.each("Starting the stage", stages.due_stages(), stages.start_if_ready),
+        "Forgetting live frames": streams.forget_ended,
         "Pruning old files": pruning.prune,
     }
     always: dict[str, Callable[[], None]] = {

@@ -23,10 +23,11 @@ from django.utils import timezone
 from orchestrator.bots import builds, lost_files
 from workers import contract
 from workers.contract import BuildProgress, BuildReport, Failure, Hello, MatchReport, Message, Refusal, Welcome, parcels
+from workers.contract.live import Awaited, FrameBatch
 from workers.contract.parcels import read_parcel
 
-from .infra import health, storage
-from .matches import claims, leases, lifecycle, suspensions
+from .infra import health, notify, storage
+from .matches import claims, leases, lifecycle, streams, suspensions
 from .matches.leases import StaleAttempt
 from .models import Attempt, Worker, WorkerToken
 from .models.identifiers import hash_secret
@@ -42,6 +43,10 @@ SMALL_BODY = 256 * 1024
 """A body up to this size is read before its token is checked, which saves a trip to the thread pool.
 A larger one waits on disk."""
 REST_SECONDS = 2
+REPLY_PATH = re.compile(rf"{contract.ROUTES}attempts/([\w-]{{1,20}})/reply", re.ASCII)
+REPLY_LOOKS = 4
+LOOK_SECONDS = 0.5
+"""A worker that waits for a person's move is kept waiting here, holding no thread, for so many looks."""
 
 
 def _message(kind: type[parcels.M], body: IO[bytes]) -> parcels.M:
@@ -90,6 +95,18 @@ def _fail(fail: Callable[[Worker, str, str, bool], None], worker: Worker, key: s
     fail(worker, key, failure.reason, failure.counts)
 
 
+def _frames(worker: Worker, key: str, body: IO[bytes]) -> Answer:
+    text = body.read(MAX_MESSAGE_BYTES)
+    batch = FrameBatch.model_validate_json(text) if text else None
+    watching = streams.add(worker, key, batch) if batch else streams.is_watched(worker, key)
+    return 200, watching.model_dump_json().encode()
+
+
+def _reply(worker: Worker, key: str, body: IO[bytes]) -> Answer | None:
+    reply = streams.reply(worker, key, _message(Awaited, body).question)
+    return (200, reply.model_dump_json().encode()) if reply else None
+
+
 ROUTES: Mapping[str, Handler] = {
     "POST hello": _hello,
     "POST goodbye": _goodbye,
@@ -97,6 +114,8 @@ ROUTES: Mapping[str, Handler] = {
     "POST attempts/renew": lambda worker, key, _: leases.renew(Attempt, worker, key),
     "POST attempts/report": lambda worker, key, body: lifecycle.report(worker, key, *read_parcel(MatchReport, body)),
     "POST attempts/fail": partial(_fail, lifecycle.fail),
+    "POST attempts/frames": _frames,
+    "POST attempts/reply": _reply,
     "POST builds/claim": lambda worker, key, _: _claim(builds.claim, worker, key),
     "POST build-attempts/renew": lambda worker, key, body: builds.progress(
         worker, key, _message(BuildProgress, body).log
@@ -180,10 +199,15 @@ async def application(
     threads = _patient_threads() if is_slow else _threads()
     try:
         with tempfile.SpooledTemporaryFile(SMALL_BODY, dir=str(settings.DATA_DIR)) as body:
-            refusal = await _receive_into(body, receive, secret, name)
-            status, content = refusal or await asyncio.get_running_loop().run_in_executor(
-                threads, answer, scope["method"], scope["path"], secret, name, body
-            )
+
+            async def call() -> Answer:
+                body.seek(0)
+                arguments = (scope["method"], scope["path"], secret, name, body)
+                return await asyncio.get_running_loop().run_in_executor(threads, answer, *arguments)
+
+            status, content = await _receive_into(body, receive, secret, name) or await call()
+            if status == 204 and (awaiting := REPLY_PATH.fullmatch(scope["path"])):
+                status, content = await _once_replied(awaiting[1], call)
     except OSError as error:
         status, content = _unavailable(error)
     if isinstance(content, Path):
@@ -193,6 +217,16 @@ async def application(
     response_headers = [(b"content-type", kind), (b"content-length", str(len(content)).encode())]
     await send({"type": "http.response.start", "status": status, "headers": response_headers if content else []})
     await send({"type": "http.response.body", "body": content})
+
+
+async def _once_replied(attempt_id: str, call: Callable[[], Awaitable[Answer]]) -> Answer:
+    async with notify.listening(notify.reply_group(attempt_id)) as next_change:
+        for _ in range(REPLY_LOOKS):
+            await next_change(LOOK_SECONDS)
+            status, content = await call()
+            if status != 204:
+                break
+    return status, content
 
 
 async def _send_file(path: Path, send: Callable[[Any], Awaitable[None]]) -> None:
@@ -225,5 +259,4 @@ async def _receive_into(
             return _error(401, "This worker's token is unknown or revoked.")
         body.write(message["body"])
         more = message.get("more_body", False)
-    body.seek(0)
     return None

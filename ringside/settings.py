@@ -45,6 +45,9 @@ LEASE_SECONDS = environment.number("RINGSIDE_LEASE_SECONDS", 30, least=1)
 # For each person. Calls without a token are counted by address.
 API_CALLS_PER_MINUTE = environment.number("RINGSIDE_API_CALLS_PER_MINUTE", 1200)
 PRACTICE_PER_HOUR = environment.number("RINGSIDE_PRACTICE_PER_HOUR", 60)
+# Of the workers' slots: how many people may play against bots at once. One always may.
+PEOPLE_PERCENT = environment.number("RINGSIDE_PEOPLE_PERCENT", 50)
+IDLE_SECONDS = environment.number("RINGSIDE_IDLE_SECONDS", 300, least=1)
 STRENGTH_TESTS_PER_DAY = environment.number("RINGSIDE_STRENGTH_TESTS_PER_DAY", 10)
 KEEP_PRACTICE_DAYS = environment.number("RINGSIDE_KEEP_PRACTICE_DAYS", 30)
 LEAST_FREE_MB = environment.number("RINGSIDE_LEAST_FREE_MB", 100)

@@ -7,16 +7,16 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from statistics import fmean
 from typing import Any
 
 from channels.db import database_sync_to_async
-from channels.layers import get_channel_layer
-from redis import RedisError
 
 from games.errors import InputError
 from orchestrator.access import Viewer
 from orchestrator.reads.competitions import Audience, audience_of
+from orchestrator.reads.live import listen
 
 log = logging.getLogger(__name__)
 
@@ -113,7 +113,7 @@ class Hub:
         key = (source.key, audience)
         if group not in self._feeds:
             self._feeds[group] = {}
-            self._tasks[group] = asyncio.create_task(self._listen(group))
+            self._tasks[group] = asyncio.create_task(listen(group, partial(self._mark, group)))
         feeds = self._feeds[group]
         if key not in feeds:
             feeds[key] = Feed(source, audience)
@@ -135,24 +135,6 @@ class Hub:
             if not feeds:
                 del self._feeds[group]
                 self._tasks.pop(group).cancel()
-
-    async def _listen(self, group: str) -> None:
-        layer = get_channel_layer()
-        while True:
-            try:
-                channel = await layer.new_channel()
-                try:
-                    await layer.group_add(group, channel)
-                    # Something may have changed between the first rendering and the subscription.
-                    self._mark(group, public=True)
-                    while True:
-                        self._mark(group, (await layer.receive(channel))["public"])
-                finally:
-                    with suppress(RedisError, OSError):
-                        await layer.group_discard(group, channel)
-            except (RedisError, OSError) as error:
-                log.warning("Live pages of %s are waiting for Redis: %s", group, error)
-                await asyncio.sleep(2)
 
     def _mark(self, group: str, public: bool) -> None:
         for feed in self._feeds.get(group, {}).values():

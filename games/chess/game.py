@@ -16,6 +16,7 @@ from games.folder import protocol
 from games.interface import Game, GameMap, HouseBot, Match, Outcome, RecordFormat, Scoring
 from games.machine import Referee
 from games.runtimes.pins import read_lock
+from games.starter_parts import draw_helper
 
 HERE = Path(__file__).parent
 RUNTIME = read_lock(HERE / "runtime.lock")["chess"]
@@ -58,6 +59,9 @@ GAME = Game(
     match_seconds=options.match_seconds,
     has_clock=options.has_clock,
     play=play,
+    live=True,
+    playable=True,
+    map_for_people="start",
     maps=openings.bundled_maps,
     check_map=openings.check_map,
     split_maps=openings.split_maps,
@@ -72,9 +76,9 @@ GAME = Game(
     },
     trial_opponent="random",
     starters={
-        "python": [HERE / "starters/common", HERE / "kit", HERE / "starters/python"],
-        "cpp": [HERE / "starters/common", HERE / "starters/cpp"],
-        "java": [HERE / "starters/common", HERE / "starters/java"],
+        "python": [HERE / "starters/common", draw_helper("python"), HERE / "kit", HERE / "starters/python"],
+        "cpp": [HERE / "starters/common", draw_helper("cpp"), HERE / "starters/cpp"],
+        "java": [HERE / "starters/common", draw_helper("java"), HERE / "starters/java"],
     },
     viewer=HERE / "viewer.js",
     picture=HERE / "picture.svg",

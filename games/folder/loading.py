@@ -92,7 +92,7 @@ def _game(folder: Path, manifest: Manifest) -> Game:
         preferred_seats=max(counts),
         turn_seconds=manifest.turn_seconds,
         max_turns=manifest.max_turns,
-        play=partial(play, referee, patience),
+        play=partial(play, referee, patience, shows_frames=not manifest.hidden_information),
         maps=lambda: maps or (GameMap("default", ""),),
         check_map=check,
         generate_map=generate_map if manifest.generates_maps else None,
@@ -109,8 +109,11 @@ def _game(folder: Path, manifest: Manifest) -> Game:
         seat_names=manifest.seat_names,
         scoring=manifest.scoring,
         sides=manifest.sides,
-        page_viewer=PageViewer(page.read_bytes, wants_record=record is not None) if page else None,
+        page_viewer=PageViewer(page.read_bytes, record is not None, follows_live=manifest.live) if page else None,
         record=_record_format(record, referee, patience) if record else None,
+        live=manifest.live,
+        hidden_information=manifest.hidden_information,
+        playable=manifest.playable,
         extended=page is not None
         or manifest.extended
         or _uses_library(files)

@@ -120,6 +120,9 @@ class Manifest(Table):
     generates_maps: bool = False
     launcher: LauncherTable | None = None
     record: RecordTable | None = None
+    live: bool = False
+    hidden_information: bool = False
+    playable: bool = False
 
     @property
     def extended(self) -> bool:
@@ -159,6 +162,8 @@ def parse_manifest(text: str) -> Manifest:
     except ValidationError as error:
         raise InputError(describe(error, locate=_locate)) from None
     _check_seats(manifest)
+    if manifest.playable and manifest.referee.relays:
+        raise InputError("`playable = true` needs a referee that lists legal actions, which `relays = true` rules out.")
     plain = unicodedata.normalize("NFKD", manifest.name).encode("ascii", "ignore").decode().lower()
     if not (slug := manifest.slug or "-".join(re.findall(r"[a-z0-9]+", plain))[:60].strip("-")):
         raise InputError('`name` has no Latin letters to make an address from. Add one: slug = "my-game"')

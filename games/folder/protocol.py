@@ -11,7 +11,7 @@ import orjson
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from games.errors import HostFailure
-from games.interface import Fault, Match, Outcome, SeatFault, SeatOutcome
+from games.interface import Choice, Fault, Match, Outcome, SeatFault, SeatOutcome
 from games.machine import Process, Referee
 from games.matches.endings import ending_of
 from games.matches.frames import MAX_DEPTH, PackedFrames, is_too_deep
@@ -36,6 +36,12 @@ class Send(Message):
     text: str
 
 
+class Legal(Message):
+    answer: str
+    name: str = ""
+    at: list[Annotated[list[float], Field(min_length=2, max_length=4)]] = []
+
+
 class Receive(Message):
     do: Literal["receive"]
     seat: int
@@ -44,11 +50,22 @@ class Receive(Message):
     until_prefix: str | None = Field(None, min_length=1)
     lines: int | None = Field(None, ge=1, le=1_000_000)
     turn: int | None = Field(None, ge=1, le=2**31 - 1)
+    legal: list[str | Legal] = []
 
 
 class Frame(Message):
     do: Literal["frame"]
     frame: Any
+
+
+class Show(Message):
+    do: Literal["show"]
+    frame: Any
+
+
+class Setup(Message):
+    do: Literal["setup"]
+    setup: dict[str, Any]
 
 
 class Note(Message):
@@ -95,8 +112,8 @@ class Finish(Message):
     more: bool = False
 
 
-Order = Send | Receive | Note | Restart | Frame | Record | Finish
-ORDERS = ("send", "receive", "note", "restart", "frame", "record", "finish")
+Order = Send | Receive | Note | Restart | Setup | Frame | Show | Record | Finish
+ORDERS = ("send", "receive", "note", "restart", "setup", "frame", "show", "record", "finish")
 _MESSAGE: TypeAdapter[Order] = TypeAdapter(Annotated[Order, Field(discriminator="do")])
 
 
@@ -110,10 +127,11 @@ def referee_of(files: Mapping[str, bytes], settings: Mapping[str, str | None], *
     return Referee(own | {"bot.toml": b"".join(lines)}, **more)
 
 
-def play(referee: Referee, patience: float, match: Match) -> Outcome:
+def play(referee: Referee, patience: float, match: Match, shows_frames: bool = True) -> Outcome:
+    """Without `shows_frames`, onlookers see only what the referee's `show` orders hold."""
     assert match.machine, "a referee needs a sandbox of its own"
     process = match.machine.start_referee(referee)
-    conversation = Conversation(match, process)
+    conversation = Conversation(match, process, shows_frames=shows_frames)
     try:
         conversation.begin()
         return conversation.outcome(conversation.listen(patience))
@@ -134,6 +152,8 @@ class Conversation:
     frames: PackedFrames = field(default_factory=PackedFrames)
     faults: dict[int, tuple[str, str]] = field(default_factory=dict)
     record: bytearray = field(default_factory=bytearray)
+    setup: dict[str, Any] = field(default_factory=dict)
+    shows_frames: bool = True
 
     def begin(self, **more: Any) -> None:
         match = self.match
@@ -150,6 +170,8 @@ class Conversation:
             "names": [seat.name for seat in match.seats],
             "seat_options": [seat.options for seat in match.seats],
         }
+        if match.person is not None:
+            start["person"] = match.person
         self._tell(start | more | ({"commands": self.process.relays} if self.process.relays else {}))
 
     def listen(self, patience: float) -> Finish:
@@ -164,8 +186,12 @@ class Conversation:
             if isinstance(message, Frame):
                 if (frame_bytes := frame_bytes + len(line)) > MAX_FRAME_BYTES:
                     raise HostFailure(f"Its frames passed the limit of {MAX_FRAME_BYTES // 2**20} MB.")
-                frame = message.frame
-                self.frames.add(memoryview(frame) if isinstance(frame, msgspec.Raw) else orjson.dumps(frame))
+                self._add_frame(message.frame)
+            elif isinstance(message, Show):
+                self._show(message.frame)
+            elif isinstance(message, Setup):
+                self.setup = message.setup
+                self.match.live.set_up(message.setup)
             elif isinstance(message, Record):
                 self.record += message.text.encode()
                 if len(self.record) > MAX_FRAME_BYTES:
@@ -173,6 +199,17 @@ class Conversation:
             elif message:
                 self._drive(message)
         raise HostFailure(f"It sent {max_messages:,} messages without `finish`. It must stop after `max_turns` turns.")
+
+    def _add_frame(self, frame: Any) -> None:
+        text = memoryview(frame) if isinstance(frame, msgspec.Raw) else orjson.dumps(frame)
+        self.frames.add(text)
+        if self.shows_frames:
+            self.match.live.show_json(text)
+
+    def _show(self, frame: Any) -> None:
+        if self.shows_frames:
+            raise HostFailure("It sent `show`, which needs `hidden_information = true` in game.toml.")
+        self.match.live.show_json(orjson.dumps(frame))
 
     def _tell(self, message: dict[str, Any]) -> None:
         self.process.write(orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE))
@@ -190,13 +227,18 @@ class Conversation:
         elif isinstance(message, Restart):
             seats[message.seat].restart()
         else:
-            self._tell(self._answer(message))
+            answer = self._answer(message)
+            if self.match.live.is_watched and not self.shows_frames:
+                answer["watched"] = True
+            self._tell(answer)
 
     def _answer(self, message: Receive) -> dict[str, Any]:
         if sum(end is not None for end in (message.until, message.until_prefix, message.lines)) > 1:
             raise HostFailure("Its `receive` may have only one of `until`, `until_prefix` and `lines`.")
         seat = self.match.seats[message.seat]
         seat.turn = message.turn
+        if message.seat == self.match.person:
+            self.match.live.offer([_choice(legal) for legal in message.legal])
         seconds = message.seconds or self.match.turn_seconds
         until = None if message.until is None else message.until.strip().lower()
         try:
@@ -229,7 +271,14 @@ class Conversation:
             seats.append(SeatOutcome(rank, result.score, verdict, _plain(detail, 300), places, side))
         turns = max(len(self.frames) - 1, 0) if finish.turns is None else finish.turns
         ending = _plain(finish.ending, 2000) or ending_of(seats)
-        return Outcome(seats, turns, ending, self.frames, finish.setup, finish.graph, bytes(self.record) or None)
+        setup = finish.setup if "setup" in finish.model_fields_set else self.setup
+        return Outcome(seats, turns, ending, self.frames, setup, finish.graph, bytes(self.record) or None)
+
+
+def _choice(legal: str | Legal) -> Choice:
+    return (
+        Choice(legal, legal) if isinstance(legal, str) else Choice(legal.answer, legal.name or legal.answer, legal.at)
+    )
 
 
 def _plain(text: str, max_length: int) -> str:
@@ -266,8 +315,7 @@ def _parse(line: bytes) -> Order:
         raise HostFailure(f"It wrote a line that is not JSON: {shown!r}. {advice}") from None
     except ValidationError as error:
         if not isinstance(message, dict) or message.get("do") not in ORDERS:
-            raise HostFailure(
-                f"It sent {shown}, but `do` must be send, receive, note, restart, frame, record or finish."
-            ) from None
+            orders = f"{', '.join(ORDERS[:-1])} or {ORDERS[-1]}"
+            raise HostFailure(f"It sent {shown}, but `do` must be {orders}.") from None
         problem = describe(error, template="`{key}` is wrong: {reason}.", noun="key", skip=1)
         raise HostFailure(f"It sent {shown}, where {problem}") from None

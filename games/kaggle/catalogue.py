@@ -54,6 +54,8 @@ class Entry:
     usual: int | None = None
     """The number of seats in Kaggle's contest, if that is not the smallest."""
     sides: Sequence[int] = ()
+    open: bool = False
+    """Every agent sees the whole state, so onlookers may too."""
 
     def default(self, key: str) -> Any:
         return self.configuration[key].get("default")

@@ -67,6 +67,8 @@ def game(name: str) -> Game:
         match_seconds=partial(_match_seconds, entry),
         has_clock=lambda options: options.get("actTimeout") not in (None, entry.default("actTimeout")),
         play=partial(_play, entry),
+        live=True,
+        hidden_information=not entry.open,
         maps=lambda: [ONLY_MAP],
         check_map=_no_map,
         house_bots=_house_bots(entry),
@@ -75,7 +77,7 @@ def game(name: str) -> Game:
         launcher=launch_for,
         any_language=False,
         record=RecordFormat("Kaggle episode", ".json", read=partial(records.read_episodes, entry)),
-        page_viewer=PageViewer(partial(pages.viewer_of, entry), wants_record=True),
+        page_viewer=PageViewer(partial(pages.viewer_of, entry), wants_record=True, follows_live=entry.open),
         picture=_picture(entry),
         runtime=pin,
     )
@@ -107,9 +109,10 @@ def _play(entry: Entry, match: Match) -> Outcome:
         "overage": match.options[OVERAGE],
         "seeds": _seeds(match.seed, configuration),
         "sides": entry.sides,
+        "open": entry.open,
     }
     whole_match = replace(match, options=options, max_turns=int(configuration["episodeSteps"]))
-    return protocol.play(_referee(), PATIENCE_SECONDS, whole_match)
+    return protocol.play(_referee(), PATIENCE_SECONDS, whole_match, shows_frames=not entry.open)
 
 
 def _seeds(seed: int, configuration: Mapping[str, Any]) -> dict[str, int]:

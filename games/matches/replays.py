@@ -54,7 +54,7 @@ def write_replay(game_slug: str, map_name: str, seed: int, names: Sequence[str],
 def read_replay(content: bytes) -> dict[str, Any]:
     """Accepts a replay that a browser has already unzipped. Raises InputError for anything else."""
     try:
-        replay = orjson.loads(_unzip(content) if content.startswith(b"\x1f\x8b") else content)
+        replay = orjson.loads(unzipped(content) if content.startswith(b"\x1f\x8b") else content)
     except (zlib.error, orjson.JSONDecodeError):
         raise InputError("This is not a Ringside replay, or it is damaged.") from None
     if not isinstance(replay, dict) or "format" not in replay or "frames" not in replay:
@@ -64,7 +64,7 @@ def read_replay(content: bytes) -> dict[str, Any]:
     return replay
 
 
-def _unzip(content: bytes) -> bytes:
+def unzipped(content: bytes) -> bytes:
     stream = zlib.decompressobj(GZIP_WINDOW)
     text = stream.decompress(content, MAX_BYTES)
     if stream.unconsumed_tail:

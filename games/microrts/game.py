@@ -21,6 +21,7 @@ from games.interface import (
 from games.machine import Referee
 from games.microrts import maps
 from games.microrts.uploads import ENGINE, JAVA, JAVAC, QUICK_START, launch_for
+from games.starter_parts import draw_helper
 
 HERE = Path(__file__).parent
 PATIENCE_SECONDS = 60
@@ -114,13 +115,17 @@ GAME = Game(
     max_turns=max(maps.CYCLES_BY_SIDE.values()),
     options=OPTIONS,
     play=play,
+    live=True,
     maps=maps.listed_maps,
     check_map=maps.check_map,
     generate_map=maps.generate_map,
     preview_map=maps.preview_map,
     house_bots=_house_bots(),
     trial_opponent="worker-rush",
-    starters={language: [HERE / "starters/common", HERE / "starters" / language] for language in ("python", "java")},
+    starters={
+        language: [HERE / "starters/common", draw_helper(language), HERE / "starters" / language]
+        for language in ("python", "java")
+    },
     launcher=launch_for,
     viewer=HERE / "viewer.js",
     picture=HERE / "picture.svg",

@@ -13,13 +13,14 @@ from games.openspiel.catalogue import Entry, entries
 from games.openspiel.uploads import launch_for
 from games.runtimes.pins import read_lock
 from games.seeds import derive_seed
-from games.starter_parts import json_reader
+from games.starter_parts import draw_helper, json_reader
 
 HERE = Path(__file__).parent
 RUNTIME = read_lock(HERE / "runtime.lock").get("openspiel")
 PATIENCE_SECONDS = 60
 MAX_TURNS = 5000
 """For each hand."""
+HANDS_FOR_PEOPLE = 5
 SIMULATIONS = (10, 100, 1000)
 STARTERS = ("python", "cpp", "java", "javascript")
 ONLY_MAP = GameMap("default", "")
@@ -51,12 +52,22 @@ def game(name: str) -> Game:
         max_turns=MAX_TURNS,
         options=entry.options,
         play=partial(_play, entry),
+        live=True,
+        hidden_information=not entry.search,
+        playable=True,
+        # A person cannot be made to forget a deal.
+        options_for_people={"hands": min(entry.deals or entry.hands, HANDS_FOR_PEOPLE), "swap_seats": False},
         maps=lambda: [ONLY_MAP],
         check_map=_no_map,
         house_bots=_house_bots(entry),
         trial_opponent="random",
         starters={
-            language: [HERE / "starters/common", *json_reader(language), HERE / "starters" / language]
+            language: [
+                HERE / "starters/common",
+                draw_helper(language),
+                *json_reader(language),
+                HERE / "starters" / language,
+            ]
             for language in STARTERS
         },
         launcher=partial(launch_for, entry),
@@ -90,7 +101,7 @@ def _play(entry: Entry, match: Match) -> Outcome:
     }
     whole_match = replace(match, options=options, max_turns=match.max_turns * hands * len(match.seats))
     try:
-        return protocol.play(_referee(), PATIENCE_SECONDS, whole_match)
+        return protocol.play(_referee(), PATIENCE_SECONDS, whole_match, shows_frames=entry.search)
     except HostFailure as failure:
         if not parameters or not str(failure).startswith("The referee failed."):
             raise

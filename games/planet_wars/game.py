@@ -8,6 +8,7 @@ from games.interface import Game, GameMap, HouseBot
 from games.planet_wars.generator import generate_map
 from games.planet_wars.maps import check_map
 from games.planet_wars.referee import play, preview_map
+from games.starter_parts import draw_helper
 
 HERE = Path(__file__).parent
 STARTERS = ("python", "cpp", "java", "javascript", "rust", "go", "kotlin", "csharp", "typescript", "haskell", "ruby")
@@ -19,12 +20,14 @@ def bundled_maps() -> tuple[GameMap, ...]:
 
 
 def _house(name: str, summary: str, builds_on: Sequence[str] = ()) -> tuple[str, HouseBot]:
-    return name, HouseBot([HERE / "house" / folder for folder in ("kit", *builds_on, name)], summary)
+    folders = ("kit", *builds_on, name)
+    helpers = [draw_helper("python")] if "futures" in folders else []
+    return name, HouseBot([*helpers, *(HERE / "house" / folder for folder in folders)], summary)
 
 
 def _starter(language: str) -> list[Path]:
     kit = [HERE / "house" / "kit"] if language == "python" else []
-    return [HERE / "starters" / "common", *kit, HERE / "starters" / language]
+    return [HERE / "starters" / "common", draw_helper(language), *kit, HERE / "starters" / language]
 
 
 GAME = Game(
@@ -37,6 +40,7 @@ GAME = Game(
     turn_seconds=1.0,
     max_turns=200,
     play=play,
+    live=True,
     maps=bundled_maps,
     check_map=check_map,
     generate_map=generate_map,

@@ -17,6 +17,9 @@ def play(match: Match) -> Outcome:
     world = World(layout)
     writer = StateWriter(world, layout.fleets)
     frames = [_frame(world, layout.fleets)]
+    setup = _setup(layout)
+    match.live.set_up(setup)
+    match.live.show(frames[0])
     totals = [(*world.total_ships, *world.total_growth)]
     faults: dict[int, SeatFault] = {}
     seats = list(zip(PLAYERS, match.seats, strict=True))
@@ -39,11 +42,13 @@ def play(match: Match) -> Outcome:
             world.forfeit(player)
         launched = world.advance(routes)
         writer.add(launched)
-        frames.append(_frame(world, launched))
+        frame = _frame(world, launched)
+        if faults:
+            frame["forfeited"] = list(faults)
+        frames.append(frame)
+        match.live.show(frame)
         totals.append((*world.total_ships, *world.total_growth))
 
-    if faults:
-        frames[-1]["forfeited"] = list(faults)
     _, ships_1, ships_2, _, growth_1, growth_2 = zip(*totals, strict=True)
     winner, ending = _verdict(world, faults)
     return Outcome(
@@ -51,7 +56,7 @@ def play(match: Match) -> Outcome:
         turns=world.turn,
         ending=ending,
         frames=frames,
-        setup=_setup(layout),
+        setup=setup,
         graph={"Ships": [ships_1, ships_2], "Growth": [growth_1, growth_2]},
     )
 

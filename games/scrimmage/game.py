@@ -5,7 +5,7 @@ from pathlib import Path
 from games.interface import Game, HouseBot, Option, OptionType, Scoring
 from games.scrimmage.formations import bundled_maps, check_map
 from games.scrimmage.referee import play, preview_map
-from games.starter_parts import json_reader
+from games.starter_parts import draw_helper, json_reader
 
 HERE = Path(__file__).parent
 ENGINES = {
@@ -13,6 +13,12 @@ ENGINES = {
     "beam": "Keeps a few plans for the whole turn, and improves each one an action at a time.",
     "rulebook": "Each player is an agent with a book of ordered rules. The most urgent rule that fits is played.",
 }
+
+
+def _engine(name: str, summary: str) -> HouseBot:
+    helpers = [draw_helper("python")] if name == "beam" else []
+    return HouseBot([*helpers, HERE / "kit", HERE / "house/judgement", HERE / "house" / name], summary)
+
 
 GAME = Game(
     slug="scrimmage",
@@ -31,21 +37,26 @@ GAME = Game(
         Option("bank_seconds", OptionType.NUMBER, 30.0, "Each bot's bank of time for the whole match.", 1, 300),
     ),
     play=play,
+    live=True,
+    playable=True,
+    options_for_people={"turns_a_half": 4},
     maps=bundled_maps,
     check_map=check_map,
     preview_map=preview_map,
     house_bots={
         "random": HouseBot([HERE / "house/random"], "Plays any legal action."),
-        **{
-            name: HouseBot([HERE / "kit", HERE / "house/judgement", HERE / "house" / name], summary)
-            for name, summary in ENGINES.items()
-        },
+        **{name: _engine(name, summary) for name, summary in ENGINES.items()},
     },
     trial_opponent="rulebook",
     starters={
-        "python": [HERE / "starters/common", HERE / "kit", HERE / "starters/python"],
+        "python": [HERE / "starters/common", draw_helper("python"), HERE / "kit", HERE / "starters/python"],
         **{
-            language: [HERE / "starters/common", *json_reader(language), HERE / "starters" / language]
+            language: [
+                HERE / "starters/common",
+                draw_helper(language),
+                *json_reader(language),
+                HERE / "starters" / language,
+            ]
             for language in ("java", "cpp")
         },
     },

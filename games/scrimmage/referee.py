@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from games.interface import Bank, Fault, Match, Outcome, SeatFault, SeatOutcome
+from games.scrimmage.choices import choices_for
 from games.scrimmage.formations import read_formation
 from games.scrimmage.kit import scrimmage as rules
 from games.scrimmage.kit.scrimmage import NOBODY, ROLES, TEAM, Action, Dice, State, X, Y
@@ -34,9 +35,11 @@ class _Game:
         self.half = 0
         self.seat = 0
         """The one to move, whose view `state` is."""
+        self.setup = SETUP | {"chapters": [], "turns_a_half": match.options["turns_a_half"]}
         self.state = State(self.formation, 0)
 
     def play(self) -> None:
+        self.match.live.set_up(self.setup)
         self.play_half(receiver=0)
         self.play_half(receiver=1)
         if self.is_level and self.match.options["extra_time"]:
@@ -83,6 +86,8 @@ class _Game:
         bank = self.banks[self.seat]
         seat.turn = len(self.frames)
         seat.send(message_for(self.state, legal, self.half, bank.left))
+        if self.seat == self.match.person:
+            self.match.live.offer(choices_for(self.state, legal))
         try:
             answer = seat.receive(bank.deadline)[0]
         except SeatFault as fault:
@@ -129,6 +134,7 @@ class _Game:
                 "event": event,
             }
         )
+        self.match.live.show(self.frames[-1])
 
     def number(self, player: int) -> int:
         return (player + TEAM * self.seat) % (2 * TEAM)
@@ -151,7 +157,7 @@ class _Game:
             seats = [SeatOutcome(1, score) for score in scores]
             seats[self.seat] = SeatOutcome(2, scores[self.seat], self.fault.fault, detail)
             ending = f"{{{1 - self.seat}}} won: {{{self.seat}}} {detail}."
-        setup = SETUP | {"chapters": self.chapters, "turns_a_half": self.match.options["turns_a_half"]}
+        setup = self.setup | {"chapters": self.chapters}
         graph = {"Touchdowns": [[frame["score"][seat] for frame in self.frames] for seat in (0, 1)]}
         return Outcome(seats, len(self.frames) - 1, ending, self.frames, setup, graph)
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from orchestrator import access
@@ -22,6 +23,7 @@ from . import creation
 
 SELF = "self"
 HOUSE = "house:"
+HOUR = timedelta(hours=1)
 MAX_CHOSEN_SECONDS = 1800
 """Chosen options may give a match this much thinking time, or as much as it would have without them."""
 OPEN_TO_PRACTICE = Q(
@@ -39,10 +41,11 @@ def challenger(actor: Viewer, bot_id: str, number: int | None) -> Version:
 
 
 def opponent(actor: Viewer, ours: Version, name: str, competition: Competition | None = None) -> Version:
+    return ours if name.strip().lower() == SELF else opponent_in(actor, ours.bot.game, name, competition)
+
+
+def opponent_in(actor: Viewer, game: str, name: str, competition: Competition | None = None) -> Version:
     name = name.strip().lower()
-    game = ours.bot.game
-    if name == SELF:
-        return ours
     if name.startswith(HOUSE):
         # It may still be building, if nobody has wanted it before; its matches then wait.
         version = creation.usable_house_version(game, name.removeprefix(HOUSE), competition)
@@ -83,6 +86,11 @@ def terms_for(actor: Viewer, bot: Bot, slug: str = "", options: Mapping[str, Any
     if not options:
         return usual
     chosen = terms.for_casual(bot.game, competition, limits, options)
+    check_thinking_time(usual, chosen)
+    return chosen
+
+
+def check_thinking_time(usual: Terms, chosen: Terms) -> None:
     if seconds := terms.game_of(chosen).match_seconds:
         allowed = max(seconds(usual.options), MAX_CHOSEN_SECONDS)
         if seconds(chosen.options) > allowed:
@@ -90,7 +98,15 @@ def terms_for(actor: Viewer, bot: Bot, slug: str = "", options: Mapping[str, Any
                 f"With these options a match could take {seconds(chosen.options):,.0f} s, and the limit here is "
                 f"{allowed:,.0f} s. `ringside play` has no such limit."
             )
-    return chosen
+
+
+def practice_matches() -> QuerySet[Match]:
+    """Those that count towards a person's hourly quota."""
+    return Match.objects.filter(kind__in=[Match.Kind.PRACTICE, Match.Kind.PERSON])
+
+
+def check_practice_quota(actor: Viewer, wanted: int) -> None:
+    check_quota(actor, practice_matches(), wanted, settings.PRACTICE_PER_HOUR, HOUR, "practice matches an hour")
 
 
 def check_quota(

@@ -2,10 +2,8 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -13,7 +11,7 @@ from games.interface import Game, GameMap
 from games.matches.sides import Layout
 from orchestrator.access import Viewer
 from orchestrator.bots import seating
-from orchestrator.bots.opponents import SELF, challenger, check_quota, opponent, rehearsed, terms_for
+from orchestrator.bots.opponents import HOUR, SELF, challenger, check_practice_quota, opponent, rehearsed, terms_for
 from orchestrator.catalogue import check_seats
 from orchestrator.errors import Invalid, TooMany
 from orchestrator.matches import terms, unrated
@@ -21,7 +19,6 @@ from orchestrator.models import Match
 from orchestrator.reads.listings import open_maps
 
 GENERATED = "generated"
-HOUR = timedelta(hours=1)
 MAX_WAITING = 10
 """For one person. Practice jumps the queue, so a pile of it would hold up everyone else's."""
 
@@ -59,7 +56,7 @@ def start_practice(
     practice = Match.objects.filter(kind=Match.Kind.PRACTICE)
 
     with transaction.atomic():
-        check_quota(actor, practice, matches, settings.PRACTICE_PER_HOUR, HOUR, "practice matches an hour")
+        check_practice_quota(actor, matches)
         # One that no worker can play must not shut its author out for ever.
         waiting = practice.filter(
             requested_by=actor.user_id, state__in=Match.OPEN, created_at__gt=timezone.now() - HOUR

@@ -6,11 +6,13 @@ A lost announcement loses nothing, so a Redis that is down never fails or delays
 import asyncio
 import logging
 import threading
-import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from channels.layers import get_channel_layer
 from django.db import transaction
+from redis import RedisError
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +20,7 @@ PAUSE = 0.1
 """Changes that come within this many seconds of an announcement share the next."""
 
 _pending: dict[str, bool] = {}
+_hurry = threading.Event()
 _changed = threading.Condition()
 _sending = threading.Lock()
 _sender: threading.Thread | None = None
@@ -30,6 +33,62 @@ def competition_changed(slug: str, public: bool = True) -> None:
 
 def bot_changed(public_id: str) -> None:
     transaction.on_commit(partial(_enqueue, f"bot.{public_id}", True))
+
+
+def stream_group(match_id: str) -> str:
+    return f"stream.{match_id}"
+
+
+def reply_group(attempt_id: str) -> str:
+    return f"reply.{attempt_id}"
+
+
+def at_once(group: str) -> None:
+    """With no pause, for what a person is waiting on."""
+
+    def send() -> None:
+        _enqueue(group, True)
+        _hurry.set()
+
+    transaction.on_commit(send)
+
+
+async def listen(group: str, changed: Callable[[bool], None]) -> None:
+    """Until it is cancelled. `changed` is told whether the change is public."""
+    layer = get_channel_layer()
+    while True:
+        try:
+            channel = await layer.new_channel()
+            try:
+                await layer.group_add(group, channel)
+                # Something may have changed just before the subscription.
+                changed(True)
+                while True:
+                    changed((await layer.receive(channel))["public"])
+            finally:
+                with suppress(RedisError, OSError):
+                    await layer.group_discard(group, channel)
+        except (RedisError, OSError) as error:
+            log.warning("Live pages of %s are waiting for Redis: %s", group, error)
+            await asyncio.sleep(2)
+
+
+@asynccontextmanager
+async def listening(group: str) -> AsyncIterator[Callable[[float], Awaitable[None]]]:
+    """Gives a function that waits for the group's next change, or else for so many seconds."""
+    changed = asyncio.Event()
+
+    async def next_change(seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await changed.wait()
+        changed.clear()
+
+    listener = asyncio.create_task(listen(group, lambda _: changed.set()))
+    try:
+        yield next_change
+    finally:
+        listener.cancel()
 
 
 def flush() -> None:
@@ -56,6 +115,7 @@ def _send_for_ever() -> None:
     while True:
         with _changed:
             _changed.wait_for(lambda: _pending)
+            _hurry.clear()
             batch = dict(_pending)
             _pending.clear()
             _sending.acquire()
@@ -66,7 +126,7 @@ def _send_for_ever() -> None:
             log.info("Browsers could not be told of a change: %s", error)
         finally:
             _sending.release()
-        time.sleep(PAUSE)
+        _hurry.wait(PAUSE)
 
 
 async def _send(batch: dict[str, bool]) -> None:

@@ -24,7 +24,7 @@ from orchestrator.models.identifiers import new_public_id
 from workers.contract import MatchOrder, MatchReport, SeatReport, features_needed, runtime_needs
 from workers.contract.parcels import Content
 
-from . import claims, leases, suspensions, terms
+from . import claims, leases, people, suspensions, terms
 from .corrections import void
 from .leases import StaleAttempt
 from .ledger import accept, locked, notify_of
@@ -72,7 +72,8 @@ def claim(worker: Worker, match_id: str) -> MatchOrder | None:
     match = _ready_match(match_id)
     if match is None:
         return None
-    if match.competition and match.competition.paused:
+    is_paused = match.competition and match.competition.paused
+    if is_paused or (match.kind == Match.Kind.PERSON and not people.has_room()):
         prepared.update(Match, {"id": match.pk, "state": State.READY}, offered_at=None)
         return None
     try:
@@ -120,7 +121,7 @@ def _fail_unordered(worker: Worker, match: Match, error: Exception) -> None:
 
 def _ready_match(match_id: str) -> Match | None:
     only = (
-        *("needs", "failed_on"),
+        *("kind", "needs", "failed_on"),
         *("game", "seed", "limits", "bot", "test", "stage__learning", "round__number", "round__released"),
         *("competition__slug", "competition__paused", "competition__use_aliases"),
         *("map__name", "map__text"),

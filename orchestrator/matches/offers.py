@@ -18,7 +18,7 @@ from workers.contract import BUILD_TASK, PLAY_TASK
 from . import claims, terms
 from .leases import Leased
 from .waiting import URGENT_KINDS as URGENT_KINDS
-from .waiting import Work, due, in_turns, urgent_work, waiting_state
+from .waiting import Work, due, in_turns, people_waiting, urgent_work, waiting_state
 
 # Celery priorities on Redis: lower goes first.
 URGENT = 0
@@ -88,7 +88,7 @@ class Offers:
             pool.room = window - waiting[pool.queue]
 
         lanes = _lanes(stages, pools, guard)
-        offered = self._offer_urgent(pools, lanes, guard)
+        offered = self._offer_to_people(pools) + self._offer_urgent(pools, lanes, guard)
         if any(pool.room > 0 for pool in pools):
             turns = zip_longest(*(_playable(lane) for lane in self._longest_unserved_first(lanes)))
             offered += self._offer([work for work in chain(*turns) if work], pools, NORMAL)
@@ -105,6 +105,12 @@ class Offers:
         lanes = sorted(lanes, key=lambda lane: places.get(lane.stage, -1))
         self._served = [lane.stage for lane in lanes]
         return lanes
+
+    def _offer_to_people(self, pools: list[Pool]) -> Counter[str]:
+        """Such a game needs a slot only for an instant, to start beside it."""
+        games, room = people_waiting()
+        doable = [work for work in games if any(pool.can_do(work.needs) for pool in pools)]
+        return self._offer(doable[:room], pools, URGENT)
 
     def _offer_urgent(self, pools: list[Pool], lanes: list[Lane], guard: Guard) -> Counter[str]:
         """Someone is watching these, so they jump the queue; but they leave a busy tournament half of the slots."""
@@ -195,7 +201,8 @@ def _running() -> Counter[str]:
     for model in (Attempt, BuildAttempt):
         attempts = model.objects.filter(state=Lease.State.RUNNING).values_list("worker__queue").annotate(Count("pk"))
         running.update(dict(attempts))
-    return running
+    beside = Attempt.objects.filter(state=Lease.State.RUNNING, match__kind=Match.Kind.PERSON)
+    return running - Counter(beside.values_list("worker__queue", flat=True))
 
 
 def _playable(lane: Lane) -> Iterator[Work]:

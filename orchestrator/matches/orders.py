@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from games.matches.names import handle_for
 from games.seeds import seat_seed
 from orchestrator.infra import prepared
-from orchestrator.models import Match, Seat
+from orchestrator.models import Bot, Match, Seat
 from workers.contract import GameRef, Limits, MatchOrder, Program, SeatOrder, seat_environment
 
-from . import terms
+from . import people, terms
 from .learning import snapshot_read_in
 from .leases import lease_seconds
 
@@ -17,6 +17,7 @@ def match_order(match: Match, attempt_id: str) -> MatchOrder:
     seats = _seats(match.pk)
     names = [_known_as(match, seat) for seat in seats]
     pinned = terms.of_match(match)
+    person = next((seat for seat in seats if seat.bot.kind == Bot.Kind.PERSON), None)
     return MatchOrder(
         attempt=attempt_id,
         lease_seconds=lease_seconds(),
@@ -26,13 +27,14 @@ def match_order(match: Match, attempt_id: str) -> MatchOrder:
         seed=match.seed,
         limits=Limits.model_validate(pinned.limits),
         options=pinned.options,
-        seats=[_seat_order(match, seat, names) for seat in seats],
+        seats=[_seat_order(match, seat, names) for seat in seats if seat is not person],
+        person=people.person_order(match, person.position) if person else None,
     )
 
 
 def _seats(match: int) -> list[Seat]:
     only = (
-        *("position", "bot__name", "bot__starting_data", "version__program", "version__parameters"),
+        *("position", "bot__name", "bot__kind", "bot__starting_data", "version__program", "version__parameters"),
         *("entry__entrant__handle", "entry__entrant__alias", "entry__is_reference"),
     )
     seats = prepared.select(Seat, {"match": match}, only)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from orchestrator.infra.guard import Guard, is_waiting
 from orchestrator.models import BuildAttempt, Match, Rebuild, Version
 
-from . import claims
+from . import claims, people
 from .leases import MAX_BACK_OFF, Leased
 from .runtimes import needs_to_build
 
@@ -65,6 +65,14 @@ def urgent_work(guard: Guard) -> Urgent:
         elif not is_waiting(row.retry_at, MAX_BACK_OFF) and (work := guard.run("Offering", partial(_work, row), row)):
             urgent.waiting.append(work)
     return urgent
+
+
+def people_waiting() -> tuple[list[Work], int]:
+    """People's games, oldest first, and how many more there is room for."""
+    games = list(people.games().filter(state__in=[Match.State.READY, Match.State.RUNNING]).order_by("pk"))
+    waiting = [game for game in games if game.state == Match.State.READY and not game.offered_at]
+    room = people.most_at_once() - (len(games) - len(waiting)) if waiting else 0
+    return [_work(game) for game in waiting if not is_waiting(game.retry_at, MAX_BACK_OFF)], max(room, 0)
 
 
 def in_turns(works: list[Work], under_way: Counter[int | None]) -> list[Work]:

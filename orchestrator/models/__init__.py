@@ -14,6 +14,7 @@ from .competitions import (
     Snapshot,
     Stage,
 )
+from .live import Stream, StreamPart
 from .matches import Attempt, BuildAttempt, Lease, Match, Seat, StrengthTest
 from .packages import PackageChoice, PackageSet, RuntimeInstall
 from .people import ApiToken, Invitation, Submission, Team, User
@@ -57,6 +58,8 @@ __all__ = [
     "SiteProcess",
     "Snapshot",
     "Stage",
+    "Stream",
+    "StreamPart",
     "StrengthTest",
     "Submission",
     "Team",

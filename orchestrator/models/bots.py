@@ -16,6 +16,7 @@ class Bot(models.Model):
         HOUSE = "house"
         LISTED = "listed", "Listed in a competition file"
         IMPORTED = "imported", "Played elsewhere"
+        PERSON = "person", "Stands in the seat of whoever plays by hand"
 
     public_id = models.CharField(max_length=20, unique=True, default=new_public_id)
     game = models.CharField(max_length=60)

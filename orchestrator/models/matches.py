@@ -43,6 +43,7 @@ class Match(Offered):
         TRIAL = "trial"
         PRACTICE = "practice"
         TEST = "test"
+        PERSON = "person", "A person against bots"
 
     class State(models.TextChoices):
         BLOCKED = "blocked"

@@ -185,7 +185,7 @@ class SeatDrawings:
 def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
     match = find(viewer, match_id, "competition", "stage", "round", "map", "voided_by", "accepted__terms")
     played_by = _played_by(match.accepted)
-    address = played_by.address if played_by else _address(match)
+    address = played_by.address if played_by else address_of(match)
     rows = match.seats.select_related("bot", "version", "entry__entrant")
     # Some results files do not say who sat where.
     names = {} if match.competition and match.competition.imported else seat_names(address)
@@ -236,7 +236,7 @@ def _played_by(attempt: Attempt | None) -> TermsShown | None:
     return shown(attempt.terms, attempt.game_version) if attempt and attempt.terms else None
 
 
-def _address(match: Match) -> str:
+def address_of(match: Match) -> str:
     pinned = match.stage.terms if match.stage else match.terms
     if pinned:
         return game_address(match.game, pinned.bundle)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.conf import settings
 from django.db.models import Q
@@ -12,7 +12,8 @@ from games.interface import Scoring
 from games.matches.seat_counts import counts_in_words
 from orchestrator import access
 from orchestrator.access import Viewer, one
-from orchestrator.bots.opponents import rehearsed
+from orchestrator.bots import opponents
+from orchestrator.bots.opponents import HOUR, rehearsed
 from orchestrator.catalogue import game_in, game_named, known_game
 from orchestrator.models import Bot, Match, Seat
 from orchestrator.reads.listings import OPEN_TO_PRACTICE, after, open_maps
@@ -134,9 +135,7 @@ def choices(viewer: Viewer, bot_id: str) -> Choices:
     for slug, title in entered.values_list("slug", "name")[:5]:
         names = open_maps(viewer, slug).values_list("name", flat=True)[:MAX_CHOICES]
         maps[title] = [(f"{slug}/{name}", name) for name in names]
-    used = Match.objects.filter(
-        requested_by=viewer.user_id or 0, kind=Match.Kind.PRACTICE, created_at__gt=timezone.now() - timedelta(hours=1)
-    )
+    used = opponents.practice_matches().filter(requested_by=viewer.user_id or 0, created_at__gt=timezone.now() - HOUR)
     return Choices(
         house_bots=[(f"house:{name}", name) for name in game.house_bots],
         bots=sorted(others.values_list("public_id", "name")[:MAX_CHOICES], key=lambda row: row[1].casefold()),

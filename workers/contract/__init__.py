@@ -9,6 +9,7 @@ as a bearer token and its name in the `Ringside-Worker` header:
     POST attempts/<id>/renew
     POST attempts/<id>/report     MatchReport  in a parcel
     POST attempts/<id>/fail       Failure
+    POST attempts/<id>/frames, attempts/<id>/reply    see live.py
     POST builds/<id>/claim                     -> BuildOrder
     POST build-attempts/<id>/renew   BuildProgress
     POST build-attempts/<id>/report  BuildReport  in a parcel
@@ -285,6 +286,15 @@ class SeatOrder(Message):
     """Laid over the program's own."""
 
 
+class PersonOrder(Message):
+    position: int
+    """The bots of `seats` fill the other seats, in order."""
+    name: str
+    idle_seconds: float
+    game_seconds: float
+    """They lose if one move takes longer than the first, or the whole game longer than this."""
+
+
 class MatchOrder(Message):
     attempt: str
     lease_seconds: float
@@ -296,6 +306,7 @@ class MatchOrder(Message):
     seats: list[SeatOrder]
     options: Annotated[dict[str, Any], Feature("game-options")] = {}
     """A value for every option that the game declares."""
+    person: Annotated[PersonOrder | None, Feature("people")] = None
 
 
 class SeatReport(Message):

@@ -9,7 +9,7 @@ from typing import Any
 
 from games.bundles import files_in
 from games.errors import HostFailure
-from games.interface import Game, GameMap, Guest, Match, Outcome, SeatOutcome
+from games.interface import Game, GameMap, Guest, Live, Match, Outcome, SeatOutcome
 from games.matches.options import with_defaults
 from games.matches.replays import write_replay
 from games.matches.sides import check_sides
@@ -25,6 +25,7 @@ from workers.building.toolchains import MissingToolchain
 from workers.cache import Fetch, fingerprint, has_digest
 from workers.contract import MB, Limits, MatchOrder, MatchReport, SeatOrder, SeatReport, digest_of
 from workers.playing.drawings import DrawingLog
+from workers.playing.live import Broadcast
 from workers.playing.machine import GameMachine
 from workers.playing.seats import BotSeat
 from workers.playing.watchdog import Oversight, Watchdog, time_limit
@@ -53,6 +54,7 @@ def play_match(
     fetch: Fetch,
     on_tick: Callable[[], None] = lambda: None,
     oversight: Oversight | None = None,
+    broadcast: Broadcast | None = None,
 ) -> Played:
     """Raises HostFailure. A bot's misbehaviour is in the report."""
     files: dict[str, bytes] = {}
@@ -68,11 +70,15 @@ def play_match(
     with ExitStack() as held:
         machine = GameMachine(build_host, order.limits, held, tick)
         play = _play_guests if game.engine else _play_seats
-        outcome, reports = play(machine, game, order, fetch, files, watchdog)
+        live = broadcast or Broadcast(shows_frames=False)
+        outcome, reports = play(machine, game, order, fetch, files, watchdog, live)
     if any(report.fault for report in reports) and (problem := lost_runtime(build_host.runtimes)):
         raise HostFailure(problem)
     check_sides(game, outcome)
-    replay = write_replay(game.slug, order.map_name, order.seed, [seat.name for seat in order.seats], outcome)
+    names = [seat.name for seat in order.seats]
+    if order.person:
+        names.insert(order.person.position, order.person.name)
+    replay = write_replay(game.slug, order.map_name, order.seed, names, outcome)
     files[digest := digest_of(replay)] = replay
     record = None
     if outcome.record is not None:
@@ -89,8 +95,9 @@ def play_match(
     return Played(report, files)
 
 
-def _match(machine: GameMachine, game: Game, order: MatchOrder, guests: Sequence[Guest] = ()) -> Match:
+def _match(machine: GameMachine, game: Game, order: MatchOrder, live: Live, guests: Sequence[Guest] = ()) -> Match:
     limits = order.limits
+    environment = order.seats[0].environment if order.seats else {}
     return Match(
         seed=order.seed,
         map=GameMap(order.map_name, order.map_text),
@@ -102,12 +109,20 @@ def _match(machine: GameMachine, game: Game, order: MatchOrder, guests: Sequence
         memory_mb=limits.memory_mb,
         learning_mb=limits.learning_mb,
         options=with_defaults(game.options, order.options),
-        round=int(order.seats[0].environment.get("RINGSIDE_ROUND", 1)),
+        round=int(environment.get("RINGSIDE_ROUND", 1)),
+        live=live,
+        person=order.person.position if order.person else None,
     )
 
 
 def _play_seats(
-    machine: GameMachine, game: Game, order: MatchOrder, fetch: Fetch, files: dict[str, bytes], watchdog: Watchdog
+    machine: GameMachine,
+    game: Game,
+    order: MatchOrder,
+    fetch: Fetch,
+    files: dict[str, bytes],
+    watchdog: Watchdog,
+    live: Broadcast,
 ) -> tuple[Outcome, list[SeatReport]]:
     build_host = machine.build_host
     limits = order.limits
@@ -122,26 +137,36 @@ def _play_seats(
         if packages := wanted.program.packages:
             tree = build_host.cache.tree(packages.digest, fetch)
             mounted.append((tree, fingerprint(tree)))
-    held.enter_context(own_core())
+    # Bots that mostly wait for a person must not keep a slot away from a core.
+    if not live.person:
+        held.enter_context(own_core())
     seats = []
     for wanted, spec in zip(order.seats, specs, strict=True):
         new_box = partial(_start, machine, spec)
         options = wanted.parameters.over(wanted.program.parameters).options
         seats.append(BotSeat(wanted.name, new_box(), limits, machine.on_tick, options, new_box))
-    outcome = watchdog.run(partial(game.play, _match(replace(machine, seats=seats), game, order)))
+    table = live.seat(seats)
+    match = replace(_match(replace(machine, seats=seats), game, order, live), seats=table)
+    outcome = watchdog.run(partial(game.play, match))
+    results = list(outcome.seats)
+    own_result = live.person.without_fault(results.pop(live.person.position)) if live.person else None
     if any(fingerprint(tree) != before for tree, before in mounted):
         raise HostFailure(CACHE_DAMAGED)
-    for spec, wanted, result in zip(specs, order.seats, outcome.seats, strict=True):
+    for spec, wanted, result in zip(specs, order.seats, results, strict=True):
         if result.fault and not _snapshot_is_intact(spec, wanted):
             raise HostFailure(CACHE_DAMAGED)
     reports = []
-    for seat, wanted, result in zip(seats, order.seats, outcome.seats, strict=True):
+    for seat, wanted, result in zip(seats, order.seats, results, strict=True):
         seat.explain(result.fault)
         seat.finish(SAVING_SECONDS if wanted.keep_writes else LEAVING_SECONDS)
         if seat.fault and len(seat.turn_ms) == 1:
             check_runtime(build_host, seat.name, wanted.program, seat.log.text)
         writes = collect_writes(seat.box, limits, files) if wanted.keep_writes else {}
         reports.append(_seat_report(result, seat.log, exit_status=seat.exit_status, turn_ms=seat.turn_ms, **writes))
+    if live.person and own_result:
+        results.insert(live.person.position, own_result)
+        reports.insert(live.person.position, _seat_report(own_result, DrawingLog(1)))
+        outcome = replace(outcome, seats=results)
     return outcome, reports
 
 
@@ -155,7 +180,13 @@ def _snapshot_is_intact(spec: Spec, seat: SeatOrder) -> bool:
 
 
 def _play_guests(
-    machine: GameMachine, game: Game, order: MatchOrder, fetch: Fetch, files: dict[str, bytes], watchdog: Watchdog
+    machine: GameMachine,
+    game: Game,
+    order: MatchOrder,
+    fetch: Fetch,
+    files: dict[str, bytes],
+    watchdog: Watchdog,
+    live: Broadcast,
 ) -> tuple[Outcome, list[SeatReport]]:
     cache = machine.build_host.cache
     logs = [DrawingLog(order.limits.log_kb * 1024) for _ in order.seats]
@@ -174,7 +205,7 @@ def _play_guests(
         for seat, known_as, log in zip(order.seats, names, logs, strict=True)
     ]
     machine.held.enter_context(own_core())
-    outcome = watchdog.run(partial(game.play, _match(machine, game, order, guests)))
+    outcome = watchdog.run(partial(game.play, _match(machine, game, order, live, guests)))
     reports = []
     for guest, wanted, result, log in zip(guests, order.seats, outcome.seats, logs, strict=True):
         if result.fault:

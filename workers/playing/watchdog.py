@@ -30,7 +30,8 @@ def time_limit(game: Game, order: MatchOrder) -> float:
     thinking = len(order.seats) * (limits.max_turns or game.max_turns) * (limits.turn_seconds or game.turn_seconds)
     if game.match_seconds:
         thinking = game.match_seconds(with_defaults(game.options, order.options)) or thinking
-    return limits.match_seconds or BASE_SECONDS + TURN_FACTOR * thinking
+    waiting = order.person.game_seconds if order.person else 0
+    return waiting + (limits.match_seconds or BASE_SECONDS + TURN_FACTOR * thinking)
 
 
 @dataclass(frozen=True)

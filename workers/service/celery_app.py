@@ -3,13 +3,11 @@
 SIGTERM drains it: running work is finished and reported. SIGQUIT gives running work back at once.
 """
 
-import ctypes
 import gc
 import logging
 import os
 import signal
 import socket
-import sys
 import threading
 import warnings
 from contextlib import suppress
@@ -34,11 +32,10 @@ from workers.service.abilities import abilities_of, notes_on_languages
 from workers.service.client import Client
 from workers.service.heartbeat import Heartbeat
 from workers.service.new_runtimes import CurrentHost, RuntimeWatcher
+from workers.service.processes import adopt_orphans, die_with_parent
 
 logger = logging.getLogger(__name__)
 MOVE_SECONDS = 30
-PR_SET_PDEATHSIG = 1
-PR_SET_CHILD_SUBREAPER = 36
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,7 @@ def serve(settings: Settings) -> None:
         cache = Cache(settings.cache)
     except OSError as error:
         raise InputError(f"{settings.cache} cannot be the worker's cache: {error.strerror}.") from None
-    _adopt_orphans()
+    adopt_orphans()
     # Self-tests are remembered for the user rather than for this cache, so a new data folder starts quickly too.
     build_host = BuildHost(find_host(), cache, passes=user_cache())
     for runtime in build_host.runtimes:
@@ -196,20 +193,9 @@ def make_app(broker: str, build_host: BuildHost, client: Client) -> Celery:
     return app
 
 
-def _prctl(option: int, value: int) -> None:
-    arguments: list[Any] = [ctypes.c_ulong(number) for number in (value, 0, 0, 0)]
-    ctypes.CDLL(None).prctl(option, *arguments)
-
-
-def _adopt_orphans() -> None:
-    """bubblewrap leaves each sandbox's pid 1 unreaped, and a container may have no init to do it."""
-    if sys.platform == "linux":
-        _prctl(PR_SET_CHILD_SUBREAPER, 1)
-
-
 def _become_slot(main: int) -> None:
-    _adopt_orphans()
-    _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    adopt_orphans()
+    die_with_parent(signal.SIGKILL)
     if os.getppid() != main:
         os._exit(1)
     # A signal for the worker's process group is for the main process to act on.

@@ -21,6 +21,7 @@ from workers.playing.runner import play_match
 from workers.playing.watchdog import Oversight, time_limit
 from workers.service import probe
 from workers.service.client import Client, Stale, Unreachable, lease
+from workers.service.live import beside_the_slot, broadcasting
 from workers.service.site_files import SiteSource
 
 logger = logging.getLogger(__name__)
@@ -35,15 +36,23 @@ def play(build_host: BuildHost, client: Client, match_id: str) -> None:
     if not (claimed := _claim(client, "matches", match_id)):
         return
     order = MatchOrder.model_validate_json(claimed)
+    if order.person:
+        beside_the_slot(partial(_play, build_host, client.another(), order))
+    else:
+        _play(build_host, client, order)
+
+
+def _play(build_host: BuildHost, client: Client, order: MatchOrder) -> None:
     route = f"attempts/{order.attempt}"
     renewing = lease(client, f"{route}/renew", order.lease_seconds / RENEWALS_A_LEASE)
     with _attempt(build_host, client, route), renewing as check:
         build_host = _for_order(build_host, client, order, check, logger.info)
         game = game_for(build_host, order.game, client.fetch)
         oversight = Oversight(check, on_stuck=partial(_end_slot, client, route))
-        with _killed_after(time_limit(game, order) + LAST_RESORT_SECONDS):
-            played = play_match(build_host, game, order, client.fetch, oversight=oversight)
-        client.post(f"{route}/report", parcel_parts(played.report, played.files))
+        with broadcasting(client, route, game, order) as broadcast:
+            with _killed_after(time_limit(game, order) + LAST_RESORT_SECONDS):
+                played = play_match(build_host, game, order, client.fetch, oversight=oversight, broadcast=broadcast)
+            client.post(f"{route}/report", parcel_parts(played.report, played.files))
         # The next round reads these, quite likely on this worker.
         with suppress(OSError):
             for digest in played.files.keys() - {played.report.replay}:

@@ -29,7 +29,9 @@ class Clock:
 class Timing:
     """How long the two sides may think: by a clock, for a fixed time, or to a fixed size of search."""
 
-    def __init__(self, options: dict[str, Any], turn_seconds: float) -> None:
+    def __init__(self, options: dict[str, Any], turn_seconds: float, person: int | None = None) -> None:
+        """The side that a `person` plays has no clock."""
+        self._person = person
         self._limits = [f"{name} {options[name]}" for name in ("nodes", "depth") if options[name]]
         self._turn_seconds = turn_seconds
         self._margin = options["time_margin"]
@@ -57,11 +59,12 @@ class Timing:
         return (self._move_seconds or self.clocks[side].bank.deadline) + self._margin
 
     def charge(self, side: int, seconds: float) -> None:
-        if self.clocks:
+        if self.clocks and side != self._person:
             self.clocks[side].charge(seconds)
 
-    def shown(self) -> list[float] | None:
-        return [round(clock.bank.left, 3) for clock in self.clocks] or None
+    def shown(self) -> list[float | None] | None:
+        clocks = enumerate(self.clocks)
+        return [None if side == self._person else round(clock.bank.left, 3) for side, clock in clocks] or None
 
 
 def _milliseconds(seconds: float) -> int:

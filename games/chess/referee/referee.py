@@ -16,12 +16,13 @@ def main() -> None:
     match = Match()
     opening = json.loads(match.map.text)
     board = chess.Board(opening["fen"], chess960=opening["chess960"])
-    timing = Timing(match.options, match.turn_seconds)
+    timing = Timing(match.options, match.turn_seconds, match.person)
     sheet = Scoresheet(match, board, timing.shown())
     is_standard = board.fen() == chess.STARTING_FEN and not board.chess960
     position = ["position", "startpos" if is_standard else f"fen {board.fen()}"]
     for seat in match.seats:
-        start_engine(seat, board.chess960)
+        if not seat.is_person:
+            start_engine(seat, board.chess960)
     for move in opening["moves"]:
         sheet.play(board.parse_uci(move), timing.shown())
     ending = by_failed_start(match, board) or play(match, board, timing, sheet, " ".join(position))
@@ -47,7 +48,8 @@ def play(match: Match, board: chess.Board, timing: Timing, sheet: Scoresheet, st
         side = side_to_move(board)
         seat = match.seats[side]
         seat.send(f"{start} moves {' '.join(moves)}\n{timing.go(side)}" if moves else f"{start}\n{timing.go(side)}")
-        lines = seat.receive_lines(timing.deadline(side), until_prefix="bestmove")
+        legal = choices(board) if seat.is_person else ()
+        lines = seat.receive_lines(timing.deadline(side), until_prefix="bestmove", legal=legal)
         move = lines and legal_move(board, seat, lines[-1])
         if not move:
             cause = "ran out of time" if seat.fault == "timeout" else seat.detail.rpartition(" on turn ")[0]
@@ -59,6 +61,14 @@ def play(match: Match, board: chess.Board, timing: Timing, sheet: Scoresheet, st
         sheet.play(move, timing.shown(), seat.seconds, score)
         ending = by_the_laws(board) or adjudicator.after_move(board, side, score)
     return ending or Ending(None, f"Drawn at the limit of {match.max_turns} plies.", "adjudication")
+
+
+def choices(board: chess.Board) -> list[dict]:
+    listed = []
+    for move in sorted(board.legal_moves, key=board.san):
+        squares = [[chess.square_file(each), chess.square_rank(each)] for each in (move.from_square, move.to_square)]
+        listed.append({"answer": f"bestmove {board.uci(move)}", "name": board.san(move), "at": squares})
+    return listed
 
 
 def legal_move(board: chess.Board, seat: Seat, line: str) -> chess.Move | None:

@@ -22,6 +22,10 @@ class Scoresheet:
         self._start = board.copy()
         self._words: list[str] = []
         self._curves = [[0.0], [0.0]]
+        self._setup = {"first_move": board.fullmove_number, "first_side": side_to_move(board)}
+        if match.person == 1:
+            self._setup["flipped"] = True
+        match.set_up(self._setup)
         match.frame({"board": board.board_fen(), "clocks": clocks})
 
     def play(
@@ -37,7 +41,7 @@ class Scoresheet:
         comment = ["book"] if seconds is None else [f"{seconds:.3f}s"]
         if seconds is None:
             frame["book"] = True
-        elif clocks:
+        elif clocks and clocks[side] is not None:
             comment.append(f"[%clk {_as_a_clock(clocks[side])}]")
         for curve in self._curves:
             curve.append(curve[-1])
@@ -58,7 +62,7 @@ class Scoresheet:
             scores = [0, 0]
         result = RESULTS[ending.winner] if match.playing else "*"
         match.record(self._pgn(ending, result, time_control))
-        setup = {"first_move": self._start.fullmove_number, "first_side": side_to_move(self._start), "result": result}
+        setup = {**self._setup, "result": result}
         graph = {"Evaluation for White": self._curves} if any(map(any, self._curves)) else {}
         ranks = [1 if score == max(scores) else 2 for score in scores]
         match.finish(scores, ranks, ending=ending.words, setup=setup, graph=graph)

@@ -65,6 +65,7 @@ class Seat:
         """If set, it gives the deadline of each answer that names none, and is charged for it."""
         self.seconds = 0.0
         """What its last answer was charged."""
+        self.is_person = number == match.person
         self.fault: str | None = None
         self.detail = ""
         self._match = match
@@ -75,14 +76,14 @@ class Seat:
         if not self.fault:
             self._match.order("send", seat=self.number, text=text if text.endswith("\n") else text + "\n")
 
-    def receive(self, seconds: float | None = None) -> str | None:
-        """Let it think until it has written one line."""
-        lines = self.receive_lines(seconds)
+    def receive(self, seconds: float | None = None, legal: Sequence[Any] = ()) -> str | None:
+        """Let it think until it has written one line. A person chooses among the `legal` answers."""
+        lines = self.receive_lines(seconds, legal=legal)
         return None if lines is None else lines[0]
 
-    def ask(self, text: str, seconds: float | None = None) -> str | None:
+    def ask(self, text: str, seconds: float | None = None, legal: Sequence[Any] = ()) -> str | None:
         self.send(text)
-        return self.receive(seconds)
+        return self.receive(seconds, legal)
 
     def receive_lines(
         self,
@@ -90,6 +91,7 @@ class Seat:
         lines: int | None = None,
         until: str | None = None,
         until_prefix: str | None = None,
+        legal: Sequence[Any] = (),
     ) -> list[str] | None:
         """So many `lines`, or those before the line `until`, or those up to one that starts with `until_prefix`."""
         if self.fault:
@@ -100,10 +102,13 @@ class Seat:
         elif seconds is None and not self._has_started:
             seconds = max(self._match.turn_seconds, START_SECONDS)
         self._has_started = True
-        end = {"lines": lines, "until": until, "until_prefix": until_prefix}
+        end: dict[str, Any] = {"lines": lines, "until": until, "until_prefix": until_prefix}
+        if self.is_person:
+            end["legal"] = list(legal)
         self._match.order("receive", seat=self.number, seconds=seconds, turn=self._match.frames or None, **end)
         answer = self._match.read()
         self.seconds = answer["seconds"]
+        self._match.is_watched = answer.get("watched", self._match.is_watched)
         if answer["fault"]:
             out_of_time = bank and answer["fault"] == "timeout"
             self.forfeit("ran out of time" if out_of_time else answer["detail"], answer["fault"])
@@ -148,6 +153,10 @@ class Match:
         """Set when there is no match to play, but a file of the game's own to read back."""
         self.frames = 0
         """How many have been recorded, which is the number of the turn being played."""
+        self.person: int | None = start.get("person")
+        """The seat that a person has."""
+        self.is_watched = self.person is not None
+        self._unshown: list[Any] = []
         names = start["names"]
         self.seats = [Seat(self, number, name, start["seat_options"][number]) for number, name in enumerate(names)]
 
@@ -156,10 +165,24 @@ class Match:
         """The seats that have no fault."""
         return [seat for seat in self.seats if not seat.fault]
 
-    def frame(self, frame: Any) -> None:
-        """Record the start, and then the position after each turn."""
+    def set_up(self, setup: dict[str, Any]) -> None:
+        """What the viewer needs once. For a live match, call it before the first frame."""
+        self.order("setup", setup=setup)
+
+    def frame(self, frame: Any, public: Any = None) -> None:
+        """Record the start, and then the position after each turn.
+
+        In a game with hidden information, `public` is what onlookers see of it until the end, or what the person
+        sees if one has a seat. It is kept until somebody watches, so do not change it. It may be a function.
+        """
         self._write({"do": "frame", "frame": frame})
         self.frames += 1
+        if public is not None:
+            self._unshown.append(public)
+        if self.is_watched:
+            for each in self._unshown:
+                self._write({"do": "show", "frame": each() if callable(each) else each})
+            self._unshown.clear()
 
     def record(self, text: str) -> None:
         """Add to the game's own file of this match."""

@@ -16,7 +16,7 @@ for _ in range(match.max_turns):
         seat.send(" ".join(str(pick) for other, pick in enumerate(picks) if pick and other != seat.number))
     picks = [None for _ in match.seats]
     for seat in match.playing:
-        answer = seat.receive()  # None if the bot crashed or was late. That fault is recorded for you.
+        answer = seat.receive(legal=numbers)  # None if the bot crashed or was late. That fault is recorded for you.
         if answer is not None and answer.strip() in numbers:
             picks[seat.number] = int(answer)
         else:

@@ -4,6 +4,7 @@ import gc
 import resource
 import uuid
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import orjson
@@ -46,7 +47,11 @@ class Referee:
 
     def play(self) -> str | None:
         """Returns the ending of an episode that was cut short."""
-        self.match.frame(frame_of(0, self.environment.state))
+        if self.match.options["open"]:
+            heading = orjson.loads(rules.to_json(self.environment.heading()))
+            # Its `info` has the seeds.
+            self.match.set_up({"episode": heading | {"info": {}}})
+        self.record()
         while not self.environment.done:
             if self.episode.size > MAX_EPISODE_MB * MB:
                 for seat in self.bulky:
@@ -56,8 +61,13 @@ class Referee:
             if self.rules_error:
                 return f"Kaggle's rules failed at step {self.match.frames}, so the seats with no fault drew."
             self.judge()
-            self.match.frame(frame_of(self.match.frames, self.environment.state))
+            self.record()
         return None
+
+    def record(self) -> None:
+        """Kaggle's viewers draw an episode's steps, so onlookers are shown those where nothing is hidden."""
+        step = partial(orjson.loads, self.episode.steps[-1]) if self.match.options["open"] else None
+        self.match.frame(frame_of(self.match.frames, self.environment.state), public=step)
 
     def ask(self) -> tuple[list, list[float]]:
         environment = self.environment
@@ -146,7 +156,7 @@ class Referee:
         sides = match.options["sides"]
         ranks = ranks_of(rewards, [bool(seat.fault) for seat in match.seats], sides, bool(self.rules_error))
         scores = [float(score_of(reward)) for reward in rewards]
-        match.finish(scores, ranks, sides, ending=ending, graph=graph_of(environment.steps))
+        match.finish(scores, ranks, sides, ending=ending, setup={}, graph=graph_of(environment.steps))
 
 
 def _failure_of(seat: Seat) -> Exception:

@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 import boards
+import onlookers
 import pyspiel
 import views
 from ringside_referee import Match, Seat
@@ -54,6 +55,7 @@ class Table:
 
     def play(self) -> None:
         seats = self.match.seats
+        self.match.set_up({"board": self.options["board"], "hands": self.hands})
         for shift in range(self.passes):
             self.players = seats[shift:] + seats[:shift]
             self.previous = [None] * len(seats)
@@ -105,7 +107,11 @@ class Table:
             if self.previous[player]:
                 more["previous"] = self.previous[player]
             self.players[player].send(json.dumps(view | more, ensure_ascii=False))
-        actions = {player: answer(self.players[player], view["legal"]) for player, view in told.items()}
+        actions = {}
+        for player, view in told.items():
+            seat = self.players[player]
+            offered = onlookers.choices(state, view["legal"], self.options["board"]) if seat.is_person else []
+            actions[player] = answer(seat, view["legal"], offered)
         choose = self.match.random.choice
         return {player: choose(told[player]["legal"])["id"] if id is None else id for player, id in actions.items()}
 
@@ -119,9 +125,26 @@ class Table:
     def record(self, state: pyspiel.State, said: dict[int, str]) -> None:
         for curve, total in zip(self.curves, self.totals, strict=True):
             curve.append(total)
-        if not self.options["board"]:
-            self.match.frame(self.as_text(state, said))
-            return
+        frame = self.as_drawn(state, said) if self.options["board"] else self.as_text(state, said)
+        self.match.frame(frame, None if self.options["search"] else self.public(frame, state, said))
+
+    def public(self, frame: Any, state: pyspiel.State, said: dict[int, str]) -> Any:
+        """What may be seen of a frame while the match runs."""
+        if views.is_open(self.game):
+            return frame
+        person = next((player for player, seat in enumerate(self.players) if seat.is_person), None)
+        if self.options["board"]:
+            return onlookers.card_table(frame, person)
+        lines = [f"Hand {len(self.chapters)} of {self.hands}"] if self.hands > 1 else []
+        for player, name in said.items():
+            # Even an action may be secret, as when cards are passed.
+            lines.append(self.players[player].name + (f": {name}" if player == person else " moved"))
+        if person is not None:
+            lines += ["", f"You are player {person}.", views.observation(state, person, self.options["withheld"])]
+        lines += ["", *(f"{seat.name} has {self.totals[seat.number] + 0:g}" for seat in self.match.seats)]
+        return "\n".join(lines).strip("\n")
+
+    def as_drawn(self, state: pyspiel.State, said: dict[int, str]) -> dict[str, Any]:
         frame = boards.drawn(self.options["board"], state)
         frame["seats"] = [seat.number for seat in self.players]
         frame["said"] = [[player, name] for player, name in said.items()]
@@ -129,7 +152,7 @@ class Table:
             frame["hand"] = len(self.chapters)
         if state.is_terminal():
             frame["returns"] = state.returns()
-        self.match.frame(frame)
+        return frame
 
     def as_text(self, state: pyspiel.State, said: dict[int, str]) -> str:
         names = [f"{seat.name} (player {player})" for player, seat in enumerate(self.players)]
@@ -167,8 +190,8 @@ def roll(state: pyspiel.State, chance: random.Random) -> None:
         state.apply_action(chance.choices(outcomes, weights)[0])
 
 
-def answer(seat: Seat, legal: list[dict[str, Any]]) -> int | None:
-    line = seat.receive()
+def answer(seat: Seat, legal: list[dict[str, Any]], offered: list[dict[str, Any]]) -> int | None:
+    line = seat.receive(legal=offered)
     if line is None:
         return None
     written = line.strip()

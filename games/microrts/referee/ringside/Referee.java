@@ -112,6 +112,7 @@ public final class Referee {
     }
 
     private void record() {
+        if (state.getTime() == 0) host.tell(Json.object().add("do", "setup").add("setup", recorder.setup()));
         host.tell(Json.object().add("do", "frame").add("frame", recorder.frame()));
     }
 
