@@ -114,6 +114,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django_ace",  # For its copy of Ace, among the static files.
     "allauth",
     "allauth.account",
     "allauth.socialaccount",

@@ -14,6 +14,7 @@ from .competitions import (
     Snapshot,
     Stage,
 )
+from .editor import Draft, DraftFile, SourceAttempt, SourceJob
 from .live import Stream, StreamPart
 from .matches import Attempt, BuildAttempt, Lease, Match, Seat, StrengthTest
 from .packages import PackageChoice, PackageSet, RuntimeInstall
@@ -32,6 +33,8 @@ __all__ = [
     "Bot",
     "BuildAttempt",
     "Competition",
+    "Draft",
+    "DraftFile",
     "Entrant",
     "Entry",
     "EntryTally",
@@ -57,6 +60,8 @@ __all__ = [
     "SetAside",
     "SiteProcess",
     "Snapshot",
+    "SourceAttempt",
+    "SourceJob",
     "Stage",
     "Stream",
     "StreamPart",

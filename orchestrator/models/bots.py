@@ -17,6 +17,7 @@ class Bot(models.Model):
         LISTED = "listed", "Listed in a competition file"
         IMPORTED = "imported", "Played elsewhere"
         PERSON = "person", "Stands in the seat of whoever plays by hand"
+        DRAFT = "draft", "Holds the tries of a draft in the editor"
 
     public_id = models.CharField(max_length=20, unique=True, default=new_public_id)
     game = models.CharField(max_length=60)
