@@ -13,7 +13,7 @@ from dashboard.api.shapes import Cursor, Fault, Handle, Limit, MapName, Page, Ro
 from dashboard.api.terms import Terms
 from dashboard.downloads import attachment, streamed_attachment
 from dashboard.middleware import Request
-from orchestrator.reads import feed, match_details, matches, records
+from orchestrator.reads import feed, live, match_details, matches, records
 from orchestrator.reads.competitions import scope_of
 
 router = Router(tags=["Matches"])
@@ -24,6 +24,7 @@ FeedCursor = Annotated[
 RECORD = shapes.file_answer("application/octet-stream", "In the game's own format")
 AnyStage = Annotated[int | None, query("By default, all of them.", ge=1, le=shapes.MAX_NUMBER)]
 Place = Annotated[int | None, query("From 1.", ge=1, le=1000)]
+LastFrame = Annotated[int, query("The last frame that you have, from 0.", ge=-1, le=shapes.MAX_NUMBER)]
 Turns = Annotated[int | None, query("The match's length.", ge=0, le=matches.MAX_TURNS)]
 
 
@@ -89,7 +90,7 @@ class Seat(ResultSeat):
 
 class Match(Played):
     kind: str
-    """`stage`, `trial`, `practice` or `test`."""
+    """`stage`, `trial`, `practice`, `test`, or `person` for one that somebody plays by hand."""
     state: str
     """`blocked`, `ready`, `running`, `done`, `failed` or `void`."""
     game: str
@@ -142,6 +143,24 @@ class SeatDrawings(Shape):
     name: str
     drawings: list[dict[str, Any]]
     """Its `@draw` lines in order, each with the `turn` that it was deciding."""
+
+
+class Frames(Shape):
+    state: str
+    attempt: int
+    """From 1, or 0 before the first. When it changes, ask again from the start."""
+    restarted: bool
+    """An attempt before this one gave no result."""
+    setup: dict[str, Any]
+    first: int
+    """The number of the first of `frames`, from 0."""
+    frames: list[Any]
+    more: bool
+    """Ask again at once."""
+    seconds: list[float]
+    """While it runs, each seat's thinking time so far."""
+    problem: str
+    """Why no frames are coming."""
 
 
 @router.get("/competitions/{slug:slug}/results", response=Page[Result], summary="The results feed")
@@ -208,6 +227,16 @@ def list_matches(
 @router.get("/matches/{slug:match_id}", response=Match, summary="A match")
 def get_match(request: Request, match_id: str) -> Any:
     return match_details.match_detail(request.viewer, match_id)
+
+
+@router.get("/matches/{slug:match_id}/frames", response=Frames, summary="A match's frames, while it runs and after")
+def list_frames(request: Request, match_id: str, after: LastFrame = -1) -> Any:
+    """Asking counts as watching, so the first answer about a running match may have none. Poll until it has ended.
+
+    Until then, a game with hidden information gives only its public view.
+    """
+    found = live.frames_after(request.viewer, match_id, after)
+    return HttpResponse(live.as_json(found), "application/json", headers={"Cache-Control": "private, no-store"})
 
 
 @router.get("/matches/{slug:match_id}/attempts", response=list[Attempt], summary="What each attempt was played by")

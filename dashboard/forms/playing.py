@@ -25,6 +25,7 @@ class PlayForm(forms.Form):
         self.fields["opponent"].widget = forms.Select(choices=[group for group in groups if group[1]])
         self.fields["opponent"].initial = table.usual_opponent
         self.fields["seats"].initial = table.usual_seats
+        self.fields["map"].initial = table.usual_map
         most = max(game.seat_counts)
         names = [*game.seat_names, *(f"Seat {seat + 1}" for seat in range(len(game.seat_names), most))]
         self._offer("seats", [(count, count) for count in game.seat_counts])

@@ -1,5 +1,7 @@
 """The tables of dashboard/analysis, and the addresses that vary one filter of a page."""
 
+import json
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
@@ -11,6 +13,7 @@ from dashboard.analysis.tables import MISSING, Table
 from dashboard.templatetags.ui import duration
 from orchestrator.reads.bracket import Bracket
 from orchestrator.reads.competitions import Player
+from orchestrator.reads.matches import SeatLine
 
 register = template.Library()
 
@@ -63,6 +66,11 @@ def _varied(request: HttpRequest, **changes: object) -> str:
     for name, value in (query.dict() | changes).items():
         query.setlist(name, [str(value)] if value else [])
     return f"{request.path}?{query.urlencode()}".removesuffix("?")
+
+
+@register.filter
+def names_as_json(seats: Iterable[SeatLine]) -> str:
+    return json.dumps([seat.name for seat in seats])
 
 
 register.filter(game_score)

@@ -9,6 +9,7 @@ from dashboard.analysis.standings import StandingsTable
 from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.reads import curves, matches
+from orchestrator.reads.games import liveness
 from orchestrator.reads.progress import progress
 from orchestrator.reads.standings import standings
 
@@ -23,6 +24,8 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
     history = curves.history(scope)
     links = Links(scope)
     rows = table.rows if "csv" in request.GET else table.rows[:LEADERS]
+    game = liveness(scope.game_address)
+    may_play = scope.stage.state != "finished" and not scope.competition.imported
     return respond(
         request,
         "competition/overview.html",
@@ -35,6 +38,7 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
         chart=charts.race_chart(scope, history, [row.player for row in rows]),
         games_behind=links.matches(),
         bracket=table.bracket and table.bracket.near_play(BRACKET_COLUMNS),
+        liveness=game if game.shows_frames and may_play else None,
         running=matches.running(scope, 4),
         recent=matches.recent(scope, 4 if scope.stage.seats > 2 else 8),
         more={route: links.to(route) for route in ("standings", "curves", "matches")},

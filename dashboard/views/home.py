@@ -6,7 +6,7 @@ from django.shortcuts import render
 from dashboard.downloads import attachment
 from dashboard.middleware import Request
 from orchestrator.errors import NotFound
-from orchestrator.reads import installs, kits
+from orchestrator.reads import installs, kits, live, playing
 from orchestrator.reads.home import listing
 
 
@@ -17,7 +17,8 @@ def home(request: Request) -> HttpResponse:
     found = listing(request.viewer, page)
     if page > 1 and not found.cards:
         raise NotFound
-    return render(request, "home/home.html", {"listing": found, "page": page})
+    invitations = {"has_live_match": live.is_worth_a_look(request.viewer), "playable": playing.first_playable()}
+    return render(request, "home/home.html", {"listing": found, "page": page} | invitations)
 
 
 def game(request: Request, game: str) -> HttpResponse:

@@ -17,7 +17,7 @@ from dashboard.middleware import Request
 from games.matches.viewer_pages import POLICY
 from orchestrator.reads import match_context, match_details, records
 from orchestrator.reads.downloads import LostFile
-from orchestrator.reads.games import viewer_page, viewer_script
+from orchestrator.reads.games import liveness, viewer_page, viewer_script
 
 
 def page(request: Request, match_id: str) -> HttpResponse:
@@ -26,6 +26,7 @@ def page(request: Request, match_id: str) -> HttpResponse:
     logs = match_details.private_logs(request.viewer, match_id)
     context = {
         "match": match,
+        "live": liveness(match.game_address) if match.waiting and (match.organises or not match.secret_map) else None,
         "seat_names": None if match.competition else json.dumps(names),
         "lost_replay": _why_no_replay(request, match_id) if match.has_replay else "",
         "origin": None if match.competition else match_context.origin(request.viewer, match_id),

@@ -9,10 +9,10 @@ from dashboard.analysis.pages import respond
 from dashboard.analysis.standings import StandingsTable
 from dashboard.live.pages import live
 from dashboard.middleware import Request
-from orchestrator.reads import competitions, curves, embargo
+from orchestrator.reads import competitions, curves, embargo, matches
 from orchestrator.reads.bracket import Bracket
 from orchestrator.reads.competitions import Scope, StageSummary
-from orchestrator.reads.games import has_viewer, record_kind, viewing
+from orchestrator.reads.games import liveness
 from orchestrator.reads.highlights import highlights
 from orchestrator.reads.matches import MatchLine
 from orchestrator.reads.progress import progress
@@ -20,6 +20,7 @@ from orchestrator.reads.standings import Standings, standings
 
 LEADERS = 32
 PLAYLIST = 8
+RUNNING = 2
 BRACKET_COLUMNS = 3
 WHOLE_BRACKET_UP_TO = 8
 """Bots. Of a larger bracket, only the columns near play are shown."""
@@ -56,6 +57,9 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         # A hidden stage is revealed by hand, so the room has seen the one before. Any other appears all at once.
         playlist += [Showing(each.stage, each.match, each.reason, not scope.stage.hidden) for each in last_round]
     charted = not table.bracket and (not playlist or len(rows) <= ROWS_ABOVE_CHART)
+    game = liveness(scope.game_address)
+    # A round that has been revealed early is for the room to see in order, from its replays.
+    running = matches.running(scope, RUNNING) if game.shows_frames and not scope.stage.hidden else []
     return respond(
         request,
         "presenter/page.html",
@@ -69,10 +73,8 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         playlist=playlist,
         suspense=any(showing.awaited for showing in playlist),
         chart=charts.race_chart(scope, curves.history(scope), [row.player for row in rows]) if charted else "",
-        has_viewer=has_viewer(scope.game_address),
-        game_address=scope.game_address,
-        viewing=viewing(scope.game_address),
-        record=record_kind(scope.game_address),
+        live=game,
+        running=[match for match in running if not match.secret_map],
         release=embargo.next_release(request.viewer, slug),
     )
 

@@ -1,5 +1,6 @@
 /* Draws a chess game: the board, each side's clock and evaluation, and the moves. The pieces are outlines of our own, on a grid of 100. */
 export const turnsPerSecond = 2;
+export const showsClocks = true;
 export const aspect = (setup) => (setup.preview ? 1 : 1.5);
 
 const LIGHT = "#ecdfc6";
@@ -70,9 +71,10 @@ function journeys(pieces, next) {
   ]);
 }
 
-function drawBoard(context, { frames, turn, progress, theme }, left, top, size) {
+function drawBoard(context, { setup, frames, turn, progress, theme }, left, top, size) {
   const cell = size / 8;
-  const place = (square) => [left + (square % 8) * cell, top + (7 - Math.floor(square / 8)) * cell];
+  const seen = (square) => (setup.flipped ? 63 - square : square);
+  const place = (square) => [left + (seen(square) % 8) * cell, top + (7 - Math.floor(seen(square) / 8)) * cell];
   const frame = frames[turn];
   const pieces = piecesOf(frame);
   const touched = frame.move ? [frame.move, frame.move.slice(2)].map(squareCalled) : [];
@@ -92,9 +94,9 @@ function drawBoard(context, { frames, turn, progress, theme }, left, top, size) 
     if (cell < 36) return;
     context.fillStyle = isLight ? "#7d5c3e" : IVORY;
     context.textAlign = "left";
-    if (square % 8 === 0) context.fillText(square / 8 + 1, x + cell * 0.04, y + cell * 0.14);
+    if (seen(square) % 8 === 0) context.fillText(Math.floor(square / 8) + 1, x + cell * 0.04, y + cell * 0.14);
     context.textAlign = "right";
-    if (square < 8) context.fillText("abcdefgh"[square], x + cell * 0.97, y + cell * 0.88);
+    if (seen(square) < 8) context.fillText("abcdefgh"[square % 8], x + cell * 0.97, y + cell * 0.88);
   });
   // A piece rests for most of a turn, then slides.
   const share = frames[turn + 1] ? Math.max((progress ?? 0) - 0.6, 0) / 0.4 : 0;
@@ -122,8 +124,8 @@ function fitted(context, text, width) {
 /** The side that made the move of this turn: 0 for White. */
 const sideOf = (setup, turn) => (setup.first_side + turn + 1) % 2;
 
-function drawSide(context, { setup, frames, turn, seats, theme }, side, left, top, width, unit) {
-  const isToMove = turn < frames.length - 1 && sideOf(setup, turn + 1) === side;
+function drawSide(context, { setup, frames, turn, seats, theme, thinking = null }, side, left, top, width, unit) {
+  const isToMove = (turn < frames.length - 1 || thinking !== null) && sideOf(setup, turn + 1) === side;
   context.beginPath();
   context.roundRect(left, top, width, 3.4 * unit, unit / 2);
   context.lineWidth = isToMove ? 2 : 1;
@@ -141,7 +143,7 @@ function drawSide(context, { setup, frames, turn, seats, theme }, side, left, to
   context.font = `650 ${unit}px ${theme.font}`;
   context.fillText(fitted(context, seats[side].name, width - 2.3 * unit), left + 1.8 * unit, top + 1.1 * unit);
   const seconds = frames[turn].clocks?.[side];
-  const clock = typeof seconds === "number" ? clockText(seconds) : "";
+  const clock = typeof seconds === "number" ? clockText(Math.max(seconds - (isToMove ? thinking : 0), 0)) : "";
   context.fillText(clock, left + 0.6 * unit, top + 2.45 * unit);
   const room = width - context.measureText(clock).width - 1.6 * unit;
   const last = frames[sideOf(setup, turn) === side ? turn : turn - 1];
@@ -205,7 +207,8 @@ function layout({ width, height }) {
 /** A bot's drawings name a square as [file, rank], from a1 = [0, 0]. */
 export function locator(view) {
   const { left, top, size } = layout(view);
-  return ([file, rank]) => [left + ((file + 0.5) * size) / 8, top + ((7.5 - rank) * size) / 8];
+  const seen = (line) => (view.setup.flipped ? 7 - line : line);
+  return ([file, rank]) => [left + ((seen(file) + 0.5) * size) / 8, top + ((7.5 - seen(rank)) * size) / 8];
 }
 
 export function draw(context, view) {
@@ -220,7 +223,8 @@ export function draw(context, view) {
   const unit = Math.max(size / 34, 10.5);
   const side = left + size + margin;
   drawBoard(context, view, left, top, size);
-  drawSide(context, view, 1, side, top, panel, unit);
-  drawSide(context, view, 0, side, top + size - 3.4 * unit, panel, unit);
+  const near = setup.flipped ? 1 : 0;
+  drawSide(context, view, 1 - near, side, top, panel, unit);
+  drawSide(context, view, near, side, top + size - 3.4 * unit, panel, unit);
   drawMoves(context, view, side, top + 3.8 * unit, panel, size - 7.6 * unit, unit);
 }

@@ -22,6 +22,10 @@ def has_room() -> bool:
     return games().filter(state=Match.State.RUNNING).count() < most_at_once()
 
 
+def name_of(match: Match) -> str:
+    return match.requested_by.username if match.requested_by else "Person"
+
+
 def person_order(match: Match, position: int) -> PersonOrder:
-    name = match.requested_by.username if match.requested_by else "Person"
+    name = name_of(match)
     return PersonOrder(position=position, name=name, idle_seconds=settings.IDLE_SECONDS, game_seconds=GAME_SECONDS)

@@ -27,6 +27,7 @@ class Viewing:
     wants_record: bool = False
     problem: str = ""
     """Why its page cannot be shown."""
+    follows_live: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,24 @@ class RecordKind:
     joins: bool = False
 
 
+@dataclass(frozen=True)
+class Liveness:
+    """What a player needs in order to follow a running match of a game."""
+
+    address: str
+    has_viewer: bool
+    viewing: Viewing
+    record: RecordKind
+    hidden_information: bool
+    shows_frames: bool
+
+
+def liveness(slug: str) -> Liveness:
+    game = known_game(slug)
+    hides = bool(game and game.hidden_information)
+    return Liveness(slug, has_viewer(slug), viewing(slug), record_kind(slug), hides, bool(game and game.live))
+
+
 def viewing(slug: str) -> Viewing:
     game = known_game(slug)
     if not (game and game.page_viewer):
@@ -45,7 +64,8 @@ def viewing(slug: str) -> Viewing:
         viewer_pages.page_of(game)
     except MissingEngine as missing:
         return Viewing(problem=str(missing))
-    return Viewing(has_page=True, wants_record=game.page_viewer.wants_record)
+    page = game.page_viewer
+    return Viewing(has_page=True, wants_record=page.wants_record, follows_live=page.follows_live)
 
 
 def viewer_page(slug: str) -> bytes:

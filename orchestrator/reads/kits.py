@@ -42,6 +42,8 @@ class GameKit:
     """One map file may hold many maps."""
     has_maps: bool = True
     """False if all it has is one empty map, so that there is nothing to choose."""
+    playable: bool = False
+    """A person can take a seat."""
 
     @property
     def players(self) -> str:
@@ -169,4 +171,5 @@ def _kit(game: Game, address: str = "") -> GameKit:
         seat_names=list(game.seat_names),
         splits_maps=game.split_maps is not None,
         has_maps=game.generate_map is not None or [each.text for each in game.maps()] != [""],
+        playable=game.playable,
     )

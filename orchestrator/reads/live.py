@@ -16,7 +16,7 @@ from orchestrator.infra.notify import listening as listening
 from orchestrator.infra.notify import stream_group as stream_group
 from orchestrator.infra.optional_writes import unless_locked
 from orchestrator.matches import streams
-from orchestrator.models import Attempt, Lease, Match, Stream, StreamPart
+from orchestrator.models import Attempt, Lease, Match, Stage, Stream, StreamPart
 from orchestrator.reads.match_details import address_of, find, whole_replay
 from workers.contract import MB
 from workers.contract.live import PEOPLE_FEATURE
@@ -135,6 +135,12 @@ def as_json(found: News, **more: object) -> bytes:
     told["setup"] = orjson.Fragment(found.setup)
     told["frames"] = orjson.Fragment(f"[{','.join(found.frames)}]")
     return orjson.dumps(told | more)
+
+
+def is_worth_a_look(viewer: Viewer) -> bool:
+    """A stage is being played in the open. Between two of its matches, none may be running."""
+    competitions = access.visible_competitions(viewer).filter(paused=False, imported=False)
+    return Stage.objects.filter(competition__in=competitions, state=Stage.State.RUNNING, hidden=False).exists()
 
 
 def match_to_watch(viewer: Viewer) -> str | None:

@@ -96,7 +96,7 @@ def local_play(viewer: Viewer, match_id: str) -> LocalPlay | None:
     game = known_game(game_address(match.game, played_by.bundle) if played_by else match.game)
     if game is None or match.accepted is None or (match.competition and match.competition.imported):
         return None
-    if not access.sees_play(viewer, match):
+    if match.kind == Match.Kind.PERSON or not access.sees_play(viewer, match):
         return None
     seats = list(match.seats.select_related("bot", "version"))
     names = [_local_name(seat, seats) for seat in seats]

@@ -16,6 +16,7 @@ from orchestrator.access import Viewer
 from orchestrator.catalogue import address_in, game_address
 from orchestrator.errors import NotFound
 from orchestrator.infra import storage
+from orchestrator.matches import people
 from orchestrator.models import Attempt, Match, Seat
 from orchestrator.reads.downloads import LostFile
 from orchestrator.reads.games import RecordKind, Viewing, game_title, has_viewer, record_kind, viewing
@@ -83,6 +84,8 @@ class MatchDetail:
     """What its result was played by. None if it has none, or if release 0.1.0 played it."""
     secret_map: bool = False
     """Then anyone but an organiser is given only the result."""
+    own_seat: int | None = None
+    """The viewer's, if they play it by hand."""
 
     @property
     def waiting(self) -> bool:
@@ -190,6 +193,9 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
     # Some results files do not say who sat where.
     names = {} if match.competition and match.competition.imported else seat_names(address)
     seats = [replace(_seat(seat), seat_name=names.get(seat.position, "")) for seat in rows]
+    is_by_hand = match.kind == Match.Kind.PERSON
+    if is_by_hand:
+        seats[match.ordinal] = replace(seats[match.ordinal], name=people.name_of(match), bot_id="")
     sees_play = access.sees_play(viewer, match)
     if not sees_play:
         # A bot chooses what is quoted of it, and how long it takes.
@@ -229,6 +235,7 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         game_address=address,
         terms=played_by,
         secret_map=match.map.secret_of_id is not None,
+        own_seat=match.ordinal if is_by_hand and match.requested_by_id == viewer.user_id else None,
     )
 
 
@@ -285,7 +292,7 @@ def private_logs(viewer: Viewer, match_id: str) -> list[PrivateLog]:
     seats = match.seats.select_related("bot")
     # Organising one competition gives no right to what a bot logged in another.
     if not (viewer.is_admin or (match.competition_id and access.organises(viewer, match.competition_id))):
-        seats = seats.filter(bot__in=access.own_bots(viewer))
+        seats = seats.filter(bot__in=access.own_bots(viewer) | access.own_stand_ins(viewer))
     if not (seats and match.accepted and match.accepted.has_logs and access.sees_play(viewer, match)):
         return []
     try:

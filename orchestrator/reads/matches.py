@@ -51,6 +51,7 @@ class MatchLine:
     seats: list[SeatLine]
     """In seat order."""
     has_record: bool = False
+    secret_map: bool = False
 
     @property
     def placed(self) -> list[SeatLine]:
@@ -169,6 +170,7 @@ def lines(matches: QuerySet[Match]) -> list[MatchLine]:
             bool(replay and not secret),
             seats[pk],
             bool(record and not secret),
+            bool(secret),
         )
         for pk, public_id, state, number, label, map_name, turns, finished_at, replay, record, secret in rows
     ]

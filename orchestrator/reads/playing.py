@@ -33,6 +33,7 @@ class Table:
     usual_opponent: str
     usual_seats: int
     options: Settable
+    usual_map: str
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ def table(viewer: Viewer, slug: str) -> Table:
         usual_opponent=f"{HOUSE}{game.trial_opponent}",
         usual_seats=game.usual_seats,
         options=Settable(game.options, inherited=game.options_for_people),
+        usual_map=game.map_for_people,
     )
 
 

@@ -36,13 +36,18 @@ match.addEventListener("click", ({ target }) => {
   clock.seek(Number(passage.dataset.turn));
 });
 
-// Trial and practice matches belong to no competition, so there is no socket to tell of them.
-while (match.hasAttribute("data-waiting")) {
-  await new Promise((resolve) => setTimeout(resolve, 1500));
-  if (document.hidden) continue;
+async function refresh() {
   const page = await fetch(location.href).then((response) => response.text()).catch(() => "");
   const fresh = new DOMParser().parseFromString(page, "text/html").getElementById("match");
-  if (!fresh) continue;
+  if (!fresh) return;
   match.toggleAttribute("data-waiting", fresh.hasAttribute("data-waiting"));
   morph(match, fresh);
+}
+
+match.addEventListener("progress", ({ detail }) => detail.hasEnded && refresh());
+
+// Until a live player has a socket, nothing else would tell of the match.
+while (match.hasAttribute("data-waiting")) {
+  await new Promise((resolve) => setTimeout(resolve, 1500));
+  if (!document.hidden && !match.querySelector("replay-player[live]")) await refresh();
 }

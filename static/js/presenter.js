@@ -1,5 +1,6 @@
-/* Presenter mode: plays the playlist's replays one after another, and reveals rounds without leaving full screen. */
+/* Presenter mode: plays running matches and the playlist's replays by turns, and reveals rounds without leaving full screen. */
 import { element } from "./player/elements.js";
+import { playerFor } from "./player/tags.js";
 
 const BETWEEN_MS = 4000;
 const MAX_SECONDS = 60;
@@ -11,7 +12,11 @@ const refusal = document.querySelector("[data-refusal]");
 const table = document.querySelector('[data-live="table"]');
 const showResults = document.querySelector("[data-show-results]");
 
-const items = () => [...playlist.querySelectorAll("li[data-src]")];
+const items = () => [...playlist.querySelectorAll("li[data-player-src]")];
+const running = document.querySelector('[data-live="running"]');
+/** Seen as it was played, so it is not owed. */
+const watched = new Set();
+const unwatched = () => [...running.querySelectorAll("li")].find((item) => !watched.has(item.dataset.key));
 const keysOf = (some) => new Set(some.map((item) => item.dataset.key));
 
 const shown = new Set();
@@ -19,6 +24,7 @@ const known = keysOf(items());
 /** The matches that the room must see to their end before it sees the results. */
 let owed = keysOf(items().filter((item) => item.hasAttribute("data-awaited")));
 let playing, stage, timer;
+let isLive = false;
 
 /** Holds the results as they were while a match is owed. A page that opened with some owed has them concealed. */
 function keepInSuspense() {
@@ -41,6 +47,7 @@ function nextItem() {
   const inOrder = (a, b) => a.dataset.stage - b.dataset.stage || a.dataset.round - b.dataset.round;
   const [due] = items().filter((item) => owed.has(item.dataset.key)).sort(inOrder);
   if (due) return due;
+  if (unwatched() && !(isLive && items().length)) return unwatched();
   const ofThisStage = items().filter((item) => item.dataset.stage === stage);
   if (ofThisStage.every((item) => shown.has(item.dataset.key))) shown.clear();
   return ofThisStage.find((item) => !shown.has(item.dataset.key));
@@ -52,16 +59,16 @@ function playNext() {
   stage = items()[0]?.dataset.stage;
   const item = nextItem();
   playing = item?.dataset.key;
+  isLive = Boolean(item?.dataset.playerLive);
   if (!item) return screen.replaceChildren();
-  const given = ["src", "hues", "viewer", "frame", "record", "problem"].filter((name) => name in item.dataset);
   shown.add(playing);
-  const player = element("replay-player", { autoplay: "always", seconds: MAX_SECONDS });
-  for (const name of given) player.setAttribute(name, item.dataset[name]);
+  if (isLive) watched.add(playing);
+  const player = playerFor(item, { autoplay: "always", seconds: MAX_SECONDS });
   const caption = element("div", { class: "presenter-caption" }, ...[...item.children].map((child) => child.cloneNode(true)));
   screen.replaceChildren(caption, player);
 }
 
-screen.addEventListener("turn", ({ target, detail }) => detail.turn === target.player?.clock.last && settle());
+screen.addEventListener("turn", ({ target, detail }) => !target.hasAttribute("live") && detail.turn === target.player?.clock.last && settle());
 screen.addEventListener("ended", () => {
   settle();
   clearTimeout(timer);
@@ -69,13 +76,15 @@ screen.addEventListener("ended", () => {
 });
 // An ordinary result waits its turn. A new stage or a revealed round is what the room is waiting for.
 playlist.addEventListener("live", () => {
-  const isOwed = ({ dataset }) => owed.has(dataset.key) || (!known.has(dataset.key) && "holdsResults" in dataset);
+  const isOwed = ({ dataset }) => owed.has(dataset.key) || (!known.has(dataset.key) && "holdsResults" in dataset && !(watched.has(dataset.key) && dataset.key !== playing));
   owed = keysOf(items().filter(isOwed));
   for (const key of keysOf(items())) known.add(key);
   keepInSuspense();
   if (owed.has(playing)) return;
-  if (owed.size || items()[0]?.dataset.stage !== stage) playNext();
+  const isNewStage = items()[0]?.dataset.stage !== stage && !(isLive && stage === undefined);
+  if (owed.size || isNewStage) playNext();
 });
+running.addEventListener("live", () => playing || playNext());
 document.querySelector("[data-skip]").addEventListener("click", playNext);
 showResults.addEventListener("click", () => {
   owed.clear();

@@ -7,12 +7,13 @@ export function createBoard(replay, viewer, overlay = null) {
   return viewer ? canvasBoard(replay, viewer, overlay) : textBoard(replay);
 }
 
-function canvasBoard({ setup, frames, seats }, viewer, overlay) {
+function canvasBoard(replay, viewer, overlay) {
+  const { setup, seats } = replay;
   const canvas = element("canvas", { role: "img", "aria-label": "The board" });
   const node = element("div", { class: "player-board" }, canvas);
   node.style.aspectRatio = viewer.aspect?.(setup) ?? 16 / 10;
 
-  function draw(position, { colours, theme }, paused = true) {
+  function draw(position, { colours, theme }, paused = true, thinking = null) {
     const { clientWidth: width, clientHeight: height } = canvas;
     if (!width || !height) return;
     const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
@@ -23,10 +24,11 @@ function canvasBoard({ setup, frames, seats }, viewer, overlay) {
     context.scale(across / width, down / height);
     const view = {
       setup,
-      frames,
+      frames: replay.frames,
       progress: STILL.matches ? 0 : position - turn,
       turn,
       paused,
+      thinking,
       width,
       height,
       seats: seats.map(({ name, side = null }, seat) => ({ name, color: colours[seat], side })),
@@ -41,10 +43,10 @@ function canvasBoard({ setup, frames, seats }, viewer, overlay) {
   return { node, draw };
 }
 
-function textBoard({ frames }) {
+function textBoard(replay) {
   const node = element("pre", { class: "player-text", tabindex: 0, role: "group", "aria-label": "The board" });
   function draw(position) {
-    const frame = frames[Math.floor(position)] ?? "This match has no frames.";
+    const frame = replay.frames[Math.floor(position)] ?? "This match has no frames.";
     write(node, typeof frame === "string" ? frame : JSON.stringify(frame, null, 1));
   }
   return { node, draw };

@@ -50,10 +50,8 @@ export function createControls(root, clock, chapters, page) {
   scrubber.addEventListener("input", () => step(scrubber.valueAsNumber - clock.turn));
   const counter = element("span", { class: "player-turn" });
   const speed = picker("Speed", SPEEDS.map((times) => [times, `${times}×`]), (times) => (clock.speed = times));
-  speed.value = 1;
-  const changeSpeed = (places) => {
-    speed.value = clock.speed = SPEEDS[SPEEDS.indexOf(clock.speed) + places] ?? clock.speed;
-  };
+  const setSpeed = (times) => (speed.value = clock.speed = times);
+  const changeSpeed = (places) => setSpeed(SPEEDS[SPEEDS.indexOf(clock.speed) + places] ?? clock.speed);
   const chapter = picker("Round", chapters.map(({ turn, title }) => [turn, title]), (turn) => clock.seek(turn));
   const link = element("a", { class: "player-link" }, "Link to this turn");
   link.addEventListener("click", () => {
@@ -67,7 +65,7 @@ export function createControls(root, clock, chapters, page) {
     ArrowLeft: (event) => step(event.shiftKey ? -10 : -1),
     ArrowRight: (event) => step(event.shiftKey ? 10 : 1),
     Home: () => step(-clock.last),
-    End: () => step(clock.last),
+    End: () => (clock.isOpen ? clock.goLive() : step(clock.last)),
     "-": () => changeSpeed(-1),
     "+": () => changeSpeed(1),
     "=": () => changeSpeed(1),
@@ -100,6 +98,7 @@ export function createControls(root, clock, chapters, page) {
     const { turn, playing } = clock;
     play.ariaLabel = play.title = playing ? "Pause" : "Play";
     play.querySelector("path").setAttribute("d", ICONS[playing ? "pause" : "play"]);
+    scrubber.max = clock.last;
     scrubber.value = turn;
     write(counter, `Turn ${turn} of ${clock.last}`);
     // Only when the round changes: setting the value of an open list at every turn would undo the choice being made.
@@ -110,5 +109,5 @@ export function createControls(root, clock, chapters, page) {
     write(link, "Link to this turn");
   }
 
-  return { node, show, press, toggle };
+  return { node, show, press, toggle, setSpeed };
 }

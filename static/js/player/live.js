@@ -1,4 +1,4 @@
-/* Follows a running match in the same player as its replay, and says where it had got to when the match ended. */
+/* Follows a running match in the same player as its replay. */
 import { element, write } from "./elements.js";
 import { createPagePlayer } from "./page.js";
 import { createPlayer } from "./player.js";
@@ -37,7 +37,7 @@ function createBar(names, goLive) {
 }
 
 /**
- * Resolves when the match has ended, to its `state` and to `from`, the place at which its replay should carry on.
+ * Resolves when the match has ended, to its state. The tag's player is left as it is, for the replay to carry on from.
  * The tag sends a bubbling `progress` event whenever the match's state changes.
  */
 export function followLive(tag, viewer, page, options, signal) {
@@ -67,9 +67,9 @@ export function followLive(tag, viewer, page, options, signal) {
 
   function begin() {
     const thinking = () => (news.state === "running" && !trouble ? (performance.now() - arrivedAt) / 1000 : 0);
-    const live = { ...options, live: { thinking, overlay: seat?.place }, autoplay: seat ? "always" : options.autoplay };
+    const live = { ...options, drawings: [], live: { thinking, overlay: seat?.place }, autoplay: seat ? "always" : options.autoplay };
     tag.player = page ? createPagePlayer(tag, replay, page, null, live) : createPlayer(tag, replay, viewer, live);
-    tag.append(bar.node);
+    tag.prepend(bar.node);
     seat?.attach();
   }
 
@@ -98,7 +98,7 @@ export function followLive(tag, viewer, page, options, signal) {
     if (!tag.player && replay.frames.length && !news.more) begin();
     // A game that shows no frames can still be played, from what the seat is told.
     if (seat && !tag.player && news.question && !seat.isAttached()) seat.attachAlone();
-    if (news.state !== before.state) tag.dispatchEvent(new CustomEvent("progress", { bubbles: true, detail: { state: news.state } }));
+    if (news.state !== before.state) tag.dispatchEvent(new CustomEvent("progress", { bubbles: true, detail: { hasEnded: !(news.state in WAITING) } }));
     show();
     if (!(news.state in WAITING) && !news.more) end();
   }
@@ -106,7 +106,9 @@ export function followLive(tag, viewer, page, options, signal) {
   function end() {
     stream.close();
     clearInterval(ticker);
-    finish({ state: news.state, from: tag.player?.place });
+    bar.node.remove();
+    seat?.remove();
+    finish(news.state);
   }
 
   const stream = openStream(tag.getAttribute("live"), hear, (kind) => {

@@ -169,6 +169,7 @@ export function createSeat(root, viewer, seat, send) {
   return {
     refused,
     isAttached: () => panel.isConnected,
+    remove: () => [panel, places].forEach((part) => part.remove()),
     attach() {
       told.hidden = true;
       root.querySelector(".player-board")?.append(places);

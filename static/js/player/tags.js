@@ -5,6 +5,8 @@ import { createFallback, createPagePlayer } from "./page.js";
 import { distinctHues, palette } from "./palette.js";
 import { createPlayer, readReplay } from "./player.js";
 
+const PREFIX = "data-player-";
+
 function loadViewer(tag) {
   const address = tag.getAttribute("viewer");
   return address ? import(new URL(address, document.baseURI)) : null;
@@ -30,36 +32,63 @@ async function loadDrawings(address) {
   }
 }
 
+/** A player for the match that an element's `data-player-…` attributes describe. */
+export function playerFor(item, attributes) {
+  const given = [...item.attributes].filter(({ name }) => name.startsWith(PREFIX)).map(({ name, value }) => [name.slice(PREFIX.length), value]);
+  return element("replay-player", { ...Object.fromEntries(given), ...attributes });
+}
+
 class ReplayPlayer extends HTMLElement {
   async connectedCallback() {
+    this.life = new AbortController();
     try {
-      const loading = [fetch(this.getAttribute("src")).then(readReplay), loadViewer(this), loadPage(this), loadText(this.getAttribute("record"))];
-      const [drawings, replay, viewer, page, record] = await Promise.all([loadDrawings(this.getAttribute("drawings")), ...loading]);
-      if (!this.isConnected) return;
-      this.player?.destroy();
-      // The page may tell apart seats that the replay calls by one name.
-      JSON.parse(this.getAttribute("names"))?.forEach((name, seat) => replay.seats[seat] && (replay.seats[seat].name = name));
-      const options = {
-        hues: this.getAttribute("hues")?.match(/\d+/g)?.map(Number),
-        autoplay: this.getAttribute("autoplay") || this.hasAttribute("autoplay"),
-        seconds: Number(this.getAttribute("seconds")) || Infinity,
-        main: this.hasAttribute("main"),
-        page: this.getAttribute("page"),
-        drawings,
-      };
-      const problem = this.getAttribute("problem");
-      if (page) this.player = createPagePlayer(this, replay, page, record, options);
-      else if (problem && !viewer) this.player = createFallback(this, replay, problem, options);
-      else this.player = createPlayer(this, replay, viewer, options);
+      await this.#play(this.life.signal);
     } catch (error) {
-      const message = `The replay could not be played. ${error.message}`;
-      this.replaceChildren(element("p", { class: "player-waiting", role: "alert" }, message));
-      this.dispatchEvent(new Event("ended", { bubbles: true }));
+      this.#giveUp(`The replay could not be played. ${error.message}`);
     }
   }
 
   disconnectedCallback() {
+    this.life.abort();
     this.player?.destroy();
+    this.player = null;
+  }
+
+  async #play(signal) {
+    const options = {
+      hues: this.getAttribute("hues")?.match(/\d+/g)?.map(Number),
+      autoplay: this.getAttribute("autoplay") || this.hasAttribute("autoplay"),
+      seconds: Number(this.getAttribute("seconds")) || Infinity,
+      main: this.hasAttribute("main"),
+      page: this.getAttribute("page"),
+    };
+    const showing = Promise.all([loadViewer(this), loadPage(this)]);
+    if (this.hasAttribute("live")) {
+      const [[viewer, page], { followLive }] = await Promise.all([showing, import("./live.js")]);
+      if (signal.aborted) return;
+      const state = await followLive(this, viewer, this.hasAttribute("follows-live") ? page : null, options, signal);
+      if (signal.aborted) return;
+      this.removeAttribute("live");
+      if (state !== "done") return this.#giveUp("The match was stopped, and has no result.");
+    }
+    const loading = [fetch(this.getAttribute("src")).then(readReplay), loadText(this.getAttribute("record")), loadDrawings(this.getAttribute("drawings"))];
+    const [[viewer, page], replay, record, drawings] = await Promise.all([showing, ...loading]);
+    if (signal.aborted) return;
+    // The page may tell apart seats that the replay calls by one name.
+    JSON.parse(this.getAttribute("names"))?.forEach((name, seat) => replay.seats[seat] && (replay.seats[seat].name = name));
+    if (this.player?.complete) return this.player.complete(replay, record, drawings);
+    Object.assign(options, { drawings, from: this.player?.place });
+    this.player?.destroy();
+    const problem = this.getAttribute("problem");
+    if (page) this.player = createPagePlayer(this, replay, page, record, options);
+    else if (problem && !viewer) this.player = createFallback(this, replay, problem, options);
+    else this.player = createPlayer(this, replay, viewer, options);
+  }
+
+  #giveUp(message) {
+    this.player?.destroy();
+    this.replaceChildren(element("p", { class: "player-waiting", role: "alert" }, message));
+    this.dispatchEvent(new Event("ended", { bubbles: true }));
   }
 }
 
