@@ -68,7 +68,7 @@ class StageForm(TimesForm):
         label="References",
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="To use a private bot of your own, upload it under Bots first. Its source stays yours.",
+        help_text="To use a private bot of your own, upload it under My bots first. Its source stays yours.",
     )
     continuous = forms.BooleanField(label="Score each new version as it arrives, until the deadline", required=False)
     take = forms.IntegerField(

@@ -46,6 +46,8 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         filters.box(request, "to", "to"),
         *(filters.box(request, name, label) for name, label in LINKED_FILTERS.items() if request.GET.get(name)),
     ]
+    if scope.stage.is_solo:
+        controls = [control for control in controls if control.name not in ("opponent", "result", "seat")]
     if wanted.since:
         controls.append(filters.picker(request, "since", "Games", "All", [(wanted.since, "Only the latest")]))
     pair = Links(scope).pairing(request.GET["bot"], request.GET["opponent"]) if wanted.bot and wanted.opponent else ""

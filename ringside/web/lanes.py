@@ -35,7 +35,7 @@ MAX_ANONYMOUS = 1 * MB
 _ID = "[^/]+"
 _PROBE = re.compile(r"/healthz(/.*)?|/metrics")
 _IMPORT = re.compile(rf"/competitions/import/|/c/{_ID}/manage/import/")
-_MAPS = re.compile(rf"/competitions/new/|/c/{_ID}/manage/maps/")
+_MAPS = re.compile(rf"/competitions/new/|/c/{_ID}/manage/(maps|stages/[0-9]+/secret-maps)/")
 _UPLOAD = re.compile(
     rf"/bots/{_ID}/(learning/)?|/c/{_ID}/enter/|/api/v1/bots(/{_ID}/(versions|learning/starting-data))?"
 )

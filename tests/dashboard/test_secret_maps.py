@@ -10,8 +10,8 @@ import pytest
 from django.test import Client
 
 from dashboard.export import site_files
-from games import planet_wars
 from games.interface import GameMap, RecordFormat
+from games.planet_wars import game as planet_wars
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import archiving, embargo, practice, secret_maps, stages
 from orchestrator.errors import Invalid
@@ -105,7 +105,7 @@ def test_an_entrant_gets_the_result_and_is_told_why_there_is_no_more(played):
     page = words(Client().get(f"/m/{played.public_id}/"))
 
     assert "alice won" in page
-    assert "The map is secret" in page
+    assert "played on a secret map" in page
     assert "Its maps are secret" in words(Client().get("/c/cup/rules/"))
     assert set(Match.objects.filter(kind="stage").values_list("map__name", flat=True)) == {"secret-1"}
 
@@ -114,7 +114,7 @@ def test_nobody_practises_on_it_and_no_other_stage_plays_it(played, olga):
     bot = make_competition(["alice"], name="Other", start=False).competition.entrants.get().bot
     for actor in (viewer_of(bot.owner), SYSTEM):
         with pytest.raises(Invalid, match="no Planet Wars map called"):
-            practice.start_practice(actor, bot.public_id, ["self"], map_name="cup/secret-1")
+            practice.start_practice(actor, bot.public_id, ["self"], game_map="cup/secret-1")
 
     stages.add_stage(SYSTEM, "cup", stages.StageSettings(format="gauntlet", against=["house:rush"]))
     stages.start_stage(SYSTEM, "cup", 2)
@@ -123,7 +123,7 @@ def test_nobody_practises_on_it_and_no_other_stage_plays_it(played, olga):
 
 
 def test_it_stays_secret_in_a_clone(played, olga):
-    slug = archiving.clone_competition(viewer_of(olga), "cup", "Next")
+    slug = archiving.clone(viewer_of(olga), "cup", "Next")
 
     copy = Map.objects.get(competition__slug=slug, text__contains=SECRET)
     assert copy.secret_of == Stage.objects.get(competition__slug=slug)

@@ -25,6 +25,7 @@ from orchestrator.commands import (
     entering,
     membership,
     rulings,
+    secret_maps,
     stages,
     teams,
 )
@@ -44,6 +45,9 @@ FORMATS = {
     "ladder": {"format": "ladder", "rounds": 4},
     "single-elimination": {"format": "single-elimination", "best_of": 3},
     "double-elimination": {"format": "double-elimination"},
+    "swiss": {"format": "swiss"},
+    "gauntlet": {"format": "gauntlet", "against": ["house:rush"], "rounds": 2},
+    "continuous": {"format": "gauntlet", "against": ["house:rush"], "rounds": 2, "continuous": True},
 }
 ABILITIES = factories.ABILITIES | {"game:robocode": "1"}
 
@@ -114,9 +118,12 @@ class Steps(RuleBasedStateMachine):
             entering.enter_bot(viewer_of(user), "cup", factories.make_bot(name, user, game).public_id)
         first = FORMATS[self.format] | {"hidden": hidden, "learning": learning, "deadline": events.in_an_hour()}
         events.add_stage(**first, follows_on=True)
+        factories.make_ready()
+        if seed % 2 and game == "planet-wars":
+            secret_maps.add_secret_maps(SYSTEM, "cup", 1, [find_game(game).generate_map(10**6 + seed)])
         if final:
             events.add_stage(format="single-elimination", take=3, hidden=not hidden, follows_on=True, seats=2)
-        if self.format == "ladder":
+        if self.format in ("ladder", "continuous"):
             self.tick()
         elif started:
             self.pass_the_deadline()

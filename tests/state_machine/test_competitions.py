@@ -5,22 +5,28 @@ For a long run with fresh histories: `STATE_MACHINE_EXAMPLES=200 pytest --timeou
 
 import os
 from collections import namedtuple
+from contextlib import nullcontext
 
 import pytest
 from django.db import connection
+from django.db.models import Q
 from hypothesis import Phase, settings
 from hypothesis.stateful import invariant, run_state_machine_as_test
 
 from orchestrator.access import SYSTEM, VISITOR, own_bots
+from orchestrator.errors import NotFound
 from orchestrator.models import Entry, Match, Round, Stage
 from orchestrator.reads.competitions import scope_of
 from orchestrator.reads.marks import mark_sheet
+from orchestrator.reads.match_details import replay
 from orchestrator.reads.standings import totals_by
 from tests.state_machine.observations import archived_record, follow_feed, tables
 from tests.state_machine.recount import counts_in, recount
 from tests.state_machine.steps import FORMATS, NAMES, Steps, owner
 
 LONG_RUN = int(os.environ.get("STATE_MACHINE_EXAMPLES", 0))
+BRIEF = ("swiss", "gauntlet", "continuous")
+"""They share most of their code with the round robin, so CI gives them fewer histories."""
 Row = namedtuple("Row", "player totals")
 
 
@@ -44,6 +50,7 @@ class Competition(Steps):
         self.check_mirror(public)
         self.check_marks(shown)
         self.check_embargo()
+        self.check_secret_maps(public)
         self.check_pinned_versions()
         self.check_owners()
         if self.archived:
@@ -62,8 +69,8 @@ class Competition(Steps):
         for number, table in shown.items():
             results = [self.record.result_of(match.public_id) for match in counted if match.stage.number == number]
             scope = scope_of(viewer, "cup", number)
-            rows = table.rows
-            if scope.stage.is_ladder:
+            rows = [*table.rows, *table.references]
+            if scope.stage.is_ladder or scope.stage.continuous:
                 # Its table leaves out versions that have been replaced.
                 totals = totals_by(scope.sight.entry_tallies(scope.row), "entry")
                 assert all(row.totals == totals[row.player.entry_id,] for row in rows if row.totals.games)
@@ -105,8 +112,14 @@ class Competition(Steps):
         for stage in Stage.objects.filter(hidden=True):
             assert not stage.round_set.filter(released=True, number__gt=self.released_through[stage.number]).exists()
 
+    def check_secret_maps(self, public):
+        for match in public[:1]:
+            with pytest.raises(NotFound) if match.stage.secret_maps.exists() else nullcontext():
+                replay(owner("alice"), match.public_id)
+
     def check_pinned_versions(self):
-        entries = Entry.objects.exclude(stage__format="ladder")
+        fixed = Q(stage__continuous=False) | Q(stage__state="finished", active=True)
+        entries = Entry.objects.filter(fixed, is_reference=False).exclude(stage__format="ladder")
         for name, version in entries.values_list("entrant__bot__name", "version__number"):
             assert version == self.chosen_by_deadline[name]
 
@@ -116,7 +129,7 @@ class Competition(Steps):
 def test_whatever_happens_to_a_competition_all_that_is_shown_is_true(form):
     machine = type("Machine", (Competition,), {"format": form})
     limits = settings(
-        max_examples=LONG_RUN or (3 if connection.vendor == "sqlite" else 2),
+        max_examples=LONG_RUN or (3 if connection.vendor == "sqlite" and form not in BRIEF else 2),
         derandomize=not LONG_RUN,
         stateful_step_count=25,
         # Shrinking a history would take many minutes.

@@ -148,7 +148,7 @@ def test_a_clone_has_the_same_references():
     make_bot("model", olga)
     gauntlet(organiser=olga, against=["house:rush", "model"])
 
-    slug = archiving.clone_competition(viewer_of(olga), "cup", "Next")
+    slug = archiving.clone(viewer_of(olga), "cup", "Next")
 
     clone = Stage.objects.get(competition__slug=slug)
     assert clone.against == ["house:rush", "model"]

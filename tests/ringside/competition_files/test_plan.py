@@ -70,7 +70,7 @@ def test_a_file_as_people_save_it_means_the_same(read, content):
         ("rounds = 20", "rounds = 0", "`rounds` in stage 1 cannot be 0"),
         ("rounds = 20", 'slug = "cup"', "`slug` does not belong in stage 1. Move it above"),
         ("rounds = 20", "[limits]\nmemory = 1", r"`memory` is not a known key in \[limits\]"),
-        ("round-robin", "swiss", "`format` in stage 1 cannot be 'swiss'.*round-robin"),
+        ("round-robin", "league", "`format` in stage 1 cannot be 'league'.*round-robin"),
         ('game = "planet-wars"', "", "`game` is missing"),
         ("planet-wars", "tiddlywinks", "tiddlywinks"),
         ('"Café Cup"', "“Café Cup”", "(?s)line 1.*straight quotes"),
