@@ -14,6 +14,7 @@ from .competitions import (
     Snapshot,
     Stage,
 )
+from .courses import Extension, MarkOverride, Student
 from .editor import Draft, DraftFile, SourceAttempt, SourceJob
 from .live import Stream, StreamPart
 from .matches import Attempt, BuildAttempt, Lease, Match, Seat, StrengthTest
@@ -38,10 +39,12 @@ __all__ = [
     "Entrant",
     "Entry",
     "EntryTally",
+    "Extension",
     "GameBundle",
     "Invitation",
     "Lease",
     "Map",
+    "MarkOverride",
     "Match",
     "Membership",
     "PackageChoice",
@@ -66,6 +69,7 @@ __all__ = [
     "Stream",
     "StreamPart",
     "StrengthTest",
+    "Student",
     "Submission",
     "Team",
     "Terms",

@@ -227,6 +227,13 @@ class Stage(models.Model):
     """The game's options that it sets over the competition's."""
     seed = models.BigIntegerField(default=new_seed)
     """Secret: every match's seed derives from it."""
+    late_days = models.PositiveSmallIntegerField(default=0)
+    """For so long after its deadline, or after an extension, uploads still count."""
+    late_penalty = models.FloatField(default=0)
+    """The percentage of a stage's marks that each day of lateness costs."""
+    marking = models.JSONField(null=True)
+    """A `courses.scheme.Scheme`, if the stage counts for marks."""
+    marks_released = models.BooleanField(default=False)
 
     state = models.CharField(max_length=10, choices=State, default=State.PENDING, db_index=True)
     public_state = models.CharField(max_length=10, choices=State, default=State.PENDING)
@@ -239,6 +246,8 @@ class Stage(models.Model):
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
     """When its schedule ran out. Extending it clears this; playing matches again after a ruling does not."""
+    late_entries_closed = models.BooleanField(default=False)
+    """All that could come late has been entered, so the coordinator looks no more."""
 
     class Meta:
         ordering = ["number"]
