@@ -1,0 +1,1 @@
+"""What a course needs: its roster, and its marks."""
