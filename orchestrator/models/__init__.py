@@ -18,27 +18,34 @@ from .courses import Extension, MarkOverride, Student
 from .editor import Draft, DraftFile, SourceAttempt, SourceJob
 from .live import Stream, StreamPart
 from .matches import Attempt, BuildAttempt, Lease, Match, Seat, StrengthTest
+from .notices import Announcement, Delivery, Notice, Webhook
 from .packages import PackageChoice, PackageSet, RuntimeInstall
 from .people import ApiToken, Invitation, Submission, Team, User
 from .recovery import Rebuild, SetAside
+from .running import AuditEntry, Brand, Export
 from .sites import SiteProcess
 from .tallies import BlockTally, EntryTally, PairTally, PlaceTally, RatingPoint, RoundTally
 from .terms import Terms
 from .workers import Worker, WorkerToken
 
 __all__ = [
+    "Announcement",
     "ApiToken",
     "ArchivedRoster",
     "Attempt",
+    "AuditEntry",
     "BlockTally",
     "Bot",
+    "Brand",
     "BuildAttempt",
     "Competition",
+    "Delivery",
     "Draft",
     "DraftFile",
     "Entrant",
     "Entry",
     "EntryTally",
+    "Export",
     "Extension",
     "GameBundle",
     "Invitation",
@@ -47,6 +54,7 @@ __all__ = [
     "MarkOverride",
     "Match",
     "Membership",
+    "Notice",
     "PackageChoice",
     "PackageSet",
     "PairTally",
@@ -75,6 +83,7 @@ __all__ = [
     "Terms",
     "User",
     "Version",
+    "Webhook",
     "Worker",
     "WorkerToken",
 ]

@@ -40,6 +40,8 @@ class Bot(models.Model):
     """When that was last changed."""
     created_at = models.DateTimeField(default=timezone.now)
     retired_at = models.DateTimeField(null=True)
+    erased_at = models.DateTimeField(null=True)
+    """Its owner deleted their account. It has a neutral name, and nobody can read its files."""
 
     class Meta:
         constraints = [

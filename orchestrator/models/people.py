@@ -11,6 +11,10 @@ class User(AbstractUser):
     is_organiser = models.BooleanField(default=False)
     organisation = models.CharField(max_length=100, blank=True)
     country = models.CharField(max_length=60, blank=True)
+    wants_mail = models.BooleanField(default=False)
+    """Their notices are mailed too, if their address is verified."""
+    deleted_at = models.DateTimeField(null=True)
+    """The row stays, under a neutral name, for the results and records that point at it."""
 
 
 class Team(models.Model):
