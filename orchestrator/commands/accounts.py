@@ -8,9 +8,10 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from orchestrator.access import Viewer, one, signed_in
+from orchestrator import audit
+from orchestrator.access import Viewer, one, organised_competitions, signed_in
 from orchestrator.errors import Forbidden, Invalid, NotFound
-from orchestrator.models import Invitation, User
+from orchestrator.models import Competition, Invitation, User
 from orchestrator.models.identifiers import hash_secret, new_secret
 from orchestrator.reads.accounts import open_invitations, resettable_people
 
@@ -42,6 +43,7 @@ def become_first_organiser(actor: Viewer, secret: str) -> None:
     if not links.update(used_at=timezone.now(), user=user_id):
         raise NotFound
     User.objects.filter(pk=user_id).update(is_superuser=True, is_organiser=True)
+    audit.record(actor, None, "Became the site’s first administrator.")
 
 
 @transaction.atomic
@@ -65,6 +67,9 @@ def password_reset_link(actor: Viewer, username: str, secret: str | None = None)
             user=user,
             expires_at=timezone.now() + RESET_LINK_LIFE,
         )
+        joined: list[Competition | None] = list(organised_competitions(actor).filter(memberships__user=user))
+        for competition in joined or [None]:
+            audit.record(actor, competition, f"Made a password reset link for {user.username}.", about=user)
     elif not links.filter(secret_hash=hash_secret(secret)).exists():
         raise Invalid(
             f"That link for {user.username} has been used or replaced, or has expired. Make another on People."
@@ -92,6 +97,7 @@ def update_profile(actor: Viewer, *, organisation: str, country: str) -> None:
     User.objects.filter(pk=signed_in(actor)).update(organisation=organisation.strip(), country=country.strip())
 
 
+@transaction.atomic
 def set_role(actor: Viewer, username: str, role: Role) -> None:
     if not actor.is_admin:
         raise Forbidden("Only an administrator of the site can change roles.")
@@ -103,10 +109,11 @@ def set_role(actor: Viewer, username: str, role: Role) -> None:
         is_organiser=role in (Role.ORGANISER, Role.ADMINISTRATOR),
         is_active=role != Role.SUSPENDED,
     )
+    audit.record(actor, None, f"Set the role of {user.username} to {role}.", about=user)
 
 
 def person_named(username: str) -> User:
     try:
-        return one(User.objects.all(), username__iexact=username.strip())
+        return one(User.objects.filter(deleted_at=None), username__iexact=username.strip())
     except NotFound:
         raise Invalid(f"Nobody here is called {username.strip()!r}. They need to sign up first.") from None

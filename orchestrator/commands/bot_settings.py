@@ -5,6 +5,7 @@ from datetime import datetime
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 
+from orchestrator import audit
 from orchestrator.access import Viewer, bot_to_change, one
 from orchestrator.bots import creation, limits, versions
 from orchestrator.competitions import ownership
@@ -32,6 +33,7 @@ def select_version(actor: Viewer, bot_id: str, number: int) -> None:
         entrant.barred_versions.remove(version)  # The limit has been raised since.
     lock_bot(bot)
     Selection.objects.create(bot=bot, version=version, at=arrival.time())
+    audit.record_on_bot(actor, bot, f"Chose {version} to play.")
     versions.refresh_current(bot)
 
 
@@ -55,6 +57,8 @@ def change_bot(actor: Viewer, bot_id: str, *, name: str, description: str, is_pu
         with ownership.changing(actor, [bot]):
             if renamed:
                 _check_name_is_not_archived(bot)
+            what = f"Renamed {bot.name} to {name}." if renamed else f"Changed the settings of {name}."
+            audit.record_on_bot(actor, bot, what)
             bot.name = name
             bot.save(update_fields=changed)
             versions.refresh_current(bot)
@@ -95,6 +99,7 @@ def retire_bot(actor: Viewer, bot_id: str) -> None:
         archivings = bot.entrants.values_list("competition__archived_at", flat=True)
         at = max([arrival.time(), *(archived_at + datetime.resolution for archived_at in archivings if archived_at)])
         Bot.objects.filter(pk=bot.pk).update(retired_at=at)
+        audit.record_on_bot(actor, bot, f"Retired {bot.name}.")
         versions.refresh_current(bot)
     waiting = Match.objects.filter(state__in=[Match.State.BLOCKED, Match.State.READY, Match.State.FAILED])
     corrections.void(waiting.filter(seats__bot=bot, competition__archived_at=None), ruling=None)

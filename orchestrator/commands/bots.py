@@ -6,6 +6,7 @@ from pathlib import PureWindowsPath
 
 from django.db import transaction
 
+from orchestrator import audit
 from orchestrator.access import Viewer, bot_to_change, own_bots, signed_in
 from orchestrator.bots import creation, versions
 from orchestrator.bots.limits import bar_where_it_breaches, competition_for, upload_limits
@@ -79,6 +80,7 @@ def add_version(actor: Viewer, bot: Bot, upload: versions.Upload, competition: s
     made_for = meant_for if meant_for and meant_for.game == bot.game else None
     version = versions.record(bot, upload, limits, actor.user_id, arrival.time(), made_for)
     bar_where_it_breaches(version)
+    audit.record_on_bot(actor, bot, f"Uploaded {version}.")
     return Receipt(bot.public_id, version.public_id, version.number)
 
 

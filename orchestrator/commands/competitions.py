@@ -11,6 +11,7 @@ from games.interface import GameMap
 from games.matches.map_files import MAX_MAPS as MAX_MAPS
 from games.matches.map_files import CheckedMap
 from games.validation import describe
+from orchestrator import audit
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.catalogue import copy_in_force, game_named
 from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
@@ -65,6 +66,7 @@ def create_competition(
             )
             if actor.user_id:
                 competition.organisers.add(actor.user_id)
+            audit.record(actor, competition, f"Created {name}.")
     except IntegrityError:
         raise Invalid(f"There is already a competition at {slug}. Choose another name or slug.") from None
     return slug
@@ -87,7 +89,11 @@ def checked_limits(limits: Mapping[str, Any]) -> dict[str, Any]:
 def add_maps(actor: Viewer, slug: str, maps: Sequence[GameMap]) -> None:
     """All or none. A stage plays the maps that the competition had when it started."""
     competition = competition_to_organise(actor, slug)
-    store_maps(competition, checked_maps(competition.game, maps, competition.game_bundle))
+    maps = checked_maps(competition.game, maps, competition.game_bundle)
+    with transaction.atomic():
+        store_maps(competition, maps)
+        which = f"the map {maps[0].name}" if len(maps) == 1 else f"{len(maps):,} maps"
+        audit.record(actor, competition, f"Added {which}.")
 
 
 def checked_maps(game: str, maps: Sequence[GameMap], copy: str = "") -> list[GameMap]:
@@ -137,19 +143,24 @@ def remove_map(actor: Viewer, slug: str, map_id: str) -> None:
         if game_map.matches.exists() or any(game_map.pk in stage.map_ids for stage in competition.stages.all()):
             raise Invalid(f"{game_map.name} belongs to a stage that has started, so it stays. Set it aside instead.")
         game_map.delete()
+        audit.record(actor, competition, f"Removed the map {game_map.name}.")
         notify.competition_changed(slug)
 
 
 @transaction.atomic
 def set_map_aside(actor: Viewer, slug: str, map_id: str, aside: bool) -> None:
     """Leave it out of the stages that have yet to start, so that finals can be on maps that nobody has seen."""
-    maps = competition_to_change(actor, slug).maps.filter(secret_of=None)
-    maps.filter(pk=one(maps.all(), public_id=map_id).pk).update(set_aside=aside)
+    competition = competition_to_change(actor, slug)
+    game_map = one(competition.maps.filter(secret_of=None), public_id=map_id)
+    Map.objects.filter(pk=game_map.pk).update(set_aside=aside)
+    audit.record(actor, competition, f"{'Set aside' if aside else 'Brought back'} the map {game_map.name}.")
     notify.competition_changed(slug)
 
 
 @transaction.atomic
 def set_paused(actor: Viewer, slug: str, paused: bool) -> None:
     """Matches that are running finish; no others start."""
-    Competition.objects.filter(pk=competition_to_change(actor, slug).pk).update(paused=paused)
+    competition = competition_to_change(actor, slug)
+    Competition.objects.filter(pk=competition.pk).update(paused=paused)
+    audit.record(actor, competition, "Paused play." if paused else "Resumed play.")
     notify.competition_changed(slug)

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from games.matches.names import handle_for
 from games.matches.parameters import Parameters
+from orchestrator import audit
 from orchestrator.access import (
     CompetitionAccess,
     Viewer,
@@ -54,6 +55,8 @@ def enter_bot(actor: Viewer, slug: str, bot_id: str) -> None:
         if entrant.eligible:
             check_room(competition, bot)
         owners = [person.pk for person in owners_of(bot)]
+        if actor.user_id not in owners:
+            audit.record(actor, competition, f"Entered {bot.name}.", about=bot.owner)
         # An administrator who enters a student's bot does not take part.
         admit(competition, [actor.user_id] if actor.user_id and actor.user_id in owners else owners)
 
@@ -122,6 +125,7 @@ def carry_over(actor: Viewer, slug: str, bot_id: str) -> None:
     with transaction.atomic():
         entrant = enter(competition, one(readable_bots(actor), public_id=bot_id), eligible=False)
         Entrant.objects.filter(pk=entrant.pk).update(eligible=False)
+        audit.record(actor, competition, f"Carried over {entrant.bot.name}.", about=entrant.bot.owner)
         to_come = _stages_to_join(competition, entrant.bot)
         if to_come and entrant.bot.current_id and not any(pinning.version_for(stage, entrant) for stage in to_come):
             raise Invalid(
@@ -147,9 +151,11 @@ def set_eligible(actor: Viewer, slug: str, bot_id: str, eligible: bool) -> None:
         competition = competition_to_change(actor, slug)
         entrant = one(competition.entrants.select_related("bot"), bot__public_id=bot_id)
         changed = Entrant.objects.filter(pk=entrant.pk, eligible=not eligible).update(eligible=eligible)
+        summary = f"{entrant.bot.name} {'may win' if eligible else 'plays but cannot win'}."
         if changed and competition.stages.exclude(state=Stage.State.PENDING).exists():
-            summary = f"{entrant.bot.name} {'may win' if eligible else 'plays but cannot win'}."
             rulings.record(actor, competition, "eligibility", summary)
+        elif changed:
+            audit.record(actor, competition, summary, about=entrant.bot.owner)
         notify.competition_changed(slug)
 
 
@@ -159,7 +165,9 @@ def add_house_bot(actor: Viewer, slug: str, name: str, eligible: bool = False) -
     competition = rulings.open_competition(actor, slug)
     bot = creation.house_bot(competition.game, name, competition)
     _stages_to_join(competition, bot)
-    enter(competition, bot, eligible)
+    with transaction.atomic():
+        enter(competition, bot, eligible)
+        audit.record(actor, competition, f"Added the house bot {bot.name}.")
     return bot.public_id
 
 
@@ -189,6 +197,7 @@ def add_listed_bot(
         given = parameters.model_dump(exclude_defaults=True) if parameters else {}
         versions.record(bot, upload, allowed, actor.user_id, arrival.time(), competition, given)
         enter(competition, bot, eligible, reference_only)
+        audit.record(actor, competition, f"Added the bot {bot.name}.")
     return bot.public_id
 
 
@@ -213,6 +222,8 @@ def withdraw(actor: Viewer, competition: Competition, entrant: Entrant) -> None:
     if left and bot.kind == Bot.Kind.UPLOADED and (not asked or pinning.has_pinned(competition)):
         details = {"entrant": entrant.pk, "entered_at": entrant.entered_at.isoformat()}
         rulings.record(actor, competition, "withdrawal", f"Withdrew {bot.name}.", "", **details)
+    elif left and not asked:
+        audit.record(actor, competition, f"Withdrew {bot.name}.")
     notify.competition_changed(competition.slug)
 
 

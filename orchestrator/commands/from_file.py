@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from orchestrator import audit
 from orchestrator.access import Viewer
 from orchestrator.competitions import pinning, rulings, stages, updates
 from orchestrator.competitions.archiving import competition_to_change
@@ -28,6 +29,7 @@ def discard_unplayed(actor: Viewer, slug: str) -> bool:
     competition = competition_to_change(actor, slug)
     if competition.stages.exclude(state=Stage.State.PENDING).exists() or competition.memberships.exists():
         return False
+    audit.record(actor, competition, f"Discarded {competition.name}, to make way for a corrected file.")
     competition.delete()
     return True
 
@@ -54,13 +56,19 @@ def set_outline(actor: Viewer, slug: str, outline: str) -> None:
 
 def retry_failed(actor: Viewer, slug: str) -> None:
     """Give matches that failed through a fault of ours a fresh start."""
-    stage_ids = list(rulings.open_competition(actor, slug).stages.values_list("pk", flat=True))
-    corrections.rerun(Match.objects.filter(stage__in=stage_ids, state=Match.State.FAILED))
+    competition = rulings.open_competition(actor, slug)
+    failed = Match.objects.filter(stage__in=list(competition.stages.all()), state=Match.State.FAILED)
+    if count := failed.count():
+        corrections.rerun(failed)
+        audit.record(actor, competition, f"Retried {rulings.counted(count)} that had failed.")
 
 
 @transaction.atomic
 def limit_bots_per_owner(actor: Viewer, slug: str, most: int | None) -> None:
-    Competition.objects.filter(pk=competition_to_change(actor, slug).pk).update(bots_per_owner=most)
+    competition = competition_to_change(actor, slug)
+    Competition.objects.filter(pk=competition.pk).update(bots_per_owner=most)
+    if most != competition.bots_per_owner:
+        audit.record(actor, competition, "Changed the settings: bots for each owner.")
 
 
 @transaction.atomic
@@ -76,4 +84,5 @@ def start_next(actor: Viewer, slug: str) -> datetime | None:
     if obstacle := stages.obstacle(stage):
         raise Invalid(obstacle)
     stages.start(stage)
+    audit.record(actor, competition, f"Started {stage.name}.")
     return None

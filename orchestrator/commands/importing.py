@@ -7,6 +7,7 @@ from django.db import IntegrityError, transaction
 
 from games.interface import Game
 from games.plurals import counted
+from orchestrator import audit
 from orchestrator.access import Viewer, competition_to_organise, organises
 from orchestrator.catalogue import known_game, store_game
 from orchestrator.errors import Forbidden, Invalid
@@ -91,14 +92,19 @@ def import_results(
         _create(
             actor, results.games, game, slug=slug, name=clean_name(name or slug, "competition"), is_public=is_public
         )
-        return _with_replays(Imported(slug, len(results.games), 0, 0, results.uncounted), results)
+        return _finish(actor, Imported(slug, len(results.games), 0, 0, results.uncounted), results)
     for _ in range(TRIES):
         if difference := _extend(competition.pk, results.games, amend):
             added = len(difference.new)
             amended = len(difference.changed)
             done = Imported(slug, added, amended, len(results.games) - added - amended, results.uncounted)
-            return _with_replays(done, results)
+            return _finish(actor, done, results)
     raise Invalid(f"The results of {competition.name} kept changing during the import. Try again in a moment.")
+
+
+def _finish(actor: Viewer, done: Imported, results: Results) -> Imported:
+    audit.record(actor, Competition.objects.get(slug=done.competition), f"Imported results. {done.summary}")
+    return _with_replays(done, results)
 
 
 def _with_replays(done: Imported, results: Results) -> Imported:

@@ -6,6 +6,7 @@ from packaging.utils import InvalidName, canonicalize_name
 
 from games.errors import InputError
 from games.registry import game_to_install
+from orchestrator import audit
 from orchestrator.access import Viewer
 from orchestrator.catalogue import known_game
 from orchestrator.errors import Forbidden, Invalid
@@ -25,6 +26,7 @@ def install_game(actor: Viewer, slug: str) -> bool:
         raise Invalid(str(error)) from None
     if game.runtime:
         runtimes.ask_for(game.runtime)
+        audit.record(actor, None, f"Asked for {slug} to be installed.")
     return game.runtime is not None
 
 
@@ -35,6 +37,8 @@ def choose_packages(actor: Viewer, enabled: bool, allowed: Iterable[str] = ()) -
     if len(names) > MAX_ALLOWED:
         raise Invalid(f"The allow-list may have at most {MAX_ALLOWED:,} packages.")
     PackageChoice.objects.update_or_create(pk=1, defaults={"enabled": enabled, "allowed": names})
+    only = f", allowing only {', '.join(names)}" if names else ""
+    audit.record(actor, None, f"Turned packages on{only}." if enabled else "Turned packages off.")
 
 
 def _package_name(written: str) -> str:

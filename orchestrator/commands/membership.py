@@ -4,6 +4,7 @@ import re
 
 from django.db import transaction
 
+from orchestrator import audit
 from orchestrator.access import Viewer, competition_to_organise, own_bots, signed_in
 from orchestrator.competitions.archiving import competition_to_change
 from orchestrator.competitions.ownership import owners_of
@@ -26,7 +27,9 @@ def join(actor: Viewer, slug: str, code: str) -> None:
 @transaction.atomic
 def renew_join_code(actor: Viewer, slug: str) -> None:
     """Those who have joined stay."""
-    Competition.objects.filter(pk=competition_to_change(actor, slug).pk).update(join_code=new_public_id())
+    competition = competition_to_change(actor, slug)
+    Competition.objects.filter(pk=competition.pk).update(join_code=new_public_id())
+    audit.record(actor, competition, "Made a new join code.")
 
 
 def add_members(actor: Viewer, slug: str, usernames: str) -> None:
@@ -35,7 +38,10 @@ def add_members(actor: Viewer, slug: str, usernames: str) -> None:
     users = [person_named(name) for name in re.findall(r"[^\s,;\"\ufeff]+", usernames)]
     if not users:
         raise Invalid("Give at least one username.")
-    admit(competition, [user.pk for user in users])
+    with transaction.atomic():
+        admit(competition, [user.pk for user in users])
+        for user in dict.fromkeys(users):
+            audit.record(actor, competition, f"Added {user.username} as a member.", about=user)
 
 
 @transaction.atomic
@@ -45,6 +51,7 @@ def remove_member(actor: Viewer, slug: str, username: str) -> None:
     user = person_named(username)
     competition.memberships.filter(user=user).delete()
     competition.removals.update_or_create(user=user, defaults={"join_code": competition.join_code})
+    audit.record(actor, competition, f"Removed {user.username}.", about=user)
     removed = set(competition.removals.values_list("user", flat=True))
     for entrant in competition.entrants.filter(bot__in=own_bots(Viewer(user.pk))):
         if all(person.pk in removed for person in owners_of(entrant.bot)):
@@ -54,7 +61,10 @@ def remove_member(actor: Viewer, slug: str, username: str) -> None:
 
 @transaction.atomic
 def add_organiser(actor: Viewer, slug: str, username: str) -> None:
-    competition_to_change(actor, slug).organisers.add(person_named(username))
+    competition = competition_to_change(actor, slug)
+    user = person_named(username)
+    competition.organisers.add(user)
+    audit.record(actor, competition, f"Made {user.username} an organiser.", about=user)
 
 
 @transaction.atomic
@@ -66,4 +76,5 @@ def remove_organiser(actor: Viewer, slug: str, username: str) -> None:
     if not competition.organisers.exclude(pk=user.pk).exists():
         raise Invalid(f"{user.username} is the only organiser. Add another first.")
     competition.organisers.remove(user)
+    audit.record(actor, competition, f"Removed {user.username} from the organisers.", about=user)
     notify.competition_changed(slug)

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from games.interface import GameMap
 from games.matches.map_files import MAX_MAPS
+from orchestrator import audit
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.catalogue import game_in
 from orchestrator.competitions.stage_maps import shared_maps
@@ -43,4 +44,5 @@ def add_secret_maps(actor: Viewer, slug: str, number: int, maps: Sequence[GameMa
             for source, text in new
         ]
         Map.objects.bulk_create(added, batch_size=500)
+        audit.record(actor, competition, f"Added secret maps to {stage.name}: {len(added):,}.")
         notify.competition_changed(slug)

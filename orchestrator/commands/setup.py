@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -11,6 +12,7 @@ from games.errors import InputError
 from games.interface import Game, GameMap
 from games.matches.map_files import MAX_MAPS, MB, CheckedMap, maps_in_file, max_file_mb
 from games.text import decode_text
+from orchestrator import audit
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.bots import creation
 from orchestrator.catalogue import game_in, game_named, known_game
@@ -28,6 +30,17 @@ from .stages import StageSettings, add_stage
 
 MAX_GENERATED = 100
 MAX_MAP_BYTES = 1024 * 1024
+SETTINGS = {
+    "name": "name",
+    "description": "rules text",
+    "is_public": "who may watch",
+    "registration": "registration",
+    "bots_per_owner": "bots for each owner",
+    "use_aliases": "aliases",
+    "limits": "limits",
+    "options": "options",
+}
+"""As the audit log calls them."""
 
 
 def gather_maps(game: str, bundled: Sequence[str], generated: int, files: Sequence[tuple[str, bytes]]) -> list[GameMap]:
@@ -116,6 +129,7 @@ def change_settings(
     with transaction.atomic():
         lock_unarchived(competition)
         competition.refresh_from_db()
+        before = {field: deepcopy(getattr(competition, field)) for field in SETTINGS}
         if options is not None:
             Competition.objects.filter(pk=competition.pk).update(options=_changed_options(competition, options))
         if changes := updates.changed_values(competition.limits, limits, "the default"):
@@ -131,6 +145,9 @@ def change_settings(
             bots_per_owner=bots_per_owner,
             use_aliases=use_aliases,
         )
+        competition.refresh_from_db()
+        if changed := [words for field, words in SETTINGS.items() if getattr(competition, field) != before[field]]:
+            audit.record(actor, competition, f"Changed the settings: {', '.join(changed)}.")
         notify.competition_changed(slug)
 
 
@@ -156,6 +173,7 @@ def delete_competition(actor: Viewer, slug: str) -> None:
         competition = competition_to_change(actor, slug)
         if competition.stages.exclude(state=Stage.State.PENDING).exists():
             raise Invalid(f"{competition.name} has started, and results are never deleted. You can make it private.")
+        audit.record(actor, competition, f"Deleted {competition.name}.")
         competition.entrants.all().delete()
         competition.delete()
         notify.competition_changed(slug)

@@ -7,6 +7,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from games.interface import Game, Scoring
+from orchestrator import audit
 from orchestrator.access import Viewer, one
 from orchestrator.catalogue import check_seats, game_in
 from orchestrator.competitions import pinning, rulings, stage_settings, stages
@@ -39,6 +40,7 @@ def add_stage(actor: Viewer, slug: str, settings: StageSettings, seed: int | Non
         if seed is not None:
             stage.seed = seed
         _apply(actor, stage, competition, settings)
+        audit.record(actor, competition, f"Added the stage {stage.name}.")
         # Its deadline may close a ladder that is running, so it is set as any other is moved.
         move_times(actor, stage, _times(settings), on_record=competition.stages.exclude(started_at=None).exists())
     return stage.number
@@ -53,6 +55,7 @@ def change_stage(actor: Viewer, slug: str, number: int, settings: StageSettings)
     if stage.state != Stage.State.PENDING:
         raise Invalid(f"{stage.name} has started, so its settings are fixed.")
     _apply(actor, stage, stage.competition, settings)
+    audit.record(actor, stage.competition, f"Changed the stage {stage.name}.")
     move_times(actor, stage, _times(settings))
 
 
@@ -66,6 +69,8 @@ def remove_stage(actor: Viewer, slug: str, number: int) -> None:
         raise Invalid("A competition needs a stage. Change this one instead.")
     if stage.deadline:
         rulings.record(actor, competition, "deadline", f"Removed {stage.name}, and its deadline with it.")
+    else:
+        audit.record(actor, competition, f"Removed the stage {stage.name}.")
     stage.delete()
     for later in competition.stages.filter(number__gt=number):
         later.number -= 1
@@ -83,6 +88,7 @@ def start_stage(actor: Viewer, slug: str, number: int = 1) -> None:
     if obstacle := stages.obstacle(stage):
         raise Invalid(obstacle)
     stages.start(stage)
+    audit.record(actor, stage.competition, f"Started {stage.name}.")
 
 
 @transaction.atomic

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from django.db.models import Q
 
+from orchestrator import audit
 from orchestrator.access import Viewer, bot_to_change
 from orchestrator.bots.limits import upload_limits
 from orchestrator.errors import Invalid
@@ -50,6 +51,7 @@ def set_starting_data(actor: Viewer, bot_id: str, uploads: Sequence[tuple[str, b
     at = arrival.time()
     overtaken = Q(starting_data_at__gt=at)
     Bot.objects.filter(~overtaken, pk=bot.pk).update(starting_data=stored, starting_data_at=at)
+    audit.record_on_bot(actor, bot, f"Replaced the starting data of {bot.name}.")
     return wrapper
 
 

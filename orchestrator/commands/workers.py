@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
+from orchestrator import audit
 from orchestrator.access import Viewer, one
 from orchestrator.errors import Forbidden, Invalid
 from orchestrator.models import Match, Version, WorkerToken
@@ -19,7 +20,11 @@ def create_worker_token(actor: Viewer, name: str, secret: str | None = None) -> 
     name = clean_name(name, "token")
     if name == LOCAL:
         raise Invalid(f"“{LOCAL}” is the name of the site’s own token. Choose another.")
-    return _create(name, secret or new_secret())
+    secret = secret or new_secret()
+    with transaction.atomic():
+        if not WorkerToken.objects.filter(secret_hash=hash_secret(secret)).exists():
+            audit.record(actor, None, f"Made the worker token {name}.")
+        return _create(name, secret)
 
 
 def issue_worker_token(actor: Viewer, name: str, secret: str | None = None) -> str:
@@ -35,13 +40,15 @@ def _create(name: str, secret: str) -> str:
     return secret
 
 
+@transaction.atomic
 def revoke_worker_token(actor: Viewer, token_id: str) -> None:
     """Its workers are refused from now on, and their work is offered to others."""
     _require_admin(actor)
     token = one(WorkerToken.objects.all(), public_id=token_id)
     if token.name == LOCAL and not token.revoked_at:
         raise Invalid("The site’s own worker needs this token. It gets a new one each time that Ringside starts.")
-    WorkerToken.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now())
+    if WorkerToken.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now()):
+        audit.record(actor, None, f"Revoked the worker token {token.name}.")
 
 
 def renew_local_worker_token(actor: Viewer) -> str:

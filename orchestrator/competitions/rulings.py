@@ -6,10 +6,11 @@ from typing import Any, Literal
 from django.db.models import Q, QuerySet
 
 from games.interface import Fault
-from orchestrator.access import Viewer, competition_to_organise
+from orchestrator import audit
+from orchestrator.access import Viewer, competition_to_organise, organises
 from orchestrator.errors import Invalid
 from orchestrator.infra import notify
-from orchestrator.models import Competition, Entrant, Map, Match, Ruling, Seat, Stage
+from orchestrator.models import Competition, Entrant, Map, Match, Ruling, Seat, Stage, User
 
 from .archiving import check_not_archived
 
@@ -62,11 +63,16 @@ def record(
     actor: Viewer, competition: Competition, kind: str, summary: str, reason: str = "", **details: Any
 ) -> Ruling:
     notify.competition_changed(competition.slug, public=False)
+    reason = clean_reason(reason, required=False)
+    # An entrant's late withdrawal or change of team is a ruling too, but no organiser's doing.
+    if organises(actor, competition.pk):
+        about = User.objects.filter(pk=details["person"]).first() if "person" in details else None
+        audit.record(actor, competition, f"{summary} Reason: {reason}" if reason else summary, about)
     return Ruling.objects.create(
         competition=competition,
         kind=kind,
         summary=summary,
-        reason=clean_reason(reason, required=False),
+        reason=reason,
         details=details,
         made_by_id=actor.user_id,
         applied=kind not in ON_MATCHES,

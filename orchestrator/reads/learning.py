@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from orchestrator import access
+from orchestrator import access, audit
 from orchestrator.access import CompetitionAccess, Viewer, one
 from orchestrator.errors import NotFound
 from orchestrator.matches.learning import Files
@@ -104,6 +104,7 @@ def file(viewer: Viewer, place: Place, path: str) -> Download:
     _, files, _ = _files(viewer, place)
     if path not in files:
         raise NotFound
+    _record_reading(viewer, place)
     return Download(path.rpartition("/")[2], stored_file(files[path][0], f"The file {path}"))
 
 
@@ -125,6 +126,7 @@ def preview(viewer: Viewer, place: Place, path: str) -> Preview:
 def archive(viewer: Viewer, place: Place, by_round_played: bool = False) -> Download:
     """Named for the round that reads it, as the API counts; or for the round that it follows, as the pages do."""
     number, files, _ = _files(viewer, place)
+    _record_reading(viewer, place)
     if number is None:
         name = "starting-data"
     elif not by_round_played:
@@ -134,6 +136,12 @@ def archive(viewer: Viewer, place: Place, by_round_played: bool = False) -> Down
     else:
         name = f"{place.competition}-after-round-{number - 1}"
     return zipped(name, {path: stored_file(digest, f"The file {path}") for path, (digest, _) in files.items()})
+
+
+def _record_reading(viewer: Viewer, place: Place) -> None:
+    """They can hold code, as source does."""
+    bot = Bot.objects.get(public_id=place.bot)
+    audit.record_on_bot(viewer, bot, f"Read the learning files of {bot.name}.")
 
 
 def _files(viewer: Viewer, place: Place) -> tuple[int | None, Files, Files]:

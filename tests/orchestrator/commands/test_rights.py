@@ -27,7 +27,23 @@ from tests.state_machine.observations import archived_record
 pytestmark = pytest.mark.django_db
 
 WRITE = re.compile(r'(?:INSERT (?:OR \w+ )?INTO|UPDATE|DELETE FROM) "?orchestrator_(\w+)')
-NO_RECORD = {"apitoken", "workertoken", "invitation", "submission", "strengthtest"}
+NO_RECORD = {"apitoken", "workertoken", "invitation", "submission", "strengthtest", "auditentry"}
+UNAUDITED = {
+    # A step of `ringside up` or `ringside run`, which decides nothing.
+    "workers.renew_local_worker_token",
+    "from_file.set_outline",
+    # Unrated games change no bot and no result.
+    "practice.start_practice",
+    "strength.start_test",
+    "strength.stop_test",
+    # A draft changes no bot. Opening one and submitting it are on record.
+    "editor.save_file",
+    "editor.rename_file",
+    "editor.delete_file",
+    "editor.discard_draft",
+    "editor.try_draft",
+}
+"""Any other command that a stranger may not use must leave an entry in the audit log when an administrator does."""
 
 
 def public_functions():
@@ -111,6 +127,9 @@ def breaches(right, command, world, archived):
                 yield f"{role} is refused: {refusal!r}"
             elif archived and right.archived == HARMLESS and wrote - NO_RECORD and archived_record() != world.record:
                 yield f"{role} changes the record"
+            is_privilege = role == "admin" and "stranger" not in right.who and right.command not in UNAUDITED
+            if is_privilege and wrote and not (refusal or archived) and "auditentry" not in wrote:
+                yield "leaves no entry in the audit log: call orchestrator.audit.record"
             if refusal and wrote and all_rows() != world.rows:
                 yield f"{role} is refused, but leaves a change"
 
