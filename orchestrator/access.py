@@ -13,6 +13,7 @@ from .models import (
     BlockTally,
     Bot,
     Competition,
+    Draft,
     Entrant,
     Entry,
     EntryTally,
@@ -172,18 +173,18 @@ def access_to(viewer: Viewer, slug: str) -> CompetitionAccess:
 
 
 def all_bots() -> QuerySet[Bot]:
-    """Without those that an unfinished import has made, and those that stand for a person in a seat."""
+    """Without those that an unfinished import has made, and those that stand for a person or a draft."""
     published = Entrant.objects.filter(competition__drafted_at=None).values("bot")
-    return Bot.objects.filter(~Q(kind=Bot.Kind.IMPORTED) | Q(pk__in=published)).exclude(kind=Bot.Kind.PERSON)
+    bots = Bot.objects.filter(~Q(kind=Bot.Kind.IMPORTED) | Q(pk__in=published))
+    return bots.exclude(kind__in=[Bot.Kind.PERSON, Bot.Kind.DRAFT])
 
 
 def own_bots(viewer: Viewer) -> QuerySet[Bot]:
     """The bots that the viewer may change: their own and their teams'."""
     if viewer.user_id is None:
         return Bot.objects.none()
-    return Bot.objects.filter(
-        Q(owner=viewer.user_id, team=None) | Q(team__in=Team.objects.filter(members=viewer.user_id))
-    )
+    own = Q(owner=viewer.user_id, team=None) | Q(team__in=Team.objects.filter(members=viewer.user_id))
+    return Bot.objects.filter(own).exclude(kind=Bot.Kind.DRAFT)
 
 
 def readable_bots(viewer: Viewer) -> QuerySet[Bot]:
@@ -212,6 +213,27 @@ def bot_to_change(actor: Viewer, bot_id: str) -> Bot:
     return bot
 
 
+# Drafts
+
+
+def own_drafts(viewer: Viewer) -> QuerySet[Draft]:
+    """Those of the viewer's bots, and those that they began from a starter. No organiser sees what is not submitted."""
+    if viewer.user_id is None:
+        return Draft.objects.none()
+    return Draft.objects.filter(Q(bot__in=own_bots(viewer)) | Q(bot=None, author=viewer.user_id), discarded_at=None)
+
+
+def own_stand_ins(viewer: Viewer) -> QuerySet[Bot]:
+    """The bots whose versions are the tries of the viewer's drafts."""
+    return Bot.objects.filter(pk__in=own_drafts(viewer).values("stand_in"))
+
+
+def draft_to_change(actor: Viewer, draft_id: str) -> Draft:
+    signed_in(actor)
+    drafts = Draft.objects.filter(discarded_at=None) if actor.is_admin else own_drafts(actor)
+    return one(drafts.select_related("bot", "stand_in", "base__bot", "job").defer("base__log"), public_id=draft_id)
+
+
 # Matches
 
 
@@ -223,6 +245,7 @@ def visible_matches(viewer: Viewer) -> QuerySet[Match]:
         Q(round__released=True, competition__in=visible_competitions(viewer))
         | Q(competition__in=organised_competitions(viewer))
         | Q(bot__in=readable_bots(viewer))
+        | Q(bot__in=own_stand_ins(viewer))
         | Q(kind=Match.Kind.PERSON, requested_by=viewer.user_id or 0)
     )
 

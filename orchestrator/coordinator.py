@@ -13,7 +13,7 @@ from django.db import connection
 
 from workers.contract import verified_broker
 
-from .bots import builds, replaced_runtimes, strength, trials
+from .bots import builds, replaced_runtimes, source_jobs, strength, trials, tries
 from .competitions import enforcement, stages
 from .infra import health
 from .infra.guard import UNGUARDED, Guard, SettingAside
@@ -37,6 +37,7 @@ def steps(offers: Offers, with_chores: bool, guard: Guard = UNGUARDED) -> list[C
     chores: dict[str, Callable[[], None]] = {
         "Checking matches' leases": partial(lifecycle.expire_leases, guard),
         "Checking builds' leases": partial(builds.expire_leases, guard),
+        "Checking source jobs' leases": partial(source_jobs.expire_leases, guard),
         "Checking workers": leases.correct_last_seen,
         "Checking runtimes": partial(replaced_runtimes.rebuild_for_waiting_matches, guard),
         "Applying rulings": lambda: guard.each("Applying the ruling", enforcement.unapplied(), enforcement.apply),
@@ -44,6 +45,7 @@ def steps(offers: Offers, with_chores: bool, guard: Guard = UNGUARDED) -> list[C
         "Starting stages": lambda: guard.each("Starting the stage", stages.due_stages(), stages.start_if_ready),
         "Forgetting live frames": streams.forget_ended,
         "Pruning old files": pruning.prune,
+        "Pruning old tries": tries.prune,
     }
     always: dict[str, Callable[[], None]] = {
         "Trying uploads": lambda: guard.each("Trying", trials.awaiting_trial(), trials.advance_trial),

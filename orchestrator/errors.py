@@ -24,3 +24,7 @@ class TooMany(InputError):
     def __init__(self, message: str, retry_after: int) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class Conflict(Invalid):
+    """Somebody else has changed it since the actor last saw it."""

@@ -20,16 +20,17 @@ from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection
 from django.utils import timezone
 
-from orchestrator.bots import builds, lost_files
+from orchestrator.bots import builds, lost_files, source_jobs
 from workers import contract
 from workers.contract import BuildProgress, BuildReport, Failure, Hello, MatchReport, Message, Refusal, Welcome, parcels
 from workers.contract.live import Awaited, FrameBatch
 from workers.contract.parcels import read_parcel
+from workers.contract.sources import SourceReport
 
 from .infra import health, notify, storage
 from .matches import claims, leases, lifecycle, streams, suspensions
 from .matches.leases import StaleAttempt
-from .models import Attempt, Worker, WorkerToken
+from .models import Attempt, SourceAttempt, Worker, WorkerToken
 from .models.identifiers import hash_secret
 from .packages import routes, runtimes
 from .packages.routes import Answer, Handler
@@ -122,6 +123,12 @@ ROUTES: Mapping[str, Handler] = {
     ),
     "POST build-attempts/report": lambda worker, key, body: builds.report(worker, key, *read_parcel(BuildReport, body)),
     "POST build-attempts/fail": partial(_fail, builds.fail),
+    "POST source-jobs/claim": lambda worker, key, _: _claim(source_jobs.claim, worker, key),
+    "POST source-attempts/renew": lambda worker, key, _: leases.renew(SourceAttempt, worker, key),
+    "POST source-attempts/report": lambda worker, key, body: source_jobs.report(
+        worker, key, *read_parcel(SourceReport, body)
+    ),
+    "POST source-attempts/fail": partial(_fail, source_jobs.fail),
     "GET files": _file,
     **routes.ROUTES,
 }

@@ -20,10 +20,12 @@ from orchestrator.errors import Forbidden
 from orchestrator.reads import bots as reads
 from orchestrator.reads import entering, learning, match_details
 from orchestrator.reads.accounts import own_teams
+from orchestrator.reads.editor import own_drafts
 
 
 def own_bots(request: Request) -> HttpResponse:
-    return render(request, "bots/list.html", {"bots": reads.own_bots(request.viewer)})
+    context = {"bots": reads.own_bots(request.viewer), "drafts": own_drafts(request.viewer)}
+    return render(request, "bots/list.html", context)
 
 
 def new_bot(request: Request) -> HttpResponse:

@@ -14,6 +14,7 @@ from orchestrator.commands.practice import start_practice
 from orchestrator.errors import Forbidden
 from orchestrator.reads import practice
 from orchestrator.reads.bots import BotDetail, bot_detail
+from orchestrator.reads.editor import draft_played_by
 from orchestrator.reads.terms import for_practice
 
 PAGE = 25
@@ -22,6 +23,9 @@ PAGE = 25
 @live
 def practice_page(request: Request, bot_id: str) -> HttpResponse:
     viewer = request.viewer
+    # A try is a practice match, so its page leads back here.
+    if draft_id := draft_played_by(viewer, bot_id):
+        return redirect("editor", draft_id)
     detail = readable_bot(request, bot_id)
     choices = practice.choices(viewer, bot_id)
     form = PracticeForm(*posted(request), detail=detail, choices=choices, initial=request.GET.dict())

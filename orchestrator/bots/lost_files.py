@@ -12,7 +12,7 @@ from orchestrator.infra.guard import is_waiting
 from orchestrator.matches import lifecycle
 from orchestrator.models import Attempt, BuildAttempt, Lease, Rebuild, Version, Worker
 
-from . import builds
+from . import builds, source_jobs
 
 TRY_AGAIN_AFTER = timedelta(minutes=10)
 """A rebuild that has failed is not repeated for every match that needs it."""
@@ -27,6 +27,7 @@ def end_attempts_needing(worker: Worker, digest: str) -> None:
         if digest in build.files:
             what = "The upload" if digest == build.version.source else "The game's folder"
             builds.retry(build, Lease.State.FAILED, f"{what} {_is_lost(digest)}", counts=True, blames_worker=False)
+    source_jobs.go_on_without(worker, digest)
 
 
 def _end_match(attempt: Attempt, digest: str) -> None:

@@ -9,11 +9,12 @@ from typing import Any
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from orchestrator import access
 from orchestrator.access import Viewer, bot_to_change, one, signed_in
 from orchestrator.bots.limits import competition_for, upload_limits
-from orchestrator.errors import Invalid, NotFound
+from orchestrator.errors import Invalid, NotFound, TooMany
 from orchestrator.infra.locks import lock_rows
 from orchestrator.infra.rate_limit import check_rate
 from orchestrator.matches import terms
@@ -26,6 +27,8 @@ HOUSE = "house:"
 HOUR = timedelta(hours=1)
 MAX_CHOSEN_SECONDS = 1800
 """Chosen options may give a match this much thinking time, or as much as it would have without them."""
+MAX_WAITING = 10
+"""For one person. Practice jumps the queue, so a pile of it would hold up everyone else's."""
 OPEN_TO_PRACTICE = Q(
     is_public=True, kind__in=[Bot.Kind.UPLOADED, Bot.Kind.HOUSE], retired_at=None, current__isnull=False
 )
@@ -107,6 +110,16 @@ def practice_matches() -> QuerySet[Match]:
 
 def check_practice_quota(actor: Viewer, wanted: int) -> None:
     check_quota(actor, practice_matches(), wanted, settings.PRACTICE_PER_HOUR, HOUR, "practice matches an hour")
+
+
+def check_room_for_practice(actor: Viewer, wanted: int) -> None:
+    """The hourly quota, and the limit on those that wait."""
+    check_practice_quota(actor, wanted)
+    own = Match.objects.filter(kind=Match.Kind.PRACTICE, requested_by=actor.user_id)
+    # One that no worker can play must not shut its author out for ever.
+    waiting = own.filter(state__in=Match.OPEN, created_at__gt=timezone.now() - HOUR)
+    if waiting.count() + wanted > MAX_WAITING:
+        raise TooMany(f"At most {MAX_WAITING} of your practice matches may wait at once. Let some finish.", 10)
 
 
 def check_quota(

@@ -5,7 +5,11 @@ from itertools import cycle
 
 from games.interface import Game
 from games.matches.sides import Layout, declared_layout, layout_of, usual_layouts
+from orchestrator.catalogue import check_seats
+from orchestrator.errors import Invalid
 from orchestrator.models import Match, Seat, Version
+
+from .opponents import SELF
 
 MATCHES_SEARCHED = 20
 
@@ -46,3 +50,26 @@ def own_seat(layout: Layout, turn: int) -> int:
 def room_for_opponents(layout: Layout) -> int:
     """Whichever side ours takes."""
     return len(layout) - max(map(layout.count, layout))
+
+
+def layout_against(game: Game, opponents: Sequence[str], seats: int | None) -> Layout:
+    """Without `seats`, that of the smallest match with room for the opponents."""
+    only_itself = list(opponents) == [SELF]
+    if not opponents and (seats or game.min_seats) > 1:
+        raise Invalid("Choose an opponent.")
+    if seats:
+        check_seats(game, seats)
+        counts = [seats]
+    else:
+        fewest = max(game.usual_seats, game.fewest_seats) if only_itself else game.min_seats
+        counts = [count for count in game.allowed_seats if count >= fewest]
+    for count in counts:
+        layout = layout_for(game, count)
+        room = room_for_opponents(layout)
+        if room >= len(opponents) or only_itself:
+            return layout
+    if count == 1:
+        raise Invalid("A match of one seat has no room for an opponent.")
+    if not seats and len(opponents) >= game.max_seats:
+        check_seats(game, len(opponents) + 1)
+    raise Invalid(f"{count} seats leave room for {room} of these {len(opponents)} opponents.")

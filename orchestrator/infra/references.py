@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import F
 
-from orchestrator.models import Attempt, Bot, GameBundle, PackageSet, Snapshot, StrengthTest, Terms, Version
+from orchestrator.models import Attempt, Bot, DraftFile, GameBundle, PackageSet, Snapshot, StrengthTest, Terms, Version
 
 
 def blobs() -> Iterator[tuple[str, str]]:
@@ -17,6 +17,8 @@ def blobs() -> Iterator[tuple[str, str]]:
     with_packages = Version.objects.filter(program__packages__digest__isnull=False)
     for bot, number, digest in with_packages.values_list("bot__name", "number", "program__packages__digest"):
         yield digest, f"the packages of {bot} v{number}"
+    for path, digest in DraftFile.objects.exclude(blob="").values_list("path", "blob").iterator():
+        yield digest, f"the file {path} of a draft"
     for packages in PackageSet.objects.all():
         yield packages.digest, f"the packages {packages}"
     for slug, digest in GameBundle.objects.values_list("slug", "digest"):

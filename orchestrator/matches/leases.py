@@ -1,4 +1,4 @@
-"""What match attempts and build attempts share: the lease, and when to stop retrying."""
+"""What the attempts at matches, builds and source jobs share: the lease, and when to stop retrying."""
 
 from datetime import datetime, timedelta
 from typing import TypeVar
@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from orchestrator.infra import prepared
-from orchestrator.models import Attempt, BuildAttempt, Lease, Match, Rebuild, Version, Worker
+from orchestrator.models import Attempt, BuildAttempt, Lease, Match, Rebuild, SourceAttempt, SourceJob, Version, Worker
 from orchestrator.models.workers import SILENCE
 
 HOST_FAILURES = 3
@@ -17,8 +17,8 @@ LOST_LEASES = 10
 FIRST_BACK_OFF = timedelta(seconds=2)
 MAX_BACK_OFF = timedelta(seconds=6)
 
-Held = TypeVar("Held", Attempt, BuildAttempt)
-Leased = Match | Version | Rebuild
+Held = TypeVar("Held", Attempt, BuildAttempt, SourceAttempt)
+Leased = Match | Version | Rebuild | SourceJob
 
 
 class StaleAttempt(Exception):
@@ -108,7 +108,7 @@ def count_failure(
 def may_fetch(worker: Worker, digest: str) -> bool:
     return any(
         digest in files
-        for model in (Attempt, BuildAttempt)
+        for model in (Attempt, BuildAttempt, SourceAttempt)
         for files in model.objects.filter(worker=worker, state=Lease.State.RUNNING).values_list("files", flat=True)
     )
 

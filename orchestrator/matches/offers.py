@@ -12,8 +12,19 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from orchestrator.infra.guard import UNGUARDED, Guard
-from orchestrator.models import Attempt, BuildAttempt, Lease, Match, Rebuild, Stage, Version, Worker
-from workers.contract import BUILD_TASK, PLAY_TASK
+from orchestrator.models import (
+    Attempt,
+    BuildAttempt,
+    Lease,
+    Match,
+    Rebuild,
+    SourceAttempt,
+    SourceJob,
+    Stage,
+    Version,
+    Worker,
+)
+from workers.contract import BUILD_TASK, PLAY_TASK, SOURCE_TASK
 
 from . import claims, terms
 from .leases import Leased
@@ -30,6 +41,7 @@ PER_SLOT = 32
 PASSES_AHEAD = 3
 """The window holds what workers take in this many passes."""
 RECENT_ATTEMPTS = 50
+TASKS: dict[type[Leased], str] = {Match: PLAY_TASK, Version: BUILD_TASK, Rebuild: BUILD_TASK, SourceJob: SOURCE_TASK}
 
 Send = Callable[[str, str, str, int], None]
 """Publishes a task name and a public id to a queue with a priority."""
@@ -147,7 +159,7 @@ class Offers:
             rows = model.objects.filter(pk__in=[work.pk for work in batch], state=waiting_state(model))
             rows.update(offered_at=timezone.now(), offered_to=queue)
             for work in batch:
-                self.send(PLAY_TASK if model is Match else BUILD_TASK, work.public_id, queue, priority)
+                self.send(TASKS[model], work.public_id, queue, priority)
             offered[queue] += len(batch)
         return offered
 
@@ -178,7 +190,7 @@ def _waiting_after_expiry(pools: Sequence[Pool]) -> Counter[str]:
     slots = {pool.queue: pool.slots for pool in pools}
     running: Counter[str] | None = None
     waiting: Counter[str] = Counter()
-    for model in (Match, Version, Rebuild):
+    for model in TASKS:
         rows = model.objects.filter(state=waiting_state(model))
         lost = []
         for pk, queue, offered_at in rows.exclude(offered_at=None).values_list("pk", "offered_to", "offered_at"):
@@ -198,7 +210,7 @@ def _waiting_after_expiry(pools: Sequence[Pool]) -> Counter[str]:
 def _running() -> Counter[str]:
     """Busy slots by queue."""
     running: Counter[str] = Counter()
-    for model in (Attempt, BuildAttempt):
+    for model in (Attempt, BuildAttempt, SourceAttempt):
         attempts = model.objects.filter(state=Lease.State.RUNNING).values_list("worker__queue").annotate(Count("pk"))
         running.update(dict(attempts))
     beside = Attempt.objects.filter(state=Lease.State.RUNNING, match__kind=Match.Kind.PERSON)

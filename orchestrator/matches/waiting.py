@@ -8,7 +8,8 @@ from django.db.models import Max, Q
 from django.utils import timezone
 
 from orchestrator.infra.guard import Guard, is_waiting
-from orchestrator.models import BuildAttempt, Match, Rebuild, Version
+from orchestrator.models import BuildAttempt, Match, Rebuild, SourceJob, Version
+from workers.contract import SOURCE_PURPOSES
 
 from . import claims, people
 from .leases import MAX_BACK_OFF, Leased
@@ -48,13 +49,15 @@ def due() -> Q:
 
 
 def urgent_work(guard: Guard) -> Urgent:
-    """Oldest first within each kind: rebuilds, then trial games and practice, then builds."""
+    """Oldest first within each kind: rebuilds, source jobs, trial games and practice, then builds."""
     building = [Version.State.QUEUED, Version.State.BUILDING]
     rebuilds = Rebuild.objects.filter(state__in=building).select_related("version__bot")
     casual = Match.objects.filter(stage=None, kind__in=URGENT_KINDS, state__in=[Match.State.READY, Match.State.RUNNING])
     uploads = Version.objects.filter(state__in=building).defer("log")
+    jobs = SourceJob.objects.filter(state__in=[SourceJob.State.QUEUED, SourceJob.State.RUNNING])
     rows: list[Leased] = [
         *rebuilds.order_by("pk"),
+        *jobs.defer("sources", "settings").order_by("pk"),
         *casual.select_related("bot").order_by("pk"),
         *uploads.select_related("bot").order_by("pk"),
     ]
@@ -90,7 +93,13 @@ def in_turns(works: list[Work], under_way: Counter[int | None]) -> list[Work]:
     return sorted(works, key=places.__getitem__)
 
 
+def needs_of_job(job: SourceJob) -> str:
+    return SOURCE_PURPOSES[job.purpose]
+
+
 def _owner(row: Leased) -> int | None:
+    if isinstance(row, SourceJob):
+        return row.requested_by_id
     bot = row.version.bot if isinstance(row, Rebuild) else row.bot
     return bot.owner_id if bot else None
 
@@ -98,6 +107,8 @@ def _owner(row: Leased) -> int | None:
 def _work(row: Leased) -> Work:
     if isinstance(row, Match):
         needs = row.needs
+    elif isinstance(row, SourceJob):
+        needs = needs_of_job(row)
     else:
         version = row.version if isinstance(row, Rebuild) else row
         needs = claims.with_features(needs_to_build(row), claims.features_of(version.limits))

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from orchestrator.access import Viewer, one, organised_competitions, signed_in
 from orchestrator.errors import Forbidden
-from orchestrator.models import Competition, Invitation, Team, User
+from orchestrator.models import Bot, Competition, Invitation, Team, User
 from orchestrator.models.identifiers import hash_secret
 
 PEOPLE_SHOWN = 200
@@ -105,7 +105,7 @@ def accounts(viewer: Viewer, search: str = "") -> list[Account]:
     search = search.replace("\0", "").strip()
     users = (
         User.objects.filter(Q(username__icontains=search) | Q(email__icontains=search))
-        .annotate(bot_count=Count("bots"))
+        .annotate(bot_count=Count("bots", filter=~Q(bots__kind=Bot.Kind.DRAFT)))
         .order_by("-is_superuser", "-is_organiser", "username")
     )
     return [

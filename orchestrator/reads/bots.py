@@ -208,7 +208,11 @@ def bot_detail(viewer: Viewer, bot_id: str) -> BotDetail:
 
 
 def build(viewer: Viewer, bot_id: str, number: int) -> Build:
-    version = _open_version(viewer, bot_id, number)
+    return build_of(viewer, _open_version(viewer, bot_id, number))
+
+
+def build_of(viewer: Viewer, version: Version) -> Build:
+    """For other reads, which have checked that the viewer may read this version."""
     program = version.program or {}
     return Build(
         _version(version, version.bot),

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
+from games.interface import Game, GameMap
 from orchestrator import access
 from orchestrator.access import Row, Viewer, one
 from orchestrator.bots.opponents import OPEN_TO_PRACTICE
@@ -12,6 +13,8 @@ from orchestrator.competitions.stage_maps import shared_maps
 from orchestrator.errors import Invalid, NotFound
 from orchestrator.models import Map
 from orchestrator.reads.bots import BotSummary, summarise
+
+GENERATED = "generated"
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,27 @@ def open_maps(viewer: Viewer, slug: str) -> QuerySet[Map]:
 def open_map(viewer: Viewer, slug: str, map_id: str) -> OpenMap:
     found = one(open_maps(viewer, slug), public_id=map_id)
     return OpenMap(found.public_id, found.name, found.text)
+
+
+def practice_map(viewer: Viewer, game: Game, wanted: str, seed: int) -> GameMap:
+    """For commands. One of the game's own, a generated one, or COMPETITION/NAME."""
+    own = game.maps()
+    slug, slash, name = wanted.partition("/")
+    if slash:
+        found = open_maps(viewer, slug).filter(competition__game=game.slug, name=name).first()
+        if found is None:
+            raise Invalid(f"{slug} has no {game.title} map called {name!r} in a stage that has begun.")
+        return GameMap(found.name, found.text)
+    if named := [each for each in own if each.name.lower() == wanted.lower()]:
+        return named[0]
+    if game.generate_map and (wanted.lower() == GENERATED or not (wanted or own)):
+        return game.generate_map(seed)
+    if not wanted:
+        return own[seed % len(own)] if own else GameMap("default", "")
+    names = [each.name for each in own]
+    if game.generate_map:
+        names.append(GENERATED)
+    raise Invalid(f"There is no map called {wanted!r}. The choices are: {', '.join([*names, 'COMPETITION/NAME'])}.")
 
 
 def after(rows: QuerySet[Row], cursor: str, key: str = "public_id") -> QuerySet[Row]:

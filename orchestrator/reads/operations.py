@@ -22,6 +22,7 @@ from orchestrator.models import (
     Match,
     Seat,
     SetAside,
+    SourceAttempt,
     Stage,
     Terms,
     Version,
@@ -141,7 +142,7 @@ def stranded(viewer: Viewer, slug: str) -> list[Stranded]:
 def workers(viewer: Viewer) -> list[WorkerLine]:
     require_organiser(viewer)
     busy: Counter[int] = Counter()
-    for model in (Attempt, BuildAttempt):
+    for model in (Attempt, BuildAttempt, SourceAttempt):
         busy.update(model.objects.filter(state=Lease.State.RUNNING).values_list("worker", flat=True))
     alive = set(Worker.objects.alive().values_list("pk", flat=True))
     recent = Worker.objects.filter(token__revoked_at=None, seen_at__gte=timezone.now() - FORGET_AFTER)

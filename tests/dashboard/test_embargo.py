@@ -98,7 +98,7 @@ def answers(callers, routes, stage_numbers):
         "language": ["python"],
         "extension": ["txt"],
         "name": ["rush"],
-        **{name: [NOWHERE] for name in ("secret", "team_id", "token_id", "ruling_id")},
+        **{name: [NOWHERE] for name in ("secret", "team_id", "token_id", "ruling_id", "draft_id")},
     }
 
     def tidy(text):

@@ -9,12 +9,13 @@ import pytest
 from games.interface import PageViewer, RecordFormat
 from games.planet_wars import game as planet_wars
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import rulings, starting_data, strength, teams, workers
+from orchestrator.commands import editor, rulings, starting_data, strength, teams, workers
 from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.models import ApiToken, Bot, Competition, Match, Version, WorkerToken
 from tests.events import add_stage
 from tests.factories import make_competition, make_user, play, tick
 from tests.support.routes import Caller, all_routes, requests_for
+from tests.support.source_jobs import do_source_jobs
 
 pytestmark = pytest.mark.django_db
 
@@ -44,11 +45,12 @@ RULES = [
     (f"{MATCH}/(logs|drawings)", SIGNED_IN, NOBODY),
     (f"{MATCH}(/|/replay.*|/record.*|/drawings.json|/map.txt|/attempts)?", ANYONE, NOBODY),
     (f"{BOT}/(settings|retire|versions/{{number}}/select)/?", OWNERS, OWNERS),
+    (f"{BOT}/edit/|/editor/{{draft_id}}/.*", OWNERS, OWNERS),
     (f"{BOT}/(learning.*|versions/.*)", KEEPERS, OWNERS),
     (".*/{test_id}/stop/?", NOBODY, OWNERS),
     (f"{BOT}/(practice|luck|tests|strength-tests).*|/api/v1/strength-tests/.*", KEEPERS, OWNERS),
     (f"{BOT}(/|/versions)?", ANYONE, OWNERS),
-    ("/bots/(new/)?|/api/v1/(me|bots)|/accounts/(profile|teams|tokens)/", SIGNED_IN, SIGNED_IN),
+    ("/bots/(new/)?|/editor/|/api/v1/(me|bots)|/accounts/(profile|teams|tokens)/", SIGNED_IN, SIGNED_IN),
     ("/accounts/(teams|tokens)/{[a-z_]+}/.*", NOBODY, {"owner"}),
     ("/accounts/people/|/operations/tokens/.*", ADMIN, ADMIN),
     ("/accounts/reset-link/", NOBODY, ORGANISERS),
@@ -103,6 +105,8 @@ def values(callers, monkeypatch):
     # One id for both kinds of token, since their routes share the parameter's name.
     token_id = ApiToken.objects.get(user=owner).public_id
     WorkerToken.objects.filter(name="Lab").update(public_id=token_id)
+    draft_id = editor.open_version(viewer_of(owner), alice.public_id)
+    do_source_jobs()
     found = {
         "slug": "cup",
         "stage": 1,
@@ -120,6 +124,7 @@ def values(callers, monkeypatch):
         "extension": "txt",
         "name": "rush",
         "test_id": strength.start_test(viewer_of(owner), alice.public_id, "house:rush"),
+        "draft_id": draft_id,
         "secret": "unknown",
     }
     return {name: [value] for name, value in found.items()}

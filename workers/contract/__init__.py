@@ -14,6 +14,7 @@ as a bearer token and its name in the `Ringside-Worker` header:
     POST build-attempts/<id>/renew   BuildProgress
     POST build-attempts/<id>/report  BuildReport  in a parcel
     POST build-attempts/<id>/fail    Failure
+    POST source-jobs/<id>/claim, source-attempts/<id>/…    see sources.py
     GET  files/<digest>                        only files that this worker's running attempts name
     GET  runtimes/<id>                         -> a Pin as JSON. Only runtimes that the site has installed
     GET  runtime-files/<digest>                a file that one of those pins
@@ -49,6 +50,7 @@ from games.matches.parameters import Parameters
 
 PLAY_TASK = "ringside.play"
 BUILD_TASK = "ringside.build"
+SOURCE_TASK = "ringside.sources"
 ROUTES = "/worker/v1/"
 NAME_HEADER = "Ringside-Worker"
 HELLO_SECONDS = 5
@@ -57,6 +59,8 @@ PROTOCOL = 2
 RUNTIMES_FEATURE = "feature:runtimes"
 GAME_RUNTIMES_FEATURE = "feature:game-runtimes"
 PACKAGES_FEATURE = "feature:packages"
+SOURCE_PURPOSES = {"files": "feature:source-files"}
+"""What a source job can be for, and the feature that a worker needs for it."""
 PYTHON_RUNTIME = "python-abi"
 """The name of the runtimes that stand for a Python, such as `python-abi-311x0c5a2f7e`. Packages fit one."""
 NOT_INSTALLED = "was not installed."
@@ -394,7 +398,8 @@ def _features_of(kind: type[Message]) -> dict[str, str]:
     }
 
 
-FEATURES = frozenset(feature for kind in Message.__subclasses__() for feature in _features_of(kind).values())
+_MARKED = frozenset(feature for kind in Message.__subclasses__() for feature in _features_of(kind).values())
+FEATURES = _MARKED.union(SOURCE_PURPOSES.values())
 
 
 def features_needed(message: Message) -> set[str]:

@@ -23,7 +23,7 @@ from games.errors import HostFailure, InputError
 from games.runtimes import store
 from workers.building.build_host import BuildHost, user_cache
 from workers.cache import Cache
-from workers.contract import BUILD_TASK, PLAY_TASK, PROTOCOL, Hello, queue_for, verified_broker
+from workers.contract import BUILD_TASK, PLAY_TASK, PROTOCOL, SOURCE_TASK, Hello, queue_for, verified_broker
 from workers.sandbox import cleanup
 from workers.sandbox.cores import core_count
 from workers.sandbox.host import find_host
@@ -189,6 +189,10 @@ def make_app(broker: str, build_host: BuildHost, client: Client) -> Celery:
     @app.task(name=BUILD_TASK)
     def build(build_id: str) -> None:
         tasks.build(current_host(), client, build_id)
+
+    @app.task(name=SOURCE_TASK)
+    def open_sources(job_id: str) -> None:
+        tasks.open_sources(current_host(), client, job_id)
 
     return app
 

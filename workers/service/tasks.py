@@ -1,4 +1,4 @@
-"""What a slot does with the name of a match or a build: claim it, do it, report."""
+"""What a slot does with the name of a match, a build or a source job: claim it, do it, report."""
 
 import logging
 import os
@@ -12,9 +12,11 @@ from urllib.parse import quote
 
 from games.errors import HostFailure, Outage, is_disk_full
 from workers.building.build_host import BuildHost
+from workers.building.source_jobs import answer_order
 from workers.cache import cached_only
 from workers.contract import BuildOrder, BuildProgress, Failure, MatchOrder
 from workers.contract.parcels import parcel_parts
+from workers.contract.sources import SourceOrder
 from workers.logs import CappedLog
 from workers.playing.games import build_for, game_for
 from workers.playing.runner import play_match
@@ -76,6 +78,21 @@ def build(build_host: BuildHost, client: Client, build_id: str) -> None:
         artifacts = [report.program.artifact] if report.program else []
         files = {digest: build_host.cache.read(digest, cached_only) for digest in artifacts}
         client.post(f"{route}/report", parcel_parts(report, files))
+
+
+def open_sources(build_host: BuildHost, client: Client, job_id: str) -> None:
+    if not (claimed := _claim(client, "source-jobs", job_id)):
+        return
+    order = SourceOrder.model_validate_json(claimed)
+    route = f"source-attempts/{order.attempt}"
+    renewing = lease(client, f"{route}/renew", order.lease_seconds / RENEWALS_A_LEASE)
+    with _attempt(build_host, client, route), renewing as check:
+
+        def read(digest: str) -> bytes:
+            check()
+            return build_host.cache.read(digest, client.fetch)
+
+        client.post(f"{route}/report", parcel_parts(*answer_order(order, read, build_host.languages)))
 
 
 def _for_order(

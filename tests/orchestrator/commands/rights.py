@@ -10,12 +10,13 @@ from games.interface import GameMap
 from games.registry import find_game
 from orchestrator.access import SYSTEM
 from orchestrator.bots.versions import store
-from orchestrator.commands import accounts, entering, importing, rulings, stages, strength, tokens, workers
+from orchestrator.commands import accounts, editor, entering, importing, rulings, stages, strength, tokens, workers
 from orchestrator.commands.stages import StageSettings
 from orchestrator.competitions.rulings import MatchFilter
-from orchestrator.models import ApiToken, Competition, Stage, User, WorkerToken
+from orchestrator.models import ApiToken, Competition, Draft, Stage, User, WorkerToken
 from tests.events import in_an_hour, upload
 from tests.factories import make_bot, play_all, tick
+from tests.support.source_jobs import do_source_jobs
 from workers.contract import Limits
 
 ROLES = {
@@ -173,6 +174,17 @@ def being_tested(world):
     world.test = strength.start_test(world.actors["author"], world.bot.public_id, "house:rush")
 
 
+def drafted(world):
+    editor.open_version(world.actors["author"], world.bot.public_id)
+    do_source_jobs()
+    world.draft = Draft.objects.get()
+
+
+def of_draft(*arguments):
+    """Its revision comes last."""
+    return lambda command, actor, world: command(actor, world.draft.public_id, *arguments, world.draft.revision)
+
+
 def api_token(world):
     tokens.create_token(world.actors["author"], "Laptop")
     world.token = ApiToken.objects.get().public_id
@@ -271,6 +283,15 @@ COMMANDS = [
     Right("practice.start_practice", OWNERS, HARMLESS, of_bot(["self"])),
     Right("strength.start_test", OWNERS, HARMLESS, of_bot("house:rush")),
     Right("strength.stop_test", OWNERS, HARMLESS, lambda c, a, w: c(a, w.test), being_tested),
+    # The editor
+    Right("editor.open_starter", SIGNED_IN, HARMLESS, as_actor("planet-wars", "python")),
+    Right("editor.open_version", OWNERS, HARMLESS, of_bot()),
+    Right("editor.save_file", OWNERS, HARMLESS, of_draft("MyBot.py", "# new"), drafted),
+    Right("editor.rename_file", OWNERS, HARMLESS, of_draft("MyBot.py", "main.py"), drafted),
+    Right("editor.delete_file", OWNERS, HARMLESS, of_draft("MyBot.py"), drafted),
+    Right("editor.discard_draft", OWNERS, HARMLESS, of_draft(), drafted),
+    Right("editor.submit_draft", OWNERS, HARMLESS, of_draft(), drafted),
+    Right("editor.try_draft", OWNERS, HARMLESS, lambda c, a, w: c(a, w.draft.public_id), drafted),
     # Teams and accounts
     Right("teams.create_team", SIGNED_IN, HARMLESS, as_actor("Crows")),
     Right("teams.join_team", SIGNED_IN, HARMLESS, lambda c, a, w: c(a, w.team.join_code), half_played),
