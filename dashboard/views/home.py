@@ -17,7 +17,7 @@ def home(request: Request) -> HttpResponse:
     found = listing(request.viewer, page)
     if page > 1 and not found.cards:
         raise NotFound
-    invitations = {"has_live_match": live.is_worth_a_look(request.viewer), "playable": playing.first_playable()}
+    invitations = {"has_live_match": live.has_open_play(request.viewer), "playable": playing.first_playable()}
     return render(request, "home/home.html", {"listing": found, "page": page} | invitations)
 
 

@@ -1,7 +1,9 @@
 /* Draws a chess game: the board, each side's clock and evaluation, and the moves. The pieces are outlines of our own, on a grid of 100. */
 export const turnsPerSecond = 2;
 export const showsClocks = true;
-export const aspect = (setup) => (setup.preview ? 1 : 1.5);
+// A person on a phone needs squares that a finger can hit.
+export const aspect = (setup) => (setup.preview ? 1 : "person" in setup && innerWidth < 640 ? 0.87 : 1.5);
+const isFlipped = (setup) => setup.person === 1;
 
 const LIGHT = "#ecdfc6";
 const DARK = "#a9825f";
@@ -73,7 +75,7 @@ function journeys(pieces, next) {
 
 function drawBoard(context, { setup, frames, turn, progress, theme }, left, top, size) {
   const cell = size / 8;
-  const seen = (square) => (setup.flipped ? 63 - square : square);
+  const seen = (square) => (isFlipped(setup) ? 63 - square : square);
   const place = (square) => [left + (seen(square) % 8) * cell, top + (7 - Math.floor(seen(square) / 8)) * cell];
   const frame = frames[turn];
   const pieces = piecesOf(frame);
@@ -199,6 +201,7 @@ function drawMoves(context, { setup, frames, turn, theme }, left, top, width, he
 /** Where the board goes, and how wide the panel beside it is. */
 function layout({ width, height }) {
   const margin = Math.min(width, height) * 0.025;
+  if (height > width) return { margin, size: width - 2 * margin, panel: 0, left: margin, top: margin };
   const size = Math.min(height - 2 * margin, (width - 3 * margin) / 1.44);
   const panel = Math.min(width - size - 3 * margin, size * 0.5);
   return { margin, size, panel, left: (width - size - margin - panel) / 2, top: (height - size) / 2 };
@@ -207,7 +210,7 @@ function layout({ width, height }) {
 /** A bot's drawings name a square as [file, rank], from a1 = [0, 0]. */
 export function locator(view) {
   const { left, top, size } = layout(view);
-  const seen = (line) => (view.setup.flipped ? 7 - line : line);
+  const seen = (line) => (isFlipped(view.setup) ? 7 - line : line);
   return ([file, rank]) => [left + ((seen(file) + 0.5) * size) / 8, top + ((7.5 - seen(rank)) * size) / 8];
 }
 
@@ -223,7 +226,12 @@ export function draw(context, view) {
   const unit = Math.max(size / 34, 10.5);
   const side = left + size + margin;
   drawBoard(context, view, left, top, size);
-  const near = setup.flipped ? 1 : 0;
+  if (!panel) {
+    const half = (size - margin) / 2;
+    for (const each of [0, 1]) drawSide(context, view, each, left + each * (half + margin), top + size + margin, half, unit);
+    return;
+  }
+  const near = isFlipped(setup) ? 1 : 0;
   drawSide(context, view, 1 - near, side, top, panel, unit);
   drawSide(context, view, near, side, top + size - 3.4 * unit, panel, unit);
   drawMoves(context, view, side, top + 3.8 * unit, panel, size - 7.6 * unit, unit);

@@ -1,15 +1,15 @@
 """A match while it runs: its frames so far, and what a person in it is being asked."""
 
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
 import msgspec
 import orjson
-from django.db.models import F
 
 from games.matches.replays import unzipped
 from orchestrator import access
 from orchestrator.access import Viewer
-from orchestrator.catalogue import known_game
+from orchestrator.catalogue import address_in, known_game
 from orchestrator.errors import NotFound
 from orchestrator.infra.notify import listen as listen
 from orchestrator.infra.notify import listening as listening
@@ -137,21 +137,33 @@ def as_json(found: News, **more: object) -> bytes:
     return orjson.dumps(told | more)
 
 
-def is_worth_a_look(viewer: Viewer) -> bool:
-    """A stage is being played in the open. Between two of its matches, none may be running."""
-    competitions = access.visible_competitions(viewer).filter(paused=False, imported=False)
-    return Stage.objects.filter(competition__in=competitions, state=Stage.State.RUNNING, hidden=False).exists()
+def has_open_play(viewer: Viewer) -> bool:
+    """Between two of a stage's matches none may be running, so this asks only about the stage."""
+    return bool(_open_stages(viewer))
 
 
 def match_to_watch(viewer: Viewer) -> str | None:
-    """Of those that may be shown to anyone in the competition, the one that has run longest, or else one about to."""
-    shown = Match.objects.filter(
-        competition__in=access.visible_competitions(viewer), round__released=True, map__secret_of=None
-    )
-    running = shown.filter(state=Match.State.RUNNING, attempts__state=Lease.State.RUNNING)
-    offered = shown.filter(state=Match.State.READY, offered_at__isnull=False)
-    for matches in (running.order_by(F("attempts__started_at")), offered.order_by("pk")):
-        for match in matches.select_related("stage__terms", "competition")[:MAX_CANDIDATES]:
-            if (game := known_game(address_of(match))) and game.live:
-                return match.public_id
+    """One that has just begun or is about to, in the stage whose matches last longest."""
+    for stage in sorted(_open_stages(viewer), key=_length_of_latest, reverse=True):
+        shown = Match.objects.filter(stage=stage, round__released=True, map__secret_of=None)
+        running = shown.filter(state=Match.State.RUNNING).order_by("-pk")
+        ready = shown.filter(state=Match.State.READY).order_by("pk")
+        if match := running.first() or ready.first():
+            return match.public_id
     return None
+
+
+def _open_stages(viewer: Viewer) -> list[Stage]:
+    """Those that are being played in the open, in a game that can be watched."""
+    competitions = access.visible_competitions(viewer).filter(paused=False, imported=False)
+    stages = Stage.objects.filter(competition__in=competitions, state=Stage.State.RUNNING, hidden=False)
+    newest = stages.select_related("competition").order_by("-pk")[:MAX_CANDIDATES]
+    return [stage for stage in newest if (game := known_game(address_in(stage.competition))) and game.live]
+
+
+def _length_of_latest(stage: Stage) -> timedelta:
+    finished = Match.objects.filter(stage=stage, finished_at__isnull=False).order_by("-finished_at")
+    for started, ended in finished.values_list("accepted__started_at", "finished_at")[:1]:
+        if started and ended:
+            return ended - started
+    return timedelta.max

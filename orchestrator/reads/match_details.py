@@ -17,7 +17,7 @@ from orchestrator.catalogue import address_in, game_address
 from orchestrator.errors import NotFound
 from orchestrator.infra import storage
 from orchestrator.matches import people
-from orchestrator.models import Attempt, Match, Seat
+from orchestrator.models import Attempt, Bot, Match, Seat
 from orchestrator.reads.downloads import LostFile
 from orchestrator.reads.games import RecordKind, Viewing, game_title, has_viewer, record_kind, viewing
 from orchestrator.reads.terms import TermsShown, seat_names, shown
@@ -289,7 +289,7 @@ def whole_replay(viewer: Viewer, match_id: str) -> bytes:
 
 def private_logs(viewer: Viewer, match_id: str) -> list[PrivateLog]:
     match = find(viewer, match_id)
-    seats = match.seats.select_related("bot")
+    seats = match.seats.select_related("bot").exclude(bot__kind=Bot.Kind.PERSON)
     # Organising one competition gives no right to what a bot logged in another.
     if not (viewer.is_admin or (match.competition_id and access.organises(viewer, match.competition_id))):
         seats = seats.filter(bot__in=access.own_bots(viewer) | access.own_stand_ins(viewer))

@@ -23,8 +23,8 @@ class Scoresheet:
         self._words: list[str] = []
         self._curves = [[0.0], [0.0]]
         self._setup = {"first_move": board.fullmove_number, "first_side": side_to_move(board)}
-        if match.person == 1:
-            self._setup["flipped"] = True
+        if match.person is not None:
+            self._setup["person"] = match.person
         match.set_up(self._setup)
         match.frame({"board": board.board_fen(), "clocks": clocks})
 

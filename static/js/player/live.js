@@ -11,7 +11,7 @@ const TROUBLE = {
   busy: "The site is busy. Trying again soon.",
   refused: "This match can no longer be watched. Reload the page.",
 };
-const WAITING = { running: "The match is starting…", ready: "Waiting for a worker…", blocked: "The bots are being built…" };
+const WAITING = { running: "The match is starting…", ready: "Waiting to be played. It starts when a worker is free.", blocked: "The bots are being built…" };
 const RESTARTED = "The match was interrupted, through no bot’s fault, and has started again.";
 const INTERRUPTED = "The match was interrupted, through no bot’s fault. It will start again.";
 const PUBLIC_VIEW = "What is hidden in this game shows only when the match has ended.";
