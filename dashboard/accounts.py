@@ -7,6 +7,8 @@ from allauth.account.adapter import DefaultAccountAdapter
 from django.conf import settings
 
 from games.errors import HostFailure
+from orchestrator.access import viewer_of
+from orchestrator.commands.students import match_own_addresses
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +32,17 @@ class AccountAdapter(DefaultAccountAdapter):
             raise MailNotSent(
                 "This site’s mail server did not take the message. Try again later, or ask an organiser for a link."
             ) from error
+
+    def confirm_email(self, request: Any, email_address: Any) -> bool:
+        confirmed = bool(super().confirm_email(request, email_address))
+        if confirmed and email_address.user.is_active:
+            match_own_addresses(viewer_of(email_address.user))
+        return confirmed
+
+    def post_login(self, request: Any, user: Any, **options: Any) -> Any:
+        """Single sign-on brings addresses that its provider has verified."""
+        match_own_addresses(viewer_of(user))
+        return super().post_login(request, user, **options)
 
     def format_email_subject(self, subject: str) -> str:
         return f"Ringside: {subject}"

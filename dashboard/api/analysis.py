@@ -1,5 +1,6 @@
 """What a stage's analysis pages show."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from ninja import Router
@@ -10,7 +11,7 @@ from dashboard.api.matches import MatchLine
 from dashboard.api.shapes import MAX_NUMBER, Handle, MapName, Round, Shape, StageNumber, query
 from dashboard.middleware import Request
 from orchestrator.access import Viewer
-from orchestrator.reads import breakdowns, competitions, curves, feed, matches
+from orchestrator.reads import breakdowns, competitions, curves, feed, matches, students
 from orchestrator.reads.aps_curves import aps_history
 from orchestrator.reads.competitions import Scope, scope_of
 from orchestrator.reads.progress import progress
@@ -179,8 +180,16 @@ def get_snapshot(request: Request, slug: str, stage: StageNumber = None) -> Any:
 
 
 @router.get("/competitions/{slug:slug}/standings", response=Standings, summary="The standings")
-def get_standings(request: Request, slug: str, stage: StageNumber = None, map: MapName = "") -> Any:
-    return _table(scope_of(request.viewer, slug, stage), map)
+def get_standings(
+    request: Request,
+    slug: str,
+    stage: StageNumber = None,
+    map: MapName = "",
+    section: Annotated[str, query("For organisers: only this section of the roster.", max_length=200)] = "",
+) -> Any:
+    scope = scope_of(request.viewer, slug, stage)
+    table = _table(scope, map)
+    return replace(table, rows=students.in_section(scope, table.rows, section)) if section else table
 
 
 @router.get("/competitions/{slug:slug}/crosstable", response=list[Pairing], summary="Each pair that has met")

@@ -24,6 +24,7 @@ from dashboard.api import (
     site,
     stages,
     strength,
+    students,
 )
 from dashboard.api.callers import ANYONE
 from dashboard.api.errors import Refusal, answer_error
@@ -114,5 +115,6 @@ for _module in (
     organising,
     stages,
     rulings,
+    students,
 ):
     api.add_router("", _module.router)

@@ -15,7 +15,7 @@ from dashboard.analysis.tables import Column, Table
 from dashboard.filters import Control
 from dashboard.live.pages import live
 from dashboard.middleware import Request
-from orchestrator.reads import breakdowns, curves
+from orchestrator.reads import breakdowns, curves, students
 from orchestrator.reads.competitions import MapName, Scope
 from orchestrator.reads.standings import Pairing, Standing, goes_by_share, standings
 
@@ -27,7 +27,7 @@ def full(request: Request, slug: str) -> HttpResponseBase:
     scope = filters.scope(request, slug)
     on = filters.game_map(request, scope)
     table = standings(scope, on)
-    rows, controls = _narrowed(request, table.rows)
+    rows, controls = _narrowed(request, scope, table.rows)
     drawn = StandingsTable(scope, table, curves.history(scope, on), on).full(rows)
     tables: list[Table[Any]] = [drawn.sorted(request.GET.get("sort", ""))]
     if scope.stage.is_free_for_all:
@@ -41,7 +41,7 @@ def crosstable(request: Request, slug: str) -> HttpResponseBase:
     scope = filters.scope(request, slug)
     on = filters.game_map(request, scope)
     table = standings(scope, on)
-    rows, controls = _narrowed(request, table.rows)
+    rows, controls = _narrowed(request, scope, table.rows)
     pairings = table.pairings(rows)
     upsets = [pairing for pairing in pairings if pairing.is_upset]
     upsets.sort(key=lambda upset: (upset.opponent.rank or 0) - (upset.bot.rank or 0))
@@ -55,7 +55,7 @@ def crosstable(request: Request, slug: str) -> HttpResponseBase:
     return respond(request, "analysis/crosstable.html", scope, tables, controls=controls, upsets=len(upsets))
 
 
-def _narrowed(request: Request, rows: Sequence[Standing]) -> tuple[list[Standing], list[Control]]:
+def _narrowed(request: Request, scope: Scope, rows: Sequence[Standing]) -> tuple[list[Standing], list[Control]]:
     """Filtering leaves the ranks as they are among all bots."""
     kept = list(rows)
     controls = []
@@ -66,6 +66,10 @@ def _narrowed(request: Request, rows: Sequence[Standing]) -> tuple[list[Standing
         if wanted or len(values) > 1:
             options = [(value, values[value]) for value in sorted(values, key=str.casefold) if value]
             controls.append(filters.picker(request, name, name.capitalize(), "All", options))
+    if wanted := request.GET.get("section"):
+        kept = students.in_section(scope, kept, wanted)
+    if sections := students.sections(scope):
+        controls.append(filters.picker(request, "section", "Section", "All", ((one, one) for one in sorted(sections))))
     return kept, controls
 
 

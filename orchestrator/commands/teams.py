@@ -8,7 +8,6 @@ from orchestrator.errors import Forbidden, Invalid, NotFound
 from orchestrator.infra import arrival
 from orchestrator.infra.locks import lock_rows
 from orchestrator.models import Team
-from orchestrator.models.identifiers import new_public_id
 
 
 def own_team(actor: Viewer, team_id: str) -> Team:
@@ -57,10 +56,4 @@ def remove_from_team(actor: Viewer, team_id: str, username: str) -> None:
             if member.pk == team.founder_id:
                 raise Forbidden(f"{member.username} founded {team.name}, so nobody else can remove them.")
             team.bots.filter(owner=member).update(team=None)
-        team.members.remove(member)
-        if team.members.exists():
-            # They know the old code, and could walk straight back in.
-            Team.objects.filter(pk=team.pk).update(join_code=new_public_id())
-        else:
-            team.bots.update(team=None, owner=member)
-            team.delete()
+        ownership.leave_team(team, member)

@@ -10,7 +10,8 @@ from django.db import transaction
 from orchestrator.access import Viewer, own_bots
 from orchestrator.errors import Invalid
 from orchestrator.infra.locks import lock_competitions_of
-from orchestrator.models import Bot, Competition, Entrant, Stage, User
+from orchestrator.models import Bot, Competition, Entrant, Stage, Team, User
+from orchestrator.models.identifiers import new_public_id
 
 from . import pinning, rulings
 
@@ -62,6 +63,17 @@ def changing(actor: Viewer, bots: Iterable[Bot]) -> Iterator[None]:
             if joined and counts and competition.stages.exclude(public_state=Stage.State.FINISHED).exists():
                 check_room(competition, entrant.bot)
             record_changes(actor, entrant, before[entrant.pk])
+
+
+def leave_team(team: Team, member: User) -> None:
+    """Call inside `changing`. The last to leave takes the team's bots."""
+    team.members.remove(member)
+    if team.members.exists():
+        # They know the old code, and could walk straight back in.
+        Team.objects.filter(pk=team.pk).update(join_code=new_public_id())
+    else:
+        team.bots.update(team=None, owner=member)
+        team.delete()
 
 
 def record_changes(actor: Viewer, entrant: Entrant, before: set[User]) -> None:

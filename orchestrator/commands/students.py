@@ -1,0 +1,134 @@
+"""Loading a competition's roster, and tying its rows to accounts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from allauth.account.models import EmailAddress
+from django.db import transaction
+from django.db.models.functions import Lower
+
+from orchestrator.access import Viewer, one, signed_in
+from orchestrator.competitions import rulings
+from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
+from orchestrator.courses import matching, roster_changes
+from orchestrator.courses.roster_file import read_roster
+from orchestrator.courses.sheets import MAX_ROWS
+from orchestrator.errors import Invalid
+from orchestrator.infra import arrival, notify
+from orchestrator.infra.locks import lock_competition
+from orchestrator.models import Competition, Student, User
+from orchestrator.reads.students import DETAILS, invitation
+
+PROBLEMS_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Loaded:
+    added: int
+    changed: int
+    dropped: int
+    skipped: int
+
+
+@arrival.fixed()
+def load_roster(
+    actor: Viewer,
+    slug: str,
+    content: bytes,
+    columns: Mapping[str, str] | None = None,
+    *,
+    drop_unlisted: bool = False,
+    skip_problems: bool = False,
+) -> Loaded:
+    """Adds to the roster and updates it, from CSV or XLSX. A field that the file has no column for stays as it is."""
+    rulings.open_competition(actor, slug)
+    roster = read_roster(content, columns)
+    if roster.obstacle:
+        raise Invalid(roster.obstacle)
+    with transaction.atomic():
+        competition = competition_to_change(actor, slug)
+        students = list(competition.students.all())
+        changes = roster_changes.changes(roster, students)
+        kinds = [change.kind for change in changes]
+        if "problem" in kinds and (drop_unlisted or not skip_problems):
+            raise Invalid(_named(changes))
+        unlisted = roster_changes.unlisted(changes, students) if drop_unlisted else []
+        _drop(competition, [student.pk for student in unlisted])
+        _store(competition, [change for change in changes if change.kind in ("new", "changed")])
+        matching.match_by_address(competition)
+        matching.form_teams(actor, competition)
+        notify.competition_changed(slug, public=False)
+    return Loaded(kinds.count("new"), kinds.count("changed"), len(unlisted), kinds.count("problem"))
+
+
+def _named(changes: list[roster_changes.Change]) -> str:
+    lines = [f"Row {change.row.number}: {change.problem}" for change in changes if change.problem]
+    more = [f"{len(lines) - PROBLEMS_NAMED:,} more rows have problems."] if len(lines) > PROBLEMS_NAMED else []
+    return " ".join(["Nothing was loaded.", *lines[:PROBLEMS_NAMED], *more])
+
+
+def _store(competition: Competition, changes: list[roster_changes.Change]) -> None:
+    known = []
+    for change in changes:
+        if change.student:
+            vars(change.student).update(change.fields, dropped=False)
+            known.append(change.student)
+    Student.objects.bulk_update(known, [*DETAILS, "dropped"], batch_size=100)
+    Student.objects.bulk_create(Student(competition=competition, **one.fields) for one in changes if not one.student)
+    if competition.students.filter(dropped=False).count() > MAX_ROWS:
+        raise Invalid(f"A roster can have at most {MAX_ROWS:,} students.")
+
+
+def _drop(competition: Competition, keys: list[int]) -> None:
+    """A row that nothing hangs on goes for good, so that a wrong file leaves no names behind."""
+    rows = competition.students.filter(pk__in=keys)
+    rows.filter(user=None, mark_overrides=None).delete()
+    rows.update(dropped=True)
+
+
+@transaction.atomic
+def drop_student(actor: Viewer, slug: str, student: str) -> None:
+    """Take them off the roster, and so out of the exported marks. Their account stays a contestant."""
+    competition = competition_to_change(actor, slug)
+    _drop(competition, [one(competition.students.all(), public_id=student).pk])
+    notify.competition_changed(slug, public=False)
+
+
+@arrival.fixed()
+@transaction.atomic
+def unmatch_student(actor: Viewer, slug: str, student: str) -> None:
+    """Part the row from its account, which leaves the roster's team, and give it a new invitation link."""
+    matching.unmatch(actor, one(competition_to_change(actor, slug).students.all(), public_id=student))
+    notify.competition_changed(slug, public=False)
+
+
+@arrival.fixed()
+@transaction.atomic
+def accept_invitation(actor: Viewer, code: str) -> str:
+    """Returns the competition's slug. The link admits its holder even when registration is closed."""
+    user = one(User.objects.all(), pk=signed_in(actor))
+    competition = Competition.objects.get(slug=invitation(actor, code).slug)
+    lock_unarchived(competition)
+    if invitation(actor, code).is_own:
+        return competition.slug
+    if competition.removals.filter(user=user).exists():
+        raise Invalid("An organiser has removed you, so this link does not admit you. Ask them to add you again.")
+    competition.students.filter(user=user, dropped=True).update(user=None, matched_by="")
+    if other := competition.students.filter(user=user).first():
+        raise Invalid(f"Your account is on this roster already, as {other}. This link is for somebody else.")
+    matching.match(competition.students.get(join_code=code), user, Student.Proof.LINK)
+    matching.form_teams(actor, competition)
+    return competition.slug
+
+
+@arrival.fixed()
+def match_own_addresses(actor: Viewer) -> None:
+    """Join every roster that lists an address which the actor has verified."""
+    verified = EmailAddress.objects.filter(user=signed_in(actor), verified=True).values(address=Lower("email"))
+    rows = Student.objects.alias(address=Lower("email")).filter(address__in=verified, user=None, dropped=False)
+    for competition in Competition.objects.filter(pk__in=rows.values("competition")):
+        with transaction.atomic():
+            lock_competition(competition.pk)
+            if Competition.objects.filter(pk=competition.pk, archived_at=None).exists():
+                matching.match_by_address(competition)
+                matching.form_teams(actor, competition)
