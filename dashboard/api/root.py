@@ -21,6 +21,7 @@ from dashboard.api import (
     organising,
     practice,
     rulings,
+    running,
     site,
     stages,
     strength,
@@ -116,5 +117,6 @@ for _module in (
     stages,
     rulings,
     students,
+    running,
 ):
     api.add_router("", _module.router)

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from games.bundles import files_in
 from games.matches.names import handle_for
-from orchestrator import access
+from orchestrator import access, audit
 from orchestrator.access import Viewer, bot_to_change, draft_to_change, one, signed_in
 from orchestrator.bots import creation, draft_files, seating, source_jobs, tries, versions
 from orchestrator.bots.limits import upload_limits
@@ -78,6 +78,7 @@ def open_version(actor: Viewer, bot_id: str, number: int | None = None, replace:
             _check_revision(draft, replace)
         has_failed = draft.job is not None and draft.job.state == SourceJob.State.FAILED
         is_outdated = not draft.is_changed and (draft.base != version or has_failed)
+        audit.record_on_bot(actor, bot, f"Opened the source of {version} in the editor.")
         if replace is not None or is_outdated:
             draft.base = version
             draft.folder = version.filename.partition(".")[0] or "bot"

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
 
 from games.matches.parameters import Parameters
-from orchestrator import access
+from orchestrator import access, audit
 from orchestrator.access import Viewer, one
 from orchestrator.bots import languages
 from orchestrator.bots.limits import upload_limits as upload_limits
@@ -249,7 +249,9 @@ def _parameters(viewer: Viewer, version: Version) -> Parameters | None:
 def source(viewer: Viewer, bot_id: str, number: int) -> Download:
     """The upload, byte for byte."""
     version = _open_version(viewer, bot_id, number)
-    return Download(version.filename, stored_file(version.source, "This upload"))
+    content = stored_file(version.source, "This upload")
+    audit.record_on_bot(viewer, version.bot, f"Downloaded the source of {version}.")
+    return Download(version.filename, content)
 
 
 def _open_versions(viewer: Viewer) -> QuerySet[Version]:

@@ -33,7 +33,7 @@ CUP, BOT, MATCH = "(/c|/api/v1/competitions)/{slug}", "(/api/v1)?/bots/{bot_id}"
 RULES = [
     # The routes, who may GET them, and who may change anything through them. The first that fits applies.
     (f"{CUP}/manage/.*", ORGANISERS, ORGANISERS),
-    (f"{CUP}/(settings|people|maps|house-bots|pause|resume|operations)", ORGANISERS, ORGANISERS),
+    (f"{CUP}/(settings|people|maps|house-bots|pause|resume|operations|audit)", ORGANISERS, ORGANISERS),
     (f"{CUP}/(stages|rulings|disqualifications).*", ORGANISERS, ORGANISERS),
     (f"{CUP}/next-release", SIGNED_IN, NOBODY),
     (f"DELETE {CUP}/entries/{{bot_id}}|{CUP}/withdraw/{{bot_id}}/", NOBODY, KEEPERS),
@@ -53,6 +53,7 @@ RULES = [
     ("/bots/(new/)?|/editor/|/api/v1/(me|bots)|/accounts/(profile|teams|tokens)/", SIGNED_IN, SIGNED_IN),
     ("/accounts/(teams|tokens)/{[a-z_]+}/.*", NOBODY, {"owner"}),
     ("/accounts/people/|/operations/tokens/.*", ADMIN, ADMIN),
+    ("/accounts/audit/|/api/v1/audit", ADMIN, NOBODY),
     ("/accounts/reset-link/", NOBODY, ORGANISERS),
     ("/operations/", HOSTS, ADMIN),
     ("/operations/(install|packages)/|/api/v1/(installations|packages)", ANYONE, ADMIN),
@@ -139,8 +140,10 @@ def breaches(route, role, method, answer):
     _, may_see, may_change = rule
     if answer.status >= 500:
         yield "fails"
-    if answer.wrote and (method == "GET" or role not in may_change):
-        yield f"changes {', '.join(answer.wrote)}"
+    # An organiser's download of somebody's source goes in the audit log.
+    wrote = answer.wrote - {"auditentry"} if method == "GET" and role in may_see & ORGANISERS else answer.wrote
+    if wrote and (method == "GET" or role not in may_change):
+        yield f"changes {', '.join(wrote)}"
     if role in (may_see if method == "GET" else may_change):
         if answer.is_refusal:
             yield f"is refused with {answer.status}"

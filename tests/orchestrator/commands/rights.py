@@ -218,7 +218,7 @@ COMMANDS = [
     Right("from_file.discard_unplayed", ORGANISERS, REFUSED, in_cup(), no_members),
     Right("from_file.limit_bots_per_owner", ORGANISERS, REFUSED, in_cup(1)),
     Right("competitions.add_maps", ORGANISERS, REFUSED, in_cup([MAP])),
-    Right("secret_maps.add_secret_maps", ORGANISERS, REFUSED, in_cup(1, [find_game("planet-wars").generate_map(1)])),
+    Right("secret_maps.add_secret_maps", ORGANISERS, REFUSED, in_cup(1, [find_game("planet-wars").generate_map(999)])),
     Right("competitions.remove_map", ORGANISERS, REFUSED, lambda c, a, w: c(a, "cup", w.map)),
     Right("competitions.set_map_aside", ORGANISERS, REFUSED, lambda c, a, w: c(a, "cup", w.map, True)),
     Right("archiving.set_pruning", ORGANISERS, HARMLESS, in_cup(30, 7)),
