@@ -9,6 +9,7 @@ from django.conf import settings
 from games.errors import HostFailure
 from orchestrator.access import viewer_of
 from orchestrator.commands.students import match_own_addresses
+from orchestrator.reads.brand import look
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ class AccountAdapter(DefaultAccountAdapter):
         return super().post_login(request, user, **options)
 
     def format_email_subject(self, subject: str) -> str:
-        return f"Ringside: {subject}"
+        return f"{look().name}: {subject}"
 
     def get_reset_password_from_key_url(self, key: str) -> str:
         # From the configured address, since behind a proxy the request may not know it.

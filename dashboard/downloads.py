@@ -1,6 +1,9 @@
-from collections.abc import Iterator
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
 
-from django.http import HttpResponse, StreamingHttpResponse
+from django.conf import settings
+from django.http import FileResponse, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from orchestrator.reads.downloads import Download
@@ -12,6 +15,18 @@ def attachment(download: Download) -> HttpResponse:
 
 def streamed_attachment(filename: str, pieces: Iterator[bytes]) -> StreamingHttpResponse:
     return StreamingHttpResponse(pieces, headers=_headers(filename))
+
+
+def zipped_attachment(folder: str, files: Iterable[tuple[str, bytes]]) -> FileResponse:
+    """It is packed on disk, since it may be large."""
+    packed = tempfile.TemporaryFile(dir=settings.DATA_DIR)  # noqa: SIM115 - the response closes it.
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        for name, content in files:
+            archive.writestr(f"{folder}/{name}", content)
+    packed.seek(0)
+    response = FileResponse(packed, as_attachment=True, filename=f"{folder}.zip")
+    response["Cache-Control"] = "private, no-cache"
+    return response
 
 
 def _headers(filename: str) -> dict[str, str | None]:

@@ -190,9 +190,9 @@ def own_bots(viewer: Viewer) -> QuerySet[Bot]:
 def readable_bots(viewer: Viewer) -> QuerySet[Bot]:
     """The bots whose source, logs and learning files the viewer may read: as an owner, or as an organiser."""
     if viewer.is_admin:
-        return all_bots()
+        return all_bots().filter(erased_at=None)
     entered = Entrant.objects.filter(competition__in=organised_competitions(viewer))
-    return Bot.objects.filter(Q(pk__in=own_bots(viewer)) | Q(pk__in=entered.values("bot")))
+    return Bot.objects.filter(Q(pk__in=own_bots(viewer)) | Q(pk__in=entered.values("bot")), erased_at=None)
 
 
 def visible_bots(viewer: Viewer) -> QuerySet[Bot]:

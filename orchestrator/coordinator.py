@@ -13,7 +13,7 @@ from django.db import connection
 
 from workers.contract import verified_broker
 
-from .bots import builds, replaced_runtimes, source_jobs, strength, trials, tries
+from .bots import builds, erased, replaced_runtimes, source_jobs, strength, trials, tries
 from .competitions import enforcement, stages
 from .infra import health
 from .infra.guard import UNGUARDED, Guard, SettingAside
@@ -45,6 +45,7 @@ def steps(offers: Offers, with_chores: bool, guard: Guard = UNGUARDED) -> list[C
         "Starting stages": lambda: guard.each("Starting the stage", stages.due_stages(), stages.start_if_ready),
         "Forgetting live frames": streams.forget_ended,
         "Pruning old files": pruning.prune,
+        "Pruning deleted accounts' files": erased.prune,
         "Pruning old tries": tries.prune,
     }
     always: dict[str, Callable[[], None]] = {

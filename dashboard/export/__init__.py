@@ -34,6 +34,10 @@ def site_files(actor: Viewer, slug: str) -> Iterator[tuple[str, bytes]]:
     return _Crawl(spectator_of(actor, slug), slug).files()
 
 
+def is_match_page(file: str) -> bool:
+    return file.startswith("m/") and file.endswith(".html")
+
+
 def _upwards(file: str) -> str:
     return "../" * file.count("/") or "./"
 

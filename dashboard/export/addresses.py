@@ -24,7 +24,7 @@ FILTERS: Mapping[str, tuple[str, ...]] = {
 }
 """For each page of a competition, the sets of filters that are kept. Their other combinations are past counting."""
 
-FILES = ("replay", "viewer", "page-viewer", "record")
+FILES = ("replay", "viewer", "page-viewer", "record", "brand-colours", "brand-logo")
 JOINED_RECORDS = ("records", "stage-records")
 RUNS_SCRIPTS = re.compile(r"\.(x?html?|xht|svg|xml)$", re.IGNORECASE)
 """A static host would give such a file its own origin, so a game's is kept as text."""

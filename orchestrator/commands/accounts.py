@@ -102,6 +102,8 @@ def set_role(actor: Viewer, username: str, role: Role) -> None:
     if not actor.is_admin:
         raise Forbidden("Only an administrator of the site can change roles.")
     user = person_named(username)
+    if user.deleted_at:
+        raise Invalid(f"The account {user.username} has been deleted.")
     if user.pk == actor.user_id:
         raise Invalid("Ask another administrator to change your own role, so that the site always has one.")
     User.objects.filter(pk=user.pk).update(
@@ -114,6 +116,6 @@ def set_role(actor: Viewer, username: str, role: Role) -> None:
 
 def person_named(username: str) -> User:
     try:
-        return one(User.objects.filter(deleted_at=None), username__iexact=username.strip())
+        return one(User.objects.all(), username__iexact=username.strip())
     except NotFound:
         raise Invalid(f"Nobody here is called {username.strip()!r}. They need to sign up first.") from None

@@ -4,12 +4,24 @@ from collections.abc import Iterator
 
 from django.db.models import F
 
-from orchestrator.models import Attempt, Bot, DraftFile, GameBundle, PackageSet, Snapshot, StrengthTest, Terms, Version
+from orchestrator.models import (
+    Attempt,
+    Bot,
+    Brand,
+    DraftFile,
+    GameBundle,
+    PackageSet,
+    Snapshot,
+    StrengthTest,
+    Terms,
+    Version,
+)
 
 
 def blobs() -> Iterator[tuple[str, str]]:
     """Each digest with what it is, in words, and perhaps more than once. Writes yet to be sealed are not among them."""
-    versions = Version.objects.values_list("bot__name", "number", "source", "program__artifact")
+    # The files of an erased bot have been pruned once its versions name no source.
+    versions = Version.objects.exclude(source="").values_list("bot__name", "number", "source", "program__artifact")
     for bot, number, source, artifact in versions.iterator():
         yield source, f"the source of {bot} v{number}"
         if artifact:
@@ -23,6 +35,8 @@ def blobs() -> Iterator[tuple[str, str]]:
         yield packages.digest, f"the packages {packages}"
     for slug, digest in GameBundle.objects.values_list("slug", "digest"):
         yield digest, f"the game {slug}"
+    for digest in Brand.objects.exclude(logo="").values_list("logo", flat=True):
+        yield digest, "the site’s logo"
     for terms in Terms.objects.only("game"):
         if terms.bundle:
             yield terms.bundle, f"the game {terms.game['slug']}"

@@ -4,6 +4,7 @@ blobs/ab/<digest>          uploads, builds, learning files and games, by SHA-256
 replays/ab/<attempt>.gz    a replay
 records/ab/<attempt>.gz    the game's own record, such as PGN
 logs/ab/<attempt>.gz       {"format": 2, "seats": [SeatLog]}: what is private to each seat's owner
+exports/<id>.zip           a static site, for a week; no backup holds it
 """
 
 import gzip
@@ -23,6 +24,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from workers.contract import MB, digest_of
 from workers.contract.parcels import Content, ParcelFile
 
+EXPORTS = "exports/"
 UNREADABLE = (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError)
 """What reading a missing or damaged replay or log raises."""
 

@@ -62,7 +62,7 @@ def reset_link_holder(secret: str) -> str | None:
 def resettable_people(viewer: Viewer) -> QuerySet[User]:
     """A reset link opens the account, so it must open nothing that its maker does not already organise."""
     if viewer.is_admin:
-        return User.objects.all()
+        return User.objects.filter(deleted_at=None)
     if not viewer.may_organise:
         return User.objects.none()
     own = organised_competitions(viewer)
@@ -72,6 +72,7 @@ def resettable_people(viewer: Viewer) -> QuerySet[User]:
     return (
         User.objects.filter(pk__in=User.objects.filter(took_part | Q(bots=None, teams=None)))
         .filter(memberships__competition__in=own, is_superuser=False, is_organiser=False, organised=None)
+        .filter(deleted_at=None)
         .exclude(memberships__competition__in=others)
         .exclude(teams__bots__entrants__competition__in=others)
         .exclude(bots__entrants__competition__in=others)
@@ -104,7 +105,7 @@ def accounts(viewer: Viewer, search: str = "") -> list[Account]:
         raise Forbidden("Only an administrator of the site can see its accounts.")
     search = search.replace("\0", "").strip()
     users = (
-        User.objects.filter(Q(username__icontains=search) | Q(email__icontains=search))
+        User.objects.filter(Q(username__icontains=search) | Q(email__icontains=search), deleted_at=None)
         .annotate(bot_count=Count("bots", filter=~Q(bots__kind=Bot.Kind.DRAFT)))
         .order_by("-is_superuser", "-is_organiser", "username")
     )

@@ -13,6 +13,7 @@ from games.matches.drawings import unpack_drawings
 from games.matches.replays import fill_names
 from orchestrator import access
 from orchestrator.access import Viewer
+from orchestrator.bots.erased import with_neutral_names
 from orchestrator.catalogue import address_in, game_address
 from orchestrator.errors import NotFound
 from orchestrator.infra import storage
@@ -261,18 +262,20 @@ def attempts(viewer: Viewer, match_id: str) -> list[AttemptLine]:
 
 def replay(viewer: Viewer, match_id: str) -> bytes:
     """Gzipped."""
-    attempt = find_to_watch(viewer, match_id).accepted
+    match = find_to_watch(viewer, match_id)
+    attempt = match.accepted
     if not (attempt and attempt.has_replay):
         raise NotFound
     try:
-        return storage.load_replay(attempt.public_id)
+        return with_neutral_names(match, storage.load_replay(attempt.public_id))
     except FileNotFoundError:
         raise NotFound from None
 
 
 def whole_replay(viewer: Viewer, match_id: str) -> bytes:
     """Like `replay`, but one that is missing or damaged raises LostFile."""
-    attempt = find_to_watch(viewer, match_id).accepted
+    match = find_to_watch(viewer, match_id)
+    attempt = match.accepted
     if not (attempt and attempt.has_replay):
         raise NotFound
     try:
@@ -281,7 +284,7 @@ def whole_replay(viewer: Viewer, match_id: str) -> bytes:
             while unpacked.read(CHUNK_BYTES):
                 pass
             if unpacked.tell():
-                return content
+                return with_neutral_names(match, content)
     except storage.UNREADABLE:
         pass
     raise LostFile("This match’s replay")

@@ -71,6 +71,8 @@ def write(stream: IO[bytes], compress: bool) -> Contents:
         missing = {storage.blob_name(digest): what for digest, what in references.blobs()}
         # A stray file, as a desktop or a bucket's other users leave, must not make a backup that is then refused.
         for name in (name for name in storage.names() if _STORED.fullmatch(FILES + name)):
+            if name.startswith(storage.EXPORTS):
+                continue
             try:
                 add(FILES + name, io.BytesIO(storage.load(name)))
                 files += 1

@@ -15,6 +15,10 @@ def command(data: Data = None) -> None:
 
     from orchestrator.coordinator import run_forever
     from ringside.config import database
+    from ringside.stack import exporter
 
     database.check()
+    exporting = threading.Thread(target=exporter.watch_forever, args=[stop], name="exports", daemon=True)
+    exporting.start()
     run_forever(stop)
+    exporting.join(exporter.PAUSE_SECONDS)

@@ -53,6 +53,8 @@ def command(
 
 def _write(files: Iterable[tuple[str, bytes]], folder: Path, matches: int) -> int:
     """The folder appears whole or not at all."""
+    from dashboard.export import is_match_page
+
     partial = folder.with_name(f".{folder.name}.{token_hex(4)}")
     written = 0
     console = Console(stderr=True)
@@ -64,7 +66,7 @@ def _write(files: Iterable[tuple[str, bytes]], folder: Path, matches: int) -> in
                 (partial / name).parent.mkdir(parents=True, exist_ok=True)
                 (partial / name).write_bytes(content)
                 written += 1
-                progress.advance(task, name.startswith("m/") and name.endswith(".html"))
+                progress.advance(task, is_match_page(name))
         if folder.is_dir():
             for made in partial.iterdir():
                 shutil.move(made, folder)

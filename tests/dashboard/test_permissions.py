@@ -1,6 +1,7 @@
 """Who may see and do what, for every route of the URL configuration. A new route must be given a rule here."""
 
 import gzip
+import io
 import re
 from dataclasses import replace
 
@@ -9,7 +10,8 @@ import pytest
 from games.interface import PageViewer, RecordFormat
 from games.planet_wars import game as planet_wars
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import editor, rulings, starting_data, strength, teams, workers
+from orchestrator.commands import brand, editor, exports, rulings, starting_data, strength, teams, workers
+from orchestrator.competitions.exports import claim_next, finish
 from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.models import ApiToken, Bot, Competition, Match, Version, WorkerToken
 from tests.events import add_stage
@@ -33,7 +35,7 @@ CUP, BOT, MATCH = "(/c|/api/v1/competitions)/{slug}", "(/api/v1)?/bots/{bot_id}"
 RULES = [
     # The routes, who may GET them, and who may change anything through them. The first that fits applies.
     (f"{CUP}/manage/.*", ORGANISERS, ORGANISERS),
-    (f"{CUP}/(settings|people|maps|house-bots|pause|resume|operations|audit)", ORGANISERS, ORGANISERS),
+    (f"{CUP}/(settings|people|maps|house-bots|pause|resume|operations|audit|export(/file)?)", ORGANISERS, ORGANISERS),
     (f"{CUP}/(stages|rulings|disqualifications).*", ORGANISERS, ORGANISERS),
     (f"{CUP}/next-release", SIGNED_IN, NOBODY),
     (f"DELETE {CUP}/entries/{{bot_id}}|{CUP}/withdraw/{{bot_id}}/", NOBODY, KEEPERS),
@@ -54,6 +56,9 @@ RULES = [
     ("/accounts/(teams|tokens)/{[a-z_]+}/.*", NOBODY, {"owner"}),
     ("/accounts/people/|/operations/tokens/.*", ADMIN, ADMIN),
     ("/accounts/audit/|/api/v1/audit", ADMIN, NOBODY),
+    ("/accounts/site/", ADMIN, ADMIN),
+    ("/api/v1/site(/logo)?|/site/.*", ANYONE, ADMIN),
+    ("/accounts/profile/(data.zip|delete/)|/api/v1/me/(data|deletion)", SIGNED_IN, SIGNED_IN),
     ("/accounts/reset-link/", NOBODY, ORGANISERS),
     ("/operations/", HOSTS, ADMIN),
     ("/operations/(install|packages)/|/api/v1/(installations|packages)", ANYONE, ADMIN),
@@ -106,6 +111,9 @@ def values(callers, monkeypatch):
     # One id for both kinds of token, since their routes share the parameter's name.
     token_id = ApiToken.objects.get(user=owner).public_id
     WorkerToken.objects.filter(name="Lab").update(public_id=token_id)
+    brand.set_brand(SYSTEM, colour="#123", logo=b"\x89PNG\r\n\x1a\n")
+    exports.start_export(SYSTEM, "cup")
+    finish(claim_next(), io.BytesIO(b"PK"))
     draft_id = editor.open_version(viewer_of(owner), alice.public_id)
     do_source_jobs()
     found = {
@@ -123,6 +131,7 @@ def values(callers, monkeypatch):
         "game": "planet-wars",
         "language": "python",
         "extension": "txt",
+        "image_type": "png",
         "name": "rush",
         "test_id": strength.start_test(viewer_of(owner), alice.public_id, "house:rush"),
         "draft_id": draft_id,

@@ -112,7 +112,7 @@ def test_an_entrant_gets_the_result_and_is_told_why_there_is_no_more(played):
 
 def test_nobody_practises_on_it_and_no_other_stage_plays_it(played, olga):
     bot = make_competition(["alice"], name="Other", start=False).competition.entrants.get().bot
-    for actor in (viewer_of(bot.owner), SYSTEM):
+    for actor in (viewer_of(bot.owner), viewer_of(make_user(is_superuser=True))):
         with pytest.raises(Invalid, match="no Planet Wars map called"):
             practice.start_practice(actor, bot.public_id, ["self"], game_map="cup/secret-1")
 

@@ -30,6 +30,7 @@ FIELDS = {
     "old": "house:rush",
     "handle": "alice",
     "enabled": True,
+    "confirmation": "not the password",
     "deadline": "2999-01-01T00:00Z",
     "starts_at": "2999-01-01T00:00Z",
     "ends_at": "2999-01-01T00:00Z",

@@ -5,12 +5,24 @@ Cup has the bots `hoot`, of the team Owls, and `rival`. Its one stage has not st
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from games.interface import GameMap
 from games.registry import find_game
 from orchestrator.access import SYSTEM
 from orchestrator.bots.versions import store
-from orchestrator.commands import accounts, editor, entering, importing, rulings, stages, strength, tokens, workers
+from orchestrator.commands import (
+    accounts,
+    editor,
+    entering,
+    exports,
+    importing,
+    rulings,
+    stages,
+    strength,
+    tokens,
+    workers,
+)
 from orchestrator.commands.stages import StageSettings
 from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.models import ApiToken, Competition, Draft, Stage, User, WorkerToken
@@ -45,6 +57,7 @@ OWNERS = TEAM | ADMIN
 REFUSED = "is refused"
 HARMLESS = "works, and leaves the record as it was"
 REOPENS = "reopens it"
+RENAMES = "works, and changes only names"
 
 
 @dataclass(frozen=True)
@@ -63,6 +76,7 @@ MAP = GameMap("extra", find_game("planet-wars").maps()[0].text)
 FILE = ("MyBot.py", b"# new")
 RESULTS = b"winner,loser\nhawk,dove\n"
 STAGE = StageSettings(rounds=3)
+FAR_OFF = datetime(2999, 1, 1, tzinfo=UTC)
 SETTINGS = {
     "name": "Mug",
     "description": "",
@@ -190,6 +204,19 @@ def api_token(world):
     world.token = ApiToken.objects.get().public_id
 
 
+def exported(world):
+    exports.start_export(SYSTEM, "cup")
+
+
+def free_to_leave(world):
+    User.objects.create(username="deputy", is_superuser=True)
+    User.objects.update(password="!unusable")
+
+
+def own_username(command, actor, world):
+    command(actor, next(role for role, viewer in world.actors.items() if viewer == actor))
+
+
 def worker_token(world):
     workers.create_worker_token(SYSTEM, "Lab")
     world.token = WorkerToken.objects.get(name="Lab").public_id
@@ -206,6 +233,7 @@ COMMANDS = [
     Right("workers.adopt_worker_token", ADMIN, HARMLESS, as_actor("secret")),
     Right("installs.install_game", ADMIN, HARMLESS, as_actor("planet-wars")),
     Right("installs.choose_packages", ADMIN, HARMLESS, as_actor(True, ["numpy"])),
+    Right("brand.set_brand", ADMIN, HARMLESS, as_actor(name="Arena")),
     # Making a competition
     Right("competitions.check_may_create", HOSTS, HARMLESS, as_actor()),
     Right("competitions.create_competition", HOSTS, HARMLESS, as_actor("Mug", "planet-wars")),
@@ -222,6 +250,8 @@ COMMANDS = [
     Right("competitions.remove_map", ORGANISERS, REFUSED, lambda c, a, w: c(a, "cup", w.map)),
     Right("competitions.set_map_aside", ORGANISERS, REFUSED, lambda c, a, w: c(a, "cup", w.map, True)),
     Right("archiving.set_pruning", ORGANISERS, HARMLESS, in_cup(30, 7)),
+    Right("exports.start_export", ORGANISERS, HARMLESS, in_cup()),
+    Right("exports.discard_export", ORGANISERS, HARMLESS, in_cup(), exported),
     Right("archiving.set_archived", ORGANISERS, HARMLESS, in_cup(True), case="archive"),
     Right("archiving.set_archived", ORGANISERS, REOPENS, in_cup(False), case="reopen"),
     # Its people
@@ -254,7 +284,7 @@ COMMANDS = [
     Right("stages.set_rounds", ORGANISERS, REFUSED, in_cup(1, 5), started),
     Right("stages.stop_stage", ORGANISERS, REFUSED, in_cup(1), half_played),
     Right("competitions.set_paused", ORGANISERS, REFUSED, in_cup(True)),
-    Right("deadlines.reschedule", ORGANISERS, REFUSED, in_cup(1, deadline=None, starts_at=None, ends_at=None)),
+    Right("deadlines.reschedule", ORGANISERS, REFUSED, in_cup(1, deadline=FAR_OFF, starts_at=None, ends_at=None)),
     Right("deadlines.move_times", ORGANISERS, REFUSED, lambda c, a, w: c(a, w.stage, {"deadline": in_an_hour()})),
     # Its results
     Right("embargo.release_round", ORGANISERS, REFUSED, in_cup(1), hidden),
@@ -300,6 +330,7 @@ COMMANDS = [
     Right("teams.remove_from_team", {"captain"}, HARMLESS, out_of_team("captain"), half_played, "founder"),
     Right("accounts.update_profile", SIGNED_IN, HARMLESS, as_actor(organisation="Uni", country="Peru"), half_played),
     Right("accounts.become_first_organiser", SIGNED_IN, HARMLESS, lambda c, a, w: c(a, w.secret), first_link),
+    Right("own_account.delete_account", SIGNED_IN, RENAMES, own_username, free_to_leave),
     Right("tokens.create_token", SIGNED_IN, HARMLESS, as_actor("Laptop")),
     Right("tokens.revoke_token", {"author"}, HARMLESS, lambda c, a, w: c(a, w.token), api_token),
     # These take no actor. A secret is the right, or they are steps of a command that has checked it.
