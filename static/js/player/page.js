@@ -8,8 +8,8 @@ import { distinctHues, palette } from "./palette.js";
 import { createPlayer } from "./player.js";
 
 const READY_MS = 20000;
-/** A page is sent all of the frames each time. */
-const LIVE_GAP_MS = 400;
+/** A page is sent all of the frames each time, so a long match is sent less often. */
+const liveGapMs = (frames) => 300 + 5 * Math.min(frames, 600);
 
 /** The shared player, with frames as text, under the reason why the game's own page is not shown. */
 export function createFallback(root, replay, problem, options) {
@@ -104,7 +104,7 @@ export function createPagePlayer(root, replay, page, record, options = {}) {
     grow() {
       clock.last = replay.frames.length - 1;
       // Somebody who has gone back is left in peace.
-      if (clock.isLive) liveTimer ??= setTimeout(sendFrames, LIVE_GAP_MS);
+      if (clock.isLive) liveTimer ??= setTimeout(sendFrames, liveGapMs(clock.last));
     },
     tick() {},
     complete(stored, storedRecord, storedDrawings) {
