@@ -14,7 +14,7 @@ from django.db import connection
 from workers.contract import verified_broker
 
 from .bots import builds, erased, replaced_runtimes, source_jobs, strength, trials, tries
-from .competitions import enforcement, stages
+from .competitions import enforcement, late_entries, stages
 from .infra import health
 from .infra.guard import UNGUARDED, Guard, SettingAside
 from .matches import leases, lifecycle, pruning, streams, terms
@@ -43,6 +43,7 @@ def steps(offers: Offers, with_chores: bool, guard: Guard = UNGUARDED) -> list[C
         "Applying rulings": lambda: guard.each("Applying the ruling", enforcement.unapplied(), enforcement.apply),
         "Pinning older stages": lambda: guard.each("Pinning the stage", terms.unpinned_stages(), terms.of_stage),
         "Starting stages": lambda: guard.each("Starting the stage", stages.due_stages(), stages.start_if_ready),
+        "Entering latecomers": lambda: guard.each("Entering late in", late_entries.open_stages(), late_entries.advance),
         "Forgetting live frames": streams.forget_ended,
         "Pruning old files": pruning.prune,
         "Pruning deleted accounts' files": erased.prune,

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import bots, entering, stages
-from orchestrator.models import Attempt, Bot, Entrant, Entry, Match, Selection, Stage, Version
+from orchestrator.models import Attempt, Bot, Entrant, Entry, Extension, Match, Selection, Stage, Version
 from orchestrator.reads.competitions import scope_of
 from orchestrator.reads.standings import standings
 from tests.factories import by_name, make_bot, make_ready
@@ -40,19 +40,24 @@ def in_an_hour():
 
 
 def two_hours_pass():
+    time_passes(2 * HOUR)
+
+
+def time_passes(span):
     """Moves into the past every stored time that deadlines are judged by."""
     times = {
         Stage: ["deadline", "starts_at", "ends_at", "started_at"],
         Entrant: ["entered_at"],
         Bot: ["starting_data_at"],
         Entry: ["starting_data_at"],
+        Extension: ["until", "made_at"],
         Selection: ["at"],
         Version: ["received_at"],
         Match: ["finished_at"],
         Attempt: ["ended_at"],
     }
     for model, names in times.items():
-        model.objects.update(**{name: F(name) - 2 * HOUR for name in names})
+        model.objects.update(**{name: F(name) - span for name in names})
 
 
 def backwards(order):

@@ -95,6 +95,9 @@ class StageRules(Shape):
     learning: bool
     hidden: bool
     deadline: datetime | None
+    late_days: int
+    late_penalty: float
+    """The percentage of the stage's marks that each day begun costs."""
     starts_at: datetime | None
     ends_at: datetime | None
     terms: Terms | None
@@ -137,12 +140,22 @@ class OwnEntry(Shape):
     pins: list[Pin]
 
 
+class OwnDeadline(Shape):
+    stage: str
+    at: datetime
+    extended_from: datetime | None
+    """Everyone else's, if the caller has an extension."""
+    late_until: datetime | None
+    late_penalty: float
+
+
 class OwnEntries(Shape):
     admitted: bool
     """Registration lets the caller enter bots."""
     closed: bool
     """No stage is left that a new entry could play in."""
     bots: list[OwnEntry]
+    deadlines: list[OwnDeadline]
 
 
 class JoinCode(Form):

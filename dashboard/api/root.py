@@ -15,6 +15,7 @@ from dashboard.api import (
     bots,
     bracket,
     competitions,
+    extensions,
     installs,
     learning,
     matches,
@@ -117,6 +118,7 @@ for _module in (
     stages,
     rulings,
     students,
+    extensions,
     running,
 ):
     api.add_router("", _module.router)

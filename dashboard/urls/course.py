@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from dashboard.views import students
+from dashboard.views import extensions, students
 
 pages = [
     path("", students.start, name="manage-course"),
@@ -9,6 +9,8 @@ pages = [
     path("roster/invitations.csv", students.invitations, name="manage-roster-invitations"),
     path("roster/<slug:student>/unmatch/", students.unmatch, name="manage-roster-unmatch"),
     path("roster/<slug:student>/drop/", students.drop, name="manage-roster-drop"),
+    path("extensions/", extensions.listing, name="manage-extensions"),
+    path("extensions/<slug:extension_id>/revoke/", extensions.revoke, name="manage-extension-revoke"),
 ]
 
 urlpatterns = [

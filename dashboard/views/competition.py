@@ -9,6 +9,7 @@ from dashboard.analysis.standings import StandingsTable
 from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.reads import curves, matches
+from orchestrator.reads.extensions import own_deadlines
 from orchestrator.reads.games import liveness
 from orchestrator.reads.progress import progress
 from orchestrator.reads.standings import standings
@@ -31,6 +32,7 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
         "competition/overview.html",
         scope,
         [StandingsTable(scope, table, history).short(rows)],
+        deadlines=own_deadlines(request.viewer, slug) if request.viewer.user_id else [],
         progress=progress(scope),
         bots=len(table.rows),
         winner=table.winner,

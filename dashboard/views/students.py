@@ -53,8 +53,7 @@ def preview(request: Request, slug: str) -> HttpResponse:
         with shown_as_message(request):
             drop = "drop_unlisted" in request.POST
             loaded = students.load_roster(viewer, slug, content, columns, drop_unlisted=drop, skip_problems=True)
-            counts = [f"{count:,} {what}" for what, count in vars(loaded).items() if count]
-            messages.success(request, f"The roster is loaded: {', '.join(counts) or 'nothing has changed'}.")
+            messages.success(request, f"The roster is loaded: {loaded}.")
             return redirect("manage-roster", slug)
     shown = reads.preview(viewer, slug, content, columns)
     context = {"competition": header(viewer, slug), "preview": shown, "form": ColumnsForm(shown), "filename": filename}

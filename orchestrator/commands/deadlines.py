@@ -58,6 +58,8 @@ def move_times(
         moves.append(_move(stage, TIMES[name], old, getattr(stage, name)))
     stage.save(update_fields=list(TIMES))
     _check_times(stage)
+    if moves:
+        competition.stages.update(late_entries_closed=False)
 
     for other, limits in zip(competition.stages.exclude(state=Stage.State.PENDING), before, strict=True):
         if _limits(other) == limits:

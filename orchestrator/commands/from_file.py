@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from orchestrator import audit
 from orchestrator.access import Viewer
-from orchestrator.competitions import pinning, rulings, stages, updates
+from orchestrator.competitions import rulings, stages, updates
 from orchestrator.competitions.archiving import competition_to_change
+from orchestrator.competitions.cutoffs import awaited_until
 from orchestrator.errors import Invalid
 from orchestrator.infra import storage
 from orchestrator.matches import corrections
@@ -78,7 +79,7 @@ def start_next(actor: Viewer, slug: str) -> datetime | None:
     stage = competition.stages.exclude(state=Stage.State.FINISHED).first()
     if stage is None or stage.state != Stage.State.PENDING:
         return None
-    deadline = None if stage.takes_new_versions else pinning.deadline_of(stage)
+    deadline = None if stage.takes_new_versions else awaited_until(stage)
     if (due := max(filter(None, (stage.starts_at, deadline)), default=None)) and due > timezone.now():
         return due
     if obstacle := stages.obstacle(stage):

@@ -7,6 +7,7 @@ from allauth.account.models import EmailAddress
 from django.db import transaction
 from django.db.models.functions import Lower
 
+from orchestrator import audit
 from orchestrator.access import Viewer, one, signed_in
 from orchestrator.competitions import rulings
 from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
@@ -28,6 +29,9 @@ class Loaded:
     changed: int
     dropped: int
     skipped: int
+
+    def __str__(self) -> str:
+        return ", ".join(f"{count:,} {what}" for what, count in vars(self).items() if count) or "nothing has changed"
 
 
 @arrival.fixed()
@@ -58,7 +62,9 @@ def load_roster(
         matching.match_by_address(competition)
         matching.form_teams(actor, competition)
         notify.competition_changed(slug, public=False)
-    return Loaded(kinds.count("new"), kinds.count("changed"), len(unlisted), kinds.count("problem"))
+        loaded = Loaded(kinds.count("new"), kinds.count("changed"), len(unlisted), kinds.count("problem"))
+        audit.record(actor, competition, f"Loaded a roster: {loaded}.")
+    return loaded
 
 
 def _named(changes: list[roster_changes.Change]) -> str:
@@ -90,7 +96,9 @@ def _drop(competition: Competition, keys: list[int]) -> None:
 def drop_student(actor: Viewer, slug: str, student: str) -> None:
     """Take them off the roster, and so out of the exported marks. Their account stays a contestant."""
     competition = competition_to_change(actor, slug)
-    _drop(competition, [one(competition.students.all(), public_id=student).pk])
+    row = one(competition.students.all(), public_id=student)
+    audit.record(actor, competition, f"Took {row.user or 'a student with no account'} off the roster.", about=row.user)
+    _drop(competition, [row.pk])
     notify.competition_changed(slug, public=False)
 
 
@@ -98,7 +106,11 @@ def drop_student(actor: Viewer, slug: str, student: str) -> None:
 @transaction.atomic
 def unmatch_student(actor: Viewer, slug: str, student: str) -> None:
     """Part the row from its account, which leaves the roster's team, and give it a new invitation link."""
-    matching.unmatch(actor, one(competition_to_change(actor, slug).students.all(), public_id=student))
+    competition = competition_to_change(actor, slug)
+    row = one(competition.students.all(), public_id=student)
+    summary = f"Parted {row.user} from their row of the roster." if row.user else "Renewed a student’s invitation link."
+    audit.record(actor, competition, summary, about=row.user)
+    matching.unmatch(actor, row)
     notify.competition_changed(slug, public=False)
 
 

@@ -5,6 +5,8 @@ from orchestrator.errors import Invalid
 from orchestrator.infra.locks import lock_competition
 from orchestrator.models import Competition, Match, Round, Stage
 
+from .cutoffs import expects_latecomers
+
 
 def check_not_archived(competition: Competition) -> None:
     if competition.archived_at:
@@ -31,6 +33,8 @@ def archive_obstacle(competition: Competition) -> str:
     stages = competition.stages.all()
     if stages.filter(state__in=[Stage.State.STARTING, Stage.State.RUNNING]).exists():
         return "A stage is still being played. Let it finish, or stop it."
+    if any(expects_latecomers(stage) for stage in stages.filter(state=Stage.State.FINISHED)):
+        return "An extension or a late window is still open. Wait for it, or end it under Course."
     if competition.rulings.filter(applied=False).exists():
         return "A ruling is still being applied."
     if Match.objects.filter(stage__in=stages, state__in=Match.OPEN).exists():

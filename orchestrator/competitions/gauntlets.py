@@ -12,6 +12,7 @@ from orchestrator.matches import corrections, learning
 from orchestrator.models import Entry, Match, Stage
 
 from . import pinning, qualifying, rounds
+from .cutoffs import own_deadline
 
 
 def entries_to_play(stage: Stage) -> list[int]:
@@ -95,7 +96,7 @@ def _is_outdated(stage: Stage, entry: Entry, pick: pinning.Pick) -> bool:
     data_at = pick.entrant.bot.starting_data_at
     if data_at is None or data_at == entry.starting_data_at:
         return False
-    deadline = pinning.deadline_of(stage)
+    deadline = own_deadline(stage, entrant=entry.entrant_id)
     return deadline is None or data_at <= deadline
 
 

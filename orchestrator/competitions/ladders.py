@@ -15,6 +15,7 @@ from orchestrator.models import Attempt, Bot, Entry, EntryTally, Match, RatingPo
 from orchestrator.stats.ratings import AVERAGE
 
 from . import pinning, qualifying
+from .cutoffs import own_deadline
 
 
 def rate(stage: Stage) -> None:
@@ -94,7 +95,7 @@ def _data_is_due(stage: Stage, entry: Entry, bot: Bot) -> bool:
         return False
     if stage.learning and entry.learned_through < stage.planned_rounds:
         return False  # A failed match keeps its last round unsealed.
-    deadline = pinning.deadline_of(stage)
+    deadline = own_deadline(stage, entrant=entry.entrant_id)
     return not (deadline and bot.starting_data_at and deadline < bot.starting_data_at)
 
 

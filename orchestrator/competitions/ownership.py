@@ -14,8 +14,7 @@ from orchestrator.models import Bot, Competition, Entrant, Stage, Team, User
 from orchestrator.models.identifiers import new_public_id
 
 from . import pinning, rulings
-
-KIND = "owners"
+from .past_owners import KIND
 
 
 @dataclass(frozen=True)

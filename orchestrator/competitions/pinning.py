@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
 
 from orchestrator.infra import arrival
 from orchestrator.models import Bot, Competition, Entrant, Selection, Stage, Version
 from orchestrator.models.competitions import TAKES_NEW_VERSIONS
+
+from .cutoffs import cutoffs_of, deadline_holder
 
 GRACE = timedelta(seconds=5)
 """A stage pins no sooner after its deadline, for the sake of commands that run outside any site process."""
@@ -22,22 +24,18 @@ class Pick:
 
 
 def deadline_of(stage: Stage) -> datetime | None:
-    """Its own; or else what was pinned for an earlier stage stays pinned.
-
-    A ladder or a continuous stage is open until the next stage's.
-    """
-    if stage.deadline:
-        return stage.deadline
-    stages = Stage.objects.filter(competition=stage.competition_id)
-    if stage.takes_new_versions:
-        following = stages.filter(number=stage.number + 1).exclude(TAKES_NEW_VERSIONS)
-        return following.values_list("deadline", flat=True).first()
-    earlier = stages.filter(Q(deadline__isnull=False) | TAKES_NEW_VERSIONS, number__lt=stage.number)
-    return earlier.values_list("deadline", flat=True).last()
+    """For whoever has no extension. It may be another stage's."""
+    holder = deadline_holder(stage)
+    return holder.deadline if holder else None
 
 
 def closing_of(ladder: Stage) -> datetime | None:
-    """Matchmaking never runs past the deadline unless the organiser has announced a later end."""
+    """Matchmaking never runs past the deadline unless the organiser has announced a later end.
+
+    A ladder with a deadline of its own waits for latecomers. One that only leads up to the next stage's does not.
+    """
+    if ladder.ends_at is None and ladder.deadline and (cutoffs := cutoffs_of(ladder)):
+        return cutoffs.last
     return ladder.ends_at or deadline_of(ladder)
 
 
@@ -56,7 +54,7 @@ def picks(
     of: Entrant | None = None,
     as_reference: bool = False,
 ) -> list[Pick]:
-    """Each entrant's last working choice by the deadline, and by `at`, in the order in which they entered."""
+    """Each entrant's last working choice by its own cutoff, and by `at`, in the order in which they entered."""
     entrants = Entrant.objects.not_retired().filter(
         competition=stage.competition_id, withdrawn_at=None, disqualified_by=None
     )
@@ -73,10 +71,13 @@ def picks(
         choices = choices.filter(at__lte=archived_at)
     if at:
         choices = choices.filter(at__lte=at)
-    if not as_reference and (deadline := deadline_of(stage)):
+    if not as_reference and (cutoffs := cutoffs_of(stage)):
+        extended = [When(pk=key, then=Value(cutoffs.of_entrant(key))) for key in cutoffs.entrants]
+        entrants = entrants.annotate(cutoff=Case(*extended, default=Value(cutoffs.deadline + cutoffs.window)))
         # The organiser may add bots of their own at any time.
-        entrants = entrants.filter(Q(entered_at__lte=deadline) | Q(eligible=False) | ~Q(bot__kind=Bot.Kind.UPLOADED))
-        choices = choices.filter(Q(at__lte=deadline) | ~Q(bot__kind=Bot.Kind.UPLOADED))
+        in_time = Q(entered_at__lte=F("cutoff"))
+        entrants = entrants.filter(in_time | Q(eligible=False) | ~Q(bot__kind=Bot.Kind.UPLOADED))
+        choices = choices.filter(Q(at__lte=OuterRef("cutoff")) | ~Q(bot__kind=Bot.Kind.UPLOADED))
     rows: QuerySet[Any] = entrants.annotate(
         chosen=Subquery(choices.values("version")[:1]),
         chosen_state=Subquery(choices.values(state=F("version__state"))[:1]),

@@ -1,6 +1,6 @@
 """The life of a stage: pending → starting → running → finished, and back to running if it is given more to play."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
@@ -13,6 +13,7 @@ from orchestrator.matches import corrections, learning, lifecycle, terms
 from orchestrator.models import Competition, Entry, Match, Stage
 
 from . import embargo, pinning, planning, qualifying, references
+from .cutoffs import awaited_until, expects_latecomers
 from .pinning import GRACE
 from .rounds import UNPLAYED
 from .stage_maps import maps_due
@@ -45,6 +46,8 @@ def obstacle(stage: Stage) -> str:
         return f"{stage.name} cannot start until {before.name} has finished."
     if not is_open and (deadline := pinning.deadline_of(stage)) and deadline > timezone.now():
         return f"{stage.name} cannot start before its deadline. To start sooner, move the deadline."
+    if waiting := _latecomers(stage):
+        return waiting
     if is_open and (closing := pinning.closing_of(stage)) and closing <= timezone.now():
         return f"{stage.name} would be over before it began. Move its deadline or its end."
     if not maps_due(stage).exists():
@@ -55,6 +58,15 @@ def obstacle(stage: Stage) -> str:
     working = len(qualifying.field(stage, pinning.picks(stage)))
     bots = "bot" if needed == 1 else "bots"
     return f"{stage.name} needs at least {needed} working {bots}, and has {working}." if working < needed else ""
+
+
+def _latecomers(stage: Stage) -> str:
+    if not stage.takes_new_versions and (until := awaited_until(stage)) and until > timezone.now():
+        return f"{stage.name} waits for extensions and late uploads until {until.astimezone(UTC):%Y-%m-%d %H:%M} UTC."
+    before = stage.competition.stages.filter(number=stage.number - 1).first() if stage.take else None
+    if before and expects_latecomers(before):
+        return f"{stage.name} takes the best of {before.name}, so it waits until the latecomers have played there."
+    return ""
 
 
 def _misfit(stage: Stage) -> str:
@@ -133,7 +145,7 @@ def reopen(stage: Stage) -> None:
 
 def pin(stage: Stage, wait: bool = True) -> None:
     """Fix who plays, and with which version, once all that arrived in time has been stored and built."""
-    deadline = pinning.deadline_of(stage)
+    deadline = awaited_until(stage)
     if _is_open_to_all(stage):
         wait = False
     elif wait and _may_have_requests_waiting(stage, deadline):

@@ -148,7 +148,7 @@ def _is_no_student(cells: Sequence[str], values: Mapping[str, str]) -> bool:
     name = values.get("name") or f"{values.get('first_name')} {values.get('last_name')}"
     if name in CANVAS_TEST_STUDENT and values.get("canvas_id") and not values.get("student_id"):
         return True
-    return not any(values.values()) or cells[0] == "Points Possible" or cells[0].startswith("# ")
+    return not any(values.values()) or "Points Possible" in cells or cells[0].startswith("# ")
 
 
 def _stored_form(cells: Mapping[str, str]) -> dict[str, str]:

@@ -21,6 +21,8 @@ MAX_COLUMNS = 100
 """Those further right are not read. A gradebook has its people on the left."""
 MAX_SHEETS = 10
 SEPARATORS = ",;\t|"
+JOINERS = "\u200c\u200d"
+"""Invisible, but part of how Persian and Indic names are spelt."""
 
 Sheet = Iterator[tuple[int, list[str]]]
 """The rows that hold anything, each with its number."""
@@ -47,7 +49,7 @@ def _filled(rows: Iterable[Iterable[str]]) -> Sheet:
 
 
 def _tidied(cell: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(cell.split()))).strip()
+    return "".join(each for each in " ".join(cell.split()) if each.isprintable() or each in JOINERS).strip()
 
 
 def _records(text: str, separator: str) -> Iterator[list[str]]:

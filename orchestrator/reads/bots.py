@@ -14,6 +14,7 @@ from orchestrator.catalogue import advice_for, match_needs
 from orchestrator.matches.runtimes import missing_runtime, needs_to_build
 from orchestrator.models import Bot, Stage, Version, Worker
 from orchestrator.reads.downloads import Download, stored_file
+from orchestrator.reads.extensions import Deadline, late_windows
 from orchestrator.reads.games import game_title, known_game
 from orchestrator.reads.pinned import Pinned, pinned_versions
 from workers.contract import FEATURES, LANGUAGES_ARE
@@ -92,6 +93,7 @@ class BotDetail:
     """The number of the version that was last uploaded or rolled back to."""
     pinned: list[Pinned] = field(default_factory=list)
     """Empty unless the viewer keeps it."""
+    late_windows: list[Deadline] = field(default_factory=list)
 
     @property
     def pinned_to_play(self) -> list[Pinned]:
@@ -203,6 +205,7 @@ def bot_detail(viewer: Viewer, bot_id: str) -> BotDetail:
         competitions=[Appearance(*row) for row in entered],
         versions=[_version(version, bot) for version in versions],
         last_chosen=choices.last() if keeps else None,
+        late_windows=late_windows(viewer, bot) if keeps and not bot.retired_at else [],
         pinned=pinned_versions(viewer, bot) if keeps and bot.kind != Bot.Kind.HOUSE else [],
     )
 

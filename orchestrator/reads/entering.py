@@ -7,19 +7,14 @@ from secrets import compare_digest
 from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer, one
 from orchestrator.competitions import pinning
+from orchestrator.competitions.cutoffs import cutoffs_of, own_deadline
 from orchestrator.errors import Invalid, NotFound
 from orchestrator.infra import arrival
 from orchestrator.models import Bot, Competition, Entrant, Stage, Version
 from orchestrator.reads.bots import BotSummary, CompetitionName, OwnBot, with_status
+from orchestrator.reads.extensions import Deadline, deadlines_in
 
 OPENINGS_SHOWN = 10
-
-
-@dataclass(frozen=True)
-class Deadline:
-    stage: str
-    at: datetime
-    passed: bool
 
 
 @dataclass(frozen=True)
@@ -32,6 +27,8 @@ class Pin:
     version: int | None = None
     sha256: str = ""
     must_qualify: bool = False
+    can_be_replaced: bool = False
+    """It has played, but its extension or the late window is still open."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,6 @@ class EntryOverview:
 def entry_overview(viewer: Viewer, slug: str) -> EntryOverview:
     competition_access = access.access_to(viewer, slug)
     competition = competition_access.competition
-    now = arrival.time()
     stages = list(competition.stages.all())
     bots = access.own_bots(viewer).filter(game=competition.game)
     entrants = {row.bot.public_id: row for row in competition.entrants.filter(bot__in=bots).select_related("bot")}
@@ -68,7 +64,7 @@ def entry_overview(viewer: Viewer, slug: str) -> EntryOverview:
         admitted=is_admitted(competition_access),
         closed=not takes_entries(competition_access),
         bots_per_owner=competition.bots_per_owner,
-        deadlines=[Deadline(stage.name, stage.deadline, stage.deadline <= now) for stage in stages if stage.deadline],
+        deadlines=deadlines_in(competition, viewer.user_id),
         bots=[
             _own_entry(competition_access, stages, own, entrants.get(own.bot.id))
             for own in with_status(bots)
@@ -134,7 +130,7 @@ def awaited_stage(bot: Bot) -> Stage | None:
     for entrant in bot.entrants.filter(competition__archived_at=None):
         for stage in awaited.filter(competition=entrant.competition_id).select_related("competition"):
             # Withdrawing after the deadline does not free it, since that can be undone.
-            if _past_deadline(stage, entrant.withdrawn_at):
+            if _past_deadline(stage, entrant.withdrawn_at, entrant):
                 return stage
     return None
 
@@ -153,14 +149,19 @@ def running_ladders(viewer: Viewer, bot_id: str) -> list[CompetitionName]:
     ]
 
 
-def _past_deadline(stage: Stage, at: datetime | None = None) -> bool:
-    deadline = pinning.deadline_of(stage)
+def _past_deadline(stage: Stage, at: datetime | None = None, entrant: Entrant | None = None) -> bool:
+    deadline = own_deadline(stage, entrant=entrant.pk if entrant else None)
     return deadline is not None and deadline <= (at or arrival.time())
 
 
-def _is_open(competition_access: CompetitionAccess, stage: Stage) -> bool:
-    if _past_deadline(stage):
-        return False
+def _is_open(competition_access: CompetitionAccess, stage: Stage, entrant: Entrant | None = None) -> bool:
+    """For that entrant, or else for the viewer."""
+    if cutoffs := cutoffs_of(stage):
+        own = cutoffs.of_entrant(entrant.pk) if entrant else cutoffs.of_person(competition_access.viewer.user_id)
+        if own <= arrival.time():
+            return False
+        if own > cutoffs.deadline and stage.has_set_matches:
+            return True
     state = competition_access.state(stage)
     if state == Stage.State.STARTING and stage.started_at and arrival.time() < stage.started_at:
         return True
@@ -186,8 +187,9 @@ def _pin(competition_access: CompetitionAccess, stage: Stage, entrant: Entrant) 
         .last()
     )
     if entry and entry.version:
-        return Pin(stage.name, "playing", entry.version.number, entry.version.source)
-    if _is_open(competition_access, stage):
+        is_open = not stage.takes_new_versions and _is_open(competition_access, stage, entrant)
+        return Pin(stage.name, "playing", entry.version.number, entry.version.source, can_be_replaced=is_open)
+    if _is_open(competition_access, stage, entrant):
         return Pin(stage.name, "open", must_qualify=bool(stage.take))
     if competition_access.state(stage) in (Stage.State.RUNNING, Stage.State.FINISHED):
         return _left_out(stage, entrant)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from orchestrator.access import Viewer, competition_to_organise
-from orchestrator.competitions import ownership, pinning
+from orchestrator.competitions import late_entries, ownership, pinning
 from orchestrator.competitions.embargo import BEGUN
 from orchestrator.competitions.roster import Credit, roster_of
 from orchestrator.models import Competition, Entrant
@@ -79,6 +79,7 @@ def _in_time(competition: Competition) -> set[int]:
         pick.entrant.pk
         for stage in competition.stages.filter(state__in=BEGUN)
         for pick in pinning.picks(stage, None if stage.takes_new_versions else stage.started_at)
+        + late_entries.awaited(stage)
     }
 
 

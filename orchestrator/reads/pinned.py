@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer
 from orchestrator.competitions import pinning
+from orchestrator.competitions.cutoffs import cutoffs_of
 from orchestrator.infra import arrival
 from orchestrator.models import Bot, Entrant, Stage, Version
 
@@ -36,7 +37,10 @@ def pinned_versions(viewer: Viewer, bot: Bot) -> list[Pinned]:
 def _pinned(competition_access: CompetitionAccess, stage: Stage, entrant: Entrant) -> Pinned | None:
     state = competition_access.state(stage)
     finished = state == Stage.State.FINISHED
-    deadline = pinning.deadline_of(stage)
+    cutoffs = cutoffs_of(stage)
+    deadline = cutoffs.of_entrant(entrant.pk) if cutoffs else None
+    if deadline and deadline > arrival.time() and stage.has_set_matches:
+        return None
     version: Version | None
     if finished or (state == Stage.State.RUNNING and not stage.takes_new_versions):
         entry = competition_access.entries(stage).filter(entrant=entrant, active=True).first()

@@ -9,8 +9,8 @@ from orchestrator import access
 from orchestrator.access import Viewer
 from orchestrator.catalogue import address_in
 from orchestrator.competitions import references
+from orchestrator.competitions.cutoffs import deadline_holder
 from orchestrator.competitions.embargo import BEGUN
-from orchestrator.competitions.pinning import deadline_of
 from orchestrator.competitions.qualifying import CUT_RULE
 from orchestrator.competitions.solo_scores import SOLO_ORDER
 from orchestrator.competitions.stage_maps import maps_due
@@ -65,6 +65,8 @@ class StageRules:
     """The names of a gauntlet's references."""
     continuous: bool = False
     secret_maps: bool = False
+    late_days: int = 0
+    late_penalty: float = 0
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,7 @@ def _maps(competition_access: access.CompetitionAccess, stage: Stage) -> int:
 def _stage(
     stage: Stage, game: Game | None, maps: int, terms: TermsShown | None, has_begun: bool, limits: Limits
 ) -> StageRules:
+    holder = deadline_holder(stage)
     return StageRules(
         name=stage.name,
         format=stage.format,
@@ -146,7 +149,7 @@ def _stage(
         eligible_only=stage.eligible_only,
         learning=stage.learning,
         hidden=stage.hidden,
-        deadline=deadline_of(stage),
+        deadline=holder.deadline if holder else None,
         starts_at=stage.starts_at,
         ends_at=stage.ends_at,
         terms=terms,
@@ -156,6 +159,8 @@ def _stage(
         against=[entrant.bot.name for entrant in references.entrants(stage)],
         continuous=stage.continuous,
         secret_maps=stage.secret_maps.exists(),
+        late_days=holder.late_days if holder else 0,
+        late_penalty=holder.late_penalty if holder else 0,
     )
 
 

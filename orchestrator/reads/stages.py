@@ -9,7 +9,7 @@ from django.utils import timezone
 from games.matches.seat_counts import counts_in_words
 from orchestrator.access import Viewer, competition_to_organise, one, own_bots
 from orchestrator.catalogue import address_in
-from orchestrator.competitions import pinning, qualifying, references, stages
+from orchestrator.competitions import late_entries, pinning, qualifying, references, stages
 from orchestrator.competitions.embargo import BEGUN, rounds_of
 from orchestrator.competitions.roster import Credit, roster_of
 from orchestrator.competitions.stage_settings import StageSettings, stored_settings
@@ -121,6 +121,8 @@ def pins(viewer: Viewer, slug: str, number: int) -> list[Pin]:
         decided = not competition.stages.filter(number__lt=number).exclude(state=Stage.State.FINISHED).exists()
         chosen = {pick.entrant.pk: pick.version_id for pick in (qualifying.field(stage, picks) if decided else picks)}
         chosen |= {pick.entrant.pk: pick.version_id for pick in references.picks(stage)}
+    late = {pick.entrant.pk: pick.version_id for pick in late_entries.awaited(stage)}
+    chosen |= late
     versions = Version.objects.defer("log").in_bulk([pk for pk in chosen.values() if pk])
     deadline = pinning.deadline_of(stage)
     credits = roster_of(competition).credits
@@ -130,6 +132,7 @@ def pins(viewer: Viewer, slug: str, number: int) -> list[Pin]:
         version = versions.get(chosen.get(entrant.pk))
         if version:
             problem = "Still being built" if version.state in Version.PENDING else _absence(entrant)
+            problem = problem or ("Late, and yet to play" if entrant.pk in late else "")
             rows.append(
                 Pin(bot.name, bot.hue, bot.public_id, version.number, version.source, version.received_at, problem)
             )

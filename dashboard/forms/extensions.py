@@ -1,0 +1,33 @@
+from typing import Any
+
+from django import forms
+
+from orchestrator.reads.extensions import MAX_DAYS, Candidates
+
+
+class ExtensionForm(forms.Form):
+    holder = forms.ChoiceField(label="For", help_text="A person’s extension covers their team’s bots too.")
+    until = forms.DateTimeField(
+        label="Their deadline", widget=forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"})
+    )
+    reason = forms.CharField(required=False, max_length=2000, help_text="Other entrants do not see it.")
+
+    def __init__(self, *arguments: Any, candidates: Candidates, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        people = [(f"username:{key}", f"{name} ({key})" if name else key) for key, name in candidates.people]
+        teams = [(f"team:{name}", name) for name in candidates.teams]
+        groups = [group for group in (("Teams", teams), ("People", people)) if group[1]]
+        self.fields["holder"].choices = [("", "Choose…"), *groups]  # type: ignore[attr-defined]
+
+    def arguments(self) -> dict[str, Any]:
+        kind, _, name = self.cleaned_data["holder"].partition(":")
+        return {kind: name, "until": self.cleaned_data["until"], "reason": self.cleaned_data["reason"]}
+
+
+class LatePolicyForm(forms.Form):
+    days = forms.IntegerField(
+        label="Late window, in days", min_value=0, max_value=MAX_DAYS, help_text="0: late uploads do not count."
+    )
+    penalty = forms.FloatField(
+        label="Penalty a day, in %", min_value=0, max_value=100, help_text="Of the stage’s marks, for each day begun."
+    )
