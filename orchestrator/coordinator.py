@@ -20,6 +20,7 @@ from .infra.guard import UNGUARDED, Guard, SettingAside
 from .matches import leases, lifecycle, pruning, streams, terms
 from .matches.offers import PASSES_AHEAD, Offers, Send
 from .models import Stage
+from .notices import delivery
 from .packages import runtimes
 
 log = logging.getLogger(__name__)
@@ -72,6 +73,7 @@ def tick(offers: Offers, with_chores: bool = True) -> list[Exception]:
 def run_forever(stop: threading.Event) -> None:
     offers = Offers(celery_sender())
     threading.Thread(target=runtimes.install_forever, args=[stop], name="runtimes", daemon=True).start()
+    delivery.start(stop)
     complained_at = -float("inf")
     chores_due = time.monotonic()
     while not stop.is_set():

@@ -19,6 +19,7 @@ from dashboard.api import (
     installs,
     learning,
     matches,
+    notices,
     organising,
     practice,
     rulings,
@@ -120,5 +121,6 @@ for _module in (
     students,
     extensions,
     running,
+    notices,
 ):
     api.add_router("", _module.router)

@@ -12,6 +12,7 @@ from django.urls import Resolver404, ResolverMatch, resolve
 FILTERS: Mapping[str, tuple[str, ...]] = {
     "competition": ("",),
     "rules": ("",),
+    "news": ("",),
     "bracket": ("",),
     "standings": ("", "map", "sort"),
     "crosstable": ("", "map"),

@@ -8,9 +8,9 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
-from orchestrator.infra import arrival, notify, storage
+from orchestrator.infra import arrival, notify, outbox, storage
 from orchestrator.infra.locks import lock_bot
-from orchestrator.models import Bot, Competition, Selection, Version
+from orchestrator.models import Bot, Competition, Notice, Selection, Version
 from workers.contract import Limits
 
 State = Version.State
@@ -78,6 +78,8 @@ def settle(version: Version, state: Version.State, error: str = "") -> None:
         lock_bot(version.bot)
         Version.objects.filter(pk=version.pk).update(state=state, error=error, offered_at=None)
         refresh_current(version.bot)
+        if state == State.FAILED:
+            _tell_owners(version, f"{version} does not work", error)
 
 
 def settle_with_fault(version: Version, fault: str) -> None:
@@ -88,6 +90,15 @@ def settle_with_fault(version: Version, fault: str) -> None:
         by_upload = Selection.objects.filter(version=version).earliest("pk")
         Selection.objects.filter(pk=by_upload.pk).update(last_resort=True)
         settle(version, State.READY)
+        _tell_owners(version, f"{version} had a fault in its trial game", fault)
+
+
+def _tell_owners(version: Version, title: str, text: str) -> None:
+    """Not of a try in the editor, whose author is watching it."""
+    bot = version.bot
+    if bot.kind == Bot.Kind.UPLOADED:
+        path = f"/bots/{bot.public_id}/versions/{version.number}/"
+        outbox.tell(outbox.owners_of(bot), f"build:{version.public_id}", Notice.Kind.BUILD, title, text=text, path=path)
 
 
 def refresh_current(bot: Bot) -> None:

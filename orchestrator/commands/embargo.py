@@ -1,12 +1,14 @@
 """Releasing hidden rounds. What has been seen cannot be hidden again, so there is no undo."""
 
 from django.db import transaction
+from django.utils import timezone
 
 from orchestrator.access import Viewer, one
 from orchestrator.competitions import embargo, rulings
 from orchestrator.competitions.archiving import lock_unarchived
 from orchestrator.errors import Invalid
-from orchestrator.models import Round, Stage
+from orchestrator.infra import outbox
+from orchestrator.models import Notice, Round, Stage
 
 
 def release_round(actor: Viewer, slug: str, number: int, through: int | None = None) -> int:
@@ -56,3 +58,17 @@ def _release(actor: Viewer, stage: Stage, rounds: list[Round]) -> None:
         embargo.publish(stage.competition)
         what = f"“{rounds[0]}”" if len(rounds) == 1 else f"rounds {rounds[0].number} to {rounds[-1].number}"
         rulings.record(actor, stage.competition, "release", f"Released {what} of {stage.name}.")
+        _tell_of_release(stage, f"release:{stage.pk}:{rounds[-1].number}", what)
+
+
+def _tell_of_release(stage: Stage, key: str, what: str) -> None:
+    """It names no result, which would spoil the replays on Present."""
+    competition = stage.competition
+    title = f"{competition.name}: results of {stage.name} are released"
+    path = f"/c/{competition.slug}/?stage={stage.number}"
+    outbox.post(competition, key, "results.released", title, text=f"Released {what}.", path=path)
+    # Finals are released a round at a time, and one notice a day is enough.
+    daily = f"release:{stage.pk}:{timezone.localdate(timezone=timezone.get_default_timezone())}"
+    outbox.tell(
+        outbox.contestants_of(competition), daily, Notice.Kind.RELEASE, title, path=path, competition=competition
+    )

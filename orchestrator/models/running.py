@@ -31,6 +31,8 @@ class AuditEntry(models.Model):
 class Brand(models.Model):
     """The site's own look. There is at most one row, and an empty field means Ringside's own."""
 
+    DEFAULT_NAME = "Ringside"
+
     name = models.CharField(max_length=40, blank=True)
     colour = models.CharField(max_length=7, blank=True)
     logo = models.CharField(max_length=64, blank=True)

@@ -9,12 +9,10 @@ from orchestrator.errors import NotFound
 from orchestrator.models import Brand
 from orchestrator.reads.downloads import stored_file
 
-DEFAULT_NAME = "Ringside"
-
 
 @dataclass(frozen=True)
 class Look:
-    name: str = DEFAULT_NAME
+    name: str = Brand.DEFAULT_NAME
     colour: str = ""
     """`#rrggbb`, or empty for Ringside's own."""
     logo: str = ""
@@ -26,7 +24,7 @@ def look() -> Look:
     """It never fails, since the page that reports a failure needs it too."""
     with suppress(DatabaseError):
         if row := Brand.objects.first():
-            return Look(row.name or DEFAULT_NAME, row.colour, row.logo[:12], row.logo_extension)
+            return Look(row.name or Brand.DEFAULT_NAME, row.colour, row.logo[:12], row.logo_extension)
     return Look()
 
 

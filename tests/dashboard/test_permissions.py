@@ -10,7 +10,7 @@ import pytest
 from games.interface import PageViewer, RecordFormat
 from games.planet_wars import game as planet_wars
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import brand, editor, exports, rulings, starting_data, strength, teams, workers
+from orchestrator.commands import brand, editor, exports, notices, rulings, starting_data, strength, teams, workers
 from orchestrator.competitions.exports import claim_next, finish
 from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.models import ApiToken, Bot, Competition, Match, Version, WorkerToken
@@ -34,6 +34,9 @@ ANYONE = {"visitor", *SIGNED_IN}
 CUP, BOT, MATCH = "(/c|/api/v1/competitions)/{slug}", "(/api/v1)?/bots/{bot_id}", "(/m|/api/v1/matches)/{match_id}"
 RULES = [
     # The routes, who may GET them, and who may change anything through them. The first that fits applies.
+    (f"{CUP}/(manage/news/webhook/|webhook.*)", ORGANISERS, ADMIN),
+    (f"{CUP}/(news/|announcements.*)", ANYONE, ORGANISERS),
+    ("/accounts/notices/.*|/api/v1/me/(notices.*|mail)", SIGNED_IN, SIGNED_IN),
     (f"{CUP}/manage/.*", ORGANISERS, ORGANISERS),
     (f"{CUP}/(settings|people|maps|house-bots|pause|resume|operations|audit|export(/file)?)", ORGANISERS, ORGANISERS),
     (f"{CUP}/(stages|rulings|disqualifications).*", ORGANISERS, ORGANISERS),
@@ -112,6 +115,7 @@ def values(callers, monkeypatch):
     token_id = ApiToken.objects.get(user=owner).public_id
     WorkerToken.objects.filter(name="Lab").update(public_id=token_id)
     brand.set_brand(SYSTEM, colour="#123", logo=b"\x89PNG\r\n\x1a\n")
+    notices.set_webhook(SYSTEM, "cup", "http://127.0.0.1:9/hook-secret")
     exports.start_export(SYSTEM, "cup")
     finish(claim_next(), io.BytesIO(b"PK"))
     draft_id = editor.open_version(viewer_of(owner), alice.public_id)
@@ -132,6 +136,7 @@ def values(callers, monkeypatch):
         "language": "python",
         "extension": "txt",
         "image_type": "png",
+        "announcement_id": notices.announce(SYSTEM, "cup", "Hello."),
         "name": "rush",
         "test_id": strength.start_test(viewer_of(owner), alice.public_id, "house:rush"),
         "draft_id": draft_id,
@@ -159,6 +164,8 @@ def breaches(route, role, method, answer):
     # A page that may be seen may also answer a POST by showing itself again.
     elif not answer.is_refusal and (method == "GET" or route.is_api or role not in may_see):
         yield f"is let in with {answer.status}"
+    if b"hook-secret" in answer.body or (b"whsec_" in answer.body and role not in ADMIN):
+        yield "is shown a secret of the webhook"
     for secrets, knowers in ((KEPT_SECRETS, KEEPERS), (ORGANISERS_SECRETS, ORGANISERS)):
         if method == "GET" and role not in knowers:
             yield from (f"is shown {secret}" for secret in secrets if secret in answer.body)

@@ -30,6 +30,8 @@ FIELDS = {
     "old": "house:rush",
     "handle": "alice",
     "enabled": True,
+    "url": "http://127.0.0.1:9/",
+    "text": "Hello.",
     "confirmation": "not the password",
     "deadline": "2999-01-01T00:00Z",
     "starts_at": "2999-01-01T00:00Z",

@@ -17,6 +17,7 @@ from orchestrator.commands import (
     entering,
     exports,
     importing,
+    notices,
     rulings,
     stages,
     strength,
@@ -204,6 +205,11 @@ def api_token(world):
     world.token = ApiToken.objects.get().public_id
 
 
+def announced(world):
+    notices.set_webhook(SYSTEM, "cup", "http://127.0.0.1:9/")
+    world.announcement = notices.announce(SYSTEM, "cup", "Hello.")
+
+
 def exported(world):
     exports.start_export(SYSTEM, "cup")
 
@@ -263,6 +269,14 @@ COMMANDS = [
     Right("membership.remove_organiser", ORGANISERS, REFUSED, in_cup("assistant"), case="assistant"),
     Right("membership.remove_organiser", FOUNDER, REFUSED, in_cup("founder"), case="founder"),
     Right("accounts.password_reset_link", FOUNDER, HARMLESS, as_actor("rival")),
+    # Telling them
+    Right("notices.announce", ORGANISERS, REFUSED, in_cup("Hello.")),
+    Right("notices.remove_announcement", ORGANISERS, REFUSED, lambda c, a, w: c(a, "cup", w.announcement), announced),
+    Right("notices.set_webhook", ADMIN, HARMLESS, in_cup("http://127.0.0.1:9/")),
+    Right("notices.try_webhook", ADMIN, HARMLESS, in_cup(), announced),
+    Right("notices.remove_webhook", ADMIN, HARMLESS, in_cup(), announced),
+    Right("notices.mark_read", SIGNED_IN, HARMLESS, as_actor(), announced),
+    Right("notices.choose_mail", SIGNED_IN, HARMLESS, as_actor(True)),
     # Its bots
     Right("entering.upload_and_enter", SIGNED_IN, REFUSED, in_cup("new", *FILE)),
     Right("entering.enter_bot", OWNERS, REFUSED, of_entry(), withdrawn),
