@@ -10,6 +10,7 @@ pytest_plugins = [
     "tests.support.commands",
     "tests.support.dice_game",
     "tests.support.index",
+    "tests.support.receivers",
     "tests.support.runtimes",
     "tests.support.servers",
     "tests.support.site",
