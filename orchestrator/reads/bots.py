@@ -34,6 +34,14 @@ class BotSummary:
     is_public: bool
     retired_at: datetime | None
 
+    @property
+    def as_opponent(self) -> str:
+        """How a person names it in order to play it by hand. Empty if nobody can."""
+        game = known_game(self.game)
+        if self.retired_at or not (game and game.playable):
+            return ""
+        return {Bot.Kind.HOUSE.value: f"house:{self.name}", Bot.Kind.UPLOADED.value: self.id}.get(self.kind, "")
+
 
 @dataclass(frozen=True)
 class OwnBot:

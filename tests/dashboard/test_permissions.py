@@ -47,8 +47,11 @@ RULES = [
     (f"{CUP}/(enter|join)/", ANYONE, SIGNED_IN),
     (f"{CUP}(/|/(rules|bracket|standings|crosstable|curves|ratings|present|progress|snapshot)/?)?", ANYONE, NOBODY),
     (f"{CUP}/(results|records.*|matches/?|maps/.*|map-results|bots-by-map|scores-by-map|bots/.*)", ANYONE, NOBODY),
+    (f"{MATCH}/resign/", NOBODY, NOBODY),
+    ("/play/{game}/", NOBODY, NOBODY),  # Planet Wars is not played by hand.
+    ("/live/", ANYONE, NOBODY),
     (f"{MATCH}/(logs|drawings)", SIGNED_IN, NOBODY),
-    (f"{MATCH}(/|/replay.*|/record.*|/drawings.json|/map.txt|/attempts)?", ANYONE, NOBODY),
+    (f"{MATCH}(/|/replay.*|/record.*|/drawings.json|/map.txt|/attempts|/frames)?", ANYONE, NOBODY),
     (f"{BOT}/(settings|retire|versions/{{number}}/select)/?", OWNERS, OWNERS),
     (f"{BOT}/edit/|/editor/{{draft_id}}/.*", OWNERS, OWNERS),
     (f"{BOT}/(learning.*|versions/.*)", KEEPERS, OWNERS),

@@ -91,7 +91,7 @@ def test_a_bots_thinking_does_not_use_up_the_referees_patience(make_game, play):
         ("kept = bytearray(b'x') * 300_000_000; input()", "It ran out of memory"),
         ("print('debug', flush=True)", "not JSON: 'debug'"),
         ("order('frame', frame=[0] * 100 + [float('nan')])", r"Look at '.* 0, NaN\]}'"),
-        ("order('jump')", "`do` must be send, receive, note, restart, frame, record or finish"),
+        ("order('jump')", "`do` must be send, receive, note, restart, setup, frame, show, record or finish"),
         ("order('receive', seat=0, until='go', lines=2)", "only one of `until`, `until_prefix` and `lines`"),
         ("order('send', seat=2, text='')", "seat 2, but the seats are 0 to 1"),
         ("order('receive', seat=0, deadline=1)", "`deadline` is wrong: there is no such key"),

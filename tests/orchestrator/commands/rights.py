@@ -18,6 +18,7 @@ from orchestrator.commands import (
     exports,
     importing,
     notices,
+    playing,
     rulings,
     stages,
     strength,
@@ -26,10 +27,11 @@ from orchestrator.commands import (
 )
 from orchestrator.commands.stages import StageSettings
 from orchestrator.competitions.rulings import MatchFilter
-from orchestrator.models import ApiToken, Competition, Draft, Stage, User, WorkerToken
+from orchestrator.models import ApiToken, Competition, Draft, Match, Stage, User, WorkerToken
 from tests.events import in_an_hour, upload
-from tests.factories import make_bot, play_all, tick
+from tests.factories import claim, make_bot, make_ready, play_all, tick
 from tests.support.source_jobs import do_source_jobs
+from tests.support.streams import question, send_frames
 from workers.contract import Limits
 
 ROLES = {
@@ -189,6 +191,13 @@ def being_tested(world):
     world.test = strength.start_test(world.actors["author"], world.bot.public_id, "house:rush")
 
 
+def at_the_board(world):
+    world.game = playing.start_game(world.actors["stranger"], "scrimmage")
+    make_ready()
+    tick()
+    send_frames(claim(Match.objects.get(public_id=world.game)), 0, ["start"], question=question(1, ("0", "Pass")))
+
+
 def drafted(world):
     editor.open_version(world.actors["author"], world.bot.public_id)
     do_source_jobs()
@@ -300,6 +309,7 @@ COMMANDS = [
     Right("competitions.set_paused", ORGANISERS, REFUSED, in_cup(True)),
     Right("deadlines.reschedule", ORGANISERS, REFUSED, in_cup(1, deadline=FAR_OFF, starts_at=None, ends_at=None)),
     Right("deadlines.move_times", ORGANISERS, REFUSED, lambda c, a, w: c(a, w.stage, {"deadline": in_an_hour()})),
+    Right("sources.compare_sources", ORGANISERS, HARMLESS, in_cup(1)),
     # Its results
     Right("embargo.release_round", ORGANISERS, REFUSED, in_cup(1), hidden),
     Right("embargo.lift_embargo", ORGANISERS, REFUSED, in_cup(1), hidden),
@@ -327,6 +337,10 @@ COMMANDS = [
     Right("practice.start_practice", OWNERS, HARMLESS, of_bot(["self"])),
     Right("strength.start_test", OWNERS, HARMLESS, of_bot("house:rush")),
     Right("strength.stop_test", OWNERS, HARMLESS, lambda c, a, w: c(a, w.test), being_tested),
+    # Playing by hand
+    Right("playing.start_game", SIGNED_IN, HARMLESS, as_actor("scrimmage")),
+    Right("playing.make_move", {"stranger"}, HARMLESS, lambda c, a, w: c(a, w.game, 1, "Pass"), at_the_board),
+    Right("playing.resign", {"stranger"}, HARMLESS, lambda c, a, w: c(a, w.game), at_the_board),
     # The editor
     Right("editor.open_starter", SIGNED_IN, HARMLESS, as_actor("planet-wars", "python")),
     Right("editor.open_version", OWNERS, HARMLESS, of_bot()),
