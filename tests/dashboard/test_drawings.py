@@ -5,6 +5,7 @@ import json
 from datetime import timedelta
 
 import pytest
+from django.core.cache import cache
 from django.test import Client
 from django.utils import timezone
 from playwright.sync_api import expect
@@ -46,7 +47,7 @@ ALICES = packed(
 @pytest.fixture
 def match(db):
     """Alice and Bob have both drawn."""
-    organiser = make_user("organiser")
+    organiser = make_user("organiser", is_organiser=True)
     match = make_competition(["alice", "bob"], rounds=1, organiser=organiser).matches.get()
     names = [seat.bot.name for seat in match.seats.all()]
     seats = [{"name": name} for name in names]
@@ -104,6 +105,7 @@ def test_an_export_holds_no_drawings(match):
 def test_drawings_are_pruned_with_the_logs(match):
     Competition.objects.update(keep_logs_days=1)
     Attempt.objects.update(ended_at=timezone.now() - timedelta(days=2))
+    cache.delete(pruning.RESTING)
 
     pruning.prune()
 

@@ -40,7 +40,7 @@ def test_the_house_bots_form_a_ladder_of_strength(arena, stronger, weaker):
 
 def owners_against_a_sleeper(arena, position):
     """The planets' owners after each turn, when futures plays a bot that gives no orders."""
-    kit = bundles.files_in(GAME.house_bots["futures"].folders[:1])
+    kit = bundles.files_in(GAME.house_bots["random"].folders[:1])
     sleeper = arena.build("sleeper", kit | {"MyBot.py": b"from planetwars import run\nrun(lambda game: None)\n"})
     played = arena.play(arena.house("futures"), sleeper, GameMap("puzzle", position), limits=Limits(max_turns=8))
     return [frame["owners"] for frame in read_replay(played.files[played.report.replay])["frames"]]
