@@ -20,9 +20,12 @@ def streamed_attachment(filename: str, pieces: Iterator[bytes]) -> StreamingHttp
 def zipped_attachment(folder: str, files: Iterable[tuple[str, bytes]]) -> FileResponse:
     """It is packed on disk, since it may be large."""
     packed = tempfile.TemporaryFile(dir=settings.DATA_DIR)  # noqa: SIM115 - the response closes it.
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+    with zipfile.ZipFile(packed, "w") as archive:
         for name, content in files:
-            archive.writestr(f"{folder}/{name}", content)
+            # With no date, so that the same files give the same bytes.
+            member = zipfile.ZipInfo(f"{folder}/{name}")
+            member.external_attr = 0o100644 << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=3)
     packed.seek(0)
     response = FileResponse(packed, as_attachment=True, filename=f"{folder}.zip")
     response["Cache-Control"] = "private, no-cache"

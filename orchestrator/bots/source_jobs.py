@@ -9,32 +9,45 @@ from typing import Any
 
 from django.db import transaction
 
+from orchestrator.infra import notify
 from orchestrator.infra.guard import UNGUARDED, Guard
 from orchestrator.matches import claims, leases, suspensions
 from orchestrator.matches.leases import StaleAttempt
 from orchestrator.matches.waiting import needs_of_job
-from orchestrator.models import Lease, SourceAttempt, SourceJob, Version, Worker
+from orchestrator.models import Lease, SourceAttempt, SourceJob, Stage, Version, Worker
 from orchestrator.models.identifiers import new_public_id
 from workers.contract import Limits
 from workers.contract.parcels import Content
+from workers.contract.similarity import SIMILARITY, Similarities
 from workers.contract.sources import FILES, SourceOrder, SourceRef, SourceReport
 
 from . import draft_files
 
 State = SourceJob.State
 
-Receiver = Callable[[SourceJob, Mapping[str, Any], Mapping[str, Content]], Callable[[], None]]
-"""Checks an answer and stores its parcel's files. It returns what to do in the transaction that ends the job."""
-RECEIVERS: Mapping[str, Receiver] = {FILES: draft_files.receive}
-"""A purpose needs one only if its answer comes with files, or must be acted on at once."""
+Receiver = Callable[[SourceJob, Mapping[str, Any], Mapping[str, Content]], Callable[[], None] | None]
+"""Checks an answer and stores its parcel's files. It may return what to do in the transaction that ends the job."""
+
+
+def _check_similarities(job: SourceJob, answer: Mapping[str, Any], contents: Mapping[str, Content]) -> None:
+    Similarities.model_validate(answer)
+
+
+RECEIVERS: Mapping[str, Receiver] = {FILES: draft_files.receive, SIMILARITY: _check_similarities}
 
 
 def request(
-    purpose: str, versions: Iterable[Version], user_id: int | None, settings: Mapping[str, Any] | None = None
+    purpose: str,
+    versions: Iterable[Version],
+    user_id: int | None,
+    settings: Mapping[str, Any] | None = None,
+    stage: Stage | None = None,
 ) -> SourceJob:
     """Each source's key is its version's public id."""
     sources = [_reference(version).model_dump(exclude_defaults=True) for version in versions]
-    return SourceJob.objects.create(purpose=purpose, sources=sources, settings=settings or {}, requested_by_id=user_id)
+    return SourceJob.objects.create(
+        purpose=purpose, sources=sources, settings=settings or {}, requested_by_id=user_id, stage=stage
+    )
 
 
 def _reference(version: Version) -> SourceRef:
@@ -63,6 +76,7 @@ def claim(worker: Worker, job_id: str) -> SourceOrder | None:
         SourceAttempt.objects.create(
             public_id=order.attempt, job=job, worker=worker, lease_until=leases.lease_end(), files=files
         )
+        _announce(job)
     return order
 
 
@@ -73,14 +87,14 @@ def report(worker: Worker, attempt_id: str, result: SourceReport, files: Mapping
         return
     if attempt.state != Lease.State.RUNNING:
         raise StaleAttempt
-    receiver = RECEIVERS.get(job.purpose)
-    finish = receiver(job, result.answer, files) if receiver else None
+    finish = RECEIVERS[job.purpose](job, result.answer, files)
     with transaction.atomic():
         if not leases.end(attempt, Lease.State.REPORTED):
             raise StaleAttempt
         SourceJob.objects.filter(pk=job.pk).update(state=State.DONE, answer=result.answer, error="")
         if finish:
             finish()
+        _announce(job)
     suspensions.record_success(worker, job)
 
 
@@ -103,6 +117,23 @@ def go_on_without(worker: Worker, digest: str) -> None:
             _retry(attempt, Lease.State.FAILED, "An upload is missing from the site’s store.", counts=False)
 
 
+def obstacle(job: SourceJob) -> str:
+    """Why it has failed, or why no worker will take it."""
+    if job.state == State.FAILED:
+        return job.error
+    abilities = list(Worker.objects.available().values_list("abilities", flat=True))
+    if job.state != State.QUEUED or any(needs_of_job(job) in each for each in abilities):
+        return ""
+    if abilities:
+        return "This site’s workers are too old for this. Ringside must be upgraded on one of them."
+    return "No worker is connected to this site. Tell an administrator."
+
+
+def _announce(job: SourceJob) -> None:
+    if job.stage:
+        notify.competition_changed(job.stage.competition.slug)
+
+
 def _attempt(worker: Worker, attempt_id: str) -> SourceAttempt:
     return leases.held_by(SourceAttempt.objects.select_related("job"), worker, attempt_id)
 
@@ -114,3 +145,4 @@ def _retry(attempt: SourceAttempt, state: Lease.State, reason: str, counts: bool
             give_up, fields = leases.count_failure(attempt.job, state, counts, attempt.worker_id)
             after = State.FAILED if give_up else State.QUEUED
             SourceJob.objects.filter(pk=attempt.job_id).update(state=after, error=reason, **fields)
+            _announce(attempt.job)

@@ -129,7 +129,7 @@ def _erase(actor: Viewer, bot: Bot) -> None:
     Snapshot.objects.filter(entry__entrant__bot=bot).update(problems=[])
     Seat.objects.filter(entry__entrant__bot=bot).exclude(write_problem="").update(write_problem="")
     # A similarity report quotes source.
-    SourceJob.objects.filter(stage__entries__entrant__bot=bot).delete()
+    SourceJob.objects.filter(stage__competition__entrants__bot=bot).delete()
 
 
 def _delete_games_by_hand(user: User) -> None:

@@ -7,10 +7,10 @@ from datetime import datetime
 from games.interface import Game
 from orchestrator import access
 from orchestrator.access import Viewer, draft_to_change
+from orchestrator.bots import source_jobs
 from orchestrator.bots.opponents import HOUSE, SELF, rehearsed
 from orchestrator.catalogue import game_in, game_named
-from orchestrator.matches.waiting import needs_of_job
-from orchestrator.models import Competition, Draft, Match, SourceJob, Version, Worker
+from orchestrator.models import Competition, Draft, Match, SourceJob, Version
 from orchestrator.reads import bots, practice
 from orchestrator.reads.downloads import Download, stored_file, zipped
 from orchestrator.reads.entering import is_admitted, takes_entries
@@ -129,7 +129,7 @@ def draft_state(viewer: Viewer, draft_id: str, since: int = 0) -> DraftState:
         base=draft.base.number if draft.base else None,
         newer=newer_version(draft),
         unpacking=draft.job is not None and draft.job.state != SourceJob.State.FAILED,
-        problem=_problem(draft.job) if draft.job else "",
+        problem=source_jobs.obstacle(draft.job) if draft.job else "",
         last_try=draft.stand_in.versions.order_by("number").values_list("number", flat=True).last() or 0,
     )
 
@@ -201,14 +201,3 @@ def _to_enter(viewer: Viewer, competition: Competition) -> bots.CompetitionName 
     competition_access = access.access_to(viewer, competition.slug)
     is_open = is_admitted(competition_access) and takes_entries(competition_access)
     return bots.CompetitionName(competition.slug, competition.name) if is_open else None
-
-
-def _problem(job: SourceJob) -> str:
-    if job.state == SourceJob.State.FAILED:
-        return job.error
-    abilities = list(Worker.objects.available().values_list("abilities", flat=True))
-    if job.state != SourceJob.State.QUEUED or any(needs_of_job(job) in each for each in abilities):
-        return ""
-    if abilities:
-        return "This site’s workers are too old to unpack it. Ringside must be upgraded on one of them."
-    return "No worker is connected to this site. Tell an organiser."

@@ -15,7 +15,7 @@ SETTINGS = "bot.toml"
 RESERVED = ("read", "write")
 INCLUDE = r'#[ \t]*include[ \t]*"([^"\n]{1,240})"'
 PAPERWORK = re.compile(r"(?i)(readme|licen[cs]e|copying|\.git)[^/]*$|[^/]*\.(md|pdf|docx?)$")
-_BUNDLED = re.compile(r"(?:^|/)(?:vendor|node_modules|site-packages)/")
+BUNDLED = re.compile(r"(?:^|/)(?:vendor|node_modules|site-packages)/")
 """Where tools put the code of dependencies."""
 _NAMES_ITS_ENCODING = re.compile(rb"(?:.*\n)?[ \t]*#.*coding[:=] *(?!utf-?8)\w", re.I)
 # UTF-16 without its mark is a source file that its author must save again, not a binary to pass on.
@@ -98,7 +98,7 @@ def clean_text(files: dict[str, bytes], languages: Mapping[str, Language], repai
         try:
             clean = _cleaned(path, data)
         except InputError:
-            if _BUNDLED.search(path):
+            if BUNDLED.search(path):
                 continue  # A library's test data is not its user's to save again.
             raise
         if clean != data:

@@ -59,7 +59,7 @@ PROTOCOL = 2
 RUNTIMES_FEATURE = "feature:runtimes"
 GAME_RUNTIMES_FEATURE = "feature:game-runtimes"
 PACKAGES_FEATURE = "feature:packages"
-SOURCE_PURPOSES = {"files": "feature:source-files"}
+SOURCE_PURPOSES = {"files": "feature:source-files", "similarity": "feature:similarity"}
 """What a source job can be for, and the feature that a worker needs for it."""
 PYTHON_RUNTIME = "python-abi"
 """The name of the runtimes that stand for a Python, such as `python-abi-311x0c5a2f7e`. Packages fit one."""

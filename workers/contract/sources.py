@@ -6,7 +6,7 @@
     POST source-attempts/<id>/fail    Failure
 
 A job's purpose says what is computed. Each purpose is a feature of its own, so a worker is offered only those that it
-knows. To add one, name it in SOURCE_PURPOSES, and give it a function in workers/building/source_jobs.py.
+knows. To add one, name it in SOURCE_PURPOSES, and give it a function in source_jobs.py on each side.
 """
 
 import posixpath
