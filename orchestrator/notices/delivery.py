@@ -4,7 +4,6 @@ import logging
 import threading
 from collections.abc import Callable
 from datetime import timedelta
-from functools import partial
 
 from django.db import connection
 from django.db.models import Q
@@ -33,15 +32,19 @@ def send_posts() -> None:
     _send_due(Q(webhook__isnull=False), webhooks.send)
 
 
-def start(stop: threading.Event) -> None:
+def start(stop: threading.Event) -> list[threading.Thread]:
     """A thread for each, so that a mail server which hangs holds up no post, and neither holds up a pass."""
     jobs = {
         "mail": (SEND_SECONDS, [send_mails]),
         "webhooks": (SEND_SECONDS, [occasions.post_milestones, send_posts]),
         "occasions": (LOOK_SECONDS, [occasions.warn_of_deadlines, occasions.warn_of_crashes]),
     }
-    for name, (pause, steps) in jobs.items():
-        threading.Thread(target=partial(_repeat, stop, pause, steps), name=name, daemon=True).start()
+    threads = [
+        threading.Thread(target=_repeat, args=[stop, *job], name=name, daemon=True) for name, job in jobs.items()
+    ]
+    for thread in threads:
+        thread.start()
+    return threads
 
 
 def _repeat(stop: threading.Event, pause: float, steps: list[Callable[[], None]]) -> None:

@@ -10,8 +10,9 @@ from django.db.models import F, Q, Sum
 from django.utils import timezone
 
 from orchestrator.access import Viewer, own_bots
+from orchestrator.competitions.cutoffs import cutoffs_of
 from orchestrator.infra import outbox
-from orchestrator.models import Competition, Entry, EntryTally, Extension, Notice, Stage, User, Webhook
+from orchestrator.models import Competition, Entry, EntryTally, Notice, Stage, User, Webhook
 
 WARNING = timedelta(days=1)
 """How long before a deadline."""
@@ -72,11 +73,11 @@ def milestones(competition: Competition) -> Iterator[tuple[str, Stage]]:
 
 
 def _own_deadlines(stage: Stage) -> Iterator[tuple[int, datetime]]:
-    assert stage.deadline
-    extended = dict(Extension.objects.filter(stage=stage).order_by("until").values_list("people", "until"))
+    cutoffs = cutoffs_of(stage)
+    assert cutoffs
     people = outbox.contestants_of(stage.competition).exclude(organised=stage.competition)
     for person in people.values_list("pk", flat=True):
-        yield person, max(stage.deadline, extended.get(person, stage.deadline))
+        yield person, cutoffs.deadline_of_person(person)
 
 
 def _has_entered(person: int, competition: Competition) -> bool:

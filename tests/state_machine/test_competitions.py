@@ -22,7 +22,8 @@ from orchestrator.reads.match_details import replay
 from orchestrator.reads.standings import totals_by
 from tests.state_machine.observations import archived_record, follow_feed, tables
 from tests.state_machine.recount import counts_in, recount
-from tests.state_machine.steps import FORMATS, NAMES, Steps, owner
+from tests.state_machine.site_steps import SiteSteps
+from tests.state_machine.steps import FORMATS, NAMES, owner
 
 LONG_RUN = int(os.environ.get("STATE_MACHINE_EXAMPLES", 0))
 BRIEF = ("swiss", "gauntlet", "continuous")
@@ -30,7 +31,7 @@ BRIEF = ("swiss", "gauntlet", "continuous")
 Row = namedtuple("Row", "player totals")
 
 
-class Competition(Steps):
+class Competition(SiteSteps):
     def __init__(self):
         super().__init__()
         self.mirror = {}
