@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from orchestrator.access import Viewer, own_bots
 from orchestrator.bots import creation
 from orchestrator.catalogue import game_in
+from orchestrator.competitions.archiving import check_not_archived
 from orchestrator.competitions.references import HOUSE, entrant_named, name_of
 from orchestrator.errors import Invalid
 from orchestrator.models import Bot, Competition, Entrant
@@ -14,6 +15,7 @@ from .entering import enter
 
 def enter_references(actor: Viewer, competition: Competition, against: Sequence[str]) -> list[str]:
     """For the commands on stages, which have checked the actor. Returns the names to store."""
+    check_not_archived(competition)
     names = [name_of(_reference(actor, competition, name.replace("\0", "").strip())) for name in against]
     for name in names:
         if names.count(name) > 1:

@@ -1,5 +1,6 @@
 """Announcements, and the occasions on which people are told something."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -11,7 +12,7 @@ from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.bots import builds, versions
 from orchestrator.commands import bot_settings, embargo, membership, notices, teams
 from orchestrator.models import Bot, Delivery, Extension, Match, Notice, Team, User
-from orchestrator.notices import occasions
+from orchestrator.notices import delivery, occasions
 from tests import events
 from tests.factories import make_competition, make_user, make_worker, play, tick
 from tests.support.api import Api
@@ -105,3 +106,21 @@ def test_those_with_nothing_entered_are_warned_once_a_day_before_their_own_deadl
     Extension.objects.update(until=extension.until - 2 * events.HOUR)
     occasions.warn_of_deadlines()
     assert f"{extension.until - 2 * events.HOUR:%H:%M} UTC" in Notice.objects.get(user=extended).text
+
+
+def test_someone_turns_mail_on_verifies_their_address_and_is_mailed(mail_server):
+    make_competition([], start=False)
+    browser = Client()
+    password = dict.fromkeys(["password1", "password2"], "correct horse battery")
+    browser.post("/accounts/signup/", {"username": "ada", "email": "ada@example.org", **password})
+    membership.add_members(SYSTEM, "cup", "ada")
+
+    assert "until you verify" in words(browser.post("/accounts/notices/mail/", {"wanted": "yes"}, follow=True))
+    assert 'name="action_send"' in browser.get("/accounts/email/").text
+    browser.post("/accounts/email/", {"email": "ada@example.org", "action_send": ""})
+    browser.post(re.search(r"/accounts/confirm-email/\S+", mail_server.received[0].get_content())[0])
+    notices.announce(SYSTEM, "cup", "Room 12")
+    delivery.send_mails()
+
+    assert "also mailed to ada@example.org" in words(browser.get("/accounts/notices/"))
+    assert "Room 12" in mail_server.received[-1].get_content()
