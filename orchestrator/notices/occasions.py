@@ -5,8 +5,9 @@ Each looks only at what has been released, and can be run any number of times.
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from typing import Any
 
-from django.db.models import F, Q, Sum
+from django.db.models import F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from orchestrator.access import Viewer, own_bots
@@ -51,7 +52,7 @@ def warn_of_crashes() -> None:
     stages = Stage.objects.filter(Q(public_state=Stage.State.RUNNING) | just_ended, competition__imported=False)
     for stage in stages.select_related("competition"):
         tallies = EntryTally.objects.filter(stage=stage, released=True, entry__active=True).values("entry")
-        sums = tallies.annotate(**{f"all_{column}": Sum(column) for column in ("games", *FAULTS)})
+        sums: QuerySet[Any] = tallies.annotate(**{f"all_{column}": Sum(column) for column in ("games", *FAULTS)})
         counted = sums.annotate(faults=sum(F(f"all_{column}") for column in FAULTS))
         for row in counted.filter(faults__gte=MIN_FAULTS, all_games__lte=2 * F("faults")):
             _tell_of_faults(stage, row)
