@@ -8,6 +8,7 @@ from games.errors import HostFailure, InputError
 from games.kaggle.catalogue import HERE
 from games.matches.records import read_records
 from games.registry import find_game
+from tests.support.streams import Onlooker
 
 pytestmark = pytest.mark.heavy
 
@@ -274,3 +275,16 @@ def test_kaggles_rules_text_appears_once_the_runtime_is_installed(host_for, monk
     assert "comet" in after.rules
     assert "`mark`" in find_game("kaggle/connectx").rules
     assert all(option.description for option in after.options)
+
+
+def test_onlookers_get_the_steps_of_an_open_game_without_its_seed_and_no_observation_of_another(play, monkeypatch):
+    onlooker = Onlooker(monkeypatch)
+    _, episode = play("connectx", "house:random", "house:random")
+    setup, steps = onlooker.seen()
+    assert steps == episode["steps"]
+    assert (setup["episode"]["name"], setup["episode"]["info"]) == ("connectx", {})
+
+    onlooker = Onlooker(monkeypatch)
+    play("mab", "house:random", "house:random", episodeSteps=5)
+    assert "observation" not in str(onlooker.seen())
+    assert onlooker.broadcast.batch().first == len(play.replay["frames"])
