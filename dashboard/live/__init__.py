@@ -3,6 +3,7 @@
     hub.py      one subscription a competition or bot; each view of it is rendered once, however many are watching
     sockets.py  one WebSocket: who may watch, and sending the newest state at the pace that it can take
     pages.py    turns a view marked `@live`, and the `{% live %}` regions of its template, into such a feed
+    frames.py, consumers.py   a running match's frames, and the moves of a person in it
 
-A socket is sent state, never a log of events, so missing a message or reconnecting loses nothing.
+A page's socket is sent state, never a log of events, so missing a message or reconnecting loses nothing.
 """
