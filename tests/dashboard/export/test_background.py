@@ -7,9 +7,10 @@ import pytest
 from django.core.files.storage import default_storage
 from django.db.models import F
 
+from dashboard.views import export as export_views
 from orchestrator.competitions import exports
 from orchestrator.models import Export
-from ringside.stack import exporter
+from ringside.stack import export_maker
 from tests.factories import make_competition, make_user, play_all
 from tests.support.api import Api
 from tests.support.visits import signed_in, words
@@ -35,7 +36,7 @@ def test_it_shows_its_progress_and_is_then_a_download_until_it_is_replaced(olga)
     exports.report(export, matches=6000, matches_done=1500, files=1600)
     running = words(browser.get(PAGE))
 
-    exporter.make(export)
+    export_maker.make(export)
 
     assert ("Waiting to begin" in words(waiting), waiting["Refresh"]) == (True, "3")
     assert "1,500 of 6,000 matches" in running
@@ -52,7 +53,7 @@ def test_one_that_is_stopped_makes_no_file(olga):
     export = exports.claim_next()
     assert Api(olga).do("delete", CALL)["state"] == "none"
 
-    exporter.make(export)
+    export_maker.make(export)
 
     assert not default_storage.exists(exports.file_name(export))
 
@@ -68,3 +69,9 @@ def test_one_whose_maker_dies_is_taken_up_again_but_not_for_ever(olga):
     assert not exports.report(claims[0])
     assert exports.claim_next() is None
     assert "It was cut off 3 times" in words(signed_in(olga).get(PAGE))
+
+
+def test_the_direct_download_hands_a_large_competition_to_the_background(olga, monkeypatch):
+    monkeypatch.setattr(export_views, "MAX_MATCHES", 0)
+
+    assert "Waiting to begin" in words(signed_in(olga).post("/c/cup/manage/export/", follow=True))
