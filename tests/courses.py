@@ -3,8 +3,9 @@
 from django.db.models import F
 
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import bot_settings, extensions, students, teams
+from orchestrator.commands import bot_settings, extensions, grades, students, teams
 from orchestrator.models import Bot, Ruling, Stage, Student, Team, User
+from orchestrator.reads.grades import Scheme, gradebook
 from tests.events import HOUR, in_an_hour, time_passes
 from tests.factories import make_competition, make_ready, make_user
 
@@ -56,3 +57,11 @@ def gauntlet(names=("alice", "bob", "zoe"), **settings):
     stage = make_competition(names, start=False, **usual | settings)
     make_ready()
     return stage
+
+
+def mark_by(*rules, number=1, weight=None):
+    grades.set_scheme(SYSTEM, "cup", number, Scheme(rules=rules, weight=weight))
+
+
+def totals():
+    return {person.label: person.total for person in gradebook(SYSTEM, "cup").people}

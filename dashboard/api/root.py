@@ -16,6 +16,7 @@ from dashboard.api import (
     bracket,
     competitions,
     extensions,
+    grades,
     installs,
     learning,
     matches,
@@ -122,6 +123,7 @@ for _module in (
     rulings,
     students,
     extensions,
+    grades,
     running,
     notices,
 ):

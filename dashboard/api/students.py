@@ -39,6 +39,8 @@ class Student(Shape):
     """`link`, `address`, or empty."""
     invitation: Annotated[str, AfterValidator(lambda path: path and settings.SITE_URL + path)]
     """Their own link, until they have joined."""
+    mail: str
+    """What became of the last mail with that link: `queued`, `sent`, `failed`, or empty."""
 
 
 class Roster(Shape):
@@ -71,6 +73,10 @@ class RosterLoaded(Shape):
     skipped: int
 
 
+class Mailed(Shape):
+    queued: int
+
+
 def _content(file: UploadedFile) -> bytes:
     return bytes(file.read(reads.MAX_MB * MB + 1))
 
@@ -101,6 +107,11 @@ def load_roster(
     return students.load_roster(
         request.viewer, slug, _content(file), _mapping(column), drop_unlisted=drop_unlisted, skip_problems=skip_problems
     )
+
+
+@router.post(f"{ROSTER}/mail", response=Mailed, summary="Mail their links to those who have yet to join")
+def mail_invitations(request: Request, slug: str) -> Any:
+    return {"queued": students.mail_invitations(request.viewer, slug)}
 
 
 @router.delete(f"{ROSTER}/students/{{slug:student}}", response={204: None}, summary="Take a student off the roster")

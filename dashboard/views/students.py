@@ -36,7 +36,8 @@ def listing(request: Request, slug: str) -> HttpResponse:
             token = keep_files(request.viewer.user_id or 0, [form.cleaned_data["file"]])
             return redirect(f"{reverse('manage-roster-preview', args=[slug])}?file={token}")
     context = {"competition": header(request.viewer, slug), "roster": class_list, "form": form}
-    return render(request, "course/roster.html", context | {"site_url": settings.SITE_URL})
+    context |= {"site_url": settings.SITE_URL, "sends_mail": settings.MAIL_CONFIGURED}
+    return render(request, "course/roster.html", context)
 
 
 def preview(request: Request, slug: str) -> HttpResponse:
@@ -70,6 +71,13 @@ def invitations(request: Request, slug: str) -> StreamingHttpResponse:
     ]
     rows = reads.class_list(request.viewer, slug).unmatched
     return pages.download(slug, "invitations", Table("invitations", "Invitations", columns, rows).csv())
+
+
+@require_POST
+def mail_invitations(request: Request, slug: str) -> HttpResponse:
+    with shown_as_message(request, "The links are on their way."):
+        students.mail_invitations(request.viewer, slug)
+    return redirect("manage-roster", slug)
 
 
 @require_POST

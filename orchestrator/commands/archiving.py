@@ -14,7 +14,7 @@ from orchestrator.errors import Invalid
 from orchestrator.infra import notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import terms
-from orchestrator.models import Bot, Competition, Entrant, Map
+from orchestrator.models import Bot, Competition, Entrant, Map, Stage
 
 from .competitions import create_competition
 from .deadlines import TIMES
@@ -92,9 +92,11 @@ def _copy(actor: Viewer, old: Competition, name: str, new_slug: str, carry_over:
     for stage in old.stages.all():
         stage.rounds = announced.get(stage.number, stage.rounds)
         stage.options = terms.still_valid(game, stage.options)
+        old_names = stage.against
         stage.against = [_reference_in(new, entrant) for entrant in references.entrants(stage)]
         undated = {key: value for key, value in stored_settings(stage).items() if key not in TIMES}
         added = new.stages.get(number=add_stage(actor, new_slug, StageSettings(**undated)))
+        _copy_marking(stage, added, dict(zip(old_names, stage.against, strict=False)))
         Map.objects.bulk_create(
             Map(competition=new, secret_of=added, name=each.name, source_name=each.source_name, text=each.text)
             for each in stage.secret_maps.all()
@@ -110,6 +112,14 @@ def _copy(actor: Viewer, old: Competition, name: str, new_slug: str, carry_over:
             enter(new, bot, eligible=False)
     rulings.record(actor, new, "clone", f"Cloned from {old.name}.")
     return new_slug
+
+
+def _copy_marking(old: Stage, new: Stage, new_names: dict[str, str]) -> None:
+    """The scheme and the late policy. A reference may have another handle in the new competition."""
+    for rule in old.marking["rules"] if old.marking else ():
+        if rule.get("against") in new_names:
+            rule["against"] = new_names[rule["against"]]
+    Stage.objects.filter(pk=new.pk).update(marking=old.marking, late_days=old.late_days, late_penalty=old.late_penalty)
 
 
 def _reference_in(new: Competition, old: Entrant) -> str:

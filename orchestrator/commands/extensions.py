@@ -12,9 +12,9 @@ from orchestrator.competitions import pinning, rulings, stages
 from orchestrator.competitions.archiving import competition_to_change
 from orchestrator.competitions.cutoffs import cutoffs_of, deadline_holder
 from orchestrator.errors import Invalid
-from orchestrator.infra import arrival, notify
-from orchestrator.models import Competition, Extension, Stage, User
-from orchestrator.reads.extensions import MAX_DAYS, contestants, late_obstacle, teams_in
+from orchestrator.infra import arrival, notify, outbox
+from orchestrator.models import Competition, Extension, Notice, Stage, User
+from orchestrator.reads.extensions import MAX_DAYS, late_obstacle, teams_in
 
 
 @arrival.fixed()
@@ -40,6 +40,15 @@ def grant_extension(
         extension.people.set(people)
     # The reason is often a private matter, and stays out of the log.
     _record(actor, extension, f"Gave {{}} until {_utc(until)} for {stage.name}.")
+    outbox.tell(
+        extension.people.all(),
+        f"extension:{extension.public_id}",
+        Notice.Kind.DEADLINE,
+        f"You have an extension in {stage.competition.name}",
+        text=f"Your deadline for {stage.name} is now {_utc(until)}.",
+        path=f"/c/{slug}/enter/",
+        competition=stage.competition,
+    )
     return extension.public_id
 
 
@@ -86,7 +95,7 @@ def _holders(competition: Competition, username: str, team: str) -> tuple[list[U
     if bool(username) == bool(team):
         raise Invalid("Name one person or one team.")
     if username:
-        if person := contestants(competition).filter(username__iexact=username.strip()).first():
+        if person := outbox.contestants_of(competition).filter(username__iexact=username.strip()).first():
             return [person], ""
         raise Invalid(f"{competition.name} has no contestant called {username}. They need to join first.")
     if found := teams_in(competition).filter(name__iexact=team.strip()).first():
@@ -102,9 +111,7 @@ def _changing(stage: Stage) -> Iterator[None]:
     yield
     after = cutoffs_of(stage)
     if before and after:
-        gained = after.window > before.window or any(
-            after.of_person(key) > before.of_person(key) for key in after.people
-        )
+        gained = any(after.of_person(person) > before.of_person(person) for person in (None, *after.people))
         if gained and (obstacle := late_obstacle(stage)):
             raise Invalid(obstacle)
         if gained and stage.ends_at and stage.ends_at < after.last:

@@ -14,6 +14,7 @@ from orchestrator import audit
 from orchestrator.access import Viewer, one, own_bots, signed_in
 from orchestrator.bots import strength
 from orchestrator.competitions import neutral_names
+from orchestrator.courses import erasure
 from orchestrator.errors import Invalid, TooMany
 from orchestrator.infra import notify, storage
 from orchestrator.infra.locks import lock_competition, lock_rows
@@ -55,6 +56,7 @@ def delete_account(actor: Viewer, confirmation: str) -> None:
         if obstacle := deletion_obstacle(actor):
             raise Invalid(obstacle)
         _leave_competitions(actor, user)
+        erasure.forget(user)
         _rename(user)
         for team in user.teams.all():
             remove_from_team(actor, team.public_id, user.username)

@@ -14,6 +14,7 @@ from orchestrator.competitions import pinning, rulings, stage_settings, stages
 from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
 from orchestrator.competitions.embargo import rounds_of
 from orchestrator.competitions.stage_settings import MAX_CONTINUOUS_ROUNDS, MAX_ROUNDS, StageSettings
+from orchestrator.courses import grading
 from orchestrator.errors import Invalid
 from orchestrator.infra import arrival, notify
 from orchestrator.matches import terms
@@ -55,6 +56,8 @@ def change_stage(actor: Viewer, slug: str, number: int, settings: StageSettings)
     if stage.state != Stage.State.PENDING:
         raise Invalid(f"{stage.name} has started, so its settings are fixed.")
     _apply(actor, stage, stage.competition, settings)
+    if scheme := grading.scheme_of(stage):
+        grading.fitted(scheme, stage)
     audit.record(actor, stage.competition, f"Changed the stage {stage.name}.")
     move_times(actor, stage, _times(settings))
 

@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 
 from allauth.account.models import EmailAddress
+from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from django.db.models.functions import Lower
+from django.utils import timezone
 
 from orchestrator import audit
 from orchestrator.access import Viewer, one, signed_in
@@ -17,7 +21,8 @@ from orchestrator.courses.sheets import MAX_ROWS
 from orchestrator.errors import Invalid
 from orchestrator.infra import arrival, notify
 from orchestrator.infra.locks import lock_competition
-from orchestrator.models import Competition, Student, User
+from orchestrator.infra.outbox import INVITATION
+from orchestrator.models import Competition, Delivery, Student, User
 from orchestrator.reads.students import DETAILS, invitation
 
 PROBLEMS_NAMED = 10
@@ -77,7 +82,10 @@ def _store(competition: Competition, changes: list[roster_changes.Change]) -> No
     known = []
     for change in changes:
         if change.student:
+            is_readdressed = "email" in change.fields and bool(change.student.email)
             vars(change.student).update(change.fields, dropped=False)
+            if is_readdressed and change.student.user_id is None:
+                matching.renew_link(change.student)  # It may have gone to the wrong address.
             known.append(change.student)
     Student.objects.bulk_update(known, [*DETAILS, "dropped"], batch_size=100)
     Student.objects.bulk_create(Student(competition=competition, **one.fields) for one in changes if not one.student)
@@ -112,6 +120,23 @@ def unmatch_student(actor: Viewer, slug: str, student: str) -> None:
     audit.record(actor, competition, summary, about=row.user)
     matching.unmatch(actor, row)
     notify.competition_changed(slug, public=False)
+
+
+@transaction.atomic
+def mail_invitations(actor: Viewer, slug: str) -> int:
+    """Queue a mail with their link for each student who has yet to join, at most once a day. Returns how many."""
+    competition = competition_to_change(actor, slug)
+    if not settings.MAIL_CONFIGURED:
+        raise Invalid("This site sends no mail. Download the links, and send them yourself.")
+    waiting = competition.students.filter(user=None, dropped=False).exclude(email="")
+    keys = {INVITATION + student for student in waiting.values_list("public_id", flat=True)}
+    lately = Q(due_at__isnull=False) | Q(sent_at__gt=timezone.now() - timedelta(days=1))
+    keys -= set(Delivery.objects.filter(lately, key__in=keys).values_list("key", flat=True))
+    if not keys:
+        raise Invalid("Everyone who has an address and has yet to join was sent their link within the last day.")
+    Delivery.objects.bulk_create(Delivery(key=key) for key in keys)
+    audit.record(actor, competition, f"Mailed invitation links: {len(keys):,}.")
+    return len(keys)
 
 
 @arrival.fixed()

@@ -37,7 +37,10 @@ def rename_bot(bot: Bot, neutral: str) -> None:
         for stage in competition.stages.all():
             if entrant.handle in stage.against:
                 stage.against = [neutral if name == entrant.handle else name for name in stage.against]
-                stage.save(update_fields=["against"])
+                for rule in stage.marking["rules"] if stage.marking else ():
+                    if rule.get("against") == entrant.handle:
+                        rule["against"] = neutral
+                stage.save(update_fields=["against", "marking"])
     bot.entrants.update(handle=neutral)
 
 

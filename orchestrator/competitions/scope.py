@@ -88,6 +88,7 @@ class Header:
     organises: bool
     stages: tuple[StageSummary, ...]
     archived: bool = False
+    has_marks: bool = False
 
     @property
     def state(self) -> str:
@@ -272,6 +273,7 @@ def header_of(sight: CompetitionAccess, stages: list[Stage]) -> Header:
         paused=competition.paused,
         organises=sight.sees_hidden,
         archived=competition.archived_at is not None,
+        has_marks=any(stage.marking for stage in stages),
         stages=tuple(
             StageSummary(
                 number=stage.number,

@@ -11,7 +11,8 @@ from orchestrator.access import Viewer
 from orchestrator.competitions import ownership
 from orchestrator.errors import Invalid
 from orchestrator.infra import notify
-from orchestrator.models import Competition, Membership, Student, Team, User
+from orchestrator.infra.outbox import INVITATION
+from orchestrator.models import Competition, Delivery, Membership, Student, Team, User
 from orchestrator.models.identifiers import new_secret
 
 MAX_TEAM_NAME = 60
@@ -26,7 +27,13 @@ def match(student: Student, user: User, proof: Student.Proof) -> None:
 def unmatch(actor: Viewer, student: Student) -> None:
     """Whoever had the link may have passed it on, so it stops working."""
     _move(actor, student, None)
-    Student.objects.filter(pk=student.pk).update(user=None, matched_by="", join_code=new_secret())
+    Student.objects.filter(pk=student.pk).update(user=None, matched_by="")
+    renew_link(student)
+
+
+def renew_link(student: Student) -> None:
+    Student.objects.filter(pk=student.pk).update(join_code=new_secret())
+    Delivery.objects.filter(key=INVITATION + student.public_id).delete()
 
 
 def match_by_address(competition: Competition) -> None:

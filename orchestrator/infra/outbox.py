@@ -11,6 +11,8 @@ from django.utils import timezone
 from orchestrator.models import Bot, Competition, Delivery, Notice, User, Webhook
 
 BATCH = 500
+INVITATION = "invitation:"
+"""With a student's id, the key of the mail that brings them their link."""
 
 
 def owners_of(bot: Bot) -> QuerySet[User]:

@@ -42,6 +42,11 @@ class Student(models.Model):
     def __str__(self) -> str:
         return self.name or self.student_id or self.email or self.login or self.canvas_id
 
+    @property
+    def invitation(self) -> str:
+        """The path of their own link."""
+        return f"/invitations/{self.join_code}/"
+
 
 class Extension(models.Model):
     """A later deadline for some people, in every stage that goes by this stage's deadline."""

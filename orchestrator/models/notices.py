@@ -61,7 +61,7 @@ class Webhook(models.Model):
 
 
 class Delivery(models.Model):
-    """A notice to be mailed, or a message to be posted to a webhook."""
+    """A notice or an invitation to be mailed, or a message to be posted to a webhook."""
 
     public_id = models.CharField(max_length=20, unique=True, default=new_public_id)
     notice = models.OneToOneField(Notice, models.CASCADE, null=True, related_name="+")

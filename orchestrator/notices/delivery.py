@@ -9,9 +9,10 @@ from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
+from orchestrator.infra.outbox import INVITATION
 from orchestrator.models import Delivery
 
-from . import mail, occasions, webhooks
+from . import invitations, mail, occasions, webhooks
 from .failures import NotSent
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ LOOK_SECONDS = 30
 
 def send_mails() -> None:
     _send_due(Q(notice__isnull=False), mail.send)
+    _send_due(Q(key__startswith=INVITATION), invitations.send)
 
 
 def send_posts() -> None:

@@ -24,16 +24,22 @@ def send(delivery: Delivery) -> None:
     address = address_of(notice.user_id)
     if not (settings.MAIL_CONFIGURED and address and notice.user.wants_mail and notice.user.is_active):
         raise NotSent("It is no longer wanted, or has no verified address to go to.", for_good=True)
-    site = (Brand.objects.first() or Brand()).name or Brand.DEFAULT_NAME
     choices = f"{settings.SITE_URL}/accounts/notices/"
     paragraphs = [notice.title, notice.text, settings.SITE_URL + notice.path, f"-- \nTo stop these mails: {choices}"]
+    deliver(delivery, address, notice.title, paragraphs, {"List-Unsubscribe": f"<{choices}>"})
+
+
+def deliver(
+    delivery: Delivery, address: str, title: str, paragraphs: list[str], more_headers: dict[str, str] | None = None
+) -> None:
+    site = (Brand.objects.first() or Brand()).name or Brand.DEFAULT_NAME
     headers = {
         # The same at each try, so that a mail which went twice can be told for one.
         "Message-ID": f"<{delivery.public_id}@{DNS_NAME}>",
-        "List-Unsubscribe": f"<{choices}>",
         "Auto-Submitted": "auto-generated",
+        **(more_headers or {}),
     }
-    subject = " ".join(f"{site}: {notice.title}".split())
+    subject = " ".join(f"{site}: {title}".split())
     try:
         EmailMessage(subject, "\n\n".join(filter(None, paragraphs)), to=[address], headers=headers).send()
     except SMTPRecipientsRefused as refusal:

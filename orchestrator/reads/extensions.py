@@ -8,8 +8,8 @@ from django.db.models import Q, QuerySet
 from orchestrator import access
 from orchestrator.access import Viewer
 from orchestrator.competitions.cutoffs import Cutoffs, cutoffs_of
-from orchestrator.infra import arrival
-from orchestrator.models import Bot, Competition, Extension, Stage, Team, User
+from orchestrator.infra import arrival, outbox
+from orchestrator.models import Bot, Competition, Extension, Stage, Team
 
 MAX_DAYS = 365
 
@@ -144,16 +144,9 @@ def late_obstacle(stage: Stage) -> str:
 def candidates(viewer: Viewer, slug: str) -> Candidates:
     competition = access.competition_to_organise(viewer, slug)
     names = dict(competition.students.values_list("user", "name"))
-    people = [(person.username, names.get(person.pk, "")) for person in contestants(competition)]
+    people = [(person.username, names.get(person.pk, "")) for person in outbox.contestants_of(competition)]
     people.sort(key=lambda person: (person[1] or person[0]).casefold())
     return Candidates(people, sorted(teams_in(competition).values_list("name", flat=True), key=str.casefold))
-
-
-def contestants(competition: Competition) -> QuerySet[User]:
-    """Its members, and their teammates."""
-    teammates = Team.members.through.objects.filter(team__in=teams_in(competition)).values("user")
-    people = User.objects.filter(Q(pk__in=competition.memberships.values("user")) | Q(pk__in=teammates))
-    return people.exclude(pk__in=competition.removals.values("user"))
 
 
 def teams_in(competition: Competition) -> QuerySet[Team]:

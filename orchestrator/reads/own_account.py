@@ -14,7 +14,8 @@ from django.utils.text import slugify
 from orchestrator import access
 from orchestrator.access import Viewer, one, signed_in
 from orchestrator.infra import storage
-from orchestrator.models import Attempt, Bot, Entrant, Match, Seat, Stage, User
+from orchestrator.models import Attempt, Bot, Entrant, Extension, Match, Seat, Stage, User
+from orchestrator.reads.grades import own_marks
 
 File = tuple[str, bytes]
 ROSTER_FIELDS = ("student_id", "canvas_id", "login", "name", "email", "team", "section")
@@ -42,6 +43,7 @@ def personal_files(viewer: Viewer) -> Iterator[File]:
 
 def _files(viewer: Viewer, user: User) -> Iterator[File]:
     yield "account.json", _json(_account(user))
+    yield "marks.json", _json(_marks(viewer))
     for bot in access.own_bots(viewer).order_by("pk"):
         folder = "bots/" + "-".join(filter(None, [slugify(bot.name), bot.public_id]))
         yield from ((f"{folder}/{path}", content) for path, content in _of_bot(viewer, bot))
@@ -67,9 +69,26 @@ def _account(user: User) -> dict[str, Any]:
         "organises": list(user.organised.values_list("name", flat=True)),
         "competitions": list(user.memberships.values("joined_at", **named)),
         "rosters": list(user.roster_rows.values(*ROSTER_FIELDS, **named)),
-        "extensions": list(user.extensions.values("until", competition_name=F("stage__competition__name"))),
+        "extensions": [_extension(each) for each in user.extensions.select_related("stage__competition")],
         "notices": list(user.notices.order_by("pk").values("title", "text", "made_at", "read_at")),
     }
+
+
+def _extension(extension: Extension) -> dict[str, Any]:
+    """The reason for a team's may be about a teammate."""
+    stage = extension.stage
+    reason = "" if extension.team else extension.reason
+    return {"competition_name": stage.competition.name, "stage": stage.name, "until": extension.until, "reason": reason}
+
+
+def _marks(viewer: Viewer) -> list[dict[str, Any]]:
+    released = Stage.objects.filter(marks_released=True).values("competition")
+    return [
+        {"competition_name": competition.name, "stage": each.stage.name, "out_of": each.stage.out_of}
+        | {"mark": each.mark, "working": each.working, "override": each.override}
+        for competition in access.visible_competitions(viewer).filter(pk__in=released)
+        for each in own_marks(viewer, competition.slug).marks
+    ]
 
 
 def _of_bot(viewer: Viewer, bot: Bot) -> Iterator[File]:

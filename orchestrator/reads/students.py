@@ -14,7 +14,8 @@ from orchestrator.courses import roster_changes
 from orchestrator.courses.roster_file import LABELS, read_roster
 from orchestrator.courses.sheets import MAX_MB as MAX_MB
 from orchestrator.errors import Forbidden, Invalid
-from orchestrator.models import Student, Team
+from orchestrator.infra.outbox import INVITATION
+from orchestrator.models import Delivery, Student, Team
 
 COLUMN_LABELS = LABELS
 DETAILS = ("student_id", "name", "email", "team", "section", "canvas_id", "login")
@@ -36,6 +37,8 @@ class Listed:
     """`link`, `address`, or empty."""
     invitation: str
     """The path of their own link, until they are matched."""
+    mail: str
+    """What became of the last mail with their link: `queued`, `sent`, `failed`, or empty."""
     outside_team: bool
     """They have left the roster's team, or had too many bots entered to be put in it."""
 
@@ -98,13 +101,16 @@ def class_list(viewer: Viewer, slug: str) -> ClassList:
     competition = competition_to_organise(viewer, slug)
     rows = list(competition.students.filter(dropped=False).select_related("user"))
     places = set(Team.members.through.objects.filter(user__roster_rows__in=rows).values_list("team", "user"))
+    mailed = Delivery.objects.filter(key__in=[INVITATION + row.public_id for row in rows if row.user is None])
+    mails = {one.key: _state(one) for one in mailed.order_by("pk")}
     students = [
         Listed(
             id=row.public_id,
             **{name: getattr(row, name) for name in DETAILS},
             username=row.user.username if row.user else "",
             matched_by=row.matched_by if row.user else "",
-            invitation="" if row.user else f"/invitations/{row.join_code}/",
+            invitation="" if row.user else row.invitation,
+            mail=mails.get(INVITATION + row.public_id, ""),
             outside_team=bool(row.user and row.team) and (row.site_team_id, row.user_id) not in places,
         )
         for row in rows
@@ -112,6 +118,12 @@ def class_list(viewer: Viewer, slug: str) -> ClassList:
     others = competition.memberships.exclude(user__in=[row.user_id for row in rows if row.user_id])
     usernames = others.exclude(user__organised=competition).values_list("user__username", flat=True)
     return ClassList(sorted(students, key=lambda one: one.label.casefold()), sorted(usernames, key=str.casefold))
+
+
+def _state(mail: Delivery) -> str:
+    if mail.sent_at:
+        return "sent"
+    return "queued" if mail.due_at else "failed"
 
 
 def preview(viewer: Viewer, slug: str, content: bytes, columns: Mapping[str, str] | None = None) -> Preview:

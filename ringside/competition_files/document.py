@@ -15,6 +15,8 @@ from games.toml import parse_toml
 from games.validation import Place, describe
 from orchestrator.commands.setup import MAX_GENERATED
 from orchestrator.commands.stages import StageSettings
+from orchestrator.reads.extensions import MAX_DAYS
+from orchestrator.reads.grades import MarkRule, Scheme
 from workers.contract import MB, Limits
 
 Trimmed = Annotated[str, StringConstraints(strip_whitespace=True)]
@@ -49,6 +51,9 @@ class StageTable(StageSettings):
 
     secret_maps: list[Trimmed] = []
     generated_secret_maps: int = Field(0, ge=0, le=MAX_GENERATED)
+    late_days: int = Field(0, ge=0, le=MAX_DAYS)
+    late_penalty: float = Field(0, ge=0, le=100)
+    marks: Scheme | None = None
 
     @property
     def settings(self) -> StageSettings:
@@ -73,6 +78,7 @@ class Document(_Table):
     public: bool = True
     registration: Literal["open", "code", "closed"] = "closed"
     bots_per_owner: int | None = Field(None, ge=1, le=1000)
+    roster: str = ""
     aliases: bool = False
     keep_replays_days: int | None = Field(None, ge=1)
     keep_logs_days: int | None = Field(None, ge=1)
@@ -151,6 +157,12 @@ def _toml_hint(text: str, message: str) -> str:
 def _locate(problem: ErrorDetails) -> Place:
     model: type[BaseModel]
     match problem["loc"]:
+        case ("stages", int(index), "marks", "rules", int(rule), *rest):
+            table = f"rule {rule + 1} of the marks of stage {index + 1}"
+            model = MarkRule
+        case ("stages", int(index), "marks", *rest) if rest:
+            table = f"the marks of stage {index + 1}"
+            model = Scheme
         case ("stages", int(index), *rest):
             table = f"stage {index + 1}"
             model = StageTable

@@ -18,6 +18,7 @@ from games.matches.options import checked_options
 from games.matches.parameters import Parameters
 from games.registry import find_game
 from orchestrator.naming import slug_for
+from orchestrator.reads.students import MAX_MB as MAX_ROSTER_MB
 from ringside.competition_files.document import BotTable, Document, parse, read_text
 from workers.contract import MB, Limits, digest_of
 from workers.local import Upload, limits_for, upload_of
@@ -57,6 +58,7 @@ class Plan:
     """Without the generated ones."""
     secret_maps: Sequence[Sequence[GameMap]] = ()
     """Likewise, for each stage."""
+    roster: bytes = b""
 
     @property
     def slug(self) -> str:
@@ -74,7 +76,7 @@ class Plan:
         return self._fingerprint(self.document.model_copy(update=bare))
 
     def _fingerprint(self, document: Document) -> str:
-        unsaid = {"game", "bots", "maps", "description"}
+        unsaid = {"game", "bots", "maps", "description", "roster"}
         settings = document.model_dump(mode="json", exclude_defaults=True, exclude=unsaid)
         bots = [bot.fingerprinted() for bot in self.bots]
         maps = self.maps if self.document.maps else []
@@ -112,9 +114,22 @@ def plan_of(document: Document, base: Path) -> Plan:
     secret = [_all_maps(stage.secret_maps, game, base) for stage in document.stages]
     if document.generated_maps and not game.generate_map:
         raise InputError(f"{game.title} has no map generator, so leave out `generated_maps`.")
+    roster = _roster(document.roster, base) if document.roster else b""
     if document.maps is None:
-        return Plan(document, game, bots, [] if document.generated_maps else game.maps(), secret)
-    return Plan(document, game, bots, _all_maps(document.maps, game, base), secret)
+        return Plan(document, game, bots, [] if document.generated_maps else game.maps(), secret, roster)
+    return Plan(document, game, bots, _all_maps(document.maps, game, base), secret, roster)
+
+
+def _roster(written: str, base: Path) -> bytes:
+    path, *others = _paths(written, base, "roster")
+    if others:
+        raise InputError(f"`roster` is one file, and {written} fits {len(others) + 1}.")
+    try:
+        with path.open("rb") as file:
+            # One byte more than the limit is enough for the file to be refused.
+            return file.read(MAX_ROSTER_MB * MB + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def _with_references(

@@ -12,7 +12,17 @@ from games.interface import GameMap
 from games.matches.map_files import CheckedMap
 from orchestrator.access import SYSTEM
 from orchestrator.catalogue import store_game
-from orchestrator.commands import archiving, competitions, entering, from_file, secret_maps, stages
+from orchestrator.commands import (
+    archiving,
+    competitions,
+    entering,
+    extensions,
+    from_file,
+    grades,
+    secret_maps,
+    stages,
+    students,
+)
 from orchestrator.commands.starting_data import set_starting_data
 from orchestrator.reads.from_file import Stored, endless_ladder, stored
 from ringside.competition_files.plan import Plan, PlannedBot
@@ -39,10 +49,22 @@ def _store_rows(plan: Plan, reason: str, say: Callable[[str], object]) -> bool:
     is_changed = before is not None and before.fingerprint != plan.fingerprint
     if not (before and before.fingerprint) or (is_changed and from_file.discard_unplayed(SYSTEM, plan.slug)):
         _create(plan, copy)
+        _load_roster(plan)
         return True
     if summary := _resume(plan, before, copy, reason):
         say(summary)
+    if not before.is_over:
+        _load_roster(plan)
     return False
+
+
+def _load_roster(plan: Plan) -> None:
+    """It is no part of the fingerprint: students come and go while a course runs."""
+    if plan.document.roster:
+        try:
+            students.load_roster(SYSTEM, plan.slug, plan.roster)
+        except InputError as error:
+            raise InputError(f"{plan.document.roster}: {error}") from None
 
 
 def _resume(plan: Plan, before: Stored, copy: str, reason: str) -> str:
@@ -109,6 +131,10 @@ def _create(plan: Plan, copy: str) -> None:
             if (moment := getattr(settings, key)) and moment <= timezone.now():
                 raise InputError(f"`{key}` in stage {number} has passed. Move it, or leave it out.")
         stages.add_stage(SYSTEM, slug, settings.settings, seed=_derived_seed(document.seed, str(number)))
+        if settings.late_days or settings.late_penalty:
+            extensions.set_late_policy(SYSTEM, slug, number, settings.late_days, settings.late_penalty)
+        if settings.marks:
+            grades.set_scheme(SYSTEM, slug, number, settings.marks)
         own = plan.secret_maps[number - 1] if plan.secret_maps else ()
         if secret := [*own, *_generated_maps(plan, settings.generated_secret_maps, f"secret/{number}")]:
             secret_maps.add_secret_maps(SYSTEM, slug, number, secret)

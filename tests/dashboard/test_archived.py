@@ -14,6 +14,7 @@ from orchestrator.commands import accounts, archiving, bot_settings, entering, m
 from orchestrator.errors import Invalid
 from orchestrator.models import ArchivedRoster, Bot, Match, Team, User
 from orchestrator.reads.marks import mark_sheet
+from tests.courses import mark_by
 from tests.events import FOUR, add_stage, upload
 from tests.factories import make_bot, make_competition, make_user, play_all
 from tests.support.routes import Caller, all_routes
@@ -51,6 +52,7 @@ def organiser():
     entering.enter_bot(actor("broken"), "cup", broken.public_id)
     versions.settle(broken.versions.get(), "failed")
     stages.start_stage(SYSTEM, "cup")
+    mark_by({"points": 1, "place": 1, "zero_at": 5})
     play_all()
     archiving.set_archived(SYSTEM, "cup", True)
     return organiser

@@ -20,6 +20,7 @@ from orchestrator.access import SYSTEM, VISITOR, viewer_of
 from orchestrator.commands import embargo, practice, strength
 from orchestrator.models import Bot, Match, Round, Stage, StrengthTest
 from orchestrator.reads.competitions import audience_of
+from tests.courses import mark_by
 from tests.events import FOUR, add_stage, backwards
 from tests.factories import by_name, make_competition, make_user, play, play_all, tick
 from tests.support.routes import Caller, all_routes, requests_for
@@ -98,6 +99,7 @@ def answers(callers, routes, stage_numbers):
         "language": ["python"],
         "extension": ["txt"],
         "name": ["rush"],
+        **{name: [NOWHERE] for name in ("student", "extension_id")},
         **{name: [NOWHERE] for name in ("secret", "team_id", "token_id", "ruling_id", "draft_id")},
     }
 
@@ -174,6 +176,10 @@ def test_nothing_that_anyone_else_is_told_depends_on_hidden_results(kind, clock)
     make_competition(FOUR, rounds=1)
     add_stage(hidden=True, learning=True, follows_on=True, **HIDDEN_STAGES[kind])
     add_stage(format="single-elimination", take=2, learning=True, follows_on=True)
+    for number in (1, 2, 3):
+        mark_by({"points": 1, "place": 1}, {"points": 1, "score": 100, "zero_at": 0}, number=number)
+    # As if they had been released before more hidden rounds were added.
+    Stage.objects.update(marks_released=True)
     play_all(limit=6)
     while not Round.objects.filter(stage__number=2, number=1, done=F("matches")):
         play_in_secret(clock, by_name, 1, "public")

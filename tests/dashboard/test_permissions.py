@@ -10,11 +10,23 @@ import pytest
 from games.interface import PageViewer, RecordFormat
 from games.planet_wars import game as planet_wars
 from orchestrator.access import SYSTEM, viewer_of
-from orchestrator.commands import brand, editor, exports, notices, rulings, starting_data, strength, teams, workers
+from orchestrator.commands import (
+    brand,
+    editor,
+    exports,
+    grades,
+    notices,
+    rulings,
+    starting_data,
+    strength,
+    teams,
+    workers,
+)
 from orchestrator.competitions.exports import claim_next, finish
 from orchestrator.competitions.rulings import MatchFilter
-from orchestrator.models import ApiToken, Bot, Competition, Match, Version, WorkerToken
-from tests.events import add_stage
+from orchestrator.models import ApiToken, Bot, Competition, Match, Stage, Student, Version, WorkerToken
+from tests.courses import accept, extend, load, mark_by
+from tests.events import add_stage, in_an_hour
 from tests.factories import make_competition, make_user, play, tick
 from tests.support.routes import Caller, all_routes, requests_for
 from tests.support.source_jobs import do_source_jobs
@@ -40,6 +52,10 @@ RULES = [
     (f"{CUP}/manage/.*", ORGANISERS, ORGANISERS),
     (f"{CUP}/(settings|people|maps|house-bots|pause|resume|operations|audit|export(/file)?)", ORGANISERS, ORGANISERS),
     (f"{CUP}/(stages|rulings|disqualifications).*", ORGANISERS, ORGANISERS),
+    (f"{CUP}/(roster|extensions|gradebook).*", ORGANISERS, ORGANISERS),
+    (f"{CUP}/own-marks", SIGNED_IN, NOBODY),
+    (f"{CUP}/marks/", ANYONE, NOBODY),
+    ("/invitations/{secret}/", NOBODY, NOBODY),
     (f"{CUP}/next-release", SIGNED_IN, NOBODY),
     (f"DELETE {CUP}/entries/{{bot_id}}|{CUP}/withdraw/{{bot_id}}/", NOBODY, KEEPERS),
     (f"{CUP}/(enter|entries)/{{bot_id}}/?", NOBODY, OWNERS),
@@ -79,7 +95,7 @@ RULES = [
 ]
 
 KEPT_SECRETS = [b"build-secret", b"log-secret", b"learnt-secret", b"# alice"]
-ORGANISERS_SECRETS = [b"join-secret", b"ruling-secret"]
+ORGANISERS_SECRETS = [b"join-secret", b"ruling-secret", b"roster-secret", b"extension-secret", b"override-secret"]
 
 
 @pytest.fixture
@@ -123,7 +139,14 @@ def values(callers, monkeypatch):
     finish(claim_next(), io.BytesIO(b"PK"))
     draft_id = editor.open_version(viewer_of(owner), alice.public_id)
     do_source_jobs()
+    load("id,name,section\n1,roster-secret,roster-secret\n")
+    accept("alice", "1")
+    Stage.objects.filter(number=2).update(deadline=in_an_hour())
+    mark_by({"points": 1, "place": 1})
+    grades.override_mark(SYSTEM, "cup", 1, 1, "override-secret", username="alice")
     found = {
+        "student": Student.objects.get().public_id,
+        "extension_id": extend(1, number=2, username="alice", reason="extension-secret"),
         "slug": "cup",
         "stage": 1,
         "number": 1,

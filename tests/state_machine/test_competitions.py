@@ -20,9 +20,9 @@ from orchestrator.reads.competitions import scope_of
 from orchestrator.reads.marks import mark_sheet
 from orchestrator.reads.match_details import replay
 from orchestrator.reads.standings import totals_by
+from tests.state_machine.course_steps import CourseSteps
 from tests.state_machine.observations import archived_record, follow_feed, tables
 from tests.state_machine.recount import counts_in, recount
-from tests.state_machine.site_steps import SiteSteps
 from tests.state_machine.steps import FORMATS, NAMES, owner
 
 LONG_RUN = int(os.environ.get("STATE_MACHINE_EXAMPLES", 0))
@@ -31,7 +31,7 @@ BRIEF = ("swiss", "gauntlet", "continuous")
 Row = namedtuple("Row", "player totals")
 
 
-class Competition(SiteSteps):
+class Competition(CourseSteps):
     def __init__(self):
         super().__init__()
         self.mirror = {}

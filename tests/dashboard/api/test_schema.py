@@ -22,6 +22,7 @@ from orchestrator.access import viewer_of
 from orchestrator.commands.practice import start_practice
 from orchestrator.commands.strength import start_test
 from orchestrator.models import Bot, Map, Match, User
+from tests.courses import load, mark_by
 from tests.factories import make_competition, play, play_all
 from tests.support.api import token_of
 
@@ -48,6 +49,8 @@ def real_names(site, monkeypatch):
     start_practice(viewer_of(bot.owner), bot.public_id, ["self"])
     test = start_test(viewer_of(bot.owner), bot.public_id, Bot.objects.get(name="bob").public_id, max_games=2)
     play_all()
+    load("id\n1\n")
+    mark_by({"points": 1, "place": 1})
     ids = {"match_id": Match.objects.earliest("pk").public_id, "map_id": Map.objects.first().public_id, "test_id": test}
     words = {"slug": "cup", "game": "planet-wars", "language": "python", "name": "rush", "handle": "bob", "number": 1}
     return {"bot_id": bot.public_id, **ids, **words}

@@ -7,6 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from allauth.account.models import EmailAddress
+from django.test import override_settings
+
 from games.interface import GameMap
 from games.registry import find_game
 from orchestrator.access import SYSTEM
@@ -16,19 +19,22 @@ from orchestrator.commands import (
     editor,
     entering,
     exports,
+    extensions,
     importing,
     notices,
     playing,
     rulings,
     stages,
     strength,
+    students,
     tokens,
     workers,
 )
 from orchestrator.commands.stages import StageSettings
 from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.models import ApiToken, Competition, Draft, Match, Stage, User, WorkerToken
-from tests.events import in_an_hour, upload
+from orchestrator.reads.grades import Scheme
+from tests.events import HOUR, in_an_hour, upload
 from tests.factories import claim, make_bot, make_ready, play_all, tick
 from tests.support.source_jobs import do_source_jobs
 from tests.support.streams import question, send_frames
@@ -78,6 +84,8 @@ class Right:
 MAP = GameMap("extra", find_game("planet-wars").maps()[0].text)
 FILE = ("MyBot.py", b"# new")
 RESULTS = b"winner,loser\nhawk,dove\n"
+ROSTER = b"id,email\n1,bo@example.edu\n"
+SCHEME = Scheme(rules=[{"points": 1, "place": 1}])
 STAGE = StageSettings(rounds=3)
 FAR_OFF = datetime(2999, 1, 1, tzinfo=UTC)
 SETTINGS = {
@@ -237,6 +245,19 @@ def worker_token(world):
     world.token = WorkerToken.objects.get(name="Lab").public_id
 
 
+@override_settings(MAIL_CONFIGURED=True)
+def with_mail(command, actor, world):
+    command(actor, "cup")
+
+
+def course(world):
+    Stage.objects.update(deadline=in_an_hour(), marking=SCHEME.model_dump(), marks_released=True)
+    students.load_roster(SYSTEM, "cup", ROSTER)
+    EmailAddress.objects.create(user_id=world.actors["stranger"].user_id, email="bo@example.edu", verified=True)
+    world.student = world.cup.students.get()
+    world.extension = extensions.grant_extension(SYSTEM, "cup", 1, in_an_hour() + HOUR, username="rival")
+
+
 # In each lambda: the command, the actor and the world.
 COMMANDS = [
     # The site
@@ -321,6 +342,19 @@ COMMANDS = [
     Right("from_file.set_outline", ORGANISERS, REFUSED, in_cup("0" * 64)),
     Right("from_file.retry_failed", ORGANISERS, REFUSED, in_cup()),
     Right("importing.import_results", ORGANISERS, REFUSED, as_actor(RESULTS + b"dove,hawk\n", "cup"), imported, "more"),
+    # Its course
+    Right("students.load_roster", ORGANISERS, REFUSED, in_cup(ROSTER)),
+    Right("students.drop_student", ORGANISERS, REFUSED, lambda c, a, w: c(a, "cup", w.student.public_id), course),
+    Right("students.unmatch_student", ORGANISERS, REFUSED, lambda c, a, w: c(a, "cup", w.student.public_id), course),
+    Right("students.mail_invitations", ORGANISERS, REFUSED, with_mail, course),
+    Right("students.accept_invitation", SIGNED_IN, REFUSED, lambda c, a, w: c(a, w.student.join_code), course),
+    Right("students.match_own_addresses", SIGNED_IN, HARMLESS, as_actor(), course),
+    Right("extensions.grant_extension", ORGANISERS, REFUSED, in_cup(1, in_an_hour() + 9 * HOUR, team="Owls"), course),
+    Right("extensions.revoke_extension", ORGANISERS, REFUSED, lambda c, a, w: c(a, "cup", w.extension), course),
+    Right("extensions.set_late_policy", ORGANISERS, REFUSED, in_cup(1, 2, 10), course),
+    Right("grades.set_scheme", ORGANISERS, REFUSED, in_cup(1, SCHEME)),
+    Right("grades.override_mark", ORGANISERS, REFUSED, in_cup(1, 1, "Because.", username="rival"), course),
+    Right("grades.set_marks_released", ORGANISERS, REFUSED, in_cup(1, False), course),
     # Bots
     Right("bots.create_bot", SIGNED_IN, HARMLESS, as_actor("planet-wars", "new", *FILE)),
     Right("bots.check_new_name", SIGNED_IN, HARMLESS, as_actor("planet-wars", "new")),

@@ -7,6 +7,7 @@ from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import entering, membership, students, teams
 from orchestrator.errors import Invalid, NotFound
 from orchestrator.models import Bot, Competition, Student, Team, User
+from orchestrator.notices import delivery
 from orchestrator.reads.students import class_list, preview
 from tests.courses import accept, load
 from tests.factories import change_settings, make_competition, make_ready, make_user, play_all
@@ -123,6 +124,26 @@ def test_a_link_admits_one_account_once_and_unmatching_replaces_it(client):
         students.accept_invitation(viewer_of(User.objects.get(username="ann")), ann.invitation.split("/")[2])
     accept("ann", "01")
     assert accounts()["Ann Alder"] == "ann"
+
+
+def test_links_are_mailed_once_to_those_yet_to_join_and_a_corrected_address_gets_a_new_one(settings, mailoutbox):
+    settings.MAIL_CONFIGURED = True
+    load(CLASS)
+    accept("ann", "01")
+
+    assert students.mail_invitations(SYSTEM, "cup") == 2
+    delivery.send_mails()
+
+    _, bo, cy = class_list(SYSTEM, "cup").students
+    bodies = {mail.to[0]: mail.body for mail in mailoutbox}
+    assert bodies.keys() == {bo.email, cy.email}
+    assert bo.invitation in bodies[bo.email]
+    with pytest.raises(Invalid, match="within the last day"):
+        students.mail_invitations(SYSTEM, "cup")
+
+    load(CLASS.replace("bo@", "bob@"))
+    assert class_list(SYSTEM, "cup").students[1].invitation != bo.invitation
+    assert students.mail_invitations(SYSTEM, "cup") == 1
 
 
 def test_teams_follow_the_roster_and_never_take_over_one_of_the_same_name():
