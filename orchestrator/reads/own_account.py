@@ -106,7 +106,7 @@ def _of_bot(viewer: Viewer, bot: Bot) -> Iterator[File]:
 
 def _latest_learning(viewer: Viewer, bot: Bot) -> dict[str, str]:
     """Path -> digest, of the last snapshot that they may see in each stage."""
-    stored = {}
+    stored: dict[str, str] = {}
     for competition in access.visible_competitions(viewer).filter(entrants__bot=bot):
         sight = access.access_to(viewer, competition.slug)
         for stage in competition.stages.filter(learning=True):

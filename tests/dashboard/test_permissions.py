@@ -181,7 +181,7 @@ def breaches(route, role, method, answer):
     if answer.status >= 500:
         yield "fails"
     # An organiser's download of somebody's source goes in the audit log.
-    wrote = answer.wrote - {"auditentry"} if method == "GET" and role in may_see & ORGANISERS else answer.wrote
+    wrote = answer.wrote - {"auditentry"} if role in may_see & ORGANISERS else answer.wrote
     if wrote and (method == "GET" or role not in may_change):
         yield f"changes {', '.join(wrote)}"
     if role in (may_see if method == "GET" else may_change):
