@@ -19,8 +19,9 @@ from orchestrator.reads.standings import Standing, goes_by_share, standings
 
 COUNTS = ("games", "wins", "draws", "losses", "faults")
 COLUMNS = ("score", *COUNTS, "elo")
+MELEE_COLUMNS = ("aps", "score", "games", "wins", "faults", "elo")
 COLUMNS_WITH = {
-    "aps": ("aps", "score", "games", "wins", "faults", "elo"),
+    "aps": MELEE_COLUMNS,
     "mean_score": ("mean_score", "games", "faults"),
     "against": ("score", *COUNTS),
     "points": ("points", "buchholz", "wins", "draws", "losses", "faults"),

@@ -12,10 +12,12 @@ def test_a_running_site_makes_an_export_and_posts_to_a_webhook(stack, receiver):
         f"""
         from orchestrator.access import SYSTEM
         from orchestrator.commands import competitions, exports, notices, stages
+        from orchestrator.infra import notify
         competitions.create_competition(SYSTEM, "Cup", "planet-wars")
         stages.add_stage(SYSTEM, "cup", stages.StageSettings())
         notices.set_webhook(SYSTEM, "cup", {receiver.url!r})
         exports.start_export(SYSTEM, "cup")
+        notify.flush()
         """,
     )
 
