@@ -47,9 +47,10 @@ FORMATS = {
     "double-elimination": {"format": "double-elimination"},
     "swiss": {"format": "swiss"},
     "gauntlet": {"format": "gauntlet", "against": ["house:rush"], "rounds": 2},
-    "continuous": {"format": "gauntlet", "against": ["house:rush"], "rounds": 2, "continuous": True},
+    "continuous": {"format": "solo", "rounds": 2, "continuous": True},
 }
-ABILITIES = factories.ABILITIES | {"game:robocode": "1"}
+GAMES = {"groups": "robocode", "continuous": "toys/alone"}
+ABILITIES = factories.ABILITIES | {"game:robocode": "1", "game:toys": "1"}
 
 names = st.sampled_from(NAMES)
 picks = st.integers(0, 1000)
@@ -110,7 +111,7 @@ class Steps(RuleBasedStateMachine):
     @initialize(hidden=st.booleans(), learning=st.booleans(), final=st.booleans(), started=st.booleans(), seed=picks)
     def announce(self, hidden, learning, final, started, seed):
         self.chance = Random(seed)
-        game = "robocode" if self.format == "groups" else "planet-wars"
+        game = GAMES.get(self.format, "planet-wars")
         competitions.create_competition(SYSTEM, "Cup", game)
         competitions.add_maps(SYSTEM, "cup", find_game(game).maps()[:2])
         for name in NAMES:
@@ -121,7 +122,9 @@ class Steps(RuleBasedStateMachine):
         factories.make_ready()
         if seed % 2 and game == "planet-wars":
             secret_maps.add_secret_maps(SYSTEM, "cup", 1, [find_game(game).generate_map(10**6 + seed)])
-        if final:
+        if final and game == "toys/alone":
+            events.add_stage(format="solo", take=3, hidden=not hidden, follows_on=True)
+        elif final:
             events.add_stage(format="single-elimination", take=3, hidden=not hidden, follows_on=True, seats=2)
         if self.format in ("ladder", "continuous"):
             self.tick()

@@ -126,6 +126,7 @@ class Competition(CourseSteps):
 
 
 @pytest.mark.django_db
+@pytest.mark.usefixtures("toys")
 @pytest.mark.parametrize("form", FORMATS)
 def test_whatever_happens_to_a_competition_all_that_is_shown_is_true(form):
     machine = type("Machine", (Competition,), {"format": form})
