@@ -19,7 +19,7 @@ from ringside.competition_files.storing import store
 from tests import events
 from tests.courses import accept, actor, extend, gauntlet, hours_pass, join, load, mark_by, share, totals
 from tests.events import upload
-from tests.factories import make_bot, make_user, play_all
+from tests.factories import make_bot, make_ready, make_user, play_all
 from tests.support.api import Api
 from tests.support.toys import play_toys, toy_cup
 from tests.support.visits import signed_in, words
@@ -51,6 +51,7 @@ def test_points_for_each_reference_and_for_places_are_weighted_by_stage():
     gauntlet(["alice", "sam", "zoe"], against=["house:rush", "house:tree"])
     events.add_stage(rounds=1, follows_on=True)
     entering.add_house_bot(SYSTEM, "cup", "random")
+    make_ready()
     mark_by({"points": 3, "against": "Rush", "score": 50}, {"points": 1, "against": "tree", "score": 50}, weight=60)
     mark_by({"points": 40, "place": 1, "zero_at": 3}, number=2)
     hours_pass(2)
