@@ -17,6 +17,7 @@ from orchestrator.infra.notify import stream_group as stream_group
 from orchestrator.infra.optional_writes import unless_locked
 from orchestrator.matches import streams
 from orchestrator.models import Attempt, Lease, Match, Stage, Stream, StreamPart
+from orchestrator.reads.downloads import LostFile
 from orchestrator.reads.match_details import address_of, find, whole_replay
 from workers.contract import MB
 from workers.contract.live import PEOPLE_FEATURE
@@ -64,8 +65,8 @@ class News:
 
 
 class _Replay(msgspec.Struct):
-    setup: msgspec.Raw
     frames: list[msgspec.Raw]
+    setup: msgspec.Raw = msgspec.field(default_factory=lambda: msgspec.Raw(b"{}"))
 
 
 def admit(viewer: Viewer, match_id: str) -> Admission:
@@ -123,7 +124,10 @@ def frames_after(viewer: Viewer, match_id: str, after: int) -> News:
     accepted = None if found.is_open else find(viewer, match_id).accepted
     if not (accepted and accepted.has_replay):
         return found
-    replay = msgspec.json.decode(unzipped(whole_replay(viewer, match_id)), type=_Replay)
+    try:
+        replay = msgspec.json.decode(unzipped(whole_replay(viewer, match_id)), type=_Replay)
+    except msgspec.DecodeError:
+        raise LostFile("This match’s replay") from None
     frames = [bytes(frame).decode() for frame in replay.frames[after + 1 :]]
     return replace(found, setup=bytes(replay.setup).decode(), frames=frames, problem="")
 
