@@ -9,7 +9,7 @@ from ninja.files import UploadedFile
 from pydantic import AfterValidator
 
 from dashboard.api.callers import SIGNED_IN
-from dashboard.api.shapes import Name, Shape
+from dashboard.api.shapes import Form, Name, Shape
 from dashboard.middleware import Request
 from orchestrator.commands import students
 from orchestrator.reads import students as reads
@@ -73,6 +73,11 @@ class RosterLoaded(Shape):
     skipped: int
 
 
+class RosterSource(Form):
+    source: Name
+    """The slug of another competition that the caller organises."""
+
+
 class Mailed(Shape):
     queued: int
 
@@ -107,6 +112,11 @@ def load_roster(
     return students.load_roster(
         request.viewer, slug, _content(file), _mapping(column), drop_unlisted=drop_unlisted, skip_problems=skip_problems
     )
+
+
+@router.post(f"{ROSTER}/copy", response={204: None}, summary="Copy another competition's roster, with its accounts")
+def copy_roster(request: Request, slug: str, body: RosterSource) -> None:
+    students.copy_roster(request.viewer, slug, body.source)
 
 
 @router.post(f"{ROSTER}/mail", response=Mailed, summary="Mail their links to those who have yet to join")

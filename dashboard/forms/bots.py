@@ -63,10 +63,15 @@ class StartingDataForm(forms.Form):
         )
 
 
+def _titled(team: str) -> str:
+    """A roster's teams are often called Team 1, Team 2 and so on."""
+    return team if team.casefold().startswith("team") else f"Team {team}"
+
+
 def _offer_teams(form: forms.Form, teams: Sequence[OwnTeam]) -> None:
     """Without a team to choose, the form has no such field."""
     field = form.fields["team"]
     if teams and isinstance(field, forms.ChoiceField):
-        field.choices = [("", "Only me"), *((team.id, f"Team {team.name}") for team in teams)]
+        field.choices = [("", "Only me"), *((team.id, _titled(team.name)) for team in teams)]
     else:
         del form.fields["team"]

@@ -7,6 +7,7 @@ pages = [
     path("roster/", students.listing, name="manage-roster"),
     path("roster/preview/", students.preview, name="manage-roster-preview"),
     path("roster/invitations.csv", students.invitations, name="manage-roster-invitations"),
+    path("roster/copy/", students.copy, name="manage-roster-copy"),
     path("roster/mail/", students.mail_invitations, name="manage-roster-mail"),
     path("roster/<slug:student>/unmatch/", students.unmatch, name="manage-roster-unmatch"),
     path("roster/<slug:student>/drop/", students.drop, name="manage-roster-drop"),

@@ -37,6 +37,8 @@ def listing(request: Request, slug: str) -> HttpResponse:
             return redirect(f"{reverse('manage-roster-preview', args=[slug])}?file={token}")
     context = {"competition": header(request.viewer, slug), "roster": class_list, "form": form}
     context |= {"site_url": settings.SITE_URL, "sends_mail": settings.MAIL_CONFIGURED}
+    if not class_list.students:
+        context["other_rosters"] = reads.other_rosters(request.viewer, slug)
     return render(request, "course/roster.html", context)
 
 
@@ -71,6 +73,14 @@ def invitations(request: Request, slug: str) -> StreamingHttpResponse:
     ]
     rows = reads.class_list(request.viewer, slug).unmatched
     return pages.download(slug, "invitations", Table("invitations", "Invitations", columns, rows).csv())
+
+
+@require_POST
+def copy(request: Request, slug: str) -> HttpResponse:
+    source = request.POST.get("source", slug)
+    with shown_as_message(request, "The roster is copied. Those who had joined need not join again."):
+        students.copy_roster(request.viewer, slug, source)
+    return redirect("manage-roster", slug)
 
 
 @require_POST

@@ -12,7 +12,7 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 
 from orchestrator import audit
-from orchestrator.access import Viewer, one, signed_in
+from orchestrator.access import Viewer, competition_to_organise, one, signed_in
 from orchestrator.competitions import rulings
 from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
 from orchestrator.courses import matching, roster_changes
@@ -22,8 +22,10 @@ from orchestrator.errors import Invalid
 from orchestrator.infra import arrival, notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.infra.outbox import INVITATION
-from orchestrator.models import Competition, Delivery, Student, User
+from orchestrator.models import Competition, Delivery, Removal, Student, User
 from orchestrator.reads.students import DETAILS, invitation
+
+from .entering import admit
 
 PROBLEMS_NAMED = 10
 
@@ -70,6 +72,29 @@ def load_roster(
         loaded = Loaded(kinds.count("new"), kinds.count("changed"), len(unlisted), kinds.count("problem"))
         audit.record(actor, competition, f"Loaded a roster: {loaded}.")
     return loaded
+
+
+@arrival.fixed()
+@transaction.atomic
+def copy_roster(actor: Viewer, slug: str, source: str) -> None:
+    """From another of the actor's competitions, with its accounts and teams, so that a class joins only once."""
+    competition = competition_to_change(actor, slug)
+    old = competition_to_organise(actor, source)
+    if competition.students.exists():
+        raise Invalid(f"{competition.name} has a roster already. Update it from a file.")
+    rows = list(old.students.filter(dropped=False).values(*DETAILS, "user_id", "matched_by", "site_team_id"))
+    if not rows:
+        raise Invalid(f"{old.name} has no roster.")
+    removed = set(Removal.objects.filter(competition__in=[old, competition]).values_list("user", flat=True))
+    for row in rows:
+        if row["user_id"] in removed:
+            row.update(user_id=None, matched_by="", site_team_id=None)
+    Student.objects.bulk_create(Student(competition=competition, **row) for row in rows)
+    users = [row["user_id"] for row in rows if row["user_id"]]
+    admit(competition, users)
+    matching.tell_of_match(competition, users)
+    audit.record(actor, competition, f"Copied the roster of {old.name}.")
+    notify.competition_changed(slug, public=False)
 
 
 def _named(changes: list[roster_changes.Change]) -> str:

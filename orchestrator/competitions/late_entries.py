@@ -73,6 +73,8 @@ def _due(stage: Stage) -> list[pinning.Pick]:
     cutoffs = cutoffs_of(stage)
     if stage.continuous or cutoffs is None:
         return awaited(stage, built_only=True)
+    if timezone.now() < cutoffs.deadline + cutoffs.window:
+        return []
     has_passed = cache(_has_passed)
     return [pick for pick in awaited(stage) if not pick.is_building and has_passed(cutoffs.of_entrant(pick.entrant.pk))]
 

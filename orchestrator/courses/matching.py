@@ -10,9 +10,9 @@ from django.db.models.functions import Lower
 from orchestrator.access import Viewer
 from orchestrator.competitions import ownership
 from orchestrator.errors import Invalid
-from orchestrator.infra import notify
+from orchestrator.infra import notify, outbox
 from orchestrator.infra.outbox import INVITATION
-from orchestrator.models import Competition, Delivery, Membership, Student, Team, User
+from orchestrator.models import Competition, Delivery, Membership, Notice, Student, Team, User
 from orchestrator.models.identifiers import new_secret
 
 MAX_TEAM_NAME = 60
@@ -47,6 +47,20 @@ def match_by_address(competition: Competition) -> None:
         if row.user_id not in taken and (student := by_address.pop(row.email.lower(), None)):
             match(student, row.user, Student.Proof.ADDRESS)
             taken.add(row.user_id)
+            tell_of_match(competition, [row.user_id])
+
+
+def tell_of_match(competition: Competition, users: list[int]) -> None:
+    """For those who did not ask to join."""
+    outbox.tell(
+        User.objects.filter(pk__in=users),
+        f"roster:{competition.pk}",
+        Notice.Kind.ANNOUNCEMENT,
+        f"You are on the roster of {competition.name}",
+        text="You can enter a bot. If the roster gives you a team, you are in it now.",
+        path=f"/c/{competition.slug}/enter/",
+        competition=competition,
+    )
 
 
 def form_teams(actor: Viewer, competition: Competition) -> None:

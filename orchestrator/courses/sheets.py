@@ -16,7 +16,8 @@ from workers.contract import MB
 MAX_MB = 3
 MAX_UNPACKED_MB = 20
 MAX_ROWS = 5000
-MAX_BLANK_ROWS = 5000
+MAX_BLANK_ROWS = 10_000
+"""Reading stops after so many. A sheet whose columns are formatted may have a million."""
 MAX_COLUMNS = 100
 """Those further right are not read. A gradebook has its people on the left."""
 MAX_SHEETS = 10
@@ -41,11 +42,14 @@ def sheets_in(content: bytes) -> list[Sheet]:
 
 
 def _filled(rows: Iterable[Iterable[str]]) -> Sheet:
+    blanks = 0
     for number, row in enumerate(rows, start=1):
-        if number > MAX_ROWS + MAX_BLANK_ROWS:
-            raise Invalid(f"The file has more than {MAX_ROWS:,} rows, which is the limit.")
-        if any(cells := [_tidied(cell) for cell in row]):
+        if any(cells := [cell and _tidied(cell) for cell in row]):
             yield number, cells
+        elif (blanks := blanks + 1) > MAX_BLANK_ROWS:
+            return
+        if number - blanks > 2 * MAX_ROWS:
+            raise Invalid(f"The file has more than {MAX_ROWS:,} rows, which is the limit.")
 
 
 def _tidied(cell: str) -> str:

@@ -69,10 +69,14 @@ def resettable_people(viewer: Viewer) -> QuerySet[User]:
     others = Competition.objects.exclude(pk__in=own)
     # An organiser can add anyone as a member, so that alone must not open an account that holds bots.
     took_part = Q(bots__entrants__competition__in=own) | Q(teams__bots__entrants__competition__in=own)
+    # Nor must a team's bot, for someone whom a roster can put in a team unasked, by their verified address.
+    unentered = Bot.objects.exclude(entrants__competition__in=own)
+    has_more = User.objects.filter(Q(bots__in=unentered) | Q(teams__bots__in=unentered), emailaddress__verified=True)
     return (
         User.objects.filter(pk__in=User.objects.filter(took_part | Q(bots=None, teams=None)))
         .filter(memberships__competition__in=own, is_superuser=False, is_organiser=False, organised=None)
         .filter(deleted_at=None)
+        .exclude(pk__in=has_more.exclude(bots__entrants__competition__in=own))
         .exclude(memberships__competition__in=others)
         .exclude(teams__bots__entrants__competition__in=others)
         .exclude(bots__entrants__competition__in=others)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from orchestrator.access import Viewer, competition_to_organise, one
+from orchestrator.access import Viewer, competition_to_organise, one, organised_competitions
 from orchestrator.competitions.archiving import check_not_archived
 from orchestrator.competitions.roster import roster_of
 from orchestrator.competitions.scope import Scope
@@ -52,6 +52,10 @@ class ClassList:
     students: list[Listed]
     others: list[str]
     """The usernames of contestants who are not on it."""
+
+    @property
+    def unmatched_first(self) -> list[Listed]:
+        return sorted(self.students, key=lambda student: bool(student.username))
 
     @property
     def unmatched(self) -> list[Listed]:
@@ -118,6 +122,12 @@ def class_list(viewer: Viewer, slug: str) -> ClassList:
     others = competition.memberships.exclude(user__in=[row.user_id for row in rows if row.user_id])
     usernames = others.exclude(user__organised=competition).values_list("user__username", flat=True)
     return ClassList(sorted(students, key=lambda one: one.label.casefold()), sorted(usernames, key=str.casefold))
+
+
+def other_rosters(viewer: Viewer, slug: str) -> list[tuple[str, str]]:
+    """The slug and name of each other competition of the viewer's that has one, newest first."""
+    others = organised_competitions(viewer).filter(students__dropped=False).exclude(slug=slug).distinct()
+    return [(other.slug, other.name) for other in others.order_by("-created_at")]
 
 
 def _state(mail: Delivery) -> str:

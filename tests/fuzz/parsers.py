@@ -10,6 +10,8 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import openpyxl
+
 from games.errors import HostFailure, InputError
 from games.folder import protocol
 from games.folder.manifest import parse_manifest
@@ -19,6 +21,7 @@ from games.planet_wars.maps import check_map
 from games.registry import find_game
 from games.robocode import battlefields
 from games.text import decode_text
+from orchestrator.courses.roster_file import read_roster
 from orchestrator.importing.result_files import read_results
 from ringside.competition_files import document
 from workers.building.archives import unpack
@@ -184,7 +187,25 @@ deadline = 2030-04-01T18:00:00+02:00
 turn_seconds = 0.5
 """
 
+
+def workbook(rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    file = io.BytesIO()
+    book.save(file)
+    with zipfile.ZipFile(file) as saved:
+        return {name: saved.read(name) for name in saved.namelist() if name != "docProps/core.xml"}
+
+
+SHEET = "xl/worksheets/sheet1.xml"
+WORKBOOK = workbook([["id", "name"], [12, "Bo"]])
+
 PARSERS = {
+    "rosters": Parser(
+        read_roster, [b'Name,ID,SIS Login ID,Team\n"Birch, Bo",12,bo@example.edu,Owls\n', zipped(WORKBOOK)]
+    ),
+    "rosters' sheets": Parser(lambda content: read_roster(zipped(WORKBOOK | {SHEET: content})), [WORKBOOK[SHEET]]),
     "archives": Parser(
         lambda content: unpack(content, "bot", LIMITS),
         [

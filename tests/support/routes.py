@@ -35,6 +35,7 @@ FIELDS = {
     "confirmation": "not the password",
     "until": "2999-01-01T00:00Z",
     "days": 1,
+    "source": "cup",
     "mark": 1,
     "rules": [{"points": 1, "place": 1}],
     "deadline": "2999-01-01T00:00Z",

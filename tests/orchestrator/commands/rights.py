@@ -35,7 +35,7 @@ from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.models import ApiToken, Competition, Draft, Match, Stage, User, WorkerToken
 from orchestrator.reads.grades import Scheme
 from tests.events import HOUR, in_an_hour, upload
-from tests.factories import claim, make_bot, make_ready, play_all, tick
+from tests.factories import claim, make_bot, make_competition, make_ready, play_all, tick
 from tests.support.source_jobs import do_source_jobs
 from tests.support.streams import question, send_frames
 from workers.contract import Limits
@@ -250,6 +250,11 @@ def with_mail(command, actor, world):
     command(actor, "cup")
 
 
+def other_roster(world):
+    make_competition([], name="Mug", organiser=User.objects.get(username="founder"), start=False)
+    students.load_roster(SYSTEM, "mug", ROSTER)
+
+
 def course(world):
     Stage.objects.update(deadline=in_an_hour(), marking=SCHEME.model_dump(), marks_released=True)
     students.load_roster(SYSTEM, "cup", ROSTER)
@@ -346,6 +351,7 @@ COMMANDS = [
     Right("students.load_roster", ORGANISERS, REFUSED, in_cup(ROSTER)),
     Right("students.drop_student", ORGANISERS, REFUSED, lambda c, a, w: c(a, "cup", w.student.public_id), course),
     Right("students.unmatch_student", ORGANISERS, REFUSED, lambda c, a, w: c(a, "cup", w.student.public_id), course),
+    Right("students.copy_roster", FOUNDER, REFUSED, in_cup("mug"), other_roster),
     Right("students.mail_invitations", ORGANISERS, REFUSED, with_mail, course),
     Right("students.accept_invitation", SIGNED_IN, REFUSED, lambda c, a, w: c(a, w.student.join_code), course),
     Right("students.match_own_addresses", SIGNED_IN, HARMLESS, as_actor(), course),

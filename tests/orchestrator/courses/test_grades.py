@@ -290,3 +290,19 @@ def test_a_competition_file_sets_it_all_up_and_takes_a_changed_roster_when_run_a
     (tmp_path / "cup.toml").write_text(COURSE.replace("points", "pionts"))
     with pytest.raises(InputError, match="rule 1 of the marks of stage 1"):
         read_plan(tmp_path / "cup.toml")
+
+
+def test_the_schemes_form_removes_a_rule_without_points_and_keeps_what_was_typed_when_it_refuses():
+    gauntlet(["alice"])
+    mark_by(BEATS_RUSH, {"points": 1, "place": 3})
+    teacher = signed_in(make_user(is_superuser=True))
+    kept = {"form-1-points": "2.5", "form-1-measure": "place", "form-1-target": "3"}
+    emptied = {"form-0-points": "", "form-0-measure": "against:house:rush", "form-0-target": "100"}
+    sent = {"form-TOTAL_FORMS": 3, "form-INITIAL_FORMS": 2, "form-2-measure": "score"} | kept | emptied
+
+    refused = teacher.post("/c/cup/manage/course/marks/stages/1/", sent | {"form-1-zero_at": "2"})
+    assert "must be worse than" in words(refused)
+    assert 'value="2.5"' in refused.text
+
+    teacher.post("/c/cup/manage/course/marks/stages/1/", sent)
+    assert stages(SYSTEM, "cup")[0].rules == [("Place 3 or better", 2.5)]

@@ -62,7 +62,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_roster_with_its_ids_as_s
     sheet = book.create_sheet()
     for row in (["Autumn"], [], ["Student ID", "Name"], [12345, "Zoë"], [20261234567890.0, "Bo"]):
         sheet.append(row)
-    sheet["A4"].number_format = "0000000"
+    sheet["A4"].number_format = sheet["A1000000"].number_format = "0000000"
 
     rows = read_roster(saved(book)).rows
 

@@ -8,9 +8,10 @@ from orchestrator.commands import entering, membership, students, teams
 from orchestrator.errors import Invalid, NotFound
 from orchestrator.models import Bot, Competition, Student, Team, User
 from orchestrator.notices import delivery
+from orchestrator.reads.accounts import resettable_people
 from orchestrator.reads.students import class_list, preview
 from tests.courses import accept, load
-from tests.factories import change_settings, make_competition, make_ready, make_user, play_all
+from tests.factories import change_settings, make_bot, make_competition, make_ready, make_user, play_all
 from tests.support.api import Api
 
 pytestmark = pytest.mark.django_db
@@ -161,6 +162,35 @@ def test_teams_follow_the_roster_and_never_take_over_one_of_the_same_name():
     load(CLASS.replace("Owls", "Hawks", 1).replace("Owls", "Crows"))
     assert members() == {"owls": ["stranger"], "Hawks": ["ann"], "Crows": ["bo", "cy"]}
     assert Bot.objects.get().team.name == "Hawks"
+
+
+def test_a_roster_that_puts_someone_in_a_team_unasked_does_not_let_its_organiser_reset_their_password():
+    olga = viewer_of(make_user("olga", is_organiser=True))
+    membership.add_organiser(SYSTEM, "cup", "olga")
+    bo = make_bot("private", make_user("bo")).owner
+    EmailAddress.objects.create(user=bo, email="bo@example.edu", verified=True)
+    load(CLASS)
+    entering.upload_and_enter(accept("ann", "01"), "cup", "hoot", "MyBot.py", b"#", Team.objects.get().public_id)
+
+    assert [person.username for person in resettable_people(olga).distinct()] == ["ann"]
+    assert bo.notices.get().title == "You are on the roster of Cup"
+
+
+def test_the_next_assignment_takes_the_roster_with_its_accounts_and_teams(client):
+    load(CLASS)
+    accept("ann", "01")
+    make_competition([], name="Next", start=False)
+    client.force_login(make_user(is_superuser=True))
+    assert b"Copy the roster" in client.get("/c/next/manage/course/roster/").content
+
+    client.post("/c/next/manage/course/roster/copy/", {"source": "cup"})
+
+    ann, bo, _ = class_list(SYSTEM, "next").students
+    assert (ann.username, ann.outside_team) == ("ann", False)
+    assert Competition.objects.get(slug="next").memberships.get().user.username == "ann"
+    students.accept_invitation(viewer_of(make_user("bo")), bo.invitation.split("/")[2])
+    assert members() == {"Owls": ["ann", "bo"]}
+    assert accounts()["Bo Birch"] == ""
 
 
 def test_a_student_with_no_place_left_joins_but_stays_outside_the_team():
