@@ -14,9 +14,10 @@ const showResults = document.querySelector("[data-show-results]");
 
 const items = () => [...playlist.querySelectorAll("li[data-player-src]")];
 const running = document.querySelector('[data-live="running"]');
-/** Seen as it was played, so it is not owed. */
+const shownLive = new Set();
+/** Seen live to its end, so it is not owed. */
 const watched = new Set();
-const unwatched = () => [...running.querySelectorAll("li")].find((item) => !watched.has(item.dataset.key));
+const unwatched = () => [...running.querySelectorAll("li")].find((item) => !shownLive.has(item.dataset.key));
 const keysOf = (some) => new Set(some.map((item) => item.dataset.key));
 
 const shown = new Set();
@@ -62,27 +63,38 @@ function playNext() {
   isLive = Boolean(item?.dataset.playerLive);
   if (!item) return screen.replaceChildren();
   shown.add(playing);
-  if (isLive) watched.add(playing);
+  if (isLive) shownLive.add(playing);
   const player = playerFor(item, { autoplay: "always", seconds: MAX_SECONDS });
   const caption = element("div", { class: "presenter-caption" }, ...[...item.children].map((child) => child.cloneNode(true)));
   screen.replaceChildren(caption, player);
 }
 
-screen.addEventListener("turn", ({ target, detail }) => !target.hasAttribute("live") && detail.turn === target.player?.clock.last && settle());
-screen.addEventListener("ended", () => {
-  settle();
+function playNextSoon() {
   clearTimeout(timer);
   timer = setTimeout(playNext, BETWEEN_MS);
+}
+
+screen.addEventListener("turn", ({ target, detail }) => !target.hasAttribute("live") && detail.turn === target.player?.clock.last && settle());
+screen.addEventListener("ended", () => {
+  if (isLive) watched.add(playing);
+  settle();
+  playNextSoon();
 });
-// An ordinary result waits its turn. A new stage or a revealed round is what the room is waiting for.
+// A match that was interrupted may not start again for a long while.
+screen.addEventListener("progress", ({ detail }) => {
+  if (detail.state === "running" || detail.hasEnded) return;
+  shownLive.delete(playing);
+  playNextSoon();
+});
+// An ordinary result waits its turn, and any waits for a live game. A new stage or a revealed round is what the room is waiting for.
 playlist.addEventListener("live", () => {
-  const isOwed = ({ dataset }) => owed.has(dataset.key) || (!known.has(dataset.key) && "holdsResults" in dataset && !(watched.has(dataset.key) && dataset.key !== playing));
+  const isOwed = ({ dataset }) => owed.has(dataset.key) || (!known.has(dataset.key) && "holdsResults" in dataset && !watched.has(dataset.key));
   owed = keysOf(items().filter(isOwed));
   for (const key of keysOf(items())) known.add(key);
   keepInSuspense();
   if (owed.has(playing)) return;
   const isNewStage = items()[0]?.dataset.stage !== stage && !(isLive && stage === undefined);
-  if (owed.size || isNewStage) playNext();
+  if ((owed.size && !isLive) || isNewStage) playNext();
 });
 running.addEventListener("live", () => playing || playNext());
 document.querySelector("[data-skip]").addEventListener("click", playNext);

@@ -98,7 +98,7 @@ export function followLive(tag, viewer, page, options, signal) {
     if (!tag.player && replay.frames.length && !news.more) begin();
     // A game that shows no frames can still be played, from what the seat is told.
     if (seat && !tag.player && news.question && !seat.isAttached()) seat.attachAlone();
-    if (news.state !== before.state) tag.dispatchEvent(new CustomEvent("progress", { bubbles: true, detail: { hasEnded: !(news.state in WAITING) } }));
+    if (news.state !== before.state) tag.dispatchEvent(new CustomEvent("progress", { bubbles: true, detail: { state: news.state, hasEnded: !(news.state in WAITING) } }));
     show();
     if (!(news.state in WAITING) && !news.more) end();
   }

@@ -9,7 +9,8 @@ from orchestrator.matches import lifecycle
 from orchestrator.models import Competition
 from tests.dashboard.live.test_browser import replay_of
 from tests.dashboard.live.test_sockets import close_code, watch
-from tests.factories import claim, make_competition, make_user, make_worker, report
+from tests.events import FOUR
+from tests.factories import claim, make_competition, make_user, make_worker, report, tick
 from tests.support.streams import send_frames
 from tests.support.waiting import eventually
 
@@ -122,3 +123,36 @@ def test_a_viewer_is_put_out_when_the_competition_becomes_private(site, monkeypa
         socket.recv(30)
         Competition.objects.update(is_public=False)
         assert close_code(socket) == 4404
+
+
+def presenting_one_of_two(site, page):
+    """Returns the running semi-final that Present shows, and the other."""
+    stage = make_competition(FOUR, format="single-elimination")
+    tick()
+    shown = Running(stage.matches.first())
+    page.goto(f"{site.url}/c/cup/present/")
+    shown.reaches(4)
+    expect(page.locator("[data-screen] replay-player")).to_have_attribute("data-turn", "4")
+    return shown, Running(stage.matches.exclude(pk=shown.match.pk).first())
+
+
+def test_present_stays_with_a_live_game_when_another_ends_and_owes_one_that_was_skipped(site, page):
+    shown, other = presenting_one_of_two(site, page)
+    player = page.locator("[data-screen] replay-player")
+
+    other.ends()
+    expect(page.get_by_text("The score follows when this game ends.")).to_be_visible()
+    assert shown.match.public_id in player.get_attribute("src")
+
+    page.get_by_role("button", name="Next replay").click()
+    page.locator("replay-player.player").press("Space")
+    shown.ends()
+    expect(page.get_by_text("The scores follow after 2 games.")).to_be_visible()
+
+
+def test_present_moves_on_from_a_live_game_that_is_waiting_to_start_again(site, page):
+    shown, other = presenting_one_of_two(site, page)
+
+    lifecycle.fail(make_worker(), shown.order.attempt, "The disk is full.")
+
+    expect(page.locator(f'[data-screen] replay-player[live*="{other.match.public_id}"]')).to_be_visible()
