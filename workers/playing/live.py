@@ -32,6 +32,10 @@ class Broadcast(Live):
         self._seats: list[BotSeat | PersonSeat] = []
         self.choices: Sequence[Choice] = ()
         self.question: Question | None = None
+        self.unreached_at = 0.0
+        """When the site last could not be sent anything."""
+        self.failure = ""
+        """Why nothing more will be sent."""
         self._setup: Mapping[str, Any] = {}
         self._unsent: deque[Any] = deque()
         self._takes_frames = shows_frames
@@ -153,8 +157,13 @@ class PersonSeat:
         return answer.split("\n")
 
     def _wait(self) -> str:
+        """Nobody is idle who could not be asked."""
+        broadcast = self._broadcast
         idle_at = monotonic() + self._order.idle_seconds
         while (reply := self._reply_to(self._asked)) is None:
+            if broadcast.failure:
+                raise HostFailure(f"The person could not be asked to move. {broadcast.failure}")
+            idle_at = max(idle_at, broadcast.unreached_at + self._order.idle_seconds)
             if monotonic() > min(idle_at, self._last_moment):
                 break
         if reply and not reply.resigned:

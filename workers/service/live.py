@@ -5,8 +5,9 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
 
 from games.interface import Game
@@ -14,7 +15,7 @@ from workers.contract import MatchOrder
 from workers.contract.live import ASK_SECONDS, Awaited, Reply, Watching
 from workers.playing.live import Broadcast, PersonSeat
 from workers.sandbox import cleanup
-from workers.service.client import Client, Refused, Stale, TokenRejected, Unreachable
+from workers.service.client import Client, Stale, Unreachable
 from workers.service.processes import adopt_orphans, die_with_parent
 
 logger = logging.getLogger(__name__)
@@ -44,7 +45,7 @@ def _send(client: Client, route: str, broadcast: Broadcast, done: threading.Even
     broadcast.news.wait(ASK_SECONDS)
     if done.is_set() and not broadcast.is_watched:
         return
-    with closing(client.another()) as own, suppress(Stale, Refused, TokenRejected):
+    with closing(client.another()) as own:
         # A watched match makes one more call after its report, at which the site tells the viewers.
         while not (is_over := done.is_set()) or broadcast.is_watched:
             broadcast.news.clear()
@@ -52,7 +53,14 @@ def _send(client: Client, route: str, broadcast: Broadcast, done: threading.Even
                 _exchange(own, route, broadcast)
             except Unreachable as failure:
                 logger.info("Frames were not sent: %s", failure)
+                broadcast.unreached_at = time.monotonic()
                 done.wait(ASK_SECONDS)
+            except Stale:
+                return
+            except Exception as failure:
+                logger.warning("No more frames will be sent: %s", failure)
+                broadcast.failure = f"{type(failure).__name__}: {failure}"
+                return
             if is_over:
                 return
             done.wait(PERSON_GAP_SECONDS if broadcast.person else GAP_SECONDS)
