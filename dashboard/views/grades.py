@@ -85,7 +85,9 @@ def person(request: Request, slug: str) -> HttpResponse:
         form = OverrideForm(sent, initial=vars(each.override) if each.override else {}, auto_id=f"stage{number}_%s")
         if form.is_valid():
             with shown_on(form):
-                grades.override_mark(viewer, slug, number, **form.cleaned_data, **whose)
+                grades.override_mark(
+                    viewer, slug, number, form.cleaned_data["mark"], form.cleaned_data["reason"], **whose
+                )
                 messages.success(request, "The mark is saved.")
                 return redirect(request.get_full_path())
         sections.append((each, form))

@@ -26,7 +26,7 @@ class PastOwners:
 
 def _today(competition: Competition) -> dict[int, set[int]]:
     """Entrant -> its owners. An archived competition keeps those that it had."""
-    owners = defaultdict(set)
+    owners: dict[int, set[int]] = defaultdict(set)
     if competition.archived_at and (archived := ArchivedRoster.objects.filter(competition=competition).first()):
         owners.update({int(entrant): set(credit["owners"]) for entrant, credit in archived.credits.items()})
         return owners

@@ -121,7 +121,7 @@ def leniencies(viewer: Viewer, slug: str) -> list[Leniency]:
     ]
 
 
-def _granted(extension: Extension, names: dict[int | None, str]) -> Granted:
+def _granted(extension: Extension, names: dict[int, str]) -> Granted:
     people = sorted(extension.people.all(), key=lambda person: person.username.casefold())
     return Granted(
         id=extension.public_id,

@@ -203,7 +203,7 @@ class _Sheet:
         self.overrides = {(row.student_id, row.user_id): row for row in MarkOverride.objects.filter(stage=scope.row)}
 
     def mark_of(self, user: int | None, student: Student | None) -> StageMark:
-        row = self.overrides.get((student and student.pk, None)) or self.overrides.get((None, user))
+        row = self.overrides.get((student.pk if student else None, None)) or self.overrides.get((None, user))
         working = self.workings.get(user, Working(note=NO_BOT)) if user and self.stage.begun else None
         return StageMark(self.stage, working, Override(row.mark, row.reason) if row else None)
 

@@ -26,6 +26,12 @@ def versions():
     return dict(entries.values_list("entrant__bot__name", "version__number"))
 
 
+def percentage(row):
+    if row.mean_score is not None:
+        return min(100, max(0, row.mean_score))
+    return 100 * (row.totals.score or 0)
+
+
 class CourseSteps(SiteSteps):
     def __init__(self):
         super().__init__()
@@ -89,6 +95,6 @@ class CourseSteps(SiteSteps):
     def _check_marks(self, marks, shown, override):
         for each in marks:
             rows = shown[each.stage.number].rows if each.stage.number in shown else []
-            scores = {row.player.name: row.totals.score for row in rows if row.rank}
-            earned = 100 * (scores.get(each.working.bot) or 0) if each.working else None
+            scores = {row.player.name: percentage(row) for row in rows if row.rank}
+            earned = scores.get(each.working.bot, 0) if each.working else None
             assert each.mark == pytest.approx(override or earned, abs=0.006)
