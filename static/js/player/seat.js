@@ -111,7 +111,8 @@ export function createSeat(root, viewer, seat, send) {
   function render() {
     const isOwnTurn = Boolean(question) && !isSent && isCurrent;
     const hasPlaces = isOwnTurn && Boolean(locator()) && question.choices.some(({ at }) => at.length);
-    const prompt = chosen.length ? "Your move: now choose where, or how." : hasPlaces ? "Your move: choose on the board." : "Your move.";
+    const nextStep = () => (fitting().some(({ at }) => at[chosen.length]) ? "Your move: now choose where." : "Your move: now choose below.");
+    const prompt = chosen.length ? nextStep() : hasPlaces ? "Your move: choose on the board." : "Your move.";
     const isBehind = question && !isSent && !root.player?.clock.playing;
     write(status, complaint || (isOwnTurn ? prompt : isBehind ? "Your move. Go back to live to make it." : "Waiting for the others…"));
     status.classList.toggle("text-bad", Boolean(complaint));
