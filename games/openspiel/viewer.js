@@ -186,6 +186,9 @@ function caption({ setup, frames, turn, seats }) {
   return [frame.hand && `Hand ${frame.hand} of ${setup.hands}`, moves.join(", ") || first].filter(Boolean).join(" · ");
 }
 
+/** A hand's last frame, which the next deal would otherwise wipe away at once. */
+export const lingers = (frame) => "returns" in frame;
+
 export function draw(context, view) {
   const { frames, turn, width, height, seats, theme } = view;
   const colours = frames[turn].seats.map((seat) => seats[seat].color);

@@ -141,6 +141,8 @@ class Table:
             lines.append(self.players[player].name + (f": {name}" if player == person else " moved"))
         if person is not None:
             lines += ["", f"You are player {person}.", views.observation(state, person, self.options["withheld"])]
+            if previous := self.previous[person]:
+                lines += ["", f"In the last hand you got {previous['reward'] + 0:g}.", previous["observation"]]
         lines += ["", *(f"{seat.name} has {self.totals[seat.number] + 0:g}" for seat in self.match.seats)]
         return "\n".join(lines).strip("\n")
 

@@ -3,6 +3,7 @@ const CATCH_UP_SECONDS = 0.4;
 const MAX_CATCH_UP = 4;
 const HURRIED_TURNS_A_SECOND = 16;
 const LIVE_SECONDS = 2;
+const LINGER_SECONDS = 2;
 
 /**
  * Where a replay is, as a turn with a fraction, and whether it is moving. Calls `changed` whenever either changes.
@@ -14,6 +15,8 @@ export class Clock {
   speed = 1;
   isOpen = false;
   hurryUntil = 0;
+  /** Whether a turn needs time to be read. */
+  lingers = () => false;
   #request = 0;
   #keepsUp = false;
 
@@ -64,6 +67,7 @@ export class Clock {
 
   #pace() {
     const usual = this.turnsPerSecond * this.speed;
+    if (this.lingers(this.turn)) return this.speed / LINGER_SECONDS;
     if (this.position < this.hurryUntil) return Math.max(usual, HURRIED_TURNS_A_SECOND);
     // A person who plays wants to see each of the others' moves.
     if (!this.#keepsUp || this.hurryUntil) return usual;
@@ -76,7 +80,10 @@ export class Clock {
       // A tab in the background gets no frames: on its return, carry on rather than leap ahead.
       const seconds = Math.min((now - (before ?? now)) / 1000, 0.25);
       before = now;
-      this.position = Math.min(this.position + seconds * this.#pace(), this.last);
+      const reached = Math.min(this.position + seconds * this.#pace(), this.last);
+      let turn = this.turn + 1;
+      while (turn < reached && !this.lingers(turn)) turn += 1;
+      this.position = Math.min(turn, reached);
       const isAtEnd = this.position === this.last;
       this.playing = !isAtEnd || this.isOpen;
       this.#keepsUp ||= isAtEnd && this.isOpen;

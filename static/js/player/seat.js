@@ -173,6 +173,7 @@ export function createSeat(root, viewer, seat, send) {
     remove: () => [panel, places].forEach((part) => part.remove()),
     attach() {
       told.hidden = true;
+      if (viewer?.lingers) root.player.clock.lingers = (turn) => viewer.lingers(view?.frames[turn] ?? {});
       root.querySelector(".player-board")?.append(places);
       root.querySelector(".player-board, .player-text, .player-page").after(panel);
     },

@@ -156,3 +156,23 @@ def test_present_moves_on_from_a_live_game_that_is_waiting_to_start_again(site, 
     lifecycle.fail(make_worker(), shown.order.attempt, "The disk is full.")
 
     expect(page.locator(f'[data-screen] replay-player[live*="{other.match.public_id}"]')).to_be_visible()
+
+
+def test_a_hurried_clock_still_waits_at_a_turn_that_needs_reading(site, page):
+    page.goto(site.url)
+
+    milliseconds = page.evaluate("""async () => {
+        const { Clock } = await import("/static/js/player/clock.js");
+        const reachedAt = {};
+        await new Promise((resolve) => {
+            const clock = new Clock(2, 1000, () => {
+                reachedAt[clock.turn] ??= performance.now();
+                if (clock.turn === 2) resolve();
+            });
+            Object.assign(clock, { hurryUntil: 2, lingers: (turn) => turn === 1 });
+            clock.play();
+        });
+        return reachedAt[2] - reachedAt[1];
+    }""")
+
+    assert milliseconds > 1500

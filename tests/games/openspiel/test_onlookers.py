@@ -44,6 +44,16 @@ def test_of_a_hidden_game_with_no_board_onlookers_are_not_shown_the_state(play, 
     assert not any(json.dumps(state) in shown for state in states)
 
 
+def test_a_person_is_told_how_the_last_hand_ended_while_they_play_the_next(play, monkeypatch):
+    onlooker = Onlooker(monkeypatch, lambda question: question.choices[-1])
+
+    play("liars_dice", RANDOM, RANDOM, hands=2, swap_seats=False)
+
+    frames = onlooker.seen()[1]
+    assert "In the last hand" not in frames[0]
+    assert "In the last hand you got" in next(frame for frame in frames if frame.startswith("Hand 2"))
+
+
 @pytest.mark.parametrize("name", ["tic_tac_toe", "connect_four", "othello", "breakthrough", "checkers", "hex", "go"])
 def test_every_move_on_a_drawn_board_has_places_of_its_own(play, monkeypatch, name):
     chance = random.Random(1)
