@@ -142,8 +142,10 @@ def stranded(viewer: Viewer, slug: str) -> list[Stranded]:
 def workers(viewer: Viewer) -> list[WorkerLine]:
     require_organiser(viewer)
     busy: Counter[int] = Counter()
-    for model in (Attempt, BuildAttempt, SourceAttempt):
-        busy.update(model.objects.filter(state=Lease.State.RUNNING).values_list("worker", flat=True))
+    # A person's game runs beside the slots.
+    in_slots = Attempt.objects.exclude(match__kind=Match.Kind.PERSON)
+    for attempts in (in_slots, BuildAttempt.objects.all(), SourceAttempt.objects.all()):
+        busy.update(attempts.filter(state=Lease.State.RUNNING).values_list("worker", flat=True))
     alive = set(Worker.objects.alive().values_list("pk", flat=True))
     recent = Worker.objects.filter(token__revoked_at=None, seen_at__gte=timezone.now() - FORGET_AFTER)
     return [_worker(worker, worker.pk in alive, busy[worker.pk]) for worker in recent.order_by("name")]

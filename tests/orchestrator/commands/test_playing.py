@@ -10,7 +10,7 @@ from orchestrator.commands.practice import start_practice
 from orchestrator.errors import Invalid, NotFound, TooMany
 from orchestrator.matches import streams
 from orchestrator.models import Bot, Match
-from orchestrator.reads import live, playing
+from orchestrator.reads import live, operations, playing
 from tests import factories
 from tests.factories import claim, make_bot, make_competition, make_ready, make_user, make_worker, report, tick
 from tests.support.api import Api
@@ -167,6 +167,13 @@ def test_people_get_their_share_of_the_slots_in_turn_and_the_tournament_keeps_it
 
     report(order, [1, 2])
     assert second.public_id in {match_id for _, match_id, *_ in tick()}
+
+
+def test_a_persons_game_is_not_counted_as_a_busy_slot(ada):
+    claim(make_competition().matches.first())
+    claim(begun(ada))
+
+    assert [worker.busy for worker in operations.workers(SYSTEM)] == [1]
 
 
 def test_a_worker_that_knows_nothing_of_people_is_not_given_their_game(ada, monkeypatch):
