@@ -37,7 +37,9 @@ match.addEventListener("click", ({ target }) => {
 });
 
 async function refresh() {
-  const page = await fetch(location.href).then((response) => response.text()).catch(() => "");
+  const response = await fetch(location.href).catch(() => null);
+  if (response?.status === 404) return match.removeAttribute("data-waiting");
+  const page = (await response?.text().catch(() => "")) ?? "";
   const fresh = new DOMParser().parseFromString(page, "text/html").getElementById("match");
   if (!fresh) return;
   match.toggleAttribute("data-waiting", fresh.hasAttribute("data-waiting"));
