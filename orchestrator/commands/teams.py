@@ -55,5 +55,8 @@ def remove_from_team(actor: Viewer, team_id: str, username: str) -> None:
         if member.pk != actor.user_id:
             if member.pk == team.founder_id:
                 raise Forbidden(f"{member.username} founded {team.name}, so nobody else can remove them.")
+            # They would lose the team's mark, and loading the roster again would not put them back.
+            if member.roster_rows.filter(site_team=team, dropped=False, competition__archived_at=None).exists():
+                raise Invalid(f"A course’s roster has put {member.username} in {team.name}. Ask its organiser.")
             team.bots.filter(owner=member).update(team=None)
         ownership.leave_team(team, member)

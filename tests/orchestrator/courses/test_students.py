@@ -164,6 +164,20 @@ def test_teams_follow_the_roster_and_never_take_over_one_of_the_same_name():
     assert Bot.objects.get().team.name == "Hawks"
 
 
+def test_a_student_cannot_put_a_teammate_out_of_the_rosters_team_but_can_a_guest():
+    load(CLASS)
+    ann = accept("ann", "01")
+    accept("bo", "02")
+    owls = Team.objects.get()
+    teams.join_team(viewer_of(make_user("guest")), owls.join_code)
+
+    teams.remove_from_team(ann, owls.public_id, "guest")
+    with pytest.raises(Invalid, match="roster has put bo in Owls"):
+        teams.remove_from_team(ann, owls.public_id, "bo")
+
+    assert members() == {"Owls": ["ann", "bo"]}
+
+
 def test_a_roster_that_puts_someone_in_a_team_unasked_does_not_let_its_organiser_reset_their_password():
     olga = viewer_of(make_user("olga", is_organiser=True))
     membership.add_organiser(SYSTEM, "cup", "olga")
