@@ -142,6 +142,7 @@ def export_gradebook(
     total: Annotated[bool, query("One column for all stages, in place of one for each.")] = False,
 ) -> HttpResponse:
     lines = gradebook_csv(reads.gradebook(request.viewer, slug), header(request.viewer, slug).name, form, total)
+    reads.record_download(request.viewer, slug)
     return HttpResponse(lines, content_type="text/csv; charset=utf-8", headers={"Cache-Control": "private, no-cache"})
 
 

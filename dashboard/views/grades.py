@@ -100,4 +100,5 @@ def export(request: Request, slug: str) -> StreamingHttpResponse:
     book = reads.gradebook(request.viewer, slug)
     form = filters.choice(request, "for", gradebooks.FORMATS) or "full"
     lines = gradebooks.gradebook_csv(book, header(request.viewer, slug).name, form, "total" in request.GET)
+    reads.record_download(request.viewer, slug)
     return pages.download(slug, f"marks-{form}", lines)

@@ -71,7 +71,7 @@ def invitations(request: Request, slug: str) -> StreamingHttpResponse:
         Column("Email", attrgetter("email")),
         Column("Link", lambda student: settings.SITE_URL + student.invitation),
     ]
-    rows = reads.class_list(request.viewer, slug).unmatched
+    rows = reads.invitations_to_download(request.viewer, slug)
     return pages.download(slug, "invitations", Table("invitations", "Invitations", columns, rows).csv())
 
 

@@ -47,6 +47,8 @@ def set_marks_released(actor: Viewer, slug: str, number: int, released: bool) ->
             path=f"/c/{slug}/marks/",
             competition=competition,
         )
+        title = f"{competition.name}: the marks for {stage.name} are out"
+        outbox.post(competition, f"marks:{stage.pk}", "marks.released", title, path=f"/c/{slug}/marks/")
 
 
 @transaction.atomic

@@ -144,7 +144,8 @@ def late_obstacle(stage: Stage) -> str:
 def candidates(viewer: Viewer, slug: str) -> Candidates:
     competition = access.competition_to_organise(viewer, slug)
     names = dict(competition.students.values_list("user", "name"))
-    people = [(person.username, names.get(person.pk, "")) for person in outbox.contestants_of(competition)]
+    present = outbox.contestants_of(competition).filter(deleted_at=None)
+    people = [(person.username, names.get(person.pk, "")) for person in present]
     people.sort(key=lambda person: (person[1] or person[0]).casefold())
     return Candidates(people, sorted(teams_in(competition).values_list("name", flat=True), key=str.casefold))
 

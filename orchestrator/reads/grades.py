@@ -5,7 +5,7 @@
 
 from dataclasses import dataclass
 
-from orchestrator import access
+from orchestrator import access, audit
 from orchestrator.access import Viewer
 from orchestrator.competitions import references
 from orchestrator.competitions.cutoffs import cutoffs_of, expects_latecomers
@@ -164,6 +164,11 @@ def gradebook(viewer: Viewer, slug: str) -> Gradebook:
     ]
     people.sort(key=lambda person: (not person.student, person.label.casefold()))
     return Gradebook([sheet.stage for sheet in sheets], people)
+
+
+def record_download(viewer: Viewer, slug: str) -> None:
+    """For the audit log, once a file of marks has been made."""
+    audit.record(viewer, access.competition_to_organise(viewer, slug), "Downloaded everyone’s marks.")
 
 
 def own_marks(viewer: Viewer, slug: str) -> OwnMarks:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from orchestrator import audit
 from orchestrator.access import Viewer, competition_to_organise, one, organised_competitions
 from orchestrator.competitions.archiving import check_not_archived
 from orchestrator.competitions.roster import roster_of
@@ -122,6 +123,13 @@ def class_list(viewer: Viewer, slug: str) -> ClassList:
     others = competition.memberships.exclude(user__in=[row.user_id for row in rows if row.user_id])
     usernames = others.exclude(user__organised=competition).values_list("user__username", flat=True)
     return ClassList(sorted(students, key=lambda one: one.label.casefold()), sorted(usernames, key=str.casefold))
+
+
+def invitations_to_download(viewer: Viewer, slug: str) -> list[Listed]:
+    """Those who have yet to join. Each link opens a student's marks, so the download goes in the audit log."""
+    waiting = class_list(viewer, slug).unmatched
+    audit.record(viewer, competition_to_organise(viewer, slug), f"Downloaded invitation links: {len(waiting):,}.")
+    return waiting
 
 
 def other_rosters(viewer: Viewer, slug: str) -> list[tuple[str, str]]:
