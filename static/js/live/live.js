@@ -1,11 +1,8 @@
 /* Keeps a page's live regions current over one socket, and says so when it cannot. See dashboard/live/. */
 import { morph } from "./morph.js";
+import { openSocket } from "./socket.js";
 
 const status = document.querySelector("[data-socket]");
-const SILENCE_MS = 45_000; // The server speaks every 15 s even when it has no news.
-const REFUSED = 4404;
-const BUSY = 1013;
-const BUSY_MS = 60_000;
 const WORDS = {
   live: "Live updates",
   lost: "Disconnected, retrying",
@@ -14,8 +11,6 @@ const WORDS = {
 };
 
 const postponed = new Map();
-let socket, timer;
-let failures = 0;
 let showing = Promise.resolve();
 
 function say(state) {
@@ -43,38 +38,6 @@ async function show(packed) {
 // A script can hold a region's news back with `data-frozen`. It then takes that off, and sends `thaw`.
 document.addEventListener("thaw", ({ target }) => postponed.has(target) && fill(target, postponed.get(target)));
 
-function hangUp() {
-  clearTimeout(timer);
-  if (!socket) return;
-  socket.onclose = socket.onmessage = null;
-  socket.close();
-  socket = null;
-}
-
-function lost(event) {
-  hangUp();
-  if (event?.code === REFUSED) return say("refused");
-  const busy = event?.code === BUSY;
-  say(busy ? "busy" : "lost");
-  const wait = busy ? BUSY_MS : Math.min(500 * 2 ** failures++, 8000);
-  // The random share keeps a whole audience from returning in the same instant.
-  timer = setTimeout(connect, wait * (0.5 + Math.random() / 2));
-}
-
-function connect() {
-  hangUp();
-  if (document.hidden) return;
-  socket = new WebSocket(location.origin.replace(/^http/, "ws") + status.dataset.socket);
-  timer = setTimeout(lost, SILENCE_MS);
-  socket.onclose = lost;
-  socket.onmessage = ({ data }) => {
-    failures = 0;
-    clearTimeout(timer);
-    timer = setTimeout(lost, SILENCE_MS);
-    showing = showing.then(() => show(data)).then(() => socket && say("live"), reportError);
-  };
-}
-
 // A region is rendered once for a whole audience, so its forms cannot carry this visitor's token.
 document.addEventListener("submit", ({ target: form }) => {
   if (form.method !== "post" || !form.closest("[data-live]") || form.elements.csrfmiddlewaretoken) return;
@@ -82,8 +45,6 @@ document.addEventListener("submit", ({ target: form }) => {
   form.append(Object.assign(document.createElement("input"), token));
 }, true);
 
-// A hidden tab costs the server nothing, and the first message after it returns holds everything.
-document.addEventListener("visibilitychange", connect);
-addEventListener("online", connect);
-addEventListener("offline", lost);
-connect();
+const socket = openSocket(status.dataset.socket, (data) => {
+  showing = showing.then(() => show(data)).then(() => socket.isOpen() && say("live"), reportError);
+}, say);

@@ -1,9 +1,9 @@
 /* Follows a running match in the same player as its replay. */
+import { openSocket } from "../live/socket.js";
 import { element, write } from "./elements.js";
 import { createPagePlayer } from "./page.js";
 import { createPlayer } from "./player.js";
 import { createSeat } from "./seat.js";
-import { openStream } from "./stream.js";
 
 const TICK_MS = 100;
 const TROUBLE = {
@@ -111,7 +111,7 @@ export function followLive(tag, viewer, page, options, signal) {
     finish(news.state);
   }
 
-  const stream = openStream(tag.getAttribute("live"), hear, (kind) => {
+  const stream = openSocket(tag.getAttribute("live"), (data) => hear(JSON.parse(data)), (kind) => {
     trouble = kind;
     show();
     if (kind === "refused") tag.dispatchEvent(new Event("ended", { bubbles: true }));

@@ -1,14 +1,11 @@
-/* A running match's socket. See dashboard/live/consumers.py. */
+/* A WebSocket that connects again after any break. See dashboard/live/. */
 const SILENCE_MS = 45_000; // The server speaks every 15 s even when it has no news.
 const REFUSED = 4404;
 const BUSY = 1013;
-const BUSY_MS = 20_000;
+const BUSY_MS = 60_000;
 
-/**
- * `hear` is given each message. `trouble` is given "lost", "busy" or "refused". After a break the frames come again
- * from the start.
- */
-export function openStream(address, hear, trouble, { always = false } = {}) {
+/** `hear` is given each message's data. `trouble` is given "lost", "busy" or "refused". */
+export function openSocket(address, hear, trouble, { always = false } = {}) {
   const life = new AbortController();
   let socket, timer;
   let failures = 0;
@@ -27,12 +24,13 @@ export function openStream(address, hear, trouble, { always = false } = {}) {
     const busy = event?.code === BUSY;
     trouble(busy ? "busy" : "lost");
     const wait = busy ? BUSY_MS : Math.min(500 * 2 ** failures++, 8000);
+    // The random share keeps a whole audience from returning in the same instant.
     timer = setTimeout(connect, wait * (0.5 + Math.random() / 2));
   }
 
   function connect() {
     hangUp();
-    // A hidden tab does not count as watching.
+    // A hidden tab costs the server nothing, and is sent everything again when it returns.
     if (document.hidden && !always) return;
     socket = new WebSocket(location.origin.replace(/^http/, "ws") + address);
     timer = setTimeout(lost, SILENCE_MS);
@@ -41,7 +39,7 @@ export function openStream(address, hear, trouble, { always = false } = {}) {
       failures = 0;
       clearTimeout(timer);
       timer = setTimeout(lost, SILENCE_MS);
-      hear(JSON.parse(data));
+      hear(data);
     };
   }
 
@@ -51,6 +49,7 @@ export function openStream(address, hear, trouble, { always = false } = {}) {
   connect();
 
   return {
+    isOpen: () => Boolean(socket),
     /** Returns whether it could be sent. */
     send(message) {
       const isOpen = socket?.readyState === WebSocket.OPEN;
