@@ -98,8 +98,9 @@ def answers(callers, routes, stage_numbers):
         "game": ["planet-wars"],
         "language": ["python"],
         "extension": ["txt"],
+        "image_type": ["png"],
         "name": ["rush"],
-        **{name: [NOWHERE] for name in ("student", "extension_id")},
+        **{name: [NOWHERE] for name in ("student", "extension_id", "announcement_id")},
         **{name: [NOWHERE] for name in ("secret", "team_id", "token_id", "ruling_id", "draft_id")},
     }
 
