@@ -5,9 +5,10 @@ from django.db import transaction
 from hypothesis.stateful import rule
 
 from orchestrator.access import SYSTEM
-from orchestrator.commands import notices, own_account
+from orchestrator.commands import brand, exports, notices, own_account
 from orchestrator.models import AuditEntry, Delivery, Notice, Round, Ruling, Seat, Stage, User, Webhook
 from orchestrator.notices import occasions
+from orchestrator.reads import sources
 from orchestrator.reads.marks import mark_sheet
 from tests.state_machine.observations import mirror, tables
 from tests.state_machine.steps import Steps, names, owner, unless_refused
@@ -43,6 +44,23 @@ class SiteSteps(Steps):
     def read_the_audit_log(self):
         logged = "\n".join(AuditEntry.objects.values_list("summary", flat=True))
         assert all(ruling.summary in logged for ruling in Ruling.objects.filter(made_by=None))
+
+    @rule()
+    def download_the_source(self):
+        """Once a stage has begun, it is that of versions that the stage has, and of one for each bot."""
+        for stage in Stage.objects.filter(state__in=["running", "finished"]):
+            bundle = sources.bundle(SYSTEM, "cup", stage.number)
+            versions = {source.version_id for source, content in bundle.contents if content}
+            assert versions <= set(stage.entries.values_list("version__public_id", flat=True))
+            assert len(versions) == len({source.bot_id for source in bundle.sources})
+
+    @rule()
+    def dress_the_site_and_ask_for_an_export(self):
+        before = results_without_names()
+        brand.set_brand(SYSTEM, name="Arena")
+        exports.start_export(SYSTEM, "cup")
+        exports.discard_export(SYSTEM, "cup")
+        assert results_without_names() == before
 
     @rule(name=names)
     def delete_an_account(self, name):

@@ -103,7 +103,7 @@ def test_the_draft_of_an_import_that_was_killed_goes_with_a_later_one(before_pub
     Competition.with_drafts.exclude(drafted_at=None).update(drafted_at=timezone.now() - timedelta(hours=1))
     load(ROWS[:2])
 
-    assert stored_rows() == before
+    assert stored_rows() == before | {"AuditEntry": 3}
 
 
 def test_an_import_whose_draft_was_thrown_away_publishes_nothing(before_publishing, monkeypatch):
