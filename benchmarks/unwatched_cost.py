@@ -31,7 +31,7 @@ from workers.service.client import Client
 CASES = {
     "planet-wars": (["greedy", "rulebook"], 100),
     "scrimmage": (["rulebook", "rulebook"], 2),
-    str(Path(__file__).parents[1] / "examples/light-cycles"): (["hugger"] * 4, 50),
+    str(Path(__file__).parents[1] / "games/folder/scaffold"): (["random"] * 4, 100),
 }
 """The bots, and enough matches to outweigh the noise in Python's start."""
 

@@ -23,7 +23,6 @@ starts = starts if len(starts) >= len(seats) else sorted(free)
 riders = dict(enumerate(random.Random(match["seed"]).sample(starts, len(seats))))
 free -= set(riders.values())
 results = [{"score": 0} for _ in seats]
-order("setup", setup={"width": width, "height": height, "walls": walls})
 order("frame", frame=[riders[seat] for seat in seats])
 
 for turn in range(1, match["max_turns"] + 1):
@@ -51,4 +50,4 @@ for turn in range(1, match["max_turns"] + 1):
 for result in results:
     result["rank"] = 1 + sum(other["score"] > result["score"] for other in results)
 ending = f"{{{min(riders)}}} was the last one riding, after {turn} turns." if len(riders) == 1 else ""
-order("finish", seats=results, ending=ending)
+order("finish", seats=results, ending=ending, setup={"width": width, "height": height, "walls": walls})

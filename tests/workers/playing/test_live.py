@@ -44,7 +44,7 @@ def named(*names):
 
 @pytest.mark.parametrize(
     ("game", "bots"),
-    [("planet-wars", ["rush", "greedy"]), ("scrimmage", ["rulebook"] * 2), (LIGHT_CYCLES, ["wanderer"] * 4)],
+    [("planet-wars", ["rush", "greedy"]), ("scrimmage", ["rulebook"] * 2), (SCAFFOLD, ["random"] * 4)],
 )
 def test_onlookers_are_sent_the_frames_that_the_replay_will_have(play, monkeypatch, game, bots):
     onlooker = Onlooker(monkeypatch)
@@ -54,8 +54,7 @@ def test_onlookers_are_sent_the_frames_that_the_replay_will_have(play, monkeypat
     setup, frames = onlooker.seen()
     assert frames == replay["frames"]
     assert len(frames) > 2
-    assert setup
-    assert all(replay["setup"][key] == value for key, value in setup.items() if key != "chapters")
+    assert setup | {"chapters": None} == replay["setup"] | {"chapters": None}
 
 
 def test_a_person_plays_a_whole_game_of_scrimmage_by_its_choices(play, monkeypatch):
