@@ -10,6 +10,7 @@ from ninja import File, Router, UploadedFile
 from pydantic import computed_field
 
 from dashboard.api.callers import SIGNED_IN
+from dashboard.api.competitions import OwnDeadline
 from dashboard.api.errors import Unauthenticated
 from dashboard.api.shapes import (
     NO_NUL,
@@ -82,6 +83,8 @@ class Bot(BotLine):
     """The one that plays wherever no other is pinned. Only its keepers are told."""
     competitions: list[str]
     pinned: list[Pinned]
+    late_windows: list[OwnDeadline]
+    """Stages in which an upload would now be late, and still count. Only its keepers are told."""
 
 
 class VersionLine(Shape):
@@ -170,7 +173,8 @@ def get_bot(request: Request, bot_id: str) -> Any:
     detail = bots.bot_detail(request.viewer, bot_id)
     entered = [competition.slug for competition in detail.competitions]
     current = detail.current and detail.current.number
-    return vars(detail.bot) | {"current_version": current, "competitions": entered, "pinned": detail.pinned}
+    in_stages = {"pinned": detail.pinned, "late_windows": detail.late_windows}
+    return vars(detail.bot) | {"current_version": current, "competitions": entered} | in_stages
 
 
 @router.patch("/bots/{slug:bot_id}", response=Bot, auth=SIGNED_IN, summary="Change a bot, or roll it back")

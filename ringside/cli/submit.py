@@ -72,7 +72,8 @@ def command(
     for line in submitting.trial_lines(trial) if trial else ():
         say(line)
     pins = submitting.pinned_otherwise(remote, receipt["bot_id"], receipt["number"])
-    for line in pins:
+    penalties = submitting.late_penalties(remote, receipt["bot_id"]) if version["is_current"] else []
+    for line in [*pins, *penalties]:
         say(line)
     problem = _problem(title, version, trial)
     if json:

@@ -35,6 +35,15 @@ def pinned_otherwise(site: Site, bot_id: str, number: int) -> list[str]:
     return sentences
 
 
+def late_penalties(site: Site, bot_id: str) -> list[str]:
+    return [
+        f"It is late for {late['stage']}, which costs {late['late_penalty']:g}% of the marks for each day begun. "
+        "Rolling back to a version that was in time lifts that."
+        for late in site.get("bots", bot_id).get("late_windows", [])
+        if late["late_penalty"]
+    ]
+
+
 def follow(site: Site, bot_id: str, number: int, seconds: float, say: Callable[[str], None]) -> dict[str, Any]:
     """Tell each step and each line of the build's log as it comes. Returns the version once it has settled."""
     deadline = time.monotonic() + seconds

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from orchestrator.access import SYSTEM
+from orchestrator.commands.extensions import set_late_policy
 from orchestrator.models import Entrant, User, Version
 from ringside.remote import client, submitting
 from tests.dashboard.test_versions_that_play import CRASH_ON_TURN_4
@@ -62,3 +64,13 @@ def test_a_fault_in_the_trial_and_a_passed_deadline_each_say_which_version_plays
 
     assert (faulty.status, "version 2 does not replace the last good version" in faulty.err) == (2, True)
     assert (late.status, "Version 1 is pinned for" in late.err) == (2, True)
+
+
+def test_an_upload_in_the_late_window_is_told_its_penalty(submit):
+    set_late_policy(SYSTEM, "cup", 1, days=2, penalty=10)
+    in_time = submit("alice")
+    two_hours_pass()
+    late = submit("alice")
+
+    assert "It is late" not in in_time.err
+    assert (late.status, "costs 10% of the marks" in late.err) == (0, True)
