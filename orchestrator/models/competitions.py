@@ -332,6 +332,20 @@ class Round(models.Model):
         return self.label or f"Round {self.number}"
 
 
+class PartialRound(models.Model):
+    """The rest of a round robin's round that is too large to store at once. It goes with the last piece."""
+
+    round = models.OneToOneField(Round, models.CASCADE, related_name="+")
+    entries = models.JSONField()
+    maps = models.JSONField()
+    """With `entries`, what the round was drawn from."""
+    left = models.PositiveBigIntegerField()
+    """How many of its matches are yet to be stored."""
+
+    def __str__(self) -> str:
+        return f"The rest of {self.round}"
+
+
 class Snapshot(models.Model):
     """What an entry finds in read/ from this round until its next snapshot. Never changed."""
 
