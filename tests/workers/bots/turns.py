@@ -3,14 +3,15 @@
 import sys
 
 
-def turns():
-    """Yields each turn's number, and then ends that turn."""
+def turns(answering=True):
+    """Yields each turn's number, and then ends that turn if it is `answering`."""
     number = 0
     for line in sys.stdin:
         if line.strip() == "go":
             number += 1
             yield number
-            print("go", flush=True)
+            if answering:
+                print("go", flush=True)
 
 
 def idle():
