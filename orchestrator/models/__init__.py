@@ -25,7 +25,7 @@ from .people import ApiToken, Invitation, Submission, Team, User
 from .recovery import Rebuild, SetAside
 from .running import AuditEntry, Brand, Export
 from .sites import SiteProcess
-from .tallies import BlockTally, EntryTally, PairTally, PlaceTally, RatingPoint, RoundTally
+from .tallies import BlockTally, EntryTally, PairTally, PlaceTally, RatingPoint, RoundTally, StoredFit
 from .terms import Terms
 from .workers import Worker, WorkerToken
 
@@ -76,6 +76,7 @@ __all__ = [
     "SourceAttempt",
     "SourceJob",
     "Stage",
+    "StoredFit",
     "Stream",
     "StreamPart",
     "StrengthTest",

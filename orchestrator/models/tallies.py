@@ -145,3 +145,28 @@ class RatingPoint(models.Model):
 
     def __str__(self) -> str:
         return f"{self.entry}: {self.rating:.0f}"
+
+
+class StoredFit(models.Model):
+    """A large stage's ratings and totals as they were last worked out. It can always be made again from the tallies."""
+
+    stage = models.ForeignKey(Stage, models.CASCADE, related_name="+", db_index=False)
+    with_hidden = models.BooleanField()
+    """It counts rounds that are not released, and is for organisers only."""
+    map_key = models.BigIntegerField()
+    """0 for all maps together."""
+    stamp = models.CharField(max_length=200)
+    """Of the results that it counts. It is current while their stamp is the same."""
+    feed_position = models.PositiveBigIntegerField()
+    """It counts at least the public results up to here."""
+    results = models.PositiveBigIntegerField()
+    digest = models.CharField(max_length=64)
+    """Of the tallies that it was made from."""
+    arrays = models.BinaryField()
+    """A `competitions.fits.Fit`, in NumPy's .npz format."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["stage", "with_hidden", "map_key"], name="stored_fit_key")]
+
+    def __str__(self) -> str:
+        return f"{self.stage} after {self.results} results"
