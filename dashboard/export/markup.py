@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 Locate = Callable[[str], str | None]
 """From a link as the page has it to one that works in the export, or None if it leads nowhere there."""
 
-LINKING = ("href", "src", "viewer", "page", "plotly", "frame", "record")
+LINKING = ("href", "src", "viewer", "page", "frame", "record")
 NEEDS_SERVER = (
     '.site-nav, .site-tools > a, [data-socket], script[src$="live/live.js"], form:not(.filters), '
     'replay-player[live], [data-playing-now], script[src$="playing-now.js"]'

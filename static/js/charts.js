@@ -1,89 +1,71 @@
 /*
- * <line-chart chart="…" plotly="…">: the lines that dashboard/charts.py describes, with a legend of real buttons.
- * Chosen lines are drawn in colour and the others faintly; the choice is kept in the address as #show=a,b.
+ * <line-chart chart="…">: the lines that dashboard/charts.py describes. Chosen lines are drawn in colour and the others
+ * faintly. The choice and the zoom outlast new data, and are kept in the address as #show=a,b&zoom=10,20.
  */
-import { botColour, colour } from "./colours.js";
+import { crosshair, layOut, picture, showTip } from "./chart/drawing.js";
+import { listen } from "./chart/gestures.js";
+import { createLegend } from "./chart/legend.js";
+import { clamp, within } from "./chart/scales.js";
 import { element } from "./player/elements.js";
 
 const SHOWN_AT_FIRST = 8;
-const REDRAW_MS = 1000;
-const RETRY_MS = 3000;
-const MAX_RETRY_MS = 60_000;
-const DASHES = ["", "7,3", "2,3", "8,3,2,3"];
+const REMEMBER_MS = 200; // Browsers limit how often the address may change.
+const KEYS = "Arrow keys move between points and lines. Plus and minus zoom, and 0 shows everything.";
 
-let plotly;
-
-/** Plotly is megabytes of script, so it is fetched only when a chart comes into view. */
-function loadPlotly(address) {
-  // The site's policy forbids injected styles. Plotly has a switch for its own, but none for those of its map library.
-  const { head } = document;
-  const id = "plotly.js-style-global";
-  if (!document.getElementById(id)) head.append(element("meta", { id, class: "no-inline-styles" }));
-  head.appendChild = (node) => (node.nodeName === "STYLE" || head.append(node), node);
-  const script = Object.assign(document.createElement("script"), { src: address });
-  return new Promise((resolve) => {
-    script.onload = script.onerror = resolve;
-    head.append(script);
-  }).then(() => {
-    delete head.appendChild;
-    if (window.Plotly) return;
-    script.remove();
-    plotly = null;
-  });
+function tool(label, content, action) {
+  const button = element("button", { type: "button", "aria-label": label, title: label }, content);
+  button.onclick = action;
+  return button;
 }
 
-// Plotly reads a little HTML in its labels.
-const plain = (text) => text.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`).replaceAll("%{", "%&#123;");
+const icon = (d) => element("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, element("path", { d }));
 
 class LineChart extends HTMLElement {
   static observedAttributes = ["chart"];
-  plot = element("div", { class: "chart-plot", role: "img" });
-  legend = element("div", { class: "chart-legend", role: "group", "aria-label": "Lines to show" });
-  problem = element("p", { class: "notice warn", role: "status", hidden: "" }, "The chart could not be downloaded. Trying again…");
-  failures = 0;
-  buttons = new Map();
-  redraw = () => this.draw();
+  /** The range of x in view, or null for all. */
+  zoom = null;
+  /** The point that the tip is about, as { x, key }. */
+  cursor = null;
 
-  connectedCallback() {
-    this.chosen = new URLSearchParams(location.hash.slice(1)).get("show")?.split(",");
-    this.replaceChildren(this.problem, this.plot, this.legend);
-    this.legend.onpointerleave = () => this.point(null);
-    addEventListener("themechange", this.redraw);
-    this.sizes = new ResizeObserver(this.redraw);
-    this.sizes.observe(this.plot);
-    this.visibilityObserver = new IntersectionObserver((changes) => {
-      this.inView = changes.at(-1).isIntersecting;
-      if (this.inView) this.load();
-      else this.draw();
-    }, { rootMargin: "300px" });
-    this.visibilityObserver.observe(this);
+  #picture = element("svg", { "aria-hidden": "true" });
+  #crosshair = element("svg", { class: "chart-crosshair", "aria-hidden": "true" });
+  #selection = element("div", { class: "chart-selection", hidden: "" });
+  #tip = element("div", { class: "chart-tip", "aria-hidden": "true", hidden: "" });
+  #spoken = element("span", { class: "visually-hidden", "aria-live": "polite" });
+  #plot = element("div", { class: "chart-plot", role: "application", "aria-roledescription": "chart", tabindex: 0 });
+  #reset = tool("Reset zoom", "Reset", () => this.zoomTo(null));
+  #zoomOut = tool("Zoom out", icon("M6 12h12"), () => this.zoomBy(2));
+  #zoomIn = tool("Zoom in", icon("M6 12h12M12 6v12"), () => this.zoomBy(0.5));
+  #tools = element("div", { class: "chart-tools" }, this.#reset, this.#zoomOut, this.#zoomIn);
+  #legend = createLegend(this);
+  #sizes = new ResizeObserver(() => this.#draw());
+
+  constructor() {
+    super();
+    this.#plot.append(this.#picture, this.#crosshair, this.#selection, this.#tip, this.#spoken);
+    listen(this, this.#plot);
   }
 
-  async load() {
-    await (plotly ??= loadPlotly(this.getAttribute("plotly")));
-    clearTimeout(this.retry);
-    this.problem.hidden = Boolean(window.Plotly);
-    if (!window.Plotly && this.isConnected) {
-      this.retry = setTimeout(() => this.load(), Math.min(RETRY_MS * 2 ** this.failures++, MAX_RETRY_MS));
-    }
-    this.draw();
+  connectedCallback() {
+    const remembered = new URLSearchParams(location.hash.slice(1));
+    this.chosen = remembered.get("show")?.split(",");
+    const zoom = remembered.get("zoom")?.split(",").map(Number);
+    if (zoom?.length === 2) this.zoom = this.#allowed(zoom);
+    this.replaceChildren(this.#plot, this.#tools, this.#legend.node);
+    this.#sizes.observe(this.#plot);
+    this.#draw();
   }
 
   disconnectedCallback() {
-    clearTimeout(this.retry);
-    removeEventListener("themechange", this.redraw);
-    this.sizes.disconnect();
-    this.visibilityObserver.disconnect();
-    window.Plotly?.purge(this.plot);
+    clearTimeout(this.remembering);
+    this.#sizes.disconnect();
   }
 
   attributeChangedCallback() {
     this.chart = JSON.parse(this.getAttribute("chart"));
-    this.plot.ariaLabel = `${this.chart.up} by ${this.chart.across.toLowerCase()}`;
-    this.due ??= setTimeout(() => {
-      this.due = null;
-      this.draw();
-    }, REDRAW_MS);
+    this.#plot.ariaLabel = `${this.chart.up} by ${this.chart.across.toLowerCase()}. ${KEYS}`;
+    this.zoom &&= this.#allowed(this.zoom);
+    this.#draw();
   }
 
   get shown() {
@@ -92,85 +74,109 @@ class LineChart extends HTMLElement {
 
   choose(keys) {
     this.chosen = keys;
-    this.pointed = null;
-    history.replaceState(null, "", `#show=${keys.map(encodeURIComponent).join(",")}`);
-    this.draw();
+    this.picked = null;
+    this.#remember();
+    this.#draw();
   }
 
-  /** Goes to the games behind a point, where the page has said how to find them. */
-  open(key, at) {
+  /** A line stands out while the pointer is on its button. */
+  pickOut(key) {
+    this.picked = key;
+    this.#drawCursor();
+  }
+
+  pointAt(cursor, { aloud = false } = {}) {
+    this.cursor = cursor;
+    const words = this.#drawCursor();
+    if (aloud) this.#spoken.textContent = words;
+  }
+
+  /** Shades what is being dragged over, between two pixels. */
+  select(ends) {
+    this.#selection.hidden = !ends;
+    if (!ends) return;
+    const { left, right, top, bottom } = this.layout;
+    const [from, to] = ends.map((end) => clamp(end, left, right)).sort((a, b) => a - b);
+    Object.assign(this.#selection.style, { left: `${from}px`, width: `${to - from}px`, top: `${top}px`, height: `${bottom - top}px` });
+  }
+
+  zoomTo(range) {
+    this.zoom = range && this.#allowed(range);
+    clearTimeout(this.remembering);
+    this.remembering = setTimeout(() => this.#remember(), REMEMBER_MS);
+    this.#draw();
+  }
+
+  /** Unless a point is chosen, the first zoom is to the latest results. */
+  zoomBy(factor, fixed = this.cursor?.x) {
+    const [low, high] = this.layout.xRange;
+    fixed ??= high >= this.chart.x.at(-1) ? high : (low + high) / 2;
+    const scaled = Math.max(factor, this.#narrowest / (high - low));
+    this.zoomTo([low, high].map((end) => fixed + (end - fixed) * scaled));
+  }
+
+  panBy(distance) {
+    this.zoomTo(this.zoom.map((end) => end + distance));
+  }
+
+  /** Goes to the games behind the chosen point, where the page has said how to find them. */
+  openGames() {
     const games = this.getAttribute("games");
-    if (!games || !matchMedia("(hover: hover)").matches) return;
-    const address = new URL(games, location.href);
     const { x } = this.chart;
+    const at = x.indexOf(this.cursor?.x);
+    if (!games || at < 0) return;
+    const address = new URL(games, location.href);
     const from = at ? x[at - 1] + 1 : address.searchParams.get("from") || 1;
-    for (const [name, value] of Object.entries({ bot: key, from, to: x[at] })) address.searchParams.set(name, value);
+    for (const [name, value] of Object.entries({ bot: this.cursor.key, from, to: x[at] })) address.searchParams.set(name, value);
     location.assign(address);
   }
 
-  point(key) {
-    this.pointed = key;
-    this.draw();
+  /** Two steps of x. */
+  get #narrowest() {
+    const { x } = this.chart;
+    return (2 * (x.at(-1) - x[0])) / Math.max(x.length - 1, 1);
   }
 
-  /** Buttons keep their places once made, in the order of their names, so that none moves under the pointer. */
-  drawLegend() {
-    const { lines } = this.chart;
-    if (lines.length !== this.buttons.size || lines.some((line) => !this.buttons.has(line.key))) {
-      const sorted = lines.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-      this.buttons = new Map(sorted.map((line, at) => [line.key, this.button(line, sorted.slice(0, at))]));
-      const all = element("button", { type: "button" }, "All");
-      all.onclick = () => this.choose([...this.buttons.keys()]);
-      const none = element("button", { type: "button" }, "None");
-      none.onclick = () => this.choose([]);
-      this.legend.replaceChildren(...(lines.length > 2 ? [all, none] : []), ...this.buttons.values());
-    }
-    for (const [key, button] of this.buttons) button.ariaPressed = this.shown.includes(key);
+  #allowed(range) {
+    const { x } = this.chart;
+    // Rounded, so that a point at the very edge is not lost to a tiny error.
+    return within(range, [x[0], x.at(-1)], this.#narrowest)?.map((end) => Number(end.toFixed(3))) ?? null;
   }
 
-  button({ key, name, hue }, earlier) {
-    // Bots of like colour differ in their dashes.
-    const alike = earlier.filter((other) => 180 - Math.abs(Math.abs(other.hue - hue) - 180) < 25);
-    const dashes = DASHES[alike.length % DASHES.length];
-    const stroke = element("line", { x2: 18, y1: 3, y2: 3, "stroke-dasharray": dashes || "none" });
-    const sample = element("svg", { viewBox: "0 0 18 6", "aria-hidden": "true" }, stroke);
-    const label = element("span", { class: "truncate" }, name);
-    const button = element("button", { type: "button", class: `hue-${hue}`, title: name, "data-dashes": dashes }, sample, label);
-    button.onclick = () => this.choose(this.shown.includes(key) ? this.shown.filter((one) => one !== key) : [...this.shown, key]);
-    button.onpointerenter = (event) => event.pointerType === "mouse" && this.point(key);
-    return button;
+  #remember() {
+    const parts = [];
+    if (this.chosen) parts.push(`show=${this.chosen.map(encodeURIComponent).join(",")}`);
+    if (this.zoom) parts.push(`zoom=${this.zoom}`);
+    history.replaceState(null, "", parts.length ? `#${parts.join("&")}` : location.pathname + location.search);
   }
 
-  draw() {
-    if (!this.isConnected) return;
-    this.drawLegend();
-    if (!this.inView || !window.Plotly) return;
-    const { x, lines, across, up, percent } = this.chart;
-    const [text, muted, rule, surface] = ["--text", "--muted", "--line", "--surface"].map((token) => colour(token));
-    const { fontFamily: family, fontSize } = getComputedStyle(this);
-    const traces = lines.map(({ key, name, hue, y }) => {
-      const lit = key === this.pointed || this.shown.includes(key);
-      const dashes = this.buttons.get(key).dataset.dashes.replace(/\d+/g, "$&px") || "solid";
-      return {
-        x, y, key, lit, name: plain(name), connectgaps: true,
-        mode: lit && y.filter((value) => value !== null).length < 13 ? "lines+markers" : "lines",
-        line: lit ? { color: botColour(hue), width: key === this.pointed ? 3.5 : 2.2, dash: dashes } : { color: muted, width: 1 },
-        opacity: lit ? (this.pointed && key !== this.pointed ? 0.45 : 1) : 0.18,
-        hovertemplate: `<b>${plain(name)}</b><br>${across} %{x}: %{y}${percent ? "%" : ""}<extra></extra>`,
-      };
-    });
-    const axis = { fixedrange: true, gridcolor: rule, zeroline: false, ticklabelstandoff: 4, automargin: true };
-    const layout = {
-      width: this.plot.clientWidth, height: this.plot.clientHeight, margin: { t: 8, r: 12, b: 40, l: 44 },
-      paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", font: { family, color: muted, size: 0.78 * parseFloat(fontSize) },
-      showlegend: false, dragmode: false, hovermode: "closest",
-      hoverlabel: { bgcolor: surface, bordercolor: muted, font: { family, color: text } },
-      xaxis: { ...axis, showgrid: false, title: { text: across, standoff: 6 }, ...(x.at(-1) - x[0] < 8 && { tickvals: x }) },
-      yaxis: { ...axis, ...(percent ? { range: [-3, 103], dtick: 25, ticksuffix: "%" } : { title: { text: up } }) },
-    };
-    const first = !this.plot.on;
-    Plotly.react(this.plot, traces.sort((a, b) => a.lit - b.lit), layout, { displayModeBar: false });
-    if (first) this.plot.on("plotly_click", ({ points: [point] }) => this.open(point.data.key, point.pointIndex));
+  #draw() {
+    if (!this.#plot.isConnected) return;
+    const { shown, chart } = this;
+    this.#legend.show(chart.lines, shown);
+    if (!this.#plot.clientHeight || !this.#plot.clientWidth) return;
+    const lines = chart.lines.map((line) => ({ ...line, lit: shown.includes(line.key), dashes: this.#legend.dashesOf(line.key) }));
+    this.layout = layOut(this.#plot, chart, lines, this.zoom);
+    this.#picture.replaceChildren(...picture(this.layout));
+    const [low, high] = this.layout.xRange;
+    this.#tools.hidden = chart.x.length < 4;
+    this.#zoomIn.ariaDisabled = high - low <= this.#narrowest + 0.01;
+    this.#zoomOut.ariaDisabled = this.#reset.ariaDisabled = !this.zoom;
+    this.#drawCursor();
+  }
+
+  /** Returns what the tip says, in words. */
+  #drawCursor() {
+    if (!this.layout) return "";
+    const { x, seen, lines } = this.layout;
+    const at = x.indexOf(this.cursor?.x);
+    const line = seen.includes(at) && lines.find(({ key, y }) => key === this.cursor.key && Number.isFinite(y[at]));
+    const pointed = this.picked ?? (line ? line.key : null);
+    this.#picture.classList.toggle("pointing", pointed !== null);
+    for (const part of this.#picture.querySelectorAll("[data-line]")) part.classList.toggle("pointed", part.dataset.line === pointed);
+    this.#crosshair.replaceChildren(...(line ? crosshair(this.layout, at, line.key) : []));
+    this.#tip.hidden = !line;
+    return line ? showTip(this.#tip, this.layout, at, line.key) : "";
   }
 }
 

@@ -57,7 +57,7 @@ def test_the_lowest_allowed_versions_play_and_serve_a_tournament(python, launch,
     expect(page.locator("#standings tbody tr").first).to_contain_text("greedy")
     expect(page.locator("[data-socket]")).to_contain_text("Live updates")
     page.goto(f"{site.url}/c/spring-cup/curves/")
-    expect(page.locator(".js-plotly-plot").first).to_be_visible()
+    expect(page.locator(".chart-line").first).to_be_visible()
 
     export = launch("export", "spring-cup", tmp_path / "static", python=python)
     assert export.process.wait(200) == 0

@@ -1,4 +1,4 @@
-const SVG = new Set(["svg", "path", "line", "polyline"]);
+const SVG = new Set(["svg", "g", "path", "line", "polyline", "circle", "rect", "text"]);
 
 /** Builds an element. Strings among the children stay text, whatever a bot is called. */
 export function element(tag, attributes = {}, ...children) {

@@ -110,7 +110,7 @@ def test_an_exported_site_draws_its_charts_and_plays_a_replay_from_a_plain_file_
         for home in (f"http://127.0.0.1:{server.server_port}/2026/", (tmp_path / "www/2026/index.html").as_uri()):
             page.goto(home)
             page.locator("line-chart").scroll_into_view_if_needed()
-            expect(page.locator("line-chart .scatterlayer .trace")).to_have_count(2)
+            expect(page.locator("line-chart .chart-line")).to_have_count(2)
             page.locator("#recent li a").first.click()
             page.wait_for_function("() => Number(document.querySelector('replay-player')?.dataset.turn) > 1")
         server.shutdown()

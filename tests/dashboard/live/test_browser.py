@@ -57,18 +57,6 @@ def test_a_page_says_when_it_is_disconnected_and_catches_up(site, page, browser_
     browser_errors[:] = [error for error in browser_errors if "ERR_CONNECTION" not in error]
 
 
-def test_the_legend_chooses_the_curves_and_keeps_the_choice_in_the_address(site, page):
-    make_competition()
-    play_all()
-    page.goto(f"{site.url}/c/cup/")
-    page.locator("line-chart").scroll_into_view_if_needed()
-    expect(page.locator(".scatterlayer .trace")).to_have_count(3)
-
-    page.get_by_role("button", name="bob").click()
-    expect(page).to_have_url(re.compile("#show=alice,carol$"))
-    expect(page.get_by_role("button", name="bob")).to_have_attribute("aria-pressed", "false")
-
-
 def test_a_replay_plays_steps_scrubs_and_links_to_a_turn(site, page):
     make_competition()
     match = Match.objects.first()

@@ -1,4 +1,4 @@
-"""Keys, pickers, charts and buttons in a browser."""
+"""Keys, pickers and buttons in a browser."""
 
 import gzip
 import json
@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from games.registry import BUILT_IN
 from orchestrator.models import Competition
 from tests.factories import make_competition, make_user, play
-from tests.seasons import random_games, store
 
 
 def test_keys_work_after_a_click_on_any_control_and_the_round_picker_follows_play(site, page, monkeypatch):
@@ -41,21 +40,6 @@ def test_keys_work_after_a_click_on_any_control_and_the_round_picker_follows_pla
     page.keyboard.press("Tab")
     page.keyboard.press("Space")
     expect(player).to_have_attribute("data-turn", "26")
-
-
-def test_a_chart_whose_library_failed_to_download_tries_again_and_its_legend_is_whole_on_a_phone(
-    site, new_page, browser_errors
-):
-    store(random_games(rounds=1, names=[f"a-bot-with-a-long-name-{number}" for number in range(12)]))
-    page = new_page(viewport={"width": 360, "height": 740})
-    page.route("**/plotly.min.js", lambda route: route.abort(), times=1)
-    page.goto(f"{site.url}/c/cup/curves/")
-
-    expect(page.get_by_text("The chart could not be downloaded")).to_be_visible()
-    expect(page.locator(".scatterlayer .trace")).to_have_count(12)
-    expect(page.get_by_text("The chart could not be downloaded")).to_be_hidden()
-    assert page.locator(".chart-legend").evaluate("legend => legend.scrollHeight <= legend.clientHeight")
-    browser_errors[:] = [error for error in browser_errors if "plotly.min.js" not in error]
 
 
 def test_an_organiser_unticks_every_bundled_map_and_copies_the_join_code_alone(site, new_page):
