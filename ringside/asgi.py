@@ -8,6 +8,7 @@ from typing import Any
 from channels.routing import URLRouter
 from channels.security.websocket import AllowedHostsOriginValidator
 from channels.sessions import SessionMiddlewareStack
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ringside.settings")
@@ -18,12 +19,16 @@ from dashboard.api.socket import api_socket  # noqa: E402
 from dashboard.live.routing import websocket_urlpatterns  # noqa: E402
 from orchestrator import worker_api  # noqa: E402
 from orchestrator.infra.waiting_requests import WaitingRequests  # noqa: E402
+from ringside.web.page_cache import PageCache  # noqa: E402
 from ringside.web.senders import is_signed_in  # noqa: E402
+from ringside.web.static_files import with_hashed_files  # noqa: E402
 from ringside.web.wsgi_bridge import on_threads  # noqa: E402
 from workers.contract import ROUTES  # noqa: E402
 
 _waiting = WaitingRequests()
-pages = on_threads(_django, _waiting, is_signed_in)
+_on_threads = on_threads(_django, _waiting, is_signed_in)
+pages = PageCache(_on_threads)
+files = with_hashed_files(_on_threads)
 sockets = AllowedHostsOriginValidator(SessionMiddlewareStack(URLRouter(websocket_urlpatterns)))
 
 # A full collection stops every page and socket for a tenth of a second. These make it rarer and shorter.
@@ -40,6 +45,8 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
     elif scope["path"].startswith(ROUTES):
         # Sessions, CSRF and the rest would cost more than the workers' routes themselves.
         await worker_api.application(scope, receive, send)
+    elif scope["path"].startswith(settings.STATIC_URL):
+        await files(scope, receive, send)
     else:
         await pages(scope, receive, send)
 

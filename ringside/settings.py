@@ -1,6 +1,5 @@
 """Django's settings. All that differs between sites comes from the environment; docs/deployment.md lists it."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -78,7 +77,7 @@ MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, Any] = {
     # Files are named by digest, so saving a name twice must not make a renamed copy.
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"allow_overwrite": True}},
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "dashboard.assets.HashedFolders"},
 }
 if S3_BUCKET := environment.text("RINGSIDE_S3_BUCKET"):
     environment.require_extra("RINGSIDE_S3_BUCKET", module="storages", extra="s3")
@@ -123,6 +122,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "ringside.web.monitoring.MonitoringMiddleware",
     "django.middleware.security.SecurityMiddleware",
+    "ringside.web.compression.CompressionMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -155,10 +155,7 @@ USE_I18N = False
 TIME_ZONE = environment.time_zone("RINGSIDE_TIME_ZONE")
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS: list[Any] = [_ASSETS / "static"]
-# Found without importing plotly, which is slow and large.
-if (_plotly := find_spec("plotly")) and _plotly.origin:
-    STATICFILES_DIRS.append(("plotly", Path(_plotly.origin).parent / "package_data"))
+STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 
 # Accounts

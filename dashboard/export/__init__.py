@@ -12,6 +12,7 @@ from django.contrib.staticfiles import finders
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.urls import reverse
 
+from dashboard.assets import split_address
 from dashboard.export import scripts
 from dashboard.export.addresses import Address, Addresses
 from dashboard.export.markup import standalone
@@ -103,7 +104,7 @@ class _Crawl:
 
     def _file_for(self, link: str) -> str | None:
         if link.startswith(settings.STATIC_URL):
-            name = posixpath.normpath(urlsplit(link).path).removeprefix(settings.STATIC_URL)
+            _, name = split_address(posixpath.normpath(urlsplit(link).path))
             if name.startswith("/"):
                 return None
             self.assets.add(name)

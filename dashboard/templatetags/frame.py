@@ -7,8 +7,10 @@ from django.db import DatabaseError
 from django.templatetags.static import static
 from django.urls import reverse
 
+from dashboard.assets import digest_of
 from orchestrator.access import VISITOR
-from orchestrator.reads import brand, notices
+from orchestrator.errors import NotFound
+from orchestrator.reads import brand, games, notices
 
 register = template.Library()
 
@@ -23,6 +25,18 @@ def logo_address(look: brand.Look) -> str:
     if not look.logo:
         return static("img/logo.svg")
     return f"{reverse('brand-logo', args=[look.logo_extension])}?v={look.logo}"
+
+
+@register.simple_tag(takes_context=True)
+def viewer_address(context: template.Context, route: str, game: str) -> str:
+    """Of a game's `viewer` or `page-viewer`, with its digest. A list of matches works that out once."""
+    known = context.render_context.dicts[0].setdefault("viewer_addresses", {})
+    if (route, game) not in known:
+        known[route, game] = reverse(route, args=[game])
+        with suppress(NotFound):
+            content = games.viewer_script(game) if route == "viewer" else games.viewer_page(game)
+            known[route, game] += f"?v={digest_of(content)}"
+    return str(known[route, game])
 
 
 @register.simple_tag(takes_context=True)

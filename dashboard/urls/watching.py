@@ -1,5 +1,6 @@
 from django.urls import path
 
+from dashboard.assets import kept_by_digest
 from dashboard.views import competition, curves, entrant, maps, match, match_list, presenter, standings
 
 urlpatterns = [
@@ -20,6 +21,6 @@ urlpatterns = [
     path("m/<slug:match_id>/record.<str:extension>", match.record, name="record"),
     path("c/<slug:slug>/records.<str:extension>", match.joined_records, name="records"),
     path("c/<slug:slug>/records-<int:stage>.<str:extension>", match.joined_records, name="stage-records"),
-    path("games/<game:game>/viewer.js", match.viewer, name="viewer"),
-    path("games/<game:game>/viewer.html", match.page_viewer, name="page-viewer"),
+    path("games/<game:game>/viewer.js", kept_by_digest(match.viewer), name="viewer"),
+    path("games/<game:game>/viewer.html", kept_by_digest(match.page_viewer), name="page-viewer"),
 ]
