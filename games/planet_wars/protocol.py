@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import compress
 
-from games.planet_wars.rules import Fleet, IllegalOrder, Order, World
+from games.planet_wars.rules import Fleet, IllegalOrder, Order, Planet, World
 
 END = "go"
 # Stricter than int(), which would also take "1_0" and digits of other scripts.
@@ -21,43 +22,46 @@ def write_coordinate(value: float) -> str:
     return f"{value:.15f}".rstrip("0") if "e" in text else text
 
 
+@lru_cache(maxsize=64)
+def _planet_lines(planets: tuple[Planet, ...]) -> list[list[bytes]]:
+    """For each planet, its line under each owner, with a gap for its ships."""
+    places = (f"{write_coordinate(planet.x)} {write_coordinate(planet.y)}" for planet in planets)
+    return [
+        [f"P {place} {mark} %d {planet.growth}\n".encode() for mark in OWNER_MARKS]
+        for planet, place in zip(planets, places, strict=True)
+    ]
+
+
 class StateWriter:
-    """Writes each turn's states, keeping the parts of lines that do not change."""
+    """Writes each turn's states, keeping the parts of lines that do not change. Bytes are quicker to fill in."""
 
     def __init__(self, world: World, fleets: Iterable[Fleet]) -> None:
         self._world = world
-        self._planet_lines = [
-            [
-                f"P {write_coordinate(planet.x)} {write_coordinate(planet.y)} {mark} %d {planet.growth}\n"
-                for mark in OWNER_MARKS
-            ]
-            for planet in world.planets
-        ]
+        self._planet_lines = _planet_lines(tuple(world.planets))
         self._owners: list[int] = []
-        self._planets = ""
-        self._fleet_lines: list[str] = []
+        self._planets = b""
+        self._fleet_lines: list[bytes] = []
         self._landings: list[int] = []
         self.add(fleets)
 
     def add(self, fleets: Iterable[Fleet]) -> None:
         for owner, ships, source, destination, trip, lands in fleets:
-            self._fleet_lines.append(f"F {OWNER_MARKS[owner]} {ships} {source} {destination} {trip} %d\n")
+            self._fleet_lines.append(f"F {OWNER_MARKS[owner]} {ships} {source} {destination} {trip} %d\n".encode())
             self._landings.append(lands)
 
     def states(self) -> list[str]:
         """The position as each seat sees it. Call it on every turn."""
         world = self._world
-        turn = self._world.turn
-        if world.owners != self._owners:
-            self._owners = world.owners.copy()
-            self._planets = "".join(map(list.__getitem__, self._planet_lines, world.owners))
+        turn = world.turn
+        if world.owners is not self._owners:
+            self._owners = world.owners
+            self._planets = b"".join(map(list.__getitem__, self._planet_lines, world.owners))
         if turn in self._landings:
             flying = [lands != turn for lands in self._landings]
             self._fleet_lines = list(compress(self._fleet_lines, flying))
             self._landings = list(compress(self._landings, flying))
-        lines = self._fleet_lines
-        landings = self._landings
-        state = f"{self._planets}{''.join(lines)}go\n" % (*world.ships, *[lands - turn for lands in landings])
+        form = b"".join((self._planets, *self._fleet_lines, b"go\n"))
+        state = (form % (*world.ships, *[lands - turn for lands in self._landings])).decode()
         return [state.replace("A", "1").replace("B", "2"), state.replace("A", "2").replace("B", "1")]
 
 

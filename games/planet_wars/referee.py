@@ -1,6 +1,6 @@
 """One match of Planet Wars, from the first state to the verdict."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from games.interface import Fault, Match, Outcome, SeatFault, SeatOutcome
@@ -24,7 +24,7 @@ def play(match: Match) -> Outcome:
     faults: dict[int, SeatFault] = {}
     seats = list(zip(PLAYERS, match.seats, strict=True))
 
-    while world.turn < match.max_turns and not faults and world.is_alive(1) and world.is_alive(2):
+    while world.turn < match.max_turns and not faults and world.both_are_alive():
         seconds = match.turn_seconds * (START_UP_FACTOR if world.turn < START_UP_TURNS else 1)
         states = writer.states()
         routes: dict[tuple[int, int], int] = {}
@@ -33,7 +33,7 @@ def play(match: Match) -> Outcome:
             seat.send(states[player - 1])
             try:
                 if lines := seat.receive(seconds, END):
-                    routes.update(world.check(player, read_orders(lines)))
+                    routes |= world.check(player, read_orders(lines))
             except IllegalOrder as order:
                 faults[player] = SeatFault(Fault.ILLEGAL, f"{order} on turn {world.turn + 1}")
             except SeatFault as fault:
@@ -41,7 +41,8 @@ def play(match: Match) -> Outcome:
         for player in faults:
             world.forfeit(player)
         launched = world.advance(routes)
-        writer.add(launched)
+        if launched:
+            writer.add(launched)
         frame = _frame(world, launched)
         if faults:
             frame["forfeited"] = list(faults)
@@ -70,12 +71,12 @@ def _setup(layout: Layout) -> dict[str, Any]:
     return {"planets": [[planet.x, planet.y, planet.growth] for planet in layout.planets]}
 
 
-def _frame(world: World, launched: Iterable[Fleet]) -> dict[str, Any]:
+def _frame(world: World, launched: Sequence[Fleet]) -> dict[str, Any]:
     """Holds only new fleets, each ending in its turns left: the viewer can tell where the older ones are."""
     return {
-        "owners": world.owners.copy(),
-        "ships": world.ships.copy(),
-        "launched": [[*fleet[:5], fleet.lands - world.turn] for fleet in launched],
+        "owners": world.owners,
+        "ships": world.ships,
+        "launched": [[*fleet[:5], fleet.lands - world.turn] for fleet in launched] if launched else [],
     }
 
 

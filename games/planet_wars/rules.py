@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import add, sub
 from typing import NamedTuple
 
 NOBODY = 0
@@ -59,7 +60,10 @@ def battle(owner: int, forces: Sequence[int]) -> tuple[int, int]:
 
 
 class World:
-    """A game in progress. It is changed in place, and keeps running totals, because every match waits on it."""
+    """A game in progress. It keeps running totals, because every match waits on it.
+
+    A turn replaces the lists `owners` and `ships` if it changes them, so a caller may keep them without copying.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self.planets = layout.planets
@@ -74,12 +78,12 @@ class World:
     def _recount(self) -> None:
         self.total_ships = [0, 0, 0]
         self.total_growth = [0, 0, 0]
-        self._growing = []
+        self._growth = [0] * len(self.planets)
         for number, (planet, owner) in enumerate(zip(self.planets, self.owners, strict=True)):
             self.total_ships[owner] += self.ships[number]
             if owner != NOBODY:
                 self.total_growth[owner] += planet.growth
-                self._growing.append((number, planet.growth))
+                self._growth[number] = planet.growth
         for fleet in self.fleets():
             self.total_ships[fleet.owner] += fleet.ships
 
@@ -89,7 +93,11 @@ class World:
     def is_alive(self, player: int) -> bool:
         return player in self.owners or any(fleet.owner == player for fleet in self.fleets())
 
-    def check(self, player: int, orders: Iterable[Order]) -> Routes:
+    def both_are_alive(self) -> bool:
+        _, first, second = self.total_ships
+        return (first > 0 and second > 0) or (self.is_alive(1) and self.is_alive(2))
+
+    def check(self, player: int, orders: Iterable[Order]) -> dict[tuple[int, int], int]:
         """Merge a player's orders into the fleets that they ask for, or raise IllegalOrder."""
         routes: dict[tuple[int, int], int] = {}
         spent: dict[int, int] = {}
@@ -117,42 +125,45 @@ class World:
 
     def advance(self, routes: Routes) -> list[Fleet]:
         """Play one turn on both players' checked orders, and return the fleets that it launched."""
-        self.turn += 1
-        ships = self.ships
+        self.turn = turn = self.turn + 1
+        self.ships = ships = list(map(add, self.ships, self._growth))
+        self.total_ships[1] += self.total_growth[1]
+        self.total_ships[2] += self.total_growth[2]
         launched = []
-        for (source, destination), count in sorted(routes.items()):
-            trip = trip_length(self.planets[source], self.planets[destination])
-            fleet = Fleet(self.owners[source], count, source, destination, trip, self.turn + trip - 1)
-            ships[source] -= count
-            self.landings.setdefault(fleet.lands, []).append(fleet)
-            launched.append(fleet)
-        for number, growth in self._growing:
-            ships[number] += growth
-        for player in PLAYERS:
-            self.total_ships[player] += self.total_growth[player]
-        if self.turn in self.landings:
-            self._land(self.landings.pop(self.turn))
+        if routes:
+            for (source, destination), count in sorted(routes.items()):
+                trip = trip_length(self.planets[source], self.planets[destination])
+                lands = turn + trip - 1
+                # Fleet(…) takes three times as long.
+                fleet = tuple.__new__(Fleet, (self.owners[source], count, source, destination, trip, lands))
+                ships[source] -= count
+                self.landings.setdefault(lands, []).append(fleet)
+                launched.append(fleet)
+        if turn in self.landings:
+            self._land(self.landings.pop(turn))
         return launched
 
     def _land(self, fleets: Iterable[Fleet]) -> None:
-        owners = self.owners
         ships = self.ships
+        totals = self.total_ships
         attacks: dict[int, list[int]] = {}
         for owner, count, _, planet, _, _ in fleets:
-            if owner == owners[planet]:
+            if owner == self.owners[planet]:
                 ships[planet] += count
             else:
                 attacks.setdefault(planet, [0, 0, 0])[owner] += count
         for planet, forces in attacks.items():
-            defender = owners[planet]
+            defender = self.owners[planet]
             forces[defender] += ships[planet]
-            owners[planet], ships[planet] = holder, survivors = battle(defender, forces)
-            self.total_ships = [total - force for total, force in zip(self.total_ships, forces, strict=True)]
-            self.total_ships[holder] += survivors
+            holder, ships[planet] = battle(defender, forces)
+            totals[:] = map(sub, totals, forces)
+            totals[holder] += ships[planet]
             if holder != defender:
-                growth = self.planets[planet].growth
-                self.total_growth[holder] += growth
-                if defender == NOBODY:
-                    self._growing.append((planet, growth))
-                else:
-                    self.total_growth[defender] -= growth
+                self._capture(planet, holder)
+
+    def _capture(self, planet: int, player: int) -> None:
+        self.total_growth[self.owners[planet]] -= self._growth[planet]
+        self._growth[planet] = self.planets[planet].growth
+        self.total_growth[player] += self._growth[planet]
+        self.owners = self.owners.copy()
+        self.owners[planet] = player

@@ -27,6 +27,7 @@ class Clock:
         """From the first look at the clock in this turn: a quick turn needs none."""
         self._base = usage()
         self._unread = 0.0
+        self._limit = self._doubt = 0.0
         self.excused = 0.0
         """Seconds of this turn before the bot was certainly running: we may have had to wait for the core."""
         self._suspected: tuple[float, float] | None = None
@@ -39,7 +40,10 @@ class Clock:
 
     def start_turn(self, limit: float) -> None:
         """Turns with a longer limit may have left more doubt than this one allows."""
-        if self._unread > _allowed_doubt(limit):
+        if limit != self._limit:
+            self._limit = limit
+            self._doubt = _allowed_doubt(limit)
+        if self._unread > self._doubt:
             self._base = self._usage()
             self._unread = 0.0
 
@@ -68,7 +72,7 @@ class Clock:
         """The time charged for a turn that was answered. It is over the limit only if the bot computed too long:
         an answer that we were slow to notice was not late."""
         self._suspected = None
-        if self._unread + elapsed < _allowed_doubt(limit):
+        if self._unread + elapsed < (self._doubt if limit == self._limit else _allowed_doubt(limit)):
             self._unread += elapsed
             self._stolen_before = None
             return elapsed

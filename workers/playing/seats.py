@@ -21,6 +21,9 @@ STARVED_FACTOR = 10
 STARVED_SECONDS = 5
 """A turn that lasts this many limits and seconds without using up its time shows a host too busy to be fair."""
 MAX_QUOTE_LENGTH = 1000
+QUICK_MS = 1
+QUICK_BYTES = 1024
+"""No limit on output is lower than this, so an answer that fits needs no check for a flood."""
 
 
 class _Wanted(NamedTuple):
@@ -69,6 +72,7 @@ class BotSeat:
         self._poller = select.poll()
         self._poller.register(box.stdout, select.POLLIN)
         self._poller.register(box.stderr, select.POLLIN)
+        self._only_output = [(box.stdout, select.POLLIN)]
 
     def send(self, text: str) -> None:
         if not self.fault:
@@ -92,15 +96,34 @@ class BotSeat:
         if self.fault:
             self.charged = 0.0
             raise self.fault
-        wanted = _Wanted(until, until_prefix, lines)
-        self._searched = 0
-        self._clock.start_turn(seconds)
+        clock = self._clock
+        clock.start_turn(seconds)
         self._deliver()
-        answer = self._answer(wanted) if self._lines else None
+        self._searched = 0
+        answer = self._answer(until, until_prefix, lines) if self._lines else None
         elapsed = 0.0
         if answer is None or self._unsent:
-            answer, elapsed = self._think(seconds, wanted, answer)
-        charged = self._clock.end_turn(elapsed, seconds)
+            started = monotonic()
+            self.box.resume()
+            delay = monotonic() - started
+            clock.excused = delay if delay < OVERSLEPT_SECONDS else OVERSLEPT_SECONDS
+            # Most quick bots answer whole, at once and with nothing to log. That takes one look, and no loop.
+            first = b""
+            if answer is None and self._poller.poll(QUICK_MS) == self._only_output:
+                first = read_ready(self.box.stdout, QUICK_BYTES) or b""
+                self._take_output(first)
+                answer = self._answer(until, until_prefix, lines)
+            elapsed = monotonic() - started
+            if elapsed > OVERSLEPT_SECONDS:
+                elapsed = QUICK_MS / 1000
+            self._unwatched += elapsed
+            if self._unwatched >= WATCH_SECONDS:
+                self._watch(elapsed, seconds)
+            if answer is None or self._unsent:
+                wanted = _Wanted(until, until_prefix, lines)
+                answer, elapsed = self._think(seconds, wanted, answer, elapsed, len(first))
+            self.box.freeze()
+        charged = clock.end_turn(elapsed, seconds)
         if charged > seconds:
             self._fail(Fault.TIMEOUT, f"took more than {seconds:g} s", charged)
         self._charge(charged)
@@ -109,18 +132,18 @@ class BotSeat:
 
     def _charge(self, seconds: float) -> None:
         self.charged = seconds
-        self.turn_ms.append(round(seconds * 1000, 2))
+        # Rounding to two places would take five times as long.
+        self.turn_ms.append(round(seconds * 100_000) / 100)
 
-    def _think(self, seconds: float, wanted: _Wanted, answer: list[str] | None) -> tuple[list[str], float]:
+    def _think(
+        self, seconds: float, wanted: _Wanted, answer: list[str] | None, elapsed: float, written: int
+    ) -> tuple[list[str], float]:
+        """The rest of a turn that has lasted `elapsed` so far, and in which it has `written` so many bytes."""
         box = self.box
         most_output = self._limits.output_kb * 1024
-        elapsed = 0.0
-        left = seconds
-        written = 0
+        left = max(seconds - elapsed, 0.0)
         late = False
         last = monotonic()
-        box.resume()
-        self._clock.excused = min(monotonic() - last, OVERSLEPT_SECONDS)
         # Its turn is not over until its input is in the pipe, or input for a bot that never reads would pile up.
         while answer is None or self._unsent:
             if self._ended:
@@ -139,7 +162,7 @@ class BotSeat:
                         charged = self._clock.end_turn(elapsed, seconds)
                         self._fail(Fault.ILLEGAL, f"wrote more than {_size(most_output)} in one turn", charged)
                     if answer is None:
-                        answer = self._answer(wanted)
+                        answer = self._answer(*wanted)
                 elif descriptor == box.stderr:
                     self._read_log()
                 else:
@@ -162,7 +185,6 @@ class BotSeat:
                     if self._clock.crowded_itself(elapsed):
                         self._fail(Fault.TIMEOUT, f"took more than {seconds:g} s", elapsed)
                     raise HostFailure("The host is too busy to give a bot its time.")
-        box.freeze()
         return answer, elapsed
 
     def _watch(self, elapsed: float, seconds: float) -> None:
@@ -194,6 +216,10 @@ class BotSeat:
             self._poller.unregister(self.box.stdout)
         if not chunk and self._partial:
             chunk = b"\n"  # The output ended in mid-line.
+        self._take_output(chunk)
+        return len(chunk)
+
+    def _take_output(self, chunk: bytes) -> None:
         whole, newline, self._partial = (self._partial + chunk).rpartition(b"\n")
         if newline:
             text = whole.decode(errors="replace")
@@ -201,7 +227,6 @@ class BotSeat:
             if "\r" in text:
                 lines = [line.rstrip("\r") for line in lines]
             self._lines += lines
-        return len(chunk)
 
     def _read_log(self) -> None:
         if chunk := read_ready(self.box.stderr):
@@ -209,9 +234,8 @@ class BotSeat:
         elif chunk is not None:
             self._poller.unregister(self.box.stderr)
 
-    def _answer(self, wanted: _Wanted) -> list[str] | None:
+    def _answer(self, until: str | None, prefix: str | None, count: int) -> list[str] | None:
         lines = self._lines
-        until, prefix, count = wanted
         if until is None and prefix is None:
             if len(lines) < count:
                 return None

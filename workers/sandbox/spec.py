@@ -71,10 +71,10 @@ class Collected:
     """Which limit was passed, if any; `files` is then empty."""
 
 
-def read_ready(stream: int) -> bytes | None:
+def read_ready(stream: int, most: int = CHUNK) -> bytes | None:
     """Empty at its end. None if nothing is there after all: a program can open its own pipe and take its words back."""
     try:
-        return os.read(stream, CHUNK)
+        return os.read(stream, most)
     except BlockingIOError:
         return None
 
