@@ -185,6 +185,10 @@ class Attempt(Lease):
     """Of a packaged game, as its worker announced it."""
     worker = models.ForeignKey(Worker, models.PROTECT, null=True, related_name="+")  # type: ignore[assignment]
     """Empty for the attempt that holds the replay of an imported match."""
+    is_queued = models.BooleanField(default=False)
+    """It is behind another match of its batch, and its worker has not said that it has begun."""
+    seconds = models.FloatField(null=True)
+    """How long it took to play, without any wait in its batch."""
     isolation = models.CharField(max_length=100, blank=True)
     result = models.JSONField(null=True)
     """What it reported: `turns`, `ending`, and the result fields of each of the `seats`."""
