@@ -118,6 +118,7 @@ _show(models.Entrant, "handle competition bot eligible", filters="competition", 
 _show(models.Stage, "name competition number format state", filters="competition state")
 _show(models.Entry, "id entrant stage version active", filters="active", search="entrant__handle")
 _show(models.Round, "id stage number released matches done void", filters="released")
+_show(models.PartialRound, "id round left")
 _show(models.Snapshot, "id entry round_number", search="entry__entrant__handle")
 _show(models.Ruling, "public_id competition kind summary made_at", filters="competition kind", search="summary")
 

@@ -1,17 +1,20 @@
 """A ladder between two rounds: ratings go on record, new bots and versions step on, and at the end it closes."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
+from itertools import count
 
-from django.db.models import Exists, Max, OuterRef, Q, Sum
+from django.db.models import Exists, F, OuterRef, Q, Subquery, Sum
 from django.utils import timezone
 
 from orchestrator.access import SYSTEM
 from orchestrator.competitions.scope import scope_of
 from orchestrator.competitions.standings import standings
 from orchestrator.formats.ladder import PLACEMENT_GAMES, LadderEntry
-from orchestrator.infra import notify, waiting_requests
+from orchestrator.infra import bulk, notify, waiting_requests
 from orchestrator.matches import corrections, learning, terms
-from orchestrator.models import Attempt, Bot, Entry, EntryTally, Match, RatingPoint, Snapshot, Stage
+from orchestrator.models import Attempt, Bot, Entry, EntryTally, Match, RatingPoint, Seat, Snapshot, Stage
 from orchestrator.stats.ratings import AVERAGE
 
 from . import pinning, qualifying
@@ -63,27 +66,46 @@ def changes_due(stage: Stage) -> dict[int, pinning.Pick | None]:
 def update_entries(stage: Stage) -> None:
     """Call with the competition locked. Each version has one record, to which it returns after a rollback or a
     withdrawal. What has been learnt belongs to the bot, and passes from version to version."""
-    for entrant, pick in changes_due(stage).items():
-        own = _in_order_of_play(stage, entrant)
+    changes = changes_due(stage)
+    entries_of = _in_order_of_play(stage, changes)
+    seedings = count(stage.entries.count() + 1)
+    stepping_on: list[Entry] = []
+    snapshots: list[Snapshot] = []
+    for entrant, pick in changes.items():
+        if pick is None:
+            continue
+        own = entries_of[entrant]
         last = next((entry for entry in own if entry.active), own[-1] if own else None)
-        stage.entries.filter(entrant=entrant).update(active=False)
-        if pick:
-            entry = _entry_of(pick, own) or Entry(
-                stage=stage,
-                entrant_id=entrant,
-                version_id=pick.version_id,
-                seeding=last.seeding if last else stage.entries.count() + 1,
-            )
+        entry = _entry_of(pick, own)
+        if entry is None:
+            place = next(seedings)
+            seeding = last.seeding if last else place
+            entry = Entry(stage=stage, entrant_id=entrant, version_id=pick.version_id, seeding=seeding)
+        snapshots += _give_files(stage, entry, last, pick.entrant.bot)
+        stepping_on.append(entry)
+    for batch in bulk.batches(changes):
+        Entry.objects.filter(stage=stage, entrant__in=batch, active=True).update(active=False)
+    for entry in stepping_on:
+        if entry.pk:
             entry.active = True
             entry.save()
-            _give_files(stage, entry, last, pick.entrant.bot)
+    Entry.objects.bulk_create(entry for entry in stepping_on if not entry.pk)
+    Snapshot.objects.bulk_create(
+        snapshots, update_conflicts=True, unique_fields=["entry", "round_number"], update_fields=["files"]
+    )
+    if changes:
         notify.competition_changed(stage.competition.slug)
 
 
-def _in_order_of_play(stage: Stage, entrant: int) -> list[Entry]:
-    """An entrant's entries, ending with the one that played last."""
-    own = stage.entries.filter(entrant=entrant).annotate(last_match=Max("seats__match", default=0))
-    return list(own.order_by("last_match", "pk"))
+def _in_order_of_play(stage: Stage, entrants: Iterable[int]) -> dict[int, list[Entry]]:
+    """Each entrant's entries, ending with the one that played last."""
+    latest = Seat.objects.filter(entry=OuterRef("pk")).order_by("-match_id").values("match")[:1]
+    entries = Entry.objects.filter(stage=stage).annotate(last_match=Subquery(latest))
+    own = defaultdict(list)
+    for batch in bulk.batches(entrants):
+        for entry in entries.filter(entrant__in=batch).order_by(F("last_match").asc(nulls_first=True), "pk"):
+            own[entry.entrant_id].append(entry)
+    return own
 
 
 def _entry_of(pick: pinning.Pick, own: list[Entry]) -> Entry | None:
@@ -99,23 +121,24 @@ def _data_is_due(stage: Stage, entry: Entry, bot: Bot) -> bool:
     return not (deadline and bot.starting_data_at and deadline < bot.starting_data_at)
 
 
-def _give_files(stage: Stage, entry: Entry, last: Entry | None, bot: Bot) -> None:
-    """Set what an entry reads in the next round, which has not been planned yet."""
+def _give_files(stage: Stage, entry: Entry, last: Entry | None, bot: Bot) -> list[Snapshot]:
+    """What an entry reads in the next round, if that changes. Neither that nor the entry is saved here."""
     number = stage.planned_rounds + 1
     # Data that release 0.1.0 stored has no time, and reaches a ladder without learning with the next version.
-    if last is None or (entry.pk != last.pk and not stage.learning and bot.starting_data_at is None):
+    if last is None or (entry is not last and not stage.learning and bot.starting_data_at is None):
         files = bot.starting_data
         given_at = bot.starting_data_at
     elif _data_is_due(stage, last, bot):
         files = _with_starting_data(stage, learning.snapshot_read_in(last, number), bot)
         given_at = bot.starting_data_at
-    elif entry.pk != last.pk:
+    elif entry is not last:
         files = learning.snapshot_read_in(last, number)
         given_at = last.starting_data_at
     else:
-        return
-    Snapshot.objects.update_or_create(entry=entry, round_number=number, defaults={"files": dict(files)})
-    Entry.objects.filter(pk=entry.pk).update(learned_through=number - 1, starting_data_at=given_at)
+        return []
+    entry.learned_through = number - 1
+    entry.starting_data_at = given_at
+    return [Snapshot(entry=entry, round_number=number, files=dict(files))]
 
 
 def _with_starting_data(stage: Stage, learnt: learning.Files, bot: Bot) -> learning.Files:
@@ -157,9 +180,11 @@ def _settle_records(stage: Stage, closing: datetime) -> None:
     """A bot ends on the record of its chosen version, or if that has too few games, of the last that had enough."""
     games = _games(stage)
     chosen = {pick.entrant.pk: pick for pick in pinning.picks(stage, closing, built_only=True)}
-    for entry in stage.entries.filter(active=True):
-        own = _in_order_of_play(stage, entry.entrant_id)
-        placed = [each for each in own if games.get(each.pk, 0) >= PLACEMENT_GAMES]
+    active = list(stage.entries.filter(active=True))
+    in_doubt = [entry for entry in active if not _is_settled(entry, chosen.get(entry.entrant_id), games)]
+    entries_of = _in_order_of_play(stage, (entry.entrant_id for entry in in_doubt))
+    for entry in in_doubt:
+        placed = [each for each in entries_of[entry.entrant_id] if games.get(each.pk, 0) >= PLACEMENT_GAMES]
         if not placed:
             continue
         pick = chosen.get(entry.entrant_id)
@@ -167,6 +192,10 @@ def _settle_records(stage: Stage, closing: datetime) -> None:
         if final != entry:
             Entry.objects.filter(pk=entry.pk).update(active=False)
             Entry.objects.filter(pk=final.pk).update(active=True)
+
+
+def _is_settled(entry: Entry, pick: pinning.Pick | None, games: dict[int, int]) -> bool:
+    return games.get(entry.pk, 0) >= PLACEMENT_GAMES and (pick is None or pick.version_id == entry.version_id)
 
 
 def _games(stage: Stage) -> dict[int, int]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from itertools import groupby, permutations
+from math import comb
 from operator import itemgetter
 
 from django.db import transaction
@@ -17,18 +18,17 @@ from orchestrator.access import SYSTEM
 from orchestrator.bots.seating import known_layout
 from orchestrator.formats.bracket import next_games
 from orchestrator.formats.fixtures import Fixture
-from orchestrator.formats.groups import Meetings, groups
+from orchestrator.formats.groups import LARGE_FIELD, Meetings, groups
 from orchestrator.formats.ladder import ladder
-from orchestrator.formats.round_robin import round_robin
 from orchestrator.formats.swiss import swiss
 from orchestrator.formats.teams import take_sides
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections, learning, terms
-from orchestrator.models import Attempt, Match, PairTally, RatingPoint, Round, Seat, Stage
+from orchestrator.models import Attempt, Match, PairTally, PartialRound, RatingPoint, Round, Seat, Stage
 
-from . import bracket_results, gauntlets, ladders, pinning, rulings, superseding, swiss_results
+from . import bracket_results, gauntlets, ladders, pinning, rounds, rulings, superseding, swiss_results
 from .embargo import rounds_of
-from .rounds import UNPLAYED, store_round
+from .rounds import UNPLAYED, store_piece, store_round, store_round_robin
 from .scope import scope_of
 from .standings import standings
 from .stranded import stranded_on
@@ -41,7 +41,7 @@ REST = timedelta(minutes=5)
 """An open-ended ladder on which every version has settled rests this long between rounds, to spare the disk."""
 
 SEATINGS_KEPT = 5000
-"""A game of teams evens out partners and seats over so many of the stage's latest matches."""
+"""A game of teams, and any large field, evens out who meets whom over so many of the stage's latest matches."""
 
 
 def plan(stage: Stage) -> bool:
@@ -60,6 +60,10 @@ def plan(stage: Stage) -> bool:
 
 
 def _plan_round_robin(stage: Stage) -> bool:
+    if rest := PartialRound.objects.filter(round__stage=stage).defer("entries").select_related("round").first():
+        if rest.round.matches - rest.round.done - rest.round.void <= rounds.PIECE // 2:
+            store_piece(stage)
+        return True
     while stage.planned_rounds < rounds_of(stage):
         if _is_far_enough_ahead(stage):
             return True
@@ -70,15 +74,15 @@ def _plan_round_robin(stage: Stage) -> bool:
             game = terms.game_of_stage(stage)
             if len(playing) < game.fewest_seats:
                 return False
-            number = stage.planned_rounds + 1
             maps = rulings.maps_in_play(stage)
-            if stage.seats == 2:
-                fixtures = round_robin(list(present.values_list("pk", flat=True)), maps, number)
-            elif game.seats_within(min(stage.seats, len(playing))) == 2:
-                fixtures = round_robin(playing, maps, number)
+            if stage.seats > 2 and game.seats_within(min(stage.seats, len(playing))) != 2:
+                is_stored = store_round(stage, _drawn(groups, playing, stage, game, maps))
             else:
-                fixtures = _drawn(groups, playing, stage, game, maps)
-            if not store_round(stage, fixtures):
+                entries = list(present.values_list("pk", flat=True)) if stage.seats == 2 else playing
+                is_stored = store_round_robin(stage, entries, maps)
+                if comb(len(entries), 2) > rounds.PIECE:
+                    return True
+            if not is_stored:
                 return True
     return False
 
@@ -86,7 +90,7 @@ def _plan_round_robin(stage: Stage) -> bool:
 def _is_far_enough_ahead(stage: Stage) -> bool:
     unfinished = Round.objects.filter(stage=stage, matches__gt=F("done") + F("void"))
     left = [matches - done - void for matches, done, void in unfinished.values_list("matches", "done", "void")]
-    return len(left) >= ROUNDS_AHEAD and sum(left) >= MATCHES_AHEAD
+    return (len(left) >= ROUNDS_AHEAD and sum(left) >= MATCHES_AHEAD) or sum(left) >= rounds.PIECE
 
 
 def _plan_gauntlet(stage: Stage) -> bool:
@@ -175,19 +179,30 @@ def _drawn(
     number = stage.planned_rounds + 1
     seed = _draw_seed(stage)
     if game.scoring_for(seats) is not Scoring.TEAMS:
-        return draw(players, seats, maps, number, _meetings(stage), seed)
+        met = _meetings(stage) if len(players) <= LARGE_FIELD else _meetings_in(_latest_seatings(stage))
+        return draw(players, seats, maps, number, met, seed)
     if not stage.has_sides:  # Its game has been updated since the stage was set up.
         Stage.objects.filter(pk=stage.pk).update(has_sides=True)
     earlier = _latest_seatings(stage)
-    meetings = Counter(pair for fixture in earlier for pair in permutations(fixture.seats, 2))
     known = known_layout(game, seats)
     layouts = [known] if known else usual_layouts(seats)
-    return take_sides(draw(players, seats, maps, number, meetings, seed), layouts, earlier, seed)
+    return take_sides(draw(players, seats, maps, number, _meetings_in(earlier), seed), layouts, earlier, seed)
+
+
+def _meetings_in(fixtures: Sequence[Fixture]) -> Meetings:
+    return Counter(pair for fixture in fixtures for pair in permutations(fixture.seats, 2))
 
 
 def _latest_seatings(stage: Stage) -> list[Fixture]:
     """Played or waiting to be. The tallies would not do, since they hold nothing about partners."""
-    latest = Match.objects.filter(stage=stage).order_by("-pk").values("pk")[:SEATINGS_KEPT]
+    newest_first = stage.round_set.order_by("-number").values_list("pk", "matches")
+    enough = []
+    count = 0
+    for key, matches in newest_first[:SEATINGS_KEPT]:
+        enough.append(key)
+        if (count := count + matches) >= SEATINGS_KEPT:
+            break
+    latest = Match.objects.filter(round__in=enough).order_by("-pk").values("pk")[:SEATINGS_KEPT]
     seats = Seat.objects.filter(match__in=latest).exclude(match__state=Match.State.VOID).order_by("match", "position")
     rows = seats.values_list("match", "match__map", "entry")
     return [
@@ -200,6 +215,10 @@ def _round_is_in_play(stage: Stage) -> bool:
     """A match that has failed or that no worker can play must not hold up everyone else, nor must any that waits for
     its learning data."""
     unplayed = Match.objects.filter(stage=stage, state__in=UNPLAYED)
+    if not unplayed.exists():
+        return False
+    if unplayed.filter(state=Match.State.RUNNING).exists():
+        return True
     stranded = {one.entry for one in stranded_on(stage)}
     stuck = unplayed.filter(Q(state=Match.State.FAILED) | Q(state=Match.State.READY, seats__entry__in=stranded))
     if stranded and stage.learning:

@@ -1,18 +1,32 @@
 """Stores fixtures as a round's matches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from itertools import islice
+from math import comb
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import F, Max
 
 from games.seeds import derive_seed
 from orchestrator.formats.fixtures import Fixture
+from orchestrator.formats.round_robin import round_robin
 from orchestrator.infra import bulk, notify
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections, terms
-from orchestrator.models import Entry, Match, Round, Seat, Stage
+from orchestrator.models import Entry, Match, PartialRound, Round, Seat, Stage, Version
+from orchestrator.models.identifiers import new_public_id
 
 UNPLAYED = (*Match.OPEN, Match.State.FAILED)
+PIECE = 10_000
+"""A round robin stores at most so many matches in one transaction, since others may be waiting to write."""
+
+
+class _Seated(NamedTuple):
+    bot: int
+    version: int | None
+    needs: frozenset[str]
 
 
 def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "", bye: int | None = None) -> bool:
@@ -31,58 +45,106 @@ def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "", bye:
     return True
 
 
+@transaction.atomic
+def store_round_robin(stage: Stage, entries: list[int], maps: Sequence[int]) -> bool:
+    """As `store_round`. Of a large round only the first piece is stored, and `store_piece` does the rest."""
+    if not store_round(stage, islice(round_robin(entries, maps, stage.planned_rounds + 1), PIECE)):
+        return False
+    if (left := comb(len(entries), 2) - PIECE) > 0:
+        round_ = stage.round_set.get(number=stage.planned_rounds)
+        PartialRound.objects.create(round=round_, entries=entries, maps=list(maps), left=left)
+    return True
+
+
+@transaction.atomic
+def store_piece(stage: Stage) -> bool:
+    """False if every round is whole."""
+    lock_competition(stage.competition_id)
+    rest = PartialRound.objects.filter(round__stage=stage).select_related("round").first()
+    if rest is None:
+        return False
+    start = comb(len(rest.entries), 2) - rest.left
+    fixtures = list(islice(round_robin(rest.entries, rest.maps, rest.round.number, start), PIECE))
+    _void_dropped_maps(stage, _store(stage, rest.round, fixtures))
+    rest.left -= len(fixtures)
+    if rest.left:
+        rest.save(update_fields=["left"])
+    else:
+        rest.delete()
+    return True
+
+
 def add_matches(stage: Stage, round_: Round, fixtures: Sequence[Fixture]) -> None:
     """Call with the competition locked. They come after any that the round has."""
-    competition = stage.competition
-    seated = {entry for fixture in fixtures for entry in fixture.seats}
-    rows = Entry.objects.filter(stage=stage).select_related("version", "entrant").defer("version__log")
-    entries = rows.in_bulk(seated)
-    needs = {pk: terms.bot_needs(entry.version) for pk, entry in entries.items() if entry.version}
-    pinned = terms.of_stage(stage)
     first = round_.match_set.aggregate(last=Max("ordinal", default=-1))["last"] + 1 if round_.matches else 0
+    added = _store(stage, round_, fixtures, first)
+    if stage.has_set_matches:
+        _void_dropped_maps(stage, added)
+
+
+def _store(stage: Stage, round_: Round, fixtures: Sequence[Fixture], first: int = 0) -> dict[int, Fixture]:
+    """Their ordinals count from `first`. Returns them by their matches' keys."""
+    competition = stage.competition
+    entries = _seated({entry for fixture in fixtures for entry in fixture.seats})
+    pinned = terms.of_stage(stage)
+    needs_of = cache(lambda *bots: terms.seating_needs(pinned, bots))
     Round.objects.filter(pk=round_.pk).update(matches=F("matches") + len(fixtures))
-    matches = Match.objects.bulk_create(
-        Match(
-            game=competition.game,
-            competition=competition,
-            stage=stage,
-            round=round_,
+    blank = Match(game=competition.game, competition=competition, stage=stage, round=round_, state=Match.State.BLOCKED)
+    matches = (
+        bulk.like(
+            blank,
+            public_id=new_public_id(),
             ordinal=first + fixture.ordinal,
             series=fixture.series,
             map_id=fixture.map,
             seed=derive_seed(stage.seed, round_.number, fixture.ordinal if fixture.task is None else fixture.task),
-            needs=terms.seating_needs(pinned, (needs[entry] for entry in fixture.seats)),
-            state=Match.State.BLOCKED,
+            needs=needs_of(*(entries[entry].needs for entry in fixture.seats)),
         )
         for fixture in fixtures
     )
-    blank = Seat()
+    bulk.insert(Match, matches)
+    added = round_.match_set.filter(ordinal__gte=first + min((fixture.ordinal for fixture in fixtures), default=0))
+    keys = dict(added.values_list("ordinal", "pk"))
+    stored = {keys[first + fixture.ordinal]: fixture for fixture in fixtures}
+    empty = Seat()
     seats = (
         bulk.like(
-            blank,
-            match_id=match.pk,
+            empty,
+            match_id=key,
             position=position,
             entry_id=entry,
-            bot_id=entries[entry].entrant.bot_id,
-            version_id=entries[entry].version_id,
+            bot_id=entries[entry].bot,
+            version_id=entries[entry].version,
         )
-        for match, fixture in zip(matches, fixtures, strict=True)
+        for key, fixture in stored.items()
         for position, entry in enumerate(fixture.seats)
     )
     bulk.insert(Seat, seats)
-    added = round_.match_set.filter(ordinal__gte=first)
     # Scheduled and void at once, so that undoing the ruling gives a disqualified bot all of its games.
     for entrant in competition.entrants.exclude(disqualified_by=None).select_related("disqualified_by"):
         corrections.void(added.filter(seats__entry__entrant=entrant), entrant.disqualified_by)
-    if stage.has_set_matches:
-        _void_dropped_maps(stage, matches)
     notify.competition_changed(competition.slug, public=round_.released)
+    return stored
 
 
-def _void_dropped_maps(stage: Stage, matches: Sequence[Match]) -> None:
+def _seated(keys: Collection[int]) -> dict[int, _Seated]:
+    """Read as plain values: a model for each of 10,000 bots would take longer than storing their matches."""
+    blank = Version()
+    rows = Entry.objects.order_by().values_list(
+        "pk", "entrant__bot", "version", "version__language", "version__program", "version__parameters"
+    )
+    seated = {}
+    for batch in bulk.batches(keys):
+        for key, bot, version, language, program, parameters in rows.filter(pk__in=batch):
+            built = bulk.like(blank, language=language, program=program, parameters=parameters)
+            seated[key] = _Seated(bot, version, frozenset(terms.bot_needs(built)))
+    return seated
+
+
+def _void_dropped_maps(stage: Stage, added: dict[int, Fixture]) -> None:
     """A ruling that voided a whole map covers the matches that are added on it, so that all bots stay on a par."""
     for ruling in stage.competition.rulings.filter(kind="void", undone_at=None):
-        on_it = [match.pk for match in matches if match.map_id == ruling.details.get("dropped_map")]
+        on_it = [key for key, fixture in added.items() if fixture.map == ruling.details.get("dropped_map")]
         if on_it and ruling.details.get("stage") in (None, stage.number):
             ruling.details["voided"] = [*ruling.details.get("voided", []), *on_it]
             ruling.save(update_fields=["details"])

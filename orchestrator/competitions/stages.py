@@ -10,7 +10,7 @@ from games.errors import InputError
 from orchestrator.infra import arrival, notify, waiting_requests
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections, learning, lifecycle, terms
-from orchestrator.models import Competition, Entry, Match, Stage
+from orchestrator.models import Bot, Competition, Entry, Match, Seat, Snapshot, Stage
 
 from . import embargo, pinning, planning, qualifying, references
 from .cutoffs import awaited_until, expects_latecomers
@@ -167,18 +167,25 @@ def pin(stage: Stage, wait: bool = True) -> None:
         if len(chosen) < _fewest(stage) or not map_ids or _misfit(fresh):
             move(stage, State.STARTING, State.PENDING, started_at=None)
         elif fresh.state == State.STARTING:
-            for seeding, pick in enumerate(chosen + yardsticks, start=1):
-                bot = pick.entrant.bot
-                entry = Entry.objects.create(
-                    stage=stage,
-                    entrant=pick.entrant,
-                    version_id=pick.version_id,
-                    seeding=seeding,
-                    is_reference=seeding > len(chosen),
-                    starting_data_at=bot.starting_data_at,
-                )
-                learning.begin(entry, bot.starting_data)
+            _enter(stage, chosen, yardsticks)
             move(stage, State.STARTING, State.RUNNING, map_ids=map_ids, terms=terms.stored(terms.due_for(fresh)))
+
+
+def _enter(stage: Stage, chosen: list[pinning.Pick], yardsticks: list[pinning.Pick]) -> None:
+    entries = Entry.objects.bulk_create(
+        Entry(
+            stage=stage,
+            entrant=pick.entrant,
+            version_id=pick.version_id,
+            seeding=seeding,
+            is_reference=seeding > len(chosen),
+            starting_data_at=pick.entrant.bot.starting_data_at,
+        )
+        for seeding, pick in enumerate(chosen + yardsticks, start=1)
+    )
+    Snapshot.objects.bulk_create(
+        Snapshot(entry=entry, round_number=1, files=entry.entrant.bot.starting_data) for entry in entries
+    )
 
 
 def _may_have_requests_waiting(stage: Stage, deadline: datetime | None) -> bool:
@@ -209,8 +216,9 @@ def _drop_retired(stage: Stage) -> None:
     A disqualified bot's matches are left to `enforcement`, which reads the rulings under the competition's lock.
     """
     waiting = Match.objects.filter(stage=stage, state__in=[Match.State.BLOCKED, Match.State.READY, Match.State.FAILED])
-    for entry in stage.entries.exclude(entrant__bot__retired_at=None):
-        corrections.void(waiting.filter(seats__entry=entry), None)
+    retired = Bot.objects.filter(retired_at__isnull=False)
+    if keys := list(Entry.objects.filter(entrant__bot__in=retired, stage=stage).values_list("pk", flat=True)):
+        corrections.void(waiting.filter(Exists(Seat.objects.filter(match=OuterRef("pk"), entry__in=keys))), None)
 
 
 def _finish(stage: Stage) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import permutations
+from itertools import pairwise, permutations
 from math import ceil
 from random import Random
 
@@ -13,6 +13,10 @@ Meetings = Mapping[tuple[EntryId, EntryId], int]
 Tally = Counter[tuple[EntryId, EntryId]]
 
 SWAPS_PER_ENTRY = 20
+LARGE_FIELD = 200
+"""In a larger field few bots meet twice by chance, so less care is taken to prevent it."""
+POOL = 40
+"""A large field is dealt by lot into pools of about this many, and each pool into matches."""
 
 
 def groups(
@@ -28,20 +32,32 @@ def groups(
 
     chance = Random(seed)
     met = Counter(meetings)
-    drawn = list(_draw(entries, seats, met, chance))
-    for _ in range(SWAPS_PER_ENTRY * len(entries)):
+    experience = Counter[EntryId]()
+    for (entry, _), count in met.items():
+        experience[entry] += count
+    drawn = [group for pool in _pools(entries, seats, chance) for group in _draw(pool, seats, met, experience, chance)]
+    for _ in range(SWAPS_PER_ENTRY * min(len(entries), LARGE_FIELD)):
         first, second = chance.sample(drawn, 2)
         _try_swap(first, second, met, chance)
     for ordinal, group in enumerate(drawn):
         yield Fixture(ordinal, maps[position], tuple(chance.sample(group, seats)))
 
 
-def _draw(entries: Sequence[EntryId], seats: int, met: Tally, chance: Random) -> Iterator[list[EntryId]]:
+def _pools(entries: Sequence[EntryId], seats: int, chance: Random) -> list[Sequence[EntryId]]:
+    """All but the last fill whole matches."""
+    size = seats * ceil(POOL / seats)
+    if len(entries) <= max(LARGE_FIELD, size):
+        return [entries]
+    dealt = chance.sample(entries, len(entries))
+    starts = range(0, len(dealt) - size + 1, size)
+    return [dealt[start:end] for start, end in pairwise([*starts, len(dealt)])]
+
+
+def _draw(
+    entries: Sequence[EntryId], seats: int, met: Tally, experience: Counter[EntryId], chance: Random
+) -> Iterator[list[EntryId]]:
     """Seats left over in the last match go to those who have played least."""
-    experience = Counter[EntryId]()
     games = Counter[EntryId]()
-    for (entry, _), count in met.items():
-        experience[entry] += count
     for _ in range(ceil(len(entries) / seats)):
         familiarity = dict.fromkeys(chance.sample(entries, len(entries)), 0)
         group: list[EntryId] = []

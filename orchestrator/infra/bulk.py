@@ -1,6 +1,6 @@
 """Inserts many rows several times faster than `bulk_create`, which compiles an expression for every value."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -11,6 +11,13 @@ from django.db.models import DateTimeField, JSONField, Model
 Row = TypeVar("Row", bound=Model)
 
 BATCH = 2000
+
+
+def batches(keys: Iterable[int], size: int = BATCH) -> Iterator[list[int]]:
+    """For `pk__in`, since a database takes only so many values in one query."""
+    keys = iter(keys)
+    while batch := list(islice(keys, size)):
+        yield batch
 
 
 def like(pattern: Row, **columns: Any) -> Row:

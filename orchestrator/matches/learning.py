@@ -11,7 +11,7 @@ from django.db.models import Min
 from games.matches.learning import lay_over, quota_problem
 from orchestrator.infra import notify
 from orchestrator.infra.locks import lock_competition
-from orchestrator.models import Entry, Match, Seat, Snapshot, Stage
+from orchestrator.models import Entry, Match, PartialRound, Seat, Snapshot, Stage
 from workers.contract import Limits
 
 from .terms import limits_of_stage
@@ -106,9 +106,10 @@ def _due(stage: Stage) -> list[tuple[Entry, int]]:
     """Entries that have finished rounds which are not yet sealed, each with the last such round."""
     unplayed = Match.objects.filter(stage=stage, state__in=[*Match.OPEN, Match.State.FAILED])
     first_open = dict(unplayed.values_list("seats__entry").annotate(Min("round__number")).order_by())
+    partial = PartialRound.objects.filter(round__stage=stage).values_list("round__number", flat=True)
+    whole = min([stage.planned_rounds, *(number - 1 for number in partial)])
     return [
         (entry, last)
-        for entry in Entry.objects.filter(stage=stage, is_reference=False, learned_through__lt=stage.planned_rounds)
-        if (last := min(first_open.get(entry.pk, stage.planned_rounds + 1) - 1, stage.planned_rounds))
-        > entry.learned_through
+        for entry in Entry.objects.filter(stage=stage, is_reference=False, learned_through__lt=whole)
+        if (last := min(first_open.get(entry.pk, whole + 1) - 1, whole)) > entry.learned_through
     ]

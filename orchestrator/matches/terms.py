@@ -3,7 +3,7 @@
 A stage pins them when it starts, and any other match when it is made. Every attempt records them.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from typing import Any
 
@@ -162,7 +162,7 @@ def bot_needs(version: Version) -> set[str]:
     return needs
 
 
-def seating_needs(terms: Terms, bots: Iterable[set[str]]) -> str:
+def seating_needs(terms: Terms, bots: Iterable[Set[str]]) -> str:
     """What a stage's match stores. The terms' own needs are left out, since a ruling can change them."""
     game = set() if terms.bundle else {ability_for(terms.game["slug"])}
     return ",".join(sorted(game.union(*bots)))

@@ -11,7 +11,7 @@ from django.utils import timezone
 from orchestrator import access
 from orchestrator.access import Viewer
 from orchestrator.formats.gauntlet import matches_a_round
-from orchestrator.models import Stage
+from orchestrator.models import PartialRound, Stage
 from orchestrator.reads.competitions import Scope
 
 PACE_SAMPLE = 100
@@ -50,6 +50,7 @@ def progress(scope: Scope) -> Progress:
     elif scope.row.has_set_length and stage.rounds and stage.begun:
         each = _matches_a_round(scope, counts["scheduled"] // max(counts["planned"], 1))
         total = counts["scheduled"] - counts["voided"] + each * max(stage.rounds - counts["planned"], 0)
+        total += sum(PartialRound.objects.filter(round__in=rounds).values_list("left", flat=True))
 
     # Under an embargo, what the public sees moves at the pace of the releases.
     moving = stage.state == Stage.State.RUNNING and not (scope.competition.paused or scope.competition.imported)

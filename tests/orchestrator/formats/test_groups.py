@@ -46,3 +46,12 @@ def test_when_all_fit_in_one_match_each_bot_has_each_seat_on_each_map():
     planned, _ = schedule(4, 4, rounds=16, maps=(1, 2, 3, 4))
 
     assert len({(fixture.map, *seat) for (fixture,) in planned for seat in enumerate(fixture.seats)}) == 4 * 4 * 4
+
+
+@pytest.mark.parametrize(("count", "seats"), [(201, 3), (439, 4), (1000, 10), (250, 64)])
+def test_a_large_field_is_dealt_into_the_fewest_full_matches_too(count, seats):
+    fixtures = list(groups(range(count), seats, [1], 1, {}, seed=count))
+
+    assert len(fixtures) == ceil(count / seats)
+    assert {len(set(fixture.seats)) for fixture in fixtures} == {seats}
+    assert {entry for fixture in fixtures for entry in fixture.seats} == set(range(count))

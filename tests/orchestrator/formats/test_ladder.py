@@ -52,3 +52,12 @@ def test_a_ladder_that_opens_with_a_whole_class_shares_the_placement_games_out_e
     games = Counter(entry for fixture in fixtures for entry in fixture.seats)
     assert max(games.values()) <= PLACEMENT_GAMES + 1
     assert len({frozenset(fixture.seats) for fixture in fixtures}) == len(fixtures)
+
+
+def test_a_thousand_equals_share_the_placement_games_out_evenly_and_meet_nobody_twice():
+    fixtures = list(ladder([LadderEntry(entry, 1500, 0) for entry in range(1000)], 2, [1], 1, {}, seed=1))
+
+    games = Counter(entry for fixture in fixtures for entry in fixture.seats)
+    assert (len(games), min(games.values())) == (1000, 4)
+    assert max(games.values()) <= 5
+    assert len({frozenset(fixture.seats) for fixture in fixtures}) == len(fixtures)
