@@ -5,21 +5,26 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
 
 from celery import Celery
 from django.conf import settings
 from django.db import connection
+from django.db.models import Q
+from django.utils import timezone
 
 from workers.contract import verified_broker
 
 from .bots import builds, erased, replaced_runtimes, source_jobs, strength, trials, tries
 from .competitions import enforcement, late_entries, stages
+from .competitions.large_stages import LargeStages
 from .infra import health
+from .infra.changes import Changes
 from .infra.guard import UNGUARDED, Guard, SettingAside
 from .matches import leases, lifecycle, pruning, streams, terms
 from .matches.offers import PASSES_AHEAD, Offers, Send
-from .models import Stage
+from .models import Attempt, BuildAttempt, Lease, SetAside, SourceAttempt, Stage
 from .notices import delivery
 from .packages import runtimes
 
@@ -29,12 +34,18 @@ PAUSE = 0.2
 PASSES_PER_TIMED_STEP = 5
 CHORE_SECONDS = PASSES_PER_TIMED_STEP * PAUSE
 """What goes by the clock is looked at this often, however slow a pass is; what keeps slots fed, on every pass."""
+QUIET_SECONDS = 10
+"""With nothing written and no timer running, there is still a pass this often."""
+NEAR = timedelta(seconds=2 * QUIET_SECONDS)
 COMPLAINT_SECONDS = 30
 
 
-def steps(offers: Offers, with_chores: bool, guard: Guard = UNGUARDED) -> list[Callable[[], None]]:
+def steps(
+    offers: Offers, with_chores: bool, guard: Guard = UNGUARDED, large: LargeStages | None = None
+) -> list[Callable[[], None]]:
     """Each is guarded as a whole, and so is its work on each row."""
     in_play = stages.stages_in_play()
+    each_stage = partial(large.each, guard) if large else guard.each
     chores: dict[str, Callable[[], None]] = {
         "Checking matches' leases": partial(lifecycle.expire_leases, guard),
         "Checking builds' leases": partial(builds.expire_leases, guard),
@@ -43,8 +54,8 @@ def steps(offers: Offers, with_chores: bool, guard: Guard = UNGUARDED) -> list[C
         "Checking runtimes": partial(replaced_runtimes.rebuild_for_waiting_matches, guard),
         "Applying rulings": lambda: guard.each("Applying the ruling", enforcement.unapplied(), enforcement.apply),
         "Pinning older stages": lambda: guard.each("Pinning the stage", terms.unpinned_stages(), terms.of_stage),
-        "Starting stages": lambda: guard.each("Starting the stage", stages.due_stages(), stages.start_if_ready),
-        "Entering latecomers": lambda: guard.each("Entering late in", late_entries.open_stages(), late_entries.advance),
+        "Starting stages": lambda: each_stage("Starting the stage", stages.due_stages(), stages.start_if_ready),
+        "Entering latecomers": lambda: each_stage("Entering late in", late_entries.open_stages(), late_entries.advance),
         "Forgetting live frames": streams.forget_ended,
         "Pruning old files": pruning.prune,
         "Pruning deleted accounts' files": erased.prune,
@@ -54,38 +65,80 @@ def steps(offers: Offers, with_chores: bool, guard: Guard = UNGUARDED) -> list[C
         "Trying uploads": lambda: guard.each("Trying", trials.awaiting_trial(), trials.advance_trial),
         "Running strength tests": partial(strength.advance_tests, guard),
         "Preparing matches": partial(lifecycle.unblock_casual, guard),
-        "Running stages": lambda: guard.each("Running the stage", in_play, stages.advance),
+        "Running stages": lambda: each_stage("Running the stage", in_play, stages.advance),
         "Offering work": lambda: offers.top_up([one for one in in_play if one.state == Stage.State.RUNNING], guard),
     }
     return [partial(guard.run, doing, step) for doing, step in (chores | always if with_chores else always).items()]
 
 
-def tick(offers: Offers, with_chores: bool = True) -> list[Exception]:
+def tick(offers: Offers, with_chores: bool = True, large: LargeStages | None = None) -> list[Exception]:
     """One pass. What fails is set aside, and the rest goes on. Returns the errors; raises if it cannot record one."""
     guard = SettingAside()
-    for step in steps(offers, with_chores, guard):
+    for step in steps(offers, with_chores, guard, large):
         step()
     if with_chores:
         guard.forget_the_rest()
     return guard.errors
 
 
+class Loop:
+    """Makes a pass when the database has changed or a timer runs, and otherwise rests."""
+
+    def __init__(self, offers: Offers) -> None:
+        self.large = LargeStages()
+        self._offers = offers
+        self._changes = Changes()
+        self._has_timers = True
+        self._owes_chores = True
+        self._chores_at = -float("inf")
+
+    def turn(self) -> list[Exception]:
+        """Returns the errors of its pass, if it made one."""
+        now = time.monotonic()
+        changed = self._changes.happened()
+        by_the_clock = now - self._chores_at >= (CHORE_SECONDS if self._has_timers else QUIET_SECONDS)
+        if changed or by_the_clock:
+            self.large.hear_news()
+            self._owes_chores = True
+        with_chores = (self._owes_chores or self.large.has_put_off) and now - self._chores_at >= CHORE_SECONDS
+        if not (changed or with_chores):
+            return []
+        if with_chores:
+            self._chores_at = now
+            self._owes_chores = self.large.has_put_off = False
+        errors = tick(self._offers, with_chores, self.large)
+        if with_chores:
+            self._has_timers = self._offers.any_waiting or has_timers()
+        return errors
+
+
+def has_timers() -> bool:
+    """Whether something may soon fall due with nothing written: a lease, a retry, or a stage's time."""
+    near = (timezone.now() - NEAR, timezone.now() + NEAR)
+    held = Q(state=Lease.State.RUNNING) | Q(state=Lease.State.FAILED, ended_at__range=near)
+    timed = Q(starts_at__range=near) | Q(deadline__range=near) | Q(ends_at__range=near)
+    rows = [
+        Stage.objects.filter(timed | Q(state=Stage.State.STARTING)),
+        SetAside.objects.all(),
+        *(model.objects.filter(held) for model in (Attempt, BuildAttempt, SourceAttempt)),
+    ]
+    return any(each.exists() for each in rows)
+
+
 def run_forever(stop: threading.Event) -> None:
     offers = Offers(celery_sender())
     threading.Thread(target=runtimes.install_forever, args=[stop], name="runtimes", daemon=True).start()
     delivery.start(stop)
+    loop = Loop(offers)
     complained_at = -float("inf")
-    chores_due = time.monotonic()
     while not stop.is_set():
         health.beat()
         problem = ""
         errors: list[Exception] = []
-        if with_chores := time.monotonic() >= chores_due:
-            chores_due = time.monotonic() + CHORE_SECONDS
         try:
             # On a full disk no lease expires either: results wait on their workers.
             if not (problem := health.disk_problem()):
-                errors = tick(offers, with_chores)
+                errors = loop.turn()
                 problem = "A step failed. It is set aside, and will be tried again." if errors else ""
         except Exception as error:
             problem = "The coordinator could not finish a pass, and will keep trying."
@@ -96,6 +149,7 @@ def run_forever(stop: threading.Event) -> None:
             complained_at = time.monotonic()
         # A pass costs about the same however much it offers, and with very short matches that cost shows.
         stop.wait(PAUSE * PASSES_AHEAD if offers.well_stocked else PAUSE)
+    loop.large.close()
     connection.close()
 
 

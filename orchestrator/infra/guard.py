@@ -34,6 +34,9 @@ class Guard:
         for row in rows:
             self.run(doing, partial(step, row), row)
 
+    def leave(self, doing: str, row: Model) -> None:
+        """This step is run under another guard."""
+
 
 UNGUARDED = Guard()
 
@@ -48,7 +51,7 @@ class SettingAside(Guard):
         self._met_every_row = True
 
     def run(self, doing: str, step: Callable[[], T], row: Model | None = None) -> T | None:
-        key = f"{doing} {row._meta.model_name} {row.pk}" if row else doing
+        key = _key(doing, row)
         self._met.add(key)
         record = self._aside.get(key)
         if not (record and is_waiting(record.retry_at, MAX_ROW_PAUSE)):
@@ -63,6 +66,9 @@ class SettingAside(Guard):
         if row is None:
             self._met_every_row = False
         return None
+
+    def leave(self, doing: str, row: Model) -> None:
+        self._met.add(_key(doing, row))
 
     def forget_the_rest(self) -> None:
         """After a pass of every step: a row that it did not meet has ended or gone."""
@@ -85,3 +91,7 @@ class SettingAside(Guard):
             "retry_at": timezone.now() + pause,
         }
         SetAside.objects.update_or_create(key=key, defaults=fields)
+
+
+def _key(doing: str, row: Model | None) -> str:
+    return f"{doing} {row._meta.model_name} {row.pk}" if row else doing

@@ -21,6 +21,7 @@ from orchestrator.models import SiteProcess
 from orchestrator.models.identifiers import new_public_id
 
 from . import arrival
+from .changes import Changes
 
 log = logging.getLogger(__name__)
 
@@ -93,9 +94,11 @@ class WaitingRequests:
         self._thread.join(2)
 
     def _answer_until_stopped(self) -> None:
+        changes = Changes()
         while not self._stopping.is_set():
             try:
-                self.answer()
+                if changes.happened():
+                    self.answer()
                 self._listed.set()
             except DatabaseFailure:
                 connection.close()

@@ -149,7 +149,8 @@ def test_slow_passes_do_not_put_off_the_chores(monkeypatch):
     did_chores = []
     stop = threading.Event()
 
-    def slow_pass(offers, with_chores):
+    def slow_pass(offers, with_chores, large):
+        make_user()
         did_chores.append(with_chores)
         if len(did_chores) == len(lengths):
             stop.set()
