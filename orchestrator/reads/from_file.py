@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
 from orchestrator.bots import versions
-from orchestrator.competitions import pinning
+from orchestrator.competitions import pinning, workload
 from orchestrator.infra import health
 from orchestrator.models import Attempt, Bot, Match, Stage, Version, Worker
 from orchestrator.reads.operations import lack_in_stage
@@ -88,6 +88,11 @@ def builds(viewer: Viewer, slug: str) -> Builds:
         elif version.state in Version.PENDING:
             pending += 1
     return Builds(len(entrants), pending, broken)
+
+
+def size_warnings(viewer: Viewer, slug: str) -> list[str]:
+    """Of the stages that have not started, and are too large to finish."""
+    return list(filter(None, map(workload.warning, competition_to_organise(viewer, slug).stages.all())))
 
 
 def trouble(viewer: Viewer, slug: str) -> Trouble:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from games.matches.seat_counts import counts_in_words
 from orchestrator.access import Viewer, competition_to_organise, one, own_bots
 from orchestrator.catalogue import address_in
-from orchestrator.competitions import late_entries, pinning, qualifying, references, stages
+from orchestrator.competitions import late_entries, pinning, qualifying, references, stages, workload
 from orchestrator.competitions.embargo import BEGUN, rounds_of
 from orchestrator.competitions.roster import Credit, roster_of
 from orchestrator.competitions.stage_settings import StageSettings, stored_settings
@@ -36,6 +36,8 @@ class StageOverview:
     """Every stage before it has finished."""
     can_change_rounds: bool
     secret_maps: int = 0
+    warning: str = ""
+    """That it is too large to finish."""
 
     @property
     def name(self) -> str:
@@ -175,4 +177,5 @@ def _overview(stage: Stage, all_stages: list[Stage]) -> StageOverview:
         is_next=is_next,
         can_change_rounds=begun and is_last and not settings.is_bracket and not stage.competition.imported,
         secret_maps=stage.secret_maps.count(),
+        warning=workload.warning(stage),
     )

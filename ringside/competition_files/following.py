@@ -64,6 +64,7 @@ def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
         *columns, console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
     ) as bar:
         display = _Display(bar)
+        display.notify([f"Warning: {warning}" for warning in from_file.size_warnings(SYSTEM, slug)])
         moving_at = time.monotonic()
         built = False
         due: datetime | None = None
