@@ -1,7 +1,7 @@
 """The server's side of the workers' contract, as a bare ASGI application.
 
-Two calls a match come through here. They need no session, CSRF token or template, and Django's request handling
-would cost more than the work itself.
+Two calls come through here for each match, or batch of matches. They need no session, CSRF token or template, and
+Django's request handling would cost more than the work itself.
 """
 
 import asyncio
@@ -10,7 +10,7 @@ import logging
 import os
 import re
 import tempfile
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
@@ -23,6 +23,7 @@ from django.utils import timezone
 from orchestrator.bots import builds, lost_files, source_jobs
 from workers import contract
 from workers.contract import BuildProgress, BuildReport, Failure, Hello, MatchReport, Message, Refusal, Welcome, parcels
+from workers.contract.batches import BatchClaim, BatchReport
 from workers.contract.live import Awaited, FrameBatch
 from workers.contract.parcels import read_parcel
 from workers.contract.sources import SourceReport
@@ -30,7 +31,7 @@ from workers.contract.sources import SourceReport
 from .infra import health, notify, storage
 from .matches import claims, leases, lifecycle, streams, suspensions
 from .matches.leases import StaleAttempt
-from .models import Attempt, SourceAttempt, Worker, WorkerToken
+from .models import SourceAttempt, Worker, WorkerToken
 from .models.identifiers import hash_secret
 from .packages import routes, runtimes
 from .packages.routes import Answer, Handler
@@ -73,11 +74,29 @@ def _goodbye(worker: Worker, _: str, body: IO[bytes]) -> None:
 
 
 def _claim(claim: Callable[[Worker, str], Message | None], worker: Worker, key: str) -> Answer:
-    if order := None if health.disk_problem() else claim(worker, key):
-        return 200, contract.pack_order(order)
+    order = None if health.disk_problem() else claim(worker, key)
+    return _orders(worker, [order] if order else [])
+
+
+def _claim_batch(worker: Worker, _: str, body: IO[bytes]) -> Answer:
+    wanted = _message(BatchClaim, body)
+    return _orders(worker, [] if health.disk_problem() else lifecycle.claim_batch(worker, wanted.matches))
+
+
+def _orders(worker: Worker, orders: Sequence[Message]) -> Answer:
+    if orders:
+        return 200, b"\n".join(map(contract.pack_order, orders))
     if claims.takes_no_work(worker):
         return _error(409, "This worker is taking no work just now.", REST_SECONDS)
     return _error(409, "There is nothing to claim.")
+
+
+def _report_batch(worker: Worker, _: str, body: IO[bytes]) -> None:
+    batch, files = read_parcel(BatchReport, body)
+    for attempt_id, refusal in lifecycle.report_batch(worker, batch.results, files).items():
+        if isinstance(refusal, ValueError):
+            lifecycle.fail(worker, attempt_id, f"The site refused its report. {refusal}")
+    lifecycle.give_back(worker, batch.unplayed)
 
 
 def _file(worker: Worker, digest: str, _: IO[bytes]) -> Answer:
@@ -112,7 +131,9 @@ ROUTES: Mapping[str, Handler] = {
     "POST hello": _hello,
     "POST goodbye": _goodbye,
     "POST matches/claim": lambda worker, key, _: _claim(lifecycle.claim, worker, key),
-    "POST attempts/renew": lambda worker, key, _: leases.renew(Attempt, worker, key),
+    "POST claims": _claim_batch,
+    "POST reports": _report_batch,
+    "POST attempts/renew": lambda worker, key, _: lifecycle.renew(worker, key),
     "POST attempts/report": lambda worker, key, body: lifecycle.report(worker, key, *read_parcel(MatchReport, body)),
     "POST attempts/fail": partial(_fail, lifecycle.fail),
     "POST attempts/frames": _frames,

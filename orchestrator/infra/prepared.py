@@ -5,7 +5,7 @@ Building and compiling their querysets would cost more than all the rest of thos
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
@@ -16,6 +16,8 @@ from django.db.models import JSONField, Model
 
 Row = TypeVar("Row", bound=Model)
 
+PLAIN = (int, float, str, bool, type(None))
+
 
 @dataclass(frozen=True)
 class _Table:
@@ -25,24 +27,42 @@ class _Table:
     alias: str
     fields: list[Any]
     joined: dict[Any, "_Table"]
+    width: int
+    """How many columns it has, with those joined to it."""
 
 
-def select(model: type[Row], where: Mapping[str, str | int], only: tuple[str, ...]) -> list[Row]:
-    """The rows that equal `where`, in no set order. `only` is as in `QuerySet.only`, and its relations are joined."""
-    statement, table = _select(model, tuple(where), only)
+def select(model: type[Row], where: Mapping[str, Any], only: tuple[str, ...]) -> list[Row]:
+    """The rows that equal `where`, in no set order. A list in `where` stands for any of its values.
+
+    `only` is as in `QuerySet.only`, and its relations are joined. Rows that have the same related row share it.
+    """
+    statement, table = _select(model, only)
+    matching, values = _matching(model, where, "base.")
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        cursor.execute(statement, list(where.values()))
-        return [_instance(table, iter(row)) for row in cursor.fetchall()]
+        cursor.execute(f"{statement} WHERE {matching}", values)
+        made: dict[tuple[str, int], Model] = {}
+        return [_instance(table, row, 0, made) for row in cursor.fetchall()]
 
 
 def update(model: type[Model], where: Mapping[str, Any], **changes: Any) -> bool:
-    """Set plain values in the rows that equal `where`. Returns whether there were any."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    statement, fields = _update(model, tuple(changes), tuple(where))
-    values = (value.pk if isinstance(value, Model) else value for value in (*changes.values(), *where.values()))
-    with connection.cursor() as cursor:
-        cursor.execute(statement, [f.get_db_prep_save(v, connection) for f, v in zip(fields, values, strict=True)])
+    """Set plain values in the rows that equal `where`, as in `select`. Returns whether there were any."""
+    matching, values = _matching(model, where)
+    statement, fields = _update(model, tuple(changes))
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(f"{statement} WHERE {matching}", [*_stored(fields, changes.values()), *values])
         return bool(cursor.rowcount)
+
+
+def update_each(model: type[Model], changes: Mapping[int, Mapping[str, Any]]) -> None:
+    """Row's key -> its own plain values. Rows that change in the same fields share one statement."""
+    alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for key, changed in changes.items():
+        alike[tuple(changed)].append(key)
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        for names, keys in alike.items():
+            statement, fields = _update(model, names)
+            rows = [[*_stored(fields, changes[key].values()), key] for key in keys]
+            cursor.executemany(f"{statement} WHERE id = %s", rows)
 
 
 def add(model: type[Model], key: int, column: str, amount: int) -> int:
@@ -54,23 +74,43 @@ def add(model: type[Model], key: int, column: str, amount: int) -> int:
         return int(cursor.fetchone()[0])
 
 
-@cache
-def _update(model: type[Model], changed: tuple[str, ...], compared: tuple[str, ...]) -> tuple[str, list[Any]]:
-    fields: list[Any] = [model._meta.get_field(name) for name in (*changed, *compared)]
-    terms = [f'"{field.column}" = %s' for field in fields]
-    setting = ", ".join(terms[: len(changed)])
-    matching = " AND ".join(terms[len(changed) :])
-    return f"UPDATE {model._meta.db_table} SET {setting} WHERE {matching}", fields
+def _stored(fields: Sequence[Any], values: Iterable[Any]) -> list[Any]:
+    connection = connections[DEFAULT_DB_ALIAS]
+    stored = []
+    for field, value in zip(fields, values, strict=True):
+        if isinstance(value, Model):
+            stored.append(value.pk)
+        elif type(value) in PLAIN and not isinstance(field, JSONField):
+            stored.append(value)
+        else:
+            stored.append(field.get_db_prep_save(value, connection))
+    return stored
+
+
+def _matching(model: type[Model], where: Mapping[str, Any], prefix: str = "") -> tuple[str, list[Any]]:
+    terms = []
+    values = []
+    for name, wanted in where.items():
+        field: Any = model._meta.get_field(name)
+        choices = wanted if isinstance(wanted, list) else [wanted]
+        terms.append(f'{prefix}"{field.column}" IN ({", ".join(["%s"] * len(choices)) or "NULL"})')
+        values += _stored([field] * len(choices), choices)
+    return " AND ".join(terms), values
 
 
 @cache
-def _select(model: type[Model], compared: tuple[str, ...], only: tuple[str, ...]) -> tuple[str, _Table]:
+def _update(model: type[Model], changed: tuple[str, ...]) -> tuple[str, list[Any]]:
+    fields: list[Any] = [model._meta.get_field(name) for name in changed]
+    setting = ", ".join(f'"{field.column}" = %s' for field in fields)
+    return f"UPDATE {model._meta.db_table} SET {setting}", fields
+
+
+@cache
+def _select(model: type[Model], only: tuple[str, ...]) -> tuple[str, _Table]:
     table = _table(model, "base", only)
     columns = ", ".join(_columns(table))
     joins = " ".join(_joins(table))
-    fields: list[Any] = [model._meta.get_field(name) for name in compared]
-    matching = " AND ".join(f'base."{field.column}" = %s' for field in fields)
-    return f"SELECT {columns} FROM {model._meta.db_table} base {joins} WHERE {matching}", table
+    return f"SELECT {columns} FROM {model._meta.db_table} base {joins}", table
 
 
 def _table(model: type[Model], alias: str, paths: Sequence[str]) -> _Table:
@@ -85,7 +125,7 @@ def _table(model: type[Model], alias: str, paths: Sequence[str]) -> _Table:
     # `Model.from_db` takes values in the model's own order of fields.
     fields = [field for field in model._meta.concrete_fields if field in wanted]
     joined = {key: _table(key.related_model, f"{alias}_{key.name}", rest) for key, rest in beyond.items()}
-    return _Table(model, alias, fields, joined)
+    return _Table(model, alias, fields, joined, len(fields) + sum(other.width for other in joined.values()))
 
 
 def _columns(table: _Table) -> Iterator[str]:
@@ -101,15 +141,19 @@ def _joins(table: _Table) -> Iterator[str]:
         yield from _joins(other)
 
 
-def _instance(table: _Table, row: Iterator[Any]) -> Any:
-    """Takes values from `row` in the order of `_columns`. None where a foreign key is null."""
-    values = {field.attname: _python_value(field, next(row)) for field in table.fields}
-    related = {key.name: _instance(other, row) for key, other in table.joined.items()}
-    if values["id"] is None:
+def _instance(table: _Table, row: Sequence[Any], start: int, made: dict[tuple[str, int], Model]) -> Any:
+    """Takes values from `row` in the order of `_columns`, the key first. None where a foreign key is null."""
+    if row[start] is None:
         return None
-    instance = table.model.from_db(DEFAULT_DB_ALIAS, list(values), list(values.values()))
-    for name, other in related.items():
-        setattr(instance, name, other)
+    if instance := made.get((table.alias, row[start])):
+        return instance
+    end = start + len(table.fields)
+    values = list(map(_python_value, table.fields, row[start:end]))
+    instance = table.model.from_db(DEFAULT_DB_ALIAS, {field.attname for field in table.fields}, values)
+    for key, other in table.joined.items():
+        key.set_cached_value(instance, _instance(other, row, end, made))
+        end += other.width
+    made[table.alias, row[start]] = instance
     return instance
 
 

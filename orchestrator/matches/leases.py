@@ -1,5 +1,6 @@
 """What the attempts at matches, builds and source jobs share: the lease, and when to stop retrying."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import TypeVar
 
@@ -33,9 +34,9 @@ def lease_end() -> datetime:
     return timezone.now() + timedelta(seconds=lease_seconds())
 
 
-def renew(model: type[Held], worker: Worker, attempt_id: str) -> None:
+def renew(model: type[Held], worker: Worker, attempt_id: str, **fields: object) -> None:
     running = model.objects.filter(public_id=attempt_id, worker=worker, state=Lease.State.RUNNING)
-    if not running.update(lease_until=lease_end()):
+    if not running.update(lease_until=lease_end(), **fields):
         raise StaleAttempt
 
 
@@ -53,6 +54,15 @@ def end(attempt: Held, state: Lease.State, **fields: object) -> bool:
     if ended:
         attempt.ended_at = now
     return ended
+
+
+def end_all(attempts: Sequence[Attempt], state: Lease.State, **fields: object) -> None:
+    """For attempts that have been seen to be running, under their matches' lock."""
+    now = timezone.now()
+    prepared.update(Attempt, {"id": [one.pk for one in attempts]}, state=state, ended_at=now, files=[], **fields)
+    for attempt in attempts:
+        attempt.state = state
+        attempt.ended_at = now
 
 
 def overdue(model: type[Held]) -> QuerySet[Held]:

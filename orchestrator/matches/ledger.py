@@ -1,11 +1,12 @@
 """Writes a change of a match together with its tallies, its round's counts and its place in the feed."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import Model
 
 from orchestrator.infra import notify, prepared
 from orchestrator.infra.locks import lock_competition, lock_rows
@@ -17,12 +18,18 @@ State = Match.State
 
 
 class Ledger:
-    """Keeps one stage's tallies and round counts in step as matches leave one state and enter another."""
+    """Keeps one stage's tallies and round counts in step as matches leave one state and enter another.
+
+    It gathers what changes, and `save` writes each table with one statement.
+    """
 
     def __init__(self, stage_id: int | None) -> None:
         self._changes = Changes(stage_id) if stage_id else None
         self._counts: Counter[tuple[int | None, str]] = Counter()
         self._released: dict[int | None, bool] = {}
+        self._rows: dict[type[Model], dict[int, dict[str, Any]]] = defaultdict(dict)
+        self._for_feed: list[Match] = []
+        self._to_announce: dict[tuple[int | None, int | None], tuple[Match, bool]] = {}
 
     def is_released(self, match: Match) -> bool:
         if match.round is None:
@@ -42,7 +49,28 @@ class Ledger:
     def leave(self, match: Match, seats: Sequence[Seat]) -> None:
         self.enter(match, seats, sign=-1)
 
+    def write(self, row: Model, fields: Mapping[str, Any]) -> None:
+        """The instance changes at once."""
+        self._rows[type(row)].setdefault(row.pk, {}).update(fields)
+        for name, value in fields.items():
+            setattr(row, name, value)
+
+    def publish(self, match: Match, state: str) -> None:
+        """Put it in the feed if the public gains or loses a result by its entering this state."""
+        public = self.is_released(match)
+        if match.competition_id and public and State.DONE in (match.state, state):
+            self._for_feed.append(match)
+        self._to_announce[match.round_id, match.bot_id] = match, public
+
     def save(self) -> None:
+        if self._for_feed:
+            positions = next_feed_positions(self._for_feed[0].competition_id or 0, len(self._for_feed))
+            for match, position in zip(self._for_feed, positions, strict=True):
+                self.write(match, {"feed_position": position})
+        for model, rows in self._rows.items():
+            prepared.update_each(model, rows)
+        for match, public in self._to_announce.values():
+            notify_of(match, public)
         if self._changes:
             self._changes.save()
         for (round_id, column), amount in self._counts.items():
@@ -67,22 +95,15 @@ def accept(
 ) -> None:
     assert attempt.result
     for seat, fields in zip(seats, attempt.result["seats"], strict=True):
-        vars(seat).update(fields)
-        prepared.update(Seat, {"id": seat.pk}, **fields)
+        ledger.write(seat, fields)
     summary = {"turns": attempt.result["turns"], "ending": attempt.result["ending"]}
     update_match(match, ledger, state=state, accepted=attempt, finished_at=attempt.ended_at, **summary)
     ledger.enter(match, seats)
 
 
 def update_match(match: Match, ledger: Ledger, **fields: Any) -> None:
-    """Change a match, and put it in the feed if the public gains or loses a result by that."""
-    public = ledger.is_released(match)
-    if match.competition_id and public and State.DONE in (match.state, fields["state"]):
-        fields["feed_position"] = next_feed_positions(match.competition_id, 1)[0]
-    prepared.update(Match, {"id": match.pk}, **fields)
-    for name, value in fields.items():
-        setattr(match, name, value)
-    notify_of(match, public)
+    ledger.publish(match, fields["state"])
+    ledger.write(match, fields)
 
 
 def next_feed_positions(competition_id: int, count: int) -> range:

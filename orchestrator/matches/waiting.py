@@ -29,6 +29,8 @@ class Work:
     stage: int | None = None
     owner: int | None = None
     is_practice: bool = False
+    was_tried: bool = False
+    """An attempt at it gave no result. It joins no batch, so that it alone is to blame if that happens again."""
 
 
 @dataclass

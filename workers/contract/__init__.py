@@ -9,6 +9,7 @@ as a bearer token and its name in the `Ringside-Worker` header:
     POST attempts/<id>/renew
     POST attempts/<id>/report     MatchReport  in a parcel
     POST attempts/<id>/fail       Failure
+    POST claims, reports                       several matches at once: see batches.py
     POST attempts/<id>/frames, attempts/<id>/reply    see live.py
     POST builds/<id>/claim                     -> BuildOrder
     POST build-attempts/<id>/renew   BuildProgress
@@ -41,7 +42,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -59,6 +60,7 @@ PROTOCOL = 2
 RUNTIMES_FEATURE = "feature:runtimes"
 GAME_RUNTIMES_FEATURE = "feature:game-runtimes"
 PACKAGES_FEATURE = "feature:packages"
+BATCHES_FEATURE = "feature:batches"
 SOURCE_PURPOSES = {"files": "feature:source-files", "similarity": "feature:similarity"}
 """What a source job can be for, and the feature that a worker needs for it."""
 PYTHON_RUNTIME = "python-abi"
@@ -253,7 +255,7 @@ class Program(Message):
     launch: dict[str, Any]
     runtimes: Annotated[list[RuntimeId], Feature("runtimes")] = Field([], max_length=50)
     """Those that it was built with. It plays only on a worker that announces `runtime:ID` for each."""
-    parameters: Annotated[Parameters, Feature("bot-parameters")] = Parameters()
+    parameters: Annotated[Parameters, Feature("bot-parameters")] = Field(default_factory=Parameters)
     """From its bot.toml."""
     packages: Annotated[Packages | None, Feature("packages")] = None
 
@@ -286,7 +288,7 @@ class SeatOrder(Message):
     read: dict[str, Digest] = {}
     """The learning snapshot: path -> digest."""
     keep_writes: bool = False
-    parameters: Annotated[Parameters, Feature("bot-parameters")] = Parameters()
+    parameters: Annotated[Parameters, Feature("bot-parameters")] = Field(default_factory=Parameters)
     """Laid over the program's own."""
 
 
@@ -399,13 +401,14 @@ def _features_of(kind: type[Message]) -> dict[str, str]:
 
 
 _MARKED = frozenset(feature for kind in Message.__subclasses__() for feature in _features_of(kind).values())
-FEATURES = _MARKED.union(SOURCE_PURPOSES.values())
+FEATURES = _MARKED.union(SOURCE_PURPOSES.values(), [BATCHES_FEATURE])
 
 
 def features_needed(message: Message) -> set[str]:
     """What a worker must have announced to understand all of this."""
     needed = {feature for name, feature in _features_of(type(message)).items() if not _has_default(message, name)}
-    for _, value in message:
+    for name in _fields_with_messages(type(message)):
+        value = getattr(message, name)
         for part in value if isinstance(value, list) else [value]:
             if isinstance(part, Message):
                 needed |= features_needed(part)
@@ -420,15 +423,28 @@ def pack_order(order: Message) -> bytes:
 def _unused_features(message: Message) -> dict[Any, Any]:
     """In the form of pydantic's `exclude`."""
     unused: dict[Any, Any] = {}
-    for name, value in message:
-        if name in _features_of(type(message)) and _has_default(message, name):
-            unused[name] = True
-        elif isinstance(value, Message):
+    for name in _fields_with_messages(type(message)):
+        if isinstance(value := getattr(message, name), Message):
             unused[name] = _unused_features(value)
         elif isinstance(value, list):
             unused[name] = {at: _unused_features(part) for at, part in enumerate(value) if isinstance(part, Message)}
-    return unused
+    return unused | {name: True for name in _features_of(type(message)) if _has_default(message, name)}
 
 
 def _has_default(message: Message, name: str) -> bool:
-    return bool(getattr(message, name) == type(message).model_fields[name].get_default(call_default_factory=True))
+    return bool(getattr(message, name) == _default_of(type(message), name))
+
+
+@cache
+def _default_of(kind: type[Message], name: str) -> Any:
+    return kind.model_fields[name].get_default(call_default_factory=True)
+
+
+@cache
+def _fields_with_messages(kind: type[Message]) -> list[str]:
+    return [name for name, field in kind.model_fields.items() if _names_a_message(field.annotation)]
+
+
+def _names_a_message(annotation: Any) -> bool:
+    is_message = isinstance(annotation, type) and issubclass(annotation, Message)
+    return is_message or any(map(_names_a_message, get_args(annotation)))

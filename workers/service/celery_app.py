@@ -183,8 +183,8 @@ def make_app(broker: str, build_host: BuildHost, client: Client) -> Celery:
     current_host = CurrentHost(build_host)
 
     @app.task(name=PLAY_TASK)
-    def play(match_id: str) -> None:
-        tasks.play(current_host(), client, match_id)
+    def play(match_ids: str) -> None:
+        tasks.play(current_host(), client, match_ids)
 
     @app.task(name=BUILD_TASK)
     def build(build_id: str) -> None:

@@ -1,11 +1,12 @@
-"""What a slot does with the name of a match, a build or a source job: claim it, do it, report."""
+"""What a slot does with the name of a batch of matches, a build or a source job: claim it, do it, report."""
 
 import logging
 import os
 import signal
+import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from urllib.parse import quote
@@ -15,6 +16,7 @@ from workers.building.build_host import BuildHost
 from workers.building.source_jobs import answer_order
 from workers.cache import cached_only
 from workers.contract import BuildOrder, BuildProgress, Failure, MatchOrder
+from workers.contract.batches import HOLD_SECONDS, BatchClaim
 from workers.contract.parcels import parcel_parts
 from workers.contract.sources import SourceOrder
 from workers.logs import CappedLog
@@ -22,7 +24,8 @@ from workers.playing.games import build_for, game_for
 from workers.playing.runner import play_match
 from workers.playing.watchdog import Oversight, time_limit
 from workers.service import probe
-from workers.service.client import Client, Stale, Unreachable, lease
+from workers.service.batches import Batch
+from workers.service.client import PATIENCE_SECONDS, Client, Stale, Unreachable, lease
 from workers.service.live import beside_the_slot, broadcasting
 from workers.service.site_files import SiteSource
 
@@ -34,35 +37,96 @@ LAST_RESORT_SECONDS = 600
 MAX_ALARM_SECONDS = 2**30
 
 
-def play(build_host: BuildHost, client: Client, match_id: str) -> None:
-    if not (claimed := _claim(client, "matches", match_id)):
-        return
-    order = MatchOrder.model_validate_json(claimed)
-    if order.person:
-        beside_the_slot(partial(_play, build_host, client.another(), order))
+def play(build_host: BuildHost, client: Client, match_ids: str) -> None:
+    """One id, or those of a batch with commas between."""
+    names = match_ids.split(",")
+    if len(names) == 1:
+        claimed = _claim(client, _claim_route("matches", match_ids))
     else:
-        _play(build_host, client, order)
+        claimed = _claim(client, "claims", BatchClaim(matches=names))
+    orders = [MatchOrder.model_validate_json(line) for line in (claimed or b"").splitlines()]
+    for order in orders:
+        if order.person:
+            beside_the_slot(partial(_play_batch, build_host, client.another(), [order]))
+    if in_the_slot := [order for order in orders if not order.person]:
+        _play_batch(build_host, client, in_the_slot)
 
 
-def _play(build_host: BuildHost, client: Client, order: MatchOrder) -> None:
-    route = f"attempts/{order.attempt}"
-    renewing = lease(client, f"{route}/renew", order.lease_seconds / RENEWALS_A_LEASE)
-    with _attempt(build_host, client, route), renewing as check:
-        build_host = _for_order(build_host, client, order, check, logger.info)
-        game = game_for(build_host, order.game, client.fetch)
+def _play_batch(build_host: BuildHost, client: Client, orders: Sequence[MatchOrder]) -> None:
+    batch = Batch(orders)
+    renew_seconds = orders[0].lease_seconds / RENEWALS_A_LEASE
+    # A match is renewed from when it begins, so none may wait for as long as a renewal does.
+    timer = threading.Timer(min(HOLD_SECONDS, renew_seconds), _cut_short, [build_host, client, batch])
+    timer.daemon = True
+    if not batch.is_single:
+        timer.start()
+    with ExitStack() as until_reported:
+        try:
+            for order in batch:
+                check = until_reported.enter_context(lease(client, f"{_route(order.attempt)}/renew", renew_seconds))
+                if not _play(build_host, client, batch, order, check):
+                    batch.close()
+            _report(build_host, client, batch)
+        except BaseException:
+            batch.close()
+            _report(build_host, client, batch, patience=0)
+            raise
+        finally:
+            timer.cancel()
+        if timer.is_alive():
+            timer.join()
+
+
+def _play(build_host: BuildHost, client: Client, batch: Batch, order: MatchOrder, check: Callable[[], None]) -> bool:
+    """Returns whether it gave a result."""
+    route = _route(order.attempt)
+    started = time.monotonic()
+    with _attempt(build_host, client, route):
+        for_order = _for_order(build_host, client, order, check, logger.info)
+        game = game_for(for_order, order.game, client.fetch)
         oversight = Oversight(check, on_stuck=partial(_end_slot, client, route))
         with broadcasting(client, route, game, order) as broadcast:
             with _killed_after(time_limit(game, order) + LAST_RESORT_SECONDS):
-                played = play_match(build_host, game, order, client.fetch, oversight=oversight, broadcast=broadcast)
-            client.post(f"{route}/report", parcel_parts(played.report, played.files))
+                played = play_match(for_order, game, order, client.fetch, oversight=oversight, broadcast=broadcast)
+            batch.add(order, played, time.monotonic() - started)
+            if batch.should_report or broadcast.is_watched:
+                _report(build_host, client, batch)
         # The next round reads these, quite likely on this worker.
         with suppress(OSError):
             for digest in played.files.keys() - {played.report.replay}:
                 build_host.cache.add(played.files[digest])
+        return True
+    return False
+
+
+def _cut_short(build_host: BuildHost, client: Client, batch: Batch) -> None:
+    """From another thread, when a batch is slower than the site expected. Only the match in hand goes on."""
+    batch.close()
+    with closing(client.another()) as own:
+        _report(build_host, own, batch)
+        if order := batch.playing:
+            with suppress(Stale, HostFailure):
+                own.post(f"{_route(order.attempt)}/renew", patience=0)
+
+
+def _report(build_host: BuildHost, client: Client, batch: Batch, patience: float = PATIENCE_SECONDS) -> None:
+    report, files = batch.take()
+    if not (report.results or report.unplayed):
+        return
+    routes = [_route(result.attempt) for result in report.results]
+    with _attempt(build_host, client, *routes):
+        if batch.is_single and report.results:
+            client.post(f"{routes[0]}/report", parcel_parts(report.results[0].report, files), patience)
+        else:
+            client.post("reports", parcel_parts(report, files), patience)
+
+
+def _route(attempt_id: str) -> str:
+    return f"attempts/{attempt_id}"
 
 
 def build(build_host: BuildHost, client: Client, build_id: str) -> None:
-    if not (claimed := _claim(client, "builds", build_id)):
+    if not (claimed := _claim(client, _claim_route("builds", build_id))):
         return
     order = BuildOrder.model_validate_json(claimed)
     route = f"build-attempts/{order.attempt}"
@@ -81,7 +145,7 @@ def build(build_host: BuildHost, client: Client, build_id: str) -> None:
 
 
 def open_sources(build_host: BuildHost, client: Client, job_id: str) -> None:
-    if not (claimed := _claim(client, "source-jobs", job_id)):
+    if not (claimed := _claim(client, _claim_route("source-jobs", job_id))):
         return
     order = SourceOrder.model_validate_json(claimed)
     route = f"source-attempts/{order.attempt}"
@@ -106,9 +170,13 @@ def _for_order(
     return replace(build_host, packages=packages, game_runtime=order.game.runtime)
 
 
-def _claim(client: Client, kind: str, name: str) -> bytes | None:
+def _claim_route(kind: str, name: str) -> str:
+    return f"{kind}/{quote(name, safe='')}/claim"
+
+
+def _claim(client: Client, route: str, body: BatchClaim | bytes = b"") -> bytes | None:
     try:
-        return client.post(f"{kind}/{quote(name, safe='')}/claim")
+        return client.post(route, body)
     except Stale as refusal:
         time.sleep(refusal.rest_seconds)
         return None
@@ -120,7 +188,7 @@ def _claim(client: Client, kind: str, name: str) -> bytes | None:
 def _end_slot(client: Client, route: str, reason: Exception) -> None:
     """Its sandboxes end with it, and Celery starts another slot."""
     logger.warning("%s could not be interrupted, so its slot is being replaced. %s", route, reason)
-    _give_back(client.another(), route, Failure(reason=str(reason)))
+    _give_back(client.another(), [route], Failure(reason=str(reason)))
     os._exit(1)
 
 
@@ -137,19 +205,19 @@ def _killed_after(seconds: float) -> Iterator[None]:
 
 
 @contextmanager
-def _attempt(build_host: BuildHost, client: Client, route: str) -> Iterator[None]:
+def _attempt(build_host: BuildHost, client: Client, *routes: str) -> Iterator[None]:
     """Whatever goes wrong in here is ours. The server is told, so that it need not wait for the lease to run out."""
     try:
         yield
     except Stale:
-        logger.info("Dropped %s, which the server has given up.", route)
+        logger.info("Dropped %s, which the server has given up.", ", ".join(routes))
     except Exception as error:
         failure = _failure(build_host, error)
         is_a_bug = not (is_disk_full(error) or isinstance(error, HostFailure))
-        logger.warning("%s failed: %s", route, failure.reason, exc_info=is_a_bug)
-        _give_back(client, route, failure)
+        logger.warning("%s failed: %s", ", ".join(routes) or "A report", failure.reason, exc_info=is_a_bug)
+        _give_back(client, routes, failure)
     except BaseException:
-        _give_back(client, route, Failure(reason="The worker was stopped.", counts=False))
+        _give_back(client, routes, Failure(reason="The worker was stopped.", counts=False))
         raise
 
 
@@ -165,6 +233,7 @@ def _failure(build_host: BuildHost, error: Exception) -> Failure:
     return Failure(reason=reason)
 
 
-def _give_back(client: Client, route: str, failure: Failure) -> None:
-    with suppress(Stale, HostFailure):
-        client.post(f"{route}/fail", failure, patience=0)
+def _give_back(client: Client, routes: Sequence[str], failure: Failure) -> None:
+    for route in routes:
+        with suppress(Stale, HostFailure):
+            client.post(f"{route}/fail", failure, patience=0)
