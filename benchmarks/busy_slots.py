@@ -25,7 +25,7 @@ BOTS = 28
 WORKERS = 4
 SLOTS_EACH = 4
 ATTEMPTS = """
-    SELECT started_at, ended_at, worker_id FROM orchestrator_attempt
+    SELECT started_at, ended_at, seconds, worker_id FROM orchestrator_attempt
     WHERE state = 'reported' AND match_id IN (SELECT id FROM orchestrator_match WHERE kind = 'stage')"""
 
 
@@ -66,7 +66,7 @@ def main() -> int:
         attempts = local_stack.query(Path(folder, "data"), ATTEMPTS)
     spans = [[datetime.fromisoformat(moment).timestamp() for moment in row[:2]] for row in attempts]
     seconds = max(end for _, end in spans) - min(start for start, _ in spans)
-    busy = sum(end - start for start, end in spans) / (seconds * WORKERS * SLOTS_EACH)
+    busy = sum(played for _, _, played, _ in attempts) / (seconds * WORKERS * SLOTS_EACH)
     workers = len({worker for *_, worker in attempts})
     print(f"{len(spans):,} matches in {seconds:.0f} s on {workers} workers: slots {busy:.1%} busy")
     return int(busy < 0.9)

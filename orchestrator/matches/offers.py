@@ -1,11 +1,10 @@
 """Keeps a bounded window of ready work in Celery. A message only names the work, so Redis may lose it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
-from itertools import chain, zip_longest
 from typing import Any
 
 from django.db.models import Count, QuerySet
@@ -24,9 +23,10 @@ from orchestrator.models import (
     Version,
     Worker,
 )
-from workers.contract import BUILD_TASK, PLAY_TASK, SOURCE_TASK
+from workers.contract import BATCHES_FEATURE, BUILD_TASK, PLAY_TASK, SOURCE_TASK
 
 from . import claims, terms
+from .batches import BATCHES_A_SLOT, Line, batch_size
 from .leases import Leased
 from .waiting import URGENT_KINDS as URGENT_KINDS
 from .waiting import Work, due, in_turns, people_waiting, urgent_work, waiting_state
@@ -37,14 +37,14 @@ NORMAL = 6
 UNCLAIMED_WHILE_IDLE = timedelta(seconds=5)
 UNCLAIMED_WHILE_BUSY = timedelta(minutes=2)
 PER_SLOT = 32
-"""The most offers that may wait for each slot, however short the matches."""
+"""The most offers that may wait for each slot, however short the matches. A batch is one offer."""
 PASSES_AHEAD = 3
 """The window holds what workers take in this many passes."""
 RECENT_ATTEMPTS = 50
 TASKS: dict[type[Leased], str] = {Match: PLAY_TASK, Version: BUILD_TASK, Rebuild: BUILD_TASK, SourceJob: SOURCE_TASK}
 
 Send = Callable[[str, str, str, int], None]
-"""Publishes a task name and a public id to a queue with a priority."""
+"""Publishes a task name and a public id, or a batch's with commas between, to a queue with a priority."""
 
 
 @dataclass
@@ -84,16 +84,25 @@ class Offers:
     """Matches are shorter than a pass, and every queue has been filled for the next PASSES_AHEAD."""
     _left_waiting: Counter[str] = field(default_factory=Counter)
     """Offers in each queue after the last pass: only to size the window, so losing it does no harm."""
+    _behind: set[int] = field(default_factory=set)
+    """Offered matches that are not the first of their batch. Likewise only to size the window."""
     _served: list[int | None] | None = None
     """Stages by when they were last offered a match, the latest last. None among them stands for strength tests."""
+
+    @property
+    def any_waiting(self) -> bool:
+        """An offer is in a queue, and will be made again if nobody claims it."""
+        return bool(self._left_waiting)
 
     def top_up(self, stages: Sequence[Stage], guard: Guard = UNGUARDED) -> None:
         pools = _pools()
         self.well_stocked = False
         if not pools:
             return
-        waiting = _waiting_after_expiry(pools)
+        were_behind = len(self._behind)
+        waiting, self._behind = _waiting_after_expiry(pools, self._behind)
         taken = self._left_waiting - waiting
+        taken_behind = were_behind - len(self._behind)
         for pool in pools:
             # Short matches empty the window between passes, so it grows with what was taken since the last.
             window = min(2 * pool.slots + PASSES_AHEAD * taken[pool.queue], PER_SLOT * pool.slots)
@@ -102,10 +111,10 @@ class Offers:
         lanes = _lanes(stages, pools, guard)
         offered = self._offer_to_people(pools) + self._offer_urgent(pools, lanes, guard)
         if any(pool.room > 0 for pool in pools):
-            turns = zip_longest(*(_playable(lane) for lane in self._longest_unserved_first(lanes)))
-            offered += self._offer([work for work in chain(*turns) if work], pools, NORMAL)
+            lines = {lane.stage: _line(lane) for lane in self._longest_unserved_first(lanes)}
+            offered += self._offer(_in_turns(list(lines.values()), pools), pools, NORMAL, lines)
         self._left_waiting = waiting + offered
-        self.well_stocked = all(pool.room <= 0 and taken[pool.queue] >= pool.slots for pool in pools)
+        self.well_stocked = all(pool.room <= 0 and taken[pool.queue] + taken_behind >= pool.slots for pool in pools)
 
     def _longest_unserved_first(self, lanes: list[Lane]) -> list[Lane]:
         """A pass seldom has room for a whole number of turns, so it starts where the last one stopped."""
@@ -141,26 +150,34 @@ class Offers:
             doable = in_turns(doable, urgent.under_way)
         return self._offer(doable[:quota], pools, URGENT)
 
-    def _offer(self, works: Sequence[Work], pools: list[Pool], priority: int) -> Counter[str]:
-        batches: dict[tuple[type[Leased], str], list[Work]] = defaultdict(list)
+    def _offer(
+        self, works: Iterable[Work], pools: list[Pool], priority: int, lines: Mapping[int | None, Line] | None = None
+    ) -> Counter[str]:
+        """A work that comes from one of the `lines` may take those behind it along."""
+        messages: dict[tuple[type[Leased], str], list[list[Work]]] = defaultdict(list)
         for work in works:
             able = [pool for pool in pools if pool.can_do(work.needs)]
             untried = [pool for pool in able if pool.workers - work.avoid]
             if open_pools := [pool for pool in untried or able if pool.room > 0 or priority == URGENT]:
                 pool = max(open_pools, key=lambda pool: pool.room / pool.slots)
                 pool.room -= 1
-                batches[work.model, pool.queue].append(work)
+                behind = []
+                if lines and BATCHES_FEATURE in pool.abilities:
+                    behind = lines[work.stage].take_behind(work, pool.can_do)
+                self._behind.update(other.pk for other in behind)
+                messages[work.model, pool.queue].append([work, *behind])
                 if priority == NORMAL and self._served:
                     self._served.remove(work.stage)
                     self._served.append(work.stage)
         offered: Counter[str] = Counter()
-        for (model, queue), batch in batches.items():
+        for (model, queue), batches in messages.items():
             # Marked first: a message that is then lost is found by its age, like any other.
-            rows = model.objects.filter(pk__in=[work.pk for work in batch], state=waiting_state(model))
+            keys = [work.pk for batch in batches for work in batch]
+            rows = model.objects.filter(pk__in=keys, state=waiting_state(model))
             rows.update(offered_at=timezone.now(), offered_to=queue)
-            for work in batch:
-                self.send(TASKS[model], work.public_id, queue, priority)
-            offered[queue] += len(batch)
+            for batch in batches:
+                self.send(TASKS[model], ",".join(work.public_id for work in batch), queue, priority)
+            offered[queue] += len(batches)
         return offered
 
 
@@ -184,12 +201,16 @@ def _lanes(stages: Sequence[Stage], pools: list[Pool], guard: Guard) -> list[Lan
     return [*lanes, Lane(None, Match.objects.filter(stage=None, kind=Match.Kind.TEST), pools, set())]
 
 
-def _waiting_after_expiry(pools: Sequence[Pool]) -> Counter[str]:
-    """Count the offers in each queue. One that is old although its queue has a free slot was lost: forget it."""
+def _waiting_after_expiry(pools: Sequence[Pool], behind: set[int]) -> tuple[Counter[str], set[int]]:
+    """Count the offers in each queue, and say which of the matches `behind` others in a batch still wait.
+
+    An offer that is old although its queue has a free slot was lost: forget it.
+    """
     now = timezone.now()
     slots = {pool.queue: pool.slots for pool in pools}
     running: Counter[str] | None = None
     waiting: Counter[str] = Counter()
+    still_behind = set()
     for model in TASKS:
         rows = model.objects.filter(state=waiting_state(model))
         lost = []
@@ -200,37 +221,59 @@ def _waiting_after_expiry(pools: Sequence[Pool]) -> Counter[str]:
             idle = running is not None and running[queue] < slots.get(queue, 0)
             if queue not in slots or age > (UNCLAIMED_WHILE_IDLE if idle else UNCLAIMED_WHILE_BUSY):
                 lost.append(pk)
+            elif model is Match and pk in behind:
+                still_behind.add(pk)
             else:
                 waiting[queue] += 1
         if lost:
             rows.filter(pk__in=lost).update(offered_at=None)
-    return waiting
+    return waiting, still_behind
 
 
 def _running() -> Counter[str]:
     """Busy slots by queue."""
     running: Counter[str] = Counter()
-    for model in (Attempt, BuildAttempt, SourceAttempt):
-        attempts = model.objects.filter(state=Lease.State.RUNNING).values_list("worker__queue").annotate(Count("pk"))
+    for rows in (Attempt.objects.filter(is_queued=False), BuildAttempt.objects.all(), SourceAttempt.objects.all()):
+        attempts = rows.filter(state=Lease.State.RUNNING).values_list("worker__queue").annotate(Count("pk"))
         running.update(dict(attempts))
     beside = Attempt.objects.filter(state=Lease.State.RUNNING, match__kind=Match.Kind.PERSON)
     return running - Counter(beside.values_list("worker__queue", flat=True))
 
 
-def _playable(lane: Lane) -> Iterator[Work]:
-    """The oldest matches that some pool with room can play. Those that none can must not hold up the rest."""
+def _in_turns(lines: list[Line], pools: list[Pool]) -> Iterator[Work]:
+    """From the front of each line in turn, for as long as any pool has room."""
+    while lines := [line for line in lines if line.works]:
+        for line in lines:
+            if all(pool.room <= 0 for pool in pools):
+                return
+            yield line.works.popleft()
+
+
+def _line(lane: Lane) -> Line:
     pools = [pool for pool in lane.pools if pool.room > 0]
     room = sum(pool.room for pool in pools)
     ready = lane.matches.filter(due(), state=Match.State.READY, offered_at=None)
-    oldest = ready.order_by("pk").values_list("pk", "public_id", "needs", "failed_on")
-    rows = list(oldest[:room])
-    if not all(pool.can_do(needs) for _, _, needs, _ in rows for pool in pools):
+    takes_batches = any(BATCHES_FEATURE in pool.abilities for pool in pools)
+    size = batch_size(lane.stage) if lane.stage and takes_batches else 1
+    works = _playable(lane, ready, pools, room * size)
+    if size == 1:
+        return Line(works)
+    slots = sum(pool.slots for pool in lane.pools)
+    return Line(works, size, ready[: (room + BATCHES_A_SLOT * slots) * size].count(), slots)
+
+
+def _playable(lane: Lane, ready: QuerySet[Match], pools: list[Pool], most: int) -> Iterator[Work]:
+    """The oldest matches that one of these pools can play. Those that none can must not hold up the rest."""
+    oldest = ready.order_by("pk").values_list("pk", "public_id", "needs", "failed_on", "retry_at")
+    rows = list(oldest[:most])
+    if not all(pool.can_do(needs) for _, _, needs, _, _ in rows for pool in pools):
         kinds = set(ready.values_list("needs", flat=True).distinct())
-        found: dict[int, tuple[int, str, str, Any]] = {}
+        found: dict[int, tuple[int, str, str, Any, Any]] = {}
         for pool in pools:
             doable = oldest.filter(needs__in=[needs for needs in kinds if pool.can_do(needs)])
-            found |= {row[0]: row for row in doable[:room]}
+            found |= {row[0]: row for row in doable[:most]}
         rows = [found[key] for key in sorted(found)]
-    for key, public_id, needs, failed_on in rows:
+    for key, public_id, needs, failed_on, retry_at in rows:
         needs = claims.with_features(needs, lane.features)
-        yield Work(Match, key, public_id, needs, claims.avoided(failed_on), stage=lane.stage)
+        avoid = claims.avoided(failed_on)
+        yield Work(Match, key, public_id, needs, avoid, stage=lane.stage, was_tried=retry_at is not None)

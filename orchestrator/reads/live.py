@@ -167,7 +167,9 @@ def _open_stages(viewer: Viewer) -> list[Stage]:
 
 def _length_of_latest(stage: Stage) -> timedelta:
     finished = Match.objects.filter(stage=stage, finished_at__isnull=False).order_by("-finished_at")
-    for started, ended in finished.values_list("accepted__started_at", "finished_at")[:1]:
+    for seconds, started, ended in finished.values_list("accepted__seconds", "accepted__started_at", "finished_at")[:1]:
+        if seconds is not None:
+            return timedelta(seconds=seconds)
         if started and ended:
             return ended - started
     return timedelta.max

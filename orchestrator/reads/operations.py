@@ -142,8 +142,8 @@ def stranded(viewer: Viewer, slug: str) -> list[Stranded]:
 def workers(viewer: Viewer) -> list[WorkerLine]:
     require_organiser(viewer)
     busy: Counter[int] = Counter()
-    # A person's game runs beside the slots.
-    in_slots = Attempt.objects.exclude(match__kind=Match.Kind.PERSON)
+    # A person's game runs beside the slots, and a whole batch has one.
+    in_slots = Attempt.objects.filter(is_queued=False).exclude(match__kind=Match.Kind.PERSON)
     for attempts in (in_slots, BuildAttempt.objects.all(), SourceAttempt.objects.all()):
         busy.update(attempts.filter(state=Lease.State.RUNNING).values_list("worker", flat=True))
     alive = set(Worker.objects.alive().values_list("pk", flat=True))

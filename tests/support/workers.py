@@ -21,6 +21,7 @@ from workers.contract import (
     digest_of,
     queue_for,
 )
+from workers.contract.batches import BatchClaim, BatchReport, Result
 from workers.contract.parcels import pack_parcel
 
 
@@ -54,10 +55,27 @@ class Caller:
     def report(self, order):
         assert self.call(f"attempts/{order.attempt}/report", match_parcel())[0] == 204
 
+    def claim_batch(self, match_ids):
+        status, body = self.call("claims", BatchClaim(matches=match_ids).model_dump_json().encode())
+        return [MatchOrder.model_validate_json(line) for line in body.splitlines()] if status == 200 else []
+
+    def report_batch(self, orders, unplayed=(), ranks=None):
+        reports = [match_report(b"replay", each) for each in ranks or [(1, 2)] * len(orders)]
+        results = [
+            Result(attempt=order.attempt, report=report, seconds=0.05)
+            for order, report in zip(orders, reports, strict=True)
+        ]
+        batch = BatchReport(results=results, unplayed=[order.attempt for order in unplayed])
+        assert self.call("reports", pack_parcel(batch, {digest_of(b"replay"): b"replay"}))[0] == 204
+
+
+def match_report(replay, ranks=(1, 2)):
+    seats = [SeatReport(rank=rank, score=2 - rank) for rank in ranks]
+    return MatchReport(seats=seats, turns=1, ending="", isolation="test", replay=digest_of(replay))
+
 
 def match_parcel(replay=b"replay"):
-    seats = [SeatReport(rank=1, score=1), SeatReport(rank=2, score=0)]
-    report = MatchReport(seats=seats, turns=1, ending="", isolation="test", replay=digest_of(replay))
+    report = match_report(replay)
     return pack_parcel(report, {report.replay: replay})
 
 

@@ -9,8 +9,7 @@ as a bearer token and its name in the `Ringside-Worker` header:
     POST attempts/<id>/renew
     POST attempts/<id>/report     MatchReport  in a parcel
     POST attempts/<id>/fail       Failure
-    POST claims, reports                       several matches at once: see batches.py
-    POST attempts/<id>/frames, attempts/<id>/reply    see live.py
+    POST claims, reports, attempts/<id>/frames, attempts/<id>/reply    see batches.py and live.py
     POST builds/<id>/claim                     -> BuildOrder
     POST build-attempts/<id>/renew   BuildProgress
     POST build-attempts/<id>/report  BuildReport  in a parcel
