@@ -287,6 +287,9 @@ def _draft_entries(draft: Stage, names: Iterable[str], known: dict[str, Entry]) 
         old = known.get(name.casefold())
         if old and old.entrant.disqualified_by_id:
             raise Invalid(f"The file has new games of {name}, which is disqualified here. Undo that ruling first.")
+        if old and old.stage_id == draft.pk:
+            entries[name.casefold()] = old
+            continue
         handle = old.entrant.handle if old else _free_handle(name, handles)
         handles.add(handle.lower())
         with transaction.atomic():
@@ -313,11 +316,16 @@ def _maps(stage: Stage, draft: Stage, names: Iterable[str]) -> dict[str, int]:
 
 
 def _draft_rounds(draft: Stage, games: Sequence[PlayedGame]) -> dict[int, Round]:
-    sizes = sorted(Counter(game.round for game in games).items())
-    rounds = [Round(stage=draft, number=number, released=True, matches=size, done=size) for number, size in sizes]
+    sizes = Counter(game.round for game in games)
+    begun = [round_ for round_ in draft.round_set.all() if round_.number in sizes]
+    for round_ in begun:
+        size = sizes.pop(round_.number)
+        Round.objects.filter(pk=round_.pk).update(matches=F("matches") + size, done=F("done") + size)
+    new = sorted(sizes.items())
+    rounds = [Round(stage=draft, number=number, released=True, matches=size, done=size) for number, size in new]
     for batch in _batches(rounds, KEYS_A_QUERY):
         Round.objects.bulk_create(batch)
-    return {round_.number: round_ for round_ in rounds}
+    return {round_.number: round_ for round_ in [*begun, *rounds]}
 
 
 @cache

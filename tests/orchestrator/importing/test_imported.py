@@ -10,6 +10,7 @@ from games.interface import InputError
 from orchestrator.access import SYSTEM, VISITOR, viewer_of
 from orchestrator.commands.importing import import_results
 from orchestrator.errors import Forbidden
+from orchestrator.importing import imported
 from orchestrator.matches import tallies
 from orchestrator.models import Bot, Competition, Match, Stage
 from orchestrator.reads.competitions import scope_of
@@ -17,6 +18,7 @@ from orchestrator.reads.match_details import match_detail
 from orchestrator.reads.standings import standings
 from tests.factories import make_competition, make_user, tick
 from tests.orchestrator.matches.test_tallies import stored
+from tests.seasons import game, store
 
 pytestmark = pytest.mark.django_db
 
@@ -143,3 +145,12 @@ def test_the_command_imports_and_names_a_bad_file(launch, tmp_path):
     assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
     assert refused.stderr.startswith("games.csv: Line 7")
     assert json.loads(running.command("results", "league", "--json").stdout)["matches"] == 5
+
+
+def test_games_can_be_added_straight_to_a_round_that_has_some():
+    store([game("ann", "ben")])
+    imported.add(Stage.objects.get(), [game("ann", "cat"), game("ben", "ann", round=2)])
+
+    assert list(Stage.objects.get().round_set.values_list("number", "matches", "done")) == [(1, 2, 2), (2, 1, 1)]
+    games = {row.player.name: row.totals.games for row in standings(scope_of(VISITOR, "cup")).rows}
+    assert games == {"ann": 3, "ben": 2, "cat": 1}
