@@ -1,49 +1,63 @@
-"""One cheap query that tells whether a visitor's page would still come out the same."""
+"""Tells cheaply whether a visitor's page would still come out the same."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
 
-from django.db.models import QuerySet, Subquery
+from django.db.models import Subquery
 from django.utils import timezone
 
 from orchestrator import access
-from orchestrator.models import AuditEntry, Competition
+from orchestrator.infra.changes import Changes
+from orchestrator.models import AuditEntry
+
+Lookup = tuple[tuple[str, str], ...]
+"""Picks out public competitions. The empty one means all."""
 
 
 @dataclass(frozen=True)
 class Stamp:
-    """It is only for comparing, and is never shown: the log also counts what organisers do in secret."""
+    """It is only for comparing, and is never shown, since it also counts what is done in secret."""
 
     setting: object
     """Changes with who may look, a stage's state, a deadline's passing, and all that organisers and admins do."""
-    feed_position: int
+    position: int
+    """Rises with the feed's position, and with every other write by any process."""
 
 
-def of_competition(slug: str) -> Stamp | None:
-    """None if a visitor may not see it."""
-    return _stamp(_public().filter(slug=slug))
+def of_competition(slug: str) -> Lookup:
+    return (("slug", slug),)
 
 
-def of_match(match_id: str) -> Stamp | None:
-    """Its competition's."""
-    return _stamp(_public().filter(matches__public_id=match_id))
+def of_match(match_id: str) -> Lookup:
+    return (("matches__public_id", match_id),)
 
 
-def of_site() -> Stamp | None:
-    return _stamp(_public())
+def of_site() -> Lookup:
+    return ()
 
 
-def _public() -> QuerySet[Competition]:
-    return access.visible_competitions(access.VISITOR)
+class Stamps:
+    """For one thread."""
+
+    def __init__(self) -> None:
+        self._changes = Changes()
+        self._position = 0
+        self._stages = lru_cache(maxsize=256)(_stages)
+
+    def read(self, lookup: Lookup) -> Stamp | None:
+        """None if there is no such competition that a visitor may see."""
+        if self._changes.happened():
+            self._position += 1
+            self._stages.cache_clear()
+        now = timezone.now()
+        setting = [(deadline is not None and deadline <= now, rest) for deadline, *rest in self._stages(lookup)]
+        return Stamp(setting, self._position) if setting else None
 
 
-def _stamp(competitions: QuerySet[Competition]) -> Stamp | None:
+def _stages(lookup: Lookup) -> list[tuple[datetime | None, Any, Any, Any]]:
+    competitions = access.visible_competitions(access.VISITOR).filter(*lookup).order_by("pk", "stages__number")
     # Every command of an organiser writes to the log, and a test holds new commands to that.
     last_logged = Subquery(AuditEntry.objects.order_by("-pk").values("pk")[:1])
-    rows = competitions.values_list("feed_position", "stages__deadline", "pk", "stages__public_state", last_logged)
-    now = timezone.now()
-    position = 0
-    setting = []
-    for feed_position, deadline, *others in rows.order_by("pk", "stages__number"):
-        position += feed_position
-        setting.append((deadline is not None and deadline <= now, others))
-    return Stamp(setting, position) if setting else None
+    return list(competitions.values_list("stages__deadline", "pk", "stages__public_state", last_logged))

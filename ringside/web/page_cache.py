@@ -2,7 +2,7 @@
 
 A copy is made from a request with no cookies, and goes only to requests with no session, token or waiting message.
 Every request first reads the page's stamp from the database, so neither Redis nor another process has to say that
-something changed. Whatever a stamp misses shows within MAX_AGE all the same.
+something changed. Any write changes the stamp, and what goes by the clock alone shows within MAX_AGE.
 """
 
 import asyncio
@@ -21,7 +21,7 @@ from django.db import Error as DatabaseFailure
 
 from dashboard.live.sharing import SharedCalls
 from orchestrator.reads import stamps
-from orchestrator.reads.stamps import Stamp
+from orchestrator.reads.stamps import Lookup, Stamp, Stamps
 
 from .copies import NEUTRAL, Application, Copy, Headers, make_copy
 
@@ -31,7 +31,7 @@ BURST = 3
 """After so many renderings in a row, a page in demand may lag MAX_LAG seconds behind results and entrants' changes."""
 
 _WATCHING = "standings|crosstable|curves|maps|matches|bots|present|bracket|rules|news"
-_PAGES: dict[re.Pattern[str], Callable[..., Stamp | None]] = {
+_PAGES: dict[re.Pattern[str], Callable[..., Lookup]] = {
     re.compile(rf"/c/([\w-]+)/(?:(?:{_WATCHING})/(?:.+/)?)?", re.ASCII): stamps.of_competition,
     re.compile(r"/m/([\w-]+)/", re.ASCII): stamps.of_match,
     re.compile("/"): stamps.of_site,
@@ -45,15 +45,14 @@ _thread = ThreadPoolExecutor(1, "stamps")
 @dataclass(eq=False)
 class _Rendering:
     stamp: Stamp
-    writes: int
     began: float
     in_a_row: int
     copy: asyncio.Task[Copy | None]
     ended: float | None = None
 
-    def is_current(self, stamp: Stamp, writes: int) -> bool:
+    def is_current(self, stamp: Stamp) -> bool:
         age = time.monotonic() - self.ended if self.ended else 0
-        if (self.stamp, self.writes) == (stamp, writes):
+        if self.stamp == stamp:
             return age < MAX_AGE
         return self.stamp.setting == stamp.setting and self.in_a_row >= BURST and age < MAX_LAG
 
@@ -62,22 +61,14 @@ class PageCache:
     def __init__(self, site: Application) -> None:
         self._site = site
         self._renderings: dict[Hashable, _Rendering] = {}
-        self._stamps: SharedCalls[Stamp | None] = SharedCalls()
-        self._writes = 0
-        """Counts the changes that people have made through this process, of whatever kind."""
+        self._stamps = Stamps()
+        self._stamp_reads: SharedCalls[Stamp | None] = SharedCalls()
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        if scope["method"] not in ("GET", "HEAD"):
-            await self._site(scope, receive, send if _is_visitor(scope) else partial(self._count_write, send))
-        elif _is_visitor(scope) and (copy := await self._copy_for(scope)):
+        if scope["method"] in ("GET", "HEAD") and _is_visitor(scope) and (copy := await self._copy_for(scope)):
             await copy.send(scope, send)
         else:
             await self._site(scope, receive, send)
-
-    async def _count_write(self, send: Any, message: Any) -> None:
-        if message["type"] == "http.response.start" and message["status"] < 400:
-            self._writes += 1
-        await send(message)
 
     async def _copy_for(self, scope: Any) -> Copy | None:
         arrived = time.monotonic()
@@ -87,7 +78,7 @@ class PageCache:
         key = (scope["scheme"], neutral, scope["path"], scope["query_string"])
         while True:
             latest = self._renderings.get(key)
-            if latest and (latest.began > arrived or latest.is_current(stamp, self._writes)):
+            if latest and (latest.began > arrived or latest.is_current(stamp)):
                 return await asyncio.shield(latest.copy)
             if latest and not latest.copy.done():
                 await asyncio.wait([latest.copy])
@@ -95,9 +86,10 @@ class PageCache:
                 return await asyncio.shield(self._render(key, scope, stamp, latest).copy)
 
     async def _stamp_of(self, path: str) -> Stamp | None:
-        for pattern, read in _PAGES.items():
+        for pattern, lookup_for in _PAGES.items():
             if match := pattern.fullmatch(path):
-                return await self._stamps.ask((read, match.groups()), partial(_read_stamp, read, *match.groups()))
+                lookup = lookup_for(*match.groups())
+                return await self._stamp_reads.ask(lookup, partial(_read_stamp, self._stamps, lookup))
         return None
 
     def _render(self, key: Hashable, scope: Any, stamp: Stamp, before: _Rendering | None) -> _Rendering:
@@ -111,15 +103,15 @@ class PageCache:
 
         copy = asyncio.create_task(make_copy(self._site, scope, _is_for_anyone, _KEPT))
         copy.add_done_callback(end)
-        rendering = _Rendering(stamp, self._writes, time.monotonic(), before.in_a_row + 1 if before else 1, copy)
+        rendering = _Rendering(stamp, time.monotonic(), before.in_a_row + 1 if before else 1, copy)
         self._renderings[key] = rendering
         return rendering
 
 
 @partial(database_sync_to_async, thread_sensitive=False, executor=_thread)
-def _read_stamp(read: Callable[..., Stamp | None], *arguments: str) -> Stamp | None:
+def _read_stamp(source: Stamps, lookup: Lookup) -> Stamp | None:
     try:
-        return read(*arguments)
+        return source.read(lookup)
     except DatabaseFailure:
         return None  # The page itself will say so.
 
