@@ -13,13 +13,16 @@ from pydantic import BaseModel, Field, ValidationError
 from dashboard.live import frames
 from dashboard.live.frames import in_a_thread
 from dashboard.live.hub import REFRESH_SECONDS
-from dashboard.live.sockets import BUSY, REFUSED, session_viewer
+from dashboard.live.sharing import SharedCalls
+from dashboard.live.sockets import BUSY, GONE, REFUSED, session_key, session_viewer
 from games.errors import InputError
 from orchestrator.commands.playing import make_move
 from orchestrator.reads import live
 from orchestrator.reads.live import Admission, News
 
 RECHECK_SECONDS = 10.0
+
+_admissions: SharedCalls[Admission | None] = SharedCalls()
 
 
 class Move(BaseModel):
@@ -61,7 +64,12 @@ class MatchConsumer(AsyncWebsocketConsumer):
     async def _refuse(self, reason: str) -> None:
         await self.send(orjson.dumps({"refused": reason}).decode())
 
-    def _admit(self) -> Admission | None:
+    async def _admit(self) -> Admission | None:
+        ask = in_a_thread(self._admission)
+        # Visitors who ask together share one query.
+        return await (ask() if session_key(self.scope) else _admissions.ask(self.match_id, ask))
+
+    def _admission(self) -> Admission | None:
         viewer = session_viewer(self.scope)
         try:
             admission = live.admit(viewer, self.match_id)
@@ -71,12 +79,12 @@ class MatchConsumer(AsyncWebsocketConsumer):
         return admission
 
     async def _feed_and_close(self) -> None:
-        with suppress(OSError, RuntimeError):  # The other end went while it was being sent something.
+        with suppress(*GONE):
             await self.close(await self._feed())
 
     async def _feed(self) -> int | None:
         """Returns the code to close with."""
-        if (admission := await in_a_thread(self._admit)()) is None:
+        if (admission := await self._admit()) is None:
             return REFUSED
         if not frames.has_room_for(admission):
             return BUSY
@@ -88,7 +96,7 @@ class MatchConsumer(AsyncWebsocketConsumer):
                 await wake.wait()
                 if time.monotonic() - checked >= RECHECK_SECONDS:
                     checked = time.monotonic()
-                    if await in_a_thread(self._admit)() is None:
+                    if await self._admit() is None:
                         return REFUSED
                 wake.clear()
                 assert feed.latest

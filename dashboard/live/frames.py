@@ -10,6 +10,7 @@ from typing import ParamSpec, TypeVar
 
 from channels.db import database_sync_to_async
 
+from dashboard.live.hub import wake_all
 from orchestrator.reads import live
 from orchestrator.reads.live import Admission, News
 
@@ -17,6 +18,8 @@ log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 1.0
 """A feed looks this often unasked, so without Redis it is only slower."""
+SENDING_SHARE = 0.3
+"""Of one core, for one match."""
 MAX_FEEDS = 500
 MESSAGE_BYTES = 256 * 1024
 
@@ -46,6 +49,9 @@ class Feed:
             while True:
                 try:
                     await self._read()
+                    # A large audience gets the same frames in fewer messages.
+                    sending = await wake_all(self.watchers)
+                    await asyncio.sleep(sending / SENDING_SHARE - sending)
                 except Exception:
                     log.exception("Could not read the frames of %s", self.admission.match_id)
                     await asyncio.sleep(LOOK_SECONDS)
@@ -59,8 +65,6 @@ class Feed:
         if self.latest and news.attempt == attempt and news.state != "running":
             news = replace(news, setup=self.latest.setup, seconds=self.latest.seconds)
         self.latest = news
-        for wake in self.watchers:
-            wake.set()
 
     def since(self, first: int) -> News:
         """As much as fits one message."""

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -25,6 +25,12 @@ REFRESH_SECONDS = 15.0
 """A view is rendered this often unasked: Redis may lose a notice, and a silent socket looks dead."""
 RENDERING_SHARE = 0.3
 """Of one core, for all views together. Past it they update less often, and pages stay quick."""
+SENDING_SHARE = 0.5
+"""Likewise for writing to sockets."""
+SOCKETS_AT_ONCE = 500
+"""Between such batches, pages and workers get their turn."""
+CROWD = 500
+"""With more sockets than this, overviews leave out the live board, which would open another socket for each."""
 MAX_CUSTOM_VIEWS = 200
 MAX_CUSTOM_VIEWS_A_SUBJECT = 100
 """Every view is rendered on one thread, and visitors can make up addresses without end."""
@@ -61,6 +67,8 @@ class Source:
     """Makes a message of some of the parts: all at first, then those that changed, and none as a heartbeat."""
     custom: bool = False
     """One of countless views, such as a filtered page. These are capped, and so cannot crowd out the others."""
+    difference: Callable[[Any, Any], Any] | None = None
+    """What to send in place of a changed part, given the part before and after."""
 
 
 @dataclass(frozen=True)
@@ -89,9 +97,24 @@ class Feed:
         encode = self.source.encode
         parts = self.source.render(self.audience)
         changed = {name: part for name, part in parts.items() if not before or before.parts.get(name) != part}
+        if before and (difference := self.source.difference):
+            changed |= {name: difference(before.parts[name], parts[name]) for name in changed.keys() & before.parts}
         if changed or heartbeat or not before:
             self.state = State(before.number + 1 if before else 1, parts, encode(parts), encode(changed))
         return time.thread_time() - started
+
+
+async def wake_all(watchers: Iterable[asyncio.Event]) -> float:
+    """Lets the sockets write, and returns the CPU seconds that took."""
+    started = time.thread_time()
+    waiting = list(watchers)
+    for first in range(0, len(waiting), SOCKETS_AT_ONCE):
+        for wake in waiting[first : first + SOCKETS_AT_ONCE]:
+            wake.set()
+        # Twice: the sockets' tasks run in the loop's next turn, and what they wrote leaves at the end of that.
+        await asyncio.sleep(0)
+        await asyncio.sleep(0)
+    return time.thread_time() - started
 
 
 class Hub:
@@ -99,6 +122,9 @@ class Hub:
         self._feeds: dict[str, dict[Hashable, Feed]] = {}
         self._tasks: dict[str | Feed, asyncio.Task[None]] = {}
         self._sockets = 0
+
+    def is_crowded(self) -> bool:
+        return self._sockets > CROWD
 
     def has_room_for(self, source: Source, audience: Audience) -> bool:
         group = source.subject.group
@@ -149,7 +175,7 @@ class Hub:
             feed.stale.clear()
             started = time.monotonic()
             before = feed.state
-            cost = 0.0
+            cost = sending = 0.0
             try:
                 cost = await database_sync_to_async(feed.render)(heartbeat=started - told >= REFRESH_SECONDS)
                 feed.refused = False
@@ -160,10 +186,10 @@ class Hub:
                 cost = 1.0
             if feed.refused or feed.state is not before:
                 told = started
-                for wake in feed.watchers:
-                    wake.set()
+                sending = await wake_all(feed.watchers)
             costs.append(cost)
-            rest = max(MIN_REST_SECONDS, fmean(costs) / self._share(feed))
+            earned = max(fmean(costs) / RENDERING_SHARE, sending / SENDING_SHARE)
+            rest = max(MIN_REST_SECONDS, earned / self._share(feed))
             await asyncio.sleep(rest - (time.monotonic() - started))
             until_refresh = told + REFRESH_SECONDS - time.monotonic()
             with suppress(TimeoutError):
@@ -171,9 +197,9 @@ class Hub:
                     await feed.stale.wait()
 
     def _share(self, feed: Feed) -> float:
-        """Half of the allowance is split evenly, and half by the size of each view's audience."""
+        """Half of each allowance is split evenly, and half by the size of each view's audience."""
         views = sum(map(len, self._feeds.values()))
-        return RENDERING_SHARE * (1 / views + len(feed.watchers) / self._sockets) / 2
+        return (1 / views + len(feed.watchers) / self._sockets) / 2
 
 
 hub = Hub()

@@ -13,7 +13,8 @@ whatever is personal outside the regions. A view that takes a `bot_id` and no `s
 import re
 import zlib
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import TypeVar
 
 import orjson
@@ -21,8 +22,9 @@ from django.http import Http404, HttpResponseBase
 from django.urls import Resolver404, ResolverMatch, resolve
 
 from dashboard.internal_request import InternalRequest
+from dashboard.live import patches
 from dashboard.live.hub import Parts, Source, about_bot, about_competition
-from dashboard.live.sockets import Message, Receive, Send, serve, session_viewer
+from dashboard.live.sockets import Message, Receive, Send, serve, session_key, session_viewer
 from orchestrator.errors import NotFound
 from orchestrator.reads.competitions import Audience
 
@@ -45,9 +47,14 @@ def is_live(match: ResolverMatch | None) -> bool:
 
 async def page_socket(scope: Message, receive: Receive, send: Send) -> None:
     source = _source(scope["path"].removeprefix(PREFIX), scope["query_string"].decode(errors="replace"))
-    await serve(receive, send, source, partial(session_viewer, scope))
+    subprotocol = None
+    if patches.SUBPROTOCOL in scope.get("subprotocols", ()):
+        subprotocol = patches.SUBPROTOCOL
+        source = source and replace(source, key=(source.key, subprotocol), difference=patches.difference)
+    await serve(receive, send, source, partial(session_viewer, scope) if session_key(scope) else None, subprotocol)
 
 
+@lru_cache(maxsize=256)
 def _source(path: str, query: str) -> Source | None:
     try:
         match = resolve(path)

@@ -9,6 +9,7 @@ from django.templatetags.static import static
 from django.utils.html import format_html
 
 from dashboard.internal_request import InternalRequest
+from dashboard.live.hub import hub
 from dashboard.live.pages import PREFIX, is_live
 
 register = template.Library()
@@ -43,6 +44,11 @@ def live(parser: Parser, token: Token) -> Region:
     nodelist = parser.parse(["endlive"])
     parser.delete_first_token()
     return Region(nodelist, *arguments)
+
+
+@register.simple_tag
+def is_crowded() -> bool:
+    return hub.is_crowded()
 
 
 @register.simple_tag(takes_context=True)

@@ -1,7 +1,9 @@
 """`ringside site`."""
 
 import os
+import resource
 import socket
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -32,6 +34,10 @@ def command(
         from ringside.stack.first_start import prepare
 
         typer.echo(prepare())
+    # The usual soft limit, 1,024, would be the most spectators that a site could have.
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS has a lower limit of its own.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     config = uvicorn.Config(
         "ringside.asgi:application",
         lifespan="on",

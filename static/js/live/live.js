@@ -1,5 +1,6 @@
 /* Keeps a page's live regions current over one socket, and says so when it cannot. See dashboard/live/. */
 import { morph } from "./morph.js";
+import { patched, SUBPROTOCOL } from "./patches.js";
 import { openSocket } from "./socket.js";
 
 const status = document.querySelector("[data-socket]");
@@ -10,6 +11,7 @@ const WORDS = {
   refused: "No longer live. Reload the page.",
 };
 
+const latest = new Map();
 const postponed = new Map();
 let showing = Promise.resolve();
 
@@ -29,9 +31,10 @@ function fill(region, html) {
 
 async function show(packed) {
   const regions = await new Response(packed.stream().pipeThrough(new DecompressionStream("deflate"))).json();
-  for (const [name, html] of Object.entries(regions)) {
+  for (const [name, news] of Object.entries(regions)) latest.set(name, typeof news === "string" ? news : patched(latest.get(name), news));
+  for (const name of Object.keys(regions)) {
     const region = document.querySelector(`[data-live="${CSS.escape(name)}"]`);
-    if (region) fill(region, html);
+    if (region) fill(region, latest.get(name));
   }
 }
 
@@ -47,4 +50,4 @@ document.addEventListener("submit", ({ target: form }) => {
 
 const socket = openSocket(status.dataset.socket, (data) => {
   showing = showing.then(() => show(data)).then(() => socket.isOpen() && say("live"), reportError);
-}, say);
+}, say, { protocols: [SUBPROTOCOL] });

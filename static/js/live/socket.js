@@ -5,7 +5,7 @@ const BUSY = 1013;
 const BUSY_MS = 60_000;
 
 /** `hear` is given each message's data. `trouble` is given "lost", "busy" or "refused". */
-export function openSocket(address, hear, trouble, { always = false } = {}) {
+export function openSocket(address, hear, trouble, { always = false, protocols = [] } = {}) {
   const life = new AbortController();
   let socket, timer;
   let failures = 0;
@@ -32,7 +32,7 @@ export function openSocket(address, hear, trouble, { always = false } = {}) {
     hangUp();
     // A hidden tab costs the server nothing, and is sent everything again when it returns.
     if (document.hidden && !always) return;
-    socket = new WebSocket(location.origin.replace(/^http/, "ws") + address);
+    socket = new WebSocket(location.origin.replace(/^http/, "ws") + address, protocols);
     timer = setTimeout(lost, SILENCE_MS);
     socket.onclose = lost;
     socket.onmessage = ({ data }) => {

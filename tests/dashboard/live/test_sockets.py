@@ -1,22 +1,24 @@
 import json
+import resource
 import zlib
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from dashboard.live import hub, sockets
+from dashboard.live import hub, patches, sockets
 from orchestrator.competitions import embargo
 from orchestrator.infra import notify
 from orchestrator.models import Competition, Membership
+from ringside.web import socket_limit
 from tests.factories import make_competition, make_user, play, play_all
 from tests.support.waiting import eventually
 
 
-def watch(site, path="/c/cup/", user=None, origin=None):
+def watch(site, path="/c/cup/", user=None, origin=None, **options):
     headers = {"Cookie": f"sessionid={site.session_of(user)}"} if user else {}
     address = f"ws://127.0.0.1:{site.port}/ws{path}"
-    return connect(address, origin=origin or site.url, additional_headers=headers, proxy=None)
+    return connect(address, origin=origin or site.url, additional_headers=headers, proxy=None, **options)
 
 
 def regions(socket):
@@ -39,6 +41,29 @@ def test_a_socket_gets_everything_at_first_and_then_only_the_regions_that_change
         assert {"state", "overview"} <= regions(socket).keys()
         play(stage.matches.first())
         assert "state" not in regions(socket)
+
+
+def test_a_socket_that_asks_for_patches_can_rebuild_what_the_others_are_sent(site):
+    stage = make_competition()
+    with watch(site) as whole, watch(site, subprotocols=[patches.SUBPROTOCOL]) as patched:
+        regions(whole)
+        before = regions(patched)["overview"]
+        play(stage.matches.first())
+        after = patches.apply(before, regions(patched)["overview"])
+        assert after != before
+        hears(whole, after)
+
+
+def test_sockets_are_turned_away_before_files_run_out_and_let_in_when_one_leaves(site, monkeypatch):
+    monkeypatch.setattr(socket_limit, "SOCKETS_SHARE", 0.5 / resource.getrlimit(resource.RLIMIT_NOFILE)[0])
+    make_competition()
+    with watch(site) as first:
+        regions(first)
+        with watch(site) as second:
+            assert close_code(second) == sockets.BUSY
+    eventually(lambda: not hub.hub._feeds)
+    with watch(site) as third:
+        assert regions(third)
 
 
 def test_a_crowd_shares_one_rendering(site):
