@@ -141,10 +141,11 @@ def _play_seats(
     if not live.person:
         held.enter_context(own_core())
     seats = []
-    for wanted, spec in zip(order.seats, specs, strict=True):
+    boxes = [held.enter_context(closing(box)) for box in build_host.host.start_together(specs)]
+    for wanted, spec, box in zip(order.seats, specs, boxes, strict=True):
         new_box = partial(_start, machine, spec)
         options = wanted.parameters.over(wanted.program.parameters).options
-        seats.append(BotSeat(wanted.name, new_box(), limits, machine.on_tick, options, new_box))
+        seats.append(BotSeat(wanted.name, box, limits, machine.on_tick, options, new_box))
     table = live.seat(seats)
     match = replace(_match(replace(machine, seats=seats), game, order, live), seats=table)
     outcome = watchdog.run(partial(game.play, match))

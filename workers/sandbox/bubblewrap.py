@@ -8,8 +8,8 @@ import select
 import signal
 import socket
 import struct
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -117,13 +117,17 @@ def _arguments(means: Confinement, spec: Spec, doors: int, library_index: bool) 
     return [*arguments, "--", "/bin/sh", "-c", gate, "sh", *variables, *spec.command]
 
 
+def _is_inheritable(descriptor: int) -> bool:
+    try:
+        return os.get_inheritable(descriptor)
+    except OSError:
+        return False
+
+
 def _spawn(arguments: Sequence[str], descriptors: Mapping[int, int], group: int) -> int:
     """posix_spawn, unlike subprocess, can choose the child's descriptor numbers without copying our memory."""
-    actions: list[tuple[int, ...]] = []
-    for number in map(int, os.listdir("/proc/self/fd")):
-        with suppress(OSError):
-            if os.get_inheritable(number):
-                actions.append((os.POSIX_SPAWN_CLOSE, number))
+    inherited = filter(_is_inheritable, map(int, os.listdir("/proc/self/fd")))
+    actions: list[tuple[int, ...]] = [(os.POSIX_SPAWN_CLOSE, number) for number in inherited]
     # Moved out of the way first, or placing one could overwrite another.
     lifted = {number: fcntl.fcntl(ours, fcntl.F_DUPFD_CLOEXEC, 16) for number, ours in descriptors.items()}
     actions += [(os.POSIX_SPAWN_DUP2, ours, number) for number, ours in lifted.items()]
@@ -163,18 +167,32 @@ def _wait_readable(descriptor: int, seconds: float) -> bool:
 class BubblewrapBox:
     """A Box made with bubblewrap."""
 
-    def __init__(self, means: Confinement, spec: Spec) -> None:
+    def __init__(self, means: Confinement, spec: Spec, wait: bool = True) -> None:
+        """Without `wait` it goes on starting by itself, and is of no use until `wait_until_ready` has returned."""
+        self._means = means
         self._spec = spec
         self._held = ExitStack()
+        self._descriptors: list[int] = []
         self._monitor = self._init = 0
         self._init_handle: int | None = None
         self._status: int | None = None
         self._released = self._overran = False
         self._kills_before = 0 if means.parents.memory else delegation.kills_in_own_cgroup()
         self.stdin = self.stderr = -1
-        try:
+        with self._starting():
             self._launch(means)
-            self._prepare(means)
+            self._map_users(means)
+        if wait:
+            self.wait_until_ready()
+
+    def wait_until_ready(self) -> None:
+        with self._starting():
+            self._prepare(self._means)
+
+    @contextmanager
+    def _starting(self) -> Iterator[None]:
+        try:
+            yield
         except (OSError, ValueError) as error:
             self.stop()
             said = b""
@@ -187,7 +205,7 @@ class BubblewrapBox:
             raise
 
     def _keep(self, descriptor: int) -> int:
-        self._held.callback(os.close, descriptor)
+        self._descriptors.append(descriptor)
         return descriptor
 
     def _launch(self, means: Confinement) -> None:
@@ -233,8 +251,7 @@ class BubblewrapBox:
             for descriptor in theirs.values():
                 os.close(descriptor)
 
-    def _prepare(self, means: Confinement) -> None:
-        spec = self._spec
+    def _map_users(self, means: Confinement) -> None:
         info = b""
         while not info.rstrip().endswith(b"}"):
             if not _wait_readable(self._info, START_SECONDS) or not (more := os.read(self._info, 4096)):
@@ -247,6 +264,9 @@ class BubblewrapBox:
                 with open(f"/proc/{self._init}/{kind}", "wb", buffering=0) as file:
                     file.write(_identity_map(kind))
             os.write(self._mapped, b"\n")
+
+    def _prepare(self, means: Confinement) -> None:
+        spec = self._spec
         self._gate.settimeout(START_SECONDS)
         ready, credentials, _, _ = self._gate.recvmsg(1, socket.CMSG_SPACE(12))
         if not ready:
@@ -345,4 +365,7 @@ class BubblewrapBox:
     def close(self) -> None:
         self.stop()
         self.close_stdin()
+        # Before its cgroup is judged clean: a folder that we hold open keeps its files in memory.
+        while self._descriptors:
+            os.close(self._descriptors.pop())
         self._held.close()

@@ -5,6 +5,8 @@ import os
 import shutil
 import sys
 import time
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -40,6 +42,20 @@ class Host:
         except HostFailure:
             self._probe_again(self.means)
             return BubblewrapBox(self.means, spec)
+
+    def start_together(self, specs: Sequence[Spec]) -> list[Box]:
+        """Starting a sandbox includes some waits for the kernel, which then overlap. Raises HostFailure."""
+        if self.means and time.monotonic() < self.second_look_at:
+            with suppress(HostFailure), ExitStack() as undo:
+                boxes = [undo.enter_context(closing(BubblewrapBox(self.means, spec, wait=False))) for spec in specs]
+                for box in boxes:
+                    box.wait_until_ready()
+                undo.pop_all()
+                return list(boxes)
+        with ExitStack() as undo:
+            one_by_one = [undo.enter_context(closing(self.start(spec))) for spec in specs]
+            undo.pop_all()
+            return one_by_one
 
     def _probe_again(self, means: Confinement) -> None:
         """What the host allows can change, as when its cgroups' controllers are taken away."""

@@ -31,6 +31,8 @@ class BrokenHost:
     def start(self, spec):
         raise OSError("No sandbox starts.")
 
+    start_together = start
+
 
 def test_a_broken_match_counts_against_the_match(build_host):
     site = Site(order_for(build_host).model_copy(update={"game": GameRef(slug="no-such-game")}))
