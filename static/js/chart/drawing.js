@@ -4,7 +4,7 @@ import { around, clamp, nearest, scale, spread, ticks } from "./scales.js";
 
 const MAX_MARKED_POINTS = 12;
 const MAX_NAME_LENGTH = 14;
-const MAX_TIP_ROWS = 6;
+const MAX_TIP_ROWS = 8;
 const DOT = 5;
 
 const figure = (value) => (value + 0).toLocaleString("en-GB", { maximumFractionDigits: 2 }).replace("-", "−");
@@ -24,9 +24,9 @@ export function layOut(box, { x, across, up, percent }, lines, zoom) {
   const bottom = height - 3.2 * em;
   const yTicks = wholePercent ? [0, 25, 50, 75, 100] : ticks(yRange, (bottom - top) / (2.8 * em));
   const say = (value) => figure(value) + (percent ? "%" : "");
-  const left = (0.62 * Math.max(3, ...yTicks.map((tick) => say(tick).length)) + 1) * em;
+  const left = (0.7 * Math.max(3, ...yTicks.map((tick) => say(tick).length)) + 1) * em;
   const isNamed = width > 42 * em && lit.length > 1 && lit.length * 1.25 * em < bottom - top && lit.length <= 12;
-  const right = width - (isNamed ? 0.56 * Math.max(...lit.map(({ name }) => short(name).length)) + 1.6 : 1) * em;
+  const right = width - (isNamed ? 0.64 * Math.max(...lit.map(({ name }) => short(name).length)) + 1.6 : 1) * em;
   return {
     x, across, up, percent, lines, seen, say, em, width, height, top, bottom, left, right, xRange, yTicks, isNamed,
     toX: scale(xRange, [left, right]),
@@ -51,7 +51,7 @@ function axes({ across, up, percent, say, em, height, left, right, bottom, xRang
   return [
     ...shownTicks.map((tick) => rule(toY(tick), percent && tick === 50 ? "chart-rule even" : "chart-rule")),
     ...shownTicks.map((tick) => label(left - 0.8 * em, toY(tick), "end", say(tick))),
-    ...ticks(xRange, (right - left) / (5 * em), 1).map((tick) => label(toX(tick), bottom + 1.1 * em, "middle", figure(tick))),
+    ...ticks(xRange, (right - left) / (3.8 * em), 1).map((tick) => label(toX(tick), bottom + 1.1 * em, "middle", figure(tick))),
     label(0, 0.9 * em, "start", up, "chart-title"),
     label((left + right) / 2, height - 0.7 * em, "middle", across, "chart-title"),
   ];
@@ -108,7 +108,8 @@ export function crosshair(layout, at, key) {
 
 /** Fills the tip with the figures of a point and of its neighbours above and below, and puts it beside the point. */
 export function showTip(tip, layout, at, key) {
-  const { x, across, say, toX, toY, em, width, top, bottom } = layout;
+  const { x, across, percent, toX, toY, em, width, top, bottom } = layout;
+  const say = (value) => (percent ? `${value.toFixed(1)}%` : figure(value));
   const listed = linesAt(layout, at).filter((line) => line.lit || line.key === key);
   const place = listed.findIndex((line) => line.key === key);
   const first = clamp(place - MAX_TIP_ROWS / 2, 0, Math.max(listed.length - MAX_TIP_ROWS, 0));
