@@ -1,11 +1,11 @@
 """A ladder between two rounds: ratings go on record, new bots and versions step on, and at the end it closes."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from itertools import count
 
-from django.db.models import Exists, F, OuterRef, Q, Subquery, Sum
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.utils import timezone
 
 from orchestrator.access import SYSTEM
@@ -42,25 +42,43 @@ def changes_due(stage: Stage) -> dict[int, pinning.Pick | None]:
 
     A version that is there already is named too when its bot has new starting data.
     """
-    entries = stage.entries.values_list("entrant", "version", "active", "entrant__disqualified_by")
-    members = {entrant for entrant, *_ in entries}
-    playing = {entrant: version for entrant, version, active, _ in entries if active}
-    picks = sorted(pinning.picks(stage, built_only=True), key=lambda pick: pick.entrant.pk not in playing)
+    active = stage.entries.filter(active=True).order_by()
+    playing = dict(active.values_list("entrant", "version"))
+    steady, picks = _picks_in_doubt(stage, playing)
+    picks.sort(key=lambda pick: pick.entrant.pk not in playing)
+    members = set(stage.entries.order_by().values_list("entrant", flat=True)) if stage.take else set()
     wanted = {
         pick.entrant.pk: pick
         for pick in qualifying.admitted(stage, picks)
         if stage.take is None or pick.entrant.pk in members
     }
     # A disqualified bot stays in the table, marked as such.
-    disqualified = {entrant for entrant, _, _, ruling in entries if ruling}
-    leaving: dict[int, pinning.Pick | None] = dict.fromkeys(playing.keys() - wanted.keys() - disqualified)
+    disqualified = set(stage.competition.entrants.exclude(disqualified_by=None).values_list("pk", flat=True))
+    leaving: dict[int, pinning.Pick | None] = dict.fromkeys(playing.keys() - steady - wanted.keys() - disqualified)
     changed = {entrant: pick for entrant, pick in wanted.items() if playing.get(entrant) != pick.version_id}
     with_data = {
         entry.entrant_id: wanted[entry.entrant_id]
-        for entry in stage.entries.filter(active=True, entrant__bot__starting_data_at__isnull=False)
-        if entry.entrant_id in wanted and _data_is_due(stage, entry, wanted[entry.entrant_id].entrant.bot)
+        for batch in bulk.batches(key for key, pick in wanted.items() if pick.entrant.bot.starting_data_at)
+        for entry in active.filter(entrant__in=batch).order_by("seeding", "pk")
+        if _data_is_due(stage, entry, wanted[entry.entrant_id].entrant.bot)
     }
     return leaving | changed | with_data
+
+
+def _picks_in_doubt(stage: Stage, playing: Mapping[int, int | None]) -> tuple[set[int], list[pinning.Pick]]:
+    """The entrants that plainly stay as they are, as nearly all of a large ladder's do, and the others' picks."""
+    choosers = pinning.choosers(stage, built_only=True)
+    has_data = Q(bot__starting_data_at__isnull=False)
+    rows = list(choosers.order_by("pk").values_list("pk", "chosen", "eligible", has_data, "bot__team", "bot__owner"))
+    bots_of = Counter(qualifying.owner_key(team, owner) for *_, team, owner in rows)
+    steady = {
+        key
+        for key, chosen, eligible, with_data, team, owner in rows
+        if chosen and chosen == playing.get(key) and eligible and not with_data
+        if not stage.one_per_owner or bots_of[qualifying.owner_key(team, owner)] == 1
+    }
+    others = bulk.batches(key for key, *_ in rows if key not in steady)
+    return steady, [pick for batch in others for pick in pinning.picks_of(choosers.filter(pk__in=batch))]
 
 
 def update_entries(stage: Stage) -> None:
@@ -155,7 +173,7 @@ def available_entries(stage: Stage) -> list[LadderEntry]:
         entries = entries.filter(learned_through=stage.planned_rounds)  # The rest wait for a ruling on a failed match.
     latest = stage.round_set.filter(done__gt=0).last()
     ratings = dict(RatingPoint.objects.filter(round=latest).values_list("entry__entrant", "rating")) if latest else {}
-    games = _games(stage)
+    games = _games(entries)
     return [
         LadderEntry(entry, ratings.get(entrant, AVERAGE), games.get(entry, 0))
         for entry, entrant in entries.values_list("pk", "entrant")
@@ -178,7 +196,7 @@ def close(stage: Stage, closing: datetime) -> bool:
 
 def _settle_records(stage: Stage, closing: datetime) -> None:
     """A bot ends on the record of its chosen version, or if that has too few games, of the last that had enough."""
-    games = _games(stage)
+    games = _games(stage.entries.all())
     chosen = {pick.entrant.pk: pick for pick in pinning.picks(stage, closing, built_only=True)}
     active = list(stage.entries.filter(active=True))
     in_doubt = [entry for entry in active if not _is_settled(entry, chosen.get(entry.entrant_id), games)]
@@ -198,5 +216,5 @@ def _is_settled(entry: Entry, pick: pinning.Pick | None, games: dict[int, int]) 
     return games.get(entry.pk, 0) >= PLACEMENT_GAMES and (pick is None or pick.version_id == entry.version_id)
 
 
-def _games(stage: Stage) -> dict[int, int]:
-    return dict(EntryTally.objects.filter(stage=stage).values_list("entry").annotate(Sum("games")))
+def _games(entries: QuerySet[Entry]) -> dict[int, int]:
+    return dict(EntryTally.objects.filter(entry__in=entries.order_by()).values_list("entry").annotate(Sum("games")))

@@ -55,11 +55,26 @@ def picks(
     as_reference: bool = False,
 ) -> list[Pick]:
     """Each entrant's last working choice by its own cutoff, and by `at`, in the order in which they entered."""
+    entrants = choosers(stage, at, built_only, as_reference)
+    return picks_of(entrants.filter(pk=of.pk) if of else entrants)
+
+
+def picks_of(entrants: QuerySet[Any]) -> list[Pick]:
+    """Of some `choosers`."""
+    return [
+        Pick(entrant, entrant.chosen, entrant.chosen_state != Version.State.READY)
+        for entrant in entrants.select_related("bot").order_by("pk")
+        if entrant.chosen
+    ]
+
+
+def choosers(
+    stage: Stage, at: datetime | None = None, built_only: bool = False, as_reference: bool = False
+) -> QuerySet[Any]:
+    """The entrants in play, each with the key of its `chosen` version, if it has one."""
     entrants = Entrant.objects.not_retired().filter(
         competition=stage.competition_id, withdrawn_at=None, disqualified_by=None
     )
-    if of:
-        entrants = entrants.filter(pk=of.pk)
     if not as_reference:
         entrants = entrants.filter(reference_only=False)
     states = [Version.State.READY, *(() if built_only else Version.PENDING)]
@@ -78,15 +93,10 @@ def picks(
         in_time = Q(entered_at__lte=F("cutoff"))
         entrants = entrants.filter(in_time | Q(eligible=False) | ~Q(bot__kind=Bot.Kind.UPLOADED))
         choices = choices.filter(Q(at__lte=OuterRef("cutoff")) | ~Q(bot__kind=Bot.Kind.UPLOADED))
-    rows: QuerySet[Any] = entrants.annotate(
+    return entrants.annotate(
         chosen=Subquery(choices.values("version")[:1]),
         chosen_state=Subquery(choices.values(state=F("version__state"))[:1]),
     )
-    return [
-        Pick(entrant, entrant.chosen, entrant.chosen_state != Version.State.READY)
-        for entrant in rows.select_related("bot").order_by("pk")
-        if entrant.chosen
-    ]
 
 
 def version_for(stage: Stage, entrant: Entrant) -> Version | None:

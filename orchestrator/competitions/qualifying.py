@@ -34,7 +34,7 @@ def admitted(stage: Stage, picks: Iterable[Pick]) -> Iterator[Pick]:
         if pick.entrant in yardsticks:
             continue
         bot = pick.entrant.bot
-        owner = ("team", bot.team_id) if bot.team_id else ("user", bot.owner_id)
+        owner = owner_key(bot.team_id, bot.owner_id)
         if not pick.entrant.eligible:
             # It must not use up its owner's one place.
             if not stage.eligible_only:
@@ -42,6 +42,10 @@ def admitted(stage: Stage, picks: Iterable[Pick]) -> Iterator[Pick]:
         elif not (stage.one_per_owner and owner[1] and owner in owners):
             owners.add(owner)
             yield pick
+
+
+def owner_key(team: int | None, user: int | None) -> tuple[str, int | None]:
+    return ("team", team) if team else ("user", user)
 
 
 def _finishing_order(stage: Stage) -> list[str]:

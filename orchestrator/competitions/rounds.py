@@ -6,6 +6,7 @@ from itertools import islice
 from math import comb
 from typing import NamedTuple
 
+import orjson
 from django.db import transaction
 from django.db.models import F, Max
 
@@ -129,15 +130,20 @@ def _store(stage: Stage, round_: Round, fixtures: Sequence[Fixture], first: int 
 
 def _seated(keys: Collection[int]) -> dict[int, _Seated]:
     """Read as plain values: a model for each of 10,000 bots would take longer than storing their matches."""
-    blank = Version()
     rows = Entry.objects.order_by().values_list(
         "pk", "entrant__bot", "version", "version__language", "version__program", "version__parameters"
     )
     seated = {}
+    known: dict[bytes, frozenset[str]] = {}
     for batch in bulk.batches(keys):
         for key, bot, version, language, program, parameters in rows.filter(pk__in=batch):
-            built = bulk.like(blank, language=language, program=program, parameters=parameters)
-            seated[key] = _Seated(bot, version, frozenset(terms.bot_needs(built)))
+            # Most programs differ in nothing but their artifact, which asks nothing of a worker.
+            kind = orjson.dumps([language, (program or {}) | {"artifact": None}, bool(parameters)])
+            if kind not in known:
+                known[kind] = frozenset(
+                    terms.bot_needs(Version(language=language, program=program, parameters=parameters))
+                )
+            seated[key] = _Seated(bot, version, known[kind])
     return seated
 
 
