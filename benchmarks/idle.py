@@ -21,7 +21,8 @@ from local_stack import BOT, competition_file, processes, ringside
 
 from ringside.cli.options import start_django
 
-SETTLING_SECONDS = 25
+SETTLING_SECONDS = 35
+"""The coordinator stays awake for a while after its last work."""
 SLUG = "benchmark"
 
 
@@ -74,8 +75,8 @@ def main() -> None:
                 print(", ".join(f"{role} {share:.2f}%" for role, share in percent.items()), flush=True)
             waits = []
             for _ in range(3):
+                time.sleep(SETTLING_SECONDS if waits else 0)
                 waits.append(seconds_to_first_claim())
-                time.sleep(7.3)
     print(f"Idle: {statistics.median(shares):.2f}% of a core. Work starts after {statistics.median(waits):.2f} s.")
 
 

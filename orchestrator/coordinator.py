@@ -5,26 +5,22 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from datetime import timedelta
 from functools import partial
 
 from celery import Celery
 from django.conf import settings
 from django.db import connection
-from django.db.models import Q
-from django.utils import timezone
 
 from workers.contract import verified_broker
 
 from .bots import builds, erased, replaced_runtimes, source_jobs, strength, trials, tries
 from .competitions import enforcement, late_entries, stages
 from .competitions.large_stages import LargeStages
-from .infra import health
-from .infra.changes import Changes
+from .infra import health, resting
 from .infra.guard import UNGUARDED, Guard, SettingAside
 from .matches import leases, lifecycle, pruning, streams, terms
 from .matches.offers import PASSES_AHEAD, Offers, Send
-from .models import Attempt, BuildAttempt, Lease, SetAside, SourceAttempt, Stage
+from .models import Stage
 from .notices import delivery
 from .packages import runtimes
 
@@ -34,9 +30,7 @@ PAUSE = 0.2
 PASSES_PER_TIMED_STEP = 5
 CHORE_SECONDS = PASSES_PER_TIMED_STEP * PAUSE
 """What goes by the clock is looked at this often, however slow a pass is; what keeps slots fed, on every pass."""
-QUIET_SECONDS = 10
-"""With nothing written and no timer running, there is still a pass this often."""
-NEAR = timedelta(seconds=2 * QUIET_SECONDS)
+RESTING_PAUSE = 0.4
 COMPLAINT_SECONDS = 30
 
 
@@ -82,47 +76,30 @@ def tick(offers: Offers, with_chores: bool = True, large: LargeStages | None = N
 
 
 class Loop:
-    """Makes a pass when the database has changed or a timer runs, and otherwise rests."""
+    """Makes a pass when the database has changed, does the chores while it is awake, and otherwise rests."""
 
     def __init__(self, offers: Offers) -> None:
         self.large = LargeStages()
         self._offers = offers
-        self._changes = Changes()
-        self._has_timers = True
-        self._owes_chores = True
+        self._vigil = resting.Vigil()
         self._chores_at = -float("inf")
+
+    @property
+    def pause(self) -> float:
+        # A pass costs about the same however much it offers, and with very short matches that cost shows.
+        if self._offers.well_stocked:
+            return PAUSE * PASSES_AHEAD
+        return PAUSE if self._vigil.is_awake else RESTING_PAUSE
 
     def turn(self) -> list[Exception]:
         """Returns the errors of its pass, if it made one."""
+        changed = self._vigil.look()
         now = time.monotonic()
-        changed = self._changes.happened()
-        by_the_clock = now - self._chores_at >= (CHORE_SECONDS if self._has_timers else QUIET_SECONDS)
-        if changed or by_the_clock:
-            self.large.hear_news()
-            self._owes_chores = True
-        with_chores = (self._owes_chores or self.large.has_put_off) and now - self._chores_at >= CHORE_SECONDS
-        if not (changed or with_chores):
-            return []
+        with_chores = now - self._chores_at >= (CHORE_SECONDS if self._vigil.is_awake else resting.QUIET_SECONDS)
         if with_chores:
             self._chores_at = now
-            self._owes_chores = self.large.has_put_off = False
-        errors = tick(self._offers, with_chores, self.large)
-        if with_chores:
-            self._has_timers = self._offers.any_waiting or has_timers()
-        return errors
-
-
-def has_timers() -> bool:
-    """Whether something may soon fall due with nothing written: a lease, a retry, or a stage's time."""
-    near = (timezone.now() - NEAR, timezone.now() + NEAR)
-    held = Q(state=Lease.State.RUNNING) | Q(state=Lease.State.FAILED, ended_at__range=near)
-    timed = Q(starts_at__range=near) | Q(deadline__range=near) | Q(ends_at__range=near)
-    rows = [
-        Stage.objects.filter(timed | Q(state=Stage.State.STARTING)),
-        SetAside.objects.all(),
-        *(model.objects.filter(held) for model in (Attempt, BuildAttempt, SourceAttempt)),
-    ]
-    return any(each.exists() for each in rows)
+            self._vigil.look_ahead()
+        return tick(self._offers, with_chores, self.large) if changed or with_chores else []
 
 
 def run_forever(stop: threading.Event) -> None:
@@ -147,8 +124,8 @@ def run_forever(stop: threading.Event) -> None:
         if problem and time.monotonic() - complained_at > COMPLAINT_SECONDS:
             log.error(problem, exc_info=ExceptionGroup(problem, errors) if errors else None)
             complained_at = time.monotonic()
-        # A pass costs about the same however much it offers, and with very short matches that cost shows.
-        stop.wait(PAUSE * PASSES_AHEAD if offers.well_stocked else PAUSE)
+        stop.wait(loop.pause)
+    resting.awake.set()
     loop.large.close()
     connection.close()
 

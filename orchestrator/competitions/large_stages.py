@@ -29,16 +29,9 @@ class LargeStages:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(THREADS, "large-stages")
         self._runs: dict[tuple[str, int], Future[float]] = {}
-        self._up_to_date: set[tuple[str, int]] = set()
-        self.has_put_off = False
-        """A step was left out because its last run was not over, so another pass is owed."""
-
-    def hear_news(self) -> None:
-        """Every step has something to look at again."""
-        self._up_to_date.clear()
 
     def each(self, guard: Guard, doing: str, stages: Iterable[Stage], step: Step) -> None:
-        """As `Guard.each`, but a large stage's step is only begun."""
+        """As `Guard.each`, but a large stage's step is only begun, and only if its last run and rest are over."""
         for stage in stages:
             if Entrant.objects.filter(competition=stage.competition_id).order_by()[LARGE:].exists():
                 guard.leave(doing, stage)
@@ -48,15 +41,11 @@ class LargeStages:
 
     def _begin(self, doing: str, stage: Stage, step: Step) -> None:
         key = (doing, stage.pk)
-        if key in self._up_to_date:
-            return
         last = self._runs.get(key)
         if last and not (last.done() and last.result() <= time.monotonic()):
-            self.has_put_off = True
             return
         # A copy, since the pass goes on using its own.
         self._runs[key] = self._threads.submit(_run, doing, deepcopy(stage), step)
-        self._up_to_date.add(key)
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)

@@ -89,11 +89,6 @@ class Offers:
     _served: list[int | None] | None = None
     """Stages by when they were last offered a match, the latest last. None among them stands for strength tests."""
 
-    @property
-    def any_waiting(self) -> bool:
-        """An offer is in a queue, and will be made again if nobody claims it."""
-        return bool(self._left_waiting)
-
     def top_up(self, stages: Sequence[Stage], guard: Guard = UNGUARDED) -> None:
         pools = _pools()
         self.well_stocked = False

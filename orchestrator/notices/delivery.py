@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
+from orchestrator.infra import resting
 from orchestrator.infra.outbox import INVITATION
 from orchestrator.models import Delivery
 
@@ -50,7 +51,7 @@ def start(stop: threading.Event) -> list[threading.Thread]:
 
 
 def _repeat(stop: threading.Event, pause: float, steps: list[Callable[[], None]]) -> None:
-    while not stop.wait(pause):
+    while not resting.pause(stop, pause):
         for step in steps:
             try:
                 step()

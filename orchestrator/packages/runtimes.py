@@ -19,6 +19,7 @@ from django.utils import timezone
 from games.errors import HostFailure
 from games.runtimes import store
 from games.runtimes.pins import Distribution, Package, Pin
+from orchestrator.infra import resting
 from orchestrator.models import RuntimeInstall
 from workers.contract import GAME_RUNTIMES_FEATURE
 
@@ -79,7 +80,7 @@ def install_waiting() -> None:
 def install_forever(stop: threading.Event) -> None:
     """For a thread of the coordinator, whose own loop must not wait for a download."""
     has_checked = False
-    while not stop.wait(LOOK_SECONDS):
+    while not resting.pause(stop, LOOK_SECONDS):
         try:
             if not has_checked:
                 ask_again_for_lost()

@@ -14,6 +14,7 @@ from contextlib import suppress
 from django.db import connection
 
 from orchestrator.competitions import exports
+from orchestrator.infra import resting
 from orchestrator.models import Export
 
 log = logging.getLogger(__name__)
@@ -30,7 +31,7 @@ make_apart(*sys.argv[1:])
 
 def watch_forever(stop: threading.Event) -> None:
     prune_at = 0.0
-    while not stop.wait(PAUSE_SECONDS):
+    while not resting.pause(stop, PAUSE_SECONDS):
         try:
             export = exports.claim_next()
             if export or time.monotonic() >= prune_at:

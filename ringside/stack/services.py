@@ -45,6 +45,7 @@ def redis(path: Path, password: str, opening: tuple[str, int] | None) -> Service
     # The database is the truth, so Redis keeps nothing on disk.
     options = {"port": "0", "unixsocket": str(path), "unixsocketperm": "600", "save": "", "appendonly": "no"}
     options |= {"dir": str(path.parent), "logfile": "redis.log", "loglevel": "warning"}
+    options["hz"] = "2"  # Its housekeeping, ten times a second, is a fifth of what an idle stack may use.
     if opening:
         options |= {"bind": opening[0], "port": str(opening[1])}
     arguments = [word for name, value in options.items() for word in (f"--{name}", value)]

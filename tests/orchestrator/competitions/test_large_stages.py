@@ -120,11 +120,10 @@ def test_a_large_stage_that_is_slow_to_plan_holds_up_no_lease_and_no_other_compe
     monkeypatch.setattr(stages, "advance", advance_slowly)
     try:
         for _ in range(2):
-            large.hear_news()
             assert coordinator.tick(Offers(lambda *_: None), large=large) == []
         assert Match.objects.get(pk=held.pk).state == "ready"
         assert small.matches.filter(state="ready").count() == 6
-        assert (len(begun), large.has_put_off) == (1, True)
+        assert len(begun) == 1
     finally:
         may_end.set()
 
