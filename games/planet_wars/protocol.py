@@ -1,9 +1,10 @@
 """The text that passes between the referee and the bots."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, repeat
+from operator import concat
 
 from games.planet_wars.rules import Fleet, IllegalOrder, Order, Planet, World
 
@@ -12,6 +13,8 @@ END = "go"
 ORDER = re.compile(r"\s*([+-]?\d{1,30})\s+([+-]?\d{1,30})\s+([+-]?\d{1,30})\s*", re.ASCII)
 # Each bot sees itself as player 1. A state is written once, with these letters for the owners, then replaced.
 OWNER_MARKS = "0AB"
+SMALL = 2000
+_LANDED = repeat("")
 
 
 def write_coordinate(value: float) -> str:
@@ -22,46 +25,60 @@ def write_coordinate(value: float) -> str:
     return f"{value:.15f}".rstrip("0") if "e" in text else text
 
 
+class _Texts(dict[int, str]):
+    """Numbers in one form. Looking a small one up is quicker than writing it."""
+
+    def __init__(self, form: str) -> None:
+        super().__init__({number: form % number for number in range(SMALL)})
+        self._form = form
+
+    def __missing__(self, number: int) -> str:
+        return self._form % number
+
+
+_numeral = _Texts("%d").__getitem__
+_line_end = _Texts("%d\n").__getitem__
+_SMALL_NUMBERS = {str(number): number for number in range(SMALL)}
+
+
 @lru_cache(maxsize=64)
-def _planet_lines(planets: tuple[Planet, ...]) -> list[list[bytes]]:
-    """For each planet, its line under each owner, with a gap for its ships."""
+def _planet_starts(planets: tuple[Planet, ...]) -> list[list[str]]:
+    """For each planet, its line up to its ships, under each owner."""
     places = (f"{write_coordinate(planet.x)} {write_coordinate(planet.y)}" for planet in planets)
-    return [
-        [f"P {place} {mark} %d {planet.growth}\n".encode() for mark in OWNER_MARKS]
-        for planet, place in zip(planets, places, strict=True)
-    ]
+    return [[f"P {place} {mark} " for mark in OWNER_MARKS] for place in places]
 
 
 class StateWriter:
-    """Writes each turn's states, keeping the parts of lines that do not change. Bytes are quicker to fill in."""
+    """Writes each turn's states, keeping the parts of lines that do not change."""
 
     def __init__(self, world: World, fleets: Iterable[Fleet]) -> None:
         self._world = world
-        self._planet_lines = _planet_lines(tuple(world.planets))
+        self._planet_starts = _planet_starts(tuple(world.planets))
         self._owners: list[int] = []
-        self._planets = b""
-        self._fleet_lines: list[bytes] = []
-        self._landings: list[int] = []
+        self._planets = [part for planet in world.planets for part in ("", "", f" {planet.growth}\n")]
+        """Three parts for each: its line's start, its ships, and its line's end."""
+        self._fleets: list[Iterator[str]] = []
+        """Each gives its fleet's line for one turn after another, until it has landed."""
         self.add(fleets)
 
     def add(self, fleets: Iterable[Fleet]) -> None:
         for owner, ships, source, destination, trip, lands in fleets:
-            self._fleet_lines.append(f"F {OWNER_MARKS[owner]} {ships} {source} {destination} {trip} %d\n".encode())
-            self._landings.append(lands)
+            start = f"F {OWNER_MARKS[owner]} {ships} {source} {destination} {trip} "
+            turns_left = range(lands - self._world.turn, 0, -1)
+            self._fleets.append(map(concat, repeat(start), map(_line_end, turns_left)))
 
     def states(self) -> list[str]:
-        """The position as each seat sees it. Call it on every turn."""
+        """The position as each seat sees it. Call it once on every turn."""
         world = self._world
-        turn = world.turn
+        planets = self._planets
         if world.owners is not self._owners:
             self._owners = world.owners
-            self._planets = b"".join(map(list.__getitem__, self._planet_lines, world.owners))
-        if turn in self._landings:
-            flying = [lands != turn for lands in self._landings]
-            self._fleet_lines = list(compress(self._fleet_lines, flying))
-            self._landings = list(compress(self._landings, flying))
-        form = b"".join((self._planets, *self._fleet_lines, b"go\n"))
-        state = (form % (*world.ships, *[lands - turn for lands in self._landings])).decode()
+            planets[::3] = map(list.__getitem__, self._planet_starts, world.owners)
+        planets[1::3] = map(_numeral, world.ships)
+        fleets = list(map(next, self._fleets, _LANDED))
+        if "" in fleets:
+            self._fleets = list(compress(self._fleets, fleets))
+        state = f"{''.join(planets)}{''.join(fleets)}go\n"
         return [state.replace("A", "1").replace("B", "2"), state.replace("A", "2").replace("B", "1")]
 
 
@@ -69,12 +86,22 @@ def read_orders(lines: Iterable[str]) -> list[Order]:
     """Parse the lines that a bot wrote before `go`, or raise IllegalOrder."""
     orders = []
     for line in lines:
-        if order := ORDER.fullmatch(line):
-            orders.append((int(order[1]), int(order[2]), int(order[3])))
-        elif line.strip():
-            # The line is not quoted: a verdict is public, and a stray print may hold a bot's private reasoning.
-            raise IllegalOrder(f"wrote a line that is not an order ({_flaw(line)}; orders are three whole numbers)")
+        try:
+            source, destination, ships = line.split(" ", 2)
+            orders.append((_SMALL_NUMBERS[source], _SMALL_NUMBERS[destination], _SMALL_NUMBERS[ships]))
+        except (ValueError, KeyError):
+            orders += _read_unusual(line)
     return orders
+
+
+def _read_unusual(line: str) -> list[Order]:
+    """Any line but three small numbers with single spaces between them."""
+    if order := ORDER.fullmatch(line):
+        return [(int(order[1]), int(order[2]), int(order[3]))]
+    if line.strip():
+        # The line is not quoted: a verdict is public, and a stray print may hold a bot's private reasoning.
+        raise IllegalOrder(f"wrote a line that is not an order ({_flaw(line)}; orders are three whole numbers)")
+    return []
 
 
 def _flaw(line: str) -> str:

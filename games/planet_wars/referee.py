@@ -1,6 +1,6 @@
 """One match of Planet Wars, from the first state to the verdict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from games.interface import Fault, Match, Outcome, SeatFault, SeatOutcome
@@ -71,13 +71,12 @@ def _setup(layout: Layout) -> dict[str, Any]:
     return {"planets": [[planet.x, planet.y, planet.growth] for planet in layout.planets]}
 
 
-def _frame(world: World, launched: Sequence[Fleet]) -> dict[str, Any]:
+def _frame(world: World, launched: Iterable[Fleet]) -> dict[str, Any]:
     """Holds only new fleets, each ending in its turns left: the viewer can tell where the older ones are."""
-    return {
-        "owners": world.owners,
-        "ships": world.ships,
-        "launched": [[*fleet[:5], fleet.lands - world.turn] for fleet in launched] if launched else [],
-    }
+    fleets = []
+    for owner, ships, source, destination, trip, lands in launched:
+        fleets.append([owner, ships, source, destination, trip, lands - world.turn])
+    return {"owners": world.owners, "ships": world.ships, "launched": fleets}
 
 
 def _seat_outcome(world: World, player: int, winner: int | None, fault: SeatFault | None) -> SeatOutcome:

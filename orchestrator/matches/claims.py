@@ -38,16 +38,19 @@ def takes_no_work(worker: Worker) -> bool:
 
 def turned_away(worker: Worker, work: Leased, needs: str, features: set[str]) -> bool:
     """If so, the work is free to be offered again."""
-    row = type(work).objects.filter(pk=work.pk)
     if takes_no_work(worker) or any(feature not in worker.abilities for feature in features):
-        row.update(offered_at=None)
+        _offer_again(work)
         return True
     failed = avoided(work.failed_on)
     if worker.pk in failed and _another_can(with_features(needs, features), failed):
         # After a pause, or this worker would be sent nothing else.
-        row.update(offered_at=None, retry_at=timezone.now() + PASS_ON)
+        _offer_again(work, retry_at=timezone.now() + PASS_ON)
         return True
     return False
+
+
+def _offer_again(work: Leased, **fields: object) -> None:
+    type(work).objects.filter(pk=work.pk).update(offered_at=None, **fields)
 
 
 def _another_can(needs: str, failed: frozenset[int]) -> bool:

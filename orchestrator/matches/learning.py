@@ -32,7 +32,7 @@ class Written:
 
 
 def snapshot_read_in(entry: Entry, round_number: int) -> Files:
-    # Plain SQL, since every claim asks this for each seat: see infra/prepared.py.
+    # Plain SQL, since a round's sealing asks this for each entry: see infra/prepared.py.
     latest = Snapshot.objects.raw(
         "SELECT id, files FROM orchestrator_snapshot WHERE entry_id = %s AND round_number <= %s "
         "ORDER BY round_number DESC LIMIT 1",

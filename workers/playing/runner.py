@@ -1,5 +1,6 @@
 """Playing one match: an order in, a report and its files out."""
 
+import gc
 import gzip
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
@@ -37,6 +38,7 @@ SAVING_SECONDS = 1.0
 """How long a learning bot may take, after its input ends, to write its files."""
 LEAVING_SECONDS = 0.02
 """Any other bot gets just long enough for some last words."""
+OBJECTS_BETWEEN_COLLECTIONS = 10_000
 CACHE_DAMAGED = "A bot's files in the worker's cache were changed or deleted during the match."
 
 
@@ -45,6 +47,16 @@ class Played:
     report: MatchReport
     files: dict[str, bytes]
     """The replay and what the bots wrote, by digest."""
+
+
+def calm_the_collector() -> None:
+    """For a process that will play many matches, once it has started up.
+
+    Python's collector would otherwise go through the whole program, copying every page that is shared with other
+    slots, and through each match's frames several times. Bots would wait for both.
+    """
+    gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def play_match(

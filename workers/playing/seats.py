@@ -111,8 +111,7 @@ class BotSeat:
             first = b""
             if answer is None and self._poller.poll(QUICK_MS) == self._only_output:
                 first = read_ready(self.box.stdout, QUICK_BYTES) or b""
-                self._take_output(first)
-                answer = self._answer(until, until_prefix, lines)
+                answer = self._first_answer(first, until, until_prefix, lines)
             elapsed = monotonic() - started
             if elapsed > OVERSLEPT_SECONDS:
                 elapsed = QUICK_MS / 1000
@@ -129,6 +128,16 @@ class BotSeat:
         self._charge(charged)
         self._last_answer = answer
         return answer
+
+    def _first_answer(self, chunk: bytes, until: str | None, prefix: str | None, count: int) -> list[str] | None:
+        """As `_take_output` and then `_answer`, but quicker where the chunk is one whole answer and no more."""
+        if until and until.isalpha() and prefix is None and not (self._lines or self._partial):
+            text = chunk.decode(errors="replace")
+            before, _, after = text.lower().partition(until)
+            if after == "\n" and before[-1:] in "\n" and "\r" not in text:
+                return text.split("\n")[:-2]
+        self._take_output(chunk)
+        return self._answer(until, prefix, count)
 
     def _charge(self, seconds: float) -> None:
         self.charged = seconds

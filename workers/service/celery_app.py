@@ -3,7 +3,6 @@
 SIGTERM drains it: running work is finished and reported. SIGQUIT gives running work back at once.
 """
 
-import gc
 import logging
 import os
 import signal
@@ -24,6 +23,7 @@ from games.runtimes import store
 from workers.building.build_host import BuildHost, user_cache
 from workers.cache import Cache
 from workers.contract import BUILD_TASK, PLAY_TASK, PROTOCOL, SOURCE_TASK, Hello, queue_for, verified_broker
+from workers.playing.runner import calm_the_collector
 from workers.sandbox import cleanup
 from workers.sandbox.cores import core_count
 from workers.sandbox.host import find_host
@@ -120,8 +120,7 @@ def serve(settings: Settings) -> None:
     # Celery prints advice about Ctrl-C straight to standard output, whoever stopped it.
     with open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), 1)
-    # The collector would otherwise copy every page that the slots share with us, and pause bots to do it.
-    gc.freeze()
+    calm_the_collector()
     try:
         worker.start()
     finally:

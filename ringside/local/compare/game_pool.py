@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from multiprocessing.synchronize import Event
@@ -27,7 +27,7 @@ from orchestrator.formats import pairs
 from ringside.local.build_host import local_build_host
 from workers.contract import Limits, SeatReport
 from workers.local import LocalBot, play_bots
-from workers.playing.runner import Played
+from workers.playing.runner import Played, calm_the_collector
 
 ATTEMPTS = 3
 AHEAD = 4
@@ -121,6 +121,7 @@ def _enlist(stop: Event) -> None:
     _stop = stop
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    calm_the_collector()
 
 
 def _die_with_parent() -> None:
@@ -163,7 +164,7 @@ def _play(
     game_map = from_book or game_map
     sides = pairs.lineup(ordinal, layout)
     bots = [settings.candidate if ours else opponent for ours in sides]
-    with TemporaryDirectory(prefix="ringside-compare-") as scratch:
+    with TemporaryDirectory(prefix="ringside-compare-") if settings.learning else nullcontext("") as scratch:
         folders = [_copy_learning(settings, bot, Path(scratch, str(seat))) for seat, bot in enumerate(bots)]
         played: Played = play_bots(
             _build_host(settings.sandbox),

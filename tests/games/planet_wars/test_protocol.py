@@ -33,3 +33,10 @@ def test_a_coordinate_has_no_exponent_and_survives_being_read_back(value):
     assert set(text) <= set("-.0123456789")
     assert abs(float(text) - value) < 1e-6
     assert write_coordinate(float(text)) == text
+
+
+def test_numbers_too_large_for_the_tables_are_written_and_read_like_any_other():
+    outcome, seats = play("P 0 0 1 90000 0\nP 3000 0 2 20 0\n", ["0 1 2500\ngo\n"], turns=3)
+
+    assert outcome.seats[0].fault is None
+    assert seats[1].states[2] == "P 0 0 2 87500 0\nP 3000 0 1 20 0\nF 2 2500 0 1 3000 2998\ngo\n"
