@@ -21,11 +21,13 @@ from orchestrator.models import SiteProcess
 from orchestrator.models.identifiers import new_public_id
 
 from . import arrival
-from .changes import Changes
+from .resting import Vigil
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
+RESTING_SECONDS = 0.75
+"""So much longer, on a site where nothing has happened for a while."""
 ASK_EVERY = timedelta(seconds=1)
 MAX_UNANSWERED = 15
 MAX_WAIT = timedelta(minutes=10)
@@ -57,6 +59,7 @@ class WaitingRequests:
         self._lock = threading.Lock()
         self._arrivals: list[datetime] = []
         self._stopping = threading.Event()
+        self._stirred = threading.Event()
         self._listed = threading.Event()
         self._thread = threading.Thread(target=self._answer_until_stopped, name="waiting-requests", daemon=True)
 
@@ -72,6 +75,7 @@ class WaitingRequests:
         finally:
             with self._lock:
                 self._arrivals.remove(arrived)
+            self._stirred.set()
 
     def answer(self) -> None:
         """Writes only when it has been asked, or has no row."""
@@ -91,17 +95,21 @@ class WaitingRequests:
 
     def stop(self) -> None:
         self._stopping.set()
+        self._stirred.set()
         self._thread.join(2)
 
     def _answer_until_stopped(self) -> None:
-        changes = Changes()
+        vigil = Vigil()
         while not self._stopping.is_set():
             try:
-                if changes.happened():
+                if vigil.look():
                     self.answer()
                 self._listed.set()
             except DatabaseFailure:
                 connection.close()
+            if not vigil.is_awake:
+                self._stirred.wait(RESTING_SECONDS)
+                self._stirred.clear()
             self._stopping.wait(POLL_SECONDS)
         with suppress(DatabaseFailure):
             SiteProcess.objects.filter(public_id=self._id).delete()

@@ -25,6 +25,7 @@ def command(
     import uvicorn
 
     from ringside.stack.claims import claim_port
+    from ringside.web.server import Server
 
     listener = claim_port(host, port) if fd is None else socket.socket(fileno=fd)
     if not environment.text("RINGSIDE_SITE_URL"):
@@ -51,4 +52,4 @@ def command(
         timeout_keep_alive=75,
         timeout_graceful_shutdown=2,
     )
-    uvicorn.Server(config).run([listener])
+    Server(config).run([listener])
