@@ -50,9 +50,9 @@ class _Rendering:
     copy: asyncio.Task[Copy | None]
     ended: float | None = None
 
-    def is_current(self, stamp: Stamp) -> bool:
+    def is_current(self, stamp: Stamp, reloading: bool) -> bool:
         age = time.monotonic() - self.ended if self.ended else 0
-        if self.stamp == stamp:
+        if self.stamp == stamp and not reloading:
             return age < MAX_AGE
         return self.stamp.setting == stamp.setting and self.in_a_row >= BURST and age < MAX_LAG
 
@@ -76,9 +76,11 @@ class PageCache:
             return None
         neutral = tuple(header for header in scope["headers"] if header[0] in NEUTRAL)
         key = (scope["scheme"], neutral, scope["path"], scope["query_string"])
+        # A game may have been installed, which is a change of files alone.
+        reloading = dict(scope["headers"]).get(b"cache-control") in (b"max-age=0", b"no-cache")
         while True:
             latest = self._renderings.get(key)
-            if latest and (latest.began > arrived or latest.is_current(stamp)):
+            if latest and (latest.began > arrived or latest.is_current(stamp, reloading)):
                 return await asyncio.shield(latest.copy)
             if latest and not latest.copy.done():
                 await asyncio.wait([latest.copy])

@@ -106,6 +106,16 @@ def test_a_page_in_demand_lags_behind_results_but_never_behind_an_organiser(visi
     assert visits.get().status_code == 404
 
 
+def test_a_reload_renders_afresh_but_a_crowd_of_them_does_not(visits, monkeypatch):
+    monkeypatch.setattr(page_cache, "MAX_LAG", 600)
+    make_competition()
+
+    for _ in range(10):
+        visits.get(cache_control="max-age=0")
+
+    assert visits.rendered == page_cache.BURST
+
+
 def test_the_clock_alone_ends_a_copy(visits, monkeypatch):
     make_competition(start=False)
     deadline = timezone.now() + timedelta(hours=1)
