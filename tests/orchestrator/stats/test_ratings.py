@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orchestrator.stats.ratings import AVERAGE, ELO_PER_LOGIT, PRIOR_ELO, fit
+from orchestrator.stats.ratings import AVERAGE, ELO_PER_LOGIT, PRIOR_ELO, fit, fit_results
 from orchestrator.stats.scores import Record
 
 
@@ -65,3 +65,64 @@ def test_unbeaten_winless_and_unconnected_bots_stay_finite_around_the_average(re
 
     assert all(np.isfinite([rating.elo, rating.margin]).all() and rating.margin > 0 for rating in ratings)
     assert sum(rating.elo - AVERAGE for rating in ratings) == pytest.approx(0, abs=0.1)
+
+
+def ladder_results(random, elos, rounds):
+    """Each round pairs bots that seem near in strength, so distant ones are linked only through many others."""
+    rows = []
+    for _ in range(rounds):
+        first, second = np.argsort(elos + random.normal(0, 60, len(elos))).reshape(-1, 2).T
+        won = random.random(len(first)) < 1 / (1 + 10 ** ((elos[second] - elos[first]) / 400))
+        rows.append(np.column_stack([first, second, won, np.zeros_like(first), ~won]))
+    return np.concatenate(rows)
+
+
+def test_the_sparse_fit_agrees_with_the_dense_one_on_a_ladder_of_2000_versions():
+    random = np.random.default_rng(3)
+    results = ladder_results(random, random.normal(0, 250, 2000), rounds=30)
+
+    sparse = fit_results(results)
+
+    dense = fit_results(results, dense_up_to=2000)
+    assert sparse.elos == pytest.approx(dense.elos, abs=0.001)
+    assert sparse.margins == pytest.approx(dense.margins, rel=0.1)
+    assert np.mean(sparse.margins / dense.margins) == pytest.approx(1, abs=0.02)
+    assert not np.array_equal(sparse.margins, dense.margins)
+
+
+def test_the_sparse_intervals_hold_the_true_rating_95_times_in_100():
+    random = np.random.default_rng(4)
+    covered = []
+    for _ in range(8):
+        elos = random.normal(0, 200, 1000)
+        results = np.concatenate([ladder_results(random, elos, 20), ladder_results(random, elos / 100, 20)])
+        first, second = results[:, :2].T
+        results[:, 2] = random.random(len(first)) < 1 / (1 + 10 ** ((elos[second] - elos[first]) / 400))
+        results[:, 4] = 1 - results[:, 2]
+        rated = fit_results(results)
+        covered.append(np.abs(rated.elos - (AVERAGE + elos - elos.mean())) <= rated.margins)
+
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.015)
+
+
+def test_a_fit_from_the_last_answer_ends_where_a_fresh_one_does():
+    random = np.random.default_rng(5)
+    results = ladder_results(random, random.normal(0, 250, 600), rounds=10)
+
+    continued = fit_results(results, last=fit_results(results[:200]))
+
+    fresh = fit_results(results[::-1])
+    assert continued.elos == pytest.approx(fresh.elos, abs=1e-5)
+    assert continued.margins == pytest.approx(fresh.margins, rel=0.01)
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.dictionaries(pairs, st.tuples(counts, counts, counts)))
+def test_the_sparse_fit_copes_with_lopsided_records(results):
+    rows = np.array([(*pair, *record) for pair, record in results.items()], np.int64).reshape(-1, 5)
+
+    rated = fit_results(rows, dense_up_to=0)
+
+    assert rated.elos == pytest.approx(fit_results(rows).elos, abs=0.1)
+    assert np.isfinite(rated.margins).all()
+    assert (rated.margins > 0).all()
