@@ -1,14 +1,14 @@
 """Runs Django's pages on fixed pools of threads.
 
 Django's own ASGI handler starts a thread, and so a database connection, for every request, without limit.
-Here a request is read whole before it gets a thread and its answer is sent after, so slow clients hold none.
-Its time is taken between the two.
+Here a request is read whole before it gets a thread and its answer is sent from a file, so slow clients hold none.
+Its time is taken when it has been read.
 """
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -25,6 +25,7 @@ from orchestrator.reads.disk import full_disk_message
 from workers.contract import MB
 
 from . import lanes
+from .spooled_answer import SpooledAnswer
 
 THREADS = lanes.PAGES.threads
 CHUNK = MB
@@ -84,10 +85,10 @@ def on_threads(
                     request.close()
                 await _send_refusal(send, refused.response)
                 return
-            with waiting_here.one_more() if lane.holds_stages else arrival.fixed():
-                start = await respond(django, scope, request, response)
-            await send(start)
-            await _send_body(send, response)
+            with closing(SpooledAnswer(response, receive, send)) as answer:
+                with waiting_here.one_more() if lane.holds_stages else arrival.fixed():
+                    await respond(django, scope, request, answer)
+                await answer.finish()
 
     return application
 
@@ -102,36 +103,27 @@ def _store(scope: Any, body: IO[bytes], chunk: bytes) -> None:
         raise
 
 
-def _respond(django: Any, scope: Any, request: IO[bytes], response: IO[bytes]) -> dict[str, Any]:
-    """Write the answer's body to `response`, and return the message that starts it."""
+def _respond(django: Any, scope: Any, request: IO[bytes], response: SpooledAnswer) -> None:
     bridge = WsgiToAsgiInstance(django, duplicate_header_limit=0)
     # WSGI spells `-` as `_`, so a header with underscores could pose as one that the proxy sets.
     bridge.scope = {**scope, "headers": [(name, value) for name, value in scope["headers"] if b"_" not in name]}
     environ = bridge.build_environ(bridge.scope, request) | {"CONTENT_LENGTH": str(request.tell())}
     request.seek(0)
-    start: dict[str, Any] = {"type": "http.response.start"}
+    start = response.start
 
     def start_response(status: str, headers: list[tuple[str, str]]) -> None:
         start["status"] = int(status[:3])
         start["headers"] = [(name.lower().encode(), value.strip().encode("latin-1")) for name, value in headers]
 
     answer = django(environ, start_response)
+    is_streamed = getattr(answer, "streaming", False)
     try:
         for chunk in answer:
-            response.write(chunk)
+            if response.is_abandoned:
+                break
+            response.write(chunk, is_streamed)
     finally:
         answer.close()
-    return start
-
-
-async def _send_body(send: Any, body: IO[bytes]) -> None:
-    remaining = body.tell()
-    body.seek(0)
-    while True:
-        remaining -= CHUNK
-        await send({"type": "http.response.body", "body": body.read(CHUNK), "more_body": remaining > 0})
-        if remaining <= 0:
-            return
 
 
 def _is_api(scope: Any) -> bool:

@@ -1,9 +1,12 @@
 import asyncio
 import threading
+import time
 
 import httpx
+import pytest
 
 from ringside.web import wsgi_bridge
+from ringside.web.spooled_answer import PIECE
 
 
 def echo(environ, start_response):
@@ -52,3 +55,63 @@ def test_a_header_with_underscores_cannot_pose_as_the_proxys():
     posing, real = post({"headers": {"X_Forwarded_Proto": "https"}}, {"headers": {"X-Forwarded-Proto": "https"}})
 
     assert (posing.headers["Proto"], real.headers["Proto"]) == ("none", "https")
+
+
+def call_streaming(pieces, send, receive_later):
+    def stream(environ, start_response):
+        start_response("200 OK", [])
+        return type("Streamed", (), {"streaming": True, "__iter__": lambda _: pieces, "close": lambda _: None})()
+
+    async def call():
+        request = [{"type": "http.request"}]
+
+        async def receive():
+            return request.pop() if request else await receive_later()
+
+        scope = {"type": "http", "method": "GET", "path": "/", "query_string": b"", "http_version": "1.1"}
+        await wsgi_bridge.on_threads(stream)(scope | {"headers": []}, receive, send)
+
+    asyncio.run(call())
+
+
+def test_a_streamed_answer_starts_to_arrive_before_its_end_is_made():
+    received = []
+    has_arrived = threading.Event()
+
+    def pieces():
+        yield b"a" * PIECE
+        yield b"b" if has_arrived.wait(10) else b"too late"
+
+    async def send(message):
+        received.append(message)
+        if message.get("body"):
+            has_arrived.set()
+
+    call_streaming(pieces(), send, lambda: asyncio.sleep(60))
+
+    assert b"".join(message.get("body", b"") for message in received) == b"a" * PIECE + b"b"
+    assert not received[-1]["more_body"]
+
+
+def test_a_streamed_answer_is_dropped_when_its_client_goes():
+    pieces = (time.sleep(0.01) or b"a" * PIECE for _ in range(1000))
+
+    call_streaming(pieces, lambda _: asyncio.sleep(0), lambda: asyncio.sleep(0, {"type": "http.disconnect"}))
+
+    assert next(pieces, None)
+
+
+def test_a_streamed_answer_that_fails_is_never_sent_as_if_whole():
+    received = []
+
+    def pieces():
+        yield b"a" * PIECE
+        raise OSError("No space left")
+
+    async def send(message):
+        received.append(message)
+
+    with pytest.raises(OSError, match="No space"):
+        call_streaming(pieces(), send, lambda: asyncio.sleep(60))
+
+    assert all(message.get("more_body", True) for message in received)
