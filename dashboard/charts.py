@@ -46,7 +46,7 @@ def rating_chart(history: RatingHistory, players: Sequence[Player]) -> str:
 def race_chart(scope: Scope, history: History, players: Sequence[Player]) -> str:
     """How the figure that orders the standings has moved."""
     if scope.stage.is_ladder:
-        return rating_chart(rating_history(scope), players)
+        return rating_chart(rating_history(scope, [bot.handle for bot in players]), players)
     return score_chart(history, players, Form.CUMULATIVE)
 
 

@@ -6,21 +6,23 @@ from dataclasses import dataclass
 from django.utils.html import format_html_join
 
 from dashboard.middleware import Request
-from orchestrator.errors import Invalid
+from orchestrator.errors import Invalid, NotFound
 from orchestrator.reads.competitions import MapName, Player, Scope, latest_scope_with, scope_of
+from orchestrator.reads.groups import handle_named
 
 MAX_NUMBER = 1_000_000
 
 
 @dataclass(frozen=True)
 class Control:
-    """A list to choose from, or without options a box for a number. See templates/analysis/filters.html."""
+    """A list to choose from, or without options a box to type in. See templates/analysis/filters.html."""
 
     name: str
     label: str
     value: str
     options: Sequence[tuple[str, str]] = ()
     placeholder: str = ""
+    takes_text: bool = False
 
     @property
     def is_offered(self) -> bool:
@@ -60,7 +62,17 @@ def scope_with(request: Request, slug: str, handle: str) -> Scope:
 
 
 def entries(request: Request, scope: Scope, name: str) -> list[Player]:
-    return scope.entries(handle) if (handle := request.GET.get(name)) else []
+    """In a large stage the bot is typed, so its name will do as well as its handle."""
+    if not (text := request.GET.get(name, "").strip()):
+        return []
+    try:
+        return scope.entries(text)
+    except NotFound:
+        if not scope.is_large:
+            raise
+    if (handle := handle_named(scope, text)) is None:
+        raise Invalid(f"No bot called “{text}” plays in this stage. The standings can search for part of a name.")
+    return scope.entries(handle)
 
 
 def game_map(request: Request, scope: Scope) -> MapName | None:
@@ -79,9 +91,15 @@ def map_picker(request: Request, scope: Scope) -> Control:
 
 
 def bot_picker(request: Request, scope: Scope, name: str, label: str, blank: str) -> Control:
+    if scope.is_large:
+        return text_box(request, name, label, blank)
     players = sorted(scope.players.values(), key=lambda player: player.name.casefold())
     return picker(request, name, label, blank, ((player.handle, player.name) for player in players))
 
 
 def box(request: Request, name: str, label: str, placeholder: object = "") -> Control:
     return Control(name, label, request.GET.get(name, "").strip(), placeholder=str(placeholder))
+
+
+def text_box(request: Request, name: str, label: str, placeholder: str) -> Control:
+    return Control(name, label, request.GET.get(name, "").strip(), placeholder=placeholder, takes_text=True)

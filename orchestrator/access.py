@@ -3,6 +3,7 @@
 What is hidden raises the same NotFound as what is missing.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -131,23 +132,24 @@ class CompetitionAccess:
         matches = Match.objects.filter(stage=stage) if stage else Match.objects.filter(competition=self.competition)
         return self._released(matches, "round__released")
 
-    def pair_tallies(self, stage: Stage) -> QuerySet[PairTally]:
-        return self._released(PairTally.objects.filter(stage=stage), "released")
+    def pair_tallies(self, stage: Stage, of: Collection[int] | None = None) -> QuerySet[PairTally]:
+        return self._released(PairTally.objects.filter(_within(stage, of)), "released")
 
-    def entry_tallies(self, stage: Stage) -> QuerySet[EntryTally]:
-        return self._released(EntryTally.objects.filter(stage=stage), "released")
+    def entry_tallies(self, stage: Stage, of: Collection[int] | None = None) -> QuerySet[EntryTally]:
+        return self._released(EntryTally.objects.filter(_within(stage, of)), "released")
 
-    def place_tallies(self, stage: Stage) -> QuerySet[PlaceTally]:
-        return self._released(PlaceTally.objects.filter(stage=stage), "released")
+    def place_tallies(self, stage: Stage, of: Collection[int] | None = None) -> QuerySet[PlaceTally]:
+        return self._released(PlaceTally.objects.filter(_within(stage, of)), "released")
 
-    def round_tallies(self, stage: Stage) -> QuerySet[RoundTally]:
-        return self._released(RoundTally.objects.filter(stage=stage), "round__released")
+    def round_tallies(self, stage: Stage, of: Collection[int] | None = None) -> QuerySet[RoundTally]:
+        return self._released(RoundTally.objects.filter(_within(stage, of)), "round__released")
 
-    def block_tallies(self, stage: Stage) -> QuerySet[BlockTally]:
-        return self._released(BlockTally.objects.filter(stage=stage), "released")
+    def block_tallies(self, stage: Stage, of: Collection[int] | None = None) -> QuerySet[BlockTally]:
+        return self._released(BlockTally.objects.filter(_within(stage, of)), "released")
 
-    def rating_points(self, stage: Stage) -> QuerySet[RatingPoint]:
-        return self._released(RatingPoint.objects.filter(round__stage=stage), "round__released")
+    def rating_points(self, stage: Stage, of: Collection[int] | None = None) -> QuerySet[RatingPoint]:
+        points = RatingPoint.objects.filter(Q(round__stage=stage) if of is None else Q(entry__in=of))
+        return self._released(points, "round__released")
 
     def snapshots(self, entry: Entry) -> QuerySet[Snapshot]:
         """For the bot's keepers only. A snapshot tells of the round before it, so that round must be released."""
@@ -162,6 +164,11 @@ class CompetitionAccess:
 
     def _released(self, rows: QuerySet[Row], switch: str) -> QuerySet[Row]:
         return rows if self.sees_hidden else rows.filter(**{switch: True})
+
+
+def _within(stage: Stage, entries: Collection[int] | None) -> Q:
+    """`entries` are the stage's own. Given both conditions, SQLite would read all of the stage's rows."""
+    return Q(stage=stage) if entries is None else Q(entry__in=entries)
 
 
 def access_to(viewer: Viewer, slug: str) -> CompetitionAccess:

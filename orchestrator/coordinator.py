@@ -14,7 +14,7 @@ from django.db import connection
 from workers.contract import verified_broker
 
 from .bots import builds, erased, replaced_runtimes, source_jobs, strength, trials, tries
-from .competitions import enforcement, late_entries, stages
+from .competitions import enforcement, fitting, late_entries, stages
 from .competitions.large_stages import LargeStages
 from .infra import health, resting
 from .infra.guard import UNGUARDED, Guard, SettingAside
@@ -105,6 +105,7 @@ class Loop:
 def run_forever(stop: threading.Event) -> None:
     offers = Offers(celery_sender())
     threading.Thread(target=runtimes.install_forever, args=[stop], name="runtimes", daemon=True).start()
+    threading.Thread(target=fitting.fit_forever, args=[stop], name="ratings", daemon=True).start()
     delivery.start(stop)
     loop = Loop(offers)
     complained_at = -float("inf")

@@ -1,20 +1,21 @@
 """The red-and-blue tables: blue where the row's bot does well, red where it does badly, and always the figure too."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from html import escape
+from itertools import groupby
 from operator import attrgetter
 
 from dashboard.analysis import columns
 from dashboard.analysis.columns import game_score
 from dashboard.analysis.links import Links
 from dashboard.analysis.standings import identify
-from dashboard.analysis.tables import Column, Row, Table
+from dashboard.analysis.tables import Column, Row, Table, csv_line
 from orchestrator.reads.breakdowns import Span
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.matches import MatchLine
-from orchestrator.reads.standings import Standing, Standings, Totals, goes_by_share
+from orchestrator.reads.standings import Pairing, Standing, Standings, Totals, goes_by_share
 
 UPRIGHT_UP_TO = 12
 """With more columns than this, their headings are turned on end."""
@@ -22,30 +23,28 @@ ROOMY_UP_TO = 22
 """With more than this, the cells are made smaller, so that 32 fit the page."""
 SHADES = 10
 GAMES_A_ROW = 10
+CSV_END = "\r\n"
 
 
-def crosstable(scope: Scope, standings: Standings, rows: Sequence[Standing], on: MapName | None) -> Table[Standing]:
+def crosstable(
+    scope: Scope, standings: Standings, rows: Sequence[Standing], pairings: Iterable[Pairing], on: MapName | None
+) -> Table[Standing]:
     links = Links(scope)
     by_share = goes_by_share(scope)
+    met = {(each.bot.player.entry_id, each.opponent.player.entry_id): each for each in pairings}
 
     def column(other: Standing) -> Column[Standing]:
-        def value(row: Standing) -> float | None:
-            pair = row.player.entry_id, other.player.entry_id
-            if (record := standings.records.get(pair)) is None:
-                return None
-            return standings.shares[pair] if by_share else 100 * record.points / record.games
-
         def draw(row: Standing) -> str:
-            if (figure := value(row)) is None:
+            if (pairing := met.get((row.player.entry_id, other.player.entry_id))) is None:
                 return '<span class="own"></span>' if row is other else ""
-            record = standings.records[row.player.entry_id, other.player.entry_id]
+            record = pairing.record
             title = f"{record.wins}–{record.draws}–{record.losses} against {name}"
             address = links.pairing(row.player, other.player, on)
-            return _cell(figure / 100, address, title, upset=record.wins > record.losses and row.is_below(other))
+            return _cell(_figure(pairing, by_share) / 100, address, title, upset=pairing.is_upset)
 
         name = escape(other.player.name)
         heading = _heading(f"{other.rank or ''} {other.player.name}".strip(), links.bot(other.player))
-        return Column(other.player.name, value, draw, heading=heading, classes="")
+        return Column(other.player.name, None, draw, heading=heading, classes="")
 
     figure = "share of the pair’s score" if by_share else "score"
     note = f"Each cell is the row’s {figure} against the column, in percent, and opens their games."
@@ -54,6 +53,34 @@ def crosstable(scope: Scope, standings: Standings, rows: Sequence[Standing], on:
     return _grid(
         "crosstable", "Crosstable", scope, rows, [column(other) for other in standings.references or rows], note, on
     )
+
+
+def crosstable_csv(
+    scope: Scope, standings: Standings, rows: Sequence[Standing], pairings: Iterable[Pairing]
+) -> Iterator[str]:
+    """`pairings` are in the order of the rows. Only their cells are visited, since most may be empty."""
+    by_share = goes_by_share(scope)
+    opponents = [row.player for row in standings.references or rows]
+    places = {player.entry_id: place for place, player in enumerate(opponents)}
+    heads = _grid("crosstable", "", scope, rows, [], "").csv()
+    yield _joined(next(heads), csv_line(player.name for player in opponents).removesuffix(CSV_END))
+    by_row = groupby(pairings, key=attrgetter("bot.player.entry_id"))
+    entry, met = next(by_row, (None, iter(())))
+    for row, head in zip(rows, heads, strict=True):
+        cells = [""] * len(opponents)
+        if entry == row.player.entry_id:
+            for pairing in met:
+                cells[places[pairing.opponent.player.entry_id]] = str(round(_figure(pairing, by_share), 2))
+            entry, met = next(by_row, (None, iter(())))
+        yield _joined(head, ",".join(cells))
+
+
+def _joined(line: str, cells: str) -> str:
+    return f"{line.removesuffix(CSV_END)},{cells}{CSV_END}"
+
+
+def _figure(pairing: Pairing, by_share: bool) -> float:
+    return pairing.share if by_share else 100 * pairing.record.points / pairing.record.games
 
 
 def by_map(
@@ -131,6 +158,10 @@ def places(
     return _grid("places", "Finishing places", scope, rows, [column(place + 1) for place in range(last)], note, on)
 
 
+def seats_filled(scope: Scope) -> int:
+    return scope.stage.seats if scope.is_large else min(scope.stage.seats, len(scope.players))
+
+
 def places_over_time(scope: Scope, bot: Player, spans: Sequence[Span]) -> Table[Span]:
     links = Links(scope)
 
@@ -143,7 +174,7 @@ def places_over_time(scope: Scope, bot: Player, spans: Sequence[Span]) -> Table[
     def column(place: int) -> Column[Span]:
         return _place_column(place, attrgetter("places"), lambda span: games(span, place))
 
-    cells = [column(place + 1) for place in range(min(scope.stage.seats, len(scope.players)))]
+    cells = [column(place + 1) for place in range(seats_filled(scope))]
     heads: list[Column[Span]] = [
         Column("Rounds", label, "{}", games, classes="name"),
         Column("Games", lambda span: span.places.total(), link=games),

@@ -10,7 +10,18 @@ from django.utils.http import content_disposition_header
 from dashboard import filters
 from dashboard.analysis.tables import Table
 from dashboard.middleware import Request
-from orchestrator.reads.competitions import Scope
+from orchestrator.reads.competitions import MapName, Scope
+from orchestrator.reads.standings import Standings, latest_standings, settled_standings
+
+
+def standings_for(request: Request, scope: Scope, on: MapName | None = None) -> Standings:
+    """A page is told of the next fit, and a download is not."""
+    return settled_standings(scope, on) if "csv" in request.GET else latest_standings(scope, on)
+
+
+def is_being_fitted(scope: Scope, table: Standings) -> bool:
+    """While a stage runs, a fit that is a little behind is not worth a notice."""
+    return not table.is_current and (scope.stage.state == "finished" or not table.ratings)
 
 
 def respond(

@@ -10,6 +10,7 @@ from dashboard.analysis.links import Links
 from dashboard.analysis.pictures import trend
 from dashboard.analysis.tables import MISSING, Column, Table
 from dashboard.templatetags.ui import language_name
+from orchestrator.reads import groups
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.curves import History
 from orchestrator.reads.standings import Standing, Standings, Totals, goes_by_share
@@ -57,7 +58,7 @@ class StandingsTable:
         self.links = Links(scope)
         self.by_share = goes_by_share(scope)
         # Among house bots alone, there is no need to say who cannot win.
-        self.starred = len({row.player.eligible for row in standings.rows}) > 1
+        self.starred = scope.is_large or len({row.player.eligible for row in standings.rows}) > 1
         self.own_figures = self._of_format()
 
     def short(self, rows: Sequence[Standing]) -> Table[Standing]:
@@ -112,6 +113,14 @@ class StandingsTable:
         ]
         return self._table([self._name(True), *self._with_rating(figures), *self._trend(), *facts, *_status()], rows)
 
+    def in_order(self, rows: Sequence[Standing], sort: str) -> Sequence[Standing]:
+        """As the full table would sort them."""
+        empty = self.full([]).sorted(sort)
+        if not empty.sort:
+            return rows
+        quick = groups.quickly_sorted(rows, sort)
+        return replace(empty, rows=list(rows)).sorted(sort).rows if quick is None else quick
+
     def _of_format(self) -> list[Column[Standing]]:
         """What a solo, gauntlet or Swiss stage is ordered by."""
         if self.scope.stage.is_solo:
@@ -149,7 +158,11 @@ class StandingsTable:
         return self._rating() + figures if self.scope.stage.is_ladder else figures + self._rating()
 
     def _table(self, shown: Sequence[Column[Standing]], rows: Sequence[Standing]) -> Table[Standing]:
-        note = self.standings.order + (" * Plays, but cannot win." if self.starred else "")
+        note = self.standings.order
+        if self.scope.is_large and self.scope.stage.is_ladder and self.scope.stage.state != "finished":
+            note += " A ladder of this size is brought up to date every so often, not after each result."
+        if self.starred and not (self.scope.is_large and all(row.player.eligible for row in rows)):
+            note += " * Plays, but cannot win."
         shown = [columns.rank(attrgetter("rank")), *shown]
         return Table("standings", "Standings", shown, rows, note, "standings", identify)
 
@@ -198,7 +211,7 @@ class StandingsTable:
         meaning = "Its mean finishing place. Bots that tie share the mean of their places"
         heading = columns.abbreviation("Mean place", meaning)
         place = Column("Mean place", attrgetter("mean_place"), "{:.2f}", self._matches, heading)
-        if not any(row.totals.rounds_played for row in self.standings.rows):
+        if not any(row.totals.rounds_played for row in self.standings.rows[:1]):
             survival = replace(survival, draw=None)
         unshown = [replace(measure(name), draw=None) for name in names]
         return [replace(score, classes="num strong"), place, survival, *unshown]

@@ -71,6 +71,8 @@ class Table(Generic[Row]):
     """Set on a table that can be sorted: a column's key, with `-` for the other way round, or empty."""
     most_shown: int | None = None
     """The page stops after so many rows. The CSV has them all."""
+    marked: str = ""
+    """The key of a row to pick out."""
 
     @property
     def shown(self) -> Sequence[Row]:
@@ -93,7 +95,8 @@ class Table(Generic[Row]):
         parts.append("</tr></thead><tbody data-steady>" if self.identify else "</tr></thead><tbody>")
         for row in self.shown:
             key, hue = self.identify(row) if self.identify else ("", 0)
-            parts.append(f'<tr data-key="{escape(key)}" class="hue-{hue}">' if key else "<tr>")
+            classes = f"hue-{hue} mine" if key == self.marked else f"hue-{hue}"
+            parts.append(f'<tr data-key="{escape(key)}" class="{classes}">' if key else "<tr>")
             parts += [column.cell(row) for column in columns]
             parts.append("</tr>")
         return SafeString("".join(parts) + "</tbody></table>")
@@ -102,9 +105,9 @@ class Table(Generic[Row]):
         """Starts with the byte order mark by which spreadsheets know UTF-8."""
         extras = [extra for column in self.columns for extra in column.also]
         columns = [(column.title, column.value) for column in (*self.columns, *extras) if column.value]
-        yield "\ufeff" + _csv_line(title for title, _ in columns)
+        yield "\ufeff" + csv_line(title for title, _ in columns)
         for row in self.rows if rows is None else rows:
-            yield _csv_line(value(row) for _, value in columns)
+            yield csv_line(value(row) for _, value in columns)
 
     def _heading(self, column: Column[Row], sort_link: Callable[[str], str]) -> str:
         content = column.heading or escape(column.title)
@@ -122,7 +125,7 @@ def _sort_key(value: Value) -> tuple[float, str]:
     return (0, value.casefold()) if isinstance(value, str) else (-(value or 0), "")
 
 
-def _csv_line(values: Iterable[Value]) -> str:
+def csv_line(values: Iterable[Value]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(map(_csv_cell, values))
     return line.getvalue()

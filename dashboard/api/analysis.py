@@ -1,6 +1,8 @@
 """What a stage's analysis pages show."""
 
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Annotated, Any, Literal
 
 from ninja import Router
@@ -9,20 +11,35 @@ from pydantic import AliasPath, Field
 from dashboard.api.competitions import Competition, Progress
 from dashboard.api.matches import MatchLine
 from dashboard.api.shapes import MAX_NUMBER, Handle, MapName, Round, Shape, StageNumber, query
+from dashboard.api.streaming import answer, array, mapping, shaped
 from dashboard.middleware import Request
 from orchestrator.access import Viewer
-from orchestrator.reads import breakdowns, competitions, curves, feed, matches, students
-from orchestrator.reads.aps_curves import aps_history
+from orchestrator.reads import breakdowns, competitions, curves, feed, groups, matches, students
+from orchestrator.reads.aps_curves import ApsHistory, aps_history
 from orchestrator.reads.competitions import Scope, scope_of
+from orchestrator.reads.curves import History
 from orchestrator.reads.progress import progress
+from orchestrator.reads.standings import Standing as Row
 from orchestrator.reads.standings import Standings as Table
 from orchestrator.reads.standings import Totals as Sums
-from orchestrator.reads.standings import mean_scores, standings
+from orchestrator.reads.standings import latest_standings, mean_scores, settled_standings
 from orchestrator.stats.curves import Form
 
 router = Router(tags=["Analysis"])
 
 SHOWN_LIVE = 10
+BOTS_AT_ONCE = 500
+
+Search = Annotated[
+    str,
+    query(
+        "Only the bots with this in their name, author or organisation, or of this country or language. "
+        "Or several whole names, with commas.",
+        max_length=groups.MAX_SEARCH,
+    ),
+]
+Most = Annotated[int | None, query("At most so many bots, in rank order. By default, all.", ge=1, le=500)]
+Offset = Annotated[int, query("So many of the best are left out.", ge=0, le=MAX_NUMBER)]
 
 
 def of(*path: str) -> Any:
@@ -110,6 +127,10 @@ class Standings(Shape):
     rows: list[Standing]
     references: list[Standing]
     """A gauntlet's. They have no rank."""
+    total: int
+    """How many rows there are, before `offset` and `limit`."""
+    is_current: bool
+    """False while a large stage's ratings, and a large ladder's whole table, are behind its latest results."""
 
 
 class Pairing(Shape):
@@ -175,8 +196,11 @@ class LiveState(Shape):
 
 
 @router.get("/competitions/{slug:slug}/snapshot", response=LiveState, summary="The front page, as the socket sends it")
-def get_snapshot(request: Request, slug: str, stage: StageNumber = None) -> Any:
-    return live_state(request.viewer, slug, stage)
+def get_snapshot(request: Request, slug: str, stage: StageNumber = None, limit: Most = None) -> Any:
+    scope, parts = _live_parts(request.viewer, slug, stage, limit, settled=True)
+    table = parts["standings"]
+    parts["standings"] = mapping((table | {"rows": array(table["rows"])}).items())
+    return answer(scope, mapping(parts.items()))
 
 
 @router.get("/competitions/{slug:slug}/standings", response=Standings, summary="The standings")
@@ -186,17 +210,35 @@ def get_standings(
     stage: StageNumber = None,
     map: MapName = "",
     section: Annotated[str, query("For organisers: only this section of the roster.", max_length=200)] = "",
+    search: Search = "",
+    offset: Offset = 0,
+    limit: Most = None,
 ) -> Any:
     scope = scope_of(request.viewer, slug, stage)
     table = _table(scope, map)
-    return replace(table, rows=students.in_section(scope, table.rows, section)) if section else table
+    rows = groups.matching(scope, table.rows, search)
+    if section:
+        rows = students.in_section(scope, rows, section)
+    parts = _standings(table, _page(rows, offset, limit), len(rows))
+    return answer(scope, mapping((parts | {"rows": array(parts["rows"])}).items()))
 
 
 @router.get("/competitions/{slug:slug}/crosstable", response=list[Pairing], summary="Each pair that has met")
-def get_crosstable(request: Request, slug: str, stage: StageNumber = None, map: MapName = "") -> Any:
-    """Both ways round, in rank order."""
-    table = _table(scope_of(request.viewer, slug, stage), map)
-    return table.pairings(table.rows)
+def get_crosstable(
+    request: Request,
+    slug: str,
+    stage: StageNumber = None,
+    map: MapName = "",
+    search: Search = "",
+    offset: Offset = 0,
+    limit: Most = None,
+) -> Any:
+    """Both ways round, in rank order. `search`, `offset` and `limit` choose a group, which both bots are in."""
+    scope = scope_of(request.viewer, slug, stage)
+    table = _table(scope, map)
+    rows = _page(groups.matching(scope, table.rows, search), offset, limit)
+    pairings = groups.each_pairing(scope, table, rows, scope.map(map) if map else None)
+    return answer(scope, array(shaped(Pairing, pairing) for pairing in pairings))
 
 
 @router.get("/competitions/{slug:slug}/curves", response=ScoreCurves, summary="Learning curves")
@@ -214,24 +256,33 @@ def get_curves(
     first_round: Round = None,
     last_round: Round = None,
     measure: Literal["score", "aps"] = "score",
+    search: Search = "",
+    offset: Offset = 0,
+    limit: Most = None,
 ) -> Any:
     """Scores from 0 to 1. In a long stage, each point stands for several rounds."""
     scope = scope_of(request.viewer, slug, stage)
     ours, theirs = (scope.entries(handle) if handle else () for handle in (bot, opponent))
     on = scope.map(map) if map else None
+    among = _group(scope, search, offset, limit)
+    drawn: History | ApsHistory
     if measure == "aps":
-        aps = aps_history(scope, on, of=ours, against=theirs, first=first_round, last=last_round)
-        lines = {handle: aps.curve(handle, form, window) for handle in sorted(aps.shares)}
-        return {"first_round": aps.first, "rounds": aps.rounds, "curves": lines}
-    history = curves.history(scope, on, of=ours, against=theirs, first=first_round, last=last_round)
-    lines = {handle: history.curve(handle, form, window) for handle in sorted(history.games)}
-    return {"first_round": history.first, "rounds": history.rounds, "curves": lines}
+        drawn = aps_history(scope, on, of=ours, against=theirs, first=first_round, last=last_round, among=among)
+        handles = sorted(drawn.shares)
+    else:
+        drawn = curves.history(scope, on, of=ours, against=theirs, first=first_round, last=last_round, among=among)
+        handles = sorted(drawn.games)
+    lines = mapping((handle, drawn.curve(handle, form, window)) for handle in handles)
+    return answer(scope, mapping({"rounds": drawn.rounds, "curves": lines, "first_round": drawn.first}.items()))
 
 
 @router.get("/competitions/{slug:slug}/ratings", response=Curves, summary="A ladder's ratings, round by round")
-def get_ratings(request: Request, slug: str, stage: StageNumber = None) -> Any:
-    history = curves.rating_history(scope_of(request.viewer, slug, stage))
-    return {"rounds": history.rounds, "curves": dict(sorted(history.ratings.items()))}
+def get_ratings(
+    request: Request, slug: str, stage: StageNumber = None, search: Search = "", offset: Offset = 0, limit: Most = None
+) -> Any:
+    scope = scope_of(request.viewer, slug, stage)
+    history = curves.rating_history(scope, _group(scope, search, offset, limit))
+    return answer(scope, mapping([("rounds", history.rounds), ("curves", mapping(sorted(history.ratings.items())))]))
 
 
 @router.get("/competitions/{slug:slug}/map-results", response=list[MapResult], summary="A stage's maps")
@@ -242,13 +293,13 @@ def list_map_results(request: Request, slug: str, stage: StageNumber = None) -> 
 @router.get(
     "/competitions/{slug:slug}/bots-by-map", response=dict[str, dict[str, Record]], summary="Each bot on each map"
 )
-def get_bots_by_map(request: Request, slug: str, stage: StageNumber = None) -> Any:
+def get_bots_by_map(
+    request: Request, slug: str, stage: StageNumber = None, search: Search = "", offset: Offset = 0, limit: Most = None
+) -> Any:
     """Handle -> map's name -> record."""
     scope = scope_of(request.viewer, slug, stage)
-    totals = breakdowns.by_entry_and_map(scope)
-    return {
-        player.handle: _by_map(scope, totals, player.entry_id) for player in scope.players.values() if player.active
-    }
+    playing = groups.playing(scope, _group(scope, search, offset, limit))
+    return answer(scope, mapping(_records_by_map(scope, playing)))
 
 
 @router.get(
@@ -272,36 +323,75 @@ def get_entrant(request: Request, slug: str, handle: str, stage: StageNumber = N
     viewer = request.viewer
     scope = scope_of(viewer, slug, stage) if stage else competitions.latest_scope_with(viewer, slug, handle)
     bot = scope.player(handle)
-    table = standings(scope)
+    table = settled_standings(scope)
+    places = breakdowns.places(scope, among=[bot.entry_id]).get(bot.entry_id, Counter())
     return {
-        "standing": next((row for row in table.rows if row.player == bot), None),
+        "standing": groups.row_of(scope, table.rows, bot),
         "opponents": breakdowns.opponents(scope, table, bot),
         "maps": _by_map(scope, breakdowns.by_entry_and_map(scope, bot), bot.entry_id),
         "versions": breakdowns.versions(scope, bot),
-        "places": {
-            str(place): times for place, times in sorted(breakdowns.places(scope).get(bot.entry_id, {}).items())
-        },
+        "places": {str(place): times for place, times in sorted(places.items())},
     }
 
 
-def live_state(viewer: Viewer, slug: str, stage: int | None) -> LiveState:
+def live_state(viewer: Viewer, slug: str, stage: int | None, limit: int | None = None) -> dict[str, Any]:
+    """A `LiveState`, for the socket, which is told of the next fit and so waits for none."""
+    _, parts = _live_parts(viewer, slug, stage, limit, settled=False)
+    parts["standings"]["rows"] = list(parts["standings"]["rows"])
+    return parts
+
+
+def _live_parts(
+    viewer: Viewer, slug: str, stage: int | None, limit: int | None, settled: bool
+) -> tuple[Scope, dict[str, Any]]:
     # Read first: a cursor older than the tables only makes a client look once more.
     position = feed.latest_position(viewer, slug)
     scope = scope_of(viewer, slug, stage)
-    state = {
-        "competition": scope.competition,
+    table = settled_standings(scope) if settled else latest_standings(scope)
+    return scope, {
+        "competition": shaped(Competition, scope.competition),
         "stage": scope.stage.number,
-        "progress": progress(scope),
-        "standings": standings(scope),
-        "running": matches.running(scope, SHOWN_LIVE),
-        "recent": matches.recent(scope, SHOWN_LIVE),
+        "progress": shaped(Progress, progress(scope)),
+        "standings": _standings(table, _page(table.rows, 0, limit), len(table.rows)),
+        "running": [shaped(MatchLine, match) for match in matches.running(scope, SHOWN_LIVE)],
+        "recent": [shaped(MatchLine, match) for match in matches.recent(scope, SHOWN_LIVE)],
         "feed_cursor": str(position),
     }
-    return LiveState.model_validate(state)
+
+
+def _standings(table: Table, rows: Iterable[Row], total: int) -> dict[str, Any]:
+    """A `Standings` whose rows are made as they are read."""
+    return {
+        "order": table.order,
+        "rows": (shaped(Standing, row) for row in rows),
+        "references": [shaped(Standing, row) for row in table.references],
+        "total": total,
+        "is_current": table.is_current,
+    }
 
 
 def _table(scope: Scope, map_name: str) -> Table:
-    return standings(scope, scope.map(map_name) if map_name else None)
+    return settled_standings(scope, scope.map(map_name) if map_name else None)
+
+
+def _page(rows: Sequence[Row], offset: int, limit: int | None) -> Sequence[Row]:
+    return rows[offset : offset + limit if limit else None] if offset or limit else rows
+
+
+def _group(scope: Scope, search: str, offset: int, limit: int | None) -> list[str] | None:
+    """The handles of the chosen bots, or None if no choice was made."""
+    if not (search or offset or limit):
+        return None
+    rows = groups.matching(scope, settled_standings(scope).rows, search)
+    return [row.player.handle for row in _page(rows, offset, limit)]
+
+
+def _records_by_map(scope: Scope, playing: dict[int, str]) -> Iterator[tuple[str, object]]:
+    entries = iter(playing)
+    while batch := list(islice(entries, BOTS_AT_ONCE)):
+        totals = breakdowns.by_entry_and_map(scope, among=batch)
+        for entry in batch:
+            yield playing[entry], {name: shaped(Record, sums) for name, sums in _by_map(scope, totals, entry).items()}
 
 
 def _by_map(scope: Scope, totals: dict[tuple[int, ...], Sums], entry: int) -> dict[str, Sums]:

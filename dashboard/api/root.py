@@ -41,7 +41,8 @@ A long list answers `{"items", "cursor", "more"}`: send `cursor` back while `mor
 `{"error": {"code", "message", "fields"}}`, and a 429 says in `Retry-After` how many seconds to wait.
 
 The WebSocket `/api/v1/competitions/{slug}/live` sends JSON text: first all the keys of `GET …/snapshot`, then only
-those that have changed, and `{}` as a heartbeat. It closes with 4404 for what is missing or hidden.
+those that have changed, and `{}` as a heartbeat. It closes with 4404 for what is missing or hidden. On a
+large ladder, add `?limit=50` to be sent only the leaders.
 """
 
 

@@ -27,15 +27,18 @@ async def api_socket(scope: Message, receive: Receive, send: Send) -> None:
 def _source(path: str, query: str) -> Source | None:
     route = ROUTE.fullmatch(path)
     stage = parse_qs(query).get("stage", [""])[-1]
-    if not route or not re.fullmatch("[0-9]{0,4}", stage):
+    most = parse_qs(query).get("limit", [""])[-1]
+    if not (route and re.fullmatch("[0-9]{0,4}", stage) and re.fullmatch("([1-9][0-9]{0,2})?", most)):
         return None
     slug = route[1]
     number = int(stage) if stage else None
+    limit = int(most) if most else None
 
     def render(audience: Audience) -> Parts:
-        return live_state(audience.viewer, slug, number).model_dump(mode="json")
+        return live_state(audience.viewer, slug, number, limit)
 
-    return Source(about_competition(slug), ("json", number), render, lambda parts: orjson.dumps(parts).decode())
+    key = ("json", number, limit)
+    return Source(about_competition(slug), key, render, lambda parts: orjson.dumps(parts).decode(), custom=bool(limit))
 
 
 def _caller(header: str) -> Viewer:

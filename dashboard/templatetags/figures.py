@@ -9,6 +9,7 @@ from django import template
 from django.http import HttpRequest
 
 from dashboard.analysis.columns import clock_time, game_score
+from dashboard.analysis.paging import Shown
 from dashboard.analysis.tables import MISSING, Table
 from dashboard.templatetags.ui import duration
 from orchestrator.reads.bracket import Bracket
@@ -20,12 +21,17 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def draw_table(context: template.RequestContext, table: Table[Any]) -> str:
-    return table.html(lambda sort: _varied(context.request, sort=sort))
+    return table.html(lambda sort: _varied(context.request, sort=sort, page="", around=""))
 
 
 @register.simple_tag(takes_context=True)
 def varied(context: template.RequestContext, **changes: object) -> str:
     return _varied(context.request, **changes)
+
+
+@register.simple_tag(takes_context=True)
+def page_link(context: template.RequestContext, shown: Shown, number: int) -> str:
+    return _varied(context.request, **{shown.parameter: number})
 
 
 @register.filter

@@ -4,7 +4,7 @@ from django.http import HttpResponseBase
 
 from dashboard import charts, filters
 from dashboard.analysis.links import Links
-from dashboard.analysis.pages import respond
+from dashboard.analysis.pages import is_being_fitted, respond, standings_for
 from dashboard.analysis.standings import StandingsTable
 from dashboard.live.pages import live
 from dashboard.middleware import Request
@@ -12,7 +12,6 @@ from orchestrator.reads import curves, matches
 from orchestrator.reads.extensions import own_deadlines
 from orchestrator.reads.games import liveness
 from orchestrator.reads.progress import progress
-from orchestrator.reads.standings import standings
 
 LEADERS = 30
 BRACKET_COLUMNS = 4
@@ -21,10 +20,11 @@ BRACKET_COLUMNS = 4
 @live
 def overview(request: Request, slug: str) -> HttpResponseBase:
     scope = filters.scope(request, slug)
-    table = standings(scope)
-    history = curves.history(scope)
+    table = standings_for(request, scope)
+    leaders = table.rows[:LEADERS]
+    history = curves.history(scope, among=[row.player.handle for row in leaders])
     links = Links(scope)
-    rows = table.rows if "csv" in request.GET else table.rows[:LEADERS]
+    rows = list(table.rows) if "csv" in request.GET else leaders
     game = liveness(scope.game_address)
     may_play = scope.stage.state != "finished" and not scope.competition.imported
     return respond(
@@ -35,9 +35,10 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
         deadlines=own_deadlines(request.viewer, slug) if request.viewer.user_id else [],
         progress=progress(scope),
         bots=len(table.rows),
+        is_being_fitted=is_being_fitted(scope, table),
         winner=table.winner,
         guest=table.guest_ahead,
-        chart=charts.race_chart(scope, history, [row.player for row in rows]),
+        chart=charts.race_chart(scope, history, [row.player for row in leaders]),
         games_behind=links.matches(),
         bracket=table.bracket and table.bracket.near_play(BRACKET_COLUMNS),
         liveness=game if game.shows_frames and may_play else None,

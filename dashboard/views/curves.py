@@ -9,9 +9,9 @@ from typing import Any
 from django.http import HttpResponseBase
 
 from dashboard import charts, filters
-from dashboard.analysis import columns
+from dashboard.analysis import columns, paging
 from dashboard.analysis.links import Links, Query
-from dashboard.analysis.pages import respond
+from dashboard.analysis.pages import respond, standings_for
 from dashboard.analysis.tables import Column, Table
 from dashboard.live.pages import live
 from dashboard.middleware import Request
@@ -20,7 +20,7 @@ from orchestrator.reads import curves
 from orchestrator.reads.aps_curves import ApsHistory, aps_history
 from orchestrator.reads.competitions import Player, Scope
 from orchestrator.reads.curves import History
-from orchestrator.reads.standings import Standing, goes_by_share, has_measures, standings
+from orchestrator.reads.standings import Standing, goes_by_share, has_measures
 from orchestrator.stats.curves import LEARNED_SHARE, Form, Learning, beyond_chance, learning, learning_window
 
 FORMS = {"cumulative": "Cumulative", "rolling": "Rolling", "round": "Per round"}
@@ -40,12 +40,15 @@ def page(request: Request, slug: str) -> HttpResponseBase:
     scope = filters.scope(request, slug)
     forms = {RATING: "Rating", **FORMS} if scope.stage.is_ladder else FORMS
     form = filters.choice(request, "form", forms) or next(iter(forms))
-    rows = standings(scope).rows
-    players = [row.player for row in rows]
+    everyone = standings_for(request, scope).rows
+    fitting = paging.searched(request, scope, everyone)
+    shown = paging.page_of(request, scope, fitting, paging.GROUP)
+    players = [row.player for row in shown.rows]
+    search = paging.search_box(request, everyone, paging.GROUP)
     if form == RATING:
-        rated = curves.rating_history(scope)
+        rated = curves.rating_history(scope, shown.handles)
         tables: list[Table[Any]] = [_points(rated.rounds, players, rated.ratings)]
-        chart = charts.rating_chart(rated, players)
+        chart = "" if "csv" in request.GET else charts.rating_chart(rated, players)
         return respond(
             request,
             "analysis/curves.html",
@@ -54,19 +57,24 @@ def page(request: Request, slug: str) -> HttpResponseBase:
             forms=forms,
             form=form,
             chart=chart,
+            shown=shown,
+            controls=search,
             games_behind=Links(scope).matches(),
         )
 
     on = filters.game_map(request, scope)
     against = filters.entries(request, scope, "opponent")
     first, last, window = (filters.number(request, name) for name in ("from", "to", "window"))
-    history = curves.history(scope, on, against=against, first=first, last=last)
+    # In a large stage, only the bots that are shown are looked at for learning.
+    rows = shown.rows if scope.is_large else fitting
+    among = [row.player.handle for row in rows]
+    history = curves.history(scope, on, against=against, first=first, last=last, among=among)
     measures = MEASURES if has_measures(scope) else {"score": "Score"}
     measure = filters.choice(request, "measure", measures) or "score"
     drawn: History | ApsHistory = history
     handles = list(history.games)
     if measure == "aps":
-        drawn = aps_history(scope, on, against=against, first=first, last=last)
+        drawn = aps_history(scope, on, against=against, first=first, last=last, among=among)
         handles = list(drawn.shares)
     covered = history.rounds[-1] - history.first + 1 if history.rounds else 0
     compared = history.span(window or learning_window(covered, history.cycle))
@@ -81,6 +89,7 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         _learners(Links(scope), history, learners, narrowed, compared_rounds).sorted(request.GET.get("sort") or "gain"),
     ]
     controls = [
+        *search,
         filters.bot_picker(request, scope, "opponent", "Against", "Everyone"),
         filters.map_picker(request, scope),
         filters.box(request, "from", "From round", 1),
@@ -97,6 +106,7 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         forms=forms,
         form=form,
         controls=controls,
+        shown=shown,
         chart=charts.chart_of(drawn.rounds, players, scores, measures[measure]),
         measure=measures[measure],
         step=drawn.step,

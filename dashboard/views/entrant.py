@@ -12,21 +12,23 @@ from django.urls import reverse
 from dashboard import charts, filters
 from dashboard.analysis import columns, grids, solo
 from dashboard.analysis.links import Links
-from dashboard.analysis.pages import respond
+from dashboard.analysis.pages import respond, standings_for
+from dashboard.analysis.paging import ROWS
 from dashboard.analysis.pictures import bar
 from dashboard.analysis.tables import MAPS_A_PAGE, Column, Table
 from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.errors import NotFound
-from orchestrator.reads import breakdowns, curves, matches
+from orchestrator.reads import breakdowns, curves, groups, matches
 from orchestrator.reads.breakdowns import Opponent, VersionResult
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.matches import FAULTS, Selection
-from orchestrator.reads.standings import Totals, goes_by_share, has_measures, mean_scores, standings
+from orchestrator.reads.standings import Totals, goes_by_share, has_measures, mean_scores
 from orchestrator.stats.melee import neighbours_a_side
 from orchestrator.stats.scores import total
 
 GRID_GAMES = 150
+OPPONENTS_SHOWN = 100
 
 
 @live
@@ -34,11 +36,11 @@ def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
     scope = filters.scope_with(request, slug, handle)
     bot = scope.player(handle)
     links = Links(scope)
-    table = standings(scope)
+    table = standings_for(request, scope)
     by_map = breakdowns.by_entry_and_map(scope, bot)
     totals = sum(by_map.values(), Totals())
     aps = breakdowns.aps_by_map(scope, bot) if goes_by_share(scope) else {}
-    ranked = sum(row.rank is not None for row in table.rows)
+    ranked = len(groups.ranked(table.rows))
     opponents = _opponents(scope, bot, breakdowns.opponents(scope, table, bot), neighbours_a_side(ranked))
     maps = _maps(scope, bot, by_map, aps)
     versions = breakdowns.versions(scope, bot)
@@ -52,11 +54,11 @@ def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
             solo.versions_of(scope, bot, versions, means.overall),
         ]
     if scope.stage.is_free_for_all:
-        places = breakdowns.places(scope).get(bot.entry_id, Counter())
-        tables.append(_places(links, bot, places, min(scope.stage.seats, len(scope.players)), goes_by_share(scope)))
+        places = breakdowns.places(scope, among=[bot.entry_id]).get(bot.entry_id, Counter())
+        tables.append(_places(links, bot, places, grids.seats_filled(scope), goes_by_share(scope)))
         tables.append(grids.places_over_time(scope, bot, breakdowns.places_over_time(scope, bot)))
     if scope.stage.is_ladder:
-        chart = charts.rating_chart(curves.rating_history(scope), [bot])
+        chart = charts.rating_chart(curves.rating_history(scope, [bot.handle]), [bot])
     else:
         chart = charts.forms_chart(curves.history(scope, of=[bot]), bot)
     learns = scope.stage.learning and not scope.competition.imported
@@ -66,7 +68,8 @@ def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
         scope,
         tables,
         bot=bot,
-        standing=next((row for row in table.rows if row.player.entry_id == bot.entry_id), None),
+        standing=groups.row_of(scope, table.rows, bot),
+        among_others=links.to("standings", around=bot.handle) if len(table.rows) > ROWS else "",
         bots=len(table.rows),
         rating=table.ratings.get(bot.entry_id),
         totals=totals,
@@ -184,6 +187,7 @@ def _opponents(scope: Scope, bot: Player, rows: Sequence[Opponent], neighbours: 
         rows,
         note,
         identify=attrgetter("standing.player.handle", "standing.player.hue"),
+        most_shown=OPPONENTS_SHOWN,
     )
 
 

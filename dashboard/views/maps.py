@@ -10,9 +10,9 @@ from django.core.paginator import Paginator
 from django.http import HttpResponseBase
 
 from dashboard import filters
-from dashboard.analysis import columns, grids, solo
+from dashboard.analysis import columns, grids, paging, solo
 from dashboard.analysis.links import Links
-from dashboard.analysis.pages import respond
+from dashboard.analysis.pages import respond, standings_for
 from dashboard.analysis.pictures import bar
 from dashboard.analysis.standings import StandingsTable
 from dashboard.analysis.tables import MAPS_A_PAGE, Column, Table
@@ -20,10 +20,10 @@ from dashboard.downloads import attachment
 from dashboard.live.pages import live
 from dashboard.middleware import Request
 from orchestrator.errors import NotFound
-from orchestrator.reads import breakdowns
+from orchestrator.reads import breakdowns, groups
 from orchestrator.reads.breakdowns import MapDetail, MapResult
 from orchestrator.reads.downloads import Download
-from orchestrator.reads.standings import Totals, goes_by_share, mean_scores, standings
+from orchestrator.reads.standings import Totals, goes_by_share, mean_scores
 
 LENGTH_BANDS = 8
 
@@ -48,12 +48,14 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
     if scope.competition.imported:
         del shown[2]  # Results files do not say who sat where.
     note = "Faults counts each bot’s, so a game in which two bots faulted adds two."
-    rows = standings(scope).rows
+    rows = standings_for(request, scope).rows
+    bots = paging.page_of(request, scope, paging.searched(request, scope, rows), paging.ROWS, "group")
+    entries = groups.entries_of(bots.rows)
     means = mean_scores(scope).by_map if scope.stage.is_solo else {}
     if scope.stage.is_solo:
         shown = solo.map_columns(scope, rows, means)
         note = ""
-    aps = breakdowns.aps_by_map(scope) if goes_by_share(scope) else {}
+    aps = breakdowns.aps_by_map(scope, among=entries) if goes_by_share(scope) else {}
     table = Table("maps", "Maps", shown, breakdowns.maps(scope), note).sorted(request.GET.get("sort", ""))
     page = Paginator(list(table.rows), MAPS_A_PAGE).get_page(filters.number(request, "page"))
     maps = scope.maps
@@ -61,10 +63,12 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
         table = replace(table, rows=list(page))
         maps = [row.map for row in page]
     if scope.stage.is_solo:
-        by_map = grids.scores_by_map(scope, rows, means, maps)
+        by_map = grids.scores_by_map(scope, bots.rows, means, maps)
     else:
-        by_map = grids.by_map(scope, rows, breakdowns.by_entry_and_map(scope), aps, maps)
-    return respond(request, "analysis/maps.html", scope, [by_map, table], page=page)
+        by_map = grids.by_map(scope, bots.rows, breakdowns.by_entry_and_map(scope, among=entries), aps, maps)
+    tables: list[Table[Any]] = [replace(by_map, marked=bots.around), table]
+    controls = paging.search_box(request, rows, paging.ROWS)
+    return respond(request, "analysis/maps.html", scope, tables, page=page, shown=bots, controls=controls)
 
 
 @live
@@ -78,11 +82,12 @@ def page(request: Request, slug: str, map_id: str) -> HttpResponseBase:
     detail = breakdowns.map_detail(scope, on)
     if "download" in request.GET and detail.text:
         return attachment(Download(f"{on.name}.txt", detail.text.encode()))
-    table = standings(scope, on)
+    table = standings_for(request, scope, on)
+    shown = paging.page_of(request, scope, paging.searched(request, scope, table.rows), paging.ROWS)
     tables: list[Table[Any]] = [
         _seats(links, result, scope.seat_names),
         _lengths(scope.competition.game, detail, links),
-        StandingsTable(scope, table, None, on).short(table.rows),
+        replace(StandingsTable(scope, table, None, on).short(shown.rows), marked=shown.around),
     ]
     more = {route: links.to(route, map=on) for route in ("crosstable", "curves", "matches")}
     more |= {"draws": links.matches(map=on, result="draw"), "faults": links.matches(map=on, fault="any")}
@@ -96,6 +101,8 @@ def page(request: Request, slug: str, map_id: str) -> HttpResponseBase:
         result=result,
         detail=detail,
         more=more,
+        shown=shown,
+        controls=paging.search_box(request, table.rows, paging.ROWS),
         favoured=names,
         is_secret=scope.has_secret_maps,
     )

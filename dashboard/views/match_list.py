@@ -16,7 +16,7 @@ from dashboard.live.pages import live
 from dashboard.middleware import Request
 from dashboard.templatetags.ui import map_name
 from orchestrator.reads import matches
-from orchestrator.reads.competitions import Scope
+from orchestrator.reads.competitions import Player, Scope
 from orchestrator.reads.matches import ANY_FAULT, FAULTS, MAX_TURNS, RESULTS, MatchLine, SeatLine, Selection
 from orchestrator.reads.records import joined_kind
 
@@ -50,13 +50,31 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         controls = [control for control in controls if control.name not in ("opponent", "result", "seat")]
     if wanted.since:
         controls.append(filters.picker(request, "since", "Games", "All", [(wanted.since, "Only the latest")]))
-    pair = Links(scope).pairing(request.GET["bot"], request.GET["opponent"]) if wanted.bot and wanted.opponent else ""
-    total = matches.count(scope, wanted) if found.total is None else found.total
-    noun = "match" if total == 1 else "matches"
-    title = f"More than {matches.MAX_COUNTED:,} matches" if total is None else f"{total:,} {noun}"
+    pair = ""
+    if wanted.bot and wanted.opponent:
+        pair = Links(scope).pairing(_named(request, "bot", wanted.bot), _named(request, "opponent", wanted.opponent))
+    title = _title(scope, wanted, found, is_first_page=not request.GET.get("before"))
     tables = [_table(scope, wanted, found.matches)]
     context = {"found": found, "controls": controls, "pair": pair, "title": title, "records": joined_kind(scope)}
     return respond(request, "analysis/matches.html", scope, tables, **context)
+
+
+def _named(request: Request, name: str, entries: Sequence[Player]) -> str:
+    """One version of the bot, if that was asked for, and otherwise all."""
+    return entries[0].key if request.GET[name] == entries[0].key else entries[0].handle
+
+
+def _title(scope: Scope, wanted: Selection, found: matches.Page, is_first_page: bool) -> str:
+    total = found.total
+    if total is None and scope.is_large and wanted.describes_a_seat and not (wanted.bot or wanted.opponent):
+        # Counting would walk through most of the stage.
+        if found.older or not is_first_page:
+            return "Matches"
+        total = len(found.matches)
+    if total is None:
+        total = matches.count(scope, wanted)
+    noun = "match" if total == 1 else "matches"
+    return f"More than {matches.MAX_COUNTED:,} matches" if total is None else f"{total:,} {noun}"
 
 
 def _selection(request: Request, scope: Scope) -> Selection:

@@ -16,7 +16,7 @@ from orchestrator.reads.games import liveness
 from orchestrator.reads.highlights import highlights
 from orchestrator.reads.matches import MatchLine
 from orchestrator.reads.progress import progress
-from orchestrator.reads.standings import Standings, standings
+from orchestrator.reads.standings import Standings, latest_standings
 
 LEADERS = 32
 PLAYLIST = 8
@@ -49,14 +49,16 @@ class Showing:
 @live
 def page(request: Request, slug: str) -> HttpResponseBase:
     scope, before = _stages(request, slug)
-    table = standings(scope)
+    table = latest_standings(scope)
     rows = table.rows[:LEADERS]
     playlist = _playlist(scope, table)
     if before:
-        last_round = [showing for showing in _playlist(before, standings(before)) if showing.awaited]
+        last_round = [showing for showing in _playlist(before, latest_standings(before)) if showing.awaited]
         # A hidden stage is revealed by hand, so the room has seen the one before. Any other appears all at once.
         playlist += [Showing(each.stage, each.match, each.reason, not scope.stage.hidden) for each in last_round]
     charted = not table.bracket and (not playlist or len(rows) <= ROWS_ABOVE_CHART)
+    leaders = [row.player for row in rows]
+    history = curves.history(scope, among=[bot.handle for bot in leaders]) if charted else None
     game = liveness(scope.game_address)
     # A round that has been revealed early is for the room to see in order, from its replays.
     running = matches.running(scope, RUNNING) if game.shows_frames and not scope.stage.hidden else []
@@ -72,7 +74,7 @@ def page(request: Request, slug: str) -> HttpResponseBase:
         bracket=table.bracket and _projected(table.bracket, len(scope.players)),
         playlist=playlist,
         suspense=any(showing.awaited for showing in playlist),
-        chart=charts.race_chart(scope, curves.history(scope), [row.player for row in rows]) if charted else "",
+        chart=charts.race_chart(scope, history, leaders) if history else "",
         live=game,
         running=[match for match in running if not match.secret_map],
         release=embargo.next_release(request.viewer, slug),

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from orchestrator.access import SYSTEM
 from orchestrator.competitions.scope import scope_of
-from orchestrator.competitions.standings import standings
+from orchestrator.competitions.standings import bring_up_to_date, latest_standings
 from orchestrator.formats.ladder import PLACEMENT_GAMES, LadderEntry
 from orchestrator.infra import bulk, notify, waiting_requests
 from orchestrator.matches import corrections, learning, terms
@@ -26,12 +26,16 @@ def rate(stage: Stage) -> None:
     round_ = stage.round_set.filter(number=stage.planned_rounds, done__gt=0, ratings=None).first()
     if round_ is None:
         return
-    rows = standings(scope_of(SYSTEM, stage.competition.slug, stage.number)).rows
+    scope = scope_of(SYSTEM, stage.competition.slug, stage.number)
+    # A large ladder does not wait for a fit between rounds, so its record may lack some of this round's results.
+    is_last = stage.rounds is not None and stage.planned_rounds >= stage.rounds
+    bring_up_to_date(scope, but_for=0 if is_last else round_.done)
+    rated = latest_standings(scope).ratings
     now = timezone.now()
     points = [
-        RatingPoint(round=round_, entry_id=row.player.entry_id, rating=row.rating.elo, margin=row.rating.margin, at=now)
-        for row in rows
-        if row.rating
+        RatingPoint(round=round_, entry_id=entry, rating=rating.elo, margin=rating.margin, at=now)
+        for entry in stage.entries.filter(active=True).order_by().values_list("pk", flat=True)
+        if (rating := rated.get(entry))
     ]
     RatingPoint.objects.bulk_create(points, ignore_conflicts=True)
     notify.competition_changed(stage.competition.slug, public=round_.released)

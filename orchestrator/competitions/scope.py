@@ -1,9 +1,12 @@
 """One stage as one viewer may see it, and who plays in it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from games.interface import Scoring
@@ -11,10 +14,13 @@ from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer
 from orchestrator.catalogue import address_in, game_address, game_title, known_game
 from orchestrator.errors import NotFound
-from orchestrator.models import Map, Stage
+from orchestrator.models import ArchivedRoster, Entry, Map, Stage
 from orchestrator.models.competitions import retirement_in
 
-from .roster import archived_roster
+from .roster import Credit
+
+LARGE = 150
+"""A stage with more entries has its ratings fitted in the background, and its players read a few at a time."""
 
 
 @dataclass(frozen=True)
@@ -171,16 +177,52 @@ class Scope:
     row: Stage
 
     @cached_property
+    def is_large(self) -> bool:
+        return bool(self.sight.entries(self.row).order_by().values("pk")[LARGE : LARGE + 1])
+
+    @cached_property
     def players(self) -> dict[int, Player]:
         """By entry, in seeding order. On a ladder it includes versions that have been replaced."""
+        return self._players(self.sight.entries(self.row))
+
+    def players_of(self, entries: Collection[int]) -> dict[int, Player]:
+        """Part of `players`, without the cost of the rest. The keys must come from this viewer's own reads."""
+        if self.is_large:
+            return self._players(Entry.objects.filter(pk__in=entries))
+        return {entry: player for entry, player in self.players.items() if entry in entries}
+
+    def versions_of(self, handles: Collection[str]) -> list[Player]:
+        """Every entry of these bots."""
+        if not self.is_large:
+            return [player for player in self.players.values() if player.handle in handles]
+        return list(self.players_of(self.entry_handles(handles)).values())
+
+    def entry_handles(self, handles: Collection[str]) -> dict[int, str]:
+        """Entry -> handle, for every entry of these bots."""
+        if not self.stage.begun:
+            return {}
+        # PostgreSQL refuses to compare with a NUL, which no handle holds.
+        entrants = self.sight.competition.entrants.filter(handle__in=[one for one in handles if "\0" not in one])
+        # Not narrowed to the stage here, or SQLite would read all of its entries.
+        rows = Entry.objects.filter(entrant__in=entrants).values_list("pk", "entrant__handle", "stage")
+        return {entry: handle for entry, handle, stage in rows if stage == self.row.pk}
+
+    @cached_property
+    def archived_credits(self) -> dict[str, dict[str, Any]]:
+        """Entrant's id -> the fields of its `Credit`, once the competition is archived."""
+        if self.sight.competition.archived_at is None:
+            return {}
+        rosters = ArchivedRoster.objects.filter(competition=self.sight.competition)
+        return rosters.values_list("credits", flat=True).first() or {}
+
+    def _players(self, entries: QuerySet[Entry]) -> dict[int, Player]:
         bot = "entrant__bot__"
-        rows = self.sight.entries(self.row).values_list(
+        rows = entries.values_list(
             *("pk", "entrant__handle", f"{bot}public_id", f"{bot}name", f"{bot}hue", "version__number"),
             *("version__language", f"{bot}team__name", f"{bot}owner__username"),
             *(f"{bot}owner__organisation", f"{bot}owner__country"),
             *("active", "entrant__eligible", "entrant__disqualified_by", f"{bot}retired_at", "entrant", "is_reference"),
         )
-        archived = archived_roster(self.sight.competition)
         players = {}
         in_rounds = self.row.has_set_length
         # When a hidden stage ended is a secret until all of it is released.
@@ -194,7 +236,8 @@ class Scope:
                 *(pk, handle, bot_id, name, hue, version, language or "", team or owner or ""),
                 *(organisation or "", country or "", active, eligible, ruling is not None, dropped_out, is_reference),
             )
-            if archived and (credit := archived.credits.get(entrant)):
+            if fields := self.archived_credits.get(str(entrant)):
+                credit = Credit(**fields)
                 players[pk] = replace(
                     players[pk], author=credit.author, organisation=credit.organisation, country=credit.country
                 )
@@ -231,11 +274,12 @@ class Scope:
         """A ladder may open before it has two bots to pair, and a continuous stage before it has any to score."""
         is_open = self.stage.takes_new_versions and self.stage.state == Stage.State.RUNNING
         needed = 2 if self.stage.is_ladder else 1
-        return is_open and len({player.handle for player in self.players.values() if not player.is_reference}) < needed
+        bots = self.sight.entries(self.row).filter(is_reference=False).order_by().values("entrant").distinct()
+        return is_open and len(bots[:needed]) < needed
 
     def entries(self, name: str) -> list[Player]:
         """Those that a handle or a key names, newest first."""
-        named = [player for player in self.players.values() if name in (player.handle, player.key)]
+        named = [one for one in self.versions_of({name, name.rpartition("@")[0]}) if name in (one.handle, one.key)]
         if not named:
             raise NotFound
         return sorted(named, key=lambda player: (player.active, player.entry_id), reverse=True)

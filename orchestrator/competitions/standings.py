@@ -1,22 +1,28 @@
 """A stage's table and crosstable, from its tallies: the cost grows with bots and maps, never with matches."""
 
+import threading
+import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from django.db.models import QuerySet, Sum
+from django.db import connection
 
 from orchestrator.catalogue import known_game
+from orchestrator.competitions import fits
 from orchestrator.competitions.bracket_display import Bracket, bracket
+from orchestrator.competitions.ladder_rows import LadderRows
+from orchestrator.competitions.pair_results import PairResults, pair_results, when_needed
 from orchestrator.competitions.scope import MapName, Player, Scope
 from orchestrator.competitions.solo_scores import SOLO_ORDER, mean_scores
 from orchestrator.competitions.swiss_results import free_points
-from orchestrator.models import EntryTally
-from orchestrator.models.tallies import SHARE_UNIT
+from orchestrator.competitions.totals import Standing, Totals, totals_by
+from orchestrator.infra import health
+from orchestrator.models import Stage
 from orchestrator.stats import melee, ranking, ratings
-from orchestrator.stats.melee import Measures
 from orchestrator.stats.ratings import Rating
-from orchestrator.stats.scores import Record, wilson
-from orchestrator.stats.swiss import SWISS_ORDER, SwissScore, swiss_scores
+from orchestrator.stats.scores import Record
+from orchestrator.stats.swiss import SWISS_ORDER, swiss_scores
 
 LADDER_ORDER = "Ordered by rating. Bots with equal ratings share a rank."
 GAUNTLET_ORDER = (
@@ -24,90 +30,9 @@ GAUNTLET_ORDER = (
     "Bots with equal scores share a rank."
 )
 SHARE_ORDER = "Ordered by APS, then by score. Bots still level share a rank."
+MAX_WAIT_SECONDS = 60
 
-
-@dataclass(frozen=True)
-class Totals:
-    """Sums of `EntryTally`. A win is first place, and a draw first place shared with an opponent."""
-
-    games: int = 0
-    wins: int = 0
-    draws: int = 0
-    losses: int = 0
-    points: int = 0
-    pairs: int = 0
-    crashes: int = 0
-    timeouts: int = 0
-    illegals: int = 0
-    memory_overruns: int = 0
-    turns: int = 0
-    mean_turn_us: int = 0
-    longest_turn_us: int = 0
-    rounds_first: int = 0
-    rounds_played: int = 0
-
-    def __add__(self, other: "Totals") -> "Totals":
-        return Totals(*map(sum, zip(vars(self).values(), vars(other).values(), strict=True)))
-
-    @property
-    def score(self) -> float | None:
-        """From 0 to 1. With more than two seats, each opponent finished ahead of counts as a win."""
-        return self.points / (2 * self.pairs) if self.pairs else None
-
-    @property
-    def interval(self) -> tuple[float, float] | None:
-        # The pair results of one match are not independent, so it counts as one trial however many seats it has.
-        return None if self.score is None else wilson(self.score, self.games)
-
-    @property
-    def mean_place(self) -> float | None:
-        """In a free-for-all. Two bots that tie for first place both count 1½."""
-        return 1 + (self.pairs - self.points / 2) / self.games if self.games else None
-
-    @property
-    def faults(self) -> int:
-        return self.crashes + self.timeouts + self.illegals + self.memory_overruns
-
-    @property
-    def mean_turns(self) -> float | None:
-        return self.turns / self.games if self.turns else None
-
-    @property
-    def mean_turn_ms(self) -> float | None:
-        return self.mean_turn_us / self.games / 1000 if self.mean_turn_us else None
-
-    @property
-    def longest_turn_ms(self) -> float | None:
-        """A typical match's longest turn."""
-        return self.longest_turn_us / self.games / 1000 if self.longest_turn_us else None
-
-    @property
-    def survival(self) -> float | None:
-        """The share of rounds finished first. In a game without rounds, each match is one."""
-        if self.rounds_played:
-            return self.rounds_first / self.rounds_played
-        return self.wins / self.games if self.games else None
-
-
-@dataclass(frozen=True)
-class Standing:
-    rank: int | None
-    """None for a bot that is disqualified, has dropped out or has no game yet."""
-    player: Player
-    totals: Totals
-    rating: Rating | None
-    measures: Measures | None
-    """In a free-for-all whose scores may be points to share out."""
-    mean_place: float | None = None
-    """In any free-for-all."""
-    mean_score: float | None = None
-    """In a solo stage: the mean of the game's own scores."""
-    swiss: SwissScore | None = None
-    against: Mapping[str, Record] = field(default_factory=dict)
-    """In a gauntlet: each reference's handle -> this bot's record against it, which may be empty."""
-
-    def is_below(self, other: "Standing") -> bool:
-        return bool(self.rank and other.rank and self.rank > other.rank)
+_fitting_here = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -127,7 +52,7 @@ class Pairing:
 
 @dataclass(frozen=True)
 class Standings:
-    rows: list[Standing]
+    rows: Sequence[Standing]
     """Best first."""
     order: str
     """How they are ordered and how ties are broken, in words."""
@@ -140,13 +65,17 @@ class Standings:
     bracket: Bracket | None
     references: Sequence[Standing] = ()
     """A gauntlet's. They have no rank, and are not among the rows."""
+    is_current: bool = True
+    """False if it rests on a stored fit, and results have come or changed since."""
 
     @property
     def winner(self) -> Player | None:
         """The best of the bots that may win, unless another is level with it."""
         if self.bracket:
             return self.bracket.winner
-        eligible = [row for row in self.rows if row.rank and row.player.eligible]
+        if isinstance(self.rows, LadderRows) and not self.is_current:
+            return None
+        eligible = list(islice((row for row in self.rows if row.rank and row.player.eligible), 2))
         alone = eligible and all(row.rank != eligible[0].rank for row in eligible[1:])
         return eligible[0].player if alone else None
 
@@ -157,12 +86,7 @@ class Standings:
 
     def pairings(self, rows: Sequence[Standing]) -> list[Pairing]:
         """Each pair of these that has met, both ways round. In a gauntlet, each of these with each reference."""
-        return [
-            Pairing(bot, opponent, self.records[pair], self.shares[pair])
-            for bot in rows
-            for opponent in self.references or rows
-            if (pair := (bot.player.entry_id, opponent.player.entry_id)) in self.records
-        ]
+        return pairings_among(rows, self.references or rows, (self.records, self.shares))
 
     @property
     def crosstable(self) -> dict[str, dict[str, Record]]:
@@ -175,6 +99,15 @@ class Standings:
                 other.name: self.records.get((one.entry_id, other.entry_id), Record()) for other in others
             }
         return table
+
+
+def pairings_among(rows: Sequence[Standing], opponents: Sequence[Standing], results: PairResults) -> list[Pairing]:
+    """In the order of the rows, and then of the opponents."""
+    records, shares = results
+    ours, theirs = ({row.player.entry_id: (place, row) for place, row in enumerate(side)} for side in (rows, opponents))
+    met = [pair for pair in records if pair[0] in ours and pair[1] in theirs]
+    met.sort(key=lambda pair: (ours[pair[0]][0], theirs[pair[1]][0]))
+    return [Pairing(ours[pair[0]][1], theirs[pair[1]][1], records[pair], shares[pair]) for pair in met]
 
 
 def goes_by_share(scope: Scope) -> bool:
@@ -191,21 +124,67 @@ def has_measures(scope: Scope) -> bool:
 
 
 def standings(scope: Scope, on: MapName | None = None) -> Standings:
-    pairs = scope.sight.pair_tallies(scope.row)
+    """Exact. If a large stage's stored fit is behind, this fits it first, which can take seconds."""
+    bring_up_to_date(scope)
+    table = latest_standings(scope, on)
+    return replace(table, rows=list(table.rows))
+
+
+def settled_standings(scope: Scope, on: MapName | None = None) -> Standings:
+    """For downloads, the API and marks: the latest while a stage runs, and exact once it has finished."""
+    if has_stored_fit(scope) and (scope.stage.state == Stage.State.FINISHED or not fits.exists(scope)):
+        _wait_for_fit(scope)
+    return latest_standings(scope, on)
+
+
+def latest_standings(scope: Scope, on: MapName | None = None) -> Standings:
+    """For pages. A large stage's ratings, and a large ladder's whole table, are as they were last stored."""
+    if not has_stored_fit(scope):
+        return _counted(scope, on, None)
+    stored = fits.stored(scope, on)
+    if not scope.stage.is_ladder:
+        return replace(_counted(scope, on, stored.fit.ratings), is_current=stored.is_current)
+    rows = LadderRows.of(scope, stored.fit, has_measures(scope))
+    records, shares = when_needed(scope, on)
+    return Standings(rows, LADDER_ORDER, records, shares, stored.fit.ratings, None, is_current=stored.is_current)
+
+
+def has_stored_fit(scope: Scope) -> bool:
+    return not scope.row.has_set_matches and scope.is_large
+
+
+def bring_up_to_date(scope: Scope, but_for: int = 0) -> None:
+    """Fit a large stage now, unless its stored fit is current or lacks only so many of the newest results."""
+    if not has_stored_fit(scope) or fits.is_current(scope):
+        return
+    if not (but_for and fits.exists(scope) and fits.stored(scope).missing <= but_for):
+        fits.refresh(scope)
+
+
+def _wait_for_fit(scope: Scope) -> None:
+    """It is the coordinator's job, and is done here only if there is none."""
+    if connection.in_atomic_block:
+        bring_up_to_date(scope)
+        return
+    give_up = time.monotonic() + MAX_WAIT_SECONDS
+    is_running = scope.stage.state != Stage.State.FINISHED
+    while not (fits.is_current(scope) or (is_running and fits.exists(scope))):
+        if time.monotonic() > give_up or not health.coordinator_is_alive():
+            with _fitting_here:
+                bring_up_to_date(scope)
+            return
+        time.sleep(0.25)
+
+
+def _counted(scope: Scope, on: MapName | None, rated: Mapping[int, Rating] | None) -> Standings:
+    records, shares = pair_results(scope, on)
     tallies = scope.sight.entry_tallies(scope.row)
     if on:
-        pairs = pairs.filter(map=on.key)
         tallies = tallies.filter(map=on.key)
-    records = {}
-    shares = {}
-    sums = pairs.values_list("entry", "opponent").annotate(Sum("wins"), Sum("draws"), Sum("losses"), Sum("share"))
-    for entry, opponent, wins, draws, losses, share in sums:
-        if games := wins + draws + losses:
-            records[entry, opponent] = Record(wins, draws, losses)
-            shares[entry, opponent] = share / SHARE_UNIT / games
     totals = {entry: summed for (entry,), summed in totals_by(tallies, "entry").items()}
-    # In a gauntlet, a rating would make one bot's figure depend on who else has entered.
-    rated = {} if scope.row.has_set_matches else ratings.fit(records)
+    if rated is None:
+        # In a gauntlet, a rating would make one bot's figure depend on who else has entered.
+        rated = {} if scope.row.has_set_matches else dict(ratings.fit(records))
     means = mean_scores(scope, on).overall if scope.stage.is_solo else {}
     swiss = swiss_scores(scope.players, records, free_points(scope)) if scope.stage.is_swiss and not on else {}
     measured = melee.measures(shares) if has_measures(scope) else {}
@@ -260,8 +239,3 @@ def standings(scope: Scope, on: MapName | None = None) -> Standings:
 
     rows = [standing(entry) for entry in entries]
     return Standings(rows, order, records, shares, rated, tree, [standing(one.entry_id) for one in references])
-
-
-def totals_by(tallies: QuerySet[EntryTally], *keys: str) -> dict[tuple[int, ...], Totals]:
-    rows = tallies.values_list(*keys).annotate(*(Sum(column.name) for column in fields(Totals)))
-    return {row[: len(keys)]: Totals(*row[len(keys) :]) for row in rows if row[len(keys)]}

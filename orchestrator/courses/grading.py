@@ -7,7 +7,8 @@ from orchestrator.competitions import late_entries, references
 from orchestrator.competitions.cutoffs import cutoffs_of
 from orchestrator.competitions.past_owners import PastOwners
 from orchestrator.competitions.scope import Scope
-from orchestrator.competitions.standings import Standing, standings
+from orchestrator.competitions.standings import settled_standings
+from orchestrator.competitions.totals import Standing
 from orchestrator.errors import Invalid
 from orchestrator.models import Stage
 
@@ -126,7 +127,7 @@ def workings(scope: Scope, scheme: Scheme) -> dict[int, Working]:
 
 def _by_entry(scope: Scope, scheme: Scheme) -> dict[int, Working]:
     stage = scope.row
-    rows = standings(scope).rows
+    rows = list(settled_standings(scope).rows)
     ranks = [row.rank for row in rows if row.rank and row.player.eligible]
     handles = {references.name_of(entrant): entrant.handle for entrant in references.entrants(stage)}
     words = [in_words(rule, stage) for rule in scheme.rules]

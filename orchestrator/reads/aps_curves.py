@@ -1,13 +1,14 @@
 """Each bot's APS as the rounds go by. No tally holds shares by round, so this reads the seats of a bounded span."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby, permutations
 from math import ceil
 from operator import itemgetter
 
 import numpy as np
+from django.db.models import Exists, OuterRef
 
 from games.matches.sides import are_partners
 from orchestrator.models import Seat
@@ -62,22 +63,29 @@ def aps_history(
     against: Sequence[Player] = (),
     first: int | None = None,
     last: int | None = None,
+    among: Collection[str] | None = None,
 ) -> ApsHistory:
-    """Of everyone and against everyone, unless entries are named."""
+    """Of everyone and against everyone, unless entries are named, or `among` gives the handles of a group."""
     first, last = _affordable(scope, first or 1, last)
     step = max(ceil((last - first + 1) / MAX_POINTS), 1)
     ends = [min(start + step - 1, last) for start in range(first, last + 1, step)]
-    ours = {player.entry_id: player.handle for player in of or scope.players.values()}
-    theirs = {player.entry_id: player.handle for player in against or scope.players.values()}
+    group = of or (scope.players.values() if among is None else scope.versions_of(among))
+    ours = {player.entry_id: player.handle for player in group}
+    theirs = {player.entry_id for player in against}
     shares = defaultdict(list)
     if ends:
         matches, in_range = finished(scope, Selection(map=on, first_round=first, last_round=last))
-        seats = Seat.objects.filter(in_range, match__in=matches).order_by("match_id")
-        rows = seats.values_list("match_id", "match__round__number", "entry", "score", "side")
+        if scope.is_large and (of or among is not None):
+            own = Seat.objects.filter(in_range, Exists(matches.filter(pk=OuterRef("match"))), entry__in=ours)
+            seats = Seat.objects.filter(match__in=own.values("match"))
+        else:
+            seats = Seat.objects.filter(in_range, match__in=matches)
+        columns = ("match_id", "match__round__number", "entry", "entry__entrant__handle", "score", "side")
+        rows = seats.order_by("match_id").values_list(*columns)
         for _, match in groupby(rows, itemgetter(0)):
-            for (_, number, entry, score, side), (_, _, other, other_score, other_side) in permutations(match, 2):
-                if entry in ours and other in theirs and not are_partners(side, other_side):
-                    shares[ours[entry]].append(((number - first) // step, theirs[other], _share(score, other_score)))
+            for (_, number, entry, _, score, side), (*_, other, handle, taken, other_side) in permutations(match, 2):
+                if entry in ours and (other in theirs or not theirs) and not are_partners(side, other_side):
+                    shares[ours[entry]].append(((number - first) // step, handle, _share(score, taken)))
     return ApsHistory(first, ends, step, max(len(scope.maps), 1), dict(shares))
 
 

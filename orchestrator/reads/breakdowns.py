@@ -1,16 +1,18 @@
 """A stage's tallies cut other ways than the standings cut them: by map, seat, opponent, version and place."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from math import ceil
 from statistics import fmean
 
 from django.db.models import F, Sum
 
 from orchestrator import access
-from orchestrator.models import Map
+from orchestrator.competitions import fits
+from orchestrator.models import Entry, Map
 from orchestrator.models.tallies import SHARE_UNIT
+from orchestrator.reads import groups
 from orchestrator.reads.competitions import MapName, Player, Scope, StageSummary
 from orchestrator.reads.games import MapPreview, map_preview
 from orchestrator.reads.matches import Selection, finished
@@ -90,7 +92,11 @@ class Span:
 
 
 def maps(scope: Scope) -> list[MapResult]:
-    totals = totals_by(scope.sight.entry_tallies(scope.row), "map", "position")
+    """Those of a large ladder are as of its stored fit."""
+    if scope.stage.is_ladder and scope.is_large:
+        totals = {tuple(row[:2]): Totals(*row[2:]) for row in fits.stored(scope).fit.seats.tolist()}
+    else:
+        totals = totals_by(scope.sight.entry_tallies(scope.row), "map", "position")
     results = []
     for game_map in scope.maps:
         keys = [(game_map.key, seat) for seat in range(scope.stage.seats)]
@@ -109,16 +115,19 @@ def map_detail(scope: Scope, game_map: MapName) -> MapDetail:
     return MapDetail(game_map, text, preview, lengths, since)
 
 
-def by_entry_and_map(scope: Scope, only: Player | None = None) -> dict[tuple[int, ...], Totals]:
-    """(entry, map's key) -> its totals there."""
-    tallies = scope.sight.entry_tallies(scope.row)
-    return totals_by(tallies.filter(entry=only.entry_id) if only else tallies, "entry", "map")
+def by_entry_and_map(
+    scope: Scope, only: Player | None = None, among: Collection[int] | None = None
+) -> dict[tuple[int, ...], Totals]:
+    """(entry, map's key) -> its totals there. Of all entries, unless one is named, or `among` gives several."""
+    return totals_by(scope.sight.entry_tallies(scope.row, [only.entry_id] if only else among), "entry", "map")
 
 
-def aps_by_map(scope: Scope, only: Player | None = None) -> dict[tuple[int, int], float]:
-    """(entry, map's key) -> its APS there."""
-    tallies = scope.sight.pair_tallies(scope.row)
-    rows = (tallies.filter(entry=only.entry_id) if only else tallies).values_list("entry", "map", "opponent")
+def aps_by_map(
+    scope: Scope, only: Player | None = None, among: Collection[int] | None = None
+) -> dict[tuple[int, int], float]:
+    """Likewise, its APS there."""
+    tallies = scope.sight.pair_tallies(scope.row, [only.entry_id] if only else among)
+    rows = tallies.values_list("entry", "map", "opponent")
     shares = defaultdict(list)
     for entry, key, _, share, games in rows.annotate(Sum("share"), games=Sum(F("wins") + F("draws") + F("losses"))):
         if games:
@@ -128,9 +137,8 @@ def aps_by_map(scope: Scope, only: Player | None = None) -> dict[tuple[int, int]
 
 def pair_by_map(scope: Scope, bot: Sequence[Player], opponent: Sequence[Player]) -> list[tuple[MapName, Record, float]]:
     """The bot's record and mean share on each map where the two have met."""
-    tallies = scope.sight.pair_tallies(scope.row).filter(
-        entry__in=[player.entry_id for player in bot], opponent__in=[player.entry_id for player in opponent]
-    )
+    tallies = scope.sight.pair_tallies(scope.row, [player.entry_id for player in bot])
+    tallies = tallies.filter(opponent__in=[player.entry_id for player in opponent])
     rows = tallies.values_list("map").annotate(Sum("wins"), Sum("draws"), Sum("losses"), Sum("share"))
     results = {
         key: (Record(wins, draws, losses), share / SHARE_UNIT / (wins + draws + losses))
@@ -142,16 +150,18 @@ def pair_by_map(scope: Scope, bot: Sequence[Player], opponent: Sequence[Player])
 
 def opponents(scope: Scope, table: Standings, bot: Player) -> list[Opponent]:
     """Those that it does worst against first."""
+    ranking = groups.entries_of(groups.ranked(table.rows))
+    rated = bot.entry_id in ranking and any(row.measures for row in table.rows[:1])
+    compared = [bot.entry_id, *(melee.neighbours_of(ranking, bot.entry_id) if rated else ())]
+    records, shares = groups.results_among(scope, table, compared, None, None)
+    own = {other: record for (entry, other), record in records.items() if entry == bot.entry_id}
     met = defaultdict(list)
-    for (entry, other), record in table.records.items():
-        if entry == bot.entry_id and other in scope.players:
-            met[scope.players[other].handle].append((record, table.shares[entry, other]))
-    ranking = [row.player.entry_id for row in table.rows if row.rank]
-    rated = any(row.measures for row in table.rows) and bot.entry_id in ranking
-    index = melee.problem_index(table.shares, ranking, bot.entry_id) if rated else {}
+    for other, handle in Entry.objects.filter(pk__in=own).values_list("pk", "entrant__handle"):
+        met[handle].append((own[other], shares[bot.entry_id, other]))
+    index = melee.problem_index(shares, ranking, bot.entry_id) if rated else {}
 
     found = []
-    for row in [*table.rows, *table.references]:
+    for row in [*groups.of_bots(scope, table.rows, met), *table.references]:
         if results := met.get(row.player.handle):
             record = total(record for record, _ in results)
             share = sum(part.games * share for part, share in results) / record.games
@@ -165,16 +175,16 @@ def versions(scope: Scope, bot: Player) -> list[VersionResult]:
     """Each version that the bot has had in any stage of the competition, newest first."""
     results = []
     for row, stage in zip(scope.sight.competition.stages.all(), scope.competition.stages, strict=False):
-        entries = scope.sight.entries(row).filter(entrant__handle=bot.handle).order_by("pk")
-        numbers = dict(entries.values_list("pk", "version__number"))
-        totals = totals_by(scope.sight.entry_tallies(row).filter(entry__in=numbers), "entry")
+        own = replace(scope, stage=stage, row=row).entry_handles([bot.handle])
+        numbers = dict(Entry.objects.filter(pk__in=own).order_by("pk").values_list("pk", "version__number"))
+        totals = totals_by(scope.sight.entry_tallies(row, numbers), "entry")
         results += [VersionResult(stage, number, pk, totals.get((pk,), Totals())) for pk, number in numbers.items()]
     return results[::-1]
 
 
-def places(scope: Scope, on: MapName | None = None) -> dict[int, Counter[int]]:
+def places(scope: Scope, on: MapName | None = None, among: Collection[int] | None = None) -> dict[int, Counter[int]]:
     """Entry -> how often it finished in each place. Where a match has several rounds, each of them counts."""
-    tallies = scope.sight.place_tallies(scope.row)
+    tallies = scope.sight.place_tallies(scope.row, among)
     rows = (tallies.filter(map=on.key) if on else tallies).values_list("entry", "place").annotate(Sum("rounds"))
     found: dict[int, Counter[int]] = defaultdict(Counter)
     for entry, place, rounds in rows:
@@ -185,7 +195,7 @@ def places(scope: Scope, on: MapName | None = None) -> dict[int, Counter[int]]:
 
 def places_over_time(scope: Scope, bot: Player) -> list[Span]:
     """Round by round, or in a long stage several rounds at a time."""
-    tallies = scope.sight.round_tallies(scope.row).filter(entry=bot.entry_id, games__gt=0)
+    tallies = scope.sight.round_tallies(scope.row, [bot.entry_id]).filter(games__gt=0)
     rows = list(tallies.values_list("round__number", "place", "games"))
     if not rows:
         return []

@@ -1,5 +1,6 @@
 """A competition as one viewer sees it: its heading, the stage being looked at, and who plays in it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from orchestrator import access
@@ -58,6 +59,7 @@ def latest_scope_with(viewer: Viewer, slug: str, handle: str) -> Scope:
     competition = header_of(competition_access, rows)
     for row, summary in reversed(list(zip(rows, competition.stages, strict=True))):
         scope = Scope(competition, summary, competition_access, row)
-        if any(handle in (player.handle, player.key) for player in scope.players.values()):
+        with suppress(NotFound):
+            scope.entries(handle)
             return scope
     raise NotFound

@@ -12,7 +12,7 @@ from orchestrator.reads.competitions import Header, Scope, header, scope_of
 from orchestrator.reads.match_details import MatchDetail, match_detail
 from orchestrator.reads.matches import recent
 from orchestrator.reads.progress import Progress, finished_matches, progress
-from orchestrator.reads.standings import Standing, goes_by_share, standings
+from orchestrator.reads.standings import Standing, goes_by_share, latest_standings
 
 PAGE = 24
 WITH_LEADERS = 4
@@ -68,7 +68,7 @@ def _card(viewer: Viewer, row: Competition, bots: int, place: int) -> Card:
     scope = scope_of(spectator, row.slug)
     shown = place < WITH_LEADERS and not (scope.stage.hidden and access.organises(viewer, row.pk))
     replay = _replay(spectator, scope) if shown and place == 0 else None
-    table = standings(scope) if shown else None
+    table = latest_standings(scope) if shown else None
     rows = table.rows if table and not table.bracket else []
     leaders = [standing for standing in rows[: 8 if replay else 3] if standing.rank]
     return Card(
@@ -90,7 +90,7 @@ def _bots_in_play(scope: Scope) -> int:
     for stage in scope.sight.competition.stages.all():
         entries = scope.sight.entries(stage).filter(is_reference=False)
         listed = entries.filter(active=True) if stage.takes_new_versions else entries
-        entrants.update(listed.values_list("entrant", flat=True))
+        entrants.update(listed.order_by().values_list("entrant", flat=True))
     return len(entrants)
 
 

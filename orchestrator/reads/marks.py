@@ -9,7 +9,7 @@ from orchestrator.competitions.embargo import BEGUN
 from orchestrator.competitions.roster import Credit, roster_of
 from orchestrator.models import Competition, Entrant
 from orchestrator.reads.competitions import header, scope_of
-from orchestrator.reads.standings import Standing, standings
+from orchestrator.reads.standings import Standing, settled_standings
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def mark_sheet(viewer: Viewer, slug: str) -> MarkSheet:
     """A row for each person and bot of theirs, and one for each member who has none. It includes hidden rounds."""
     competition = competition_to_organise(viewer, slug)
     begun = [stage for stage in header(viewer, slug).stages if stage.begun]
-    tables = [_results(standings(scope_of(viewer, slug, stage.number)).rows) for stage in begun]
+    tables = [_results(list(settled_standings(scope_of(viewer, slug, stage.number)).rows)) for stage in begun]
     changes = ownership.late_changes(competition)
     in_time = _in_time(competition)
     roster = roster_of(competition)

@@ -23,6 +23,8 @@ BATCH = 2000
 MAX_TURNS = 999_999_999
 MAX_COUNTED = 5000
 """Where the tallies cannot tell how many matches fit, they are counted one by one up to here."""
+RARE = 1000
+"""In a large stage, a kind of seat is looked for directly if it has so few rows, and otherwise match by match."""
 
 
 @dataclass(frozen=True)
@@ -217,17 +219,21 @@ def _ids(scope: Scope, wanted: Selection, most: int, last: int | None = None) ->
         return list(matches.order_by("-pk").values_list("pk", flat=True)[:most])
 
     candidates = _candidates(scope, wanted)
-    if (
-        wanted.result
-        and not (wanted.bot or wanted.opponent or wanted.fault or wanted.rank or wanted.place)
-        and 2 * len(candidates) > len(scope.players)
-    ):
-        # Nearly everyone has such a result, so one walk back through the matches beats a walk for each bot.
-        position = {} if wanted.seat is None else {"position": wanted.seat}
-        found = Exists(_with_result(Seat.objects.filter(match=OuterRef("pk"), **position), wanted))
+    if candidates is None:
+        # Such seats are common, so one walk back through the matches beats a walk for each bot.
+        found = Exists(_described(Seat.objects.filter(match=OuterRef("pk")), wanted))
         return list(matches.filter(found).order_by("-pk").values_list("pk", flat=True)[:most])
 
-    seats = Seat.objects.filter(in_range, entry__in=candidates)
+    seats = _described(Seat.objects.filter(in_range, entry__in=candidates), wanted)
+    seats = seats.filter(Exists(matches.filter(pk=OuterRef("match"))))
+    # Without a bot, several seats of one match can qualify.
+    rows = seats.order_by("-match_id").values_list("match", flat=True)[
+        : most * (1 if wanted.bot else scope.stage.seats)
+    ]
+    return list(dict.fromkeys(rows))[:most]
+
+
+def _described(seats: QuerySet[Seat], wanted: Selection) -> QuerySet[Seat]:
     if wanted.fault:
         seats = seats.filter(fault__gt="")  # As the index of faults spells it.
     if wanted.fault in FAULTS:
@@ -240,12 +246,7 @@ def _ids(scope: Scope, wanted: Selection, most: int, last: int | None = None) ->
         # SQLite cannot look inside a JSON list, so the list is searched as text.
         in_a_round = Q(listed__regex=rf"[^0-9]{wanted.place}[^0-9]")
         seats = seats.alias(listed=Cast("places", TextField())).filter(in_a_round | Q(listed="[]", rank=wanted.place))
-    seats = _with_result(seats, wanted).filter(Exists(matches.filter(pk=OuterRef("match"))))
-    # Without a bot, several seats of one match can qualify.
-    rows = seats.order_by("-match_id").values_list("match", flat=True)[
-        : most * (1 if wanted.bot else scope.stage.seats)
-    ]
-    return list(dict.fromkeys(rows))[:most]
+    return _with_result(seats, wanted)
 
 
 def _with_result(seats: QuerySet[Seat], wanted: Selection) -> QuerySet[Seat]:
@@ -263,13 +264,25 @@ def _with_result(seats: QuerySet[Seat], wanted: Selection) -> QuerySet[Seat]:
     return seats
 
 
-def _candidates(scope: Scope, wanted: Selection) -> list[int]:
-    """The entries worth searching: a rare result would otherwise be looked for among everyone's matches."""
+def _candidates(scope: Scope, wanted: Selection) -> list[int] | None:
+    """The entries worth searching, or None if that is most of them. A rare result is not looked for among all."""
     if wanted.bot:
         return _keys(wanted.bot)
-    column = RESULTS[wanted.result] if wanted.result and not wanted.opponent else "games"
-    tallies = scope.sight.entry_tallies(scope.row).filter(**{f"{column}__gt": 0})
-    return sorted(set((tallies.filter(map=wanted.map.key) if wanted.map else tallies).values_list("entry", flat=True)))
+    if wanted.opponent:
+        met = scope.sight.pair_tallies(scope.row, _keys(wanted.opponent))
+        return sorted(set(met.values_list("opponent", flat=True)))
+    tallies = scope.sight.entry_tallies(scope.row).filter(**{f"{RESULTS.get(wanted.result, 'games')}__gt": 0})
+    entries = (tallies.filter(map=wanted.map.key) if wanted.map else tallies).values_list("entry", flat=True)
+    if scope.is_large:
+        if wanted.fault:
+            everyone = scope.sight.entries(scope.row).values("pk")
+            faults = _described(Seat.objects.filter(entry__in=everyone), Selection(fault=wanted.fault))
+            entries = faults.order_by().values_list("entry", flat=True)
+        some = list(entries[: RARE + 1])
+        return sorted(set(some)) if len(some) <= RARE else None
+    found = sorted(set(entries))
+    is_plain_result = wanted.result and not (wanted.fault or wanted.rank or wanted.place)
+    return None if is_plain_result and 2 * len(found) > len(scope.players) else found
 
 
 def _count(scope: Scope, wanted: Selection) -> int | None:
@@ -285,15 +298,18 @@ def _count(scope: Scope, wanted: Selection) -> int | None:
     ):
         return None
 
+    if scope.is_large and not wanted.bot:
+        # It has too many tallies to add up.
+        return _count_by_round(scope, wanted)
+
     tallies: QuerySet
+    entries = _keys(wanted.bot) if wanted.bot else None
     if wanted.opponent:
-        tallies = scope.sight.pair_tallies(scope.row).filter(opponent__in=_keys(wanted.opponent))
+        tallies = scope.sight.pair_tallies(scope.row, entries).filter(opponent__in=_keys(wanted.opponent))
     else:
-        tallies = scope.sight.entry_tallies(scope.row)
+        tallies = scope.sight.entry_tallies(scope.row, entries)
         if wanted.seat is not None or not one_seat:
             tallies = tallies.filter(position=wanted.seat or 0)
-    if wanted.bot:
-        tallies = tallies.filter(entry__in=_keys(wanted.bot))
     if wanted.map:
         tallies = tallies.filter(map=wanted.map.key)
     kinds, kind = (FAULTS, wanted.fault) if wanted.fault else (RESULTS, wanted.result)
@@ -308,7 +324,7 @@ def _count_by_round(scope: Scope, wanted: Selection) -> int | None:
         return int(rounds.aggregate(played=Sum("done", default=0))["played"])
     if not wanted.bot or wanted.opponent or wanted.result or wanted.fault or wanted.seat is not None:
         return None
-    tallies = scope.sight.round_tallies(scope.row).filter(entry__in=_keys(wanted.bot), round__number__range=numbers)
+    tallies = scope.sight.round_tallies(scope.row, _keys(wanted.bot)).filter(round__number__range=numbers)
     if wanted.map:
         tallies = tallies.filter(map=wanted.map.key)
     if wanted.rank:

@@ -5,14 +5,14 @@ from orchestrator.competitions.standings import (
     LADDER_ORDER,
     SHARE_ORDER,
     Pairing,
-    Standing,
     Standings,
-    Totals,
     goes_by_share,
     has_measures,
+    latest_standings,
+    settled_standings,
     standings,
-    totals_by,
 )
+from orchestrator.competitions.totals import Standing, Totals, totals_by
 
 __all__ = [
     "LADDER_ORDER",
@@ -23,7 +23,9 @@ __all__ = [
     "Totals",
     "goes_by_share",
     "has_measures",
+    "latest_standings",
     "mean_scores",
+    "settled_standings",
     "standings",
     "totals_by",
 ]

@@ -10,7 +10,7 @@ from orchestrator.access import Viewer, competition_to_organise, one, organised_
 from orchestrator.competitions.archiving import check_not_archived
 from orchestrator.competitions.roster import roster_of
 from orchestrator.competitions.scope import Scope
-from orchestrator.competitions.standings import Standing
+from orchestrator.competitions.totals import Standing
 from orchestrator.courses import roster_changes
 from orchestrator.courses.roster_file import LABELS, read_roster
 from orchestrator.courses.sheets import MAX_MB as MAX_MB

@@ -10,7 +10,7 @@ from orchestrator.competitions import embargo, enforcement
 from orchestrator.competitions.rulings import ON_MATCHES
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import tallies
-from orchestrator.models import Competition, Round, Stage
+from orchestrator.models import Competition, Round, Stage, StoredFit
 
 TABLES = (
     tallies.PAIRS,
@@ -65,6 +65,8 @@ def _rebuild(stage: Stage, keep: bool) -> list[str]:
         before = _stored_sums(stage)
         tallies.rebuild(stage)
         after = _stored_sums(stage)
+        if before != after:
+            StoredFit.objects.filter(stage=stage).delete()
         wrongly_counted = _follow_rulings(stage)
         transaction.set_rollback(not keep)
     return wrongly_counted + [
