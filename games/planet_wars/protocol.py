@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import compress, repeat
-from operator import concat
+from operator import add
 
 from games.planet_wars.rules import Fleet, IllegalOrder, Order, Planet, World
 
@@ -65,7 +65,7 @@ class StateWriter:
         for owner, ships, source, destination, trip, lands in fleets:
             start = f"F {OWNER_MARKS[owner]} {ships} {source} {destination} {trip} "
             turns_left = range(lands - self._world.turn, 0, -1)
-            self._fleets.append(map(concat, repeat(start), map(_line_end, turns_left)))
+            self._fleets.append(map(add, repeat(start), map(_line_end, turns_left)))
 
     def states(self) -> list[str]:
         """The position as each seat sees it. Call it once on every turn."""

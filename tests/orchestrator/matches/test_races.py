@@ -20,6 +20,7 @@ from orchestrator.models import Match, Round, Stage, StrengthTest
 from tests.factories import claim, make_bot, make_competition, make_ready, make_worker, report, tick
 from tests.orchestrator.matches.test_tallies import stored
 from tests.support.waiting import eventually
+from tests.support.workers import Caller
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -132,3 +133,26 @@ def test_a_match_can_be_voided_while_it_reports(monkeypatch):
 
     assert match.state == "void"
     assert match.finished_at == match.accepted.ended_at is not None
+
+
+def test_overlapping_batches_racing_a_ruling_give_each_match_one_attempt_and_one_result():
+    stage = make_competition(["a", "b", "c", "d"], rounds=2)
+    ids = list(stage.matches.order_by("pk").values_list("public_id", flat=True))
+    workers = [Caller(f"w{number}") for number in range(4)]
+
+    def play(worker, wanted):
+        if orders := worker.claim_batch(wanted):
+            worker.report_batch(orders)
+
+    at_once(
+        *(partial(play, worker, ids[2 * number :][::-1]) for number, worker in enumerate(workers)),
+        partial(corrections.void, Match.objects.filter(public_id__in=ids[::5]), None),
+    )
+    play(workers[0], ids)
+
+    kept = stage.matches.exclude(public_id__in=ids[::5])
+    assert [(match.state, match.attempts.count()) for match in kept] == [("done", 1)] * 9
+    assert len({match.feed_position for match in kept} - {None}) == 9
+    incremental = stored(stage)
+    tallies.rebuild(stage)
+    assert incremental == stored(stage)
