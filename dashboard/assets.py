@@ -55,12 +55,12 @@ def split_address(path: str) -> tuple[str, str]:
     return (hashed[1], hashed[2]) if hashed else ("", rest)
 
 
-def kept_by_digest(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def kept_by_digest(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
     """For a file that is the same for everybody: it is kept for good if `?v=` names its content."""
 
     @wraps(view)
     def answer(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        response = view(request, **arguments)
+        response: HttpResponse = view(request, **arguments)
         if response.status_code == 200 and request.GET.get("v") == digest_of(response.content):
             response["Cache-Control"] = FOR_GOOD
         return response

@@ -26,7 +26,7 @@ REFRESH_SECONDS = 15.0
 RENDERING_SHARE = 0.3
 """Of one core, for all views together. Past it they update less often, and pages stay quick."""
 SENDING_SHARE = 0.5
-"""Likewise for writing to sockets."""
+"""Of one core, for writing one view to its sockets."""
 SOCKETS_AT_ONCE = 500
 """Between such batches, pages and workers get their turn."""
 CROWD = 500
@@ -188,8 +188,7 @@ class Hub:
                 told = started
                 sending = await wake_all(feed.watchers)
             costs.append(cost)
-            earned = max(fmean(costs) / RENDERING_SHARE, sending / SENDING_SHARE)
-            rest = max(MIN_REST_SECONDS, earned / self._share(feed))
+            rest = max(MIN_REST_SECONDS, fmean(costs) / self._share(feed), sending / SENDING_SHARE)
             await asyncio.sleep(rest - (time.monotonic() - started))
             until_refresh = told + REFRESH_SECONDS - time.monotonic()
             with suppress(TimeoutError):
@@ -197,9 +196,9 @@ class Hub:
                     await feed.stale.wait()
 
     def _share(self, feed: Feed) -> float:
-        """Half of each allowance is split evenly, and half by the size of each view's audience."""
+        """Half of the allowance is split evenly, and half by the size of each view's audience."""
         views = sum(map(len, self._feeds.values()))
-        return (1 / views + len(feed.watchers) / self._sockets) / 2
+        return RENDERING_SHARE * (1 / views + len(feed.watchers) / self._sockets) / 2
 
 
 hub = Hub()

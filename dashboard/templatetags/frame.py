@@ -30,13 +30,14 @@ def logo_address(look: brand.Look) -> str:
 @register.simple_tag(takes_context=True)
 def viewer_address(context: template.Context, route: str, game: str) -> str:
     """Of a game's `viewer` or `page-viewer`, with its digest. A list of matches works that out once."""
-    known = context.render_context.dicts[0].setdefault("viewer_addresses", {})
-    if (route, game) not in known:
-        known[route, game] = reverse(route, args=[game])
+    known = context.render_context.dicts[0]
+    address = reverse(route, args=[game])
+    if address not in known:
+        known[address] = address
         with suppress(NotFound):
             content = games.viewer_script(game) if route == "viewer" else games.viewer_page(game)
-            known[route, game] += f"?v={digest_of(content)}"
-    return str(known[route, game])
+            known[address] = f"{address}?v={digest_of(content)}"
+    return known[address]
 
 
 @register.simple_tag(takes_context=True)

@@ -9,6 +9,8 @@ let last;
 
 function showNext() {
   const screen = document.querySelector("[data-playing-now]");
+  // A board costs the site another socket and a replay for each match, which is too much for a crowd.
+  if (document.querySelector("[data-crowded]")) return screen?.replaceChildren();
   if (!screen || (isBusy && screen.firstChild)) return;
   const item = [...document.querySelectorAll("#running [data-player-live]")].find(({ dataset }) => dataset.key !== last);
   isBusy = Boolean(item);

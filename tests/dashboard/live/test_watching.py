@@ -5,6 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from games.matches.replays import read_replay
+from orchestrator.infra import notify
 from orchestrator.matches import lifecycle
 from orchestrator.models import Competition
 from tests.dashboard.live.test_browser import replay_of
@@ -100,6 +101,18 @@ def test_the_overview_and_present_show_the_board_as_it_moves(site, page, new_pag
     running.ends()
     for board in boards:
         expect(board.locator(".player-turn")).to_contain_text("of 40")
+
+
+def test_a_crowded_site_leaves_the_board_off_the_overview(site, page, monkeypatch):
+    monkeypatch.setattr("dashboard.live.hub.CROWD", 1)
+    Running(make_competition().matches.first())
+    page.goto(f"{site.url}/c/cup/")
+    expect(page.locator("#running replay-player")).to_be_attached()
+
+    with watch(site):
+        notify.competition_changed("cup")
+        expect(page.locator("#running replay-player")).to_have_count(0)
+        expect(page.locator("#running li")).to_have_count(1)
 
 
 def test_a_socket_is_refused_what_is_hidden_and_an_onlooker_cannot_move(site):
