@@ -55,7 +55,7 @@ ROUTES = "/worker/v1/"
 NAME_HEADER = "Ringside-Worker"
 HELLO_SECONDS = 5
 PROTOCOL = 2
-"""Raised when the routes or their meaning change. A worker that names no number speaks 1."""
+"""Raised when an existing route or its meaning changes. A worker that names no number speaks 1."""
 RUNTIMES_FEATURE = "feature:runtimes"
 GAME_RUNTIMES_FEATURE = "feature:game-runtimes"
 PACKAGES_FEATURE = "feature:packages"
