@@ -10,7 +10,7 @@ from django.db.models.functions import Cast
 
 from orchestrator import access
 from orchestrator.errors import Invalid
-from orchestrator.models import Match, Seat
+from orchestrator.models import Attempt, Match, Seat
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.stats import verdicts
 
@@ -121,7 +121,10 @@ class Page:
 
 
 def running(scope: Scope, most: int) -> list[MatchLine]:
-    return lines(scope.sight.matches(scope.row).filter(state=Match.State.RUNNING).order_by("pk")[:most])
+    """Without those that wait their turn in a batch."""
+    queued = Attempt.objects.filter(state=Attempt.State.RUNNING, is_queued=True).values("match")
+    claimed = scope.sight.matches(scope.row).filter(state=Match.State.RUNNING)
+    return lines(claimed.exclude(pk__in=queued).order_by("pk")[:most])
 
 
 def recent(scope: Scope, most: int) -> list[MatchLine]:
