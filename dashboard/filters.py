@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
+from django.core.paginator import Page, Paginator
 from django.utils.html import format_html_join
 
 from dashboard.middleware import Request
@@ -11,6 +13,9 @@ from orchestrator.reads.competitions import MapName, Player, Scope, latest_scope
 from orchestrator.reads.groups import handle_named
 
 MAX_NUMBER = 1_000_000
+ROWS_A_PAGE = 50
+
+Row = TypeVar("Row")
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,16 @@ def choice(request: Request, name: str, options: Collection[str]) -> str:
     if text and text not in options:
         raise Invalid(f"In the address, “{name}” must be one of: {', '.join(options)}.")
     return text
+
+
+def search(request: Request) -> str:
+    """PostgreSQL refuses to compare with a NUL."""
+    return request.GET.get("q", "").replace("\0", " ").strip()[:200]
+
+
+def page(request: Request, rows: Sequence[Row]) -> "Page[Row]":
+    """See templates/parts/numbered_pager.html and search.html."""
+    return Paginator(rows, ROWS_A_PAGE, orphans=ROWS_A_PAGE // 2).get_page(number(request, "page"))
 
 
 def scope(request: Request, slug: str) -> Scope:

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from dashboard.forms.long_choices import MAX_LISTED, TypedName
 from orchestrator.reads.extensions import MAX_DAYS, Candidates
 
 
@@ -16,6 +17,11 @@ class ExtensionForm(forms.Form):
         super().__init__(*arguments, **options)
         people = [(f"username:{key}", f"{name} ({key})" if name else key) for key, name in candidates.people]
         teams = [(f"team:{name}", name) for name in candidates.teams]
+        if len(people) + len(teams) > MAX_LISTED:
+            usernames = [(f"username:{key}", key) for key, _ in candidates.people]
+            self.fields["holder"] = TypedName([*teams, *usernames], "person or team", "For", required=True)
+            self.fields["holder"].help_text = "A username, or a team’s name. A person’s covers their team’s bots too."
+            return
         groups = [group for group in (("Teams", teams), ("People", people)) if group[1]]
         self.fields["holder"].choices = [("", "Choose…"), *groups]  # type: ignore[attr-defined]
 

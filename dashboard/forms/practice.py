@@ -1,12 +1,14 @@
 """Asking for practice matches."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
 
+from orchestrator.access import Viewer
 from orchestrator.commands.practice import GENERATED, MAX_WAITING
 from orchestrator.reads.bots import BotDetail
-from orchestrator.reads.practice import Choices
+from orchestrator.reads.practice import Choices, opponent_named
 
 FILLING = "Opponents repeat to fill the seats. Copies of itself make a full match."
 
@@ -14,14 +16,29 @@ FILLING = "Opponents repeat to fill the seats. Copies of itself make a full matc
 class SparringForm(forms.Form):
     version = forms.TypedChoiceField(coerce=int)
     opponent = forms.ChoiceField()
+    named = forms.CharField(
+        label="Or any bot, by name", required=False, max_length=100, help_text="The list has only the newest."
+    )
 
-    def __init__(self, *arguments: Any, detail: BotDetail, choices: Choices, **options: Any) -> None:
+    def __init__(self, *arguments: Any, viewer: Viewer, detail: BotDetail, choices: Choices, **options: Any) -> None:
         super().__init__(*arguments, **options)
+        self._find = partial(opponent_named, viewer, detail.bot.id)
+        if not choices.has_more_bots or choices.max_seats == 1:
+            del self.fields["named"]
         self.own_versions = [
             (f"{detail.bot.id}@{number}", f"{detail.bot.name} v{number}") for number in choices.versions
         ]
         self.offer("version", [(number, f"Version {number}") for number in choices.versions])
         self.fields["version"].initial = detail.current and detail.current.number
+
+    def clean_named(self) -> str:
+        """It takes the place of the opponent that the list shows."""
+        name: str = self.cleaned_data["named"]
+        if name:
+            if (found := self._find(name)) is None:
+                raise forms.ValidationError(f"No bot that you can play is called “{name}”.")
+            self.cleaned_data["opponent"] = found
+        return name
 
     def offer(self, name: str, choices: list[tuple[Any, Any]]) -> None:
         """Groups with nothing in them are left out."""

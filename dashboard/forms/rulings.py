@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from dashboard.forms.long_choices import MAX_LISTED, TypedName
 from orchestrator.reads.rulings import MAX_REASON_LENGTH, OUR_FAILURE, Choices, MatchFilter
 
 FAULTS = [
@@ -29,7 +30,12 @@ class RulingForm(forms.Form):
     def __init__(self, *arguments: Any, choices: Choices, **options: Any) -> None:
         super().__init__(*arguments, **options)
         for name in ("bot", "stage", "map", "worker"):
-            self.fields[name] = forms.ChoiceField(choices=[("", "Any"), *getattr(choices, f"{name}s")], required=False)
+            listed = getattr(choices, f"{name}s")
+            if len(listed) > MAX_LISTED:
+                self.fields[name] = TypedName(listed, name, name.capitalize(), required=False)
+                self.fields[name].widget.attrs["placeholder"] = "Any, or type a name"
+            else:
+                self.fields[name] = forms.ChoiceField(choices=[("", "Any"), *listed], required=False)
 
     def wanted(self) -> MatchFilter:
         given = {name: value for name, value in self.cleaned_data.items() if name != "action"}

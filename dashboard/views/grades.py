@@ -25,14 +25,18 @@ def own(request: Request, slug: str) -> HttpResponse:
 
 @require_safe
 def gradebook(request: Request, slug: str) -> HttpResponse:
-    book = reads.gradebook(request.viewer, slug)
+    stages = reads.stages(request.viewer, slug)
+    book = reads.gradebook(request.viewer, slug) if any(stage.scheme for stage in stages) else reads.Gradebook([], [])
     sections = sorted({name for person in book.people for name in section_names(person.section)})
     wanted = request.GET.get("section")
+    search = filters.search(request).casefold()
+    people = [person for person in book.people if not wanted or wanted in section_names(person.section)]
+    people = [person for person in people if search in f"{person.label}\n{person.username}".casefold()]
     context = {
         "competition": header(request.viewer, slug),
-        "stages": reads.stages(request.viewer, slug),
+        "stages": stages,
         "book": book,
-        "people": [person for person in book.people if not wanted or wanted in section_names(person.section)],
+        "page": filters.page(request, people),
         "unjoined": sum(not person.username for person in book.people),
         "controls": [filters.picker(request, "section", "Section", "All", zip(sections, sections, strict=True))],
         "has_sections": bool(sections),

@@ -28,7 +28,7 @@ def practice_page(request: Request, bot_id: str) -> HttpResponse:
         return redirect("editor", draft_id)
     detail = readable_bot(request, bot_id)
     choices = practice.choices(viewer, bot_id)
-    form = PracticeForm(*posted(request), detail=detail, choices=choices, initial=request.GET.dict())
+    form = PracticeForm(*posted(request), viewer=viewer, detail=detail, choices=choices, initial=request.GET.dict())
     options = OptionsForm(*posted(request), settable=for_practice(viewer, bot_id))
     if form.is_valid() and options.is_valid():
         with shown_on(form):

@@ -3,12 +3,14 @@
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Page
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
+from dashboard import filters
 from dashboard.forms.options import OptionsForm
 from dashboard.forms.refusals import posted, shown_as_message, shown_on
 from dashboard.forms.stages import LengthForm, RescheduleForm, StageForm
@@ -30,7 +32,7 @@ def listing(request: Request, slug: str) -> HttpResponse:
         "competition": header(request.viewer, slug),
         "stage_overviews": stage_overviews,
         "upcoming": upcoming,
-        "pins": reads.pins(request.viewer, slug, upcoming.number) if upcoming else [],
+        "page": _pins(request, slug, upcoming.number) if upcoming else None,
     }
     return render(request, "manage/stages.html", context)
 
@@ -82,7 +84,7 @@ def detail(request: Request, slug: str, number: int) -> HttpResponse:
         "options": OptionsForm(settable=settable),
         "terms": terms.of_stage(request.viewer, slug, number),
         "length": LengthForm(initial={"rounds": overview.rounds}),
-        "pins": reads.pins(request.viewer, slug, number),
+        "page": _pins(request, slug, number),
     }
     return render(request, "manage/stage.html", context)
 
@@ -154,3 +156,7 @@ def lift_embargo(request: Request, slug: str, number: int) -> HttpResponse:
     with shown_as_message(request, "The embargo is lifted."):
         embargo.lift_embargo(request.viewer, slug, number)
     return redirect("manage-embargoes", slug)
+
+
+def _pins(request: Request, slug: str, number: int) -> "Page[reads.Pin]":
+    return filters.page(request, reads.searched_pins(request.viewer, slug, number, filters.search(request)))

@@ -27,7 +27,7 @@ def tests_page(request: Request, bot_id: str) -> HttpResponse:
     viewer = request.viewer
     detail = readable_bot(request, bot_id)
     choices = practice.choices(viewer, bot_id)
-    form = StrengthForm(*posted(request), detail=detail, choices=choices)
+    form = StrengthForm(*posted(request), viewer=viewer, detail=detail, choices=choices)
     options = OptionsForm(*posted(request), settable=for_practice(viewer, bot_id))
     if form.is_valid() and options.is_valid():
         with shown_on(form):

@@ -1,11 +1,12 @@
 """Who stands behind each of a competition's bots: as things are today, or as they were when it was archived."""
 
+from collections import defaultdict
 from dataclasses import asdict, dataclass
 
 from django.db.models import Q
 
 from orchestrator.access import Viewer
-from orchestrator.models import ArchivedRoster, Bot, Competition, User
+from orchestrator.models import ArchivedRoster, Competition, Team, User
 
 from . import ownership
 
@@ -68,25 +69,34 @@ def thaw(actor: Viewer, competition: Competition) -> None:
     ArchivedRoster.objects.filter(competition=competition).delete()
 
 
+def team_members(competition: Competition) -> dict[int, list[int]]:
+    """Team -> its members, for the teams whose bots have entered."""
+    places = Team.members.through.objects.filter(team__bots__entrants__competition=competition)
+    members = defaultdict(list)
+    for team, person in sorted(set(places.values_list("team", "user"))):
+        members[team].append(person)
+    return members
+
+
 def _today(competition: Competition) -> Roster:
-    entrants = competition.entrants.select_related("bot__team", "bot__owner").prefetch_related("bot__team__members")
-    credits = {entrant.pk: _credit(entrant.bot) for entrant in entrants}
-    owners = {owner for credit in credits.values() for owner in credit.owners}
-    owners.update(person for _, person in ownership.late_changes(competition))
-    users = User.objects.filter(Q(pk__in=competition.memberships.values("user")) | Q(pk__in=owners))
+    members = team_members(competition)
+    profile = ("bot__team__name", "bot__owner__username", "bot__owner__organisation", "bot__owner__country")
+    rows = competition.entrants.values_list("pk", "bot__team", "bot__owner", "bot__current", *profile)
+    credits = {}
+    for key, team, owner, current, team_name, username, organisation, country in rows:
+        owned_by = members[team] if team else list(filter(None, [owner]))
+        credits[key] = Credit(
+            team_name or "", username or "", organisation or "", country or "", owned_by, current is not None
+        )
+    joined = set(competition.memberships.values_list("user", flat=True))
+    others = {owner for credit in credits.values() for owner in credit.owners}
+    others.update(person for _, person in ownership.late_changes(competition))
+    users = User.objects.filter(Q(pk__in=competition.memberships.values("user")) | Q(pk__in=others - joined))
+    teams = defaultdict(list)
+    for key, name in Team.members.through.objects.filter(user__in=users).values_list("user", "team__name"):
+        teams[key].append(name)
     people = {
-        user.pk: Person(user.username, user.organisation, sorted(team.name for team in user.teams.all()))
-        for user in users.prefetch_related("teams")
+        key: Person(username, organisation, sorted(teams.get(key, ())))
+        for key, username, organisation in users.values_list("pk", "username", "organisation")
     }
     return Roster(credits, people)
-
-
-def _credit(bot: Bot) -> Credit:
-    return Credit(
-        team=bot.team.name if bot.team else "",
-        username=bot.owner.username if bot.owner else "",
-        organisation=bot.owner.organisation if bot.owner else "",
-        country=bot.owner.country if bot.owner else "",
-        owners=sorted(person.pk for person in ownership.owners_of(bot)),
-        has_version=bot.current_id is not None,
-    )

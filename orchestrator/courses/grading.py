@@ -129,11 +129,12 @@ def _by_entry(scope: Scope, scheme: Scheme) -> dict[int, Working]:
     stage = scope.row
     rows = list(settled_standings(scope).rows)
     ranks = [row.rank for row in rows if row.rank and row.player.eligible]
+    places = {rank: place for place, rank in reversed(list(enumerate(ranks, 1)))}
     handles = {references.name_of(entrant): entrant.handle for entrant in references.entrants(stage)}
     words = [in_words(rule, stage) for rule in scheme.rules]
     found = {}
     for row in rows:
-        place = ranks.index(row.rank) + 1 if row.rank and row.player.eligible else None
+        place = places[row.rank] if row.rank and row.player.eligible else None
         outcomes = []
         for rule, text in zip(scheme.rules, words, strict=True):
             reached = place if rule.place else _score(row, handles.get(rule.against, rule.against))

@@ -4,22 +4,25 @@ import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from math import ceil
 from statistics import fmean
 
 from django.conf import settings
 from django.core.cache import cache
 from django.core.files.storage import default_storage
 from django.db import connection
-from django.db.models import Sum
+from django.db.models import Count, Sum
 
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.competitions.archiving import archive_obstacle
 from orchestrator.matches import pruning
-from orchestrator.models import Attempt, Competition, Version
+from orchestrator.models import Attempt, Competition, Match, Round, Version
 from orchestrator.reads.operations import require_organiser
 
 SAMPLE = 20
 CACHE_SECONDS = 60
+MAX_COUNTED = 5000
+"""With more matches than this, files are counted in the first few matches of each round, and scaled up."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Files:
     count: int
     size: int
     """For replays and logs, estimated from the latest few."""
+    is_estimate: bool = False
+    """Even the count is."""
 
 
 @dataclass(frozen=True)
@@ -82,16 +87,24 @@ def due_for_pruning(viewer: Viewer, slug: str, replays_days: int | None, logs_da
 
 
 def _measure(competition: Competition) -> list[Files]:
+    rounds = Round.objects.filter(stage__competition=competition)
+    sizes_of_rounds = list(rounds.values_list("matches", flat=True))
+    attempts = Attempt.objects.filter(match__competition=competition)
+    scale = 1.0
+    if sum(sizes_of_rounds) > MAX_COUNTED:
+        each = ceil(MAX_COUNTED / len(sizes_of_rounds))
+        attempts = Attempt.objects.filter(match__in=Match.objects.filter(round__in=rounds, ordinal__lt=each))
+        scale = sum(sizes_of_rounds) / sum(min(size, each) for size in sizes_of_rounds)
     found = []
     for kind in (pruning.REPLAYS, pruning.RECORDS, pruning.LOGS):
-        kept = Attempt.objects.filter(match__competition=competition, **{kind.flag: True})
-        count = kept.count()
+        kept = attempts.filter(**{kind.flag: True})
+        count = round(scale * kept.count())
         if kind is pruning.RECORDS and not count:
             continue
         sizes = []
         for attempt in kept.order_by("-pk").values_list("public_id", flat=True)[:SAMPLE]:
             with suppress(OSError):
                 sizes.append(default_storage.size(kind.file(attempt)))
-        found.append(Files(kind.name, count, round(count * fmean(sizes or [0]))))
+        found.append(Files(kind.name, count, round(count * fmean(sizes or [0])), is_estimate=scale > 1))
     uploads = Version.objects.filter(bot__entrants__competition=competition)
-    return [*found, Files("uploads", uploads.count(), uploads.aggregate(size=Sum("size", default=0))["size"])]
+    return [*found, Files("uploads", **uploads.aggregate(count=Count("pk"), size=Sum("size", default=0)))]

@@ -145,7 +145,7 @@ def candidates(viewer: Viewer, slug: str) -> Candidates:
     competition = access.competition_to_organise(viewer, slug)
     names = dict(competition.students.values_list("user", "name"))
     present = outbox.contestants_of(competition).filter(deleted_at=None)
-    people = [(person.username, names.get(person.pk, "")) for person in present]
+    people = [(username, names.get(key, "")) for key, username in present.values_list("pk", "username")]
     people.sort(key=lambda person: (person[1] or person[0]).casefold())
     return Candidates(people, sorted(teams_in(competition).values_list("name", flat=True), key=str.casefold))
 

@@ -1,11 +1,12 @@
 """What an organiser sees of a competition's settings, maps, bots and people."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Lower
 
 from games.errors import InputError
 from games.registry import ability_for
@@ -13,15 +14,17 @@ from orchestrator import access
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.catalogue import address_in, game_ref, ref_needs
 from orchestrator.competitions.roster import Roster as Everyone
-from orchestrator.competitions.roster import roster_of
+from orchestrator.competitions.roster import archived_roster, team_members
 from orchestrator.competitions.stage_maps import maps_due, shared_maps
-from orchestrator.models import Bot, Competition, Entrant, Stage, Worker
+from orchestrator.models import Bot, Competition, Entrant, Stage, User, Worker
 from orchestrator.reads.accounts import resettable_people
 from orchestrator.reads.bots import BotSummary, OwnBot, summarise, with_status
 from orchestrator.reads.downloads import Download
 from orchestrator.reads.games import MapPreview, known_game, map_preview
+from orchestrator.reads.long_lists import LongList
 
 MAPS_DRAWN = 48
+EARLIER_BOTS_LISTED = 200
 
 
 @dataclass(frozen=True)
@@ -81,11 +84,12 @@ class EntrantRow:
 
 @dataclass(frozen=True)
 class Roster:
-    entrants: list[EntrantRow]
+    entrants: Sequence[EntrantRow]
     house_bots: dict[str, str]
     """Those not yet entered: name -> how it plays."""
     earlier_bots: list[BotSummary]
     """From the viewer's other competitions, to be carried over."""
+    has_more_earlier_bots: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,7 @@ class Person:
 @dataclass(frozen=True)
 class People:
     organisers: list[str]
-    members: list[Person]
+    members: Sequence[Person]
     """Those with no working entry first."""
     founder: str = ""
 
@@ -135,14 +139,14 @@ def readiness(viewer: Viewer, slug: str) -> Readiness:
     with suppress(InputError, FileNotFoundError):  # The page must open even if the game's copy is lost.
         ref = game_ref(competition.game, competition.game_bundle)
         needs = ref_needs(ref) if ref.bundle else needs | ref_needs(ref)
-    everyone = roster_of(competition)
-    working = [key for key, credit in everyone.credits.items() if credit.has_version]
+    entered = _entered(competition)
+    in_play = set(entrants.values_list("pk", flat=True))
     return Readiness(
         maps=competition.maps.filter(set_aside=False).count(),
-        bots=entrants.count(),
-        working=entrants.filter(pk__in=working).count(),
+        bots=len(in_play),
+        working=len(in_play & entered.working_entrants),
         slots=sum(worker.slots for worker in workers if needs <= worker.abilities.keys()),
-        without_working_entry=sum(not person.has_working_entry for person in _members(viewer, competition, everyone)),
+        without_working_entry=len(entered.people - entered.working_people),
     )
 
 
@@ -181,54 +185,116 @@ def map_file(viewer: Viewer, slug: str, map_id: str) -> Download:
 
 
 def roster(viewer: Viewer, slug: str) -> Roster:
+    whole = searched_roster(viewer, slug, "", None)
+    return replace(whole, entrants=list(whole.entrants))
+
+
+def searched_roster(viewer: Viewer, slug: str, search: str, most_earlier: int | None = EARLIER_BOTS_LISTED) -> Roster:
+    """Only the bots with `search` in their name or author. Rows are made when they are asked for."""
     competition = competition_to_organise(viewer, slug)
     entrants = competition.entrants.filter(withdrawn_at=None)
-    by_bot = {entrant.bot.public_id: entrant for entrant in entrants.select_related("bot")}
-    rows = [
-        EntrantRow(own, entrant.alias, entrant.eligible, entrant.disqualified_by_id is not None)
-        for own in with_status(Bot.objects.filter(pk__in=entrants.values("bot")))
-        if (entrant := by_bot.get(own.bot.id))
-    ]
+    found = Q(name__icontains=search) | Q(owner__username__icontains=search) | Q(team__name__icontains=search)
+    bots = Bot.objects.filter(found if search else Q(), pk__in=entrants.values("bot"))
+    in_order = bots.alias(is_retired=Q(retired_at__isnull=False)).order_by("is_retired", Lower("name"), "pk")
+
+    def rows(keys: Sequence[int]) -> list[EntrantRow]:
+        by_bot = {entrant.bot.public_id: entrant for entrant in entrants.filter(bot__in=keys).select_related("bot")}
+        return [
+            EntrantRow(own, entrant.alias, entrant.eligible, entrant.disqualified_by_id is not None)
+            for own in with_status(Bot.objects.filter(pk__in=keys))
+            if (entrant := by_bot.get(own.bot.id))
+        ]
+
     game = known_game(address_in(competition))
-    entered = {row.own.bot.name for row in rows}
+    house_bots = {name: bot.summary for name, bot in game.house_bots.items()} if game else {}
+    entered = set(entrants.filter(bot__name__in=house_bots).values_list("bot__name", flat=True))
     earlier = (
         access.readable_bots(viewer)
-        .filter(game=competition.game, retired_at=None, current__isnull=False, entrants__isnull=False)
+        .filter(found if search else Q(), game=competition.game, retired_at=None, current__isnull=False)
+        .filter(Exists(Entrant.objects.filter(bot=OuterRef("pk"))))
         .exclude(Q(kind=Bot.Kind.HOUSE) | Q(pk__in=entrants.values("bot")))
     )
+    listed = list(earlier.select_related("owner", "team").order_by("name")[: most_earlier and most_earlier + 1])
     return Roster(
-        entrants=rows,
-        house_bots={name: bot.summary for name, bot in game.house_bots.items() if name not in entered} if game else {},
-        earlier_bots=[summarise(bot) for bot in earlier.distinct().select_related("owner", "team").order_by("name")],
+        entrants=LongList(list(in_order.values_list("pk", flat=True)), rows),
+        house_bots={name: summary for name, summary in house_bots.items() if name not in entered},
+        earlier_bots=[summarise(bot) for bot in listed[:most_earlier]],
+        has_more_earlier_bots=len(listed) > len(listed[:most_earlier]),
     )
 
 
 def people(viewer: Viewer, slug: str) -> People:
+    whole = searched_people(viewer, slug, "")
+    return replace(whole, members=list(whole.members))
+
+
+def searched_people(viewer: Viewer, slug: str, search: str) -> People:
+    """Only the members with `search` in their username or organisation. Rows are made when they are asked for."""
     competition = competition_to_organise(viewer, slug)
     organisers = competition.organisers.order_by("username").values_list("username", flat=True)
     founder = organisers.filter(pk=competition.founder_id or 0).first()
-    return People(list(organisers), _members(viewer, competition, roster_of(competition)), founder or "")
+    entered = _entered(competition)
+    profiles = _profiles(competition, entered)
 
+    def rows(keys: Sequence[int]) -> list[Person]:
+        resettable = set(resettable_people(viewer).filter(pk__in=keys).values_list("pk", flat=True))
+        own: dict[int, list[int]] = {key: [] for key in keys}
+        for entrant, owner in entered.owners:
+            if owner in own:
+                own[owner].append(entrant)
+        bots = Entrant.objects.filter(pk__in=[entrant for each in own.values() for entrant in each])
+        names = dict(bots.values_list("pk", "bot__name"))
+        return [
+            Person(*profiles[key], [names[each] for each in own[key]], key in entered.working_people, key in resettable)
+            for key in keys
+        ]
 
-def _members(viewer: Viewer, competition: Competition, everyone: Everyone) -> list[Person]:
-    """Everyone who has joined, and the teammates who share their bots, unless an organiser has removed them."""
-    entered: dict[int, list[Entrant]] = defaultdict(list)
-    entrants = competition.entrants.not_retired().filter(withdrawn_at=None, pk__in=everyone.credits)
-    for entrant in entrants.select_related("bot").order_by("pk"):
-        for owner in everyone.credits[entrant.pk].owners:
-            entered[owner].append(entrant)
-    listed = {*entered, *competition.memberships.values_list("user", flat=True)}
-    listed.difference_update(competition.removals.values_list("user", flat=True))
-    resettable = set(resettable_people(viewer).filter(pk__in=listed).values_list("pk", flat=True))
-    members = [
-        Person(
-            person.username,
-            person.organisation,
-            bots=[entrant.bot.name for entrant in entered[key]],
-            has_working_entry=any(everyone.credits[entrant.pk].has_version for entrant in entered[key]),
-            may_reset=key in resettable,
-        )
-        for key, person in everyone.people.items()
-        if key in listed
+    search = search.casefold()
+    keys = [
+        key for key, profile in profiles.items() if key in entered.people and search in "\n".join(profile).casefold()
     ]
-    return sorted(members, key=lambda person: (person.has_working_entry, person.username.casefold()))
+    keys.sort(key=lambda key: (key in entered.working_people, profiles[key][0].casefold()))
+    return People(list(organisers), LongList(keys, rows), founder or "")
+
+
+@dataclass(frozen=True)
+class _Entered:
+    owners: list[tuple[int, int]]
+    """An entrant that has neither withdrawn nor retired, and an owner of it."""
+    working_entrants: set[int]
+    working_people: set[int]
+    members: set[int]
+    people: set[int]
+    """Everyone who has joined, and the teammates who share their bots, unless an organiser has removed them."""
+    archived: Everyone | None
+
+
+def _entered(competition: Competition) -> _Entered:
+    archived = archived_roster(competition)
+    teams = team_members(competition)
+    entrants = competition.entrants.not_retired().filter(withdrawn_at=None).order_by("pk")
+    owners = []
+    working = set()
+    for key, team, owner, current in entrants.values_list("pk", "bot__team", "bot__owner", "bot__current"):
+        owned_by = teams[team] if team else [owner]
+        if archived:
+            credit = archived.credits.get(key)
+            owned_by = credit.owners if credit else []
+            current = credit and credit.has_version
+        owners += [(key, person) for person in owned_by if person]
+        if current:
+            working.add(key)
+    members = set(competition.memberships.values_list("user", flat=True))
+    people = members.union(person for _, person in owners) - set(competition.removals.values_list("user", flat=True))
+    if archived:
+        people &= archived.people.keys()
+    return _Entered(owners, working, {person for key, person in owners if key in working}, members, people, archived)
+
+
+def _profiles(competition: Competition, entered: _Entered) -> dict[int, tuple[str, str]]:
+    """Person -> their username and organisation."""
+    if entered.archived:
+        return {key: (person.username, person.organisation) for key, person in entered.archived.people.items()}
+    listed = Q(pk__in=competition.memberships.values("user")) | Q(pk__in=entered.people - entered.members)
+    rows = User.objects.filter(listed).values_list("pk", "username", "organisation")
+    return {key: (username, organisation) for key, username, organisation in rows}

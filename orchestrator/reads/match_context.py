@@ -71,10 +71,11 @@ def neighbours(viewer: Viewer, match_id: str) -> Neighbours:
     competition_access = CompetitionAccess(viewer, match.competition, access.organises(viewer, match.competition.pk))
     done = competition_access.matches(match.stage).filter(state=Match.State.DONE)
     entrants = list(match.seats.values_list("entry__entrant", flat=True))
+    pair = [_entries_of(entrant, match.stage_id) for entrant in entrants] if len(entrants) == 2 else []
 
     def nearest(side: str, sign: str) -> str:
-        if len(entrants) == 2:
-            own, other = (Entry.objects.filter(stage=match.stage, entrant=entrant) for entrant in entrants)
+        if pair:
+            own, other = pair
             seats = Seat.objects.filter(
                 Exists(Seat.objects.filter(match=OuterRef("match"), entry__in=other)),
                 Exists(done.filter(pk=OuterRef("match"))),
@@ -87,6 +88,11 @@ def neighbours(viewer: Viewer, match_id: str) -> Neighbours:
         return next(iter(found.values_list("public_id", flat=True)[:1]), "")
 
     return Neighbours(nearest("lt", "-"), nearest("gt", ""))
+
+
+def _entries_of(entrant: int, stage: int | None) -> list[int]:
+    """Asked for both at once, SQLite would read all of the stage's entries."""
+    return [key for key, own in Entry.objects.filter(entrant=entrant).values_list("pk", "stage") if own == stage]
 
 
 def local_play(viewer: Viewer, match_id: str) -> LocalPlay | None:

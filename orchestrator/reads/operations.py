@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from django.db.models import Count, F, Q
+from django.db.models import Count, Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
@@ -190,12 +190,13 @@ def queue(viewer: Viewer, slug: str) -> Queue:
     failed = lines(matches.filter(state=Match.State.FAILED).order_by("pk")[:LISTED])
     attempts = Attempt.objects.filter(match__public_id__in=[line.id for line in failed]).order_by("pk")
     errors = dict(attempts.values_list("match__public_id", "error"))
+    entered = competition.entrants.filter(bot=OuterRef("bot"))
     return Queue(
         running=states[Match.State.RUNNING],
         ready=states[Match.State.READY],
         blocked=states[Match.State.BLOCKED],
         failed=states[Match.State.FAILED],
-        builds=Version.objects.filter(state__in=Version.PENDING, bot__entrants__competition=competition).count(),
+        builds=Version.objects.filter(Exists(entered), state__in=Version.PENDING).count(),
         reasons=reasons.most_common(),
         first=first,
         failures=[Wait(line, errors.get(line.id, "")) for line in failed],

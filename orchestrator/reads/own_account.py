@@ -8,13 +8,13 @@ from typing import Any
 import orjson
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 from django.utils.text import slugify
 
 from orchestrator import access
 from orchestrator.access import Viewer, one, signed_in
 from orchestrator.infra import storage
-from orchestrator.models import Attempt, Bot, Entrant, Extension, Match, Seat, Stage, User
+from orchestrator.models import Attempt, Bot, Entrant, Entry, Extension, Match, Seat, Stage, User
 from orchestrator.reads.grades import own_marks
 
 File = tuple[str, bytes]
@@ -118,8 +118,10 @@ def _latest_learning(viewer: Viewer, bot: Bot) -> dict[str, str]:
 
 
 def _results(viewer: Viewer, bot: Bot) -> list[Any]:
-    seats = Seat.objects.filter(entry__entrant__bot=bot, match__state=Match.State.DONE, match__round__released=True)
-    seats = seats.filter(match__competition__in=access.visible_competitions(viewer)).order_by("match")
+    entries = Entry.objects.filter(entrant__bot=bot, entrant__competition__in=access.visible_competitions(viewer))
+    # Written so that SQLite starts from the bot's seats, and not from all finished matches.
+    shown = Match.objects.filter(pk=OuterRef("match"), state=Match.State.DONE, round__released=True)
+    seats = Seat.objects.filter(Exists(shown), entry__in=entries).order_by("match")
     return list(
         seats.values(
             "rank",

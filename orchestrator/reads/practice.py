@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from games.interface import Scoring
@@ -22,6 +22,7 @@ from orchestrator.stats.luck import Luck, luck_of
 
 LUCK_SAMPLE = 100
 MAX_CHOICES = 500
+MAX_BOTS_LISTED = 100
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,8 @@ class Choices:
     seat_counts: str = ""
     """In words."""
     has_sides: bool = False
+    has_more_bots: bool = False
+    """Any that `bots` leaves out can be found by `opponent_named`."""
 
 
 def practice_matches(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -> list[PracticeLine]:
@@ -128,8 +131,9 @@ def choices(viewer: Viewer, bot_id: str) -> Choices:
     bot = one(access.readable_bots(viewer), public_id=bot_id)
     like = rehearsed(viewer, bot)
     game = game_in(like) if like else game_named(bot.game)
-    working = Bot.objects.filter(game=bot.game, kind=Bot.Kind.UPLOADED, retired_at=None, current__isnull=False)
-    others = working.filter(OPEN_TO_PRACTICE | Q(pk__in=access.own_bots(viewer))).exclude(pk=bot.pk).order_by("-pk")
+    is_own = Exists(access.own_bots(viewer).filter(pk=OuterRef("pk")))
+    own_first = _others(viewer, bot).order_by(is_own.desc(), "-pk")
+    others = list(own_first.values_list("public_id", "name")[: MAX_BOTS_LISTED + 1])
     maps = {game.title: [(each.name, each.name) for each in game.maps()[:MAX_CHOICES]]}
     entered = access.visible_competitions(viewer).filter(entrants__bot=bot, archived_at=None).order_by("-pk")
     for slug, title in entered.values_list("slug", "name")[:5]:
@@ -138,7 +142,7 @@ def choices(viewer: Viewer, bot_id: str) -> Choices:
     used = opponents.practice_matches().filter(requested_by=viewer.user_id or 0, created_at__gt=timezone.now() - HOUR)
     return Choices(
         house_bots=[(f"house:{name}", name) for name in game.house_bots],
-        bots=sorted(others.values_list("public_id", "name")[:MAX_CHOICES], key=lambda row: row[1].casefold()),
+        bots=sorted(others[:MAX_BOTS_LISTED], key=lambda row: row[1].casefold()),
         versions=list(bot.versions.filter(state="ready").order_by("-number").values_list("number", flat=True)),
         maps={title: named for title, named in maps.items() if named},
         generates_maps=game.generate_map is not None,
@@ -147,4 +151,16 @@ def choices(viewer: Viewer, bot_id: str) -> Choices:
         seat_counts=counts_in_words(game.allowed_seats),
         has_sides=game.scoring is Scoring.TEAMS,
         matches_left=max(settings.PRACTICE_PER_HOUR - used.count(), 0),
+        has_more_bots=len(others) > MAX_BOTS_LISTED,
     )
+
+
+def opponent_named(viewer: Viewer, bot_id: str, name: str) -> str | None:
+    """The id of a bot that this one could be set against."""
+    others = _others(viewer, one(access.readable_bots(viewer), public_id=bot_id))
+    return others.filter(name__iexact=name).values_list("public_id", flat=True).first()
+
+
+def _others(viewer: Viewer, bot: Bot) -> QuerySet[Bot]:
+    working = Bot.objects.filter(game=bot.game, kind=Bot.Kind.UPLOADED, retired_at=None, current__isnull=False)
+    return working.filter(OPEN_TO_PRACTICE | Q(pk__in=access.own_bots(viewer))).exclude(pk=bot.pk)

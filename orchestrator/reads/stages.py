@@ -1,5 +1,6 @@
 """A competition's stages as its organisers see them: settings, what each waits for, and who is pinned."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -11,10 +12,12 @@ from orchestrator.access import Viewer, competition_to_organise, one, own_bots
 from orchestrator.catalogue import address_in
 from orchestrator.competitions import late_entries, pinning, qualifying, references, stages, workload
 from orchestrator.competitions.embargo import BEGUN, rounds_of
-from orchestrator.competitions.roster import Credit, roster_of
+from orchestrator.competitions.roster import archived_roster
 from orchestrator.competitions.stage_settings import StageSettings, stored_settings
 from orchestrator.models import Bot, Entrant, Match, Stage, Version
+from orchestrator.models.competitions import retirement_in
 from orchestrator.reads.games import known_game
+from orchestrator.reads.long_lists import LongList
 
 
 @dataclass(frozen=True)
@@ -113,34 +116,62 @@ def possible_references(viewer: Viewer, slug: str) -> list[tuple[str, str]]:
 
 def pins(viewer: Viewer, slug: str, number: int) -> list[Pin]:
     """The version that each bot plays, or would if the stage began now. Those with a problem come first."""
+    return list(searched_pins(viewer, slug, number, ""))
+
+
+def searched_pins(viewer: Viewer, slug: str, number: int, search: str) -> Sequence[Pin]:
+    """Those of `pins` with `search` in their name. Rows are made when they are asked for."""
     competition = competition_to_organise(viewer, slug)
     stage = one(competition.stages.all(), number=number)
-    picks = pinning.picks(stage, None if stage.takes_new_versions else stage.started_at)
-    working = {pick.entrant.pk for pick in picks}
-    if stage.state in BEGUN:
-        chosen = dict(stage.entries.filter(active=True).values_list("entrant", "version"))
-    else:
-        decided = not competition.stages.filter(number__lt=number).exclude(state=Stage.State.FINISHED).exists()
-        chosen = {pick.entrant.pk: pick.version_id for pick in (qualifying.field(stage, picks) if decided else picks)}
-        chosen |= {pick.entrant.pk: pick.version_id for pick in references.picks(stage)}
+    choosers = pinning.choosers(stage, None if stage.takes_new_versions else stage.started_at)
     late = {pick.entrant.pk: pick.version_id for pick in late_entries.awaited(stage)}
+    if stage.state in BEGUN:
+        playing = stage.entries.filter(active=True).order_by()
+        chosen = dict(playing.values_list("entrant", "version"))
+        others = choosers.exclude(pk__in=playing.exclude(version=None).values("entrant"))
+        working = {key for key, version in others.values_list("pk", "chosen") if version}
+    else:
+        chosen = {key: version for key, version in choosers.values_list("pk", "chosen") if version}
+        working = set(chosen)
+        if not competition.stages.filter(number__lt=number).exclude(state=Stage.State.FINISHED).exists():
+            chosen = {pick.entrant.pk: pick.version_id for pick in qualifying.field(stage, pinning.picks_of(choosers))}
+        chosen |= {pick.entrant.pk: pick.version_id for pick in references.picks(stage)}
     chosen |= late
-    versions = Version.objects.defer("log").in_bulk([pk for pk in chosen.values() if pk])
     deadline = pinning.deadline_of(stage)
-    credits = roster_of(competition).credits
-    rows = []
-    for entrant in competition.entrants.filter(pk__in=credits).select_related("bot").order_by("bot__name"):
-        bot = entrant.bot
-        version = versions.get(chosen.get(entrant.pk))
-        if version:
-            problem = "Still being built" if version.state in Version.PENDING else _absence(entrant)
-            problem = problem or ("Late, and yet to play" if entrant.pk in late else "")
-            rows.append(
-                Pin(bot.name, bot.hue, bot.public_id, version.number, version.source, version.received_at, problem)
-            )
-        elif entrant.pk not in working and not (entrant.withdrawn_at or entrant.reference_only):
-            rows.append(Pin(bot.name, bot.hue, bot.public_id, None, "", None, _why_out(entrant, deadline, credits)))
-    return sorted(rows, key=lambda pin: not pin.problem)
+
+    def rows(keys: Sequence[int]) -> list[Pin]:
+        entrants = competition.entrants.select_related("bot").in_bulk(keys)
+        versions = Version.objects.defer("log").in_bulk([pk for key in keys if (pk := chosen.get(key))])
+        archived = archived_roster(competition)
+        found = []
+        for entrant in (entrants[key] for key in keys):
+            bot = entrant.bot
+            if version := versions.get(chosen.get(entrant.pk)):
+                problem = "Still being built" if version.state in Version.PENDING else _absence(entrant)
+                problem = problem or ("Late, and yet to play" if entrant.pk in late else "")
+                found.append(
+                    Pin(bot.name, bot.hue, bot.public_id, version.number, version.source, version.received_at, problem)
+                )
+            else:
+                credit = archived.credits.get(entrant.pk) if archived else None
+                why = _why_out(entrant, deadline, credit.has_version if credit else bot.current_id is not None)
+                found.append(Pin(bot.name, bot.hue, bot.public_id, None, "", None, why))
+        return found
+
+    building = set(Version.objects.filter(state__in=Version.PENDING).values_list("pk", flat=True))
+    named = competition.entrants.filter(bot__name__icontains=search) if search else competition.entrants.all()
+    status = ("withdrawn_at", "reference_only", "disqualified_by", "bot__retired_at")
+    troubled = []
+    sound = []
+    for key, withdrawn, is_reference, ruling, retired in named.order_by("bot__name", "pk").values_list("pk", *status):
+        if not chosen.get(key):
+            if key not in working and not (withdrawn or is_reference):
+                troubled.append(key)
+        elif chosen[key] in building or key in late or ruling or retirement_in(competition, retired):
+            troubled.append(key)
+        else:
+            sound.append(key)
+    return LongList(troubled + sound, rows)
 
 
 def _absence(entrant: Entrant) -> str:
@@ -149,12 +180,12 @@ def _absence(entrant: Entrant) -> str:
     return "Retired" if entrant.retired_at else ""
 
 
-def _why_out(entrant: Entrant, deadline: datetime | None, credits: dict[int, Credit]) -> str:
+def _why_out(entrant: Entrant, deadline: datetime | None, has_version: bool) -> str:
     if absence := _absence(entrant):
         return absence
     if deadline and deadline < min(entrant.entered_at, timezone.now()):
         return "Entered after the deadline"
-    return "No working version in time" if credits[entrant.pk].has_version else "No working version"
+    return "No working version in time" if has_version else "No working version"
 
 
 def _overview(stage: Stage, all_stages: list[Stage]) -> StageOverview:
