@@ -20,7 +20,7 @@ from dashboard.internal_request import InternalRequest
 from games.errors import InputError
 from orchestrator.access import Viewer
 from orchestrator.reads.competitions import header
-from orchestrator.reads.exports import spectator_of
+from orchestrator.reads.exports import prepare, spectator_of
 
 SHARED_ASSETS = ("css/", "js/", "img/")
 """Copied whole, since scripts import one another."""
@@ -47,7 +47,7 @@ class _Crawl:
     def __init__(self, viewer: Viewer, slug: str) -> None:
         current = header(viewer, slug).current
         self.viewer = viewer
-        self.addresses = Addresses(slug, current.number if current else None)
+        self.addresses = Addresses(slug, current.number if current else None, prepare(viewer, slug))
         self.home = reverse("competition", args=[slug])
         self.waiting: deque[Address] = deque()
         self.seen: set[Address] = set()
@@ -98,11 +98,11 @@ class _Crawl:
         if parts.scheme or parts.netloc or link.startswith("#"):
             return link
         target = link if link.startswith("/") else urljoin(quote(page.path), link)
-        if (file := self._file_for(self.home if target == "/" else target)) is None:
+        if (file := self._file_for(self.home if target == "/" else target, page)) is None:
             return None
         return _upwards(page_file) + quote(file) + (f"#{parts.fragment}" if parts.fragment else "")
 
-    def _file_for(self, link: str) -> str | None:
+    def _file_for(self, link: str, page: Address | None = None) -> str | None:
         if link.startswith(settings.STATIC_URL):
             _, name = split_address(posixpath.normpath(urlsplit(link).path))
             if name.startswith("/"):
@@ -112,6 +112,8 @@ class _Crawl:
         if (address := self.addresses.held(link)) is None:
             return None
         if address not in self.seen:
+            if page and not self.addresses.follows(page, address):
+                return None
             self.seen.add(address)
             self.waiting.append(address)
         return self.addresses.file_of(address)

@@ -9,6 +9,8 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from django.urls import Resolver404, ResolverMatch, resolve
 
+from orchestrator.reads.exports import Size
+
 FILTERS: Mapping[str, tuple[str, ...]] = {
     "competition": ("",),
     "rules": ("",),
@@ -17,13 +19,22 @@ FILTERS: Mapping[str, tuple[str, ...]] = {
     "standings": ("", "map", "sort"),
     "crosstable": ("", "map"),
     "curves": ("", "form", "map", "opponent", "measure", "form measure"),
-    "maps": ("", "page"),
+    "maps": ("",),
     "map": ("",),
     "entrant": ("",),
     "pairing": ("",),
     "matches": ("", "bot", "map", "bot result", "bot fault"),
 }
 """For each page of a competition, the sets of filters that are kept. Their other combinations are past counting."""
+PAGING = {"before", "page", "group"}
+FILTERS_WITH_MANY_BOTS = {
+    **FILTERS,
+    "standings": ("",),
+    "crosstable": ("",),
+    "curves": ("", "form"),
+    "pairing": (),
+    "matches": ("", "bot"),
+}
 
 FILES = ("replay", "viewer", "page-viewer", "record", "brand-colours", "brand-logo")
 JOINED_RECORDS = ("records", "stage-records")
@@ -48,6 +59,7 @@ class Address:
 class Addresses:
     slug: str
     current_stage: int | None
+    size: Size
 
     def held(self, link: str) -> Address | None:
         """The one spelling of an address of the site, or None if the export does not hold it."""
@@ -67,15 +79,31 @@ class Addresses:
         query |= {name: VERSION.sub("", query[name]) for name in ("bot", "opponent") if name in query}
         if query.get("stage") == str(self.current_stage):
             del query["stage"]
-        filters = " ".join(sorted(query.keys() - {"stage", "before", "csv"}))
+        filters = " ".join(sorted(query.keys() - {"stage", "csv"} - PAGING))
         # A list or a pairing is a part of the CSV of all matches, and that is the only one worth its size.
         is_part = route == "pairing" or (route == "matches" and filters)
         if filters not in FILTERS[route] or ("csv" in query and is_part):
             return None
-        if "csv" in query:
-            query.pop("before", None)
-            query.pop("page", None)
+        if self._is_too_much(route, filters, query):
+            return None
+        for name in PAGING & query.keys():
+            if "csv" in query or query[name] == "1":
+                del query[name]
         return Address(route, path, urlencode(sorted(query.items())))
+
+    def _is_too_much(self, route: str, filters: str, query: Mapping[str, str]) -> bool:
+        """A large competition keeps its tables and its bots' pages, and loses what multiplies them."""
+        if self.size.has_many_matches and (route == "pairing" or (route == "matches" and query.keys() - {"stage"})):
+            return True
+        if not self.size.has_many_bots:
+            return False
+        repeats_a_table = route == "entrant" or query.get("csv") == "crosstable"
+        is_paged_by_map = route == "map" and "page" in query
+        return filters not in FILTERS_WITH_MANY_BOTS[route] or ("csv" in query and repeats_a_table) or is_paged_by_map
+
+    def follows(self, page: Address, link: Address) -> bool:
+        """With very many matches, only those on the front pages are held."""
+        return not (self.size.has_many_matches and link.route == "match" and page.route in ("match", "entrant"))
 
     def file_of(self, address: Address) -> str:
         path = address.path.removeprefix(f"/c/{self.slug}/").strip("/")

@@ -9,8 +9,15 @@ from django.core.files.storage import default_storage
 from orchestrator import access
 from orchestrator.access import Viewer
 from orchestrator.competitions import exports
+from orchestrator.competitions.scope import scope_of
+from orchestrator.competitions.standings import bring_up_to_date
 from orchestrator.errors import NotFound
 from orchestrator.models import Export
+from orchestrator.reads.matches import MAX_AT_ONCE
+from orchestrator.reads.progress import finished_matches
+
+MANY_BOTS = 150
+MANY_MATCHES = MAX_AT_ONCE
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,20 @@ class ExportStatus:
     @property
     def is_unfinished(self) -> bool:
         return self.state in exports.UNFINISHED
+
+
+@dataclass(frozen=True)
+class Size:
+    has_many_bots: bool
+    has_many_matches: bool
+
+
+def prepare(spectator: Viewer, slug: str) -> Size:
+    """Brings its stored ratings up to date, since an export is never told of the next fit."""
+    competition = access.access_to(spectator, slug).competition
+    for stage in competition.stages.all():
+        bring_up_to_date(scope_of(spectator, slug, stage.number))
+    return Size(competition.entrants.count() > MANY_BOTS, finished_matches(spectator, slug) > MANY_MATCHES)
 
 
 def spectator_of(actor: Viewer, slug: str) -> Viewer:
