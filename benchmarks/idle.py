@@ -4,7 +4,7 @@
 .venv/bin/python benchmarks/idle.py --postgresql-pid PID     counts that server's processes too
 
 A small tournament is played first, so that the site has a history and every process has been used. The share of a core
-is the CPU time of all of the stack's threads over a minute. Then a round is added to the finished stage, and timed from
+is the CPU time of all of the stack's threads over two minutes, which hold one resting pass. Then a round is added to the finished stage, and timed from
 its commit to the first claim. Each figure is the median of three.
 """
 
@@ -52,7 +52,7 @@ def seconds_to_first_claim() -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--seconds", type=float, default=120)
     parser.add_argument("--postgresql-pid", type=int)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, socket.create_server(("127.0.0.1", 0)) as free:

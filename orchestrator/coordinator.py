@@ -30,7 +30,7 @@ PAUSE = 0.2
 PASSES_PER_TIMED_STEP = 5
 CHORE_SECONDS = PASSES_PER_TIMED_STEP * PAUSE
 """What goes by the clock is looked at this often, however slow a pass is; what keeps slots fed, on every pass."""
-RESTING_PAUSE = 0.4
+RESTING_PAUSE = 0.5
 COMPLAINT_SECONDS = 30
 
 

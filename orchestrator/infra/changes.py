@@ -8,6 +8,14 @@ _MARKS = {
     # Only a transaction that writes is given a number. Those in the server's other databases count too.
     "postgresql": "SELECT pg_current_snapshot()::text",
 }
+_KEYS = {"sqlite": "SELECT SUM(seq) FROM sqlite_sequence", "postgresql": "SELECT SUM(last_value) FROM pg_sequences"}
+
+
+def keys_given_out() -> object:
+    """It changes whenever a row is added to any table."""
+    with connection.cursor() as cursor:
+        cursor.execute(_KEYS[connection.vendor])
+        return cursor.fetchone()
 
 
 class Changes:

@@ -15,7 +15,7 @@ from orchestrator.models import SetAside
 from workers.contract import MB
 
 HEARTBEAT = "ringside.coordinator"
-BEAT_SECONDS = 5
+BEAT_SECONDS = 10
 SILENCE_SECONDS = 60
 REDIS_SECONDS = 2
 """How long to wait for Redis to answer."""

@@ -3,18 +3,17 @@
 import threading
 import time
 from datetime import timedelta
-from functools import cache
+from functools import reduce
+from operator import or_
 
-from django.apps import apps
-from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
-from orchestrator.models import Attempt, BuildAttempt, Lease, SourceAttempt, Stage, Worker
+from orchestrator.models import Attempt, BuildAttempt, Lease, SetAside, SourceAttempt, Stage, Worker
 
-from .changes import Changes
+from .changes import Changes, keys_given_out
 
-QUIET_SECONDS = 60
+QUIET_SECONDS = 120
 """At rest, everything is still looked at this often."""
 AWAKE_SECONDS = 20
 SIFT_SECONDS = 2
@@ -57,13 +56,14 @@ class Vigil:
         return changed and self.is_awake
 
     def look_ahead(self) -> None:
-        """Call it with the chores. It stays awake for running work, and for a stage's start, deadline or end."""
+        """Call it with the chores. It stays awake for work that runs or is to be retried, and for a stage's times."""
         if self._is_fresh:
             return
         soon = (timezone.now(), timezone.now() + timedelta(seconds=QUIET_SECONDS + AWAKE_SECONDS))
-        timed = Stage.objects.filter(Q(starts_at__range=soon) | Q(deadline__range=soon) | Q(ends_at__range=soon))
+        times = ("starts_at", "deadline", "ends_at", "extensions__until")
+        timed = Stage.objects.filter(reduce(or_, (Q(**{f"{name}__range": soon}) for name in times)))
         running = (model.objects.filter(state=Lease.State.RUNNING) for model in (Attempt, BuildAttempt, SourceAttempt))
-        if timed.exists() or any(leases.exists() for leases in running):
+        if timed.exists() or SetAside.objects.exists() or any(leases.exists() for leases in running):
             self._stay_awake()
 
     @property
@@ -78,17 +78,9 @@ class Vigil:
     def _is_only_hellos(self) -> bool:
         """Mistaken only if, in the same instant as a hello, a row was changed and none was added to any table."""
         workers = list(Worker.objects.available().order_by("pk").values_list("seen_at", "pk", "queue", "slots"))
-        with connection.cursor() as cursor:
-            cursor.execute(_newest_keys())
-            state = (cursor.fetchone(), [abilities for _, *abilities in workers])
+        state = (keys_given_out(), [abilities for _, *abilities in workers])
         said_hello = self._seen != workers
         is_same = self._state == state
         self._seen = workers
         self._state = state
         return said_hello and is_same
-
-
-@cache
-def _newest_keys() -> str:
-    models = apps.get_app_config("orchestrator").get_models()
-    return "SELECT " + ", ".join(f"(SELECT MAX({m._meta.pk.column}) FROM {m._meta.db_table})" for m in models)

@@ -8,9 +8,11 @@ counted rather than timed, because nobody can answer while the database is locke
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
+from math import inf
 
 from django.db import Error as DatabaseFailure
 from django.db import connection
@@ -21,13 +23,14 @@ from orchestrator.models import SiteProcess
 from orchestrator.models.identifiers import new_public_id
 
 from . import arrival
-from .resting import Vigil
+from .changes import Changes
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
 RESTING_SECONDS = 0.75
 """So much longer, on a site where nothing has happened for a while."""
+BUSY_SECONDS = 3
 ASK_EVERY = timedelta(seconds=1)
 MAX_UNANSWERED = 15
 MAX_WAIT = timedelta(minutes=10)
@@ -99,17 +102,22 @@ class WaitingRequests:
         self._thread.join(2)
 
     def _answer_until_stopped(self) -> None:
-        vigil = Vigil()
+        changes = Changes()
+        changed_at = busy_at = -inf
         while not self._stopping.is_set():
+            now = time.monotonic()
             try:
-                if vigil.look():
+                if changes.happened():
+                    # A change that comes alone is most likely a worker's hello.
+                    busy_at = now if now - changed_at < BUSY_SECONDS else busy_at
+                    changed_at = now
                     self.answer()
                 self._listed.set()
             except DatabaseFailure:
                 connection.close()
-            if not vigil.is_awake:
-                self._stirred.wait(RESTING_SECONDS)
+            if now - busy_at > BUSY_SECONDS and self._stirred.wait(RESTING_SECONDS):
                 self._stirred.clear()
+                busy_at = time.monotonic()
             self._stopping.wait(POLL_SECONDS)
         with suppress(DatabaseFailure):
             SiteProcess.objects.filter(public_id=self._id).delete()
