@@ -4,8 +4,8 @@
 .venv/bin/python benchmarks/idle.py --postgresql-pid PID     counts that server's processes too
 
 A small tournament is played first, so that the site has a history and every process has been used. The share of a core
-is the CPU time of all of the stack's threads over two minutes, which hold one resting pass. Then a round is added to the finished stage, and timed from
-its commit to the first claim. Each figure is the median of three.
+is the CPU time of all of the stack's threads over two minutes, which hold one resting pass. Then a round is added to
+the finished stage, and timed from its commit to the first claim. Each figure is the median of three.
 """
 
 import argparse

@@ -2,9 +2,10 @@
 
 .venv/bin/python benchmarks/planning.py DIR
 
-One bot in a hundred has rolled back to an earlier version since the last round. With --opening, a new ladder takes in
-all of the bots, and plans their placement games. Each of three runs is rolled back, so the folder stays as it was. The
-ratings were fitted beforehand: large_ladder.py times that.
+It times recording the ratings, changing versions, drawing, storing and making the matches ready. One bot in a hundred
+has rolled back to an earlier version since the last round. With --opening, a new ladder takes in all of the bots, and
+plans their placement games. Each of three runs is rolled back, so its commit is not timed. The ratings are fitted
+beforehand, as the coordinator's other thread does: large_ladder.py times that.
 """
 
 import argparse
@@ -17,11 +18,19 @@ from ladder_season import SLUG
 from ringside.cli.options import start_django
 
 
+def fit_ratings() -> None:
+    from orchestrator.access import SYSTEM
+    from orchestrator.competitions.scope import scope_of
+    from orchestrator.competitions.standings import bring_up_to_date
+
+    bring_up_to_date(scope_of(SYSTEM, SLUG, 1))
+
+
 def plan_once(opening: bool) -> tuple[int, float]:
     from django.db import transaction
 
     from orchestrator.competitions import stages
-    from orchestrator.models import Selection, Stage, Version
+    from orchestrator.models import RatingPoint, Selection, Stage, Version
 
     with transaction.atomic():
         stage = Stage.objects.get(competition__slug=SLUG)
@@ -31,6 +40,7 @@ def plan_once(opening: bool) -> tuple[int, float]:
             stage.planned_rounds = 0
             stage.save()
         else:
+            RatingPoint.objects.filter(round=stage.round_set.last()).delete()
             firsts = list(Version.objects.filter(number=1).values_list("bot", "pk"))[::100]
             Selection.objects.bulk_create(Selection(bot_id=bot, version_id=version) for bot, version in firsts)
         before = stage.planned_rounds
@@ -48,6 +58,7 @@ def main() -> None:
     parser.add_argument("--opening", action="store_true")
     arguments = parser.parse_args()
     start_django(arguments.data)
+    fit_ratings()
     runs = [plan_once(arguments.opening) for _ in range(3)]
     times = ", ".join(f"{seconds:.2f}" for _, seconds in runs)
     print(f"{runs[0][0]:,} matches in {statistics.median(seconds for _, seconds in runs):.2f} s ({times})")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from itertools import count
 
+from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.utils import timezone
 
@@ -13,6 +14,7 @@ from orchestrator.competitions.scope import scope_of
 from orchestrator.competitions.standings import bring_up_to_date, latest_standings
 from orchestrator.formats.ladder import PLACEMENT_GAMES, LadderEntry
 from orchestrator.infra import bulk, notify, waiting_requests
+from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections, learning, terms
 from orchestrator.models import Attempt, Bot, Entry, EntryTally, Match, RatingPoint, Seat, Snapshot, Stage
 from orchestrator.stats.ratings import AVERAGE
@@ -31,13 +33,16 @@ def rate(stage: Stage) -> None:
     is_last = stage.rounds is not None and stage.planned_rounds >= stage.rounds
     bring_up_to_date(scope, but_for=0 if is_last else round_.done)
     rated = latest_standings(scope).ratings
-    now = timezone.now()
+    blank = RatingPoint(round=round_, at=timezone.now())
     points = [
-        RatingPoint(round=round_, entry_id=entry, rating=rating.elo, margin=rating.margin, at=now)
+        bulk.like(blank, entry_id=entry, rating=rating.elo, margin=rating.margin)
         for entry in stage.entries.filter(active=True).order_by().values_list("pk", flat=True)
         if (rating := rated.get(entry))
     ]
-    RatingPoint.objects.bulk_create(points, ignore_conflicts=True)
+    with transaction.atomic():
+        lock_competition(stage.competition_id)
+        if not round_.ratings.exists():
+            bulk.insert(RatingPoint, points)
     notify.competition_changed(stage.competition.slug, public=round_.released)
 
 
