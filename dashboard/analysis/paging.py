@@ -77,7 +77,7 @@ def page_of(request: Request, scope: Scope, rows: Sequence[Standing], size: int,
 def search_box(request: Request, rows: Sequence[Standing], size: int) -> list[Control]:
     """For a table too long to take in."""
     if len(rows) > size + size // 2 or request.GET.get("q"):
-        return [filters.text_box(request, "q", "Find", "Bot, author or a, b, c")]
+        return [filters.text_box(request, "q", "Find", "Bot or author")]
     return []
 
 

@@ -187,7 +187,8 @@ def _read(tallies: QuerySet[Any], *columns: str) -> Integers:
     values = chain.from_iterable(tallies.values_list(*columns).iterator(5000))
     rows = np.fromiter(values, np.int64).reshape(-1, len(columns))
     order = np.lexsort((rows[:, 2], rows[:, 1], rows[:, 0]))
-    return rows[order[rows[:, 3:].any(axis=1)[order]]]
+    is_in_use = np.count_nonzero(rows[:, 3:], axis=1) > 0
+    return rows[order[is_in_use[order]]]
 
 
 def _on_map(rows: Integers, key: int) -> Integers:

@@ -277,12 +277,13 @@ def _entered(competition: Competition) -> _Entered:
     working = set()
     for key, team, owner, current in entrants.values_list("pk", "bot__team", "bot__owner", "bot__current"):
         owned_by = teams[team] if team else [owner]
+        has_version = current is not None
         if archived:
             credit = archived.credits.get(key)
             owned_by = credit.owners if credit else []
-            current = credit and credit.has_version
+            has_version = bool(credit and credit.has_version)
         owners += [(key, person) for person in owned_by if person]
-        if current:
+        if has_version:
             working.add(key)
     members = set(competition.memberships.values_list("user", flat=True))
     people = members.union(person for _, person in owners) - set(competition.removals.values_list("user", flat=True))

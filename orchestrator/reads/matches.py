@@ -275,6 +275,7 @@ def _candidates(scope: Scope, wanted: Selection) -> list[int] | None:
         met = scope.sight.pair_tallies(scope.row, _keys(wanted.opponent))
         return sorted(set(met.values_list("opponent", flat=True)))
     tallies = scope.sight.entry_tallies(scope.row).filter(**{f"{RESULTS.get(wanted.result, 'games')}__gt": 0})
+    entries: QuerySet
     entries = (tallies.filter(map=wanted.map.key) if wanted.map else tallies).values_list("entry", flat=True)
     if scope.is_large:
         if wanted.fault:
