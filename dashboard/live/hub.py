@@ -25,7 +25,7 @@ REFRESH_SECONDS = 15.0
 """A view is rendered this often unasked: Redis may lose a notice, and a silent socket looks dead."""
 RENDERING_SHARE = 0.3
 """Of one core, for all views together. Past it they update less often, and pages stay quick."""
-SENDING_SHARE = 0.5
+SENDING_SHARE = 0.7
 """Of one core, for writing one view to its sockets."""
 SOCKETS_AT_ONCE = 500
 """Between such batches, pages and workers get their turn."""
