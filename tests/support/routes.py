@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache as cache_forever
 from itertools import product
 
 from django.core.cache import cache
@@ -80,6 +81,11 @@ def all_routes():
     return list(dict.fromkeys(walk(get_resolver().url_patterns, "/")))
 
 
+@cache_forever
+def _api_schema():
+    return api.get_openapi_schema()
+
+
 def requests_for(route):
     """Method -> a function that makes a request which is well enough formed to reach the check of rights."""
 
@@ -88,7 +94,7 @@ def requests_for(route):
 
     if not route.is_api:
         return {"GET": dict, "POST": lambda: {"data": FIELDS | files()}}
-    schema, found = api.get_openapi_schema(), {}
+    schema, found = _api_schema(), {}
     for method, operation in schema["paths"].get(route.template, {"get": {"parameters": []}}).items():
         query = {each["name"]: each for each in operation["parameters"] if each["in"] == "query" and each["required"]}
         content = operation.get("requestBody", {}).get("content", {})
