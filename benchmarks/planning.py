@@ -15,6 +15,7 @@ from pathlib import Path
 
 from ladder_season import SLUG
 
+from ringside.cli.coordinator import collect_seldom
 from ringside.cli.options import start_django
 
 
@@ -59,6 +60,7 @@ def main() -> None:
     arguments = parser.parse_args()
     start_django(arguments.data)
     fit_ratings()
+    collect_seldom()
     runs = [plan_once(arguments.opening) for _ in range(3)]
     times = ", ".join(f"{seconds:.2f}" for _, seconds in runs)
     print(f"{runs[0][0]:,} matches in {statistics.median(seconds for _, seconds in runs):.2f} s ({times})")

@@ -34,10 +34,11 @@ def rate(stage: Stage) -> None:
     bring_up_to_date(scope, but_for=0 if is_last else round_.done)
     rated = latest_standings(scope).ratings
     blank = RatingPoint(round=round_, at=timezone.now())
+    active = set(stage.entries.filter(active=True).order_by().values_list("pk", flat=True))
     points = [
         bulk.like(blank, entry_id=entry, rating=rating.elo, margin=rating.margin)
-        for entry in stage.entries.filter(active=True).order_by().values_list("pk", flat=True)
-        if (rating := rated.get(entry))
+        for entry, rating in rated.items()
+        if entry in active
     ]
     with transaction.atomic():
         lock_competition(stage.competition_id)

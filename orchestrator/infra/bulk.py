@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from django.db import connections, router
@@ -32,12 +32,12 @@ def insert(model: type[Row], rows: Iterable[Row]) -> None:
     connection = connections[router.db_for_write(model)]
     rows = iter(rows)
     fields: list[Any] = [field for field in model._meta.concrete_fields if not field.primary_key]
-    values_of = attrgetter(*(field.attname for field in fields))
+    values_of = itemgetter(*(field.attname for field in fields))
     converted = [(index, field) for index, field in enumerate(fields) if isinstance(field, DateTimeField | JSONField)]
     columns = ", ".join(connection.ops.quote_name(field.column) for field in fields)
     statement = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
     with connection.cursor() as cursor:
-        while batch := [list(values_of(row)) for row in islice(rows, BATCH)]:
+        while batch := [list(values_of(vars(row))) for row in islice(rows, BATCH)]:
             for index, field in converted:
                 latest = object()
                 prepared = None

@@ -1,6 +1,6 @@
 """Bradley-Terry ratings on the Elo scale, fitted to totals so that the order of games cannot matter."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping
 from dataclasses import dataclass
 from math import log
 
@@ -48,6 +48,10 @@ class Ratings(Mapping[int, Rating]):
         if at == len(self.bots) or self.bots[at] != bot:
             raise KeyError(bot)
         return Rating(float(self.elos[at]), float(self.margins[at]))
+
+    def items(self) -> ItemsView[int, Rating]:
+        """Several times faster than looking each up."""
+        return dict(zip(self, map(Rating, self.elos.tolist(), self.margins.tolist()), strict=True)).items()
 
     def __iter__(self) -> Iterator[int]:
         return iter(self.bots.tolist())

@@ -1,9 +1,16 @@
 """`ringside coordinator`."""
 
+import gc
 import signal
 import threading
 
 from ringside.cli.options import Data, start_django
+
+
+def collect_seldom() -> None:
+    """Planning a large round makes objects by the hundred thousand, and each collection would look through them all."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def command(data: Data = None) -> None:
@@ -18,6 +25,7 @@ def command(data: Data = None) -> None:
     from ringside.stack import exporter
 
     database.check()
+    collect_seldom()
     exporting = threading.Thread(target=exporter.watch_forever, args=[stop], name="exports", daemon=True)
     exporting.start()
     run_forever(stop)
