@@ -25,20 +25,23 @@ def write_coordinate(value: float) -> str:
     return f"{value:.15f}".rstrip("0") if "e" in text else text
 
 
-class _Texts(dict[int, str]):
-    """Numbers in one form. Looking a small one up is quicker than writing it."""
-
-    def __init__(self, form: str) -> None:
-        super().__init__({number: form % number for number in range(SMALL)})
-        self._form = form
+class _Numerals(dict[int, str]):
+    """Looking a small number up is quicker than writing it."""
 
     def __missing__(self, number: int) -> str:
-        return self._form % number
+        return str(number)
 
 
-_numeral = _Texts("%d").__getitem__
-_line_end = _Texts("%d\n").__getitem__
+_numeral = _Numerals({number: str(number) for number in range(SMALL)}).__getitem__
+_LINE_ENDS = [f"{turns}\n" for turns in range(100)]
 _SMALL_NUMBERS = {str(number): number for number in range(SMALL)}
+
+
+def _countdown(turns: int) -> Iterable[str]:
+    """The end of a fleet's line on each of its turns in flight."""
+    if turns < len(_LINE_ENDS):
+        return _LINE_ENDS[turns:0:-1]
+    return (f"{left}\n" for left in range(turns, 0, -1))
 
 
 @lru_cache(maxsize=64)
@@ -64,8 +67,7 @@ class StateWriter:
     def add(self, fleets: Iterable[Fleet]) -> None:
         for owner, ships, source, destination, trip, lands in fleets:
             start = f"F {OWNER_MARKS[owner]} {ships} {source} {destination} {trip} "
-            turns_left = range(lands - self._world.turn, 0, -1)
-            self._fleets.append(map(add, repeat(start), map(_line_end, turns_left)))
+            self._fleets.append(map(add, repeat(start), _countdown(lands - self._world.turn)))
 
     def states(self) -> list[str]:
         """The position as each seat sees it. Call it once on every turn."""

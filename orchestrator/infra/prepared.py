@@ -1,4 +1,4 @@
-"""Plain SQL, put together once, for the two calls that every match makes: its claim and its report.
+"""Plain SQL, put together once, for what every match needs: its offer, its claim and its report.
 
 Building and compiling their querysets would cost more than all the rest of those calls. Anywhere else, use the ORM.
 """
@@ -42,6 +42,19 @@ def select(model: type[Row], where: Mapping[str, Any], only: tuple[str, ...]) ->
         cursor.execute(f"{statement} WHERE {matching}", values)
         made: dict[tuple[str, int], Model] = {}
         return [_instance(table, row, 0, made) for row in cursor.fetchall()]
+
+
+def any_exist(*searches: tuple[type[Model], Mapping[str, Any]]) -> bool:
+    """Whether any of these tables has a row that equals its `where`, as in `select`."""
+    tests = []
+    values = []
+    for model, where in searches:
+        matching, own = _matching(model, where)
+        tests.append(f"EXISTS (SELECT 1 FROM {model._meta.db_table} WHERE {matching})")
+        values += own
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(f"SELECT {' OR '.join(tests)}", values)
+        return bool(cursor.fetchone()[0])
 
 
 def update(model: type[Model], where: Mapping[str, Any], **changes: Any) -> bool:
@@ -92,6 +105,9 @@ def _matching(model: type[Model], where: Mapping[str, Any], prefix: str = "") ->
     values = []
     for name, wanted in where.items():
         field: Any = model._meta.get_field(name)
+        if wanted is None:
+            terms.append(f'{prefix}"{field.column}" IS NULL')
+            continue
         choices = wanted if isinstance(wanted, list) else [wanted]
         terms.append(f'{prefix}"{field.column}" IN ({", ".join(["%s"] * len(choices)) or "NULL"})')
         values += _stored([field] * len(choices), choices)

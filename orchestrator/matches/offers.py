@@ -29,7 +29,7 @@ from . import claims, terms
 from .batches import BATCHES_A_SLOT, Line, batch_size
 from .leases import Leased
 from .waiting import URGENT_KINDS as URGENT_KINDS
-from .waiting import Work, due, in_turns, people_waiting, urgent_work, waiting_state
+from .waiting import Work, due, in_turns, only_stages_wait, people_waiting, urgent_work, waiting_state
 
 # Celery priorities on Redis: lower goes first.
 URGENT = 0
@@ -38,8 +38,10 @@ UNCLAIMED_WHILE_IDLE = timedelta(seconds=5)
 UNCLAIMED_WHILE_BUSY = timedelta(minutes=2)
 PER_SLOT = 32
 """The most offers that may wait for each slot, however short the matches. A batch is one offer."""
-PASSES_AHEAD = 3
+PASSES_AHEAD = 5
 """The window holds what workers take in this many passes."""
+BATCHED_PASSES_AHEAD = 2
+"""Passes are far apart while batches wait, and a large window would leave too few matches ready to fill them."""
 RECENT_ATTEMPTS = 50
 TASKS: dict[type[Leased], str] = {Match: PLAY_TASK, Version: BUILD_TASK, Rebuild: BUILD_TASK, SourceJob: SOURCE_TASK}
 
@@ -89,27 +91,36 @@ class Offers:
     _served: list[int | None] | None = None
     """Stages by when they were last offered a match, the latest last. None among them stands for strength tests."""
 
+    @property
+    def _holds_batches(self) -> bool:
+        """The offers that were left waiting have at least two matches each, on average."""
+        return len(self._behind) >= self._left_waiting.total() > 0
+
     def top_up(self, stages: Sequence[Stage], guard: Guard = UNGUARDED) -> None:
         pools = _pools()
         self.well_stocked = False
         if not pools:
             return
-        were_behind = len(self._behind)
-        waiting, self._behind = _waiting_after_expiry(pools, self._behind)
+        only_stages = only_stages_wait()
+        had_batches = self._holds_batches
+        waiting, self._behind = _waiting_after_expiry([Match] if only_stages else list(TASKS), pools, self._behind)
         taken = self._left_waiting - waiting
-        taken_behind = were_behind - len(self._behind)
+        ahead = BATCHED_PASSES_AHEAD if had_batches else PASSES_AHEAD
         for pool in pools:
             # Short matches empty the window between passes, so it grows with what was taken since the last.
-            window = min(2 * pool.slots + PASSES_AHEAD * taken[pool.queue], PER_SLOT * pool.slots)
+            window = min(2 * pool.slots + ahead * taken[pool.queue], PER_SLOT * pool.slots)
             pool.room = window - waiting[pool.queue]
 
         lanes = _lanes(stages, pools, guard)
-        offered = self._offer_to_people(pools) + self._offer_urgent(pools, lanes, guard)
+        offered: Counter[str] = Counter()
+        if not only_stages:
+            offered += self._offer_to_people(pools) + self._offer_urgent(pools, lanes, guard)
         if any(pool.room > 0 for pool in pools):
             lines = {lane.stage: _line(lane) for lane in self._longest_unserved_first(lanes)}
             offered += self._offer(_in_turns(list(lines.values()), pools), pools, NORMAL, lines)
         self._left_waiting = waiting + offered
-        self.well_stocked = all(pool.room <= 0 and taken[pool.queue] + taken_behind >= pool.slots for pool in pools)
+        are_short = self._holds_batches or all(taken[pool.queue] >= pool.slots for pool in pools)
+        self.well_stocked = are_short and all(pool.room <= 0 for pool in pools)
 
     def _longest_unserved_first(self, lanes: list[Lane]) -> list[Lane]:
         """A pass seldom has room for a whole number of turns, so it starts where the last one stopped."""
@@ -196,7 +207,9 @@ def _lanes(stages: Sequence[Stage], pools: list[Pool], guard: Guard) -> list[Lan
     return [*lanes, Lane(None, Match.objects.filter(stage=None, kind=Match.Kind.TEST), pools, set())]
 
 
-def _waiting_after_expiry(pools: Sequence[Pool], behind: set[int]) -> tuple[Counter[str], set[int]]:
+def _waiting_after_expiry(
+    models: Sequence[type[Leased]], pools: Sequence[Pool], behind: set[int]
+) -> tuple[Counter[str], set[int]]:
     """Count the offers in each queue, and say which of the matches `behind` others in a batch still wait.
 
     An offer that is old although its queue has a free slot was lost: forget it.
@@ -206,7 +219,7 @@ def _waiting_after_expiry(pools: Sequence[Pool], behind: set[int]) -> tuple[Coun
     running: Counter[str] | None = None
     waiting: Counter[str] = Counter()
     still_behind = set()
-    for model in TASKS:
+    for model in models:
         rows = model.objects.filter(state=waiting_state(model))
         lost = []
         for pk, queue, offered_at in rows.exclude(offered_at=None).values_list("pk", "offered_to", "offered_at"):

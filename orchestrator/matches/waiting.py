@@ -7,6 +7,7 @@ from functools import partial
 from django.db.models import Max, Q
 from django.utils import timezone
 
+from orchestrator.infra import prepared
 from orchestrator.infra.guard import Guard, is_waiting
 from orchestrator.models import BuildAttempt, Match, Rebuild, SourceJob, Version
 from workers.contract import SOURCE_PURPOSES
@@ -48,6 +49,12 @@ def due() -> Q:
     """Not backing off. It is `is_waiting`, turned round, for the database."""
     now = timezone.now()
     return Q(retry_at=None) | Q(retry_at__lte=now) | Q(retry_at__gt=now + MAX_BACK_OFF)
+
+
+def only_stages_wait() -> bool:
+    """The usual case in a tournament. One query then saves a pass a dozen."""
+    others = [(model, {"state": waiting_state(model)}) for model in (Version, Rebuild, SourceJob)]
+    return not prepared.any_exist((Match, {"state": Match.State.READY, "stage": None}), *others)
 
 
 def urgent_work(guard: Guard) -> Urgent:

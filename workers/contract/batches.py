@@ -15,8 +15,8 @@ from pydantic import Field
 
 from workers.contract import MatchReport, Message
 
-MAX_MATCHES = 16
-HOLD_SECONDS = 2.0
+MAX_MATCHES = 32
+HOLD_SECONDS = 3.0
 """This long after its claim, a worker reports what it has finished and gives back what it has not begun."""
 
 PublicId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,20}$")]

@@ -11,6 +11,7 @@ from games.errors import HostFailure
 from games.interface import Game
 from games.matches.options import with_defaults
 from workers.contract import MatchOrder
+from workers.playing.threads import start_unless
 
 BASE_SECONDS = 600
 TURN_FACTOR = 4
@@ -65,7 +66,7 @@ class Watchdog:
 
     def run(self, play: Callable[[], T]) -> T:
         """Raises what `check` raises. `play` should call `check` itself wherever it waits."""
-        threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
+        start_unless(self._ended, self._watch, "watchdog")
         try:
             try:
                 return play()

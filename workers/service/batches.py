@@ -16,7 +16,7 @@ class Batch:
 
     def __init__(self, orders: Sequence[MatchOrder]) -> None:
         self.is_single = len(orders) == 1
-        self.playing: MatchOrder | None = None
+        self.begun: list[MatchOrder] = []
         self._waiting = deque(orders)
         self._unplayed: list[str] = []
         self._results: list[Result] = []
@@ -26,10 +26,10 @@ class Batch:
     def __iter__(self) -> Iterator[MatchOrder]:
         while True:
             with self._lock:
-                self.playing = self._waiting.popleft() if self._waiting else None
-            if self.playing is None:
-                return
-            yield self.playing
+                if not self._waiting:
+                    return
+                self.begun.append(self._waiting.popleft())
+            yield self.begun[-1]
 
     def add(self, order: MatchOrder, played: Played, seconds: float) -> None:
         with self._lock:

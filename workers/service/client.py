@@ -8,11 +8,13 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from urllib.parse import quote, urlsplit
 
 from games.errors import HostFailure, InputError, Outage
 from workers.contract import MB, NAME_HEADER, ROUTES, Message, Refusal
+from workers.playing.threads import start_unless
 
 logger = logging.getLogger(__name__)
 PATIENCE_SECONDS = 120.0
@@ -139,27 +141,35 @@ def lease(
     client: Client, route: str, every: float, progress: Callable[[], Message | bytes] = bytes
 ) -> Iterator[Callable[[], None]]:
     """Renew an attempt in the background. Gives a function that raises Stale once the attempt has been lost."""
+    with leases(client, lambda: [route], every, progress) as check:
+        yield partial(check, route)
+
+
+@contextmanager
+def leases(
+    client: Client, routes: Callable[[], list[str]], every: float, progress: Callable[[], Message | bytes] = bytes
+) -> Iterator[Callable[[str], None]]:
+    """As `lease`, for whichever attempts `routes` names at each renewal. The function that it gives takes a route."""
     done = threading.Event()
-    lost = threading.Event()
+    lost: set[str] = set()
 
     def renew() -> None:
         while not done.wait(every):
-            own = client.another()
-            try:
-                own.post(route, progress(), patience=every)
-            except (Stale, TokenRejected):
-                lost.set()
-                return
-            except HostFailure as failure:
-                logger.info("A lease was not renewed: %s", failure)
-            finally:
-                own.close()
+            with closing(client.another()) as own:
+                # The latest first: it is the one being played.
+                for route in [route for route in reversed(routes()) if route not in lost]:
+                    try:
+                        own.post(route, progress(), patience=every)
+                    except (Stale, TokenRejected):
+                        lost.add(route)
+                    except HostFailure as failure:
+                        logger.info("A lease was not renewed: %s", failure)
 
-    def check() -> None:
-        if lost.is_set():
+    def check(route: str) -> None:
+        if route in lost:
             raise Stale("The lease was lost.")
 
-    threading.Thread(target=renew, name="lease", daemon=True).start()
+    start_unless(done, renew, "lease")
     try:
         yield check
     finally:

@@ -14,6 +14,7 @@ from games.interface import Game
 from workers.contract import MatchOrder
 from workers.contract.live import ASK_SECONDS, Awaited, Reply, Watching
 from workers.playing.live import Broadcast, PersonSeat
+from workers.playing.threads import start_unless
 from workers.sandbox import cleanup
 from workers.service.client import Client, Stale, Unreachable
 from workers.service.processes import adopt_orphans, die_with_parent
@@ -29,11 +30,13 @@ def broadcasting(client: Client, route: str, game: Game, order: MatchOrder) -> I
     """In a thread that the match never waits for, so no trouble here can delay or change it."""
     done = threading.Event()
     broadcast = Broadcast(shows_frames=game.live)
+    send = partial(_send, client, route, broadcast, done)
     if order.person:
         broadcast.person = PersonSeat(order.person, broadcast, partial(_reply_to, client, route))
         broadcast.is_watched = True
-    if game.live or order.person:
-        threading.Thread(target=_send, args=(client, route, broadcast, done), name="frames", daemon=True).start()
+        threading.Thread(target=send, name="frames", daemon=True).start()
+    elif game.live:
+        start_unless(done, send, "frames")
     try:
         yield broadcast
     finally:

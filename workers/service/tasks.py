@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from urllib.parse import quote
@@ -25,7 +25,7 @@ from workers.playing.runner import play_match
 from workers.playing.watchdog import Oversight, time_limit
 from workers.service import probe
 from workers.service.batches import Batch
-from workers.service.client import PATIENCE_SECONDS, Client, Stale, Unreachable, lease
+from workers.service.client import PATIENCE_SECONDS, Client, Stale, Unreachable, lease, leases
 from workers.service.live import beside_the_slot, broadcasting
 from workers.service.site_files import SiteSource
 
@@ -60,10 +60,10 @@ def _play_batch(build_host: BuildHost, client: Client, orders: Sequence[MatchOrd
     timer.daemon = True
     if not batch.is_single:
         timer.start()
-    with ExitStack() as until_reported:
+    with leases(client, partial(_renewal_routes, batch), renew_seconds) as check_of:
         try:
             for order in batch:
-                check = until_reported.enter_context(lease(client, f"{_route(order.attempt)}/renew", renew_seconds))
+                check = partial(check_of, f"{_route(order.attempt)}/renew")
                 if not _play(build_host, client, batch, order, check):
                     batch.close()
             _report(build_host, client, batch)
@@ -104,9 +104,9 @@ def _cut_short(build_host: BuildHost, client: Client, batch: Batch) -> None:
     batch.close()
     with closing(client.another()) as own:
         _report(build_host, own, batch)
-        if order := batch.playing:
+        for route in _renewal_routes(batch)[-1:]:
             with suppress(Stale, HostFailure):
-                own.post(f"{_route(order.attempt)}/renew", patience=0)
+                own.post(route, patience=0)
 
 
 def _report(build_host: BuildHost, client: Client, batch: Batch, patience: float = PATIENCE_SECONDS) -> None:
@@ -119,6 +119,10 @@ def _report(build_host: BuildHost, client: Client, batch: Batch, patience: float
             client.post(f"{routes[0]}/report", parcel_parts(report.results[0].report, files), patience)
         else:
             client.post("reports", parcel_parts(report, files), patience)
+
+
+def _renewal_routes(batch: Batch) -> list[str]:
+    return [f"{_route(order.attempt)}/renew" for order in batch.begun]
 
 
 def _route(attempt_id: str) -> str:

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.django_db
 FIELD = ["a", "b", "c", "d", "e"]
 
 
-def stage_of(seconds=0.04, rounds=12, name="Cup", **settings):
+def stage_of(seconds=0.09, rounds=12, name="Cup", **settings):
     """Its first four matches took this long."""
     stage = make_competition(FIELD, rounds=rounds, name=name, **settings)
     for match in stage.matches.order_by("pk")[:4]:
@@ -46,8 +46,8 @@ def claimed():
     return worker, ids, worker.claim_batch(ids)
 
 
-@pytest.mark.parametrize(("seconds", "size"), [(0.04, 16), (0.25, 4), (0.6, 1), (60, 1), (None, 1)])
-def test_a_batch_holds_about_a_second_of_play(seconds, size):
+@pytest.mark.parametrize(("seconds", "size"), [(0.01, 32), (0.09, 16), (0.35, 4), (0.8, 1), (60, 1), (None, 1)])
+def test_a_batch_holds_about_a_second_and_a_half_of_play(seconds, size):
     stage_of(seconds)
     Caller("lab")
 
@@ -78,6 +78,7 @@ def test_a_batch_takes_one_place_in_the_window():
     offers.top_up([stage])
     offers.top_up([stage])
     assert len(sent) == 2
+    assert offers.well_stocked
 
     worker.claim_batch(batches(sent)[0])
     offers.top_up([stage])
