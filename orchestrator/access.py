@@ -3,8 +3,10 @@
 What is hidden raises the same NotFound as what is missing.
 """
 
-from collections.abc import Collection
+import threading
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import lru_cache, wraps
 from typing import Any, TypeVar
 
 from django.db.models import Model, Q, QuerySet
@@ -68,6 +70,20 @@ def one(rows: QuerySet[Row], **lookup: Any) -> Row:
     raise NotFound
 
 
+def _built_once(query: Callable[[Viewer], QuerySet[Row]]) -> Callable[[Viewer], QuerySet[Row]]:
+    """Keeps the query, and never its rows. A page asks for the same one many times, and it is slow to put together.
+
+    Each thread has its own, since Django changes a subquery while it writes its SQL.
+    """
+    kept = lru_cache(64)(lambda viewer, _thread: query(viewer))
+
+    @wraps(query)
+    def fresh(viewer: Viewer) -> QuerySet[Row]:
+        return kept(viewer, threading.get_ident()).all()
+
+    return fresh
+
+
 def signed_in(actor: Viewer) -> int:
     if actor.user_id is None:
         raise Forbidden("Sign in first.")
@@ -83,6 +99,7 @@ def organised_competitions(viewer: Viewer) -> QuerySet[Competition]:
     return Competition.objects.filter(organisers=viewer.user_id) if viewer.user_id else Competition.objects.none()
 
 
+@_built_once
 def visible_competitions(viewer: Viewer) -> QuerySet[Competition]:
     if viewer.is_admin:
         return Competition.objects.all()
@@ -186,6 +203,7 @@ def all_bots() -> QuerySet[Bot]:
     return bots.exclude(kind__in=[Bot.Kind.PERSON, Bot.Kind.DRAFT])
 
 
+@_built_once
 def own_bots(viewer: Viewer) -> QuerySet[Bot]:
     """The bots that the viewer may change: their own and their teams'."""
     if viewer.user_id is None:
@@ -194,6 +212,7 @@ def own_bots(viewer: Viewer) -> QuerySet[Bot]:
     return Bot.objects.filter(own).exclude(kind=Bot.Kind.DRAFT)
 
 
+@_built_once
 def readable_bots(viewer: Viewer) -> QuerySet[Bot]:
     """The bots whose source, logs and learning files the viewer may read: as an owner, or as an organiser."""
     if viewer.is_admin:
@@ -202,6 +221,7 @@ def readable_bots(viewer: Viewer) -> QuerySet[Bot]:
     return Bot.objects.filter(Q(pk__in=own_bots(viewer)) | Q(pk__in=entered.values("bot")), erased_at=None)
 
 
+@_built_once
 def visible_bots(viewer: Viewer) -> QuerySet[Bot]:
     if viewer.is_admin:
         return all_bots()
@@ -244,6 +264,7 @@ def draft_to_change(actor: Viewer, draft_id: str) -> Draft:
 # Matches
 
 
+@_built_once
 def visible_matches(viewer: Viewer) -> QuerySet[Match]:
     """For finding a match by its id. Trial, practice and test matches are private to the bot that asked."""
     if viewer.is_admin:

@@ -58,6 +58,7 @@ class ReadOnlyAdmin(admin.ModelAdmin):
     actions = None
     ordering = ("-pk",)
     show_full_result_count = False
+    list_per_page = 50
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         rows = super().get_queryset(request)
@@ -66,6 +67,11 @@ class ReadOnlyAdmin(admin.ModelAdmin):
         drafts = list(models.Competition.with_drafts.exclude(drafted_at=None))
         way = WAY_TO_COMPETITION.get(self.model)
         return rows.exclude(**{f"{way}__in": drafts}) if way and drafts else rows
+
+    def get_list_select_related(self, request: HttpRequest) -> list[str]:
+        """Django's own choice leaves out every key that may be empty, and then asks for each row's."""
+        keys = [field.name for field in self.opts.fields if field.is_relation and field.name in self.list_display]
+        return [*keys, "version__bot"] if "version" in keys else keys
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -27,8 +27,9 @@ def stranded_on(ladder: Stage) -> list[Stranded]:
     abilities = [set(announced) for announced in working.values_list("abilities", flat=True)]
     entries = Entry.objects.filter(stage=ladder, active=True)
     rows = entries.values_list("pk", "entrant__bot__name", "version", "version__language", "version__program__runtimes")
+    kinds = list(entries.order_by().values_list("version__language", "version__program__runtimes").distinct())
     # A bot whose runtime has a successor is built again once it has a match, unless that has been tried.
-    instead = successors(runtime for *_, runtimes in rows for runtime in runtimes or ())
+    instead = successors(runtime for _, runtimes in kinds for runtime in runtimes or ())
     failed = Rebuild.objects.filter(state=Rebuild.State.FAILED).values_list("version", flat=True)
 
     @cache
@@ -38,6 +39,8 @@ def stranded_on(ladder: Stage) -> list[Stranded]:
         needs = terms.needs_of(pinned).union(terms.seating_needs(pinned, [own]).split(","))
         return any(needs <= able for able in abilities)
 
+    if not instead and len({is_playable(language, *runtimes or ()) for language, runtimes in kinds}) < 2:
+        return []
     stranded = []
     for entry, name, version, language, built_with in rows:
         runtimes = built_with or []

@@ -9,6 +9,9 @@ from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 
+from django.db.models import BigIntegerField, Subquery
+from django.db.models.functions import Coalesce
+
 from games.matches.replays import fill_names
 from orchestrator import access
 from orchestrator.access import Viewer
@@ -69,8 +72,13 @@ def results_since(viewer: Viewer, slug: str, position: int, most: int) -> Batch:
     if position > competition.feed_position:
         raise Invalid("That cursor is ahead of this feed: the site may have been restored. Start again without one.")
     matches = Match.objects.filter(competition=competition, feed_position__gt=position).order_by("feed_position")
-    # One statement, so that a ruling cannot come between a match and its seats.
-    seats = Seat.objects.filter(match__in=matches.values("pk")[: most + 1]).order_by("match__feed_position", "position")
+    one_more = Subquery(matches.values("feed_position")[most : most + 1])
+    last = Coalesce(one_more, competition.feed_position, output_field=BigIntegerField())
+    # One statement, so that a ruling cannot come between a match and its seats. Given a list of the matches and not
+    # a range, PostgreSQL would first join every seat to its match.
+    seats = Seat.objects.filter(
+        match__competition=competition, match__feed_position__gt=position, match__feed_position__lte=last
+    ).order_by("match__feed_position", "position")
     rows = seats.values_list(*(f"match__{column}" for column in MATCH_COLUMNS), *SEAT_COLUMNS)
     found = [(at, list(group)) for at, group in groupby(rows, itemgetter(0))]
     shown = found[:most]

@@ -119,9 +119,9 @@ def _latest_learning(viewer: Viewer, bot: Bot) -> dict[str, str]:
 
 def _results(viewer: Viewer, bot: Bot) -> list[Any]:
     entries = Entry.objects.filter(entrant__bot=bot, entrant__competition__in=access.visible_competitions(viewer))
-    # Written so that SQLite starts from the bot's seats, and not from all finished matches.
+    # Written so that the database starts from the bot's seats, and not from all finished matches.
     shown = Match.objects.filter(pk=OuterRef("match"), state=Match.State.DONE, round__released=True)
-    seats = Seat.objects.filter(Exists(shown), entry__in=entries).order_by("match")
+    seats = Seat.objects.filter(Exists(shown), entry__in=list(entries.values_list("pk", flat=True))).order_by("match")
     return list(
         seats.values(
             "rank",

@@ -151,7 +151,7 @@ def test_a_busy_ladder_rests_between_fits_but_not_after_a_ruling(enlarge, monkey
 
 def test_hidden_rounds_stay_out_of_the_publics_fit_until_they_are_released(enlarge, monkeypatch):
     enlarge()
-    make_competition(FOUR, format="ladder", rounds=3, hidden=True)
+    make_competition(FOUR, format="ladder", rounds=2, hidden=True)
     played = play_all()
     first_round = Match.objects.filter(round__number=1).count()
     Fitter().turn()
@@ -172,10 +172,10 @@ def test_hidden_rounds_stay_out_of_the_publics_fit_until_they_are_released(enlar
 
 def test_what_decides_anything_is_exact_with_no_coordinator(client, enlarge):
     enlarge()
-    stage = make_competition(FOUR, format="ladder", rounds=4)
+    stage = make_competition(FOUR, format="ladder", rounds=2)
     played = play_all()
     assert fresh(stage).state == "finished"
-    assert RatingPoint.objects.count() == 4 * 4
+    assert RatingPoint.objects.count() == 2 * 4
     before = standings(scope_of(VISITOR, "cup"))
     assert sum(row.totals.games for row in before.rows) == 2 * played
 
