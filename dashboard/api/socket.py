@@ -19,9 +19,8 @@ ROUTE = re.compile(r"/api/v1/competitions/([\w-]+)/live", re.ASCII)
 
 async def api_socket(scope: Message, receive: Receive, send: Send) -> None:
     header = dict(scope["headers"]).get(b"authorization", b"").decode("latin-1")
-    await serve(
-        receive, send, _source(scope["path"], scope["query_string"].decode("latin-1")), partial(_caller, header)
-    )
+    source = _source(scope["path"], scope["query_string"].decode("latin-1"))
+    await serve(receive, send, source, partial(_caller, header) if header else None)
 
 
 def _source(path: str, query: str) -> Source | None:

@@ -14,7 +14,7 @@ from dashboard.live import frames
 from dashboard.live.frames import in_a_thread
 from dashboard.live.hub import REFRESH_SECONDS
 from dashboard.live.sharing import SharedCalls
-from dashboard.live.sockets import BUSY, GONE, REFUSED, session_key, session_viewer
+from dashboard.live.sockets import BUSY, GONE, REFUSED, RUSH_PAUSE, session_key, session_viewer
 from games.errors import InputError
 from orchestrator.commands.playing import make_move
 from orchestrator.reads import live
@@ -22,7 +22,7 @@ from orchestrator.reads.live import Admission, News
 
 RECHECK_SECONDS = 10.0
 
-_admissions: SharedCalls[Admission | None] = SharedCalls()
+_admissions: SharedCalls[Admission | None] = SharedCalls(RUSH_PAUSE)
 
 
 class Move(BaseModel):

@@ -10,7 +10,9 @@ T = TypeVar("T")
 class SharedCalls(Generic[T]):
     """No answer is older than its question: whoever asks while a call is running shares the next one."""
 
-    def __init__(self) -> None:
+    def __init__(self, pause: float = 0) -> None:
+        self._pause = pause
+        """Between one call and the next that waits for it, so that more can share that one."""
         self._newest: dict[Hashable, asyncio.Task[T]] = {}
         self._unstarted: set[asyncio.Task[T]] = set()
 
@@ -26,6 +28,7 @@ class SharedCalls(Generic[T]):
     async def _after(self, running: asyncio.Task[T] | None, key: Hashable, call: Callable[[], Awaitable[T]]) -> T:
         if running:
             await asyncio.wait([running])
+            await asyncio.sleep(self._pause)
         self._unstarted.remove(self._newest[key])
         return await call()
 

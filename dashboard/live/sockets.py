@@ -29,6 +29,8 @@ BUSY = 1013
 """The standard close code for "try again later"."""
 FAILED = 1011
 RECHECK_SECONDS = 5.0
+RUSH_PAUSE = 0.1
+"""In a rush of visitors, queries back to back would take half of the core that lets them in."""
 GONE = (OSError, RuntimeError)
 """What sending raises when the other end has gone."""
 
@@ -40,7 +42,7 @@ Identify = Callable[[], Viewer] | None
 
 # Not the hub's thread, so a rush of arrivals holds up no news for those who are watching.
 _thread = ThreadPoolExecutor(1, thread_name_prefix="admissions")
-_admissions: SharedCalls[Audience | None] = SharedCalls()
+_admissions: SharedCalls[Audience | None] = SharedCalls(RUSH_PAUSE)
 
 
 def session_key(scope: Message) -> str:

@@ -1,6 +1,7 @@
 import json
 import resource
 import zlib
+from contextlib import suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -21,8 +22,8 @@ def watch(site, path="/c/cup/", user=None, origin=None, **options):
     return connect(address, origin=origin or site.url, additional_headers=headers, proxy=None, **options)
 
 
-def regions(socket):
-    return json.loads(zlib.decompress(socket.recv(30)))
+def regions(socket, seconds=30):
+    return json.loads(zlib.decompress(socket.recv(seconds)))
 
 
 def hears(socket, text):
@@ -46,12 +47,20 @@ def test_a_socket_gets_everything_at_first_and_then_only_the_regions_that_change
 def test_a_socket_that_asks_for_patches_can_rebuild_what_the_others_are_sent(site):
     stage = make_competition()
     with watch(site) as whole, watch(site, subprotocols=[patches.SUBPROTOCOL]) as patched:
-        regions(whole)
-        before = regions(patched)["overview"]
+        latest = {socket: regions(socket)["overview"] for socket in (whole, patched)}
         play(stage.matches.first())
-        after = patches.apply(before, regions(patched)["overview"])
-        assert after != before
-        hears(whole, after)
+
+        def agree():
+            """Each is rendered on its own, so they may pass through different states on the way."""
+            with suppress(TimeoutError):
+                latest[whole] = regions(whole, 0.1).get("overview", latest[whole])
+            with suppress(TimeoutError):
+                if patch := regions(patched, 0.1).get("overview"):
+                    assert isinstance(patch, list)
+                    latest[patched] = patches.apply(latest[patched], patch)
+            return "Watch the replay" in latest[whole] and latest[patched] == latest[whole]
+
+        eventually(agree)
 
 
 def test_sockets_are_turned_away_before_files_run_out_and_let_in_when_one_leaves(site, monkeypatch):
