@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet, Sum, TextField
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet, Subquery, Sum, TextField
 from django.db.models.functions import Cast
 
 from orchestrator import access
@@ -195,7 +195,11 @@ def finished(scope: Scope, wanted: Selection, last: int | None = None) -> tuple[
     if wanted.first_round or wanted.last_round:
         numbers = (wanted.first_round or 1, wanted.last_round or scope.row.planned_rounds)
         matches = matches.filter(round__number__range=numbers)
-        first, end = _span(rounds.filter(number__range=numbers).values("pk"))
+        spanned = rounds.filter(number__range=numbers)
+        if scope.is_large and scope.stage.is_ladder and not scope.competition.imported:
+            played = list(spanned.filter(done__gt=0).values_list("pk", flat=True))
+            spanned = spanned.filter(pk__in=played[:1] + played[-1:])
+        first, end = _span(spanned.values("pk"))
         last = min(end, last or end)
     elif _under_embargo(scope):
         _, end = _span(rounds.order_by("-number").values("pk")[:1])
@@ -208,7 +212,10 @@ def finished(scope: Scope, wanted: Selection, last: int | None = None) -> tuple[
 
 def _span(rounds: QuerySet) -> tuple[int, int]:
     """Rounds are stored in turn, so a range of ids spares the search from passing over all the others."""
-    ends = Match.objects.filter(round__in=rounds).aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
+    # Without the count, PostgreSQL would walk in from each end of the whole table.
+    ends = Match.objects.filter(round__in=rounds).aggregate(
+        Count("pk"), first=Min("pk", default=0), last=Max("pk", default=0)
+    )
     return ends["first"], ends["last"]
 
 
@@ -224,8 +231,10 @@ def _ids(scope: Scope, wanted: Selection, most: int, last: int | None = None) ->
     candidates = _candidates(scope, wanted)
     if candidates is None:
         # Such seats are common, so one walk back through the matches beats a walk for each bot.
-        found = Exists(_described(Seat.objects.filter(match=OuterRef("pk")), wanted))
-        return list(matches.filter(found).order_by("-pk").values_list("pk", flat=True)[:most])
+        # Not `Exists`, which PostgreSQL may turn into a join of all matches with all seats.
+        seat = Subquery(_described(Seat.objects.filter(match=OuterRef("pk")), wanted).order_by().values("pk")[:1])
+        found = matches.alias(seat=seat).filter(seat__isnull=False)
+        return list(found.order_by("-pk").values_list("pk", flat=True)[:most])
 
     seats = _described(Seat.objects.filter(in_range, entry__in=candidates), wanted)
     seats = seats.filter(Exists(matches.filter(pk=OuterRef("match"))))

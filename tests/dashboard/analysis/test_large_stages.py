@@ -74,7 +74,7 @@ def rounded(value):
 def test_a_stored_ladder_answers_as_a_counted_one_does(client, enlarge, seats):
     ladder_of_nine(seats)
     calls = ["standings", "standings?map=north", "crosstable", "bots/bot3", "bots-by-map", "curves", "map-results"]
-    calls += [f"matches?{query}" for query in ("result=draw", "fault=crash", "map=north&seat=2", "bot=bot1")]
+    calls += [f"matches?{query}" for query in ("result=draw", "fault=crash", "map=north&seat=2", "first_round=2")]
     files = [f"standings/?csv=standings&sort={key}" for key in ("wins", "-score", "-bot", "mean-length", "aps")]
     files += [f"crosstable/?csv={name}" for name in ("crosstable", "pairings", "upsets")]
     files += ["maps/?csv=by-map", "bots/bot3/?csv=opponents", "standings/?csv=standings&q=BOT2, bot7"]
