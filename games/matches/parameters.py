@@ -52,6 +52,8 @@ class Parameters(BaseModel):
 
     def over(self, base: "Parameters") -> "Parameters":
         """Arguments are added after those of `base`. Variables and options replace those of the same name."""
+        if not (self.args or self.environment or self.options):
+            return base
         return Parameters.model_construct(
             args=[*base.args, *self.args],
             environment=base.environment | self.environment,

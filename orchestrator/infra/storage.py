@@ -126,18 +126,21 @@ def save(name: str, content: Content, durable: bool = False) -> None:
         _save_object(name, content)
         return
     # Django's own save would rename a second copy, and would leave half a file behind a crash or a full disk.
-    path = Path(default_storage.location, name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{token_hex(8)}")
+    # Every match saves two files, and pathlib is slow.
+    path = os.path.join(default_storage.location, name)
+    folder = os.path.dirname(path)
+    if not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
+    partial = f"{folder}/.partial-{token_hex(8)}"
     try:
-        with partial.open("wb") as file:
+        with open(partial, "wb") as file:
             file.writelines(_chunks(content))
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        partial.replace(path)
+        os.replace(partial, path)
     except OSError:
-        partial.unlink(missing_ok=True)
+        Path(partial).unlink(missing_ok=True)
         raise
 
 

@@ -156,7 +156,7 @@ def _play_seats(
     boxes = [held.enter_context(closing(box)) for box in build_host.host.start_together(specs)]
     for wanted, spec, box in zip(order.seats, specs, boxes, strict=True):
         new_box = partial(_start, machine, spec)
-        options = wanted.parameters.over(wanted.program.parameters).options
+        options = wanted.parameters.over(wanted.program.parameters).options.copy()
         seats.append(BotSeat(wanted.name, box, limits, machine.on_tick, options, new_box))
     table = live.seat(seats)
     match = replace(_match(replace(machine, seats=seats), game, order, live), seats=table)

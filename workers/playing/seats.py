@@ -132,7 +132,7 @@ class BotSeat:
     def _first_answer(self, chunk: bytes, until: str | None, prefix: str | None, count: int) -> list[str] | None:
         """As `_take_output` and then `_answer`, but quicker where the chunk is one whole answer and no more."""
         if until and until.isalpha() and prefix is None and not (self._lines or self._partial):
-            text = chunk.decode(errors="replace")
+            text = chunk.decode("utf-8", "replace")
             before, _, after = text.lower().partition(until)
             if after == "\n" and before[-1:] in "\n" and "\r" not in text:
                 return text.split("\n")[:-2]

@@ -103,7 +103,7 @@ def test_a_paused_competition_offers_nothing():
 
 
 def test_the_coordinator_rests_longer_only_while_short_matches_leave_a_full_queue():
-    stage = make_competition(rounds=4)
+    stage = make_competition(rounds=8)
     Match.objects.update(offered_at=None)
     offers = Offers(lambda *_: None)
 
