@@ -7,6 +7,7 @@ from itertools import count
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 
 from orchestrator.access import SYSTEM
@@ -78,7 +79,7 @@ def changes_due(stage: Stage) -> dict[int, pinning.Pick | None]:
 def _picks_in_doubt(stage: Stage, playing: Mapping[int, int | None]) -> tuple[set[int], list[pinning.Pick]]:
     """The entrants that plainly stay as they are, as nearly all of a large ladder's do, and the others' picks."""
     choosers = pinning.choosers(stage, built_only=True)
-    has_data = Q(bot__starting_data_at__isnull=False)
+    has_data = IsNull(F("bot__starting_data_at"), False)
     rows = list(choosers.order_by("pk").values_list("pk", "chosen", "eligible", has_data, "bot__team", "bot__owner"))
     bots_of = Counter(qualifying.owner_key(team, owner) for *_, team, owner in rows)
     steady = {
@@ -129,7 +130,7 @@ def _in_order_of_play(stage: Stage, entrants: Iterable[int]) -> dict[int, list[E
     """Each entrant's entries, ending with the one that played last."""
     latest = Seat.objects.filter(entry=OuterRef("pk")).order_by("-match_id").values("match")[:1]
     entries = Entry.objects.filter(stage=stage).annotate(last_match=Subquery(latest))
-    own = defaultdict(list)
+    own: dict[int, list[Entry]] = defaultdict(list)
     for batch in bulk.batches(entrants):
         for entry in entries.filter(entrant__in=batch).order_by(F("last_match").asc(nulls_first=True), "pk"):
             own[entry.entrant_id].append(entry)

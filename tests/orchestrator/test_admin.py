@@ -53,6 +53,7 @@ def rows():
     accounts.password_reset_link(SYSTEM, "alice")
     models.GameBundle.objects.create(slug="own-game", digest="0" * 64)
     models.SetAside.objects.create(key="step", title="A step", error="It broke.", retry_at=alice.created_at)
+    models.PartialRound.objects.create(round=models.Round.objects.first(), entries=[], maps=[], left=1)
     models.Rebuild.objects.create(version=alice.current)
     models.Stage.objects.update(seed=4_111_222_333_444_555)
     models.Match.objects.update(seed=3_111_222_333_444_555)

@@ -16,7 +16,7 @@ _queues: dict[int, SimpleQueue[_Request]] = {}
 def start_unless(done: threading.Event, target: Callable[[], None], name: str) -> None:
     """Run it in a thread of its own, one or two DELAY_SECONDS from now, unless `done` has been set by then."""
     if os.getpid() not in _queues:
-        _queues[os.getpid()] = requests = SimpleQueue()
+        _queues[os.getpid()] = requests = SimpleQueue[_Request]()
         threading.Thread(target=_start_for_ever, args=[requests], name="starter", daemon=True).start()
     _queues[os.getpid()].put((done, target, name))
 
