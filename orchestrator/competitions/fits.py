@@ -62,7 +62,7 @@ class Position:
     results: int
     voided: int
     rulings: str
-    """How many were made, undone, and not yet applied."""
+    """How many were made, undone, and not yet applied. With imported results, also the feed's position."""
 
     @property
     def stamp(self) -> str:
@@ -79,15 +79,19 @@ class Stored:
 
 
 def position_of(scope: Scope) -> Position:
+    # Read first. Otherwise the count from before a rerun could be paired with its ruling, and come back.
+    rulings = Ruling.objects.filter(competition=scope.row.competition_id).aggregate(
+        made=Count("pk"), undone=Count("undone_at"), waiting=Count("pk", filter=Q(applied=False))
+    )
+    if scope.competition.imported:
+        # An import can amend results without a ruling.
+        rulings["feed"] = _feed_position(scope)
     hidden = Q(released=False, done__gt=0)
     rounds = scope.sight.rounds(scope.row).aggregate(
         played=Sum("done", default=0),
         # A hidden round with no result must not tell the two audiences' stamps apart, as they then share a fit.
         voided=Sum("void", default=0, filter=Q(done__gt=0)),
         hidden=Count("pk", filter=hidden),
-    )
-    rulings = Ruling.objects.filter(competition=scope.row.competition_id).aggregate(
-        made=Count("pk"), undone=Count("undone_at"), waiting=Count("pk", filter=Q(applied=False))
     )
     return Position(bool(rounds["hidden"]), rounds["played"], rounds["voided"], " ".join(map(str, rulings.values())))
 
@@ -126,7 +130,7 @@ def refresh(scope: Scope) -> None:
     """Fit and store, for this viewer's audience. It takes seconds at a million results, and locks only to write."""
     # Read before the tallies, so that a result which lands meanwhile leaves the fit marked as behind.
     now = position_of(scope)
-    feed_position = Competition.objects.values_list("feed_position", flat=True).get(pk=scope.row.competition_id)
+    feed_position = _feed_position(scope)
     rows = _rows(scope, now.with_hidden)
     before = dict(rows.values_list("map_key", "digest"))
     digests = {}
@@ -152,6 +156,10 @@ def refresh(scope: Scope) -> None:
         # A ruling on a hidden round changes nothing for the public, who must not hear of it.
         if changed or scope.stage.state == "finished":
             notify.competition_changed(scope.competition.slug, public=not now.with_hidden)
+
+
+def _feed_position(scope: Scope) -> int:
+    return Competition.objects.values_list("feed_position", flat=True).get(pk=scope.row.competition_id)
 
 
 def _rows(scope: Scope, with_hidden: bool) -> QuerySet[StoredFit]:
