@@ -24,14 +24,14 @@ from . import pinning, qualifying
 from .cutoffs import own_deadline
 
 
-def rate(stage: Stage) -> None:
+def rate(stage: Stage, has_closed: bool = False) -> None:
     """Record the ratings after the latest round, once. No later round has begun, so they give none away."""
     round_ = stage.round_set.filter(number=stage.planned_rounds, done__gt=0, ratings=None).first()
     if round_ is None:
         return
     scope = scope_of(SYSTEM, stage.competition.slug, stage.number)
     # A large ladder does not wait for a fit between rounds, so its record may lack some of this round's results.
-    is_last = stage.rounds is not None and stage.planned_rounds >= stage.rounds
+    is_last = has_closed or (stage.rounds is not None and stage.planned_rounds >= stage.rounds)
     bring_up_to_date(scope, but_for=0 if is_last else round_.done)
     rated = latest_standings(scope).ratings
     blank = RatingPoint(round=round_, at=timezone.now())
