@@ -55,7 +55,7 @@ def obstacle(stage: Stage) -> str:
     needed = _fewest(stage)
     if misfit := _misfit(stage):
         return misfit
-    working = len(qualifying.field(stage, pinning.picks(stage)))
+    working = len(qualifying.field(stage, pinning.picks(stage), preview=True))
     bots = "bot" if needed == 1 else "bots"
     return f"{stage.name} needs at least {needed} working {bots}, and has {working}." if working < needed else ""
 

@@ -134,7 +134,8 @@ def searched_pins(viewer: Viewer, slug: str, number: int, search: str) -> Sequen
         chosen = {key: version for key, version in choosers.values_list("pk", "chosen") if version}
         working = set(chosen)
         if not competition.stages.filter(number__lt=number).exclude(state=Stage.State.FINISHED).exists():
-            chosen = {pick.entrant.pk: pick.version_id for pick in qualifying.field(stage, pinning.picks_of(choosers))}
+            field = qualifying.field(stage, pinning.picks_of(choosers), preview=True)
+            chosen = {pick.entrant.pk: pick.version_id for pick in field}
         chosen |= {pick.entrant.pk: pick.version_id for pick in references.picks(stage)}
     chosen |= late
     deadline = pinning.deadline_of(stage)

@@ -15,6 +15,7 @@ from dashboard.export import site_files
 from dashboard.forms import extensions, rulings
 from orchestrator.access import SYSTEM, VISITOR
 from orchestrator.commands import embargo
+from orchestrator.commands.importing import import_results
 from orchestrator.commands.rulings import disqualify, rule_on_matches, undo_ruling
 from orchestrator.competitions import fits, fitting, qualifying
 from orchestrator.competitions import scope as scopes
@@ -26,8 +27,8 @@ from orchestrator.reads import exports, practice
 from orchestrator.reads.competitions import scope_of
 from orchestrator.reads.standings import latest_standings, standings
 from orchestrator.stats import ratings
-from tests.events import FOUR, backwards, fresh, in_an_hour, upload
-from tests.factories import make_competition, make_user, play_all
+from tests.events import FOUR, add_stage, backwards, fresh, in_an_hour, two_hours_pass, upload
+from tests.factories import make_competition, make_user, play_all, tick
 from tests.seasons import csv_rows, random_games, store
 
 pytestmark = pytest.mark.django_db
@@ -189,6 +190,44 @@ def test_what_decides_anything_is_exact_with_no_coordinator(client, enlarge):
     answer = json.loads(client.get(f"{API}/standings").getvalue())
     assert answer["is_current"]
     assert [row["rating"] for row in answer["rows"]] == [pytest.approx(asdict(row.rating)) for row in before.rows]
+
+
+def test_an_amended_import_is_fitted_again(enlarge):
+    enlarge()
+
+    def leader(final):
+        file = f"round,map,winner,loser\n1,m,owl,kite\n1,m,hawk,wren\n2,m,{final}\n"
+        import_results(SYSTEM, file.encode(), "cup", amend=True)
+        Fitter().turn()
+        rated = latest_standings(scope_of(VISITOR, "cup")).rows
+        return max(rated, key=lambda row: row.rating.elo).player.handle
+
+    assert [leader("owl,hawk"), leader("hawk,owl")] == ["owl", "hawk"]
+
+
+def test_an_organisers_preview_of_who_qualifies_fits_nothing(client, enlarge, monkeypatch):
+    enlarge()
+    stage = make_competition(FOUR, format="ladder", rounds=2)
+    add_stage(take=2)
+    play_all()
+    rule_on_matches(SYSTEM, "cup", "void", MatchFilter(match=stage.matches.last().public_id), "Why not")
+    tick()
+    client.force_login(make_user(is_superuser=True))
+    monkeypatch.delattr(fits, "refresh")
+
+    assert not fits.is_current(scope_of(SYSTEM, "cup"))
+    assert [pin.name for pin in client.get("/c/cup/manage/stages/").context["page"]] == ["alice", "bob"]
+
+
+def test_a_ladder_that_closes_records_its_final_ratings(enlarge):
+    enlarge()
+    make_competition(FOUR, format="ladder", deadline=in_an_hour())
+    play_all(limit=9)
+    two_hours_pass()
+    play_all()
+
+    recorded = dict(RatingPoint.objects.filter(round__number=2).values_list("entry", "rating"))
+    assert recorded == {row.player.entry_id: row.rating.elo for row in standings(scope_of(VISITOR, "cup")).rows}
 
 
 def test_who_plays_is_never_behind(enlarge):
