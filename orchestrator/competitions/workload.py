@@ -45,10 +45,10 @@ def warning(stage: Stage) -> str:
 def _seconds_a_match(game: str) -> float:
     """0 if none of the site's latest matches was of this game."""
     latest = Attempt.objects.filter(state=Lease.State.REPORTED).order_by("-pk")[:PACE_SAMPLE]
-    rows = latest.values_list("match__game", "match__kind", "worker", "started_at", "ended_at")
+    rows = latest.values_list("match__game", "match__kind", "worker", "seconds", "started_at", "ended_at")
     lengths = [
-        (ended - started).total_seconds()
-        for played, kind, worker, started, ended in rows
+        (ended - started).total_seconds() if seconds is None else seconds
+        for played, kind, worker, seconds, started, ended in rows
         if played == game and kind != Match.Kind.PERSON and worker and ended
     ]
     return max(fmean(lengths), 0) if lengths else 0

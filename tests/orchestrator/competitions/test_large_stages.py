@@ -86,9 +86,12 @@ def test_a_round_robin_that_cannot_finish_is_warned_about_before_it_starts(clien
 def test_slow_matches_make_a_smaller_round_robin_too_large():
     stage = make_competition(FIVE, start=False, rounds=1000)
     play(make_competition(name="Earlier").matches.first())
-    Attempt.objects.update(started_at=F("ended_at") - timedelta(minutes=5))
-
+    Attempt.objects.update(started_at=F("ended_at") - timedelta(minutes=5), seconds=None)
     assert "2 slots would need about 2\xa0weeks." in workload.warning(stage)
+
+    # It spent all but a second of that waiting in its batch.
+    Attempt.objects.update(seconds=1)
+    assert workload.warning(stage) == ""
 
 
 @pytest.fixture
