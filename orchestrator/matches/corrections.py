@@ -3,12 +3,12 @@
 Each works in short transactions, and returns the ids of the matches that it changed.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from orchestrator.infra import bulk
 from orchestrator.infra.locks import lock_rows
 from orchestrator.models import Attempt, Lease, Match, Ruling, Seat
 
@@ -88,7 +88,7 @@ def _rule(matches: QuerySet[Match], change: Callable[[Match, list[Seat], Ledger]
     changed = []
     for stage_id in set(matches.order_by().values_list("stage", flat=True).distinct()):
         ids = matches.filter(stage=stage_id).order_by("pk").values_list("pk", flat=True).distinct()
-        for batch in _batches(list(ids), 100):
+        for batch in bulk.batches(list(ids), 100):
             with locked(Match.objects.get(pk=batch[0])) as ledger:
                 # Held against claims, which do not take the competition's lock, then read again.
                 lock_rows(Match.objects.filter(pk__in=batch))
@@ -100,9 +100,3 @@ def _rule(matches: QuerySet[Match], change: Callable[[Match, list[Seat], Ledger]
                     change(match, list(match.seats.all()), ledger)
                     changed.append(match.pk)
     return changed
-
-
-def _batches(ids: Iterable[int], size: int) -> Iterator[list[int]]:
-    ids = iter(ids)
-    while batch := list(islice(ids, size)):
-        yield batch
