@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from itertools import groupby, permutations
-from math import comb
+from math import ceil, comb
 from operator import itemgetter
 
 from django.db import transaction
@@ -65,7 +65,8 @@ def _plan_round_robin(stage: Stage) -> bool:
             store_piece(stage)
         return True
     while stage.planned_rounds < rounds_of(stage):
-        if _is_far_enough_ahead(stage):
+        left = _left_in_rounds(stage)
+        if _is_far_enough_ahead(left):
             return True
         with transaction.atomic():
             lock_competition(stage.competition_id)
@@ -79,17 +80,24 @@ def _plan_round_robin(stage: Stage) -> bool:
                 is_stored = store_round(stage, _drawn(groups, playing, stage, game, maps))
             else:
                 entries = list(present.values_list("pk", flat=True)) if stage.seats == 2 else playing
-                is_stored = store_round_robin(stage, entries, maps)
-                if comb(len(entries), 2) > rounds.PIECE:
+                size = comb(len(entries), 2)
+                wanted = max(ROUNDS_AHEAD - len(left), ceil((MATCHES_AHEAD - sum(left)) / size))
+                wanted = min(wanted, rounds_of(stage) - stage.planned_rounds)
+                is_stored = store_round_robin(stage, entries, maps, wanted)
+                if size > rounds.PIECE:
                     return True
             if not is_stored:
                 return True
     return False
 
 
-def _is_far_enough_ahead(stage: Stage) -> bool:
+def _left_in_rounds(stage: Stage) -> list[int]:
+    """How many matches each unfinished round has yet to play."""
     unfinished = Round.objects.filter(stage=stage, matches__gt=F("done") + F("void"))
-    left = [matches - done - void for matches, done, void in unfinished.values_list("matches", "done", "void")]
+    return [matches - done - void for matches, done, void in unfinished.values_list("matches", "done", "void")]
+
+
+def _is_far_enough_ahead(left: Sequence[int]) -> bool:
     return (len(left) >= ROUNDS_AHEAD and sum(left) >= MATCHES_AHEAD) or sum(left) >= rounds.PIECE
 
 
@@ -104,7 +112,7 @@ def _plan_gauntlet(stage: Stage) -> bool:
             lock_competition(stage.competition_id)
             gauntlets.update_entries(stage)
     while stage.planned_rounds < rounds_of(stage):
-        if _is_far_enough_ahead(stage):
+        if _is_far_enough_ahead(_left_in_rounds(stage)):
             return True
         with transaction.atomic():
             lock_competition(stage.competition_id)

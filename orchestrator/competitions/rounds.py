@@ -1,6 +1,6 @@
 """Stores fixtures as a round's matches."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from math import comb
@@ -32,28 +32,38 @@ class _Seated(NamedTuple):
 
 def store_round(stage: Stage, fixtures: Iterable[Fixture], label: str = "", bye: int | None = None) -> bool:
     """Store the stage's next round. False if another coordinator, or an organiser, changed the stage first."""
-    number = stage.planned_rounds + 1
-    fixtures = list(fixtures)
-    with transaction.atomic():
-        lock_competition(stage.competition_id)
-        same = {name: getattr(stage, name) for name in ("planned_rounds", "rounds", "hidden", "public_state")}
-        if not Stage.objects.filter(pk=stage.pk, state=Stage.State.RUNNING, **same).update(planned_rounds=number):
-            return False
-        released = not stage.hidden and stage.public_state == Stage.State.RUNNING
-        round_ = Round.objects.create(stage=stage, number=number, label=label, released=released, bye_id=bye)
-        add_matches(stage, round_, fixtures)
-    stage.planned_rounds = number
-    return True
+    return _store_rounds(stage, [list(fixtures)], label, bye)
 
 
 @transaction.atomic
-def store_round_robin(stage: Stage, entries: list[int], maps: Sequence[int]) -> bool:
-    """As `store_round`. Of a large round only the first piece is stored, and `store_piece` does the rest."""
-    if not store_round(stage, islice(round_robin(entries, maps, stage.planned_rounds + 1), PIECE)):
+def store_round_robin(stage: Stage, entries: list[int], maps: Sequence[int], rounds: int) -> bool:
+    """As `store_round`, for several. Of a large round it stores the first piece, and `store_piece` the rest."""
+    size = comb(len(entries), 2)
+    numbers = range(stage.planned_rounds + 1, stage.planned_rounds + 1 + max(min(rounds, PIECE // size), 1))
+    if not _store_rounds(stage, [list(islice(round_robin(entries, maps, number), PIECE)) for number in numbers]):
         return False
-    if (left := comb(len(entries), 2) - PIECE) > 0:
+    if size > PIECE:
         round_ = stage.round_set.get(number=stage.planned_rounds)
-        PartialRound.objects.create(round=round_, entries=entries, maps=list(maps), left=left)
+        PartialRound.objects.create(round=round_, entries=entries, maps=list(maps), left=size - PIECE)
+    return True
+
+
+def _store_rounds(stage: Stage, schedules: Sequence[list[Fixture]], label: str = "", bye: int | None = None) -> bool:
+    last = stage.planned_rounds + len(schedules)
+    with transaction.atomic():
+        lock_competition(stage.competition_id)
+        same = {name: getattr(stage, name) for name in ("planned_rounds", "rounds", "hidden", "public_state")}
+        if not Stage.objects.filter(pk=stage.pk, state=Stage.State.RUNNING, **same).update(planned_rounds=last):
+            return False
+        released = not stage.hidden and stage.public_state == Stage.State.RUNNING
+        rounds = Round.objects.bulk_create(
+            Round(stage=stage, number=number, label=label, released=released, bye_id=bye, matches=len(fixtures))
+            for number, fixtures in enumerate(schedules, start=stage.planned_rounds + 1)
+        )
+        added = _store(stage, dict(zip(rounds, schedules, strict=True)))
+        if stage.has_set_matches:
+            _void_dropped_maps(stage, added)
+    stage.planned_rounds = last
     return True
 
 
@@ -66,7 +76,7 @@ def store_piece(stage: Stage) -> bool:
         return False
     start = comb(len(rest.entries), 2) - rest.left
     fixtures = list(islice(round_robin(rest.entries, rest.maps, rest.round.number, start), PIECE))
-    _void_dropped_maps(stage, _store(stage, rest.round, fixtures))
+    _void_dropped_maps(stage, _add(stage, rest.round, fixtures))
     rest.left -= len(fixtures)
     if rest.left:
         rest.save(update_fields=["left"])
@@ -78,35 +88,42 @@ def store_piece(stage: Stage) -> bool:
 def add_matches(stage: Stage, round_: Round, fixtures: Sequence[Fixture]) -> None:
     """Call with the competition locked. They come after any that the round has."""
     first = round_.match_set.aggregate(last=Max("ordinal", default=-1))["last"] + 1 if round_.matches else 0
-    added = _store(stage, round_, fixtures, first)
+    added = _add(stage, round_, fixtures, first)
     if stage.has_set_matches:
         _void_dropped_maps(stage, added)
 
 
-def _store(stage: Stage, round_: Round, fixtures: Sequence[Fixture], first: int = 0) -> dict[int, Fixture]:
+def _add(stage: Stage, round_: Round, fixtures: Sequence[Fixture], first: int = 0) -> dict[int, Fixture]:
+    Round.objects.filter(pk=round_.pk).update(matches=F("matches") + len(fixtures))
+    return _store(stage, {round_: fixtures}, first)
+
+
+def _store(stage: Stage, schedules: Mapping[Round, Sequence[Fixture]], first: int = 0) -> dict[int, Fixture]:
     """Their ordinals count from `first`. Returns them by their matches' keys."""
     competition = stage.competition
-    entries = _seated({entry for fixture in fixtures for entry in fixture.seats})
+    placed = [(round_, fixture) for round_, fixtures in schedules.items() for fixture in fixtures]
+    entries = _seated({entry for _, fixture in placed for entry in fixture.seats})
     pinned = terms.of_stage(stage)
     needs_of = cache(lambda *bots: terms.seating_needs(pinned, bots))
-    Round.objects.filter(pk=round_.pk).update(matches=F("matches") + len(fixtures))
-    blank = Match(game=competition.game, competition=competition, stage=stage, round=round_, state=Match.State.BLOCKED)
+    blank = Match(game=competition.game, competition=competition, stage=stage, state=Match.State.BLOCKED)
     matches = (
         bulk.like(
             blank,
             public_id=new_public_id(),
+            round_id=round_.pk,
             ordinal=first + fixture.ordinal,
             series=fixture.series,
             map_id=fixture.map,
             seed=derive_seed(stage.seed, round_.number, fixture.ordinal if fixture.task is None else fixture.task),
             needs=needs_of(*(entries[entry].needs for entry in fixture.seats)),
         )
-        for fixture in fixtures
+        for round_, fixture in placed
     )
     bulk.insert(Match, matches)
-    added = round_.match_set.filter(ordinal__gte=first + min((fixture.ordinal for fixture in fixtures), default=0))
-    keys = dict(added.values_list("ordinal", "pk"))
-    stored = {keys[first + fixture.ordinal]: fixture for fixture in fixtures}
+    lowest = first + min((fixture.ordinal for _, fixture in placed), default=0)
+    added = Match.objects.filter(round__in=list(schedules), ordinal__gte=lowest)
+    keys = {(round_id, ordinal): key for key, round_id, ordinal in added.values_list("pk", "round", "ordinal")}
+    stored = {keys[round_.pk, first + fixture.ordinal]: fixture for round_, fixture in placed}
     empty = Seat()
     seats = (
         bulk.like(
@@ -124,7 +141,7 @@ def _store(stage: Stage, round_: Round, fixtures: Sequence[Fixture], first: int 
     # Scheduled and void at once, so that undoing the ruling gives a disqualified bot all of its games.
     for entrant in competition.entrants.exclude(disqualified_by=None).select_related("disqualified_by"):
         corrections.void(added.filter(seats__entry__entrant=entrant), entrant.disqualified_by)
-    notify.competition_changed(competition.slug, public=round_.released)
+    notify.competition_changed(competition.slug, public=any(round_.released for round_ in schedules))
     return stored
 
 
