@@ -51,6 +51,7 @@ def rows():
     tokens.create_token(owner, "Laptop")
     strength.start_test(owner, alice.public_id, "house:rush")
     accounts.password_reset_link(SYSTEM, "alice")
+    make_competition(["alice", "bob"], name="Other")
     models.GameBundle.objects.create(slug="own-game", digest="0" * 64)
     models.SetAside.objects.create(key="step", title="A step", error="It broke.", retry_at=alice.created_at)
     models.PartialRound.objects.create(round=models.Round.objects.first(), entries=[], maps=[], left=1)
@@ -100,7 +101,6 @@ def test_a_secret_cannot_be_guessed_by_searching_or_filtering(administrator, row
 
 
 def test_every_filter_that_a_page_offers_works(administrator, rows):
-    make_competition(["alice", "bob"], name="Other")
     links = []
     for model in site._registry:
         listing = address(model, "changelist")
