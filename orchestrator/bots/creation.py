@@ -1,6 +1,10 @@
 """Making bots, and keeping the house bots equal to those that their game ships."""
 
+from collections.abc import Collection
+from itertools import chain, count
+
 from django.db import IntegrityError, transaction
+from django.db.models import Q, QuerySet
 
 from games.bundles import pack
 from orchestrator.bots import builds
@@ -38,6 +42,19 @@ def is_house_name(game: str, name: str) -> bool:
     return name.lower() in {house.lower() for house in game_named(game).house_bots}
 
 
+def house_bots(names: Collection[str]) -> QuerySet[Bot]:
+    """Those that games ship under these names."""
+    return Bot.objects.filter(Q(name__in=names, house_name="") | Q(house_name__in=names), kind=Bot.Kind.HOUSE)
+
+
+def _new_house_bot(game: str, name: str, summary: str) -> Bot:
+    """Somebody's bot may have had the name before the game shipped this one, and it keeps it."""
+    names = chain([name, f"{name} (house)"], (f"{name} (house {number})" for number in count(2)))
+    uploaded = Bot.objects.filter(game=game, kind=Bot.Kind.UPLOADED)
+    free = next(each for each in names if not uploaded.filter(name__iexact=each).exists())
+    return new_bot(game, free, Bot.Kind.HOUSE, description=summary, house_name="" if free == name else name)
+
+
 def house_bot(game: str, name: str, competition: Competition | None = None) -> Bot:
     return house_version(game, name, competition).bot
 
@@ -52,13 +69,12 @@ def house_version(game: str, name: str, competition: Competition | None = None) 
     if name not in shipped:
         raise Invalid(f"{game} has no house bot called {name}. It has {', '.join(shipped) or 'none'}.")
     content = pack(shipped[name].all_files())
-    house = Bot.objects.filter(game=game, name=name, kind=Bot.Kind.HOUSE)
+    house = house_bots([name]).filter(game=game)
     upload = versions.Upload(f"{name}.tar.gz", digest_of(content), len(content))
     if not house.filter(versions__source=upload.digest).exists():
         storage.save_blob(content)
     with transaction.atomic():
-        bot = house.first()
-        bot = bot or new_bot(game, name, Bot.Kind.HOUSE, description=shipped[name].summary)
+        bot = house.first() or _new_house_bot(game, name, shipped[name].summary)
         candidates = bot.versions.filter(source=upload.digest) if copy else bot.versions.all()
         latest = candidates.order_by("number").last()
         if latest is None or latest.source != upload.digest:
@@ -75,7 +91,7 @@ def bar_other_copies(entrant: Entrant) -> None:
     competition = entrant.competition
     if not copy_in_force(competition.game, competition.game_bundle):
         entrant.barred_versions.clear()
-    elif shipped := game_in(competition).house_bots.get(entrant.bot.name):
+    elif shipped := game_in(competition).house_bots.get(entrant.bot.shipped_name):
         source = digest_of(pack(shipped.all_files()))
         entrant.barred_versions.set(entrant.bot.versions.exclude(source=source).values_list("pk", flat=True))
 

@@ -65,9 +65,9 @@ def clone(actor: Viewer, slug: str, name: str, new_slug: str = "", carry_over: b
     if old.imported:
         raise Invalid(f"{old.name} was played elsewhere, so it has no settings to copy.")
     shipped = game_in(old).house_bots
-    for house in old.entrants.filter(bot__kind=Bot.Kind.HOUSE, bot__name__in=shipped).select_related("bot"):
+    for house in old.entrants.filter(bot__in=creation.house_bots(shipped)).select_related("bot"):
         # It may store a newer version, which the lock must not wait for.
-        creation.house_bot(old.game, house.bot.name, old)
+        creation.house_bot(old.game, house.bot.shipped_name, old)
     return _copy(actor, old, name, new_slug, carry_over)
 
 
@@ -104,9 +104,9 @@ def _copy(actor: Viewer, old: Competition, name: str, new_slug: str, carry_over:
     entrants = old.entrants.filter(withdrawn_at=None, disqualified_by=None, bot__retired_at=None, reference_only=False)
     for entrant in entrants.select_related("bot").order_by("pk"):
         bot = entrant.bot
-        if bot.kind == Bot.Kind.HOUSE and bot.name in game.house_bots:
-            add_house_bot(actor, new_slug, bot.name, entrant.eligible)
-        elif bot.house_name and bot.current_id:
+        if bot.kind == Bot.Kind.HOUSE and bot.shipped_name in game.house_bots:
+            add_house_bot(actor, new_slug, bot.shipped_name, entrant.eligible)
+        elif bot.kind == Bot.Kind.LISTED and bot.house_name and bot.current_id:
             enter(new, bot, entrant.eligible)
         elif carry_over and bot.current_id:
             enter(new, bot, eligible=False)

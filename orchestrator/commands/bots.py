@@ -94,10 +94,10 @@ def check_new_name(actor: Viewer, game: str, name: str) -> None:
     signed_in(actor)
     name = clean_name(name, "bot", longest=60)
     game = game_named(game).slug
-    if creation.is_house_name(game, name):
-        raise Invalid(f"{name} is the name of a house bot. Choose another name.")
     own = own_bot_named(actor, game, name)
     if own is None:
+        if creation.is_house_name(game, name):
+            raise Invalid(f"{name} is the name of a house bot. Choose another name.")
         creation.check_name_is_free(game, name)
     elif own.versions.exclude(state=Version.State.FAILED).exists():
         raise Invalid(

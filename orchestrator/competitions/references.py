@@ -1,5 +1,6 @@
 """A gauntlet's references: the bots that every entrant is measured against."""
 
+from orchestrator.bots.creation import house_bots
 from orchestrator.models import Bot, Competition, Entrant, Stage
 
 from . import pinning
@@ -9,13 +10,13 @@ HOUSE = "house:"
 
 def name_of(entrant: Entrant) -> str:
     """As `Stage.against` has it."""
-    return HOUSE + entrant.bot.name if entrant.bot.kind == Bot.Kind.HOUSE else entrant.handle
+    return HOUSE + entrant.bot.shipped_name if entrant.bot.kind == Bot.Kind.HOUSE else entrant.handle
 
 
 def entrant_named(competition: Competition, name: str) -> Entrant | None:
     entrants = competition.entrants.select_related("bot")
     if name.startswith(HOUSE):
-        return entrants.filter(bot__kind=Bot.Kind.HOUSE, bot__name=name.removeprefix(HOUSE)).first()
+        return entrants.filter(bot__in=house_bots([name.removeprefix(HOUSE)])).first()
     return entrants.filter(handle=name).first() or entrants.filter(bot__name__iexact=name).first()
 
 

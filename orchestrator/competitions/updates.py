@@ -15,7 +15,7 @@ from orchestrator.bots import creation
 from orchestrator.errors import Invalid
 from orchestrator.infra import notify
 from orchestrator.matches import terms
-from orchestrator.models import Bot, Competition, Match, Ruling, Stage, Terms
+from orchestrator.models import Competition, Match, Ruling, Stage, Terms
 from workers.contract import GameRef
 
 from . import rulings
@@ -215,6 +215,6 @@ def _set_fields(row: Competition | Stage, changes: Mapping[str, Any], forwards: 
 
 def _follow_with_house_bots(competition: Competition) -> None:
     shipped = catalogue.game_in(competition).house_bots
-    for entrant in competition.entrants.filter(bot__kind=Bot.Kind.HOUSE, bot__name__in=shipped).select_related("bot"):
-        creation.house_version(competition.game, entrant.bot.name, competition)
+    for entrant in competition.entrants.filter(bot__in=creation.house_bots(shipped)).select_related("bot"):
+        creation.house_version(competition.game, entrant.bot.shipped_name, competition)
         creation.bar_other_copies(entrant)

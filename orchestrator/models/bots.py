@@ -24,7 +24,7 @@ class Bot(models.Model):
     name = models.CharField(max_length=100)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.UPLOADED)
     house_name = models.CharField(max_length=100, blank=True, default="")
-    """For a house bot that a competition file lists under another name, or with parameters: which it is."""
+    """Which house bot it is, if a competition file gives it another name or parameters, or its own name was taken."""
     hue = models.PositiveSmallIntegerField()
     """Its colour everywhere: 0 to 355, in steps of 5."""
     description = models.TextField(blank=True)
@@ -52,6 +52,11 @@ class Bot(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def shipped_name(self) -> str:
+        """What a house bot's game calls it."""
+        return self.house_name or self.name
 
 
 class Version(Offered):

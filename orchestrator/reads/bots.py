@@ -33,6 +33,8 @@ class BotSummary:
     team_id: str
     is_public: bool
     retired_at: datetime | None
+    shipped_name: str = ""
+    """For a house bot, what its game calls it."""
 
     @property
     def as_opponent(self) -> str:
@@ -40,7 +42,9 @@ class BotSummary:
         game = known_game(self.game)
         if self.retired_at or not (game and game.playable):
             return ""
-        return {Bot.Kind.HOUSE.value: f"house:{self.name}", Bot.Kind.UPLOADED.value: self.id}.get(self.kind, "")
+        if self.kind == Bot.Kind.HOUSE:
+            return f"house:{self.shipped_name or self.name}"
+        return self.id if self.kind == Bot.Kind.UPLOADED else ""
 
 
 @dataclass(frozen=True)
@@ -164,6 +168,7 @@ def summarise(bot: Bot) -> BotSummary:
         team_id=bot.team.public_id if bot.team else "",
         is_public=bot.is_public,
         retired_at=bot.retired_at,
+        shipped_name=bot.shipped_name,
     )
 
 

@@ -207,7 +207,9 @@ def searched_roster(viewer: Viewer, slug: str, search: str, most_earlier: int | 
 
     game = known_game(address_in(competition))
     house_bots = {name: bot.summary for name, bot in game.house_bots.items()} if game else {}
-    entered = set(entrants.filter(bot__name__in=house_bots).values_list("bot__name", flat=True))
+    namesakes = entrants.filter(bot__name__in=house_bots).exclude(bot__kind=Bot.Kind.UPLOADED)
+    renamed = entrants.filter(bot__kind=Bot.Kind.HOUSE).exclude(bot__house_name="")
+    entered = {*namesakes.values_list("bot__name", flat=True), *renamed.values_list("bot__house_name", flat=True)}
     earlier = (
         access.readable_bots(viewer)
         .filter(found if search else Q(), game=competition.game, retired_at=None, current__isnull=False)

@@ -135,7 +135,7 @@ def map_file(viewer: Viewer, match_id: str) -> Download:
 def _local_name(seat: Seat, seats: list[Seat]) -> str:
     """Two versions of one bot are two folders."""
     if seat.bot.kind == Bot.Kind.HOUSE:
-        return f"house:{seat.bot.name}"
+        return f"house:{seat.bot.shipped_name}"
     name = handle_for(seat.bot.name)
     if seat.version and any(other.bot_id == seat.bot_id and other.version_id != seat.version_id for other in seats):
         return f"{name}-v{seat.version.number}"
