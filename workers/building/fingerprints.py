@@ -99,7 +99,8 @@ def processor_limit(seconds: float) -> Iterator[None]:
         raise TooSlow
 
     handler = signal.signal(signal.SIGVTALRM, interrupt)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    # It repeats, because Python drops an exception that is raised in a finaliser or a collector's callback.
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
     try:
         yield
     finally:
