@@ -31,7 +31,7 @@ def test_going_back_and_pressing_play_again_starts_another_practice_match(site, 
     site.sign_in(page, bot.owner)
     page.goto(f"{site.url}/bots/{bot.public_id}/practice/")
     send = """async () => {
-        const form = document.querySelector("[data-repeatable]");
+        const form = document.querySelector("form.card[data-repeatable]");
         return (await fetch(form.action, { method: "POST", body: new FormData(form) })).url;
     }"""
     first = page.evaluate(send)

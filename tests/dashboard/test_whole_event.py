@@ -44,6 +44,11 @@ def add_stage(page, format_, name, take, **fields):
     page.get_by_role("button", name="Add the stage").click()
 
 
+def opened(message):
+    """A live match's frames come as text, and a page's regions deflated."""
+    return message.encode() if isinstance(message, str) else zlib.decompress(message)
+
+
 def confirm_ruling(page, button, reason):
     page.get_by_label("Reason").fill(reason)
     page.get_by_role("button", name=button, exact=True).click()
@@ -81,9 +86,7 @@ def test_ladder_deadline_hidden_top_four_bracket_and_staged_release(stack, new_p
 
     # The ladder runs until it has put the five in order.
     heard = []
-    spectator.on(
-        "websocket", lambda socket: socket.on("framereceived", lambda data: heard.append(zlib.decompress(data)))
-    )
+    spectator.on("websocket", lambda socket: socket.on("framereceived", lambda data: heard.append(opened(data))))
     spectator.goto(cup)
     expect(spectator.locator("[data-socket]")).to_contain_text("Live updates")
     table = spectator.locator("#standings tbody .bot")

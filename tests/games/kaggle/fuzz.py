@@ -43,6 +43,9 @@ class Match(ringside_referee.Match):
     def __init__(self, given, seed):
         name = given["name"]
         self.seed = seed
+        self.person = None
+        self.is_watched = False
+        self._unshown = []
         self.frames = 0
         self.chance = random.Random(seed)
         self.seats = [ringside_referee.Seat(self, seat, f"bot {seat}", {}) for seat in range(given["seats"])]
@@ -52,6 +55,7 @@ class Match(ringside_referee.Match):
             "environment": name,
             "configuration": {"episodeSteps": given["steps"]},
             "overage": 60,
+            "open": True,
             "seeds": {"seed": seed, "globalSeed": seed},
             "sides": given["sides"],
         }
