@@ -102,6 +102,7 @@ class Version(Offered):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["bot", "number"], name="version_number_per_bot")]
+        indexes = [models.Index(Lower("language"), name="version_language")]
 
     def __str__(self) -> str:
         return f"{self.bot} v{self.number}"

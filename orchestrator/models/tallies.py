@@ -125,6 +125,7 @@ class BlockTally(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["entry", "opponent", "block", "released"], name="block_tally_key")
         ]
+        indexes = [models.Index(fields=["entry"], condition=models.Q(opponent=models.F("entry")), name="own_blocks")]
 
     def __str__(self) -> str:
         return f"{self.entry} in block {self.block}"

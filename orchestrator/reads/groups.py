@@ -9,6 +9,7 @@ from orchestrator import access
 from orchestrator.competitions.ladder_rows import LadderRows
 from orchestrator.competitions.pair_results import PairResults, pair_results
 from orchestrator.competitions.standings import pairings_among
+from orchestrator.models import Version
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.standings import Pairing, Standing, Standings
 
@@ -38,14 +39,17 @@ def matching(
         fitting = (row for row in rows if all(getattr(row.player, name) == facts[name] for name in facts))
         return [row for row in fitting if _is_found(row.player, search.lower())]
     entries = scope.sight.entries(scope.row).filter(active=True).order_by()
-    entries = entries.alias(**{name: FACTS[name] for name in (FACTS if search else facts)})
+    # Languages take the costliest join, so they are searched only for a word that is one.
+    is_language = search and Version.objects.alias(folded=Lower("language")).filter(folded=search.lower()).exists()
+    searched = [name for name in FACTS if search and (name != "language" or is_language)]
+    entries = entries.alias(**{name: FACTS[name] for name in (*searched, *facts)})
     found = Q(**{name: value.replace("\0", " ") for name, value in facts.items()})
     if search:
         entries = entries.alias(name=Lower("entrant__bot__name"))
         listed = _listed(search)
         names = Q(entrant__handle__in=listed) | Q(name__in=[Lower(Value(name)) for name in listed])
         parts = Q(name__icontains=search) | Q(author__icontains=search) | Q(organisation__icontains=search)
-        found &= names | parts | Q(country__iexact=search) | Q(language__iexact=search)
+        found &= names | parts | Q(country__iexact=search) | (Q(language__iexact=search) if is_language else Q())
     return rows.only(entries.filter(found).values_list("pk", flat=True))
 
 

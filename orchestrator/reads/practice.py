@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from games.interface import Scoring
@@ -131,9 +131,9 @@ def choices(viewer: Viewer, bot_id: str) -> Choices:
     bot = one(access.readable_bots(viewer), public_id=bot_id)
     like = rehearsed(viewer, bot)
     game = game_in(like) if like else game_named(bot.game)
-    is_own = Exists(access.own_bots(viewer).filter(pk=OuterRef("pk")))
-    own_first = _others(viewer, bot).order_by(is_own.desc(), "-pk")
-    others = list(own_first.values_list("public_id", "name")[: MAX_BOTS_LISTED + 1])
+    newest = _others(viewer, bot).order_by("-pk").values_list("public_id", "name")
+    own = newest.filter(pk__in=access.own_bots(viewer))
+    others = list(dict.fromkeys([*own[: MAX_BOTS_LISTED + 1], *newest[: MAX_BOTS_LISTED + 1]]))
     maps = {game.title: [(each.name, each.name) for each in game.maps()[:MAX_CHOICES]]}
     entered = access.visible_competitions(viewer).filter(entrants__bot=bot, archived_at=None).order_by("-pk")
     for slug, title in entered.values_list("slug", "name")[:5]:
