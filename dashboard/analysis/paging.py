@@ -74,9 +74,13 @@ def page_of(request: Request, scope: Scope, rows: Sequence[Standing], size: int,
     )
 
 
+def is_paged(rows: Sequence[Standing], size: int) -> bool:
+    return len(rows) > size + size // 2
+
+
 def search_box(request: Request, rows: Sequence[Standing], size: int) -> list[Control]:
     """For a table too long to take in."""
-    if len(rows) > size + size // 2 or request.GET.get("q"):
+    if is_paged(rows, size) or request.GET.get("q"):
         return [filters.text_box(request, "q", "Find", "Bot or author")]
     return []
 

@@ -50,11 +50,19 @@ def _status() -> list[Column[Standing]]:
 
 
 class StandingsTable:
-    def __init__(self, scope: Scope, standings: Standings, history: History | None, on: MapName | None = None) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        standings: Standings,
+        history: History | None,
+        on: MapName | None = None,
+        curves_are_paged: bool = False,
+    ) -> None:
         self.scope = scope
         self.standings = standings
         self.history = history
         self.on = on
+        self.curves_are_paged = curves_are_paged
         self.links = Links(scope)
         self.by_share = goes_by_share(scope)
         # Among house bots alone, there is no need to say who cannot win.
@@ -234,6 +242,7 @@ class StandingsTable:
             return []
 
         def curves(row: Standing) -> str:
-            return self.links.to("curves", form="rolling", map=self.on) + f"#show={row.player.handle}"
+            around = row.player.handle if self.curves_are_paged else None
+            return self.links.to("curves", form="rolling", map=self.on, around=around) + f"#show={row.player.handle}"
 
         return [Column("Trend", None, lambda row: trend(history, row.player.handle), curves, classes="wide-only")]

@@ -3,6 +3,7 @@
 from django.http import HttpResponseBase
 
 from dashboard import charts, filters
+from dashboard.analysis import paging
 from dashboard.analysis.links import Links
 from dashboard.analysis.pages import is_being_fitted, respond, standings_for
 from dashboard.analysis.standings import StandingsTable
@@ -24,6 +25,7 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
     leaders = table.rows[:LEADERS]
     history = curves.history(scope, among=[row.player.handle for row in leaders])
     links = Links(scope)
+    curves_are_paged = paging.is_paged(table.rows, paging.GROUP)
     rows = list(table.rows) if "csv" in request.GET else leaders
     game = liveness(scope.game_address)
     may_play = scope.stage.state != "finished" and not scope.competition.imported
@@ -31,7 +33,7 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
         request,
         "competition/overview.html",
         scope,
-        [StandingsTable(scope, table, history).short(rows)],
+        [StandingsTable(scope, table, history, curves_are_paged=curves_are_paged).short(rows)],
         deadlines=own_deadlines(request.viewer, slug) if request.viewer.user_id else [],
         progress=progress(scope),
         bots=len(table.rows),

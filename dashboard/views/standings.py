@@ -33,7 +33,7 @@ def full(request: Request, slug: str) -> HttpResponseBase:
     shown = paging.page_of(request, scope, StandingsTable(scope, table, None, on).in_order(rows, sort), paging.ROWS)
     is_download = "csv" in request.GET
     history = None if is_download else curves.history(scope, on, among=shown.handles)
-    drawn = StandingsTable(scope, table, history, on).full(shown.rows)
+    drawn = StandingsTable(scope, table, history, on, paging.is_paged(table.rows, paging.GROUP)).full(shown.rows)
     tables: list[Table[Any]] = [replace(drawn.sorted(sort), marked=shown.around)]
     if scope.stage.is_free_for_all:
         places = breakdowns.places(scope, on, None if is_download else groups.entries_of(shown.rows))

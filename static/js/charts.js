@@ -69,7 +69,8 @@ class LineChart extends HTMLElement {
   }
 
   get shown() {
-    return this.chosen ?? this.chart.lines.slice(0, SHOWN_AT_FIRST).map((line) => line.key);
+    const own = document.querySelector("[data-own-row]")?.dataset.ownRow;
+    return this.chosen ?? this.chart.lines.map((line) => line.key).filter((key, at) => at < SHOWN_AT_FIRST || key === own);
   }
 
   choose(keys) {

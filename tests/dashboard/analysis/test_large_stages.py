@@ -303,6 +303,22 @@ def test_long_tables_are_paged_and_searched_and_open_at_ones_own_bot(client, enl
     assert b'data-socket="/ws/c/cup/standings/?page=3"' in own.content
 
 
+def test_a_trend_leads_to_the_curves_that_hold_its_bot(client, short_pages):
+    ladder_of_nine()
+    row = LexborHTMLParser(client.get("/c/cup/standings/?page=3").content).css_first("#standings tbody tr")
+
+    curves = client.get(row.css_first('a[href*="/curves/"]').attributes["href"])
+
+    assert row.attributes["data-key"] in [line["key"] for line in json.loads(curves.context["chart"])["lines"]]
+
+
+@pytest.mark.parametrize("form", ["rating", "rolling"])
+def test_curves_say_that_a_search_found_no_bot(client, form):
+    ladder_of_nine()
+
+    assert b"No bot fits this search" in client.get(f"/c/cup/curves/?q=nobody&form={form}").content
+
+
 def test_in_a_large_stage_a_bot_is_typed_by_its_name(client, enlarge):
     ladder_of_nine()
     Bot.objects.filter(name="bot1").update(name="Big Bot")

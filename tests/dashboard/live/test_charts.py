@@ -4,8 +4,12 @@ import re
 
 from playwright.sync_api import expect
 
+from dashboard.analysis import paging
+from orchestrator.access import VISITOR
 from orchestrator.models import Bot
-from tests.factories import make_competition, play_all
+from orchestrator.reads.competitions import scope_of
+from orchestrator.reads.standings import standings
+from tests.factories import make_competition, make_user, play_all
 from tests.seasons import random_games, store
 
 
@@ -94,3 +98,26 @@ def test_the_choice_of_lines_and_the_zoom_outlast_new_results(site, page):
     assert zoom(page) == [3, 5]
     expect(page.get_by_role("button", name="bob")).to_have_attribute("aria-pressed", "false")
     expect(page.locator(".chart-line.lit")).to_have_count(2)
+
+
+def test_among_many_bots_ones_own_is_lit_and_scrolled_to(site, new_page, monkeypatch):
+    monkeypatch.setattr(paging, "ROWS", 10)
+    monkeypatch.setattr(paging, "GROUP", 10)
+    store(random_games(rounds=2, names=[f"bot{number}" for number in range(20)]))
+    last = standings(scope_of(VISITOR, "cup")).rows[-1].player.handle
+    owner = make_user("zed")
+    Bot.objects.filter(name=last).update(owner=owner)
+    page = new_page(viewport={"width": 390, "height": 500})
+    row = page.locator("tr.mine")
+
+    page.goto(f"{site.url}/c/cup/standings/?around={last}")
+    expect(row).to_be_in_viewport()
+
+    site.sign_in(page, owner)
+    page.goto(f"{site.url}/c/cup/standings/?page=1")
+    for _ in ("from another page", "from its own"):
+        page.get_by_role("link", name="My bot", exact=True).click()
+        expect(row).to_be_in_viewport()
+
+    open_curves(site, page)
+    expect(page.get_by_role("button", name=last, exact=True)).to_have_attribute("aria-pressed", "true")
