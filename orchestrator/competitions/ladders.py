@@ -1,9 +1,10 @@
 """A ladder between two rounds: ratings go on record, new bots and versions step on, and at the end it closes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from itertools import count
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
@@ -48,14 +49,20 @@ def rate(stage: Stage, has_closed: bool = False) -> None:
     notify.competition_changed(stage.competition.slug, public=round_.released)
 
 
-def changes_due(stage: Stage) -> dict[int, pinning.Pick | None]:
+def changes_due(stage: Stage, among: Collection[int] | None = None) -> dict[int, pinning.Pick | None]:
     """Entrant -> the version that should take its place on the ladder, or None if it should step off.
 
-    A version that is there already is named too when its bot has new starting data.
+    A version that is there already is named too when its bot has new starting data. Entrants that are not `among`
+    those given may be left out.
     """
     active = stage.entries.filter(active=True).order_by()
+    choosers = pinning.choosers(stage, built_only=True)
+    # With one bot for each owner, an entrant's place depends on the others.
+    if among is not None and len(among) <= bulk.BATCH and not stage.one_per_owner:
+        active = active.filter(entrant__in=among)
+        choosers = choosers.filter(pk__in=among)
     playing = dict(active.values_list("entrant", "version"))
-    steady, picks = _picks_in_doubt(stage, playing)
+    steady, picks = _picks_in_doubt(stage, choosers, playing)
     picks.sort(key=lambda pick: pick.entrant.pk not in playing)
     members = set(stage.entries.order_by().values_list("entrant", flat=True)) if stage.take else set()
     wanted = {
@@ -76,9 +83,10 @@ def changes_due(stage: Stage) -> dict[int, pinning.Pick | None]:
     return leaving | changed | with_data
 
 
-def _picks_in_doubt(stage: Stage, playing: Mapping[int, int | None]) -> tuple[set[int], list[pinning.Pick]]:
+def _picks_in_doubt(
+    stage: Stage, choosers: QuerySet[Any], playing: Mapping[int, int | None]
+) -> tuple[set[int], list[pinning.Pick]]:
     """The entrants that plainly stay as they are, as nearly all of a large ladder's do, and the others' picks."""
-    choosers = pinning.choosers(stage, built_only=True)
     has_data = IsNull(F("bot__starting_data_at"), False)
     rows = list(choosers.order_by("pk").values_list("pk", "chosen", "eligible", has_data, "bot__team", "bot__owner"))
     bots_of = Counter(qualifying.owner_key(team, owner) for *_, team, owner in rows)
@@ -92,10 +100,10 @@ def _picks_in_doubt(stage: Stage, playing: Mapping[int, int | None]) -> tuple[se
     return steady, [pick for batch in others for pick in pinning.picks_of(choosers.filter(pk__in=batch))]
 
 
-def update_entries(stage: Stage) -> None:
+def update_entries(stage: Stage, among: Collection[int]) -> None:
     """Call with the competition locked. Each version has one record, to which it returns after a rollback or a
     withdrawal. What has been learnt belongs to the bot, and passes from version to version."""
-    changes = changes_due(stage)
+    changes = changes_due(stage, among)
     entries_of = _in_order_of_play(stage, changes)
     seedings = count(stage.entries.count() + 1)
     stepping_on: list[Entry] = []

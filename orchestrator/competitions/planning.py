@@ -164,11 +164,11 @@ def _plan_ladder(stage: Stage) -> bool:
         return False
     if stage.learning:
         learning.seal(stage)
-    if ladders.changes_due(stage):
+    if changes := ladders.changes_due(stage):
         with transaction.atomic():
             lock_competition(stage.competition_id)
             if Stage.objects.filter(pk=stage.pk, planned_rounds=stage.planned_rounds).exists():
-                ladders.update_entries(stage)
+                ladders.update_entries(stage, among=changes.keys())
     stranded = {one.entry for one in stranded_on(stage)}
     players = [player for player in ladders.available_entries(stage) if player.entry not in stranded]
     game = terms.game_of_stage(stage)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import orjson
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import F, Max, TextField
+from django.db.models.functions import Cast
 
 from games.seeds import derive_seed
 from orchestrator.formats.fixtures import Fixture
@@ -60,7 +61,7 @@ def _store_rounds(stage: Stage, schedules: Sequence[list[Fixture]], label: str =
             Round(stage=stage, number=number, label=label, released=released, bye_id=bye, matches=len(fixtures))
             for number, fixtures in enumerate(schedules, start=stage.planned_rounds + 1)
         )
-        added = _store(stage, dict(zip(rounds, schedules, strict=True)))
+        added = _store(stage, dict(zip(rounds, schedules, strict=True)), are_ready=not stage.learning)
         if stage.has_set_matches:
             _void_dropped_maps(stage, added)
     stage.planned_rounds = last
@@ -98,14 +99,17 @@ def _add(stage: Stage, round_: Round, fixtures: Sequence[Fixture], first: int = 
     return _store(stage, {round_: fixtures}, first)
 
 
-def _store(stage: Stage, schedules: Mapping[Round, Sequence[Fixture]], first: int = 0) -> dict[int, Fixture]:
+def _store(
+    stage: Stage, schedules: Mapping[Round, Sequence[Fixture]], first: int = 0, are_ready: bool = False
+) -> dict[int, Fixture]:
     """Their ordinals count from `first`. Returns them by their matches' keys."""
     competition = stage.competition
     placed = [(round_, fixture) for round_, fixtures in schedules.items() for fixture in fixtures]
     entries = _seated({entry for _, fixture in placed for entry in fixture.seats})
     pinned = terms.of_stage(stage)
     needs_of = cache(lambda *bots: terms.seating_needs(pinned, bots))
-    blank = Match(game=competition.game, competition=competition, stage=stage, state=Match.State.BLOCKED)
+    state = Match.State.READY if are_ready else Match.State.BLOCKED
+    blank = Match(game=competition.game, competition=competition, stage=stage, state=state)
     matches = (
         bulk.like(
             blank,
@@ -141,19 +145,21 @@ def _store(stage: Stage, schedules: Mapping[Round, Sequence[Fixture]], first: in
     # Scheduled and void at once, so that undoing the ruling gives a disqualified bot all of its games.
     for entrant in competition.entrants.exclude(disqualified_by=None).select_related("disqualified_by"):
         corrections.void(added.filter(seats__entry__entrant=entrant), entrant.disqualified_by)
+    if are_ready and competition.entrants.filter(bot__retired_at__isnull=False).exists():
+        corrections.void(added.filter(seats__bot__retired_at__isnull=False), ruling=None)
     notify.competition_changed(competition.slug, public=any(round_.released for round_ in schedules))
     return stored
 
 
 def _seated(keys: Collection[int]) -> dict[int, _Seated]:
     """Read as plain values: a model for each of 10,000 bots would take longer than storing their matches."""
-    rows = Entry.objects.order_by().values_list(
-        "pk", "entrant__bot", "version", "version__language", "version__program", "version__parameters"
-    )
+    as_text = [Cast(name, TextField()) for name in ("version__program", "version__parameters")]
+    rows = Entry.objects.order_by().values_list("pk", "entrant__bot", "version", "version__language", *as_text)
     seated = {}
     known: dict[bytes, frozenset[str]] = {}
     for batch in bulk.batches(keys):
-        for key, bot, version, language, program, parameters in rows.filter(pk__in=batch):
+        for key, bot, version, language, *texts in rows.filter(pk__in=batch):
+            program, parameters = (orjson.loads(text or "null") for text in texts)
             # Most programs differ in nothing but their artifact, which asks nothing of a worker.
             kind = orjson.dumps([language, (program or {}) | {"artifact": None}, bool(parameters)])
             if kind not in known:

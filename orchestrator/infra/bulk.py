@@ -6,6 +6,7 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from django.db import connections, router
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import DateTimeField, JSONField, Model
 
 Row = TypeVar("Row", bound=Model)
@@ -34,16 +35,24 @@ def insert(model: type[Row], rows: Iterable[Row]) -> None:
     fields: list[Any] = [field for field in model._meta.concrete_fields if not field.primary_key]
     values_of = itemgetter(*(field.attname for field in fields))
     converted = [(index, field) for index, field in enumerate(fields) if isinstance(field, DateTimeField | JSONField)]
-    columns = ", ".join(connection.ops.quote_name(field.column) for field in fields)
-    statement = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+    table = f"{model._meta.db_table} ({', '.join(connection.ops.quote_name(field.column) for field in fields)})"
+    while batch := [list(values_of(vars(row))) for row in islice(rows, BATCH)]:
+        for index, field in converted:
+            latest = object()
+            prepared = None
+            for values in batch:
+                if values[index] is not latest:
+                    latest = values[index]
+                    prepared = field.get_db_prep_save(values[index], connection)
+                values[index] = prepared
+        _write(connection, table, batch)
+
+
+def _write(connection: BaseDatabaseWrapper, table: str, batch: list[list[Any]]) -> None:
     with connection.cursor() as cursor:
-        while batch := [list(values_of(vars(row))) for row in islice(rows, BATCH)]:
-            for index, field in converted:
-                latest = object()
-                prepared = None
-                for values in batch:
-                    if values[index] is not latest:
-                        latest = values[index]
-                        prepared = field.get_db_prep_save(values[index], connection)
-                    values[index] = prepared
-            cursor.executemany(statement, batch)
+        if connection.vendor != "postgresql":
+            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(batch[0]))})", batch)
+            return
+        with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+            for values in batch:
+                copy.write_row(values)
