@@ -22,7 +22,18 @@ from orchestrator.competitions import scope as scopes
 from orchestrator.competitions.fitting import Fitter
 from orchestrator.competitions.rulings import MatchFilter
 from orchestrator.infra import notify
-from orchestrator.models import Bot, Competition, Entrant, Match, PairTally, RatingPoint, Stage, StoredFit, User
+from orchestrator.models import (
+    Bot,
+    Competition,
+    Entrant,
+    Match,
+    PairTally,
+    RatingPoint,
+    Stage,
+    StoredFit,
+    User,
+    Version,
+)
 from orchestrator.reads import exports, practice
 from orchestrator.reads.competitions import scope_of
 from orchestrator.reads.standings import latest_standings, standings
@@ -279,6 +290,7 @@ def test_long_tables_are_paged_and_searched_and_open_at_ones_own_bot(client, enl
     order = [row.player.handle for row in standings(scope_of(VISITOR, "cup")).rows]
     owner = make_user("zed", country="Kenya")
     Bot.objects.filter(name=order[5]).update(owner=owner)
+    Version.objects.filter(bot__name=order[5]).update(language="rust")
     if is_large:
         enlarge()
         Fitter().turn()
@@ -286,7 +298,7 @@ def test_long_tables_are_paged_and_searched_and_open_at_ones_own_bot(client, enl
     assert [key for page in range(1, 5) for key in keys(client.get(f"/c/cup/standings/?page={page}"))] == order
     assert keys(client.get(f"/c/cup/standings/?around={order[8]}")) == order[6:]
     assert keys(client.get("/c/cup/standings/?around=%00")) == order[:2]
-    for query in ("q=ZE", "q=kenya", "country=Kenya", "author=zed"):
+    for query in ("q=ZE", "q=kenya", "q=Rust", "country=Kenya", "author=zed"):
         assert keys(client.get(f"/c/cup/standings/?{query}")) == [order[5]]
     assert keys(client.get(f"/c/cup/crosstable/?q={order[8]},{order[0]}"), "crosstable") == [order[0], order[8]]
     chart = json.loads(client.get("/c/cup/curves/?form=round&page=2").context["chart"])
