@@ -26,6 +26,7 @@ from orchestrator.models import (
     Bot,
     Competition,
     Entrant,
+    Entry,
     Match,
     PairTally,
     RatingPoint,
@@ -290,7 +291,8 @@ def test_long_tables_are_paged_and_searched_and_open_at_ones_own_bot(client, enl
     order = [row.player.handle for row in standings(scope_of(VISITOR, "cup")).rows]
     owner = make_user("zed", country="Kenya")
     Bot.objects.filter(name=order[5]).update(owner=owner)
-    Version.objects.filter(bot__name=order[5]).update(language="rust")
+    version = Version.objects.create(bot=Bot.objects.get(name=order[5]), number=1, size=1, language="rust")
+    Entry.objects.filter(entrant__bot=version.bot).update(version=version)
     if is_large:
         enlarge()
         Fitter().turn()
