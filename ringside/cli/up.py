@@ -52,8 +52,10 @@ def _prepare(demo: bool) -> tuple[str, str]:
     if demo:
         from ringside.competition_files.demo import SECOND_FILE, start_demo
 
+        # The front page leads with the newer one.
+        second = start_demo(SECOND_FILE)
         lines.append(f"Watch the demo at {settings.SITE_URL}/c/{start_demo()}/")
-        lines.append(f"Another game is being played at {settings.SITE_URL}/c/{start_demo(SECOND_FILE)}/")
+        lines.append(f"Another game is being played at {settings.SITE_URL}/c/{second}/")
     if invited := invitation():
         lines += ["", invited]
     token = worker_token()
