@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from orchestrator.access import SYSTEM
 from orchestrator.competitions.scope import scope_of
-from orchestrator.competitions.standings import bring_up_to_date, latest_standings
+from orchestrator.competitions.standings import bring_up_to_date, has_stored_fit, latest_standings
 from orchestrator.formats.ladder import PLACEMENT_GAMES, LadderEntry
 from orchestrator.infra import bulk, notify, waiting_requests
 from orchestrator.infra.locks import lock_competition
@@ -21,7 +21,7 @@ from orchestrator.matches import corrections, learning, terms
 from orchestrator.models import Attempt, Bot, Entry, EntryTally, Match, RatingPoint, Seat, Snapshot, Stage
 from orchestrator.stats.ratings import AVERAGE
 
-from . import pinning, qualifying
+from . import fits, pinning, qualifying
 from .cutoffs import own_deadline
 
 
@@ -192,11 +192,24 @@ def available_entries(stage: Stage) -> list[LadderEntry]:
         entries = entries.filter(learned_through=stage.planned_rounds)  # The rest wait for a ruling on a failed match.
     latest = stage.round_set.filter(done__gt=0).last()
     ratings = dict(RatingPoint.objects.filter(round=latest).values_list("entry__entrant", "rating")) if latest else {}
-    games = _games(entries)
+    entrant_of = dict(entries.values_list("pk", "entrant"))
+    games = _games_of_placed(stage)
+    for batch in bulk.batches(entrant_of.keys() - games.keys()):
+        games |= _games(stage.entries.filter(pk__in=batch))
     return [
-        LadderEntry(entry, ratings.get(entrant, AVERAGE), games.get(entry, 0))
-        for entry, entrant in entries.values_list("pk", "entrant")
+        LadderEntry(entry, ratings.get(entrant, AVERAGE), games.get(entry, 0)) for entry, entrant in entrant_of.items()
     ]
+
+
+def _games_of_placed(stage: Stage) -> dict[int, int]:
+    """From a large ladder's stored fit. It may be a round behind, which matters only to a version that is still new."""
+    scope = scope_of(SYSTEM, stage.competition.slug, stage.number)
+    if not has_stored_fit(scope):
+        return {}
+    fit = fits.stored(scope).fit
+    games = fit.totals[:, fits.SUMS.index("games")]
+    placed = games >= PLACEMENT_GAMES
+    return dict(zip(fit.ratings.bots[placed].tolist(), games[placed].tolist(), strict=True))
 
 
 def close(stage: Stage, closing: datetime) -> bool:

@@ -157,7 +157,8 @@ def _seated(keys: Collection[int]) -> dict[int, _Seated]:
     rows = Entry.objects.order_by().values_list("pk", "entrant__bot", "version", "version__language", *as_text)
     seated = {}
     known: dict[bytes, frozenset[str]] = {}
-    for batch in bulk.batches(keys):
+    # PostgreSQL reads every version for a batch of any size, so batches are large.
+    for batch in bulk.batches(keys, PIECE):
         for key, bot, version, language, *texts in rows.filter(pk__in=batch):
             program, parameters = (orjson.loads(text or "null") for text in texts)
             # Most programs differ in nothing but their artifact, which asks nothing of a worker.

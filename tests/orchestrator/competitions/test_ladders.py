@@ -3,8 +3,9 @@ from django.utils import timezone
 
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import bot_settings, deadlines, entering, stages
-from orchestrator.competitions import planning
+from orchestrator.competitions import fits, ladders, planning, scope
 from orchestrator.errors import Invalid
+from orchestrator.formats.ladder import PLACEMENT_GAMES
 from orchestrator.matches import lifecycle
 from orchestrator.models import Bot, Match, RatingPoint
 from tests.events import FOUR, add_stage, backwards, enter, fresh, in_an_hour, pinned, table, two_hours_pass, upload
@@ -53,6 +54,28 @@ def test_a_new_version_replaces_the_old_plays_first_and_keeps_what_was_learnt():
     first = Match.objects.filter(state="ready").order_by("pk")[:4]
     assert all(match.seats.filter(version=newer).exists() for match in first)
     assert all(list(seat.read) == ["notes"] for seat in claim(first[0]).seats)
+
+
+def test_a_large_ladder_whose_fit_is_behind_places_new_versions_and_no_others(monkeypatch):
+    monkeypatch.setattr(scope, "LARGE", 3)
+    stage = make_competition(FOUR, format="ladder")
+    for _ in range(3):
+        play_round()
+    newer = upload("carol")
+    play_round()
+    assert Match.objects.filter(round__number=4, seats__version=newer).count() >= PLACEMENT_GAMES
+    assert Match.objects.filter(round__number=4).exclude(seats__version=newer).count() <= 1
+
+    # The stored fit has not heard of the new version.
+    with monkeypatch.context() as patch:
+        patch.setattr(fits, "refresh", lambda _: None)
+        tick()
+        games = {player.entry: player.games for player in ladders.available_entries(fresh(stage))}
+
+    assert (
+        games[stage.entries.get(version=newer).pk] == Match.objects.filter(seats__version=newer, state="done").count()
+    )
+    assert min(games.values()) >= PLACEMENT_GAMES
 
 
 def test_a_rollback_returns_to_that_versions_record_and_keeps_what_was_learnt_since():
