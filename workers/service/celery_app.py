@@ -171,6 +171,8 @@ def make_app(broker: str, build_host: BuildHost, client: Client) -> Celery:
         worker_prefetch_multiplier=1,
         # A message held behind a long match would keep it from an idle worker, and keep a build from its place in line.
         worker_disable_prefetch=True,
+        # It asks the pool for its size when the broker goes, and raises if Ctrl-C has just stopped them both.
+        worker_enable_prefetch_count_reduction=False,
         worker_enable_remote_control=False,
         worker_disable_rate_limits=True,
         worker_proc_alive_timeout=60,

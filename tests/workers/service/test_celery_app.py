@@ -8,10 +8,13 @@ import threading
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import orjson
 import pytest
 from celery import Celery
+from celery.concurrency.prefork import TaskPool
+from celery.worker.consumer import Consumer
 
 from tests.support.stack import RINGSIDE, descendants, is_alive
 from tests.support.waiting import eventually, free_port
@@ -19,6 +22,7 @@ from tests.workers.arena import IDLE_SHELL, LANGUAGES, MAP, built
 from workers import contract
 from workers.contract import MB, GameRef, Limits, MatchOrder, MatchReport, SeatOrder
 from workers.contract.parcels import open_parcel
+from workers.service.celery_app import make_app
 
 WAITS = f"sleep 118\n{IDLE_SHELL}"
 STUCK_GAME = """
@@ -208,3 +212,14 @@ def test_a_game_that_cannot_be_interrupted_is_given_up_and_its_slot_is_replaced(
 
     assert "overall time limit" in orjson.loads(site.heard("attempts/stuck/fail"))["reason"]
     assert site.heard("attempts/next/report")
+
+
+@pytest.mark.filterwarnings("ignore::celery.exceptions.CPendingDeprecationWarning")
+def test_losing_the_broker_once_the_pool_has_stopped_is_only_a_warning(caplog):
+    with make_app("memory://", None, None) as app:
+        worker = SimpleNamespace(use_eventloop=True)
+        consumer = Consumer(lambda *_: None, app=app, pool=TaskPool(1), timer=object(), controller=worker)
+
+        consumer.on_connection_error_after_connected(ConnectionError("Redis has stopped too"))
+
+    assert "Redis has stopped too" in caplog.text
