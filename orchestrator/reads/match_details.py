@@ -50,7 +50,7 @@ class SeatDetail:
 
 
 @dataclass(frozen=True)
-class MatchDetail:
+class MatchDetail(verdicts.Sided):
     id: str
     kind: str
     state: str
@@ -103,14 +103,6 @@ class MatchDetail:
     @property
     def viewing(self) -> Viewing:
         return viewing(self.game_address)
-
-    @property
-    def has_partners(self) -> bool:
-        return verdicts.has_partners(self.seats)
-
-    @property
-    def versus(self) -> list[str]:
-        return verdicts.versus(self.seats)
 
     @property
     def verdict(self) -> str:

@@ -40,7 +40,7 @@ class SeatLine:
 
 
 @dataclass(frozen=True)
-class MatchLine:
+class MatchLine(verdicts.Sided):
     id: str
     state: str
     round: int | None
@@ -62,14 +62,6 @@ class MatchLine:
     @property
     def placed_sides(self) -> list[list[SeatLine]]:
         return sorted(verdicts.sides_of(self.seats), key=lambda side: side[0].rank or 0)
-
-    @property
-    def has_partners(self) -> bool:
-        return verdicts.has_partners(self.seats)
-
-    @property
-    def versus(self) -> list[str]:
-        return verdicts.versus(self.seats)
 
     @property
     def winning_side(self) -> list[SeatLine]:

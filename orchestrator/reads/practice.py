@@ -38,7 +38,7 @@ class CasualSeat:
 
 
 @dataclass(frozen=True)
-class PracticeLine:
+class PracticeLine(verdicts.Sided):
     id: str
     state: str
     map: str
@@ -57,14 +57,6 @@ class PracticeLine:
     def winner(self) -> CasualSeat | None:
         """In a game of teams, the first seat of the side that won."""
         return next(iter(verdicts.winning_side(self.seats)), None)
-
-    @property
-    def has_partners(self) -> bool:
-        return verdicts.has_partners(self.seats)
-
-    @property
-    def versus(self) -> list[str]:
-        return verdicts.versus(self.seats)
 
     @property
     def is_self_play(self) -> bool:

@@ -49,3 +49,17 @@ def versus(seats: Sequence[Placed]) -> list[str]:
     """The sides' names for a heading. Empty if there are more than two."""
     sides = sides_of(seats)
     return [side_in_words(side) for side in sides] if len(sides) <= 2 else []
+
+
+class Sided:
+    """For a match that has `seats`: what its pages say of their sides."""
+
+    seats: Sequence[Placed]
+
+    @property
+    def has_partners(self) -> bool:
+        return has_partners(self.seats)
+
+    @property
+    def versus(self) -> list[str]:
+        return versus(self.seats)
