@@ -181,6 +181,8 @@ class RecordFormat:
     """Raises InputError, which names the place."""
     read_in_sandbox: Callable[[Machine, bytes], Iterable[RecordedMatch]] | None = None
     """In place of `read`, for a reader that is a program. Only the command line has a sandbox to run it in."""
+    moves: Callable[[bytes], bytes] | None = None
+    """For a game whose frames do not show them: the moves in one match's record, by which a repeat is known."""
 
 
 @dataclass(frozen=True)
@@ -342,6 +344,10 @@ class Game:
     """Those that a match with a person has in place of the defaults."""
     map_for_people: str = ""
     """The name of the one that such a match is on, unless another is chosen. By default, the first."""
+    turn_limit: Callable[[Mapping[str, Any]], int | None] | None = None
+    """Given the options, the number of turns that they put in place of `max_turns`, if they do."""
+    generate_opening: Callable[[int], GameMap] | None = None
+    """For a game whose contests always start alike: another start, which only `--map generated` asks for."""
 
     def checked_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The given values, typed and under their declared names. Raises InputError, which names the option."""

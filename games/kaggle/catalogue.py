@@ -56,6 +56,8 @@ class Entry:
     sides: Sequence[int] = ()
     open: bool = False
     """Every agent sees the whole state, so onlookers may too."""
+    opening_moves: int = 0
+    """For a game of columns: how many pieces `--map generated` drops at random before the agents take over."""
 
     def default(self, key: str) -> Any:
         return self.configuration[key].get("default")

@@ -66,17 +66,21 @@ def game(name: str) -> Game:
         options=entry.options(descriptions),
         match_seconds=partial(_match_seconds, entry),
         has_clock=lambda options: options.get("actTimeout") not in (None, entry.default("actTimeout")),
+        turn_limit=partial(_turn_limit, entry),
         play=partial(_play, entry),
         live=True,
         hidden_information=not entry.open,
         maps=lambda: [ONLY_MAP],
         check_map=_no_map,
+        generate_opening=partial(_opening, entry) if entry.opening_moves else None,
         house_bots=_house_bots(entry),
         trial_opponent="random",
         starters={"python": [HERE / "starters/common", _starter(entry)]},
         launcher=launch_for,
         any_language=False,
-        record=RecordFormat("Kaggle episode", ".json", read=partial(records.read_episodes, entry)),
+        record=RecordFormat(
+            "Kaggle episode", ".json", read=partial(records.read_episodes, entry), moves=records.actions_in
+        ),
         page_viewer=PageViewer(partial(pages.viewer_of, entry), wants_record=True, follows_live=entry.open),
         picture=_picture(entry),
         runtime=pin,
@@ -128,6 +132,17 @@ def _match_seconds(entry: Entry, options: Mapping[str, Any]) -> float:
     if not {"episodeSteps", "actTimeout"} & entry.changed(options).keys() and options[OVERAGE] == entry.overage:
         return 0
     return max(entry.seats) * (options["episodeSteps"] * options["actTimeout"] + options[OVERAGE])
+
+
+def _turn_limit(entry: Entry, options: Mapping[str, Any]) -> int | None:
+    steps = options.get("episodeSteps")
+    return None if steps in (None, entry.default("episodeSteps")) else steps - 1
+
+
+def _opening(entry: Entry, seed: int) -> GameMap:
+    """The referee turns each number into a legal move, since only it knows the board that the options make."""
+    draws = [derive_seed(seed, "opening", move, bits=20) for move in range(entry.opening_moves)]
+    return GameMap(f"opening-{seed}", " ".join(map(str, draws)))
 
 
 def _house_bots(entry: Entry) -> dict[str, HouseBot]:

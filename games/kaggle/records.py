@@ -101,3 +101,8 @@ def _replayed(episode: dict[str, Any], seats: list[SeatOutcome], ending: str) ->
     steps = episode["steps"]
     frames = [frame_of(number, step) for number, step in enumerate(steps)]
     return Outcome(seats, len(steps) - 1, ending, frames, graph=graph_of(steps), record=orjson.dumps(episode))
+
+
+def actions_in(record: bytes) -> bytes:
+    """Of an episode that our own referee wrote."""
+    return orjson.dumps([[state["action"] for state in step] for step in orjson.loads(record)["steps"]])

@@ -101,8 +101,8 @@ def rules(viewer: Viewer, slug: str) -> Rules:
     latest = in_stages[begun[-1]] if begun else None
     address = latest.address if latest else address_in(competition)
     game = known_game(address)
-    defaults = {"turn_seconds": game.turn_seconds, "max_turns": game.max_turns} if game else {}
-    limits = Limits.model_validate(defaults | competition.limits)
+    described = latest or next(iter(in_stages.values()), None)
+    limits = _limits(game, competition.limits, described.options if described else competition.options)
     guests = competition.entrants.filter(eligible=False, withdrawn_at=None, reference_only=False).order_by("bot__name")
     return Rules(
         description=competition.description,
@@ -164,10 +164,17 @@ def _stage(
     )
 
 
+def _limits(game: Game | None, chosen: dict[str, Any], options: dict[str, Any]) -> Limits:
+    """The game's own fill the gaps, and an option that sets the number of turns overrules both."""
+    values = {"turn_seconds": game.turn_seconds, "max_turns": game.max_turns} if game else {}
+    values |= chosen
+    if game and game.turn_limit and (turns := game.turn_limit(options)):
+        values["max_turns"] = turns
+    return Limits.model_validate(values)
+
+
 def _own_limits(terms: TermsShown, shown: Limits) -> dict[str, Any]:
-    game = known_game(terms.address)
-    defaults = {"turn_seconds": game.turn_seconds, "max_turns": game.max_turns} if game else {}
-    pinned = Limits.model_validate(defaults | terms.limits)
+    pinned = _limits(known_game(terms.address), terms.limits, terms.options)
     return {name: value for name, value in pinned if value != getattr(shown, name)}
 
 

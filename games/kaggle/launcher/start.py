@@ -9,6 +9,7 @@ import random
 import sys
 from collections.abc import Callable, Iterable
 from io import TextIOBase
+from types import TracebackType
 
 from quick_import import defer_kaggle
 
@@ -78,7 +79,9 @@ def describe(path: str, shown: str) -> tuple[int, str]:
         place = f"{shown}, line {own[-1]}" if own else shown
         advice = ""
         if isinstance(error, ModuleNotFoundError):
-            advice = " Name other packages in a requirements.txt beside it."
+            advice = " Send a folder or an archive that also holds that module, or a requirements.txt that names it."
+        elif isinstance(error, NameError) and error.name == "get_ipython":
+            advice = " This is a whole notebook. In it, start the agent's cell with `%%writefile main.py`."
         elif isinstance(error, NameError) and error.name == "__file__":
             advice = f" As on Kaggle, there is no __file__. The agent's files are in {KAGGLES_FOLDER}/."
         elif isinstance(error, AttributeError) and "numpy" in str(error):
@@ -94,6 +97,13 @@ def describe(path: str, shown: str) -> tuple[int, str]:
     if name != "agent" and "agent" in callables:
         said += " If you meant `agent`, move that to the end of the file."
     return 0, said
+
+
+def report_crash(kind: type[BaseException], error: BaseException, frames: TracebackType | None) -> None:
+    """The traceback starts in the agent's own code."""
+    while frames and frames.tb_frame.f_code.co_filename == __file__:
+        frames = frames.tb_next
+    sys.__excepthook__(kind, error.with_traceback(frames), frames)
 
 
 def main() -> None:
@@ -116,6 +126,7 @@ def main() -> None:
         status, said = describe(path, shown)
         print(said, file=answers, flush=True)
         os._exit(status)  # The agent may have started threads.
+    sys.excepthook = report_crash
     play(path, questions, answers)
 
 

@@ -31,6 +31,7 @@ class Referee:
         self.bulky = set()
         self.repeats_failures = False
         self.rules_error = None
+        self.opening = [int(draw) for draw in match.map.text.split()]
         terms = match.options
         info = terms["seeds"] | {"TeamNames": [seat.name for seat in match.seats]}
         self.episode = Episode(
@@ -57,7 +58,7 @@ class Referee:
                 for seat in self.bulky:
                     seat.forfeit(f"filled the episode with actions of more than {BULKY_ACTION_KB} KB")
                 return f"The episode passed {MAX_EPISODE_MB} MB at step {self.match.frames}, and was scored there."
-            self.step(*self.ask())
+            self.step(*(self.drop_at_random() if self.opening else self.ask()))
             if self.rules_error:
                 return f"Kaggle's rules failed at step {self.match.frames}, so the seats with no fault drew."
             self.judge()
@@ -68,6 +69,15 @@ class Referee:
         """Kaggle's viewers draw an episode's steps, so onlookers are shown those where nothing is hidden."""
         step = partial(orjson.loads, self.episode.steps[-1]) if self.match.options["open"] else None
         self.match.frame(frame_of(self.match.frames, self.environment.state), public=step)
+
+    def drop_at_random(self) -> tuple[list, list[float]]:
+        """One move of a ConnectX opening, for the seat whose turn it is."""
+        environment = self.environment
+        top_row = environment.state[0].observation.board[: environment.configuration.columns]
+        free = [column for column, mark in enumerate(top_row) if not mark]
+        column = free[self.opening.pop(0) % len(free)]
+        actions = [column if state.status == "ACTIVE" else None for state in environment.state]
+        return actions, [0 for _ in actions]
 
     def ask(self) -> tuple[list, list[float]]:
         environment = self.environment

@@ -20,6 +20,7 @@ from games.registry import find_game
 from orchestrator.access import SYSTEM
 from orchestrator.commands import competitions, importing
 from orchestrator.models import Competition, Match
+from orchestrator.reads.rules import rules
 from ringside.competition_files.plan import read_plan
 
 
@@ -96,7 +97,73 @@ def test_a_notebooks_cell_plays_as_the_file_that_it_would_write():
     assert "%%writefile" in launch.notes[0]
 
 
-@pytest.mark.parametrize("paths", [["a.py", "b.py"], ["agent.ipynb"]])
+def notebook(*cells):
+    return json.dumps({"cells": [{"cell_type": "code", "source": cell.splitlines(True)} for cell in cells]}).encode()
+
+
+def test_a_notebook_plays_as_the_files_that_its_cells_write_and_no_other_cell_is_kept():
+    cells = notebook(
+        "!pip install kaggle-environments",
+        "%%writefile submission.py\nan earlier try",
+        "%%writefile /kaggle/working/lib/helper.py\nSIGN = 1\n",
+        "\n%%writefile submission.py\nfrom lib.helper import SIGN",
+        "%%writefile -a submission.py\ndef agent(): return SIGN",
+        "%%writefile ../../notes.txt\nx",
+    )
+
+    launch = launch_for(Submission({"My notebook.ipynb": cells}, "My notebook.ipynb"))
+
+    assert launch.args == ["./submission.py"]
+    assert {path: content for path, content in launch.files.items() if not path.startswith("_ringside/")} == {
+        "submission.py": b"from lib.helper import SIGN\ndef agent(): return SIGN\n",
+        "lib/helper.py": b"SIGN = 1\n",
+        "notes.txt": b"x\n",
+    }
+    assert "cells of My notebook.ipynb" in launch.notes[0]
+
+
+def test_a_notebook_that_was_exported_as_a_script_plays_likewise():
+    source = "def agent():\n    return len('é' + \"\\n\")\n"
+    script = (
+        f"get_ipython().system('ls')\nget_ipython().run_cell_magic('writefile', 'main.py', {source!r})\nenv.run()\n"
+    )
+
+    launch = launch_for(Submission({"export.py": script.encode()}, "export.py"))
+
+    assert (launch.args, launch.files["main.py"].decode()) == (["./main.py"], source)
+
+
+def test_a_notebook_beside_an_agent_is_left_alone():
+    files = {"main.py": b"def agent(): return 0", "old.ipynb": notebook("%%writefile main.py\nold")}
+
+    assert launch_for(Submission(files, "upload")).files["main.py"] == files["main.py"]
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (notebook("def agent(): return 0"), "no cell that writes a file"),
+        (notebook("%%writefile ..\nx"), "Give it a plain name"),
+        (b"<html>", "cannot be read as a notebook"),
+        (b'{"cells": [{"cell_type": "code", "source": [1]}]}', "cannot be read as a notebook"),
+    ],
+)
+def test_a_notebook_with_no_agent_to_take_is_refused_with_the_reason(content, reason):
+    with pytest.raises(InputError, match=reason):
+        launch_for(Submission({"a.ipynb": content}, "a.ipynb"))
+
+
+@pytest.mark.django_db
+def test_the_rules_give_the_number_of_turns_that_episode_steps_leaves():
+    competitions.create_competition(SYSTEM, "Usual", "kaggle/rps", limits={"max_turns": 30})
+    competitions.create_competition(
+        SYSTEM, "Short", "kaggle/rps", limits={"max_turns": 30}, options={"episodeSteps": 9}
+    )
+
+    assert [rules(SYSTEM, slug).limits.max_turns for slug in ("usual", "short")] == [30, 8]
+
+
+@pytest.mark.parametrize("paths", [["a.py", "b.py"], ["a.ipynb", "b.ipynb"], ["agent.txt"]])
 def test_an_upload_with_no_one_agent_is_refused_with_what_it_has(paths):
     with pytest.raises(InputError, match=f"main.py at its top. upload has {paths[0]}"):
         launch_for(Submission(dict.fromkeys(paths, b""), "upload"))

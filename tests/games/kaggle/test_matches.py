@@ -288,3 +288,29 @@ def test_onlookers_get_the_steps_of_an_open_game_without_its_seed_and_no_observa
     play("mab", "house:random", "house:random", episodeSteps=5)
     assert "observation" not in str(onlooker.seen())
     assert onlooker.broadcast.batch().first == len(play.replay["frames"])
+
+
+def test_a_crash_is_traced_from_the_agents_own_code(play):
+    report, _ = play("rps", returning("1 / 0"), ROCK, episodeSteps=3)
+
+    assert report.seats[0].log.splitlines()[1] == '  File "/kaggle_simulations/agent/main.py", line 2, in agent'
+
+
+def test_connectx_agents_that_repeat_their_games_are_compared_from_varied_openings(cli, build_host, tmp_path):
+    (tmp_path / "left.py").write_text(returning("observation.board.index(0)"))
+    arguments = ("compare", "kaggle/connectx", "left.py", "left.py", "--max-games", 8, "--seed", 1, "--json")
+
+    alike = cli(*arguments).document
+    varied = cli(*arguments, "--map", "generated").document
+
+    assert (alike["repeats"], varied["repeats"]) == (True, False)
+    assert (varied["pairs"], varied["faults"], varied["opponent_faults"]) == ([0, 0, 4, 0, 0], 0, 0)
+
+
+def test_episodes_with_the_same_frames_are_told_apart_by_their_actions(play):
+    moves = find_game("kaggle/rps").record.moves
+    games = [(ROCK, 1), (ROCK, 2), (returning(1), 1)]
+
+    digests = [moves(json.dumps(play("rps", bot, bot, seed=seed, episodeSteps=3)[1]).encode()) for bot, seed in games]
+
+    assert digests[0] == digests[1] != digests[2]
