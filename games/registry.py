@@ -26,6 +26,8 @@ BUILT_IN = {
 }
 BUILT_IN_FAMILIES = {"kaggle": "games.kaggle.family", "openspiel": "games.openspiel.family"}
 """Slug -> the module that holds its FAMILY."""
+EXAMPLE = "planet-wars"
+"""The game in the command line's examples."""
 MEMBER_NAME = re.compile(r"[a-z0-9_-]+")
 MAX_SLUG = 60
 NAMES_SHOWN = 12
@@ -46,6 +48,8 @@ def find_game(name: str, base: Path = Path()) -> Game:
     try:
         return installed_game(slug)
     except InputError as error:
+        if _likely_meant(slug) or slug.partition("/")[0] in BUILT_IN_FAMILIES:
+            raise
         raise InputError(f"{error} A game of your own is a folder with a game.toml.") from None
 
 
@@ -62,7 +66,18 @@ def installed_game(name: str) -> Game:
         return game
     if slug in configured_games():
         return configured_games()[slug]
+    if meant := _likely_meant(slug):
+        raise InputError(f"There is no game called {name!r}. Did you mean {' or '.join(meant)}?")
     raise InputError(f"There is no game called {name!r}. The games are: {', '.join(_slugs())}.")
+
+
+def _likely_meant(slug: str) -> list[str]:
+    """Games of that name but for their family and their punctuation."""
+
+    def plain(name: str) -> str:
+        return re.sub(r"[\W_]", "", name.rpartition("/")[2])
+
+    return [each for each in nameable_slugs() if plain(each) == plain(slug)]
 
 
 def installed_games() -> list[Game]:
@@ -196,6 +211,12 @@ def is_packaged(slug: str) -> bool:
     """Imports nothing, so it holds for any name under the slug of a family."""
     top = slug.partition("/")[0]
     return slug in BUILT_IN or top in BUILT_IN_FAMILIES or top in _plug_ins()
+
+
+def is_a_games_variable(name: str) -> bool:
+    """A built-in game keeps its own settings in RINGSIDE_SLUG and RINGSIDE_SLUG_…, and its workers need them too."""
+    prefixes = (f"RINGSIDE_{slug.upper().replace('-', '_')}_" for slug in (*BUILT_IN, *BUILT_IN_FAMILIES))
+    return f"{name}_".startswith(tuple(prefixes))
 
 
 def configured_games() -> dict[str, Game]:

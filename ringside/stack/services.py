@@ -7,12 +7,13 @@ import sys
 from pathlib import Path
 
 from games.errors import HostFailure
+from games.registry import is_a_games_variable
 from ringside.stack import programs
 from ringside.stack.supervisor import Service
 
 # -P keeps the user's working folder, which may have a `games` or `workers` of its own, off the import path.
 _PYTHON = (sys.executable, "-P", "-m")
-# The worker runs hostile code, so it is given these and no secret of the site's.
+# The worker runs hostile code, so it is given these, the games' own, and no secret of the site's.
 _WORKER_VARIABLES = (
     "PATH",
     "HOME",
@@ -32,8 +33,6 @@ _WORKER_VARIABLES = (
     "RINGSIDE_CGROUPS",
     "RINGSIDE_CORE_CLAIMS",
     "RINGSIDE_GAMES",
-    "RINGSIDE_ROBOCODE",
-    "RINGSIDE_ROBOCODE_SEATS",
 )
 
 
@@ -69,7 +68,9 @@ def coordinator() -> Service:
 
 
 def worker(server: str, broker: str, token: str, name: str, slots: int, cache: Path, bwrap: Path) -> Service:
-    environment = {name: os.environ[name] for name in _WORKER_VARIABLES if name in os.environ}
+    environment = {
+        key: value for key, value in os.environ.items() if key in _WORKER_VARIABLES or is_a_games_variable(key)
+    }
     environment |= {"RINGSIDE_WORKER_TOKEN": token, "RINGSIDE_BROKER_URL": broker, "RINGSIDE_BWRAP": str(bwrap)}
     options = ["--server", server, "--name", name, "--slots", str(slots), "--cache", str(cache)]
     # SIGTERM would wait for running matches. They are played again after the next start.
