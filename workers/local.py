@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 from games import bundles
@@ -60,7 +61,9 @@ def upload_of(argument: str, game: Game, base: Path = Path(), limits: Limits = D
         if name not in game.house_bots:
             known = ", ".join(game.house_bots) or "none"
             raise InputError(f"{game.title} has no house bot called {name!r}. Its house bots are: {known}.")
-        return Upload(name, f"{name}.tar.gz", bundles.pack(game.house_bots[name].all_files()))
+        return Upload(name, f"{name}.tar.gz", bundles.pack(game.house_bots[name].all_files()), is_house_bot=True)
+    if argument.lower() in game.house_bots and not (base / argument).exists():
+        raise InputError(f"There is no bot at {argument}. For the house bot, write {HOUSE}{argument.lower()}.")
     return read_upload(argument, base, limits)
 
 
@@ -89,7 +92,8 @@ def build_bot(build_host: BuildHost, upload: Upload, limits: Limits = DEFAULT_LI
     """Raises InputError, with the build's log."""
     report = build_for(build_host, upload.game, upload.content, upload.filename, limits)
     if report.program is None:
-        raise InputError(printable(f"{upload.name}: {report.error}\n\n{report.log}".strip()))
+        log = f"Its build's log:\n{indent(report.log, '  ')}" if report.log.strip() else ""
+        raise InputError(printable(f"{upload.name}: {report.error}\n\n{log}".strip()))
     return LocalBot(upload.name, report.program, report.repairs, report.log)
 
 

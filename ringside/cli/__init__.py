@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from games.errors import DISK_FULL, HostFailure, InputError, is_disk_full
+from ringside.cli.help_pages import Command, Group
 
 TYPER_INTERRUPTED = 130
 UNIX_MODULES = ("fcntl", "resource", "pwd", "grp")
@@ -30,7 +31,13 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Host bot tournaments. Start with: ringside up --demo"""
+    """Host bot tournaments, and find out whether a bot has become stronger.
+
+    Examples:
+    ringside up --demo
+    ringside compare {game} new-bot old-bot
+    ringside COMMAND --help
+    """
 
 
 def build(arguments: Sequence[str] = ()) -> typer.Typer:
@@ -38,15 +45,19 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
     modules = {found.name.rstrip("_").replace("_", "-"): found.name for found in pkgutil.iter_modules(__path__)}
     if arguments and arguments[0] in modules:
         modules = {arguments[0]: modules[arguments[0]]}
-    app = typer.Typer(no_args_is_help=True, add_completion=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        cls=Group, no_args_is_help=True, add_completion=True, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
     app.callback()(_root)
     for name, module in modules.items():
         contents = vars(import_module(f"{__name__}.{module}"))
         command = contents.get("command")
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
+            for below in command.registered_commands:
+                below.cls = Command
+            app.add_typer(command, name=name, cls=Group)
         elif command:
-            app.command(name, context_settings=contents.get("context_settings"))(command)
+            app.command(name, cls=Command, context_settings=contents.get("context_settings"))(command)
     return app
 
 

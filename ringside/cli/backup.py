@@ -20,13 +20,20 @@ LISTED = 20
 def command(
     file: Annotated[
         Path | None,
-        typer.Argument(help="A new .tar or .tar.gz file, or - for standard output.", show_default="named by the time"),
+        typer.Argument(
+            metavar="FILE",
+            help="A new .tar or .tar.gz file, or - for standard output.",
+            show_default="named by the time",
+        ),
     ] = None,
     data: Data = None,
 ) -> None:
-    """Save the database and every stored file in one archive. The site may be running.
+    """Save the database and every stored file in one archive.
 
-    Example: ringside backup site.tar
+    The site may be running.
+
+    Examples:
+    ringside backup site.tar
     """
     folder = choose_data(data)
     if not environment.text("DATABASE_URL") and not (folder / "ringside.sqlite3").exists():
@@ -49,7 +56,7 @@ def command(
             sys.stdout.buffer.flush()
         except (OSError, DatabaseError) as error:
             raise HostFailure(f"The backup is not whole: {error}.") from None
-        typer.echo(f"Saved the database and {contents.files:,} files.", err=True)
+        typer.echo(f"Saved the database and {counted(contents.files, 'file')}.", err=True)
         _warn_of(contents.missing)
         return
     if file is None or file.is_dir():
@@ -60,7 +67,7 @@ def command(
         # It gets its name only when it is whole. Only its owner can read it: it holds source code and password hashes.
         descriptor, partial = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
     except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}.") from None
+        raise InputError(f"{file} cannot be written: {error.strerror}.") from None
     try:
         with open(descriptor, "wb") as stream:
             contents = archive.write(stream, compress=file.suffix.lower() in (".gz", ".tgz"))
@@ -71,7 +78,9 @@ def command(
         raise HostFailure(f"The backup was not made: {error}.") from None
     finally:
         Path(partial).unlink(missing_ok=True)
-    typer.echo(f"Saved the database and {contents.files:,} files in {file} ({file.stat().st_size / 2**20:,.1f} MB).")
+    typer.echo(
+        f"Saved the database and {counted(contents.files, 'file')} in {file} ({file.stat().st_size / 2**20:,.1f} MB)."
+    )
     _warn_of(contents.missing)
 
 

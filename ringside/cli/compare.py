@@ -1,5 +1,6 @@
 """`ringside compare`."""
 
+import math
 import secrets
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +12,18 @@ from games.interface import Game
 from games.matches.options import read_pairs
 from games.registry import find_game
 from ringside.cli.options import Json, Slots, print_json
-from ringside.cli.playing import GameName, GameOptions, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument
+from ringside.cli.output import remark, say
+from ringside.cli.playing import (
+    GameName,
+    GameOptions,
+    MaxTurns,
+    MemoryMb,
+    NoSandbox,
+    TurnSeconds,
+    bot_argument,
+    build_bots,
+    told_apart,
+)
 
 MAX_GAMES = 1000
 TEST_BED_GAMES = 20
@@ -22,8 +34,8 @@ GAMES_LIMIT = 1_000_000
 
 def command(
     game: GameName,
-    new: Annotated[str, bot_argument("The bot to measure: a folder, an archive, a source file or house:NAME.")],
-    old: Annotated[list[str], bot_argument("The bot to beat. With --test-bed, any number of opponents.")],
+    new: Annotated[str, bot_argument("The bot to measure: a folder, an archive, a source file or house:NAME.", "NEW")],
+    old: Annotated[list[str], bot_argument("The bot to beat. With --test-bed, any number of opponents.", "OLD")],
     max_games: Annotated[
         int | None,
         typer.Option(
@@ -33,19 +45,23 @@ def command(
             show_default=f"{MAX_GAMES}, and more for closer bounds; {TEST_BED_GAMES} with --test-bed",
         ),
     ] = None,
+    max_minutes: Annotated[
+        float | None,
+        typer.Option(min=0, max=1_000_000, help="Stop after playing for this long, and report what is known."),
+    ] = None,
     test_bed: Annotated[
         bool, typer.Option("--test-bed", help="Play NEW against each opponent, and list those that trouble it.")
     ] = False,
-    elo0: Annotated[float, typer.Option(help="A gain this small is called stronger about 5% of the time.")] = 0,
-    elo1: Annotated[float, typer.Option(help="A gain this large is missed about 5% of the time.")] = 50,
+    elo0: Annotated[float, typer.Option(help="A gain of this many Elo is called stronger about 5% of the time.")] = 0,
+    elo1: Annotated[float, typer.Option(help="A gain of this many Elo is missed about 5% of the time.")] = 50,
     seed: Annotated[int | None, typer.Option(help="Repeats the maps.", show_default="a random one")] = None,
     map_: Annotated[
         str | None,
         typer.Option(
             "--map",
             metavar="FILE",
-            help="A map, or a file of many such as an opening book, played in order.",
-            show_default="fresh ones",
+            help="A map file, one of the game's own, or `generated`. An opening book is played in order.",
+            show_default="fresh ones, if the game makes its own",
         ),
     ] = None,
     option: GameOptions = None,
@@ -53,7 +69,7 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Add the game's own record of every match, such as PGN, here.")
     ] = None,
     seats: Annotated[
-        int | None, typer.Option(min=2, help="Fill this many with copies of the two.", show_default="the game's least")
+        int | None, typer.Option(min=2, help="Fill this many with copies of the two.", show_default="the game's fewest")
     ] = None,
     slots: Slots = None,
     losses: Annotated[Path | None, typer.Option(metavar="DIR", help="Save the replay of every loss here.")] = None,
@@ -74,25 +90,23 @@ def command(
     Each fresh map is played twice, with seats swapped, on all cores. Ctrl-C reports what is known so far.
 
     Examples:
-
-    ringside compare planet-wars my-bot my-bot-v1.zip
-
-    ringside compare planet-wars my-bot --test-bed house:rush house:beam house:futures
+    ringside compare {game} new-bot old-bot --max-minutes 4
+    ringside compare {game} new-bot --test-bed old-bot rival.zip house:random
     """
     from orchestrator.formats import pairs
     from orchestrator.stats import sprt
     from ringside.local.build_host import local_build_host
     from ringside.local.compare import comparisons, game_pool
     from ringside.local.compare.scorecard import LossFiles, Scorecard
-    from ringside.local.maps import maps_named
+    from ringside.local.maps import GENERATED, maps_named
     from workers import local
-    from workers.logs import printable
     from workers.sandbox.cores import core_count
 
     rules = find_game(game)
     bounds = sprt.Bounds(elo0, elo1)
     options = rules.checked_options(read_pairs(option or []))
-    book = maps_named(rules, map_) if map_ and map_.lower() != "generated" else ()
+    wants_generated = (map_ or "").lower() == GENERATED
+    book = maps_named(rules, map_) if map_ and not wants_generated else ()
     if record:
         _check_record(rules, record)
     if len(old) > 1 and not test_bed:
@@ -106,29 +120,34 @@ def command(
     if losses:
         _make_folder(losses)
     build_host = local_build_host(sandbox=not no_sandbox)
-    local.ensure_runtime(build_host, rules, lambda line: typer.echo(line, err=True))
-    candidate, *opponents = [local.build_bot(build_host, upload, local.limits_for(rules)) for upload in uploads]
+    ours, *theirs = told_apart([upload.name for upload in uploads], typed)
+    candidate, *opponents = build_bots(build_host, rules, uploads, [ours, *theirs])
 
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     settings = game_pool.CompareSettings(
-        game, candidate, seats, seed, limits, not no_sandbox, learning, options, record
+        game, candidate, seats, seed, limits, not no_sandbox, learning, options, record, wants_generated
     )
     games = (max_games or (TEST_BED_GAMES if test_bed else _enough_games(elo1 - elo0))) // 2 * 2
     if book and games > 2 * len(book):
         warning = f"After {2 * len(book):,} games the maps repeat, and bots that use no chance then repeat their games."
-        typer.echo(warning, err=True)
-    ours, *theirs = _labels([upload.name for upload in uploads], typed)
+        remark(warning)
+    theirs = [f"{label} (copy)" if label == ours else label for label in theirs]
     loss_files = LossFiles(rules, pages=2 if test_bed else 5, folder=losses)
     cards = [Scorecard(ours, name, loss_files, sprt.Evidence(bounds)) for name in theirs]
     slots = min(slots or core_count(), games * len(cards))
     status = 0
     failure = None
-    typer.echo(printable(f"Playing {ours} against {', '.join(theirs)}: {slots} at a time, seed {seed}."), err=True)
+    remark(f"Playing {ours} against {', '.join(theirs)}: {slots} at a time, seed {seed}.")
+    if seats == rules.fewest_seats < rules.usual_seats:
+        remark(
+            f"These games have {seats} seats. A contest usually has {rules.usual_seats}: --seats {rules.usual_seats}."
+        )
+    seconds = math.inf if max_minutes is None else 60 * max_minutes
     try:
         if test_bed:
-            comparisons.run_test_bed(settings, opponents, cards, games, slots, book)
+            comparisons.run_test_bed(settings, opponents, cards, games, slots, book, seconds)
         else:
-            comparisons.run_strength_test(settings, opponents[0], cards[0], games, slots, book)
+            comparisons.run_strength_test(settings, opponents[0], cards[0], games, slots, book, seconds)
     except KeyboardInterrupt:
         status = 1
     except (HostFailure, InputError) as error:
@@ -141,9 +160,7 @@ def command(
             (comparisons.bed_document(cards) if test_bed else comparisons.strength_document(cards[0])) | {"seed": seed}
         )
     else:
-        typer.echo(
-            printable("\n".join(comparisons.bed_lines(cards) if test_bed else comparisons.strength_lines(cards[0])))
-        )
+        say("\n".join(comparisons.bed_lines(cards) if test_bed else comparisons.strength_lines(cards[0])))
     raise failure or typer.Exit(status)
 
 
@@ -158,13 +175,6 @@ def _check_record(game: Game, file: Path) -> None:
         file.open("ab").close()
     except OSError as error:
         raise InputError(f"Records cannot be saved in {file}: {error.strerror}.") from None
-
-
-def _labels(names: list[str], typed: list[str]) -> list[str]:
-    """Two versions are often both called MyBot; they are then told apart as they were typed."""
-    distinct = list(dict(zip(typed, names, strict=True)).values())
-    labels = [name if distinct.count(name) == 1 else given for name, given in zip(names, typed, strict=True)]
-    return [labels[0], *(f"{label} (copy)" if label == labels[0] else label for label in labels[1:])]
 
 
 def _make_folder(folder: Path) -> None:

@@ -14,7 +14,11 @@ def collect_seldom() -> None:
 
 
 def command(data: Data = None) -> None:
-    """Run the coordinator alone, as one part of a deployment."""
+    """Run the coordinator alone, as one part of a deployment.
+
+    Examples:
+    ringside coordinator --data /srv/ringside
+    """
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())

@@ -10,23 +10,25 @@ import typer
 from games.errors import HostFailure, InputError
 from games.plurals import counted
 from ringside.cli.options import Json, print_json
+from ringside.cli.output import say_finding
 
 if TYPE_CHECKING:
     from workers.diagnosis import Finding
 
-COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
-
 
 def command(json: Json = False) -> None:
-    """Check that this machine can run bots safely and fairly, and say how to fix it. Exits with 1 on a problem."""
-    from workers.logs import printable
+    """Check that this machine can run bots safely and fairly.
 
+    It gives the fix for each problem, and then exits with 1.
+
+    Examples:
+    ringside doctor
+    """
     findings = []
     for finding in _findings():
         findings.append(finding)
         if not json:
-            verdict = typer.style(f"{finding.verdict:8}", COLOURS[finding.verdict], bold=True)
-            typer.echo(f"{verdict} {finding.subject:13} {printable(finding.detail)}")
+            say_finding(finding.verdict, f"{finding.subject:13} {finding.detail}")
             if finding.fix:
                 # Several lines are left flush, so that they can be pasted.
                 typer.echo(f"\n{finding.fix}\n" if "\n" in finding.fix else f"{'':23}Fix: {finding.fix}")

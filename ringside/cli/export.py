@@ -11,18 +11,23 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from games.errors import HostFailure, InputError
-from ringside.cli.options import Data, Json, print_json, start_django
+from ringside.cli.options import Data, Json, Slug, print_json, start_django
 
 
 def command(
-    slug: Annotated[str, typer.Argument(help="The competition, as it is spelt in its address.", show_default=False)],
-    folder: Annotated[Path | None, typer.Argument(help="A new or empty folder.", show_default="the slug")] = None,
+    slug: Slug,
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="FOLDER", help="A new or empty folder.", show_default="the slug")
+    ] = None,
     json: Json = False,
     data: Data = None,
 ) -> None:
-    """Write a competition as a static site: tables, charts, playable replays and CSV.
+    """Write a competition as a static site.
 
-    Example: ringside export spring-cup public/2026
+    It has the tables, charts, playable replays and CSV.
+
+    Examples:
+    ringside export spring-cup public/2026
     """
     start_django(data)
     from dashboard.export import site_files
@@ -31,14 +36,15 @@ def command(
     from orchestrator.reads.competitions import header
     from orchestrator.reads.exports import spectator_of
     from orchestrator.reads.progress import finished_matches
+    from ringside.competition_files.results import no_competition
 
     try:
         spectator = spectator_of(SYSTEM, slug)
     except NotFound:
-        raise InputError(f"The data folder has no competition {slug!r}. Is --data right?") from None
+        raise no_competition(slug) from None
     folder = (folder or Path(slug)).resolve()
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise InputError(f"{folder} is in the way. Name a new or empty folder.")
+        raise InputError(f"{folder} is already there, and nothing was changed. Name a new or empty folder.")
     if header(spectator, slug).state != "finished":
         typer.echo(
             f"{slug} has not finished, or has rounds still to release: this is how it stands in public.", err=True
@@ -73,9 +79,9 @@ def _write(files: Iterable[tuple[str, bytes]], folder: Path, matches: int) -> in
         else:
             partial.rename(folder)
     except (PermissionError, NotADirectoryError) as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+        raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
     except OSError as error:
-        raise HostFailure(f"Cannot write to {folder}: {error.strerror}.") from None
+        raise HostFailure(f"{folder} cannot be written: {error.strerror}.") from None
     finally:
         shutil.rmtree(partial, ignore_errors=True)
     return written

@@ -13,19 +13,35 @@ from ringside.cli.options import Data, Json, print_json, start_django
 
 def command(
     file: Annotated[
-        Path, typer.Argument(help="Detailed results, CSV or a game's own records, gzipped or not.", show_default=False)
+        Path, typer.Argument(metavar="FILE", help="Detailed results, CSV or a game's own records, gzipped or not.")
     ],
-    slug: Annotated[str, typer.Option(help="The competition's address. Repeat it to add games.", show_default=False)],
-    name: Annotated[str, typer.Option(help="A new competition's name.", show_default="the slug")] = "",
-    game: Annotated[str, typer.Option(help="The game, or its folder, that a new competition is listed under.")] = "",
+    slug: Annotated[
+        str,
+        typer.Option(
+            "--slug",
+            "--competition",
+            metavar="SLUG",
+            help="The competition, as it is spelt in its address. Name one again to add to it.",
+        ),
+    ],
+    name: Annotated[
+        str, typer.Option("--name", metavar="NAME", help="A new competition's name.", show_default="the slug")
+    ] = "",
+    game: Annotated[
+        str,
+        typer.Option("--game", metavar="GAME", help="The game, or its folder, that a new competition is listed under."),
+    ] = "",
     private: Annotated[bool, typer.Option("--private", help="Show a new competition to organisers only.")] = False,
     amend: Annotated[bool, typer.Option("--amend", help="Replace results that differ from an earlier import.")] = False,
     json: Json = False,
     data: Data = None,
 ) -> None:
-    """Load results played elsewhere: the StarCraft AI Tournament Manager's, plain CSV, or records such as PGN.
+    """Load results that were played elsewhere.
 
-    Example: ringside import detailed_results.txt --slug aiide --name "AIIDE 2017"
+    It reads those of the StarCraft AI Tournament Manager, plain CSV, or records such as PGN.
+
+    Examples:
+    ringside import detailed_results.txt --slug aiide --name "AIIDE 2017"
     """
     start_django(data)
     from games.folder.loading import manifest_in
@@ -55,7 +71,7 @@ def command(
             reader=reader,
         )
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+        raise InputError(f"{file} cannot be read: {error.strerror}.") from None
     except InputError as error:
         raise InputError(f"{file.name}: {error} Nothing was imported.") from None
     notify.flush()

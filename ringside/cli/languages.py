@@ -1,12 +1,12 @@
 """`ringside languages`, and its `install` and `remove`."""
 
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from games.errors import HostFailure, InputError
 from ringside.cli.options import Json, print_json
+from ringside.cli.output import remark, say
 
 if TYPE_CHECKING:
     from games.runtimes.pins import Pin
@@ -14,17 +14,20 @@ if TYPE_CHECKING:
     from workers.building.build_host import BuildHost, Toolchain
 
 command = typer.Typer()
-_progress = partial(typer.echo, err=True)
 
 
 @command.callback(invoke_without_command=True)
 def show(context: typer.Context, json: Json = False) -> None:
-    """List the languages that this machine can run, and how to add the others."""
+    """List the languages that this machine runs, or add others.
+
+    Examples:
+    ringside languages
+    """
     if context.invoked_subcommand:
         return
     from games.runtimes.store import runtimes_folder
     from ringside.local.build_host import local_build_host
-    from workers.logs import printable
+    from ringside.local.tables import table_lines
 
     build_host = local_build_host()
     languages = [_described(build_host, slug, found) for slug, found in build_host.survey().items()]
@@ -32,12 +35,18 @@ def show(context: typer.Context, json: Json = False) -> None:
     if json:
         print_json({"languages": languages, "runtimes": runtimes})
         return
+    rows = []
     for language in languages:
         source = "runtime" if language["runtime"] else "system"
-        state = f"{source:8} {language['version']}" if language["version"] else f"{'missing':8} {language['problem']}"
-        typer.echo(printable(f"{language['slug']:11} {state}"))
+        rows.append(
+            [language["slug"], source if language["version"] else "missing", language["version"] or language["problem"]]
+        )
         if language["install"]:
-            typer.echo(f"{'':21}{'For a current one' if language['version'] else 'To add it'}: {language['install']}")
+            rows.append(
+                ["", "", f"{'For a current one' if language['version'] else 'To add it'}: {language['install']}"]
+            )
+    headings = ["Language", "From", "Version"]
+    say("\n".join(table_lines(headings, rows, words=headings)))
     typer.echo(f"\nRuntimes in {runtimes_folder()}:{'' if runtimes else ' none'}")
     for runtime in runtimes:
         typer.echo(f"  {runtime['id']:28} {runtime['summary']}")
@@ -64,19 +73,25 @@ def _described(build_host: "BuildHost", slug: str, found: "Toolchain | str") -> 
 
 @command.command()
 def install(
-    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Such as go, rust or kotlin.")],
+    names: Annotated[list[str], typer.Argument(metavar="NAME", help="Such as go, rust or kotlin.")],
     no_test: Annotated[
         bool, typer.Option("--no-test", help="Leave out the self-tests, as in an image's build.")
     ] = False,
 ) -> None:
-    """Fetch current toolchains from conda-forge. It needs no root, and changes nothing outside its own folder."""
+    """Fetch current toolchains from conda-forge.
+
+    It needs no root, and changes nothing outside its own folder.
+
+    Examples:
+    ringside languages install go rust
+    """
     from games.runtimes import pins, store
 
     wanted = {pin.id: pin for pin in map(_pin_for, names)}
     pins.check_c_library()
-    runtimes = store.install(wanted.values(), _progress)
+    runtimes = store.install(wanted.values(), remark)
     for runtime in runtimes:
-        typer.echo(f"{runtime.name}: {runtime.summary}, in {runtime.folder}")
+        typer.echo(f"{runtime.name} is installed: {runtime.summary}, in {runtime.folder}")
     if not no_test:
         _test(runtimes)
     typer.echo("A worker that is running here picks it up within seconds.")
@@ -110,9 +125,9 @@ def _test(runtimes: "list[Runtime]") -> None:
     try:
         build_host = local_build_host()
     except HostFailure:
-        _progress("Nothing was tested, as this machine has no sandbox yet. `ringside doctor` gives the fix.")
+        remark("Nothing was tested, as this machine has no sandbox yet. `ringside doctor` gives the fix.")
         return
-    _progress("Testing in the sandbox.")
+    remark("Testing in the sandbox.")
     for runtime, found in replace(build_host, runtimes=runtimes).survey_runtimes().items():
         if isinstance(found, str):
             raise HostFailure(
@@ -123,9 +138,15 @@ def _test(runtimes: "list[Runtime]") -> None:
 
 @command.command()
 def remove(
-    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="A name such as go, or one runtime's id.")],
+    names: Annotated[list[str], typer.Argument(metavar="NAME", help="A name such as go, or one runtime's id.")],
 ) -> None:
-    """Delete runtimes. Bots that were built with one wait for a worker that has it, or has its successor."""
+    """Delete runtimes.
+
+    Bots that were built with one wait for a worker that has it, or has its successor.
+
+    Examples:
+    ringside languages remove go
+    """
     from games.runtimes import store
 
     runtimes = store.installed()
@@ -134,5 +155,5 @@ def remove(
         raise InputError(f"No runtime called {unknown[0]} is installed. {store.runtimes_folder()} has: {there}.")
     for runtime in runtimes:
         if runtime.name in names or runtime.id in names:
-            store.remove(runtime, _progress)
+            store.remove(runtime, remark)
             typer.echo(f"Removed {runtime.id}.")

@@ -7,25 +7,30 @@ from urllib.parse import urlsplit
 import typer
 
 from games.errors import InputError
+from ringside.cli.output import say
 
 
 def command(
     site: Annotated[
-        str | None, typer.Argument(envvar="RINGSIDE_SITE", help="The site's address.", show_default="the last login")
+        str | None,
+        typer.Argument(envvar="RINGSIDE_SITE", metavar="URL", help="The site.", show_default="the last login"),
+    ] = None,
+    site_option: Annotated[
+        str | None, typer.Option("--site", metavar="URL", help="The same, as other commands take it.")
     ] = None,
 ) -> None:
-    """Save a personal token for a site, so that submit and download can use it.
+    """Save a personal token for a site, for submit and download.
 
     It asks for the token, or reads it from standard input. In CI, set RINGSIDE_SITE and RINGSIDE_TOKEN instead.
 
-    Example: ringside login https://bots.example.org
+    Examples:
+    ringside login https://bots.example.org
     """
     from games.text import decode_text
     from ringside.remote import credentials
     from ringside.remote.client import Site
-    from workers.logs import printable
 
-    address = credentials.site_address(site)
+    address = credentials.site_address(site_option or site)
     logins = credentials.load()
     if address.startswith("http:") and urlsplit(address).hostname not in credentials.LOOPBACK:
         typer.echo("This site does not use https, so anyone on the way there can read the token.", err=True)
@@ -40,4 +45,4 @@ def command(
     logins.current = address
     logins.tokens[address] = token
     credentials.save(logins)
-    typer.echo(printable(f"Logged in to {address} as {username}. The token is in {credentials.file()}."))
+    say(f"Logged in to {address} as {username}. The token is in {credentials.file()}.")

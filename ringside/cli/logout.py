@@ -9,7 +9,8 @@ from ringside.remote.options import SiteAddress
 def command(site: SiteAddress = None) -> None:
     """Forget the token that login saved.
 
-    Example: ringside logout --site https://bots.example.org
+    Examples:
+    ringside logout --site https://bots.example.org
     """
     from ringside.remote import credentials
 

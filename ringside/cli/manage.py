@@ -10,12 +10,15 @@ context_settings = {"ignore_unknown_options": True, "allow_interspersed_args": F
 
 
 def command(
-    arguments: Annotated[list[str], typer.Argument(help="Such as: check --deploy", show_default=False)],
+    arguments: Annotated[
+        list[str], typer.Argument(metavar="ARGUMENT", help="Django's command, and its own arguments.")
+    ],
     data: Data = None,
 ) -> None:
-    """Run one of Django's own commands, as manage.py does in a checkout.
+    """Run one of Django's own commands, as manage.py does.
 
-    Example: ringside manage check --deploy
+    Examples:
+    ringside manage check --deploy
     """
     from django.core.management import execute_from_command_line
 

@@ -37,14 +37,22 @@ def command(
         str, typer.Argument(metavar="GAME", help="The game to write a bot for, or the word `game` to make a game.")
     ],
     folder: Annotated[
-        Path | None, typer.Argument(help="A new or empty folder.", show_default="my-bot, or my-game")
+        Path | None, typer.Argument(metavar="FOLDER", help="A new or empty folder.", show_default="my-bot, or my-game")
     ] = None,
     language: Annotated[
-        str | None, typer.Option("--language", "-l", help="The starter's language.", show_default="the game's first")
+        str | None,
+        typer.Option(
+            "--language", "-l", metavar="NAME", help="The starter's language.", show_default="the game's first"
+        ),
     ] = None,
     house: Annotated[str | None, typer.Option(metavar="NAME", help="Start from this house bot's source.")] = None,
 ) -> None:
-    """Start a bot or a game. Examples: ringside new planet-wars my-bot -l rust; ringside new game my-game"""
+    """Start a bot or a game.
+
+    Examples:
+    ringside new {game} my-bot --language rust
+    ringside new game my-game
+    """
     if what.lower() == "game":
         if language or house:
             raise InputError("--language and --house are for bots. A new game's referee starts out in Python.")

@@ -11,9 +11,14 @@ from ringside.config import data_folder
 
 Data = Annotated[
     Path | None,
-    typer.Option("--data", envvar="RINGSIDE_DATA", metavar="DIR", help="The data folder.", show_default="the user's"),
+    typer.Option(
+        "--data", envvar="RINGSIDE_DATA", metavar="DIR", help="The data folder.", show_default="~/.local/share/ringside"
+    ),
 ]
-Host = Annotated[str, typer.Option("--host", help="The address to listen on. 0.0.0.0 lets other machines in.")]
+Host = Annotated[
+    str, typer.Option("--host", metavar="ADDRESS", help="The address to listen on. 0.0.0.0 lets other machines in.")
+]
+Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The competition, as it is spelt in its address.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else, on standard output.")]
 Slots = Annotated[
     int | None, typer.Option("--slots", min=1, max=4096, help="Matches played at once.", show_default="one a core")

@@ -16,7 +16,18 @@ from games.matches.replays import fill_names
 from games.matches.sides import declared_layout
 from games.registry import find_game
 from ringside.cli.options import Json, print_json
-from ringside.cli.playing import GameName, GameOptions, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument
+from ringside.cli.output import remark, say
+from ringside.cli.playing import (
+    GameName,
+    GameOptions,
+    MaxTurns,
+    MemoryMb,
+    NoSandbox,
+    TurnSeconds,
+    bot_argument,
+    build_bots,
+    told_apart,
+)
 
 if TYPE_CHECKING:
     from workers.contract import MatchReport
@@ -34,7 +45,7 @@ def command(
             "--map",
             metavar="FILE",
             help="A map file, one of the game's own, or `generated` from the seed.",
-            show_default="by the seed",
+            show_default="one of the game's own, by the seed",
         ),
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Repeats a match.", show_default="a random one")] = None,
@@ -60,10 +71,8 @@ def command(
     """Play one match on this machine, with no server.
 
     Examples:
-
-    ringside play planet-wars my-bot house:rush --watch
-
-    ringside play planet-wars my-bot old.zip --map generated --seed 7 --replay game.json.gz
+    ringside play {game} my-bot house:random --watch
+    ringside play {game} my-bot old.zip --map generated --seed 7 --replay game.json.gz
     """
     from ringside.local.build_host import local_build_host
     from ringside.local.maps import choose_map
@@ -85,21 +94,18 @@ def command(
         raise InputError(f"The record cannot be saved as {record}. Name a file in a folder that exists.")
     folders = local.learning_folders(learning, [upload.name for upload in uploads]) if learning else []
     build_host = local_build_host(sandbox=not no_sandbox)
-    local.ensure_runtime(build_host, rules, lambda line: typer.echo(line, err=True))
-    built = [local.build_bot(build_host, upload, local.limits_for(rules)) for upload in uploads]
-    for bot in built:
-        for remark in (*bot.repairs, *bot.warnings):
-            _say(f"{bot.name}: {remark}", err=True)
+    labels = told_apart([upload.name for upload in uploads], bots)
+    built = build_bots(build_host, rules, uploads, labels)
     played = local.play_bots(build_host, rules, built, game_map, seed, limits, folders, round_, options=options)
     names = [bot.name for bot in built]
-    for name, seat in zip(names, played.report.seats, strict=True):
+    for label, seat in zip(labels, played.report.seats, strict=True):
         if seat.write_problem:
-            _say(f"{name}: {seat.write_problem}", err=True)
+            remark(f"{label}: {seat.write_problem}")
     if json:
         print_json(_document(played.report, names, game_map, seed))
     else:
-        _tell(played.report, names, [f"{bot.program.command} ({bot.program.runtime})" for bot in built])
-        _say(f"Map {game_map.name}, seed {seed}." if game_map.text else f"Seed {seed}.")
+        _tell(played.report, labels, [f"{bot.program.command} ({bot.program.runtime})" for bot in built])
+        say(f"Map {game_map.name}, seed {seed}." if game_map.text else f"Seed {seed}.")
     own = gzip.decompress(played.files[played.report.record]) if played.report.record else None
     if replay or watch:
         _keep_replay(played, own, rules, names, seed, replay, watch)
@@ -140,7 +146,7 @@ def _keep_replay(
         replay_page.save(file, page if as_page else replay)
     if watch:
         shown = file if file and as_page else replay_page.keep(page, f"{handle_for(title)}-{seed}")
-        _say(replay_page.show(shown), err=True)
+        remark(replay_page.show(shown))
 
 
 def _document(report: "MatchReport", names: Sequence[str], game_map: GameMap, seed: int) -> dict[str, object]:
@@ -165,26 +171,27 @@ def _document(report: "MatchReport", names: Sequence[str], game_map: GameMap, se
 def _tell(report: "MatchReport", names: Sequence[str], commands: Sequence[str]) -> None:
     for name, seat, ran in zip(names, report.seats, commands, strict=True):
         if seat.fault:
-            _say(f"{name} ran as: {ran}", err=True)
+            remark(f"{name} ran as: {ran}")
         if lines := seat.log.splitlines():
             cut = f", last {LOG_LINES} lines (--json has more)" if len(lines) > LOG_LINES else ""
-            _say("\n  ".join([f"{name}'s log{cut}:", *lines[-LOG_LINES:]]) + "\n", err=True)
-    width = max(map(len, ["Bot", *names]))
-    has_sides = any(seat.side is not None for seat in report.seats)
-    _say(f"Rank  {'Side  ' if has_sides else ''}{'Bot':{width}}  {'Score':>8}  Slowest turn  Fault")
-    for name, seat in sorted(zip(names, report.seats, strict=True), key=lambda row: (row[1].rank, row[1].side or 0)):
-        side = "" if seat.side is None else f"{seat.side + 1:4}  "
-        slowest = f"{max(seat.turn_ms):.0f} ms" if seat.turn_ms else ""
-        _say(f"{seat.rank:4}  {side}{name:{width}}  {seat.score:8,.10g}  {slowest:>12}  {seat.fault or ''}".rstrip())
+            remark("\n  ".join([f"{name}'s log{cut}:", *lines[-LOG_LINES:]]) + "\n")
+    say("\n".join(_table(report, names)))
     ending = fill_names(report.ending, names)
-    _say(f"\n{ending}")
+    say(f"\n{ending}")
     for name, seat in zip(names, report.seats, strict=True):
         told = f"{name} {seat.detail.rstrip('.')}"
         if seat.detail and told not in ending:
-            _say(f"{told}.")
+            say(f"{told}.")
 
 
-def _say(text: str, err: bool = False) -> None:
-    from workers.logs import printable
+def _table(report: "MatchReport", names: Sequence[str]) -> list[str]:
+    from ringside.local.tables import table_lines
 
-    typer.echo(printable(text), err=err)
+    has_sides = any(seat.side is not None for seat in report.seats)
+    headings = ["Rank", *(["Side"] if has_sides else []), "Bot", "Score", "Slowest turn", "Fault"]
+    rows = []
+    for name, seat in sorted(zip(names, report.seats, strict=True), key=lambda row: (row[1].rank, row[1].side or 0)):
+        side = [str((seat.side or 0) + 1)] if has_sides else []
+        slowest = f"{max(seat.turn_ms):.0f} ms" if seat.turn_ms else ""
+        rows.append([str(seat.rank), *side, name, f"{seat.score:,.10g}", slowest, seat.fault or ""])
+    return table_lines(headings, rows, words=("Bot", "Fault"))

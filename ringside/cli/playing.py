@@ -1,12 +1,20 @@
-"""The arguments, with their shell completion, of the commands that play on this machine."""
+"""What the commands that play on this machine share: their arguments, with shell completion, and building the bots."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from games.errors import InputError
+from games.interface import Game
 from games.registry import find_game, nameable_slugs
+from ringside.cli.output import remark
+
+if TYPE_CHECKING:
+    from workers.building.build_host import BuildHost
+    from workers.building.packing import Upload
+    from workers.local import LocalBot
 
 
 def _paths(typed: str) -> list[str]:
@@ -30,25 +38,61 @@ def _bots(context: typer.Context, incomplete: str) -> list[str]:
     return [*_paths(incomplete), *(name for name in house if name.startswith(incomplete))]
 
 
-def bot_argument(text: str) -> object:
-    return typer.Argument(help=text, autocompletion=_bots, show_default=False)
+def bot_argument(text: str, name: str = "BOT") -> object:
+    return typer.Argument(metavar=name, help=text, autocompletion=_bots)
 
 
 GameName = Annotated[
-    str, typer.Argument(help="One that `ringside games` lists, or a folder with a game.toml.", autocompletion=_games)
+    str,
+    typer.Argument(
+        metavar="GAME", help="One that `ringside games` lists, or a folder with a game.toml.", autocompletion=_games
+    ),
 ]
 MaxTurns = Annotated[int | None, typer.Option(min=1, max=1_000_000, help="The turn limit.", show_default="the game's")]
 TurnSeconds = Annotated[
     float | None,
-    typer.Option(min=0.001, max=3600, help="A bot's time for a turn.", show_default="the game's"),
+    typer.Option(min=0.001, max=3600, metavar="S", help="A bot's time for a turn.", show_default="the game's"),
 ]
 GameOptions = Annotated[
     list[str] | None,
-    typer.Option("--option", "-o", metavar="KEY=VALUE", help="One of the game's options. Repeat it for more."),
+    typer.Option(
+        "--option",
+        "-o",
+        metavar="KEY=VALUE",
+        help="One of those that `ringside games show GAME` lists. Repeat it for more.",
+    ),
 ]
 MemoryMb = Annotated[
-    int | None, typer.Option(min=16, max=262_144, help="Each bot's memory.", show_default="1024, or the game's own")
+    int | None,
+    typer.Option(min=16, max=262_144, help="Each bot's memory, in MB.", show_default="1024, or the game's own"),
 ]
 NoSandbox = Annotated[
     bool, typer.Option("--no-sandbox", help="Run the bots as you, with no protection. Only for bots you trust.")
 ]
+
+
+def build_bots(
+    build_host: "BuildHost", game: Game, uploads: Sequence["Upload"], labels: Sequence[str]
+) -> list["LocalBot"]:
+    """Installs what the game needs, and passes on what each build has to tell the bot's author, once."""
+    from dataclasses import replace
+
+    from workers import local
+
+    local.ensure_runtime(build_host, game, remark)
+    built = []
+    told = set()
+    for upload, label in zip(uploads, labels, strict=True):
+        bot = local.build_bot(build_host, replace(upload, name=label), local.limits_for(game))
+        built.append(replace(bot, name=upload.name))
+        if not upload.is_house_bot and (label, upload.content) not in told:
+            told.add((label, upload.content))
+            for note in (*bot.repairs, *bot.warnings):
+                remark(f"{label}: {note}")
+    return built
+
+
+def told_apart(names: Sequence[str], typed: Sequence[str]) -> list[str]:
+    """Two versions are often both called main or MyBot; they are then called what was typed."""
+    distinct = list(dict(zip(typed, names, strict=True)).values())
+    return [name if distinct.count(name) == 1 else given for name, given in zip(names, typed, strict=True)]

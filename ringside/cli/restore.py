@@ -10,19 +10,21 @@ from typing import IO, Annotated
 import typer
 
 from games.errors import HostFailure, InputError
+from games.plurals import counted
 from ringside.cli.options import Data, choose_data, start_django
 from ringside.config import data_folder
 
 
 def command(
-    file: Annotated[
-        Path, typer.Argument(help="Made by `ringside backup`, or - for standard input.", show_default=False)
-    ],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Made by `ringside backup`, or - for standard input.")],
     data: Data = None,
 ) -> None:
-    """Load a backup into an empty site that is not running. It may use another kind of database or file store.
+    """Load a backup into an empty site that is not running.
 
-    Example: ringside restore site.tar --data new-folder
+    It may use another kind of database or file store.
+
+    Examples:
+    ringside restore site.tar --data new-folder
     """
     from ringside.stack.claims import claim_folder
 
@@ -32,7 +34,7 @@ def command(
         try:
             stream: IO[bytes] = sys.stdin.buffer if file == Path("-") else held.enter_context(file.open("rb"))
         except OSError as error:
-            raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+            raise InputError(f"{file} cannot be read: {error.strerror}.") from None
         folder = data_folder.create(choose_data(data))
         held.enter_context(claim_folder(folder))
         if not stream.seekable():
@@ -48,4 +50,4 @@ def command(
             contents = archive.restore(stream, "Standard input" if file == Path("-") else str(file))
         except (OSError, DatabaseError) as error:
             raise HostFailure(f"The restore did not finish: {error}. The same command can be run again.") from None
-    typer.echo(f"Restored the database and {contents.files:,} files, as they were at {contents.made_at}.")
+    typer.echo(f"Restored the database and {counted(contents.files, 'file')}, as they were at {contents.made_at}.")

@@ -8,27 +8,31 @@ from typing import Annotated
 import typer
 
 from ringside.cli.options import Data, Json, Slots, choose_data, print_json, start_django
+from ringside.cli.output import remark
 from ringside.config import environment
 
 
 def command(
-    file: Annotated[Path, typer.Argument(help="A competition file, in TOML.", show_default=False)],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A competition file, in TOML.")],
     slots: Slots = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The site's port.", show_default="any free one")] = 0,
     skip_broken: Annotated[bool, typer.Option("--skip-broken", help="Play without bots that do not build.")] = False,
     reason: Annotated[
         str,
         typer.Option(
+            metavar="TEXT",
             help="Why the game, options or limits of a competition that has begun are changed. It goes on record.",
-            show_default=False,
         ),
     ] = "",
     json: Json = False,
     data: Data = None,
 ) -> None:
-    """Play a competition file to its end, or resume it. If a site is already running, it plays there.
+    """Play a competition file to its end, or resume it.
 
-    Example: ringside run examples/spring-cup/competition.toml --slots 4
+    If a site is already running, it plays there.
+
+    Examples:
+    ringside run examples/spring-cup/competition.toml --slots 4
     """
     from ringside.stack import claims
     from ringside.stack.running import Stack, claimed, worker_token
@@ -75,9 +79,9 @@ def command(
         planned = plan.read_plan(file)
         if planned.game.engine and not is_deployed():
             planned.game.engine.version()
-        ensure_runtime(None, planned.game, lambda line: typer.echo(line, err=True))
+        ensure_runtime(None, planned.game, remark)
         slug = planned.slug
-        is_new = storing.store(planned, reason, lambda ruling: typer.echo(ruling, err=True))
+        is_new = storing.store(planned, reason, remark)
         verb = "Playing" if is_new else "Resuming"
         del planned  # It holds every bot's files.
         if (competition := header(SYSTEM, slug)).state != "finished":

@@ -14,13 +14,14 @@ from ringside.config import environment
 
 def command(
     host: Host = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8000,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The site's port.")] = 8000,
     fd: Annotated[int | None, typer.Option(hidden=True)] = None,
     data: Data = None,
 ) -> None:
     """Serve the site alone, as one part of a deployment.
 
-    Example: ringside site --host 0.0.0.0 --port 8000
+    Examples:
+    ringside site --host 0.0.0.0 --port 8000
     """
     import uvicorn
 

@@ -6,6 +6,7 @@ import typer
 
 from games.errors import InputError
 from ringside.cli.options import Json, print_json
+from ringside.cli.output import remark
 from ringside.remote.options import SiteAddress
 
 if TYPE_CHECKING:
@@ -13,33 +14,34 @@ if TYPE_CHECKING:
 
 
 def command(
-    folder: Annotated[str, typer.Argument(help="The bot: a folder, an archive or one source file.")],
+    folder: Annotated[str, typer.Argument(metavar="BOT", help="A folder, an archive or one source file.")],
     competition: Annotated[str | None, typer.Option(metavar="SLUG", help="Enter it in this competition.")] = None,
     name: Annotated[
-        str | None, typer.Option(help="A new name, or one of your bots.", show_default="the folder's")
+        str | None,
+        typer.Option("--name", metavar="NAME", help="A new name, or one of your bots.", show_default="the folder's"),
     ] = None,
-    game: Annotated[str | None, typer.Option(help="Needed only for a new bot that enters no competition.")] = None,
-    timeout: Annotated[int, typer.Option(min=1, help="Seconds to wait for the build and the trial game.")] = 900,
+    game: Annotated[
+        str | None, typer.Option("--game", metavar="GAME", help="Needed only for a new bot that enters no competition.")
+    ] = None,
+    timeout: Annotated[
+        int, typer.Option(min=1, metavar="S", help="Seconds to wait for the build and the trial game.")
+    ] = 900,
     site: SiteAddress = None,
     json: Json = False,
 ) -> None:
-    """Upload a bot, or a new version of it, and follow its build and its trial game.
+    """Upload a bot, or a new version of it, to a site.
 
-    Exits with 2 if it does not build, or has a fault in the trial game. The last good version then plays on.
+    It follows the build and the trial game.
+    It exits with 2 if it does not build, or has a fault in the trial game. The last good version then plays on.
 
     Examples:
-
     ringside submit my-bot --competition spring-cup
-
     RINGSIDE_SITE=https://bots.example.org RINGSIDE_TOKEN=… ringside submit . --name my-bot
     """
     from ringside.remote import client, submitting
     from workers.building import packing
     from workers.contract import Limits
     from workers.logs import printable
-
-    def say(text: str) -> None:
-        typer.echo(printable(text), err=True)
 
     if folder.lower().startswith(packing.HOUSE):
         raise InputError("House bots are on the site already. Submit a folder, an archive or a source file.")
@@ -60,21 +62,21 @@ def command(
     receipt = remote.json(remote.call("POST", *path, data=form, files={"file": (upload.filename, upload.content)}))
     name = bot["name"] if bot else name
     title = f"{name} version {receipt['number']}"
-    say(f"Uploaded {title}, {len(upload.content):,} bytes{'' if bot else ', as a new bot'}: {receipt['url']}")
+    remark(f"Uploaded {title}, {len(upload.content):,} bytes{'' if bot else ', as a new bot'}: {receipt['url']}")
     if event:
         if refusal := submitting.entry_refusal(remote, event["slug"], receipt):
             pins = submitting.pinned_otherwise(remote, receipt["bot_id"], receipt["number"])
             raise InputError(printable(" ".join([f"It was uploaded, but not entered: {refusal}", *pins])))
-        say(f"Entered in {event['name']}.")
+        remark(f"Entered in {event['name']}.")
 
-    version = submitting.follow(remote, receipt["bot_id"], receipt["number"], timeout, say)
+    version = submitting.follow(remote, receipt["bot_id"], receipt["number"], timeout, remark)
     trial = submitting.trial_of(remote, version)
     for line in submitting.trial_lines(trial) if trial else ():
-        say(line)
+        remark(line)
     pins = submitting.pinned_otherwise(remote, receipt["bot_id"], receipt["number"])
     penalties = submitting.late_penalties(remote, receipt["bot_id"]) if version["is_current"] else []
     for line in [*pins, *penalties]:
-        say(line)
+        remark(line)
     problem = _problem(title, version, trial)
     if json:
         facts = {

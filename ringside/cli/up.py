@@ -20,9 +20,12 @@ def command(
     ] = None,
     data: Data = None,
 ) -> None:
-    """Start Redis, the site, the coordinator and a worker. Ctrl-C stops them; starting again resumes.
+    """Start Redis, the site, the coordinator and a worker.
 
-    Example: ringside up --demo --port 9000
+    Ctrl-C stops them; starting again resumes.
+
+    Examples:
+    ringside up --demo --port 9000
     """
     from ringside.stack.running import claimed
     from ringside.stack.supervisor import apart

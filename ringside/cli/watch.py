@@ -20,7 +20,9 @@ MATCHES_LISTED = 10
 
 
 def command(
-    file: Annotated[Path, typer.Argument(help="A replay from play --replay or a site, or a game's own record.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A replay from play --replay or a site, or a game's own record.")
+    ],
     game: Annotated[
         str | None, typer.Option(metavar="GAME", help="The game or its folder, if the file does not tell it.")
     ] = None,
@@ -31,12 +33,10 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="The replay's record, for a viewer that draws from it.")
     ] = None,
 ) -> None:
-    """Open a saved replay, or a game's own record, in the browser, with no server.
+    """Open a saved replay, or a game's own record, in the browser.
 
     Examples:
-
     ringside watch final.json.gz
-
     ringside watch games.pgn --match 12
     """
     from ringside.local import replay_page

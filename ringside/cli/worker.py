@@ -13,16 +13,30 @@ from ringside.config import environment
 
 
 def command(
-    server: Annotated[str | None, typer.Option(metavar="URL", help="The site, or set RINGSIDE_SERVER.")] = None,
-    broker: Annotated[str | None, typer.Option(metavar="URL", help="Its Redis, or set RINGSIDE_BROKER_URL.")] = None,
-    token: Annotated[str | None, typer.Option(help="From the operations page, or set RINGSIDE_WORKER_TOKEN.")] = None,
-    name: Annotated[str | None, typer.Option(help="What the site calls it.", show_default="the host's name")] = None,
+    server: Annotated[
+        str | None, typer.Option("--server", "--site", metavar="URL", help="The site. Or set RINGSIDE_SERVER.")
+    ] = None,
+    broker: Annotated[str | None, typer.Option(metavar="URL", help="Its Redis. Or set RINGSIDE_BROKER_URL.")] = None,
+    token: Annotated[
+        str | None,
+        typer.Option("--token", metavar="TOKEN", help="From the operations page. Or set RINGSIDE_WORKER_TOKEN."),
+    ] = None,
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="NAME", help="What the site calls it.", show_default="the host's name"),
+    ] = None,
     slots: Slots = None,
     cache: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="For bots' files.", show_default="in the user's cache")
+        Path | None, typer.Option(metavar="DIR", help="For bots' files.", show_default="~/.cache/ringside/worker")
     ] = None,
 ) -> None:
-    """Build and play for a site. SIGTERM or Ctrl-C finishes the running matches, then stops."""
+    """Build and play for a site.
+
+    SIGTERM or Ctrl-C finishes the running matches, then stops. The site's operations page has the whole command.
+
+    Examples:
+    ringside worker --server https://bots.example.org --broker redis://… --token …
+    """
     from ringside.local.build_host import bubblewrap
     from workers.sandbox.host import NoSandbox
 

@@ -97,7 +97,7 @@ def read_text(path: Path, max_mb: int = 1) -> str:
         with path.open("rb") as file:
             content = file.read(max_mb * MB + 1)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     if len(content) > max_mb * MB:
         raise InputError(f"{path} is larger than the limit of {max_mb} MB.")
     return decode_text(content, str(path))

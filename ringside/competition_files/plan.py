@@ -129,7 +129,7 @@ def _roster(written: str, base: Path) -> bytes:
             # One byte more than the limit is enough for the file to be refused.
             return file.read(MAX_ROSTER_MB * MB + 1)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 
 
 def _with_references(
@@ -209,7 +209,7 @@ def _starting_data(written: str, base: Path, limits: Limits) -> list[tuple[str, 
             try:
                 files.append((name, path.read_bytes()))
             except OSError as error:
-                raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+                raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     return sorted(files)
 
 

@@ -3,11 +3,6 @@
 from dataclasses import asdict
 from typing import Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
-
 from games.errors import InputError
 from games.plurals import counted
 from orchestrator.access import SYSTEM
@@ -16,6 +11,8 @@ from orchestrator.reads.competitions import StageSummary, scope_of
 from orchestrator.reads.from_file import slugs
 from orchestrator.reads.progress import finished_matches
 from orchestrator.reads.standings import Standing, goes_by_share, standings
+from ringside.local.tables import table_lines
+from workers.logs import printable
 
 COUNTS = ("games", "wins", "draws", "losses", "faults")
 COLUMNS = ("score", *COUNTS, "elo")
@@ -28,6 +25,7 @@ COLUMNS_WITH = {
 }
 """A figure that only some stages have -> the columns of their tables."""
 SWISS_FIGURES = ("points", "buchholz", "sonneborn_berger", "byes")
+HEADINGS = {"aps": "APS", "wins": "Won", "draws": "Drawn", "losses": "Lost"}
 FORMATS = {"aps": ".2f", "score": ".1%", "elo": ".0f", "mean_score": ",.2f", "points": "g", "buchholz": "g"}
 
 
@@ -36,11 +34,9 @@ def results_of(slug: str, stage: int | None = None) -> dict[str, Any]:
     try:
         scope = scope_of(SYSTEM, slug, stage)
     except NotFound:
-        known = slugs(SYSTEM)
-        if slug in known:
+        if slug in slugs(SYSTEM):
             raise InputError(f"{slug} has no stage {stage or 'yet'}.") from None
-        others = f"It has: {', '.join(known)}." if known else "It has none: is --data right?"
-        raise InputError(f"The data folder has no competition {slug!r}. {others}") from None
+        raise no_competition(slug) from None
     table = standings(scope)
     by_share = goes_by_share(scope)
     return {
@@ -65,6 +61,12 @@ def results_of(slug: str, stage: int | None = None) -> dict[str, Any]:
     }
 
 
+def no_competition(slug: str) -> InputError:
+    known = slugs(SYSTEM)
+    others = f"It has: {', '.join(known)}." if known else "It has none: is --data right?"
+    return InputError(f"The data folder has no competition {slug!r}. {others}")
+
+
 def _of_format(stage: StageSummary, row: Standing) -> dict[str, Any]:
     if stage.is_solo:
         return {"mean_score": row.mean_score}
@@ -76,14 +78,13 @@ def _of_format(stage: StageSummary, row: Standing) -> dict[str, Any]:
 def print_table(results: dict[str, Any]) -> None:
     rows = results["standings"]
     shown = next((columns for key, columns in COLUMNS_WITH.items() if any(key in row for row in rows)), COLUMNS)
-    figures = [Column("APS" if key == "aps" else key.replace("_", " ").capitalize(), justify="right") for key in shown]
-    table = Table(Column("#", justify="right"), Column("Bot", overflow="fold"), *figures, box=box.SIMPLE_HEAD)
+    headings = ["Rank", "Bot", *(HEADINGS.get(key, key.replace("_", " ").capitalize()) for key in shown)]
+    lines = []
     for row in rows:
         cells = ("" if row[key] is None else format(row[key], FORMATS.get(key, ",")) for key in shown)
-        table.add_row(str(row["rank"] or "-"), Text(row["bot"]), *cells)
-    console = Console(highlight=False)
+        lines.append([str(row["rank"] or "-"), row["bot"], *cells])
     played = counted(results["matches"], "match", "matches")
     if results["state"] != "finished":
         played += " so far"
-    console.print(Text(f"{results['name']}: {results['stage']}", "bold"), f"({played})")
-    console.print(table)
+    title = f"{results['name']}: {results['stage']} ({played})"
+    print(printable("\n".join([title, "", *table_lines(headings, lines, words=["Bot"])])))

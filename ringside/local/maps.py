@@ -1,12 +1,13 @@
 """The maps that a local command's `--map` names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from games.errors import InputError
 from games.interface import Game, GameMap
 from games.text import decode_text
 
+GENERATED = "generated"
 MB = 1024 * 1024
 MAX_MAP_BYTES = MB
 MAX_BOOK_BYTES = 256 * MB
@@ -14,13 +15,20 @@ MAX_BOOK_BYTES = 256 * MB
 
 def choose_map(game: Game, wanted: str | None, seed: int) -> GameMap:
     """Raises InputError."""
-    if game.generate_map and wanted and wanted.lower() == "generated" and not Path(wanted).is_file():
-        return game.generate_map(seed)
+    if wanted and wanted.lower() == GENERATED and not Path(wanted).is_file():
+        return generator_of(game)(seed)
     maps = game.maps() if wanted is None else maps_named(game, wanted)
     try:
         return maps[seed % len(maps)]
     except InputError as error:
         raise InputError(f"{wanted}: {error}") from None
+
+
+def generator_of(game: Game) -> Callable[[int], GameMap]:
+    """What `--map generated` means. Raises InputError."""
+    if generate := game.generate_map or game.generate_opening:
+        return generate
+    raise InputError(f"{game.title} has no map generator, so leave out --map {GENERATED}.")
 
 
 def maps_named(game: Game, wanted: str) -> Sequence[GameMap]:

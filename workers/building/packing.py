@@ -24,6 +24,7 @@ class Upload:
     content: bytes
     game: Game | None = None
     """Its engine or its launcher has a say in the build."""
+    is_house_bot: bool = False
 
 
 def read_upload(argument: str, base: Path = Path(), limits: Limits = DEFAULT_LIMITS) -> Upload:

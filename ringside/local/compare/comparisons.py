@@ -1,5 +1,8 @@
 """The two questions: is the candidate stronger than one bot, and which of several bots give it trouble?"""
 
+import math
+import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
@@ -12,10 +15,14 @@ from orchestrator.stats import sprt
 from orchestrator.stats.scores import Z_95
 from ringside.local.compare import game_pool
 from ringside.local.compare.scorecard import Scorecard
+from ringside.local.tables import table_lines
 from workers.local import LocalBot
+from workers.logs import printable
 
 LINE_EVERY = 50
 """Games between progress lines where there is no terminal."""
+FAULTY_SHARE = 0.1
+"""With faults in more of the games than this, the verdict comes with a warning."""
 
 
 def run_strength_test(
@@ -25,18 +32,28 @@ def run_strength_test(
     games: int,
     slots: int,
     book: Sequence[GameMap] = (),
+    max_seconds: float = math.inf,
 ) -> None:
+    """The first pair to end after `max_seconds` is the last."""
     schedule = ((old, ordinal) for ordinal in range(games))
+    began = time.monotonic()
     with closing(game_pool.play(settings, schedule, slots, book)) as results, _meter() as show:
         for pair in zip(results, results, strict=True):
             card.add(pair)
             record = card.record
             llr = card.evidence.llr
+            if card.repeats and card.games_with_faults < record.games == 2 * game_pool.PAIRS_COMPARED:
+                print(printable(f"{_repeating(card)} Ctrl-C stops this test."), file=sys.stderr)
             line = f"won {record.wins}, drawn {record.draws}, lost {record.losses}; "
             line += f"LLR {llr:+.2f}, decided at ±{sprt.THRESHOLD:.2f}"
-            show(record.games, line, max(abs(llr) / sprt.THRESHOLD, record.games / games))
-            if card.evidence.verdict != sprt.Verdict.UNDECIDED:
+            seconds = time.monotonic() - began
+            if card.evidence.verdict != sprt.Verdict.UNDECIDED or seconds >= max_seconds:
                 return
+            show(
+                record.games,
+                line,
+                max(abs(llr) / sprt.THRESHOLD, record.games / games, seconds / max_seconds),
+            )
 
 
 def run_test_bed(
@@ -46,13 +63,18 @@ def run_test_bed(
     games: int,
     slots: int,
     book: Sequence[GameMap] = (),
+    max_seconds: float = math.inf,
 ) -> None:
     """Every opponent is met on the same maps, and they take turns, so that an interrupted run is still even."""
     schedule = ((bot, first + leg) for first in range(0, games, 2) for bot in opponents for leg in (0, 1))
     total = games * len(opponents)
+    began = time.monotonic()
     with closing(game_pool.play(settings, schedule, slots, book)) as results, _meter() as show:
         for done, pair in enumerate(zip(results, results, strict=True)):
-            cards[done % len(cards)].add(pair)
+            card = cards[done % len(cards)]
+            card.add(pair)
+            if card is cards[-1] and time.monotonic() - began >= max_seconds:
+                return
             show(2 * done + 2, f"{total} in all", (2 * done + 2) / total)
 
 
@@ -68,6 +90,7 @@ def strength_lines(card: Scorecard) -> Iterator[str]:
     yield from _losses(card)
     yield f"Pairs in which it scored 0, ½, 1, 1½ and 2: {', '.join(map(str, card.evidence.counts))}."
     yield f"Won {record.wins}, drawn {record.draws}, lost {record.losses}. LLR {card.evidence.llr:+.2f}."
+    yield from _doubts(card)
     yield sprt.in_words(card.evidence, card.candidate, card.opponent)
 
 
@@ -86,20 +109,48 @@ def bed_lines(cards: Sequence[Scorecard]) -> Iterator[str]:
     for card in _worst_first(cards):
         yield from _faults(card)
         yield from _losses(card)
-    width = max(len("Opponent"), *(len(card.opponent) for card in cards))
-    yield f"{'Opponent':{width}}  Score  95% interval   Won  Drawn  Lost  Faults"
-    for card in _worst_first(cards):
-        record = card.record
-        faults = card.faults[card.candidate]
-        interval = "{:.0%} to {:.0%}".format(*record.interval or (0, 1))
-        counts = f"{record.wins:4}  {record.draws:5}  {record.losses:4}  {faults:6}"
-        yield f"{card.opponent:{width}}  {card.score:5.0%}  {interval:>12}  {counts}"
+    headings = ["Opponent", "Score", "95% interval", "Won", "Drawn", "Lost", "Faults"]
+    yield from table_lines(headings, map(_bed_row, _worst_first(cards)), words=["Opponent"])
     names = ", ".join(card.opponent for card in _problems(cards))
     yield ""
+    for card in _worst_first(cards):
+        yield from _doubts(card)
     yield (
         f"Problem opponents, worst first: {names}. {cards[0].candidate} scores under 50% against each."
         if names
         else f"No problem opponents: {cards[0].candidate} scores at least 50% against each."
+    )
+
+
+def _bed_row(card: Scorecard) -> list[str]:
+    record = card.record
+    interval = "{:.0%} to {:.0%}".format(*record.interval or (0, 1))
+    counts = (record.wins, record.draws, record.losses, card.faults[card.candidate])
+    return [card.opponent, f"{card.score:.0%}", interval, *(f"{count:,}" for count in counts)]
+
+
+def _doubts(card: Scorecard) -> Iterator[str]:
+    """Reasons not to take the figures at their word."""
+    games = card.record.games
+    if card.games_with_faults > FAULTY_SHARE * games:
+        yield (
+            f"Warning: {card.games_with_faults:,} of the {games:,} games against {card.opponent} had a fault, "
+            "so this measures faults as well as play."
+        )
+    if card.repeats and card.games_with_faults < games:
+        yield _repeating(card)
+
+
+def _repeating(card: Scorecard) -> str:
+    game = card.loss_files.game
+    cure = (
+        "Use --map generated for varied starts."
+        if game.generate_map or game.generate_opening
+        else "Let one of them break its ties at random."
+    )
+    return (
+        f"Warning: {card.candidate} and {card.opponent} play the same two games again and again, "
+        f"so more games prove nothing. {cure}"
     )
 
 

@@ -18,20 +18,25 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import orjson
+
 from games.errors import HostFailure, InputError
-from games.interface import GameMap
+from games.interface import Game, GameMap
 from games.matches.names import handle_for
+from games.matches.replays import read_replay
 from games.matches.sides import Layout, declared_layout, layout_of, usual_layouts
 from games.registry import find_game
 from orchestrator.formats import pairs
 from ringside.local.build_host import local_build_host
-from workers.contract import Limits, SeatReport
+from workers.contract import Limits, SeatReport, digest_of
 from workers.local import LocalBot, play_bots
 from workers.playing.runner import Played, calm_the_collector
 
 ATTEMPTS = 3
 AHEAD = 4
 """Games queued for each core, so that one long game leaves none idle."""
+PAIRS_COMPARED = 4
+"""If so many pairs are alike from the start, the bots are taken to repeat themselves."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,8 @@ class CompareSettings:
     options: Mapping[str, Any]
     record: Path | None
     """The game's own record of each match is added to this file."""
+    openings: bool = False
+    """A game that always starts alike is to start each pair from a generated opening."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +76,8 @@ class GameResult:
     """The candidate's first."""
     record: bytes = b""
     """Gzipped. Kept only for a loss, or if it is to be saved."""
+    moves: str = ""
+    """For the first games: a digest that is the same only if the game was."""
 
 
 class _Abandoned(Exception):
@@ -161,6 +170,8 @@ def _play(
     _unless_stopped()
     game = _game(settings.game)
     game_map, seed = pairs.setting(game, settings.seed, ordinal)
+    if settings.openings and game.generate_opening:
+        game_map = game.generate_opening(seed)
     game_map = from_book or game_map
     sides = pairs.lineup(ordinal, layout)
     bots = [settings.candidate if ours else opponent for ours in sides]
@@ -187,7 +198,18 @@ def _play(
     replay = b"" if points else played.files[played.report.replay]
     is_wanted = settings.record or not points
     record = played.files[played.report.record] if is_wanted and played.report.record else b""
-    return GameResult(ordinal, opponent, game_map.name, seed, points, ours, theirs, replay, sides.index(True), record)
+    moves = _digest_of_moves(game, game_map, played) if ordinal < 2 * PAIRS_COMPARED else ""
+    seat = sides.index(True)
+    return GameResult(ordinal, opponent, game_map.name, seed, points, ours, theirs, replay, seat, record, moves)
+
+
+def _digest_of_moves(game: Game, game_map: GameMap, played: Played) -> str:
+    replay = read_replay(played.files[played.report.replay])
+    course = [game_map.text, [seat.score for seat in played.report.seats], replay["frames"]]
+    moves = b""
+    if game.record and game.record.moves and played.report.record:
+        moves = game.record.moves(gzip.decompress(played.files[played.report.record]))
+    return digest_of(orjson.dumps(course) + moves)
 
 
 def _copy_learning(settings: CompareSettings, bot: LocalBot, copy: Path) -> Path | None:

@@ -11,7 +11,7 @@ from games.matches.names import handle_for
 from orchestrator.stats import sprt
 from orchestrator.stats.scores import Record
 from ringside.local import replay_page
-from ringside.local.compare.game_pool import GameResult
+from ringside.local.compare.game_pool import PAIRS_COMPARED, GameResult
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,17 @@ class Scorecard:
     faults: Counter[str] = field(default_factory=Counter)
     """By bot."""
     first_faults: dict[str, str] = field(default_factory=dict)
+    games_with_faults: int = 0
+    first_pairs: list[tuple[str, str]] = field(default_factory=list)
+    """Digests of their moves."""
 
     def add(self, pair: tuple[GameResult, GameResult]) -> None:
         self.evidence.add(sum(result.points for result in pair))
+        if len(self.first_pairs) < PAIRS_COMPARED:
+            self.first_pairs.append((pair[0].moves, pair[1].moves))
         for result in pair:
+            if result.ours.fault or result.theirs.fault:
+                self.games_with_faults += 1
             self.record += Record(result.points == 1, result.points == 0.5, result.points == 0)
             if not result.points:
                 self.losses.append(self._loss(result))
@@ -60,6 +67,11 @@ class Scorecard:
     @property
     def score(self) -> float:
         return self.record.score or 0.0
+
+    @property
+    def repeats(self) -> bool:
+        """Neither the game nor the bots leave anything to chance, so more games are no more evidence."""
+        return len(self.first_pairs) == PAIRS_COMPARED and len(set(self.first_pairs)) == 1
 
     def document(self, z: float = sprt.Z_STOPPED) -> dict[str, Any]:
         elo, interval = sprt.estimate(self.evidence.counts, z)
@@ -73,6 +85,7 @@ class Scorecard:
             "pairs": self.evidence.counts,
             "faults": self.faults[self.candidate],
             "opponent_faults": self.faults[self.opponent],
+            "repeats": self.repeats,
             "lost_games": [vars(loss) for loss in self.losses],
         }
 

@@ -43,11 +43,38 @@ def test_a_weaker_bot_is_told_why_with_links_to_its_losses_from_both_seats_of_fr
     assert int(verdict.split()[8]) < 300
     assert "crash had a fault in 6 of 6 games" in ended.out
     assert "oops" in ended.out
+    assert "Warning: 6 of the 6 games against idle had a fault" in ended.out
     links = [word for word in ended.out.split() if word.startswith("file:")]
     assert [Path(url2pathname(urlsplit(link).path)).is_file() for link in links] == [True] * 5
     replays = [read_replay(path.read_bytes()) for path in Path("lost").iterdir()]
     assert len({(replay["map"], replay["seats"][0]["name"]) for replay in replays}) == 6
     assert len({replay["map"] for replay in replays}) == 3
+
+
+def test_bots_that_repeat_their_games_are_warned_of_but_not_on_fresh_maps(cli):
+    repeated = cli("compare", "planet-wars", "idle", "idle", "--map", "lyra", "--max-games", 8, *QUICK)
+    fresh = cli("compare", "planet-wars", "idle", "idle", "--max-games", 8, "--json", *QUICK)
+
+    assert "play the same two games again and again" in repeated.err
+    assert repeated.out.splitlines()[-2].endswith("Use --map generated for varied starts.")
+    assert (fresh.document["repeats"], "Warning" in fresh.err) == (False, False)
+
+
+@pytest.mark.parametrize(("opponents", "games"), [(["crash"], 2), (["--test-bed", "crash", "idle"], 4)])
+def test_when_its_time_is_up_it_reports_a_whole_pair_against_each_opponent(cli, opponents, games):
+    ended = cli("compare", "planet-wars", "idle", *opponents, "--max-minutes", 0, "--json", *QUICK)
+
+    assert (ended.status, ended.document["games"]) == (0, games)
+
+
+def test_it_says_what_it_repaired_in_each_bot_and_tells_namesakes_apart(cli, tmp_path):
+    for name in ("new", "old"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "run.sh").write_text(f"#!/bin/sh\r\n# {name}\n{IDLE}")
+
+    ended = cli("compare", "planet-wars", "new/run.sh", "old/run.sh", "--max-games", 2, *QUICK)
+
+    assert [line.partition(":")[0] for line in ended.err.splitlines()[:2]] == ["new/run.sh", "old/run.sh"]
 
 
 def test_a_test_bed_lists_problem_opponents_and_freezes_learning_data(cli, tmp_path):

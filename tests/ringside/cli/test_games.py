@@ -40,6 +40,32 @@ def test_the_list_names_each_games_seats_and_house_bots(run):
     assert "minimum-risk" in output
 
 
+def test_one_game_is_shown_with_the_options_that_play_takes(cli):
+    shown = cli("games", "show", "kaggle/connectx").out
+    options = cli("games", "show", "kaggle/connectx", "--json").document["options"]
+
+    assert "House bots: random, negamax" in shown
+    assert "\n  inarow=4" in shown
+    assert [(each["type"], each["default"]) for each in options if each["name"] == "rows"] == [("integer", 6)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["ConnectX", "a", "b"], "Did you mean kaggle/connectx?\n"),
+        (["orbit-wars", "a", "b"], "Did you mean kaggle/orbit_wars?\n"),
+        (["planet_wars", "a", "b"], "Did you mean planet-wars or kaggle/planet_wars?\n"),
+        (["kaggle/connectx", "negamax", "b"], "For the house bot, write house:negamax."),
+        (["kaggle/rps", "a", "b", "--map", "generated"], "has no map generator"),
+    ],
+)
+def test_a_name_as_another_tool_spells_it_is_answered_with_ours(cli, arguments, words):
+    ended = cli("play", *arguments)
+
+    assert ended.status == 2
+    assert words in ended.err
+
+
 def test_a_new_game_passes_its_check(check):
     assert check() == (0, [])
 

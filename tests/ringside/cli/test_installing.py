@@ -33,6 +33,9 @@ def test_a_game_is_installed_once_and_the_list_says_so(cli, dice, index):
     assert "was already installed" in second.out
     assert "Installed: dice 1.0" in cli("games").out
 
+    assert cli("games", "remove", "dice").out.startswith("Removed dice-")
+    assert cli("games", "remove", "dice").out == "Dice has nothing installed.\n"
+
 
 def test_doctor_says_how_to_get_a_missing_runtime(dice):
     def fixes():

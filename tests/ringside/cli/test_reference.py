@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from typer.main import get_command
 
 from ringside.cli import build
@@ -28,3 +29,18 @@ def test_the_reference_names_every_command_and_exactly_the_options_that_exist():
 
 def test_the_reference_names_every_limit():
     assert [key for key in Limits.model_fields if f"`{key}`" not in REFERENCE] == []
+
+
+@pytest.mark.parametrize("name", list(dict(commands(get_command(build())))))
+def test_every_help_page_has_one_layout_and_examples_that_use_real_options(cli, name):
+    command = dict(commands(get_command(build())))[name]
+
+    ended = cli(*name.split()[1:], "--help")
+
+    page, _, examples = ended.out.partition("\nExamples:\n")
+    assert (ended.status, page.startswith(f"Usage: {name} ")) == (0, True)
+    assert re.findall(r"[<{]\w+|\[default", page) == []
+    assert all(f"\n  {below} " in page for below in getattr(command, "commands", {}))
+    assert name in examples or name == "ringside download"
+    if name not in ("ringside", "ringside manage"):
+        assert all(option in page for option in re.findall(r"--[a-z-]+", examples))

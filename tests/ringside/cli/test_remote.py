@@ -74,6 +74,8 @@ def test_replays_are_fetched_once_and_follow_rulings(cli, site):
     assert [fetch(), fetch()] == [(3, 0, 3), (0, 0, 3)]
     play_all()
     assert fetch("--bot", "Bob", "--losses", "--to", "lost") == (2, 0, 2)
+    assert fetch("--stage", 1, "--to", "first") == (6, 0, 6)
+    assert "has no stage 9" in cli("download", "replays", "cup", "--site", site.url, "--stage", 9).err
     first = Match.objects.earliest("pk")
     corrections.void(Match.objects.filter(pk=first.pk), None)
     assert fetch() == (3, 1, 5)

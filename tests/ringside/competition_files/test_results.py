@@ -16,6 +16,6 @@ def test_the_table_leads_with_the_figure_that_it_is_ordered_by(capsys, game, hea
 
     print_table(results_of("cup"))
 
-    title, headings, _, first, *_ = filter(str.strip, capsys.readouterr().out.splitlines())
+    title, headings, first, *_ = filter(str.strip, capsys.readouterr().out.splitlines())
     assert title.endswith("(1 match)")
     assert (headings.split()[2], first.split()[:3]) == (heading, ["1", "a", figure])
