@@ -12,7 +12,7 @@ class GameConverter:
     regex = "[-a-zA-Z0-9_]+(?:/[-a-zA-Z0-9_]+)?"
 
     def to_python(self, value: str) -> str:
-        """Only the slug of a family takes in the next part, so `games/chess/install/` is left to another route."""
+        """Only the slug of a family takes in the next part, so `games/GAME/install/` is left to another route."""
         family, slash, _ = value.partition("/")
         with suppress(InputError):
             if not slash or installed_family(family):

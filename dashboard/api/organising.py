@@ -83,7 +83,7 @@ class NewMaps(Form):
     generated: int = Field(0, ge=0, le=setup.MAX_GENERATED)
     maps: list[NewMap] = Field([], max_length=competitions.MAX_MAPS)
     files: list[MapFile] = Field([], max_length=100)
-    """As they would be uploaded. In some games one holds many maps, as a chess opening book does."""
+    """As they would be uploaded. In some games one holds many maps, as an opening book does."""
 
 
 class MapRow(Shape):

@@ -1,4 +1,4 @@
-"""Map files, which in some games hold many maps each, such as a chess opening book."""
+"""Map files, which in some games hold many maps each, such as an opening book."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

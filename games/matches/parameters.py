@@ -29,7 +29,7 @@ class Parameters(BaseModel):
     options: dict[Line, StrictBool | Annotated[StrictInt, Field(gt=-(2**63), lt=2**63)] | Line | float] = Field(
         {}, max_length=MAX_ITEMS
     )
-    """The referee is given these. In chess they are the engine's UCI options."""
+    """The referee is given these. They may be an engine's UCI options."""
 
     @field_validator("args", mode="before")
     @classmethod

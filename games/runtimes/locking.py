@@ -4,7 +4,7 @@
 specs = ["python 3.11.*"]           from conda-forge, with their dependencies
 requirements = ["numpy>=2"]         from the index of Python packages, without their dependencies
 platforms = ["linux-64"]            or ["any"], for a runtime with no conda package and no compiled wheel
-unpack = { chess = { chess = "site-packages/chess" } }      for a requirement that is only unpacked
+unpack = { dice = { dice = "site-packages/dice" } }         for a requirement that is only unpacked
 links = { "bin/dotnet" = "lib/dotnet/dotnet" }
 """
 

@@ -37,7 +37,7 @@ class Worker(models.Model):
     name = models.CharField(max_length=100)
     slots = models.PositiveIntegerField(default=1)
     abilities = models.JSONField(default=dict)
-    """`language:python`, `runtime:ID`, `game:planet-wars`, `feature:…` -> its version."""
+    """`language:python`, `runtime:ID`, `game:SLUG`, `feature:…` -> its version."""
     languages = models.JSONField(default=dict)
     """Slug -> a LanguageNote."""
     runtime_problems = models.JSONField(default=dict)

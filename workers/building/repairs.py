@@ -143,7 +143,7 @@ def lower_extensions(files: dict[str, bytes], entry: str, language: Language, re
 
 
 def match_includes(files: dict[str, bytes], language: Language, repairs: list[str]) -> None:
-    """Windows and macOS find PlanetWars.h by the name planetwars.h, and Windows takes backslashes too."""
+    """Windows and macOS find Board.h by the name board.h, and Windows takes backslashes too."""
     by_folded_name = {path.lower(): path for path in files}
     respelled = set()
 

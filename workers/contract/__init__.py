@@ -158,7 +158,7 @@ class LanguageNote(Message):
 class Hello(Message):
     slots: int = Field(ge=1, le=4096)
     abilities: dict[str, str]
-    """`language:go`, `runtime:ID`, `game:robocode`, `feature:…` -> its version. It consumes `queue_for(abilities)`."""
+    """`language:go`, `runtime:ID`, `game:SLUG`, `feature:…` -> its version. It consumes `queue_for(abilities)`."""
     isolation: str = Field(max_length=100)
     problem: str = ""
     """Why it cannot work just now, such as a full disk. It is offered nothing until this is empty."""
