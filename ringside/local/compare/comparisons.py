@@ -21,6 +21,7 @@ from workers.logs import printable
 
 LINE_EVERY = 50
 """Games between progress lines where there is no terminal."""
+MAX_SILENT_SECONDS = 30
 FAULTY_SHARE = 0.1
 """With faults in more of the games than this, the verdict comes with a warning."""
 
@@ -189,9 +190,14 @@ def _meter() -> Iterator[Any]:
     progress = Progress(*columns, console=console, transient=True)
     task = progress.add_task("Playing", total=1)
 
+    last_line = time.monotonic()
+
     def show(games: int, line: str, share: float) -> None:
+        nonlocal last_line
         progress.update(task, description=f"{games} games: {line}", completed=min(share, 0.999))
-        if not console.is_terminal and games % LINE_EVERY == 0:
+        is_due = games % LINE_EVERY == 0 or time.monotonic() - last_line > MAX_SILENT_SECONDS
+        if is_due and not console.is_terminal:
+            last_line = time.monotonic()
             console.out(f"{games} games: {line}", highlight=False)
 
     if not console.is_terminal:
