@@ -11,6 +11,7 @@ import orjson
 from games.interface import InputError
 
 MAX_NOTEBOOK_MB = 50
+MAX_CELLS = 500
 KAGGLES_WORKING_FOLDER = "/kaggle/working/"
 MAGICS = ("writefile", "file")
 CELL = re.compile(rf"\s*%%(?:{'|'.join(MAGICS)})[ \t]+([^\n]*)\n?")
@@ -29,7 +30,9 @@ def files_written_by(path: str, content: bytes) -> dict[str, bytes]:
     """`path` is a notebook, or a script that may be one's export. Raises InputError."""
     cells = _cells(path, content) if is_notebook(path) else _exported_cells(path, content)
     written: dict[str, list[str]] = {}
-    for arguments, body in cells:
+    for number, (arguments, body) in enumerate(cells, start=1):
+        if number > MAX_CELLS:
+            raise InputError(f"{path} has more than {MAX_CELLS} %%writefile cells. Send the files that it makes.")
         words = arguments.split()
         name = _file_name(path, " ".join(word for word in words if word not in ("-a", "--append")))
         if "-a" not in words and "--append" not in words:

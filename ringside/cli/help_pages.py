@@ -27,6 +27,8 @@ class _Layout:
         pieces = [_in_usage(argument) for argument in _parameters(context, "argument")]
         if isinstance(self, TyperGroup):
             pieces.append("[COMMAND]" if self.invoke_without_command else "COMMAND")
+        elif not context.allow_interspersed_args:
+            return ["[OPTIONS]", *pieces]
         return [*pieces, "[OPTIONS]"]
 
     def format_help(self, context: Any, formatter: Any) -> None:

@@ -88,12 +88,13 @@ def _launched(
     launch = launcher(Submission(files, filename, settings.entry, settings.language))
     if launch is None:
         return None
-    _refuse_clashes(dict(launch.files))
+    files = without_reserved(launch.files, repairs)
+    _refuse_clashes(files)
     if settings.build or settings.run:
         repairs.append("This game starts the bot itself, so `build` and `run` in bot.toml are not used.")
     settings = settings.model_copy(update={"build": launch.build, "run": None})
     rest = replace(launch, files={})
-    return Source(launch.files, launch.entry, launch.language, settings, [*repairs, *launch.notes], launch=rest)
+    return Source(files, launch.entry, launch.language, settings, [*repairs, *launch.notes], launch=rest)
 
 
 def _refuse_clashes(files: dict[str, bytes]) -> None:

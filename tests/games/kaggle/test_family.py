@@ -22,6 +22,9 @@ from orchestrator.commands import competitions, importing
 from orchestrator.models import Competition, Match
 from orchestrator.reads.rules import rules
 from ringside.competition_files.plan import read_plan
+from workers.building.languages import load_languages
+from workers.building.uploads import read_source
+from workers.contract import Limits
 
 
 def episode(rewards=(1, -1), statuses=("DONE", "DONE"), names=("Ada", "Bob"), name="connectx"):
@@ -133,6 +136,14 @@ def test_a_notebook_that_was_exported_as_a_script_plays_likewise():
     assert (launch.args, launch.files["main.py"].decode()) == (["./main.py"], source)
 
 
+def test_a_notebook_cannot_write_into_the_folders_of_learning_data():
+    cells = notebook("%%writefile write/x\nx", "%%writefile read\nx", "%%writefile main.py\ndef agent(): return 0")
+
+    source = read_source(cells, "a.ipynb", Limits(), load_languages(), launch_for)
+
+    assert [path for path in source.files if not path.startswith("_ringside/")] == ["main.py"]
+
+
 def test_a_notebook_beside_an_agent_is_left_alone():
     files = {"main.py": b"def agent(): return 0", "old.ipynb": notebook("%%writefile main.py\nold")}
 
@@ -144,6 +155,7 @@ def test_a_notebook_beside_an_agent_is_left_alone():
     [
         (notebook("def agent(): return 0"), "no cell that writes a file"),
         (notebook("%%writefile ..\nx"), "Give it a plain name"),
+        pytest.param(notebook(*["%%writefile main.py\nx"] * 501), "more than 500", id="too many cells"),
         (b"<html>", "cannot be read as a notebook"),
         (b'{"cells": [{"cell_type": "code", "source": [1]}]}', "cannot be read as a notebook"),
     ],
