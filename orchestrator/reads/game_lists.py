@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from games.registry import installed_families, installed_family, members_of
@@ -23,11 +24,33 @@ class GameLine:
     """Its slug."""
     group: str = NO_FAMILY
     featured: bool = True
+    kind: str = ""
+    """Its group, without the family's name."""
 
     @property
     def words(self) -> str:
         """What a search looks in."""
         return _plain(f"{self.title} {self.slug} {self.group} {self.summary}")
+
+
+@dataclass(frozen=True)
+class Shelf:
+    lines: list[GameLine]
+    total: int
+    pictured: set[str]
+    """The slug of every game that has a picture."""
+
+
+def shelf(most: int) -> Shelf:
+    """A taste of what there is: the games that stand alone, then each family's featured ones by turns."""
+    lines = game_lines()
+    families: dict[str, list[GameLine]] = {}
+    for line in lines:
+        if line.featured:
+            families.setdefault(line.family, []).append(line)
+    singles = families.pop("", [])
+    members = filter(None, chain.from_iterable(zip_longest(*families.values())))
+    return Shelf([*singles, *members][:most], len(lines), {line.slug for line in lines if line.has_picture})
 
 
 def game_lines(search: str = "") -> list[GameLine]:
@@ -51,6 +74,7 @@ def game_lines(search: str = "") -> list[GameLine]:
                     family=family.slug,
                     group=f"{family.title}: {member.group}" if member.group else family.title,
                     featured=member.featured,
+                    kind=member.group,
                 )
             )
     wanted = _plain(search).split()
@@ -62,6 +86,10 @@ def picture(slug: str) -> bytes:
     if not (path := _picture_file(slug)):
         raise NotFound
     return path.read_bytes()
+
+
+def has_picture(slug: str) -> bool:
+    return _picture_file(slug) is not None
 
 
 def _picture_file(slug: str) -> Path | None:

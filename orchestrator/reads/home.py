@@ -15,6 +15,7 @@ from orchestrator.reads.progress import Progress, finished_matches, progress
 from orchestrator.reads.standings import Standing, goes_by_share, latest_standings
 
 PAGE = 24
+LEADERS = 3
 WITH_LEADERS = 4
 """Leaders cost a whole table of standings, so only the first few cards have them."""
 
@@ -70,7 +71,7 @@ def _card(viewer: Viewer, row: Competition, bots: int, place: int) -> Card:
     replay = _replay(spectator, scope) if shown and place == 0 else None
     table = latest_standings(scope) if shown else None
     rows = table.rows if table and not table.bracket else []
-    leaders = [standing for standing in rows[: 8 if replay else 3] if standing.rank]
+    leaders = [standing for standing in rows[:LEADERS] if standing.rank]
     return Card(
         competition,
         _bots_in_play(scope),

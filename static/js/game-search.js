@@ -16,6 +16,7 @@ for (const list of document.querySelectorAll("[data-game-list]")) {
       const hasGames = Boolean((isForNone ? list : part).querySelector("[data-words]:not([hidden])"));
       part.hidden = hasGames === isForNone;
     }
+    for (const part of list.querySelectorAll("[data-not-a-game]")) part.hidden = wanted.length > 0;
     for (const fold of folds) fold.open = wanted.length > 0;
   });
 }

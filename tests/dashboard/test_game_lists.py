@@ -39,6 +39,20 @@ def test_a_game_has_a_picture(db, client, slug):
     assert client.get(reverse("game-picture", args=[f"{slug}x"])).status_code == 404
 
 
+def test_a_visitor_on_a_phone_finds_a_folded_game_by_its_kind_or_by_typing(site, new_page):
+    page = new_page(viewport={"width": 390, "height": 844}, has_touch=True)
+    page.goto(f"{site.url}/games/")
+    skat = page.get_by_role("link", name="Skat")
+    expect(skat).to_be_hidden()
+    page.locator("summary", has_text="Card games").tap()
+    expect(skat).to_be_visible()
+
+    page.get_by_label("Find a game").fill("twixt")
+
+    expect(page.locator("main a:visible")).to_have_count(1)
+    expect(page.get_by_role("link", name="TwixT")).to_be_in_viewport()
+
+
 def test_an_organiser_finds_a_game_that_is_not_shown_first_and_is_told_that_it_is_not_installed(site, page):
     site.sign_in(page, make_user(is_organiser=True))
     page.goto(f"{site.url}/competitions/new/")

@@ -16,15 +16,15 @@ export function distinctHues(wanted) {
   return taken;
 }
 
-/** The colours for a viewer, as they are in the present theme. */
-export function palette(hues) {
+/** The colours for a viewer, as they are in the present theme. A part of the page may have a theme of its own. */
+export function palette(hues, within = document.body) {
   const theme = {
-    background: colour("--board"),
-    text: colour("--text"),
-    muted: colour("--muted"),
-    line: colour("--line"),
+    background: colour("--board", "", within),
+    text: colour("--text", "", within),
+    muted: colour("--muted", "", within),
+    line: colour("--line", "", within),
     font: getComputedStyle(document.body).fontFamily,
   };
   theme.dark = theme.background.match(/\d+/)[0] < 128;
-  return { colours: hues.map(botColour), theme };
+  return { colours: hues.map((hue) => botColour(hue, within)), theme };
 }

@@ -56,7 +56,7 @@ export function createPlayer(root, replay, viewer, options = {}) {
   }
 
   function repaint() {
-    look = palette(seatHues);
+    look = palette(seatHues, root);
     graph.paint(look.colours);
     drawn?.paint(look.colours);
     render();

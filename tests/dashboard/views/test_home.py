@@ -5,7 +5,7 @@ import pytest
 from django.test import Client
 
 from dashboard.views import home
-from games.registry import find_game
+from games.registry import find_game, nameable_slugs
 from orchestrator.access import SYSTEM
 from orchestrator.commands.competitions import create_competition
 from orchestrator.models import Stage
@@ -46,6 +46,15 @@ def test_the_competition_in_play_leads_with_a_replay_unless_it_is_under_embargo(
     Stage.objects.update(hidden=True)
 
     assert "alice" not in signed_in(olga).get("/").text
+
+
+def test_the_front_page_shows_games_of_every_family_and_counts_them_all(client):
+    page = client.get("/")
+
+    shown = [line.slug for line in page.context["games"].lines]
+    assert {slug.partition("/")[0] for slug in shown} == {slug.partition("/")[0] for slug in nameable_slugs()}
+    assert f"All {len(nameable_slugs())} games" in page.text
+    assert all(client.get(f"/games/{slug}/picture.svg").status_code == 200 for slug in shown)
 
 
 def test_older_competitions_are_on_later_pages(client):
