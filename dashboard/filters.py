@@ -1,7 +1,7 @@
 """The filters that pages about a stage keep in their address, and the controls that set them."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from django.core.paginator import Page, Paginator
@@ -28,6 +28,7 @@ class Control:
     options: Sequence[tuple[str, str]] = ()
     placeholder: str = ""
     takes_text: bool = False
+    is_unknown_bot: bool = False
 
     @property
     def is_offered(self) -> bool:
@@ -77,17 +78,25 @@ def scope_with(request: Request, slug: str, handle: str) -> Scope:
 
 
 def entries(request: Request, scope: Scope, name: str) -> list[Player]:
-    """In a large stage the bot is typed, so its name will do as well as its handle."""
-    if not (text := request.GET.get(name, "").strip()):
-        return []
+    """In a large stage the bot is typed, so its name will do as well as its handle.
+
+    A page leaves out a mistyped name, and `bot_picker` says so. A download has nowhere to say it, so it is refused.
+    """
+    text = request.GET.get(name, "").strip()
+    found = _entries_called(scope, text) if text else []
+    if text and not found and "csv" in request.GET:
+        raise Invalid(f"No bot called “{text}” plays in this stage. The standings can search for part of a name.")
+    return found
+
+
+def _entries_called(scope: Scope, text: str) -> list[Player]:
     try:
         return scope.entries(text)
     except NotFound:
         if not scope.is_large:
             raise
-    if (handle := handle_named(scope, text)) is None:
-        raise Invalid(f"No bot called “{text}” plays in this stage. The standings can search for part of a name.")
-    return scope.entries(handle)
+    handle = handle_named(scope, text)
+    return [] if handle is None else scope.entries(handle)
 
 
 def game_map(request: Request, scope: Scope) -> MapName | None:
@@ -107,7 +116,8 @@ def map_picker(request: Request, scope: Scope) -> Control:
 
 def bot_picker(request: Request, scope: Scope, name: str, label: str, blank: str) -> Control:
     if scope.is_large:
-        return text_box(request, name, label, blank)
+        typed = text_box(request, name, label, blank)
+        return replace(typed, is_unknown_bot=bool(typed.value) and not _entries_called(scope, typed.value))
     players = sorted(scope.players.values(), key=lambda player: player.name.casefold())
     return picker(request, name, label, blank, ((player.handle, player.name) for player in players))
 

@@ -1,5 +1,7 @@
 """A competition's front page."""
 
+from dataclasses import replace
+
 from django.http import HttpResponseBase
 
 from dashboard import charts, filters
@@ -9,7 +11,7 @@ from dashboard.analysis.pages import is_being_fitted, respond, standings_for
 from dashboard.analysis.standings import StandingsTable
 from dashboard.live.pages import live
 from dashboard.middleware import Request
-from orchestrator.reads import curves, matches
+from orchestrator.reads import curves, groups, matches
 from orchestrator.reads.extensions import own_deadlines
 from orchestrator.reads.games import liveness
 from orchestrator.reads.progress import progress
@@ -29,11 +31,16 @@ def overview(request: Request, slug: str) -> HttpResponseBase:
     rows = list(table.rows) if "csv" in request.GET else leaders
     game = liveness(scope.game_address)
     may_play = scope.stage.state != "finished" and not scope.competition.imported
+    own = groups.own_handle(scope, table.rows)
+    is_own_shown = any(row.player.handle == own for row in leaders)
+    short = StandingsTable(scope, table, history, curves_are_paged=curves_are_paged).short(rows)
     return respond(
         request,
         "competition/overview.html",
         scope,
-        [StandingsTable(scope, table, history, curves_are_paged=curves_are_paged).short(rows)],
+        [replace(short, marked=own)],
+        own=own,
+        own_row="#mine" if is_own_shown else f"{links.to('standings', around=own)}#mine",
         deadlines=own_deadlines(request.viewer, slug) if request.viewer.user_id else [],
         progress=progress(scope),
         bots=len(table.rows),

@@ -8,9 +8,9 @@ function reveal(row) {
 
 document.addEventListener("live", () => ownRows().forEach((row) => row.classList.add("mine")));
 // On the bot's own page, the button loads nothing.
-button?.addEventListener("click", () => button.search === location.search && reveal(ownRows()[0]));
+button?.addEventListener("click", () => button.pathname === location.pathname && button.search === location.search && reveal(ownRows()[0]));
 
 const isFreshVisit = performance.getEntriesByType("navigation")[0]?.type === "navigate";
 const isAskedFor = location.hash === "#mine" || new URLSearchParams(location.search).has("around");
 if (isFreshVisit && isAskedFor) reveal(document.querySelector("tr.mine"));
-else if (isFreshVisit && !location.search) reveal(document.querySelector(".standings tr.mine"));
+else if (isFreshVisit && !location.search && !button?.hasAttribute("data-only-when-asked")) reveal(document.querySelector(".standings tr.mine"));

@@ -342,7 +342,42 @@ def test_in_a_large_stage_a_bot_is_typed_by_its_name(client, enlarge):
 
     assert keys(typed, "matches") == keys(client.get("/c/cup/matches/?bot=bot1&opponent=bot2"), "matches")
     assert typed.context["pair"] == "/c/cup/bots/bot1/v/bot2/"
-    assert "No bot called “nobody”" in client.get("/c/cup/matches/?bot=nobody").text
+    assert "No bot called" not in typed.text
+
+
+@pytest.mark.parametrize("address", ["matches/?bot=nobody&opponent=bot2", "curves/?form=round&opponent=nobody"])
+def test_a_mistyped_name_stays_in_its_box_and_the_page_says_so(client, enlarge, address):
+    ladder_of_nine()
+    enlarge()
+
+    page = client.get(f"/c/cup/{address}")
+
+    assert page.status_code == 200
+    assert "No bot called “nobody”" in page.text
+    assert [box.attributes["value"] for box in LexborHTMLParser(page.content).css("[aria-invalid]")] == ["nobody"]
+    assert client.get(f"/c/cup/{address}&csv=matches").status_code == 400
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_the_overview_leads_to_ones_own_bot_among_the_leaders_or_beyond(client, enlarge, monkeypatch, is_large):
+    monkeypatch.setattr("dashboard.views.competition.LEADERS", 3)
+    ladder_of_nine()
+    order = [row.player.handle for row in standings(scope_of(VISITOR, "cup")).rows]
+    if is_large:
+        enlarge()
+        Fitter().turn()
+    assert "My bot" not in client.get("/c/cup/").text
+
+    def overview_of(place):
+        owner = make_user()
+        Bot.objects.filter(name=order[place]).update(owner=owner)
+        client.force_login(owner)
+        page = LexborHTMLParser(client.get("/c/cup/").content)
+        marked = [row.attributes["data-key"] for row in page.css("tr.mine")]
+        return page.css_first("[data-own-row]").attributes["href"], marked
+
+    assert overview_of(1) == ("#mine", [order[1]])
+    assert overview_of(7) == (f"/c/cup/standings/?around={order[7]}#mine", [])
 
 
 def test_an_organisers_lists_are_paged_and_long_choices_are_typed(client, short_pages, monkeypatch):
