@@ -11,19 +11,10 @@ from games.errors import HostFailure, InputError
 from games.interface import Game
 from games.matches.options import read_pairs
 from games.registry import find_game
+from ringside.cli.local_bots import build_bots, told_apart
 from ringside.cli.options import Json, Slots, print_json
 from ringside.cli.output import remark, say
-from ringside.cli.playing import (
-    GameName,
-    GameOptions,
-    MaxTurns,
-    MemoryMb,
-    NoSandbox,
-    TurnSeconds,
-    bot_argument,
-    build_bots,
-    told_apart,
-)
+from ringside.cli.playing import GameName, GameOptions, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument
 
 MAX_GAMES = 1000
 TEST_BED_GAMES = 20

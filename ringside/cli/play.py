@@ -15,19 +15,10 @@ from games.matches.options import read_pairs
 from games.matches.replays import fill_names
 from games.matches.sides import declared_layout
 from games.registry import find_game
+from ringside.cli.local_bots import build_bots, told_apart
 from ringside.cli.options import Json, print_json
 from ringside.cli.output import remark, say
-from ringside.cli.playing import (
-    GameName,
-    GameOptions,
-    MaxTurns,
-    MemoryMb,
-    NoSandbox,
-    TurnSeconds,
-    bot_argument,
-    build_bots,
-    told_apart,
-)
+from ringside.cli.playing import GameName, GameOptions, MaxTurns, MemoryMb, NoSandbox, TurnSeconds, bot_argument
 
 if TYPE_CHECKING:
     from workers.contract import MatchReport
