@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import count
 
 from allauth.account.models import EmailAddress
+from django.db.models import QuerySet
 from django.db.models.functions import Lower
 
 from orchestrator.access import Viewer
@@ -61,6 +62,11 @@ def tell_of_match(competition: Competition, users: list[int]) -> None:
         path=f"/c/{competition.slug}/enter/",
         competition=competition,
     )
+
+
+def placed_in(team: Team) -> QuerySet[Student]:
+    """The rows that hold someone in this team, until their competition is archived."""
+    return Student.objects.filter(site_team=team, dropped=False, competition__archived_at=None)
 
 
 def form_teams(actor: Viewer, competition: Competition) -> None:

@@ -1,5 +1,6 @@
 """People, their teams and their one-time links."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -7,6 +8,7 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from orchestrator.access import Viewer, one, organised_competitions, signed_in
+from orchestrator.courses.matching import placed_in
 from orchestrator.errors import Forbidden
 from orchestrator.models import Bot, Competition, Invitation, Team, User
 from orchestrator.models.identifiers import hash_secret
@@ -30,6 +32,8 @@ class OwnTeam:
     members: list[str]
     bots: list[str]
     founder: str = ""
+    by_roster: Sequence[str] = ()
+    """The members whom a course's roster has put in it. Only its organisers can move them."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,7 @@ def own_teams(viewer: Viewer) -> list[OwnTeam]:
             members=sorted(member.username for member in team.members.all()),
             bots=sorted(bot.name for bot in team.bots.all() if not bot.retired_at),
             founder=team.members.get(pk=team.founder_id or 0).username,
+            by_roster=list(placed_in(team).values_list("user__username", flat=True)),
         )
         for team in teams
     ]
