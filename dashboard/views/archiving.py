@@ -13,6 +13,7 @@ from dashboard.middleware import Request
 from orchestrator.commands import archiving
 from orchestrator.reads import archiving as reads
 from orchestrator.reads.competitions import header
+from orchestrator.reads.records import joined_kind_of
 
 
 def page(request: Request, slug: str) -> HttpResponse:
@@ -62,5 +63,7 @@ def _page(request: Request, slug: str, **changed: object) -> HttpResponse:
         "may_clone": request.viewer.may_organise,
         "pruning": PruningForm(initial=asdict(current)),
         "clone": CloneForm(),
+        "retired_references": reads.retired_references(request.viewer, slug),
+        "records": joined_kind_of(request.viewer, slug),
     }
     return render(request, "manage/archive.html", context | changed)

@@ -1,8 +1,10 @@
 """After the event: how long its files are kept, archiving it, and cloning it for the next."""
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
+from games.interface import Game
 from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.bots import creation
 from orchestrator.catalogue import game_in
@@ -91,12 +93,18 @@ def _copy(actor: Viewer, old: Competition, name: str, new_slug: str, carry_over:
     announced = {change["stage"]: change["before"] for change in changes}
     for stage in old.stages.all():
         stage.rounds = announced.get(stage.number, stage.rounds)
+        stage.hidden = stage.hidden or _was_hidden(stage)
         stage.options = terms.still_valid(game, stage.options)
-        old_names = stage.against
-        stage.against = [_reference_in(new, entrant) for entrant in references.entrants(stage)]
+        new_names = {
+            references.name_of(entrant): _reference_in(new, entrant)
+            for entrant in references.entrants(stage)
+            if not entrant.bot.retired_at
+        }
+        if stage.against:
+            stage.against = _enough_references(stage, list(new_names.values()), game)
         undated = {key: value for key, value in stored_settings(stage).items() if key not in TIMES}
         added = new.stages.get(number=add_stage(actor, new_slug, StageSettings(**undated)))
-        _copy_marking(stage, added, dict(zip(old_names, stage.against, strict=False)))
+        _copy_marking(stage, added, new_names)
         Map.objects.bulk_create(
             Map(competition=new, secret_of=added, name=each.name, source_name=each.source_name, text=each.text)
             for each in stage.secret_maps.all()
@@ -110,22 +118,42 @@ def _copy(actor: Viewer, old: Competition, name: str, new_slug: str, carry_over:
             enter(new, bot, entrant.eligible)
         elif carry_over and bot.current_id:
             enter(new, bot, eligible=False)
-    rulings.record(actor, new, "clone", f"Cloned from {old.name}.")
+    retired = references.retired(old)
+    without = f" Left out these retired references, and their marking rules: {', '.join(retired)}." if retired else ""
+    rulings.record(actor, new, "clone", f"Cloned from {old.name}.{without}")
     return new_slug
 
 
+def _was_hidden(stage: Stage) -> bool:
+    """Releasing all of a stage unhides it, but its copy must start hidden as it did."""
+    # Earlier releases recorded this only in words.
+    lifted = Q(details__lifted=stage.number) | Q(summary=f"Lifted the embargo on {stage.name}.")
+    return stage.competition.rulings.filter(lifted, kind="release").exists()
+
+
 def _copy_marking(old: Stage, new: Stage, new_names: dict[str, str]) -> None:
-    """The scheme and the late policy. A reference may have another handle in the new competition."""
+    """The scheme and the late policy. A reference may have another handle in the new competition, or none."""
+    rules = []
     for rule in old.marking["rules"] if old.marking else ():
-        if rule.get("against") in new_names:
-            rule["against"] = new_names[rule["against"]]
-    Stage.objects.filter(pk=new.pk).update(marking=old.marking, late_days=old.late_days, late_penalty=old.late_penalty)
+        if not rule.get("against"):
+            rules.append(rule)
+        elif rule["against"] in new_names:
+            rules.append(rule | {"against": new_names[rule["against"]]})
+    marking = old.marking | {"rules": rules} if rules else None
+    Stage.objects.filter(pk=new.pk).update(marking=marking, late_days=old.late_days, late_penalty=old.late_penalty)
 
 
 def _reference_in(new: Competition, old: Entrant) -> str:
-    if old.bot.retired_at:
-        raise Invalid(f"{old.bot.name} is a gauntlet’s reference and has been retired, so the stage cannot be copied.")
     return references.name_of(enter(new, old.bot, eligible=False, reference_only=True))
+
+
+def _enough_references(stage: Stage, kept: list[str], game: Game) -> list[str]:
+    """House bots stand in for retired references, if the seats could not be filled otherwise."""
+    spare = [name for bot in game.house_bots if (name := references.HOUSE + bot) not in kept]
+    missing = max(stage.seats - 1 - len(kept), 0)
+    if missing > len(spare):
+        raise Invalid(f"The references of {stage.name} are retired, and {game.title} has no house bots to stand in.")
+    return kept + spare[:missing]
 
 
 def _span(days: int | None) -> str:

@@ -32,7 +32,7 @@ def lift_embargo(actor: Viewer, slug: str, number: int) -> None:
     with transaction.atomic():
         lock_unarchived(stage.competition)
         if Stage.objects.filter(pk=stage.pk, hidden=True).update(hidden=False):
-            rulings.record(actor, stage.competition, "release", f"Lifted the embargo on {stage.name}.")
+            rulings.record(actor, stage.competition, "release", f"Released all of {stage.name}.", lifted=number)
             embargo.publish(stage.competition)
 
 

@@ -24,6 +24,12 @@ def entrants(stage: Stage) -> list[Entrant]:
     return [entrant for name in stage.against if (entrant := entrant_named(stage.competition, name))]
 
 
+def retired(competition: Competition) -> list[str]:
+    """The names of those that any of its stages has, and that play no more."""
+    named = (entrant.bot for stage in competition.stages.all() for entrant in entrants(stage))
+    return sorted({bot.name for bot in named if bot.retired_at})
+
+
 def picks(stage: Stage, built_only: bool = False) -> list[pinning.Pick]:
     """Their latest versions. No deadline applies, since they are the organiser's."""
     return [

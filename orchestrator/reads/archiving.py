@@ -14,6 +14,7 @@ from django.db import connection
 from django.db.models import Count, Sum
 
 from orchestrator.access import Viewer, competition_to_organise
+from orchestrator.competitions import references
 from orchestrator.competitions.archiving import archive_obstacle
 from orchestrator.matches import pruning
 from orchestrator.models import Attempt, Competition, Match, Round, Version
@@ -75,6 +76,11 @@ def files(viewer: Viewer, slug: str) -> list[Files]:
 def archive_settings(viewer: Viewer, slug: str) -> ArchiveSettings:
     row = competition_to_organise(viewer, slug)
     return ArchiveSettings(row.keep_replays_days, row.keep_logs_days, row.archived_at, archive_obstacle(row))
+
+
+def retired_references(viewer: Viewer, slug: str) -> list[str]:
+    """A clone leaves these out."""
+    return references.retired(competition_to_organise(viewer, slug))
 
 
 def due_for_pruning(viewer: Viewer, slug: str, replays_days: int | None, logs_days: int | None) -> tuple[int, int]:

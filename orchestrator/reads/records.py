@@ -49,6 +49,14 @@ def joined_kind(scope: Scope) -> RecordKind | None:
     return kind if kind.joins and _recorded(scope.sight, scope.row).exists() else None
 
 
+def joined_kind_of(viewer: Viewer, slug: str) -> RecordKind | None:
+    """Set if any of the competition's stages has records that make one file."""
+    sight = access.access_to(viewer, slug)
+    kind = record_kind(address_in(sight.competition))
+    stages = sight.competition.stages.all()
+    return kind if kind.joins and any(_recorded(sight, stage).exists() for stage in stages) else None
+
+
 def joined(viewer: Viewer, slug: str, stage: int | None = None) -> Joined:
     """Those of the matches that count, in one stage or in all."""
     sight = access.access_to(viewer, slug)

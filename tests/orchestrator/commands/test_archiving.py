@@ -106,6 +106,16 @@ def test_a_clone_has_the_settings_but_no_dates_secrets_or_results(carry_over, bo
     assert not new.matches.exists()
 
 
+def test_the_clone_of_a_stage_that_was_released_all_at_once_is_hidden_again():
+    make_competition(hidden=True)
+    add_stage(rounds=1)
+    embargo.lift_embargo(SYSTEM, "cup", 1)
+
+    new = Competition.objects.get(slug=archiving.clone(SYSTEM, "cup", "Cup 2"))
+
+    assert [stage.hidden for stage in new.stages.all()] == [True, False]
+
+
 def test_a_clone_plays_the_maps_that_were_set_aside():
     make_competition().competition.maps.filter(name="map1").update(set_aside=True)
 
