@@ -71,7 +71,7 @@ def page(request: Request, slug: str, handle: str) -> HttpResponseBase:
         standing=groups.row_of(scope, table.rows, bot),
         among_others=links.to("standings", around=bot.handle) if len(table.rows) > ROWS else "",
         bots=len(table.rows),
-        rating=table.ratings.get(bot.entry_id),
+        rating=None if bot.disqualified else table.ratings.get(bot.entry_id),
         totals=totals,
         mean_score=mean_score,
         by_share=goes_by_share(scope),

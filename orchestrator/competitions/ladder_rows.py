@@ -74,7 +74,8 @@ class LadderRows(Sequence[Standing]):
         players = self.scope.players_of(entries)
         rows = []
         for entry, rank in zip(entries, self.ranks[at].tolist(), strict=True):
-            rating = self.fit.ratings.get(entry)
+            # The fit may be from before the ruling that took its results away.
+            rating = None if players[entry].disqualified else self.fit.ratings.get(entry)
             place = self.fit.ratings.bots.searchsorted(entry)
             totals = Totals(*self.fit.totals[place].tolist()) if rating else Totals()
             measures = Measures(*self.fit.measures[place].tolist()) if rating and self.with_measures else None

@@ -229,7 +229,7 @@ def _counted(scope: Scope, on: MapName | None, rated: Mapping[int, Rating] | Non
             rank=ranks.get(entry),
             player=scope.players[entry],
             totals=summed,
-            rating=rated.get(entry),
+            rating=rated.get(entry) if summed.games else None,
             measures=measured.get(entry),
             mean_place=summed.mean_place if scope.stage.is_free_for_all else None,
             mean_score=means.get(entry),
