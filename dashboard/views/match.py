@@ -33,6 +33,7 @@ def page(request: Request, match_id: str) -> HttpResponse:
         "logs": [replace(log, name=names[log.position]) for log in logs],
         "has_drawings": any(log.packed_drawings for log in logs),
         "awaited_runtime": match_context.awaited_runtime(request.viewer, match_id) if match.state == "ready" else "",
+        "failure": match_context.failure(request.viewer, match_id) if match.state == "failed" else "",
         "attempts": match_details.attempts(request.viewer, match_id) if match.organises else [],
         "neighbours": match_context.neighbours(request.viewer, match_id),
         "local": match_context.local_play(request.viewer, match_id),

@@ -64,6 +64,15 @@ def awaited_runtime(viewer: Viewer, match_id: str) -> str:
     return missing_runtime(f"{match.needs},{pinned}".split(","), workers) if workers else ""
 
 
+def failure(viewer: Viewer, match_id: str) -> str:
+    """Why the site gave a match up. It is for organisers, and for the keepers of the bot whose trial it was."""
+    match = find(viewer, match_id)
+    organises = viewer.is_admin or (match.competition_id and access.organises(viewer, match.competition_id))
+    if match.state != Match.State.FAILED or not (organises or match.kind == Match.Kind.TRIAL):
+        return ""
+    return match.attempts.exclude(error="").values_list("error", flat=True).order_by("pk").last() or ""
+
+
 def neighbours(viewer: Viewer, match_id: str) -> Neighbours:
     match = find(viewer, match_id, "competition", "stage")
     if not (match.competition and match.stage):
