@@ -89,8 +89,9 @@ class StandingsTable:
             figures = self._free_for_all(["APS"] if self.by_share else [])
             figures[2:] = [replace(column, draw=None) for column in figures[2:]]
         else:
-            wins, _, losses = columns.results(totals, self._matches)
-            figures = [columns.score(totals, self._matches)[0], wins, losses]
+            wins, draws, losses = columns.results(totals, self._matches)
+            results = [wins, draws, losses] if any(row.totals.draws for row in rows) else [wins, losses]
+            figures = [columns.score(totals, self._matches)[0], *results]
         if self.scope.stage.is_ladder:
             figures = [*self._rating(), figures[0]]
         return self._table([self._name(False), *figures, *_status()], rows)

@@ -126,9 +126,9 @@ document.addEventListener("submit", async (event) => {
     const response = await fetch(event.target.action, { method: "POST", body: new FormData(event.target) });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const accepted = response.ok && page.querySelector("[data-screen]");
-    refusal.textContent = page.querySelector(".notice.error")?.textContent ?? (accepted ? "" : "Not revealed. Sign in again.");
+    refusal.textContent = page.querySelector(".notice.error")?.textContent ?? (accepted ? "" : "Not released. Sign in again.");
   } catch {
-    refusal.textContent = "Not revealed: the site cannot be reached.";
+    refusal.textContent = "Not released: the site cannot be reached.";
   }
 });
 

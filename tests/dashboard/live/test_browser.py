@@ -132,17 +132,17 @@ def test_the_presenter_shows_the_room_nothing_until_the_organiser_reveals_it(sit
         play(match, replay=replay_of(match, turns=200))
     site.sign_in(page, organiser)
     page.goto(f"{site.url}/c/cup/present/")
-    expect(page.get_by_text("The results are under wraps")).to_be_visible()
+    expect(page.get_by_text("The results are still hidden")).to_be_visible()
     assert first.public_id not in page.content()
     page.evaluate("window.stayed = true")
 
     for number, match in enumerate((first, second), 1):
-        page.get_by_role("button", name=f"Reveal: Round {number}").click()
+        page.get_by_role("button", name=f"Release: Round {number}").click()
         expect(page.locator("replay-player.player")).to_have_attribute("src", f"/m/{match.public_id}/replay.json.gz")
         # The round is a single game, so its score and the next button wait until the room has seen it.
         page.locator("replay-player").press("Home")
         expect(page.get_by_text("The score follows when this game ends.")).to_be_visible()
-        expect(page.get_by_role("button", name="Reveal")).to_have_count(0)
+        expect(page.get_by_role("button", name="Release")).to_have_count(0)
         expect(page.locator("#standings")).not_to_contain_text(f"100.0%{number}0")
         page.locator("replay-player").press("End")
         expect(page.locator("#standings tbody tr").first).to_contain_text(f"100.0%{number}0")
