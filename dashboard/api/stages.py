@@ -11,6 +11,7 @@ from dashboard.middleware import Request
 from orchestrator.commands import deadlines, embargo, stages
 from orchestrator.commands.stages import StageSettings
 from orchestrator.reads.embargo import next_release
+from orchestrator.reads.stages import overview
 
 router = Router(tags=["Stages"], auth=SIGNED_IN)
 
@@ -20,6 +21,22 @@ DONE = {204: None}
 
 class NewStage(Shape):
     number: int
+    warning: str
+    """That it is too large to finish, or else empty."""
+
+
+class StageOutlook(Shape):
+    number: int
+    name: str
+    state: str
+    rounds_due: int | None
+    """Null if only its play will tell."""
+    matches_due: int | None
+    """Of a round robin that has not started, with today's entrants."""
+    obstacle: str
+    """Why it cannot start now, if it is next."""
+    warning: str
+    """That it is too large to finish, or else empty."""
 
 
 class Times(Form):
@@ -54,7 +71,12 @@ class NextRelease(Shape):
 
 @router.post("/competitions/{slug:slug}/stages", response={201: NewStage}, summary="Add a stage")
 def add_stage(request: Request, slug: str, body: StageSettings) -> Any:
-    return {"number": stages.add_stage(request.viewer, slug, body)}
+    return overview(request.viewer, slug, stages.add_stage(request.viewer, slug, body))
+
+
+@router.get(STAGE, response=StageOutlook, summary="How large a stage is, and what keeps it from starting")
+def get_stage(request: Request, slug: str, number: Number) -> Any:
+    return overview(request.viewer, slug, number)
 
 
 @router.put(STAGE, response=DONE, summary="Replace a pending stage's settings")

@@ -2,12 +2,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.utils.html import format_html
 
 from dashboard.forms.files import ManyFilesField, keep_files, kept_files
+from dashboard.forms.stages import USED_BY, StageForm, check_continuous_rounds
+from dashboard.templatetags.ui import code_spans
 from games.interface import GameMap
 from games.matches.map_files import MAX_BOOK_MB, MAX_MAPS
 from orchestrator.commands.setup import MAX_GENERATED, gather_maps
-from orchestrator.commands.stages import MAX_ROUNDS, StageSettings
+from orchestrator.commands.stages import StageSettings
 from orchestrator.reads.kits import GameKit
 from workers.contract import MB, Limits
 
@@ -16,7 +19,7 @@ REGISTRATIONS = [
     ("code", "People with the join code"),
     ("closed", "Only people you add"),
 ]
-FORMATS = [("round-robin", "Round robin"), ("ladder", "Ladder")]
+FORMATS = [("round-robin", "Round robin"), ("ladder", "Ladder"), ("gauntlet", "Gauntlet")]
 MAPS_MB = 20
 SINGLE_MAPS = "One text file a map, up to 100 at a time."
 BOOKS = f"A file may hold many maps: up to {MAX_MAPS:,} in all, and {MAX_BOOK_MB} MB a file."
@@ -106,32 +109,32 @@ class MapsForm(forms.Form):
 
 
 class FirstStageForm(forms.Form):
-    format = forms.ChoiceField(
-        choices=FORMATS,
-        required=False,
-        widget=forms.RadioSelect,
-        help_text="A ladder takes new bots and versions as it runs. Stages has deadlines and the other formats.",
-    )
-    rounds = forms.IntegerField(
-        min_value=1,
-        max_value=MAX_ROUNDS,
-        required=False,
-        help_text="Without a number, a round robin plays each map twice, and a ladder goes on until you stop it.",
-    )
-    learning = forms.BooleanField(
-        label="Bots learn between rounds",
-        required=False,
-        help_text="What a bot writes in one round, it reads in the next.",
-    )
+    """A gauntlet's references are the house bots that are ticked."""
+
+    format = forms.ChoiceField(choices=FORMATS, required=False, widget=forms.RadioSelect)
+    rounds = StageForm.base_fields["rounds"]
+    continuous = StageForm.base_fields["continuous"]
+    learning = StageForm.base_fields["learning"]
+
+    def clean(self) -> None:
+        chosen = self.cleaned_data
+        chosen["format"] = chosen.get("format") or self.initial["format"]
+        if chosen["format"] == "gauntlet" and chosen.get("house_bots") == []:
+            self.add_error("house_bots", "Choose at least one bot for the entrants to play.")
+        check_continuous_rounds(self)
 
     def stage(self) -> StageSettings:
         chosen = self.cleaned_data
         return StageSettings(
-            format=chosen["format"] or self.initial.get("format", "round-robin"),
+            format=chosen["format"],
             rounds=chosen["rounds"],
             learning=chosen["learning"],
-            continuous=chosen.get("continuous", False),
+            continuous=chosen["continuous"] and chosen["format"] in USED_BY["continuous"],
+            against=[f"house:{name}" for name in chosen["house_bots"] if chosen["format"] == "gauntlet"],
         )
+
+    def house_entrants(self) -> list[str]:
+        return [] if self.cleaned_data["format"] == "gauntlet" else list(self.cleaned_data["house_bots"])
 
 
 class AccessForm(forms.Form):
@@ -146,7 +149,7 @@ class AccessForm(forms.Form):
 class NewCompetitionForm(MapsForm, FirstStageForm, AccessForm):
     name = forms.CharField(max_length=100)
     slug = forms.SlugField(
-        label="Address", max_length=60, required=False, help_text="Optional: /c/spring-cup/ is made from “Spring Cup”."
+        label="Address", max_length=60, required=False, help_text="Empty: from its name, as in /c/spring-cup/."
     )
 
     def __init__(self, *arguments: Any, game: GameKit, user_id: int = 0) -> None:
@@ -161,14 +164,18 @@ class NewCompetitionForm(MapsForm, FirstStageForm, AccessForm):
             self.fields["format"] = forms.ChoiceField(
                 choices=[("solo", "Solo")], required=False, widget=forms.HiddenInput
             )
-            self.fields["rounds"].help_text = "Without a number, each bot plays each map once."
-            self.fields["continuous"] = forms.BooleanField(label="Score each new version as it arrives", required=False)
+        elif not game.house_bots:
+            self.fields["format"].choices = FORMATS[:2]  # type: ignore[attr-defined]
         self.fields["house_bots"] = forms.MultipleChoiceField(
             label="They play, but cannot win",
-            choices=[(name, name) for name in game.house_bots],
+            choices=[(name, _described(name, summary)) for name, summary in game.house_bots.items()],
             required=False,
             widget=forms.CheckboxSelectMultiple,
         )
+
+
+def _described(name: str, summary: str) -> str:
+    return format_html("<span><b>{}</b><small>{}</small></span>", name, code_spans(summary))
 
 
 class SettingsForm(AccessForm):

@@ -23,7 +23,7 @@ class ExtensionForm(forms.Form):
             self.fields["holder"].help_text = "A username, or a team’s name. A person’s covers their team’s bots too."
             return
         groups = [group for group in (("Teams", teams), ("People", people)) if group[1]]
-        self.fields["holder"].choices = [("", "Choose…"), *groups]  # type: ignore[attr-defined]
+        self.fields["holder"].choices = [("", "Choose…" if groups else "Nobody has joined yet"), *groups]  # type: ignore[attr-defined]
 
     def arguments(self) -> dict[str, Any]:
         kind, _, name = self.cleaned_data["holder"].partition(":")

@@ -2,7 +2,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
-from django.utils import timezone
 
 from orchestrator.commands.stages import MAX_CONTINUOUS_ROUNDS, MAX_REFERENCES, MAX_ROUNDS, StageSettings
 from orchestrator.reads.stages import Seats
@@ -32,14 +31,17 @@ def _moment(label: str, help_text: str) -> forms.DateTimeField:
     return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget)
 
 
+def check_continuous_rounds(form: forms.Form) -> None:
+    chosen = form.cleaned_data
+    is_continuous = chosen.get("continuous") and chosen.get("format") in USED_BY["continuous"]
+    if is_continuous and (chosen.get("rounds") or 0) > MAX_CONTINUOUS_ROUNDS:
+        form.add_error("rounds", f"A continuous stage has at most {MAX_CONTINUOUS_ROUNDS:,} rounds.")
+
+
 class TimesForm(forms.Form):
     deadline = _moment("Deadline", "Uploads received later do not count.")
     starts_at = _moment("Start by itself at", "Empty: you start it.")
     ends_at = _moment("Close the ladder at", "Empty: at the deadline.")
-
-    @property
-    def zone(self) -> str:
-        return timezone.get_current_timezone_name().replace("_", " ")
 
     def clean(self) -> None:
         for name in TimesForm.base_fields:
@@ -95,6 +97,8 @@ class StageForm(TimesForm):
         self.fields["format"].choices = [row for row in FORMATS if row[0] in formats]  # type: ignore[attr-defined]
         self.fields["format"].initial = formats[0]
         self.fields["against"].choices = references  # type: ignore[attr-defined]
+        if self.initial.get("name") in dict(FORMATS).values():
+            self.initial["name"] = ""
         if is_first:
             del self.fields["take"]
         if seats.most > seats.least:
@@ -113,9 +117,7 @@ class StageForm(TimesForm):
             self.add_error("against", "Choose at least one bot for the entrants to play.")
         if len(chosen.get("against", ())) > MAX_REFERENCES:
             self.add_error("against", f"Choose at most {MAX_REFERENCES}.")
-        is_continuous = chosen.get("continuous") and chosen.get("format") in USED_BY["continuous"]
-        if is_continuous and (chosen.get("rounds") or 0) > MAX_CONTINUOUS_ROUNDS:
-            self.add_error("rounds", f"A continuous stage has at most {MAX_CONTINUOUS_ROUNDS:,} rounds.")
+        check_continuous_rounds(self)
 
     def settings(self, options: dict[str, Any] | None = None) -> StageSettings:
         """Fields of other formats are out of sight, so what they hold is dropped."""

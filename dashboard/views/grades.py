@@ -38,6 +38,7 @@ def gradebook(request: Request, slug: str) -> HttpResponse:
         "book": book,
         "page": filters.page(request, people),
         "unjoined": sum(not person.username for person in book.people),
+        "awaited": sum(person.awaits_play for person in book.people),
         "controls": [filters.picker(request, "section", "Section", "All", zip(sections, sections, strict=True))],
         "has_sections": bool(sections),
     }

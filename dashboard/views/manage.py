@@ -1,5 +1,6 @@
 """An organiser's set-up pages: creating a competition, then its overview, maps and settings."""
 
+from contextlib import suppress
 from dataclasses import asdict
 
 from django.conf import settings as site
@@ -19,8 +20,9 @@ from dashboard.live.pages import live
 from dashboard.middleware import Request
 from dashboard.views.games import game_choice
 from orchestrator.commands import competitions, setup
-from orchestrator.errors import Forbidden
-from orchestrator.reads import kits, terms
+from orchestrator.commands.installs import install_game
+from orchestrator.errors import Forbidden, NotFound
+from orchestrator.reads import installs, kits, terms
 from orchestrator.reads import manage as reads
 from orchestrator.reads.competitions import header
 from orchestrator.reads.stages import overviews
@@ -42,12 +44,14 @@ def new_competition(request: Request) -> HttpResponse:
                 game.slug,
                 form.maps(),
                 form.stage(),
-                chosen["house_bots"],
+                form.house_entrants(),
                 slug=chosen["slug"].lower(),
                 is_public=chosen["is_public"],
                 registration=chosen["registration"],
                 options=options.chosen(),
             )
+            if request.viewer.is_admin and installs.awaits_install(game.slug):
+                install_game(request.viewer, game.slug)
             return redirect("manage", slug)
     form.keep_own_maps()
     return render(request, "manage/new.html", {"form": form, "options": options, **choice})
@@ -55,16 +59,30 @@ def new_competition(request: Request) -> HttpResponse:
 
 @live
 def overview(request: Request, slug: str) -> HttpResponse:
+    readiness = reads.readiness(request.viewer, slug)
+    competition = header(request.viewer, slug)
+    stages = overviews(request.viewer, slug)
     context = {
         "settings": reads.settings(request.viewer, slug),
-        "competition": header(request.viewer, slug),
-        "readiness": reads.readiness(request.viewer, slug),
-        "stage_overviews": overviews(request.viewer, slug),
+        "competition": competition,
+        "readiness": readiness,
+        "install": None if readiness.slots else _install_of(request, competition.game),
+        "stage_overviews": stages,
+        "is_over": not any(stage.hidden_rounds or stage.late_until for stage in stages),
         "unplayed": reads.unplayed_maps(request.viewer, slug),
         "outdated": terms.outdated(request.viewer, slug),
         "site_url": site.SITE_URL,
     }
     return render(request, "manage/overview.html", context)
+
+
+def _install_of(request: Request, game: str) -> installs.Readiness | None:
+    """Set if it is the game's installation that its matches wait for."""
+    with suppress(NotFound):
+        found = installs.readiness_of(request.viewer, game)
+        if found.state not in (installs.State.READY, installs.State.NO_WORKER):
+            return found
+    return None
 
 
 def maps(request: Request, slug: str) -> HttpResponse:
@@ -87,6 +105,7 @@ def maps(request: Request, slug: str) -> HttpResponse:
         "page": Paginator(rows, reads.MAPS_DRAWN).get_page(number),
         "form": form,
         "unplayed": unplayed,
+        "bundled": game.maps if game else [],
     }
     return render(request, "manage/maps.html", context)
 

@@ -153,7 +153,7 @@ def release(request: Request, slug: str, number: int) -> HttpResponse:
 
 @require_POST
 def lift_embargo(request: Request, slug: str, number: int) -> HttpResponse:
-    with shown_as_message(request, "The embargo is lifted."):
+    with shown_as_message(request, "Everything is released."):
         embargo.lift_embargo(request.viewer, slug, number)
     return redirect("manage-embargoes", slug)
 

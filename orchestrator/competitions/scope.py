@@ -18,6 +18,7 @@ from orchestrator.models import ArchivedRoster, Entry, Map, Stage
 from orchestrator.models.competitions import retirement_in
 
 from .roster import Credit
+from .stage_maps import has_maps
 
 LARGE = 150
 """A stage with more entries has its ratings fitted in the background, and its players read a few at a time."""
@@ -95,6 +96,8 @@ class Header:
     stages: tuple[StageSummary, ...]
     archived: bool = False
     has_marks: bool = False
+    has_maps: bool = True
+    """False if all it has is the stand-in that a game without maps is played on."""
 
     @property
     def state(self) -> str:
@@ -318,6 +321,7 @@ def header_of(sight: CompetitionAccess, stages: list[Stage]) -> Header:
         organises=sight.sees_hidden,
         archived=competition.archived_at is not None,
         has_marks=any(stage.marking for stage in stages),
+        has_maps=has_maps(competition),
         stages=tuple(
             StageSummary(
                 number=stage.number,

@@ -4,9 +4,16 @@ from django.db.models import QuerySet
 
 from orchestrator.models import Competition, Map, Stage
 
+STAND_IN = "default"
+"""The name of the one map of a game that has none."""
+
 
 def shared_maps(competition: Competition) -> QuerySet[Map]:
     return competition.maps.filter(secret_of=None)
+
+
+def has_maps(competition: Competition) -> bool:
+    return list(shared_maps(competition).values_list("name", flat=True)[:2]) != [STAND_IN]
 
 
 def maps_due(stage: Stage) -> QuerySet[Map]:

@@ -1,6 +1,6 @@
 """The life of a stage: pending → starting → running → finished, and back to running if it is given more to play."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
@@ -62,7 +62,7 @@ def obstacle(stage: Stage) -> str:
 
 def _latecomers(stage: Stage) -> str:
     if not stage.takes_new_versions and (until := awaited_until(stage)) and until > timezone.now():
-        return f"{stage.name} waits for extensions and late uploads until {until.astimezone(UTC):%Y-%m-%d %H:%M} UTC."
+        return f"{stage.name} waits for extensions and late uploads until the last one’s time is up."
     before = stage.competition.stages.filter(number=stage.number - 1).first() if stage.take else None
     if before and expects_latecomers(before):
         return f"{stage.name} takes the best of {before.name}, so it waits until the latecomers have played there."

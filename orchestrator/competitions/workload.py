@@ -1,4 +1,4 @@
-"""Warns of a round robin that is too large to finish, since its matches grow with the square of its bots."""
+"""How much a stage would play. A round robin may be too large to finish, since it grows with the square of its bots."""
 
 from datetime import timedelta
 from math import ceil, comb
@@ -22,24 +22,42 @@ PACE_SAMPLE = 200
 CENTURY = timedelta(days=36_500)
 
 
+def rounds_due(stage: Stage) -> int | None:
+    """For a stage that has not started. None if only its play will tell."""
+    if stage.rounds or not (stage.has_set_matches or stage.format == Stage.Format.ROUND_ROBIN):
+        return stage.rounds
+    return (stage.seats if stage.has_set_matches else 2) * maps_due(stage).count()
+
+
+def matches_due(stage: Stage) -> int | None:
+    """Of a round robin that has not started, if it were to start with today's entrants."""
+    if stage.format != Stage.Format.ROUND_ROBIN or stage.state != Stage.State.PENDING:
+        return None
+    bots = _bots_due(stage)
+    return (rounds_due(stage) or 0) * (comb(bots, 2) if stage.seats == 2 else ceil(bots / stage.seats))
+
+
 def warning(stage: Stage) -> str:
     """For a stage that has not started, if it were to start with today's entrants and workers."""
-    if stage.format != Stage.Format.ROUND_ROBIN or stage.state != Stage.State.PENDING:
-        return ""
-    entrants = Entrant.objects.not_retired().filter(competition=stage.competition_id, reference_only=False)
-    entered = entrants.filter(withdrawn_at=None, disqualified_by=None).count()
-    bots = min(entered, stage.take or entered)
-    rounds = stage.rounds or 2 * maps_due(stage).count()
-    matches = rounds * (comb(bots, 2) if stage.seats == 2 else ceil(bots / stage.seats))
+    matches = matches_due(stage) or 0
     if matches <= FEW_MATCHES:
         return ""
     slots = Worker.objects.available().aggregate(slots=Sum("slots", default=0))["slots"]
     seconds = matches * _seconds_a_match(stage.competition.game) / slots if slots else 0
     if matches <= MANY_MATCHES and seconds <= TOO_LONG.total_seconds():
         return ""
-    size = f"{stage.name} would play {matches:,} matches: {counted(rounds, 'round')} of {bots:,} bots."
+    rounds = counted(rounds_due(stage) or 0, "round")
+    size = f"{stage.name} would play {matches:,} matches: {rounds} of {_bots_due(stage):,} bots."
     length = f" At the latest matches’ pace, {counted(slots, 'slot')} would need {_spoken(seconds)}." if seconds else ""
     return f"{size}{length} A ladder or a Swiss ranks as many bots with far fewer matches."
+
+
+def _bots_due(stage: Stage) -> int:
+    entrants = Entrant.objects.not_retired().filter(competition=stage.competition_id, reference_only=False)
+    if stage.eligible_only:
+        entrants = entrants.filter(eligible=True)
+    entered = entrants.filter(withdrawn_at=None, disqualified_by=None).count()
+    return min(entered, stage.take or entered)
 
 
 def _seconds_a_match(game: str) -> float:

@@ -41,6 +41,12 @@ class Working:
     days_late: int = 0
     penalty: float = 0
     note: str = ""
+    plays_at: datetime | None = None
+    """When a late version that waits for its bot's time to be up will play."""
+
+    @property
+    def is_awaited(self) -> bool:
+        return self.note == YET_TO_PLAY
 
     @property
     def points(self) -> float:
@@ -120,8 +126,9 @@ def workings(scope: Scope, scheme: Scheme) -> dict[int, Working]:
         for person in owners.today[entrant]:
             joined_late[person] = Working(note=f"Joined the team of {working.bot} after its entry was fixed.")
     for pick in late_entries.awaited(stage):
+        plays_at = cutoffs.of_entrant(pick.entrant.pk) if cutoffs and not stage.continuous else None
         for person in owners.today[pick.entrant.pk]:
-            found[person] = replace(found.get(person, Working()), note=YET_TO_PLAY)
+            found[person] = replace(found.get(person, Working()), note=YET_TO_PLAY, plays_at=plays_at)
     return joined_late | found
 
 

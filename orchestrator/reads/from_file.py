@@ -8,6 +8,7 @@ from django.db.models import Q
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
 from orchestrator.bots import versions
 from orchestrator.competitions import pinning, workload
+from orchestrator.competitions.cutoffs import expects_latecomers
 from orchestrator.infra import health
 from orchestrator.models import Attempt, Bot, Match, Stage, Version, Worker
 from orchestrator.reads.operations import lack_in_stage
@@ -93,6 +94,11 @@ def builds(viewer: Viewer, slug: str) -> Builds:
 def size_warnings(viewer: Viewer, slug: str) -> list[str]:
     """Of the stages that have not started, and are too large to finish."""
     return list(filter(None, map(workload.warning, competition_to_organise(viewer, slug).stages.all())))
+
+
+def open_to_latecomers(viewer: Viewer, slug: str) -> list[str]:
+    """The names of the stages in which a late version may yet play."""
+    return [stage.name for stage in competition_to_organise(viewer, slug).stages.all() if expects_latecomers(stage)]
 
 
 def trouble(viewer: Viewer, slug: str) -> Trouble:

@@ -37,6 +37,8 @@ class MarkedStage:
     """Why its marks may yet change."""
     obstacle: str
     """Why they cannot be released."""
+    has_hidden_rounds: bool = False
+    """Told only to organisers."""
 
     @property
     def out_of(self) -> float:
@@ -76,6 +78,10 @@ class PersonMarks:
     section: str = ""
     canvas_id: str = ""
     login: str = ""
+
+    @property
+    def awaits_play(self) -> bool:
+        return any(each.working and each.working.is_awaited and not each.override for each in self.marks)
 
     @property
     def label(self) -> str:
@@ -229,6 +235,7 @@ def _described(scope: Scope) -> MarkedStage:
         references=[(references.name_of(entrant), entrant.bot.name) for entrant in references.entrants(stage)],
         caveat=_caveat(scope),
         obstacle=release_obstacle(stage) if scope.sight.sees_hidden else "",
+        has_hidden_rounds=scope.sight.sees_hidden and stage.round_set.awaiting_release().exists(),
     )
 
 

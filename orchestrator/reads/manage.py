@@ -53,6 +53,8 @@ class Readiness:
     slots: int
     without_working_entry: int
     """People."""
+    students: int = 0
+    students_joined: int = 0
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,8 @@ class EntrantRow:
     alias: str
     eligible: bool
     disqualified: bool
+    reference_only: bool = False
+    """It plays only as a gauntlet's reference."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,8 @@ class Person:
     bots: list[str]
     has_working_entry: bool
     may_reset: bool
+    name: str = ""
+    """As the roster has it."""
 
 
 @dataclass(frozen=True)
@@ -141,12 +147,15 @@ def readiness(viewer: Viewer, slug: str) -> Readiness:
         needs = ref_needs(ref) if ref.bundle else needs | ref_needs(ref)
     entered = _entered(competition)
     in_play = set(entrants.values_list("pk", flat=True))
+    students = competition.students.filter(dropped=False)
     return Readiness(
         maps=competition.maps.filter(set_aside=False).count(),
         bots=len(in_play),
         working=len(in_play & entered.working_entrants),
         slots=sum(worker.slots for worker in workers if needs <= worker.abilities.keys()),
         without_working_entry=len(entered.people - entered.working_people),
+        students=students.count(),
+        students_joined=students.exclude(user=None).count(),
     )
 
 
@@ -200,7 +209,9 @@ def searched_roster(viewer: Viewer, slug: str, search: str, most_earlier: int | 
     def rows(keys: Sequence[int]) -> list[EntrantRow]:
         by_bot = {entrant.bot.public_id: entrant for entrant in entrants.filter(bot__in=keys).select_related("bot")}
         return [
-            EntrantRow(own, entrant.alias, entrant.eligible, entrant.disqualified_by_id is not None)
+            EntrantRow(
+                own, entrant.alias, entrant.eligible, entrant.disqualified_by_id is not None, entrant.reference_only
+            )
             for own in with_status(Bot.objects.filter(pk__in=keys))
             if (entrant := by_bot.get(own.bot.id))
         ]
@@ -231,12 +242,13 @@ def people(viewer: Viewer, slug: str) -> People:
 
 
 def searched_people(viewer: Viewer, slug: str, search: str) -> People:
-    """Only the members with `search` in their username or organisation. Rows are made when they are asked for."""
+    """Only the members with `search` in their name, username or organisation. Rows are made when asked for."""
     competition = competition_to_organise(viewer, slug)
     organisers = competition.organisers.order_by("username").values_list("username", flat=True)
     founder = organisers.filter(pk=competition.founder_id or 0).first()
     entered = _entered(competition)
     profiles = _profiles(competition, entered)
+    real_names = dict(competition.students.filter(dropped=False).values_list("user", "name"))
 
     def rows(keys: Sequence[int]) -> list[Person]:
         resettable = set(resettable_people(viewer).filter(pk__in=keys).values_list("pk", flat=True))
@@ -247,13 +259,21 @@ def searched_people(viewer: Viewer, slug: str, search: str) -> People:
         bots = Entrant.objects.filter(pk__in=[entrant for each in own.values() for entrant in each])
         names = dict(bots.values_list("pk", "bot__name"))
         return [
-            Person(*profiles[key], [names[each] for each in own[key]], key in entered.working_people, key in resettable)
+            Person(
+                *profiles[key],
+                bots=[names[each] for each in own[key]],
+                has_working_entry=key in entered.working_people,
+                may_reset=key in resettable,
+                name=real_names.get(key, ""),
+            )
             for key in keys
         ]
 
     search = search.casefold()
     keys = [
-        key for key, profile in profiles.items() if key in entered.people and search in "\n".join(profile).casefold()
+        key
+        for key, profile in profiles.items()
+        if key in entered.people and search in "\n".join([*profile, real_names.get(key, "")]).casefold()
     ]
     keys.sort(key=lambda key: (key in entered.working_people, profiles[key][0].casefold()))
     return People(list(organisers), LongList(keys, rows), founder or "")

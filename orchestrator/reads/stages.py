@@ -11,9 +11,11 @@ from games.matches.seat_counts import counts_in_words
 from orchestrator.access import Viewer, competition_to_organise, one, own_bots
 from orchestrator.catalogue import address_in
 from orchestrator.competitions import late_entries, pinning, qualifying, references, stages, workload
+from orchestrator.competitions.cutoffs import cutoffs_of, expects_latecomers
 from orchestrator.competitions.embargo import BEGUN, rounds_of
 from orchestrator.competitions.roster import archived_roster
 from orchestrator.competitions.stage_settings import StageSettings, stored_settings
+from orchestrator.formats.gauntlet import matches_a_round
 from orchestrator.models import Bot, Entrant, Match, Stage, Version
 from orchestrator.models.competitions import retirement_in
 from orchestrator.reads.games import known_game
@@ -41,6 +43,21 @@ class StageOverview:
     secret_maps: int = 0
     warning: str = ""
     """That it is too large to finish."""
+    rounds_due: int | None = None
+    """`rounds`, or for a stage that has not begun, as many as its maps now come to."""
+    matches_due: int | None = None
+    """Of a round robin that has not started, with today's entrants."""
+    references: Sequence[str] = ()
+    """The names of a gauntlet's."""
+    late_until: datetime | None = None
+    """When the last extension or late window ends, if that is after the deadline and still to come."""
+
+    @property
+    def matches_each(self) -> int:
+        """How many each bot plays in a gauntlet or a solo stage, and otherwise 0."""
+        if self.settings.format not in (Stage.Format.GAUNTLET, Stage.Format.SOLO):
+            return 0
+        return (self.rounds_due or 0) * matches_a_round(len(self.settings.against), self.settings.seats or 1)
 
     @property
     def name(self) -> str:
@@ -194,6 +211,7 @@ def _overview(stage: Stage, all_stages: list[Stage]) -> StageOverview:
     is_last = all(other.state == Stage.State.PENDING for other in all_stages if other.number > stage.number)
     settings = StageSettings.model_construct(**stored_settings(stage))
     begun = stage.state in BEGUN
+    rounds = rounds_of(stage) if begun and stage.has_set_length else stage.rounds
     return StageOverview(
         number=stage.number,
         settings=settings,
@@ -201,7 +219,7 @@ def _overview(stage: Stage, all_stages: list[Stage]) -> StageOverview:
         state=stage.state,
         deadline=pinning.deadline_of(stage),
         closes_at=pinning.closing_of(stage) if stage.format == Stage.Format.LADDER else None,
-        rounds=rounds_of(stage) if begun and stage.has_set_length else stage.rounds,
+        rounds=rounds,
         played=stage.round_set.aggregate(played=Sum("done", default=0))["played"],
         failed=stage.matches.filter(state=Match.State.FAILED).count(),
         hidden_rounds=stage.round_set.awaiting_release().count(),
@@ -210,4 +228,14 @@ def _overview(stage: Stage, all_stages: list[Stage]) -> StageOverview:
         can_change_rounds=begun and is_last and not settings.is_bracket and not stage.competition.imported,
         secret_maps=stage.secret_maps.count(),
         warning=workload.warning(stage),
+        rounds_due=rounds if begun else workload.rounds_due(stage),
+        matches_due=workload.matches_due(stage),
+        references=[entrant.bot.name for entrant in references.entrants(stage)],
+        late_until=_late_until(stage),
     )
+
+
+def _late_until(stage: Stage) -> datetime | None:
+    cutoffs = cutoffs_of(stage)
+    is_open = stage.state != Stage.State.FINISHED or expects_latecomers(stage)
+    return cutoffs.last if cutoffs and is_open and cutoffs.last > max(cutoffs.deadline, timezone.now()) else None

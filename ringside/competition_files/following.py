@@ -23,6 +23,7 @@ PLAIN_SECONDS = 10
 """Where there is no terminal for a bar, a line is printed this often."""
 STUCK_SECONDS = 5
 """Long enough for the coordinator to plan or unblock whatever can still be played."""
+LATECOMERS = "{} still takes late work, so these results may change. Latecomers play only while `ringside up` runs."
 
 
 @dataclass
@@ -94,6 +95,7 @@ def follow(slug: str, tend: Callable[[], object], skip_broken: bool) -> None:
                 )
             bar.refresh()
             time.sleep(pause)
+        display.notify([LATECOMERS.format(name) for name in from_file.open_to_latecomers(SYSTEM, slug)])
 
 
 def _check_builds(slug: str, display: _Display, skip_broken: bool) -> bool:

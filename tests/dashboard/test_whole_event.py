@@ -110,7 +110,7 @@ def test_ladder_deadline_hidden_top_four_bracket_and_staged_release(stack, new_p
 
     # The deadline comes. An unbeatable version of the last bot is too late.
     open_tab(organiser, "Stages")
-    organiser.get_by_role("link", name="Extend or stop").click()
+    organiser.get_by_role("link", name="Edit or stop").click()
     organiser.get_by_label("Deadline", exact=True).fill(f"{datetime.now(ZoneInfo(ZONE)):%Y-%m-%dT%H:%M}")
     organiser.get_by_role("button", name="Save the times").click()
     expect(organiser.get_by_text("The times are saved.")).to_be_visible()

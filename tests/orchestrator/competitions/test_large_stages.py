@@ -21,6 +21,7 @@ from orchestrator.reads.competitions import scope_of
 from orchestrator.reads.progress import progress
 from tests.events import fresh
 from tests.factories import claim, make_competition, make_user, play, play_all
+from tests.support.api import Api
 from tests.support.workers import shift_clock
 
 pytestmark = pytest.mark.django_db
@@ -78,6 +79,12 @@ def test_a_round_robin_that_cannot_finish_is_warned_about_before_it_starts(clien
     monkeypatch.setattr(workload, "MANY_MATCHES", 9_999)
     words = "would play 10,000 matches: 1,000 rounds of 5 bots. A ladder"
     assert client.get(reverse("manage", args=["cup"])).text.count(words) == 2  # The notice, and the question.
+    assert words in client.get(reverse("manage-stage", args=["cup", 1])).text
+    api = Api(organiser)
+    outlook = api.get("/competitions/cup/stages/1")
+    assert (outlook["matches_due"], words in outlook["warning"]) == (10_000, True)
+    assert words in api.do("post", "/competitions/cup/stages", rounds=1000)["warning"]
+    commands.remove_stage(SYSTEM, "cup", 2)
     assert words in from_file.size_warnings(SYSTEM, "cup")[0]
     commands.start_stage(SYSTEM, "cup")
     assert from_file.size_warnings(SYSTEM, "cup") == []
