@@ -31,7 +31,7 @@ function shape(context, x, y, radius, corner, fill, outline) {
 function drawPitch(context, { setup, seats }, cell) {
   for (let x = 0; x < setup.width; x++) {
     for (let y = 0; y < setup.height; y++) {
-      context.fillStyle = (x + y) % 2 ? "#2f7d4f" : "#2b7549";
+      context.fillStyle = (x + y) % 2 ? "#24603f" : "#21593a";
       context.fillRect(x * cell, y * cell, cell + 0.5, cell + 0.5);
     }
   }
@@ -178,6 +178,9 @@ export function locator(view, seat) {
   const { cell, left, top } = layout(view);
   return ([x, y]) => [left + ((seat ? view.setup.width - 1 - x : x) + 0.5) * cell, top + (y + 0.5) * cell];
 }
+
+/** A risky action has its odds in its name. */
+export const caption = (name) => /\d+%/.exec(name)?.[0];
 
 export function draw(context, view) {
   const { frames, turn, progress } = view;

@@ -46,7 +46,9 @@ export function createGraph(replay, clock, number = brief) {
     const all = curves.get(label).flat();
     const top = all.reduce((a, b) => Math.max(a, b), 0);
     const bottom = all.reduce((a, b) => Math.min(a, b), 0);
-    const down = (value) => (2 + ((HEIGHT - 4) * (top - value)) / (top - bottom || 1)).toFixed(1);
+    // A line that never leaves zero lies on the floor.
+    const ceiling = top === bottom ? 1 : top;
+    const down = (value) => (2 + ((HEIGHT - 4) * (ceiling - value)) / (ceiling - bottom)).toFixed(1);
     lines.forEach((line, seat) => {
       // A long match has more turns than the graph has pixels.
       const stride = Math.ceil(clock.last / WIDTH) || 1;

@@ -75,6 +75,9 @@ export function createSeat(root, viewer, seat, send) {
     const label = choices.length === 1 && choices[0].at.length === path.length ? choices[0].name : `Choose among ${choices.slice(0, 3).map(({ name }) => name).join("; ")}${choices.length > 3 ? "…" : ""}`;
     const button = element("button", { type: "button", class: kind, "data-at": place.slice(0, 2).join(), "aria-label": label, title: label, tabindex: -1 });
     button.place = place;
+    const ending = choices.find(({ at }) => at.length === path.length);
+    const caption = kind === "target" && ending && viewer.caption?.(ending.name);
+    if (caption) button.dataset.caption = caption;
     button.addEventListener("click", (event) => {
       event.stopPropagation();
       byKeyboard = event.detail === 0;
@@ -138,6 +141,7 @@ export function createSeat(root, viewer, seat, send) {
       const cell = Math.hypot(...locate([x + 1, y]).map((value, axis) => value - locate([x, y])[axis]));
       const box = { left: left - (across * cell) / 2, top: top - (down * cell) / 2, width: across * cell, height: down * cell };
       for (const [side, pixels] of Object.entries(box)) button.style[side] = `${pixels}px`;
+      button.style.setProperty("--cell", `${cell}px`);
       button.toggleAttribute("data-wide", across * down > 1);
     }
   }
