@@ -86,7 +86,7 @@ def points(
 
 
 def games(find: Callable[[Row], Totals | Record], matches: Matches, classes: str = "num") -> Column[Row]:
-    return Column("Games", lambda row: find(row).games, link=matches, classes=classes)
+    return Column("Games", lambda row: find(row).games, link=matches, heading="Matches", classes=classes)
 
 
 def results(find: Callable[[Row], Totals | Record], matches: Matches) -> list[Column[Row]]:

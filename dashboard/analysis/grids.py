@@ -47,7 +47,7 @@ def crosstable(
         return Column(other.player.name, None, draw, heading=heading, classes="")
 
     figure = "share of the pair’s score" if by_share else "score"
-    note = f"Each cell is the row’s {figure} against the column, in percent, and opens their games."
+    note = f"Each cell is the row’s {figure} against the column, in percent, and opens their matches."
     if not standings.references:
         note += " A framed cell is an upset: the row is ranked lower, but has won more often than it has lost."
     return _grid(
@@ -111,7 +111,7 @@ def by_map(
         name = escape(game_map.name)
         return Column(game_map.name, value, draw, heading=_heading(game_map.name, links.map(game_map)), classes="")
 
-    note = f"Each cell is the bot’s {'APS' if aps else 'score'} on that map, in percent, and opens those games."
+    note = f"Each cell is the bot’s {'APS' if aps else 'score'} on that map, in percent, and opens those matches."
     return _grid("by-map", "Bots by map", scope, rows, [column(game_map) for game_map in maps], note)
 
 
@@ -177,7 +177,7 @@ def places_over_time(scope: Scope, bot: Player, spans: Sequence[Span]) -> Table[
     cells = [column(place + 1) for place in range(seats_filled(scope))]
     heads: list[Column[Span]] = [
         Column("Rounds", label, "{}", games, classes="name"),
-        Column("Games", lambda span: span.places.total(), link=games),
+        Column("Games", lambda span: span.places.total(), link=games, heading="Matches"),
     ]
     note = "Its place in each match as the stage went on, in percent of the matches in those rounds."
     return Table("places-by-round", "Places round by round", heads + cells, spans, note, _classes(cells))

@@ -148,7 +148,7 @@ def _lengths(game: str, detail: MapDetail, links: Links) -> Table[int]:
             lambda band: bar(bands[band] / max(bands.values()), f"{bands[band] / len(lengths):.0%}"),
             classes="bar",
         ),
-        Column("Games", bands.__getitem__, link=games),
+        Column("Games", bands.__getitem__, link=games, heading="Matches"),
     ]
     rows = range(min(bands), max(bands) + 1) if bands else ()
-    return Table("lengths", "Game length", shown, rows, f"Of the latest {len(lengths)} games on this map.", "compact")
+    return Table("lengths", "Match length", shown, rows, f"Of the latest {len(lengths)} matches on this map.", "compact")

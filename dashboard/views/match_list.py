@@ -49,7 +49,7 @@ def page(request: Request, slug: str) -> HttpResponseBase:
     if scope.stage.is_solo:
         controls = [control for control in controls if control.name not in ("opponent", "result", "seat")]
     if wanted.since:
-        controls.append(filters.picker(request, "since", "Games", "All", [(wanted.since, "Only the latest")]))
+        controls.append(filters.picker(request, "since", "Matches", "All", [(wanted.since, "Only the latest")]))
     pair = ""
     if wanted.bot and wanted.opponent:
         pair = Links(scope).pairing(_named(request, "bot", wanted.bot), _named(request, "opponent", wanted.opponent))
