@@ -13,6 +13,7 @@ from orchestrator.errors import Invalid
 from orchestrator.models import Bot, Entrant, Match, Seat
 from orchestrator.reads import manage
 from tests.factories import make_bot, make_competition, make_ready, make_user, play_all, tick
+from tests.support.visits import words
 from workers.contract import digest_of
 
 pytestmark = pytest.mark.django_db
@@ -57,6 +58,15 @@ def test_a_gauntlet_and_a_practice_match_find_the_house_bot_by_its_own_name(thei
 
     assert Entrant.objects.get(reference_only=True).competition.stages.get(number=2).against == ["house:beam"]
     assert set(Match.objects.get(kind="practice").seats.values_list("bot__name", flat=True)) == {"Beam", "beam (house)"}
+
+
+def test_the_house_bots_page_explains_its_name_and_gives_its_source(theirs, client):
+    house = entering.add_house_bot(SYSTEM, "cup", "beam")
+
+    page = client.get(f"/bots/{house}/")
+
+    assert "call it house:beam. It is shown under a longer name" in words(page)
+    assert "/games/planet-wars/house/beam.zip" in page.text
 
 
 def test_its_owner_goes_on_uploading_and_nobody_else_gets_the_name(theirs):
