@@ -87,6 +87,8 @@ def markdown(text: str) -> str:
         token.tag = f"h{min(int(token.tag[1]) - top + 2, 6)}"
     for token in tokens:
         token.attrs.pop("style", None)  # A column's alignment, which the content security policy would refuse.
+        if token.type == "table_open":
+            token.attrs["tabindex"] = "0"  # On a phone it may scroll, and the keyboard must be able to do that.
     return mark_safe(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
 
 
