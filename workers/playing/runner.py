@@ -141,10 +141,11 @@ def _play_seats(
     held = machine.held
     specs = []
     mounted = []
+    time_limit_told = {"RINGSIDE_TURN_SECONDS": f"{limits.turn_seconds or game.turn_seconds:g}"}
     for wanted in order.seats:
         spec = seat_spec(build_host, wanted, limits, fetch, held, game.runtime)
         assert spec.folder
-        specs.append(spec)
+        specs.append(replace(spec, environment={**spec.environment, **time_limit_told}))
         mounted.append((spec.folder, fingerprint(spec.folder)))
         if packages := wanted.program.packages:
             tree = build_host.cache.tree(packages.digest, fetch)

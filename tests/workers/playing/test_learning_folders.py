@@ -83,6 +83,11 @@ def test_links_and_pipes_are_left_out_and_named(build_host, tmp_path, public_fol
     assert report.write_problem.endswith("Left out: link and pipe.")
 
 
+@pytest.mark.parametrize(("limits", "told"), [({}, "1"), ({"turn_seconds": 2.5}, "2.5")])
+def test_a_bot_is_told_its_time_for_a_turn(build_host, limits, told):
+    assert plays(build_host, {"run.sh": "echo $RINGSIDE_TURN_SECONDS >&2\n" + IDLE_SHELL}, **limits).split() == [told]
+
+
 def test_a_bot_is_told_who_where_and_when_it_plays(build_host):
     script = "echo $RINGSIDE_NAME $RINGSIDE_OPPONENTS $RINGSIDE_MAP $RINGSIDE_ROUND $RINGSIDE_SEED >&2\n"
 
