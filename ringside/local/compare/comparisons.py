@@ -125,7 +125,7 @@ def bed_lines(cards: Sequence[Scorecard]) -> Iterator[str]:
 
 def _bed_row(card: Scorecard) -> list[str]:
     record = card.record
-    interval = "{:.0%} to {:.0%}".format(*record.interval or (0, 1))
+    interval = "{:.0%} to {:.0%}".format(*card.interval)
     counts = (record.wins, record.draws, record.losses, card.faults[card.candidate])
     return [card.opponent, f"{card.score:.0%}", interval, *(f"{count:,}" for count in counts)]
 

@@ -9,7 +9,7 @@ from typing import Any
 from games.interface import Game
 from games.matches.names import handle_for
 from orchestrator.stats import sprt
-from orchestrator.stats.scores import Record
+from orchestrator.stats.scores import Z_95, Record
 from ringside.local import replay_page
 from ringside.local.compare.game_pool import PAIRS_COMPARED, GameResult
 
@@ -67,6 +67,12 @@ class Scorecard:
     @property
     def score(self) -> float:
         return self.record.score or 0.0
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Of the score, by pairs: on a fair map, the second game is often the first one's mirror image."""
+        _, (low, high) = sprt.estimate(self.evidence.counts, Z_95)
+        return sprt.score_at(low), sprt.score_at(high)
 
     @property
     def repeats(self) -> bool:

@@ -93,6 +93,13 @@ def test_a_test_bed_lists_problem_opponents_and_freezes_learning_data(cli, tmp_p
     assert [path.name for path in (tmp_path / "data" / "learner").iterdir()] == ["book"]
 
 
+def test_a_test_beds_interval_counts_a_pair_of_games_as_one_piece_of_evidence(cli):
+    ended = cli("compare", "planet-wars", "idle", "crash", "--test-bed", "--max-games", 8, *QUICK)
+
+    # Four pairs won have a likelihood of 15% at a score of 62%. Eight separate games would give 68%.
+    assert "62% to 100%" in ended.out
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
