@@ -30,6 +30,12 @@ def _starter(language: str) -> list[Path]:
     return [HERE / "starters" / "common", draw_helper(language), *kit, HERE / "starters" / language]
 
 
+# Its own MyBot.cc is laid over the starter's, whose kit it uses.
+_CHAMPION = HouseBot(
+    [draw_helper("cpp"), HERE / "starters" / "cpp", HERE / "house" / "champion"],
+    "The strongest: plays hundreds of games ahead on every turn. It is C++, so a worker needs g++.",
+)
+
 GAME = Game(
     slug="planet-wars",
     title="Planet Wars",
@@ -58,6 +64,7 @@ GAME = Game(
             _house("mimic", "Replays a game that beat its opponent, once you have built it a book.", ["rulebook"]),
             _house("futures", "The 2010 winner's method: judges each move by an all-out fight for every planet."),
             _house("futures-max", "The same as futures, searching deeper and on every turn.", ["futures"]),
+            ("champion", _CHAMPION),
         ]
     ),
     trial_opponent="greedy",

@@ -1,7 +1,10 @@
 import pytest
 
 from games import bundles
+from games.interface import GameMap
+from games.matches.replays import read_replay
 from games.planet_wars.game import GAME
+from workers.contract import Limits
 from workers.local import Upload, build_bot, open_build_host, play_bots, read_bot
 
 
@@ -21,6 +24,13 @@ class Arena:
         played = play_bots(self.build_host, GAME, [first, second], game_map, seed, **options)
         assert [(seat.fault, seat.log) for seat in played.report.seats if seat.fault] == []
         return played
+
+    def owners_against_a_sleeper(self, bot, position, turns=8):
+        """The planets' owners after each turn, when it plays a bot that gives no orders."""
+        kit = bundles.files_in(GAME.house_bots["random"].folders[:1])
+        sleeper = self.build("sleeper", kit | {"MyBot.py": b"from planetwars import run\nrun(lambda game: None)\n"})
+        played = self.play(bot, sleeper, GameMap("puzzle", position), limits=Limits(max_turns=turns))
+        return [frame["owners"] for frame in read_replay(played.files[played.report.replay])["frames"]]
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,10 @@
 import pytest
 
-from games import bundles
-from games.interface import GameMap
-from games.matches.replays import read_replay
 from games.planet_wars.game import GAME
 from workers.contract import Limits
 
 
-@pytest.mark.parametrize("name", [name for name in GAME.house_bots if name != "futures-max"])
+@pytest.mark.parametrize("name", [name for name in GAME.house_bots if name not in ("futures-max", "champion")])
 def test_a_house_bot_plays_the_same_game_every_time(arena, name):
     bots = arena.house(name), arena.house("greedy")
     limits = Limits(max_turns=30, turn_seconds=10)
@@ -38,21 +35,17 @@ def test_the_house_bots_form_a_ladder_of_strength(arena, stronger, weaker):
     assert ranks.count(2) >= 3
 
 
-def owners_against_a_sleeper(arena, position):
-    """The planets' owners after each turn, when futures plays a bot that gives no orders."""
-    kit = bundles.files_in(GAME.house_bots["random"].folders[:1])
-    sleeper = arena.build("sleeper", kit | {"MyBot.py": b"from planetwars import run\nrun(lambda game: None)\n"})
-    played = arena.play(arena.house("futures"), sleeper, GameMap("puzzle", position), limits=Limits(max_turns=8))
-    return [frame["owners"] for frame in read_replay(played.files[played.report.replay])["frames"]]
-
-
 def test_futures_steals_a_planet_on_the_turn_after_the_enemy_has_paid_for_it(arena):
-    owners = owners_against_a_sleeper(arena, "P 0 0 1 20 1\nP 30 0 2 1 1\nP 3 0 0 50 5\nF 2 51 1 2 27 5\n")
+    owners = arena.owners_against_a_sleeper(
+        arena.house("futures"), "P 0 0 1 20 1\nP 30 0 2 1 1\nP 3 0 0 50 5\nF 2 51 1 2 27 5\n"
+    )
 
     assert [turn[2] for turn in owners[4:7]] == [0, 2, 1]
 
 
 def test_futures_joins_two_planets_to_take_one_that_neither_could_alone(arena):
-    owners = owners_against_a_sleeper(arena, "P 0 0 1 20 0\nP 8 0 1 20 0\nP 3 0 0 30 5\nP 3 40 2 1 1\n")
+    owners = arena.owners_against_a_sleeper(
+        arena.house("futures"), "P 0 0 1 20 0\nP 8 0 1 20 0\nP 3 0 0 30 5\nP 3 40 2 1 1\n"
+    )
 
     assert [turn[2] for turn in owners[4:6]] == [0, 1]

@@ -1,0 +1,52 @@
+// The method of `futures`, made quick enough to play hundreds of games ahead on every turn.
+// Read future.h, position.h, steps.h, redistribution.h, quick_player.h, candidates.h and search.h in turn.
+//
+// It thinks less if turns are shorter than a second. An argument, as in `args = ["0.1"]` in bot.toml, is a share of
+// that again; with 0 it is the quick player alone.
+#include <cstdlib>
+
+#include "draw.h"
+#include "search.h"
+
+double setting(const char* name, double otherwise) {
+    const char* text = std::getenv(name);
+    return text ? std::atof(text) : otherwise;
+}
+
+// What leaves now and later, the planets that its policy singles out, and how it expects the game to end.
+void draw_plan(const Game& game, const Candidate& move) {
+    constexpr std::size_t MAX_LINES = 8;
+    Orders largest = move.plan;
+    std::stable_sort(largest.begin(), largest.end(), [](Order a, Order b) { return a.ships > b.ships; });
+    largest.resize(std::min(largest.size(), MAX_LINES));
+    for (const Order& order : largest) {
+        const Planet& from = game.planets[order.source];
+        const Planet& to = game.planets[order.destination];
+        draw::line(from.x, from.y, to.x, to.y, order.turn ? "grey" : "");
+        if (!order.turn) continue;
+        std::string label = std::to_string(order.ships * unit_of(game)) + " in " + std::to_string(order.turn);
+        draw::text(label, (from.x + to.x) / 2, (from.y + to.y) / 2);
+    }
+    for (auto [id, word] : {std::pair(move.policy.coveted, "coveted"), std::pair(move.policy.shunned, "shunned")})
+        if (id != NO_PLANET) draw::text(word, game.planets[id].x, game.planets[id].y + 1.5);
+    if (move.games) draw::number("outlook", move.mean());
+}
+
+int main(int count, char** arguments) {
+    double limit = setting("RINGSIDE_TURN_SECONDS", 1);
+    Effort effort;
+    effort.seconds *= limit;
+    effort.moves *= std::min(limit, 1.0) * (count > 1 ? std::atof(arguments[1]) : 1);
+    Random random(static_cast<unsigned>(setting("RINGSIDE_SEED", 0)));
+    Policy policy;
+    run([&](Game& game) {
+        Map map(game);
+        World world(map, game);
+        Candidate move = Search(world, effort, random).best(policy);
+        policy = move.policy;
+        draw_plan(game, move);
+        int unit = unit_of(game);
+        for (const Order& order : move.now)
+            game.send(game.planets[order.source], game.planets[order.destination], order.ships * unit);
+    });
+}

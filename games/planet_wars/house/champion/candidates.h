@@ -1,0 +1,50 @@
+// A policy that is being tried, with the move that it would make now and how its games have gone.
+#pragma once
+
+#include "quick_player.h"
+
+struct Candidate {
+    Policy policy;
+    Orders plan;
+    Orders now;       // The part that leaves on this turn, in a fixed order.
+    float total = 0;  // Of the outlooks at the end of its games.
+    float gains = 0;  // Likewise, less those of the usual policy against the same opponents.
+    float squared_gains = 0;
+    int games = 0;
+
+    Candidate(const World& world, const Policy& policy) : policy(policy), plan(quick_move(world, US, policy)) {
+        std::copy_if(plan.begin(), plan.end(), std::back_inserter(now), [](Order order) { return !order.turn; });
+        std::sort(now.begin(), now.end());
+    }
+
+    void record(float outlook, float usual) {
+        total += outlook;
+        gains += outlook - usual;
+        squared_gains += (outlook - usual) * (outlook - usual);
+        games++;
+    }
+
+    float mean() const { return games ? total / games : 0; }
+    float gain() const { return games ? gains / games : 0; }
+    float error() const { return games > 1 ? std::sqrt(std::max(squared_gains - gains * gain(), 0.f)) / games : 1; }
+};
+
+// The planets that a side might want, those that would repay it soonest first.
+inline std::vector<int> temptations(const World& world, int side) {
+    static Position position;
+    static const Policy usual;
+    position.start(world, side, usual);
+    std::vector<std::pair<float, int>> paybacks;
+    for (int planet = 0; planet < world.map->size; planet++) {
+        const Future& future = position.futures[planet];
+        if (future.side == US || !future.growth) continue;
+        Turns possible = positive(future.need) & ~negative(supply(position, planet, US, 0) - future.need);
+        if (!possible) continue;
+        int turn = earliest(possible);
+        paybacks.emplace_back(turn + future.need[turn] / (future.side ? 2.f : 1.f) / future.growth, planet);
+    }
+    std::sort(paybacks.begin(), paybacks.end());
+    std::vector<int> planets;
+    for (auto [payback, planet] : paybacks) planets.push_back(planet);
+    return planets;
+}

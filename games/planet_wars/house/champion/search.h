@@ -1,0 +1,115 @@
+// Choosing a policy by playing each candidate out, with the quick player on both sides.
+//
+// One such game says little, since a small difference changes all that follows. So each candidate meets many
+// opponents, whose policies differ, and the worse half of the candidates drops out after each round of games.
+#pragma once
+
+#include <ctime>
+
+#include "candidates.h"
+#include "outlook.h"
+
+struct Effort {
+    float moves = 8000;  // Quick moves in a turn's search.
+    float depth = 20;    // Turns in each game.
+    float candidates = 9;
+    float commitment = 12;  // Turns for which a candidate keeps its policy.
+    float our_variety = 0.85;
+    float their_variety = 0.5;
+    float later_variety = 0.17;
+    float boldness = 0.4;  // The share of opponents that covet a planet.
+    float trust = 0.003;   // What the usual policy may lose by and still be played.
+    float caution = 0.7;   // Likewise, in standard errors.
+    float seconds = 0.8;   // Of CPU. Only on a slow machine or a large map do they run out before the moves.
+};
+
+class Search {
+  public:
+    Search(const World& world, const Effort& effort, Random& random) : world(world), effort(effort), random(random) {}
+
+    Candidate best(const Policy& last) {
+        offer(Policy{});
+        if (!effort.moves || is_overwhelming(world, US) || is_overwhelming(world, THEM)) return field[0];
+        offer(last);
+        add_candidates();
+        // The usual policy stays first, since every other is measured against it.
+        int rounds = static_cast<int>(std::ceil(std::log2(field.size())));
+        while (field.size() > 1) {
+            int opponents = std::max<int>(effort.moves / (rounds * field.size() * 2 * effort.depth), 1);
+            while (opponents-- && has_time()) meet_an_opponent();
+            auto is_better = [](const Candidate& a, const Candidate& b) { return a.gain() > b.gain(); };
+            std::stable_sort(field.begin() + 1, field.end(), is_better);
+            auto is_promising = [&](const Candidate& one) { return one.gain() + one.error() > 2 * effort.trust; };
+            if (field.size() <= 3 || std::none_of(field.begin() + 1, field.end(), is_promising)) break;
+            field.erase(field.begin() + 1 + field.size() / 2, field.end());
+        }
+        const Candidate& rival = field[field.size() > 1];
+        return rival.gain() > effort.caution * rival.error() + effort.trust ? rival : field[0];
+    }
+
+  private:
+    const World& world;
+    const Effort& effort;
+    Random& random;
+    std::vector<Candidate> field;
+    std::vector<int> their_temptations = temptations(world, THEM);
+    std::clock_t started = std::clock();
+
+    bool has_time() const { return std::clock() - started < effort.seconds * CLOCKS_PER_SEC; }
+    bool has_room() const { return field.size() < effort.candidates && has_time(); }
+
+    // Only a policy that would make a different move now is worth playing out.
+    void offer(const Policy& policy) {
+        Candidate candidate(world, policy);
+        auto is_same = [&](const Candidate& other) { return other.now == candidate.now; };
+        if (std::none_of(field.begin(), field.end(), is_same)) field.push_back(candidate);
+    }
+
+    // Mostly one of the first few.
+    int one_of(const std::vector<int>& planets) {
+        std::size_t place = 0;
+        while (random() % 10 < 7) place++;
+        return planets.empty() ? NO_PLANET : planets[place % planets.size()];
+    }
+
+    // In turn: without a planet that the usual move goes for, going for another, and with other weights.
+    void add_candidates() {
+        std::vector<int> targets;
+        for (const Order& order : field[0].now)
+            if (world.places[order.destination].side != US) targets.push_back(order.destination);
+        targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+        std::vector<int> ours = temptations(world, US);
+        for (int tries = 0; tries < 4 * effort.candidates && has_room(); tries++) {
+            Policy policy;
+            if (tries % 3 == 0 && !targets.empty()) policy.shunned = targets[random() % targets.size()];
+            if (tries % 3 == 1 || (tries % 3 == 0 && tries > 3 && random() % 2)) policy.coveted = one_of(ours);
+            if (tries % 3 == 2) policy.weights = varied(policy.weights, effort.our_variety, random);
+            offer(policy);
+        }
+    }
+
+    // It counts only if every candidate's game is finished in time.
+    void meet_an_opponent() {
+        Policy theirs{varied(Weights{}, effort.their_variety, random)};
+        if (random() % 100 < 100 * effort.boldness) theirs.coveted = one_of(their_temptations);
+        Policy later{varied(Weights{}, effort.later_variety, random)};
+        World answered = world;
+        answered.launch(quick_move(world, THEM, theirs));
+        std::vector<float> outlooks;
+        for (const Candidate& candidate : field) {
+            World game = answered;
+            game.launch(candidate.now);
+            game.advance();
+            Policy sooner = candidate.policy;
+            Policy opponent = theirs;
+            for (int turn = 1; turn < effort.depth && game.turns_left; turn++) {
+                if (!has_time()) return;
+                if (turn > 4) opponent.coveted = NO_PLANET;
+                play_quickly(game, turn < effort.commitment ? sooner : later, opponent);
+            }
+            outlooks.push_back(outlook(game));
+        }
+        for (std::size_t number = 0; number < field.size(); number++)
+            field[number].record(outlooks[number], outlooks[0]);
+    }
+};
