@@ -7,6 +7,7 @@ from orchestrator.access import viewer_of
 from orchestrator.commands import bot_settings, editor, teams
 from orchestrator.models import DraftFile, Team
 from tests.factories import make_bot, make_user
+from tests.support.accessibility import assert_accessible
 from tests.support.browser import create_account
 from tests.support.source_jobs import do_source_jobs
 
@@ -37,6 +38,7 @@ def test_a_newcomer_changes_a_starter_tries_it_and_submits_it(stack, page):
 
     expect(result.get_by_role("group", name="Log of My bot")).to_contain_text("<b>my words")
     expect(result.locator("replay-player")).to_contain_text("Drawings")
+    assert_accessible(page)
     assert stack.count("bot", kind="uploaded") == 0
     result.get_by_role("link", name="Its page").click()
     page.get_by_role("link", name="← My bot").click()

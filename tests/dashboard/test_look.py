@@ -1,56 +1,103 @@
-"""Every page that links lead to, in Chromium. The `page` fixture fails on console errors and foreign requests."""
+"""Every page, in Chromium. The `page` fixture fails on console errors and foreign requests.
+
+Running matches, a person's seat, the editor's result and the games' boards are checked by the tests that play them.
+"""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.test import Client
+from playwright.sync_api import expect
 
+from orchestrator.access import SYSTEM
+from orchestrator.commands import accounts
+from orchestrator.models import Competition, Draft, Match, Student, User
+from orchestrator.reads.game_lists import game_lines
 from tests.factories import make_user
-from tests.support.tour import furnish, pages_reached
-from tests.support.visits import signed_in
+from tests.seasons import random_games, store
+from tests.support.accessibility import faults_of
+from tests.support.tour import Tour, furnish, furnish_course, furnish_workbench, page_templates
+from tests.support.visits import signed_in, upload
 
-PHONE, DESK = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 NAMES = ["W" * 60, "A bot whose author could not stop typing <blink>", "carol"]
-SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+UNLINKED = ["/accounts/logout/", "/accounts/email/", "/accounts/reauthenticate/", "/accounts/3rdparty/"]
+UNLINKED_FOR_VISITORS = [
+    "/accounts/inactive/",
+    "/accounts/confirm-email/",
+    "/accounts/password/reset/done/",
+    "/accounts/password/reset/key/done/",
+    "/accounts/password/reset/key/1-spent/",
+    "/accounts/3rdparty/login/cancelled/",
+]
+LOADING = "replay-player:not(.player, [live]), map-preview:not(.player), #api:not(:has(.opblock))"
 
 
-def faults_of(page, address, theme):
-    page.emulate_media(color_scheme=theme, reduced_motion="reduce")
-    page.set_viewport_size(DESK)
+def faults_at(page, address):
     page.goto(address)
-    violations = Axe().run(page).response["violations"]
-    faults = [
-        f"{address} ({theme}): {violation['id']} at {violation['nodes'][0]['target']}"
-        for violation in violations
-        if violation["impact"] in ("serious", "critical")
-    ]
+    expect(page.locator(LOADING)).to_have_count(0)
+    faults = faults_of(page)
     if page.locator("blink").count():
         faults.append(f"{address}: a name became markup")
-    page.set_viewport_size(PHONE)
-    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    if page.evaluate(SIDEWAYS) > 0:
-        faults.append(f"{address}: wider than a phone")
     return faults
 
 
-@pytest.mark.timeout(900)
-def test_every_page_passes_axe_fits_a_phone_and_keeps_to_this_host(site, page):
-    host = furnish(NAMES, title="<blink>Cup")
-    private = pages_reached(signed_in(host))
-    public = {name: address for name, address in pages_reached(Client()).items() if name not in private} | {"home": "/"}
-    assert {"bot", "bot-snapshot", "manage-settings", "match", "account_signup"} <= {*private, *public}
-    admin = {name: private.pop(name) for name in list(private) if private[name].startswith("/admin/")}
+def faults_in(page, site, response):
+    """For a page that answers a form, or has an error's status."""
+    page.route("**/answer", lambda route: route.fulfill(body=response.content, content_type="text/html"), times=1)
+    return [f"{response.request['PATH_INFO']}: {fault}" for fault in faults_at(page, f"{site.url}/answer")]
 
+
+def sent_to_people():
+    return [
+        accounts.password_reset_link(SYSTEM, "dora"),
+        f"/invitations/{Student.objects.get(student_id='2').join_code}/",
+        f"/c/cup/join/?code={Competition.objects.get(slug='cup').join_code}",
+    ]
+
+
+def reached_by_forms(client):
+    roster = upload(b"id,name\n3,Finn\n,Nobody\n", "roster.csv")
+    return [
+        client.post("/c/cup/manage/course/roster/", {"file": roster}).url,
+        f"/editor/{Draft.objects.get().public_id}/",
+        f"/c/cup/manage/rulings/new/?action=void&match={Match.objects.filter(competition__slug='cup')[0].public_id}",
+    ]
+
+
+@pytest.mark.timeout(900)
+def test_every_page_passes_axe_in_both_themes_fits_a_phone_and_keeps_to_this_host(site, page):
+    tour = Tour()
+    visitor = Client()
     faults = []
-    for pages in (public, private):
-        # The themes differ only in their tokens, so taking turns covers both at half the cost.
-        for turn, name in enumerate(sorted(pages)):
-            faults += faults_of(page, site.url + pages[name], ("light", "dark")[turn % 2])
-        site.sign_in(page, host)
+    for address in tour.follow_links(visitor, accounts.first_organiser_link()):
+        faults += faults_at(page, site.url + address)
+
+    host = furnish(NAMES, title="<blink>Mug")
+    furnish_workbench(host)
+    furnish_course(host)
+    store(random_games(seats=3), slug="elsewhere", imported=True)
+    client = signed_in(host)
+    own = tour.follow_links(client, "/", *UNLINKED, *reached_by_forms(client))
+    # One template shows every game's rules, but each family writes its own.
+    rules = {line.family or line.slug: f"/games/{line.slug}/" for line in reversed(game_lines())}
+    public = tour.follow_links(visitor, "/", *UNLINKED_FOR_VISITORS, *sent_to_people())
+    for address in ["/", *public, *rules.values()]:
+        faults += faults_at(page, site.url + address)
+    site.sign_in(page, host)
+    for address in own:
+        faults += faults_at(page, site.url + address)
+    answers = [
+        client.post("/accounts/reset-link/", {"username": "dora"}),
+        client.get("/c/nowhere/"),
+        visitor.post("/accounts/signup/", {"username": "dora"}),
+    ]
+    for response in answers:
+        tour.is_news(response)
+        faults += faults_in(page, site, response)
 
     # The admin's look is Django's own, so it need only load without an error.
-    for address in sorted(admin.values())[:5]:
+    for address in ("/admin/", "/admin/orchestrator/bot/", f"/admin/orchestrator/user/{User.objects.first().pk}/"):
         assert page.goto(site.url + address).ok
 
+    faults += [f"The tour does not reach {name}. Lead it there." for name in sorted(page_templates() - tour.shown)]
     assert not faults, "\n".join(faults)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.games.robocode.packaging import jar
+from tests.support.accessibility import assert_accessible
 from tests.support.waiting import eventually
 
 LIGHT_CYCLES = Path(__file__).parents[2] / "examples/light-cycles"
@@ -26,6 +27,7 @@ def watch(page, turns):
         page.get_by_role("button", name="Play", exact=True).click()
     page.wait_for_function("turn => document.querySelector('replay-player').dataset.turn > turn", arg=first + turns)
     assert page.evaluate(PAINTED)
+    assert_accessible(page)
 
 
 def test_ten_uploaded_robots_fight_a_melee_with_live_standings_and_a_replay(stack, page, tmp_path):

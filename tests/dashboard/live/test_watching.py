@@ -12,6 +12,7 @@ from tests.dashboard.live.test_browser import replay_of
 from tests.dashboard.live.test_sockets import close_code, watch
 from tests.events import FOUR
 from tests.factories import claim, make_competition, make_user, make_worker, report, tick
+from tests.support.accessibility import assert_accessible
 from tests.support.streams import send_frames
 from tests.support.waiting import eventually
 
@@ -48,7 +49,7 @@ def test_a_late_viewer_catches_up_goes_back_returns_and_ends_in_the_replay_where
     for each in (page, late):
         expect(each.locator("replay-player")).to_have_attribute("data-turn", "10")
     expect(late.locator(".player-clocks b")).to_have_text(["1.0 s", "1:01"])
-    assert late.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert_accessible(late)
 
     page.get_by_role("slider", name="Turn").fill("3")
     running.reaches(15)
@@ -98,6 +99,7 @@ def test_the_overview_and_present_show_the_board_as_it_moves(site, page, new_pag
         running.reaches(turn)
         for board in boards:
             expect(board).to_have_attribute("data-turn", str(turn))
+    assert_accessible(page)
     running.ends()
     for board in boards:
         expect(board.locator(".player-turn")).to_contain_text("of 40")
