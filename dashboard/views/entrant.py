@@ -167,7 +167,7 @@ def _opponents(scope: Scope, bot: Player, rows: Sequence[Opponent], neighbours: 
         *columns.score(attrgetter("record"), pair),
         *columns.results(attrgetter("record"), games),
     ]
-    note = "From its worst opponent to its best. A score opens the pair’s games, round by round."
+    note = "From its worst opponent to its best. A score opens the pair’s matches, round by round."
     heading = columns.abbreviation("PBI", "Problem bot index")
     shares: list[Column[Opponent]] = [
         Column("Problem bot index", attrgetter("problem_index"), "{:+.1f}", pair, heading, "num strong"),

@@ -151,4 +151,5 @@ def _lengths(game: str, detail: MapDetail, links: Links) -> Table[int]:
         Column("Games", bands.__getitem__, link=games, heading="Matches"),
     ]
     rows = range(min(bands), max(bands) + 1) if bands else ()
-    return Table("lengths", "Match length", shown, rows, f"Of the latest {len(lengths)} matches on this map.", "compact")
+    note = f"Of the latest {len(lengths)} matches on this map."
+    return Table("lengths", "Match length", shown, rows, note, "compact")
