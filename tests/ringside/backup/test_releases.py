@@ -12,7 +12,7 @@ import pytest
 
 from games.interface import InputError
 from ringside.config import data_folder
-from tests.ringside.backup.keep_release import RELEASES
+from tests.ringside.backup.keep_release import RELEASES, call_in
 from tests.ringside.faults.league import outcome_in
 from tests.support.stack import environment_for, python_in, ringside
 
@@ -54,7 +54,9 @@ def still_says(now, then):
 
 @pytest.mark.parametrize("backup", BACKUPS, ids=lambda backup: backup.stem)
 def test_the_backup_and_the_data_folder_of_each_release_still_open(backup, tmp_path):
-    then, site = json.loads(backup.with_suffix(".json").read_text()), environment_for(tmp_path / "restored")
+    then = json.loads(backup.with_suffix(".json").read_text())
+    contents = then.pop("contents", None)
+    site = environment_for(tmp_path / "restored", RINGSIDE_RUNTIMES=str(tmp_path / "no-runtimes"))
 
     restored = ringside(site, "restore", backup, text=True)
     printed = ringside(unpack(backup, tmp_path / "kept"), "results", "league", "--json", text=True)
@@ -63,6 +65,10 @@ def test_the_backup_and_the_data_folder_of_each_release_still_open(backup, tmp_p
     assert still_says(outcome_in(site), then)
     assert still_says(json.loads(printed.stdout), then["results"])
     assert python_in(site, USE) == [200, 200, 200, 2]
+    if contents:  # The backup of 0.1.0 holds only the league.
+        now = call_in(site, "contents", "contents")
+        assert [part for part, held in contents.items() if not still_says(now[part], held)] == []
+        assert call_in(site, "contents", "broken_pages") == {}
 
 
 def test_a_database_from_a_newer_release_is_refused_and_left_alone(tmp_path):

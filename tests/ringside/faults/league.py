@@ -26,10 +26,12 @@ from orchestrator import storage
 from orchestrator.models import Seat, Snapshot
 from ringside.competition_files.results import results_of
 
-seats = Seat.objects.order_by("match__round__number", "match__ordinal", "position")
+seats = Seat.objects.filter(match__competition__slug="league")
+seats = seats.order_by("match__round__number", "match__ordinal", "position")
 columns = "match__round__number", "match__map__name", "match__state", "bot__name", "rank", "score", "fault"
 learned = {}
-for bot, number, files in Snapshot.objects.values_list("entry__entrant__handle", "round_number", "files"):
+snapshots = Snapshot.objects.filter(entry__stage__competition__slug="league")
+for bot, number, files in snapshots.values_list("entry__entrant__handle", "round_number", "files"):
     texts = {path: storage.load_blob(digest).decode() for path, (digest, _) in files.items()}
     learned.setdefault(bot, {})[number] = texts
 print(json.dumps({"results": results_of("league"), "seats": list(seats.values_list(*columns)), "learned": learned}))
