@@ -183,6 +183,8 @@ class RecordFormat:
     """In place of `read`, for a reader that is a program. Only the command line has a sandbox to run it in."""
     moves: Callable[[bytes], bytes] | None = None
     """For a game whose frames do not show them: the moves in one match's record, by which a repeat is known."""
+    name_event: Callable[[bytes, str], bytes] | None = None
+    """Writes a title into a record as it is downloaded: that of its competition and stage, which no referee knows."""
 
 
 @dataclass(frozen=True)

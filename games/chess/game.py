@@ -11,7 +11,7 @@ import orjson
 from games.bundles import files_in
 from games.chess import openings, options
 from games.chess.notation import placement_of
-from games.chess.records import read_record
+from games.chess.records import name_event, read_record
 from games.folder import protocol
 from games.interface import Game, GameMap, HouseBot, Match, Outcome, RecordFormat, Scoring
 from games.machine import Referee
@@ -82,7 +82,7 @@ GAME = Game(
     },
     viewer=HERE / "viewer.js",
     picture=HERE / "picture.svg",
-    record=RecordFormat("PGN", ".pgn", joins=True, read=read_record),
+    record=RecordFormat("PGN", ".pgn", joins=True, read=read_record, name_event=name_event),
     runtime=RUNTIME,
     referee_language="python",
 )

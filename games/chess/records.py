@@ -1,4 +1,4 @@
-"""Games in PGN, read back as results and replays, whoever wrote them."""
+"""Games in PGN, read back as results and replays, whoever wrote them, and named for their event."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +12,8 @@ from games.interface import Fault, InputError, Outcome, RecordedMatch, SeatOutco
 from games.text import decode_text
 
 GRAPH_PAWNS = 10
+UNNAMED_EVENT = b'[Event "Ringside"]'
+"""The first line that the referee writes."""
 POINTS = {"1-0": (1.0, 0.0), "0-1": (0.0, 1.0), "1/2-1/2": (0.5, 0.5)}
 FAULTS = {
     "time forfeit": (Fault.TIMEOUT, "ran out of time"),
@@ -34,6 +36,14 @@ def read_record(content: bytes) -> Iterator[RecordedMatch]:
             yield _recorded(game, result)
     if is_empty:
         raise InputError("The PGN file has no finished game.")
+
+
+def name_event(record: bytes, title: str) -> bytes:
+    """An imported game keeps the event that it came with."""
+    if not record.startswith(UNNAMED_EVENT):
+        return record
+    escaped = re.sub(r'["\\]', r"\\\g<0>", " ".join(title.split()))
+    return f'[Event "{escaped}"]'.encode() + record.removeprefix(UNNAMED_EVENT)
 
 
 def _recorded(game: PgnGame, result: str) -> RecordedMatch:

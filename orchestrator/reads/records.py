@@ -3,7 +3,7 @@
 import gzip
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from games.matches.replays import MAX_BYTES
 from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer
-from orchestrator.catalogue import address_in
+from orchestrator.catalogue import address_in, known_game
 from orchestrator.errors import Invalid, NotFound
 from orchestrator.infra import storage
 from orchestrator.models import Match, Stage
@@ -23,6 +23,8 @@ from orchestrator.reads.matches import MAX_AT_ONCE
 
 log = logging.getLogger(__name__)
 
+Namer = Callable[[bytes], bytes]
+
 
 @dataclass(frozen=True)
 class Joined:
@@ -32,7 +34,7 @@ class Joined:
 
 
 def record(viewer: Viewer, match_id: str) -> Download:
-    match = find(viewer, match_id)
+    match = find(viewer, match_id, "stage__competition")
     kind = match_detail(viewer, match_id).record
     if not (match.accepted and kind):
         raise NotFound
@@ -40,7 +42,7 @@ def record(viewer: Viewer, match_id: str) -> Download:
         content = _load(match.accepted.public_id)
     except storage.UNREADABLE:
         raise LostFile("This match’s record") from None
-    return Download(f"{match.public_id}.{kind.extension}", content)
+    return Download(f"{match.public_id}.{kind.extension}", _namer(match.stage)(content) if match.stage else content)
 
 
 def joined_kind(scope: Scope) -> RecordKind | None:
@@ -66,11 +68,11 @@ def joined(viewer: Viewer, slug: str, stage: int | None = None) -> Joined:
     kind = record_kind(address_in(competition))
     if not kind.joins:
         raise Invalid(f"{game_title(competition.game)} has no records that can be joined into one file.")
-    attempts: list[str] = []
+    attempts: list[tuple[str, Namer]] = []
     for row in chosen:
-        attempts += (
-            _recorded(sight, row).order_by("pk").values_list("accepted__public_id", flat=True)[: MAX_AT_ONCE + 1]
-        )
+        ids = _recorded(sight, row).order_by("pk").values_list("accepted__public_id", flat=True)[: MAX_AT_ONCE + 1]
+        named = _namer(row)
+        attempts += [(attempt, named) for attempt in ids]
         if len(attempts) > MAX_AT_ONCE:
             raise Invalid(
                 f"One file holds at most {MAX_AT_ONCE:,} records. "
@@ -85,10 +87,19 @@ def _recorded(sight: CompetitionAccess, stage: Stage) -> QuerySet[Match]:
     return recorded if sight.sees_hidden else recorded.filter(map__secret_of=None)
 
 
-def _each(attempts: list[str]) -> Iterator[bytes]:
-    for attempt in attempts:
+def _namer(stage: Stage) -> Namer:
+    """What puts the stage's title into its records, if their format has a place for one."""
+    competition = stage.competition
+    game = known_game(address_in(competition))
+    name_event = game.record.name_event if game and game.record else None
+    title = f"{competition.name}: {stage.name}"
+    return lambda content: name_event(content, title) if name_event else content
+
+
+def _each(attempts: list[tuple[str, Namer]]) -> Iterator[bytes]:
+    for attempt, named in attempts:
         try:
-            yield _load(attempt)
+            yield named(_load(attempt))
         except storage.UNREADABLE:
             log.warning("The record of attempt %s is missing or damaged, and was left out of a download.", attempt)
 

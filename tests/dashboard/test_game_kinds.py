@@ -135,3 +135,14 @@ def test_a_match_names_its_map_unless_the_game_has_none(client, name, is_named):
     assert (name in text_of(client.get("/c/cup/"))) is is_named
     assert name in client.get("/c/cup/matches/?csv=matches").getvalue().decode()
     assert "round’s map" not in text_of(client.get("/c/cup/rules/"))
+
+
+def test_a_downloaded_pgn_names_its_competition_and_stage_unless_it_came_with_an_event(client):
+    game = '[Event "{}"]\n[White "Ann"]\n[Black "Ben"]\n[Result "1-0"]\n\n1. e4 1-0\n\n'
+    pgn = game.format("Ringside") + game.format("Club night")
+    importing.import_results(SYSTEM, pgn.encode(), "open", name='The "Open"', filename="open.pgn")
+    first = Match.objects.earliest("pk")
+    named = game.format(f'The \\"Open\\": {first.stage.name}')
+
+    assert client.get(f"/m/{first.public_id}/record.pgn").text == named
+    assert client.get("/c/open/records.pgn").getvalue().decode() == named + game.format("Club night")

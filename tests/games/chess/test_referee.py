@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from games.chess.records import read_record
+from games.chess.records import name_event, read_record
 from games.matches.replays import read_replay
 from tests.games.chess.conftest import SCRIPTED
 
@@ -43,6 +43,7 @@ def test_running_out_of_time_loses_unless_the_opponent_cannot_mate(scripted, pla
 
     assert (ranks(report), report.seats[0].fault) == (expected, "timeout")
     assert '[Termination "time forfeit"]' in pgn
+    assert name_event(pgn.encode(), "Cup: Final").startswith(b'[Event "Cup: Final"]\n')
 
 
 def told(seat, command):
