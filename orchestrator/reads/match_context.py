@@ -1,5 +1,6 @@
 """What surrounds a match: the games before and after it, and how to play it again on one's own machine."""
 
+import re
 import shlex
 from dataclasses import dataclass
 
@@ -20,6 +21,13 @@ from orchestrator.reads.match_details import find, find_to_watch
 from workers.contract import Limits
 
 LIMIT_OPTIONS = ("max_turns", "turn_seconds", "memory_mb")
+HOST_DETAIL = re.compile(
+    r"""\w+://[^\s'"`)]*[\w/]                # A URL.
+    | (?<=['"])~?/[^'"\n]+(?=['"])          # A quoted path, which may have spaces.
+    | (?<![\w.])~?/[^\s'"`)]*[\w/]
+    | \b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?\b  # An IP address.""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -65,12 +73,13 @@ def awaited_runtime(viewer: Viewer, match_id: str) -> str:
 
 
 def failure(viewer: Viewer, match_id: str) -> str:
-    """Why the site gave a match up. It is for organisers, and for the keepers of the bot whose trial it was."""
+    """Why the site gave a match up. Organisers get it whole, and a trial's author without paths and addresses."""
     match = find(viewer, match_id)
     organises = viewer.is_admin or (match.competition_id and access.organises(viewer, match.competition_id))
     if match.state != Match.State.FAILED or not (organises or match.kind == Match.Kind.TRIAL):
         return ""
-    return match.attempts.exclude(error="").values_list("error", flat=True).order_by("pk").last() or ""
+    error = match.attempts.exclude(error="").values_list("error", flat=True).order_by("pk").last() or ""
+    return error if organises else HOST_DETAIL.sub("…", error)
 
 
 def neighbours(viewer: Viewer, match_id: str) -> Neighbours:
