@@ -35,6 +35,7 @@ class BotSummary:
     retired_at: datetime | None
     shipped_name: str = ""
     """For a house bot, what its game calls it."""
+    has_working_version: bool = True
 
     @property
     def as_opponent(self) -> str:
@@ -44,7 +45,7 @@ class BotSummary:
             return ""
         if self.kind == Bot.Kind.HOUSE:
             return f"house:{self.shipped_name or self.name}"
-        return self.id if self.kind == Bot.Kind.UPLOADED else ""
+        return self.id if self.kind == Bot.Kind.UPLOADED and self.has_working_version else ""
 
 
 @dataclass(frozen=True)
@@ -169,6 +170,7 @@ def summarise(bot: Bot) -> BotSummary:
         is_public=bot.is_public,
         retired_at=bot.retired_at,
         shipped_name=bot.shipped_name,
+        has_working_version=bot.current_id is not None,
     )
 
 

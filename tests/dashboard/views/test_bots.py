@@ -6,8 +6,8 @@ from django.db.models import F
 
 from orchestrator.bots import builds
 from orchestrator.commands import bots
-from orchestrator.matches import corrections
-from orchestrator.models import Bot, Match, Version, Worker
+from orchestrator.matches import corrections, lifecycle
+from orchestrator.models import Attempt, Bot, Match, Version, Worker
 from tests.factories import build, make_bot, make_competition, make_ready, make_user, make_worker, play, play_all, tick
 from tests.support.visits import signed_in, upload, words
 from workers.contract import MB, BuildReport
@@ -39,12 +39,16 @@ def end_build(**result):
     builds.report(worker, builds.claim(worker, newest().public_id).attempt, BuildReport(**result), {})
 
 
-def play_trial(ranks=(1, 2), turns=50, **own_seat):
+def start_trial():
     build(newest())
     tick()
     for house in Version.objects.filter(state="queued"):
         build(house)
     tick(), tick()
+
+
+def play_trial(ranks=(1, 2), turns=50, **own_seat):
+    start_trial()
     play(newest().trial, ranks, turns=turns, seats=[own_seat, {"log": "the opponent's secret"}])
     tick()
 
@@ -219,3 +223,26 @@ def test_only_owners_change_a_bot_and_only_keepers_read_it(bot, address):
         for browser in (organiser, rival):
             assert browser.post(address + action, {"file": upload(), "name": "mine"}).status_code == 403
     assert bot.current.source not in rival.get(address).text
+
+
+def test_a_failed_trials_author_is_told_the_cause_without_the_workers_paths_and_addresses(ada, address):
+    ada.post(address, {"file": upload()})
+    start_trial()
+    trial = newest().trial
+    lifecycle.claim(make_worker(), trial.public_id)
+    error = "It hung on turn 3/5 in /srv/cache/ab. No '/home/jo bloggs/x' at http://site.internal/a or 10.0.0.7:80."
+    Attempt.objects.filter(match=trial).update(error=error)
+    Match.objects.filter(pk=trial.pk).update(state=Match.State.FAILED)
+    page = f"/m/{trial.public_id}/"
+
+    assert "It hung on turn 3/5 in …. No '…' at … or …." in words(ada.get(page))
+    assert "/srv" not in ada.get(page).text
+    assert error in words(signed_in(make_user("root", is_superuser=True)).get(page))
+
+
+def test_only_a_bot_with_a_working_version_is_offered_as_an_opponent(ada, bot, address):
+    Bot.objects.filter(pk=bot.pk).update(game="scrimmage")
+    assert "Play against it" in words(ada.get(address))
+
+    Bot.objects.filter(pk=bot.pk).update(current=None)
+    assert "Play against it" not in words(ada.get(address))
