@@ -64,10 +64,13 @@ class Entry:
 
     @property
     def options(self) -> list[Option]:
-        hands = Option(
-            "hands", OptionType.INTEGER, self.deals or self.hands, "How many hands a match has.", 1, MAX_HANDS
-        )
-        swapping = "Play the hands again from the other seats, with the same deals. The bots start afresh for that."
+        if self.deals:
+            length = "How many hands a match has."
+            swapping = "Play the hands again from the other seats, with the same deals. The bots start afresh for that."
+        else:
+            length = "How many times the game is played in one match. The scores are added up."
+            swapping = "Play as many times again from the other seats. The bots start afresh for that."
+        hands = Option("hands", OptionType.INTEGER, self.deals or self.hands, length, 1, MAX_HANDS)
         swap_seats = Option("swap_seats", OptionType.BOOLEAN, bool(self.deals), swapping)
         own = [_option(name, default, self.max_size) for name, default in self.parameters.items()]
         return [*own, hands, swap_seats]

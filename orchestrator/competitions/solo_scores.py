@@ -12,7 +12,7 @@ from orchestrator.models import Match, Seat
 from .scope import MapName, Scope
 
 SOLO_ORDER = (
-    "Ordered by mean score, highest first. Every bot has the same maps and seeds. Bots with equal means share a rank."
+    "Ordered by mean score, highest first. Every bot plays the same set of matches. Bots with equal means share a rank."
 )
 DIGITS = 12
 """Means are rounded to so many significant digits, so that the order of a sum cannot split a tie."""

@@ -26,7 +26,7 @@ from orchestrator.stats.swiss import SWISS_ORDER, swiss_scores
 
 LADDER_ORDER = "Ordered by rating. Bots with equal ratings share a rank."
 GAUNTLET_ORDER = (
-    "Ordered by score against the references, which are not ranked. Every bot has the same maps, seats and seeds. "
+    "Ordered by score against the references, which are not ranked. Every bot plays the same set of matches. "
     "Bots with equal scores share a rank."
 )
 SHARE_ORDER = "Ordered by APS, then by score. Bots still level share a rank."

@@ -66,3 +66,13 @@ def test_every_game_plays_with_its_fewest_and_its_most_seats(play, group):
 
             assert [seat.fault for seat in report.seats] == [None] * seats, name
             assert len(replay["frames"]) > 1, name
+
+
+def test_only_a_game_with_a_deal_describes_its_options_by_hands_and_deals():
+    def described(name):
+        return " ".join(option.description for option in entries()[name].options)
+
+    assert "hands" in described("kuhn_poker")
+    assert "deals" in described("kuhn_poker")
+    assert "hands" not in described("connect_four")
+    assert "deals" not in described("connect_four")
