@@ -86,6 +86,10 @@ class GameMap:
     text: str
 
 
+STAND_IN_MAP = GameMap("default", "")
+"""The one map of a game that has none."""
+
+
 @dataclass
 class Guest:
     """A bot that the game's engine loads itself, so that it has no Seat. The game fills in the last three fields."""

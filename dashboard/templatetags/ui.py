@@ -15,6 +15,7 @@ from django.utils.safestring import mark_safe
 from django.utils.timesince import timesince, timeuntil
 from markdown_it import MarkdownIt
 
+from games.interface import STAND_IN_MAP
 from games.matches.options import as_text
 
 register = template.Library()
@@ -106,7 +107,7 @@ def round_name(match: InRound) -> str:
 @register.filter
 def map_name(name: str) -> str:
     """Empty for the stand-in that a game with no maps is played on."""
-    return "" if name == "default" else name
+    return "" if name == STAND_IN_MAP.name else name
 
 
 @register.filter

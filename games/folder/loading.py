@@ -10,7 +10,7 @@ from games.folder.launcher import launch_for
 from games.folder.manifest import LauncherTable, Manifest, RecordTable, parse_manifest
 from games.folder.protocol import LIBRARY, play, referee_of
 from games.folder.records import read_records
-from games.interface import Game, GameMap, HouseBot, Launcher, PageViewer, RecordFormat
+from games.interface import STAND_IN_MAP, Game, GameMap, HouseBot, Launcher, PageViewer, RecordFormat
 from games.machine import Referee
 from games.text import decode_text
 
@@ -93,7 +93,7 @@ def _game(folder: Path, manifest: Manifest) -> Game:
         turn_seconds=manifest.turn_seconds,
         max_turns=manifest.max_turns,
         play=partial(play, referee, patience, shows_frames=not manifest.hidden_information),
-        maps=lambda: maps or (GameMap("default", ""),),
+        maps=lambda: maps or (STAND_IN_MAP,),
         check_map=check,
         generate_map=generate_map if manifest.generates_maps else None,
         launcher=_launcher(files, manifest.launcher) if manifest.launcher else None,

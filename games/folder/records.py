@@ -6,7 +6,7 @@ from functools import partial
 
 from games.errors import HostFailure, InputError
 from games.folder.protocol import Conversation
-from games.interface import GameMap, Match, RecordedMatch
+from games.interface import STAND_IN_MAP, Match, RecordedMatch
 from games.machine import Machine, Referee
 from games.text import decode_text
 
@@ -15,7 +15,7 @@ MAX_TURNS = 1_000_000
 
 def read_records(referee: Referee, patience: float, machine: Machine, content: bytes) -> Iterator[RecordedMatch]:
     """Raises InputError."""
-    no_match = Match(0, GameMap("default", ""), (), turn_seconds=1, max_turns=MAX_TURNS)
+    no_match = Match(0, STAND_IN_MAP, (), turn_seconds=1, max_turns=MAX_TURNS)
     process = machine.start_referee(replace(referee, relays=False))
     Conversation(no_match, process).begin(record=decode_text(content))
     has_more = True

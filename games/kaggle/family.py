@@ -9,6 +9,7 @@ from typing import Any
 
 from games.bundles import files_in
 from games.interface import (
+    STAND_IN_MAP,
     Family,
     Game,
     GameMap,
@@ -32,7 +33,6 @@ from games.seeds import derive_seed
 PATIENCE_SECONDS = 300
 LIMITS = {"upload_mb": 100, "unpacked_mb": 1024, "memory_mb": 6656, "build_memory_mb": 6656}
 """Kaggle allows 100 MiB and 6.5 GiB."""
-ONLY_MAP = GameMap("default", "")
 HOUSE_BOT = "from kaggle_environments.envs.{game}.{game} import agents\n\nagent = agents[{name!r}]\n"
 
 
@@ -70,7 +70,7 @@ def game(name: str) -> Game:
         play=partial(_play, entry),
         live=True,
         hidden_information=not entry.open,
-        maps=lambda: [ONLY_MAP],
+        maps=lambda: [STAND_IN_MAP],
         check_map=_no_map,
         generate_opening=partial(_opening, entry) if entry.opening_moves else None,
         house_bots=_house_bots(entry),

@@ -7,7 +7,7 @@ from pathlib import Path
 from games.bundles import files_in
 from games.errors import HostFailure
 from games.folder import protocol
-from games.interface import Family, Game, GameMap, HouseBot, InputError, Match, Member, Outcome, Scoring
+from games.interface import STAND_IN_MAP, Family, Game, HouseBot, InputError, Match, Member, Outcome, Scoring
 from games.machine import Referee
 from games.openspiel.catalogue import Entry, entries
 from games.openspiel.uploads import launch_for
@@ -23,7 +23,6 @@ MAX_TURNS = 5000
 HANDS_FOR_PEOPLE = 5
 SIMULATIONS = (10, 100, 1000)
 STARTERS = ("python", "cpp", "java", "javascript")
-ONLY_MAP = GameMap("default", "")
 
 
 def members() -> list[Member]:
@@ -57,7 +56,7 @@ def game(name: str) -> Game:
         playable=True,
         # A person cannot be made to forget a deal.
         options_for_people={"hands": min(entry.deals or entry.hands, HANDS_FOR_PEOPLE), "swap_seats": False},
-        maps=lambda: [ONLY_MAP],
+        maps=lambda: [STAND_IN_MAP],
         check_map=_no_map,
         house_bots=_house_bots(entry),
         trial_opponent="random",

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from django.db import transaction
 
-from games.interface import GameMap
+from games.interface import STAND_IN_MAP
 from orchestrator.catalogue import game_named
 from orchestrator.errors import Invalid
 from orchestrator.infra import notify, storage
@@ -41,7 +41,7 @@ def _start(version: Version) -> None:
     opponent = _opponent(version, game.trial_opponent if game.fewest_seats > 1 else None)
     if opponent is None:
         return
-    game_map = next(iter(game.maps()), None) or (game.generate_map(1) if game.generate_map else GameMap("default", ""))
+    game_map = next(iter(game.maps()), None) or (game.generate_map(1) if game.generate_map else STAND_IN_MAP)
     with transaction.atomic():
         untried = Version.objects.filter(pk=version.pk, trial=None)
         if lock_rows(untried):

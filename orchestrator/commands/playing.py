@@ -9,7 +9,7 @@ import orjson
 from django.db import transaction
 from django.utils import timezone
 
-from games.interface import Game, GameMap
+from games.interface import STAND_IN_MAP, Game, GameMap
 from orchestrator.access import Viewer, one, signed_in
 from orchestrator.bots import opponents as sparring
 from orchestrator.catalogue import check_seats, game_named
@@ -130,7 +130,7 @@ def _house_opponent(game: Game, seats: int) -> list[str]:
 
 
 def _map(game: Game, wanted: str) -> GameMap:
-    own = game.maps() or [GameMap("default", "")]
+    own = game.maps() or [STAND_IN_MAP]
     for each in own:
         if not wanted or each.name.lower() == wanted.lower():
             return each

@@ -2,10 +2,8 @@
 
 from django.db.models import QuerySet
 
+from games.interface import STAND_IN_MAP
 from orchestrator.models import Competition, Map, Stage
-
-STAND_IN = "default"
-"""The name of the one map of a game that has none."""
 
 
 def shared_maps(competition: Competition) -> QuerySet[Map]:
@@ -13,7 +11,7 @@ def shared_maps(competition: Competition) -> QuerySet[Map]:
 
 
 def has_maps(competition: Competition) -> bool:
-    return list(shared_maps(competition).values_list("name", flat=True)[:2]) != [STAND_IN]
+    return list(shared_maps(competition).values_list("name", flat=True)[:2]) != [STAND_IN_MAP.name]
 
 
 def maps_due(stage: Stage) -> QuerySet[Map]:

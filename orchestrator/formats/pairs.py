@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from games.errors import InputError
-from games.interface import Game, GameMap
+from games.interface import STAND_IN_MAP, Game, GameMap
 from games.matches.sides import Layout, layout_of
 from games.seeds import derive_seed
 
@@ -19,7 +19,7 @@ def setting(game: Game, seed: int, ordinal: int) -> tuple[GameMap, int]:
     pair_seed = derive_seed(seed, "pair", ordinal // 2, bits=40)
     if game.generate_map:
         return game.generate_map(pair_seed), pair_seed
-    maps = game.maps() or [GameMap("default", "")]
+    maps = game.maps() or [STAND_IN_MAP]
     return maps[ordinal // 2 % len(maps)], pair_seed
 
 

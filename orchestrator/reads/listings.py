@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from games.interface import Game, GameMap
+from games.interface import STAND_IN_MAP, Game, GameMap
 from orchestrator import access
 from orchestrator.access import Row, Viewer, one
 from orchestrator.bots.opponents import OPEN_TO_PRACTICE
@@ -86,7 +86,7 @@ def practice_map(viewer: Viewer, game: Game, wanted: str, seed: int) -> GameMap:
     if game.generate_map and (wanted.lower() == GENERATED or not (wanted or own)):
         return game.generate_map(seed)
     if not wanted:
-        return own[seed % len(own)] if own else GameMap("default", "")
+        return own[seed % len(own)] if own else STAND_IN_MAP
     names = [each.name for each in own]
     if game.generate_map:
         names.append(GENERATED)

@@ -1,13 +1,12 @@
 """Results from a game's own records, such as PGN, which the game reads for us."""
 
 from games.errors import InputError
-from games.interface import Game, RecordedMatch
+from games.interface import STAND_IN_MAP, Game, RecordedMatch
 from games.matches.records import read_records
 from games.matches.sides import layout_of
 
 from .played import MAX_MAPS, PlayedGame, PlayedSeat, Results
 
-DEFAULT_MAP = "default"
 OTHER_MAPS = "other maps"
 """A book may have more openings than a competition can have maps. Those past the limit share this one."""
 MAX_MAP_NAME = 100
@@ -17,7 +16,7 @@ def read_recorded(game: Game, content: bytes) -> Results:
     results = Results(game=game.slug)
     maps: set[str] = set()
     for number, match in enumerate(read_records(game, content), start=1):
-        name = match.map_name.strip()[:MAX_MAP_NAME] or DEFAULT_MAP
+        name = match.map_name.strip()[:MAX_MAP_NAME] or STAND_IN_MAP.name
         if len(maps) < MAX_MAPS - 1:
             maps.add(name.casefold())
         try:
