@@ -6,7 +6,6 @@ from django.db.models import Q
 from orchestrator import audit
 from orchestrator.access import Viewer, one
 from orchestrator.competitions import rulings
-from orchestrator.competitions.archiving import competition_to_change
 from orchestrator.courses import grading
 from orchestrator.courses.scheme import MAX_POINTS, Scheme
 from orchestrator.errors import Invalid
@@ -14,11 +13,13 @@ from orchestrator.infra import notify, outbox
 from orchestrator.models import Competition, Notice, Stage, Student, User
 from orchestrator.reads.grades import release_obstacle
 
+from .stages import locked_stage
+
 
 @transaction.atomic
 def set_scheme(actor: Viewer, slug: str, number: int, scheme: Scheme | None) -> None:
     """At any time, even after release. Without one, the stage does not count for marks; its overrides are kept."""
-    stage = _stage(actor, slug, number)
+    stage = locked_stage(actor, slug, number)
     stage.marking = grading.fitted(scheme, stage).model_dump(exclude_defaults=True) if scheme else None
     stage.marks_released = stage.marks_released and scheme is not None
     stage.save(update_fields=["marking", "marks_released"])
@@ -30,7 +31,7 @@ def set_scheme(actor: Viewer, slug: str, number: int, scheme: Scheme | None) -> 
 @transaction.atomic
 def set_marks_released(actor: Viewer, slug: str, number: int, released: bool) -> None:
     """Each person then sees their own mark and how it was made. It goes on following rulings and overrides."""
-    stage = _stage(actor, slug, number)
+    stage = locked_stage(actor, slug, number)
     if released == stage.marks_released:
         return
     if released and (obstacle := release_obstacle(stage)):
@@ -63,7 +64,7 @@ def override_mark(
     username: str = "",
 ) -> None:
     """For a roster row, by its id, or for a contestant. No penalty is taken from it. None goes back to the scheme."""
-    stage = _stage(actor, slug, number)
+    stage = locked_stage(actor, slug, number)
     row, user = _holder(stage.competition, student, username)
     if stage.marking is None:
         raise Invalid(f"{stage.name} does not count for marks. Give it a scheme first.")
@@ -79,10 +80,6 @@ def override_mark(
         stage.mark_overrides.create(student=row, user=None if row else user, mark=round(mark, 2), reason=reason)
         summary = f"Set the mark of {whose} for {stage.name} to {round(mark, 2):g}."
     audit.record(actor, stage.competition, summary, about=user)
-
-
-def _stage(actor: Viewer, slug: str, number: int) -> Stage:
-    return one(competition_to_change(actor, slug).stages.all(), number=number)
 
 
 def _holder(competition: Competition, student: str, username: str) -> tuple[Student | None, User | None]:

@@ -119,7 +119,7 @@ def _in_force(competition_id: int, known: InForce | None) -> InForce:
 def _settle(stage: Stage, match_ids: Iterable[int]) -> None:
     """In short transactions. A bracket changes in one, so that nobody sees a game count beside its replacement."""
     in_force = None
-    with transaction.atomic() if superseding.is_bracket(stage) else nullcontext():
+    with transaction.atomic() if stage.is_bracket else nullcontext():
         for batch in _batches(sorted(match_ids)):
             with transaction.atomic():
                 lock_competition(stage.competition_id)

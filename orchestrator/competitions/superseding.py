@@ -17,16 +17,12 @@ from orchestrator.models import Match, Round, Stage
 from . import bracket_results
 
 
-def is_bracket(stage: Stage) -> bool:
-    return stage.format in (Stage.Format.SINGLE_ELIMINATION, Stage.Format.DOUBLE_ELIMINATION)
-
-
 def reconcile(stage: Stage, releasing: Round | None = None) -> None:
     """A released game goes by released games alone, or its coming and going would tell of hidden results.
 
     `releasing` is a round that is about to be released.
     """
-    if not is_bracket(stage):
+    if not stage.is_bracket:
         return
     with transaction.atomic():
         lock_competition(stage.competition_id)

@@ -257,6 +257,10 @@ class Stage(models.Model):
         return self.name
 
     @property
+    def is_bracket(self) -> bool:
+        return self.format in (Stage.Format.SINGLE_ELIMINATION, Stage.Format.DOUBLE_ELIMINATION)
+
+    @property
     def takes_new_versions(self) -> bool:
         """Bots join and update while it runs. Any other stage pins its entries when it starts."""
         return self.format == Stage.Format.LADDER or self.continuous

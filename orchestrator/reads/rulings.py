@@ -176,7 +176,7 @@ def _preview(competition: Competition, title: str, matches: QuerySet[Match], not
     effects = results.annotate(games=Count("pk"), firsts=Count("pk", filter=Q(rank=1))).order_by("-games", "bot__name")
     touched = list(competition.stages.filter(pk__in=matches.values("stage")))
     for stage in touched:
-        if stage.format in (Stage.Format.SINGLE_ELIMINATION, Stage.Format.DOUBLE_ELIMINATION):
+        if stage.is_bracket:
             notes.append(f"If a series of {stage.name} changes hands, the games that followed from it stop counting.")
         if stage.format == Stage.Format.SWISS:
             notes.append(f"Points in {stage.name} change, but the rounds that have been paired stay as they are.")
