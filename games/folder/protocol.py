@@ -15,6 +15,7 @@ from games.interface import Choice, Fault, Match, Outcome, SeatFault, SeatOutcom
 from games.machine import Process, Referee
 from games.matches.endings import ending_of
 from games.matches.frames import MAX_DEPTH, PackedFrames, is_too_deep
+from games.plurals import enumerated
 from games.seeds import derive_seed
 from games.validation import describe
 
@@ -315,7 +316,7 @@ def _parse(line: bytes) -> Order:
         raise HostFailure(f"It wrote a line that is not JSON: {shown!r}. {advice}") from None
     except ValidationError as error:
         if not isinstance(message, dict) or message.get("do") not in ORDERS:
-            orders = f"{', '.join(ORDERS[:-1])} or {ORDERS[-1]}"
+            orders = enumerated(ORDERS, "or")
             raise HostFailure(f"It sent {shown}, but `do` must be {orders}.") from None
         problem = describe(error, template="`{key}` is wrong: {reason}.", noun="key", skip=1)
         raise HostFailure(f"It sent {shown}, where {problem}") from None

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from games.interface import Fault, HostFailure, Match, Outcome, SeatOutcome
-from games.plurals import counted
+from games.plurals import counted, enumerated
 from games.robocode.battlefields import Battlefield
 
 SURVIVAL_POINTS = 50
@@ -171,7 +171,7 @@ class Record:
         first = seats[best[0]]
         names = [f"{{{seat}}}" for seat in best]
         if len(best) > 1:
-            sentences = [f"{', '.join(names[:-1])} and {names[-1]} drew with {first.score:,} points each."]
+            sentences = [f"{enumerated(names)} drew with {first.score:,} points each."]
         else:
             rounds = f"{list(first.places).count(1)} of {counted(len(first.places), 'round')}"
             survival = f", and was the last standing in {rounds}" if first.places else ""

@@ -19,6 +19,7 @@ from itertools import islice
 from typing import IO, Any, cast
 
 from games.errors import InputError
+from games.plurals import listed
 from workers.contract import MB, Limits
 
 JUNK = {
@@ -351,12 +352,6 @@ class _Survey(_Reader):
 
 def folders_of(files: dict[str, bytes]) -> set[str]:
     return {path[: slash.start()] for path in files for slash in re.finditer("/", path)}
-
-
-def listed(names: list[str], most: int = 8) -> str:
-    """As in a sentence: "a, b and c"."""
-    shown = names if len(names) <= most else [*names[:most], f"{len(names) - most} more"]
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1]))) if shown else "nothing"
 
 
 def _decoded(name: bytes, otherwise: str) -> str:

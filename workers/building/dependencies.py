@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import closing
 
-from workers.building.archives import listed
+from games.plurals import listed
 from workers.building.build_host import BuildHost, Toolchain
 from workers.building.projects.project import Needs
 from workers.contract import Limits

@@ -8,9 +8,9 @@ from pydantic import ValidationError
 
 from games.errors import InputError
 from games.matches.parameters import Parameters
+from games.plurals import listed
 from games.toml import read_toml
 from games.validation import describe
-from workers.building.archives import listed
 from workers.building.languages import Language
 from workers.building.projects.finding import cannot_be_a_bot, declared_entries, is_tooling
 from workers.building.projects.tree import Tree, is_leftover

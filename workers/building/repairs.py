@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from games.errors import InputError
+from games.plurals import listed
 from games.text import BYTE_ORDER_MARKS, decode_text
-from workers.building.archives import environment_of, environments_in, folders_of, listed
+from workers.building.archives import environment_of, environments_in, folders_of
 from workers.building.languages import Language
 
 SETTINGS = "bot.toml"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from time import monotonic
 
 from games.errors import HostFailure
-from workers.building.archives import listed
+from games.plurals import listed
 from workers.contract import MB, Limits
 from workers.logs import CappedLog
 from workers.playing.relays import Relay

@@ -14,8 +14,8 @@ from games.interface import Game, GameMap, Guest, Live, Match, Outcome, SeatOutc
 from games.matches.options import with_defaults
 from games.matches.replays import write_replay
 from games.matches.sides import check_sides
+from games.plurals import listed
 from games.runtimes.pins import Pin
-from workers.building.archives import listed
 from workers.building.build_host import BuildHost
 from workers.building.builds import check_runtime
 from workers.building.launching import LAUNCH_FORMAT, command_of

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from games.errors import HostFailure, Outage
+from games.plurals import listed
 from games.runtimes import store
 from games.runtimes.pins import Pin
-from workers.building.archives import listed
 from workers.building.build_host import BuildHost
 from workers.building.packages.game_runtimes import runtime_for
 from workers.building.packages.interpreters import interpreter_of

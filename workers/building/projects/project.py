@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from workers.building.archives import listed
+from games.plurals import listed
 from workers.building.languages import Recipe
 
 
