@@ -47,9 +47,9 @@ def as_bytes(content):
     return content.encode() if isinstance(content, str) else content
 
 
-def zip_of(files):
+def zip_of(files, compression=zipfile.ZIP_DEFLATED):
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(packed, "w", compression) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return packed.getvalue()

@@ -1,14 +1,13 @@
 """The test robots as Robocode's packager would jar them. One run of javac serves every test."""
 
-import io
 import subprocess
 import tempfile
-import zipfile
 from functools import cache
 from pathlib import Path
 
 from games.bundles import files_in
 from games.robocode.installation import find_installation
+from tests.workers.arena import zip_of
 
 ROBOTS = Path(__file__).with_name("robots")
 
@@ -21,16 +20,8 @@ def classes():
         return files_in([Path(folder)])
 
 
-def zipped(files):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for path, content in files.items():
-            archive.writestr(path, content)
-    return packed.getvalue()
-
-
 def jar(name, more=None):
     own = {path: content for path, content in classes().items() if path == f"trial/{name}.class"}
     described = f"robot.classname=trial.{name}\nrobot.version=1.0\nrobocode.version=1.9.3.9\n"
     manifest = "Manifest-Version: 1.0\n"
-    return zipped({"META-INF/MANIFEST.MF": manifest, f"trial/{name}.properties": described, **own, **(more or {})})
+    return zip_of({"META-INF/MANIFEST.MF": manifest, f"trial/{name}.properties": described, **own, **(more or {})})

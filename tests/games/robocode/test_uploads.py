@@ -9,7 +9,8 @@ from games.interface import InputError
 from games.robocode import installation
 from games.robocode.classfiles import read_class
 from games.robocode.game import GAME
-from tests.games.robocode.packaging import classes, jar, zipped
+from tests.games.robocode.packaging import classes, jar
+from tests.workers.arena import zip_of
 from workers.cache import cached_only
 from workers.contract import Limits
 from workers.local import read_bot
@@ -31,7 +32,7 @@ def test_a_packaged_robot_is_accepted_whatever_it_is_called(build, filename):
 
 
 def test_a_jar_inside_a_zip_is_found(build):
-    assert build(zipped({"robots/g.jar": jar("Gunner"), "README.txt": ""}), "g.zip").program.command == "trial.Gunner"
+    assert build(zip_of({"robots/g.jar": jar("Gunner"), "README.txt": ""}), "g.zip").program.command == "trial.Gunner"
 
 
 def test_source_as_windows_saves_it_builds_under_the_name_of_its_class(build, build_host):
@@ -39,7 +40,7 @@ def test_source_as_windows_saves_it_builds_under_the_name_of_its_class(build, bu
     upload = {"Mein Bot/MyBot.java": source.encode("utf-16"), "Mein Bot/Hunter.data/book.txt": "x"}
     upload["Mein Bot/HunterTest.java"] = "import org.junit.Test;\nclass HunterTest {}"
 
-    report = build(zipped(upload), "bot.zip")
+    report = build(zip_of(upload), "bot.zip")
 
     assert contents(build_host, report) == ["Base.class", "Hunter.class", "Hunter.data/book.txt"]
     assert "Renamed Mein Bot/MyBot.java to Mein Bot/Hunter.java, after its class." in report.repairs
@@ -66,8 +67,8 @@ def test_nothing_that_the_engine_would_trust_or_act_on_is_kept(build, build_host
 def test_several_robots_need_one_to_be_named(build):
     both = {path: classes()[path] for path in ("trial/Gunner.class", "trial/Hog.class")}
 
-    assert "trial.Gunner, trial.Hog. Remove all but one, or name it in bot.toml" in build(zipped(both), "a.zip").error
-    assert build(zipped({**both, "bot.toml": 'entry = "trial.Hog"'}), "a.zip").program.command == "trial.Hog"
+    assert "trial.Gunner, trial.Hog. Remove all but one, or name it in bot.toml" in build(zip_of(both), "a.zip").error
+    assert build(zip_of({**both, "bot.toml": 'entry = "trial.Hog"'}), "a.zip").program.command == "trial.Hog"
     assert build(jar("Gunner", both), "a.jar").program.command == "trial.Gunner"
 
 

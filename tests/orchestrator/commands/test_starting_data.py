@@ -1,5 +1,4 @@
 import contextlib
-import io
 import zipfile
 
 import pytest
@@ -10,6 +9,7 @@ from orchestrator.access import viewer_of
 from orchestrator.commands.starting_data import set_starting_data
 from orchestrator.errors import Invalid
 from tests.factories import make_bot
+from tests.workers.arena import zip_of
 from workers.contract import MB
 
 
@@ -18,14 +18,6 @@ def bot(db):
     bot = make_bot()
     store(bot, b"kept", "old.txt")
     return bot
-
-
-def zipped(files, compression=zipfile.ZIP_DEFLATED):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", compression) as archive:
-        for path, content in files.items():
-            archive.writestr(zipfile.ZipInfo(path), content, compression)
-    return packed.getvalue()
 
 
 def store(bot, content, name="DATA.ZIP"):
@@ -39,19 +31,19 @@ def store(bot, content, name="DATA.ZIP"):
 def test_a_zip_from_a_desktop_is_tidied(bot):
     files = {"data\\a.txt": b"a", "data\\deep\\é.txt": b"b", "data/.DS_Store": b"", "__MACOSX/data/._a.txt": b""}
 
-    assert store(bot, zipped(files)) == ["a.txt", "deep/é.txt"]
+    assert store(bot, zip_of(files)) == ["a.txt", "deep/é.txt"]
 
 
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (zipped({"../a": b""}), "leaves the folder"),
-        (zipped({"/etc/a": b""}), "leaves the folder"),
-        (zipped({"a": b"", "a/b": b""}), "both a file and a folder"),
-        (zipped({"big": bytes(10 * MB + 1)}), "the limit for learning data is 10 MB"),
-        (zipped({str(number): b"" for number in range(1001)}), "the limit for learning data is 1,000"),
-        (zipped({"a": b"a"}, zipfile.ZIP_BZIP2), "unusually compressed"),
-        (zipped({}), "holds no files"),
+        (zip_of({"../a": b""}), "leaves the folder"),
+        (zip_of({"/etc/a": b""}), "leaves the folder"),
+        (zip_of({"a": b"", "a/b": b""}), "both a file and a folder"),
+        (zip_of({"big": bytes(10 * MB + 1)}), "the limit for learning data is 10 MB"),
+        (zip_of({str(number): b"" for number in range(1001)}), "the limit for learning data is 1,000"),
+        (zip_of({"a": b"a"}, zipfile.ZIP_BZIP2), "unusually compressed"),
+        (zip_of({}), "holds no files"),
         (b"not a zip", "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -64,7 +56,7 @@ def test_a_bad_zip_is_refused_and_the_old_data_stays(bot, content, reason):
 
 
 def test_a_corrupted_zip_is_refused_or_stays_in_its_folder(bot):
-    whole = zipped({"a/b.txt": b"hello" * 20, "c.txt": b"world"})
+    whole = zip_of({"a/b.txt": b"hello" * 20, "c.txt": b"world"})
 
     @given(st.dictionaries(st.integers(0, len(whole) - 1), st.integers(0, 255), min_size=1, max_size=4))
     def check(damage):
