@@ -24,6 +24,7 @@ def page(request: Request, match_id: str) -> HttpResponse:
     match = match_details.match_detail(request.viewer, match_id).labelled()
     names = [seat.name for seat in match.seats]
     logs = match_details.private_logs(request.viewer, match_id)
+    is_unclaimed = match.state in ("ready", "blocked")
     context = {
         "match": match,
         "live": liveness(match.game_address) if match.waiting and (match.organises or not match.secret_map) else None,
@@ -32,7 +33,7 @@ def page(request: Request, match_id: str) -> HttpResponse:
         "origin": None if match.competition else match_context.origin(request.viewer, match_id),
         "logs": [replace(log, name=names[log.position]) for log in logs],
         "has_drawings": any(log.packed_drawings for log in logs),
-        "awaited_runtime": match_context.awaited_runtime(request.viewer, match_id) if match.state == "ready" else "",
+        "awaited_runtime": match_context.awaited_runtime(request.viewer, match_id) if is_unclaimed else "",
         "failure": match_context.failure(request.viewer, match_id) if match.state == "failed" else "",
         "attempts": match_details.attempts(request.viewer, match_id) if match.organises else [],
         "neighbours": match_context.neighbours(request.viewer, match_id),

@@ -105,6 +105,8 @@ def stop_waiting(actor: Viewer, slug: str, number: int) -> None:
     stages.pin(stage, wait=False)
     if stage.state == Stage.State.PENDING:
         raise Invalid("Too few bots have been built to begin without the rest.")
+    if stage.state == Stage.State.STARTING:
+        raise Invalid(f"{stage.name} cannot begin until the bots that its entrants play against have been built.")
     rulings.record(actor, stage.competition, "start", f"Began {stage.name} without the uploads still being built.")
 
 

@@ -242,7 +242,7 @@ def build_of(viewer: Viewer, version: Version) -> Build:
         command=program.get("command", ""),
         trial=version.trial.public_id if version.trial else "",
         turn_seconds=_turn_seconds(version),
-        obstacle=_obstacle(version),
+        obstacle=build_obstacle(version),
         parameters=_parameters(viewer, version),
         packages=dict(sorted(version.packages.get("versions", {}).items())),
     )
@@ -305,7 +305,8 @@ def _lack_of_tools(language: str, needs: str, workers: list[Worker]) -> str:
     return f"No worker can run this: none of them has {names}. {advice}".strip()
 
 
-def _obstacle(version: Version) -> str:
+def build_obstacle(version: Version) -> str:
+    """Why no worker can build it or try it, if none can."""
     if version.state == Version.State.QUEUED:
         needs = needs_to_build(version)
     elif version.state == Version.State.TRYING:

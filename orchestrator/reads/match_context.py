@@ -14,7 +14,8 @@ from orchestrator.catalogue import game_address
 from orchestrator.errors import NotFound
 from orchestrator.matches.orders import limits_of
 from orchestrator.matches.runtimes import missing_runtime
-from orchestrator.models import Bot, Entry, Match, Seat, Worker
+from orchestrator.models import Bot, Entry, Match, Seat, Version, Worker
+from orchestrator.reads.bots import build_obstacle
 from orchestrator.reads.downloads import Download
 from orchestrator.reads.games import known_game
 from orchestrator.reads.match_details import find, find_to_watch
@@ -65,9 +66,13 @@ def origin(viewer: Viewer, match_id: str) -> Origin | None:
 
 
 def awaited_runtime(viewer: Viewer, match_id: str) -> str:
-    """Why it waits, if that is for a runtime that none of the connected workers has."""
+    """Why it waits, if that is for a runtime or a compiler that none of the connected workers has."""
     workers = list(Worker.objects.alive())
     match = find(viewer, match_id, "stage__terms")
+    if match.state == Match.State.BLOCKED:
+        unbuilt = Version.objects.filter(pk__in=match.seats.values("version"), state=Version.State.QUEUED)
+        reasons = (f"{one.bot.name} must be built first. {why}" for one in unbuilt if (why := build_obstacle(one)))
+        return next(reasons, "")
     pinned = match.stage.terms.needs if match.stage and match.stage.terms else ""
     return missing_runtime(f"{match.needs},{pinned}".split(","), workers) if workers else ""
 

@@ -18,6 +18,7 @@ from orchestrator.competitions.stage_settings import StageSettings, stored_setti
 from orchestrator.formats.gauntlet import matches_a_round
 from orchestrator.models import Bot, Entrant, Match, Stage, Version
 from orchestrator.models.competitions import retirement_in
+from orchestrator.reads.bots import build_obstacle
 from orchestrator.reads.games import known_game
 from orchestrator.reads.long_lists import LongList
 
@@ -165,7 +166,7 @@ def searched_pins(viewer: Viewer, slug: str, number: int, search: str) -> Sequen
         for entrant in (entrants[key] for key in keys):
             bot = entrant.bot
             if version := versions.get(chosen.get(entrant.pk)):
-                problem = "Still being built" if version.state in Version.PENDING else _absence(entrant)
+                problem = _delay(version) if version.state in Version.PENDING else _absence(entrant)
                 problem = problem or ("Late, and yet to play" if entrant.pk in late else "")
                 found.append(
                     Pin(bot.name, bot.hue, bot.public_id, version.number, version.source, version.received_at, problem)
@@ -190,6 +191,11 @@ def searched_pins(viewer: Viewer, slug: str, number: int, search: str) -> Sequen
         else:
             sound.append(key)
     return LongList(troubled + sound, rows)
+
+
+def _delay(version: Version) -> str:
+    obstacle = build_obstacle(version) if version.language else ""
+    return f"Still being built. {obstacle}" if obstacle else "Still being built"
 
 
 def _absence(entrant: Entrant) -> str:

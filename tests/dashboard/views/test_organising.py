@@ -4,14 +4,17 @@ import pytest
 from django.urls import reverse
 
 from games.registry import find_game
-from orchestrator.access import SYSTEM
+from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import bot_settings, extensions, grades, stages
+from orchestrator.commands.practice import start_practice
 from orchestrator.commands.rulings import disqualify
 from orchestrator.competitions import fitting, scope
+from orchestrator.errors import Invalid
 from orchestrator.matches import lifecycle
-from orchestrator.models import Bot, Match, RuntimeInstall, Stage, Version
+from orchestrator.models import Bot, Match, Ruling, RuntimeInstall, Stage, Version
 from orchestrator.reads.from_file import open_to_latecomers
 from orchestrator.reads.grades import Scheme
+from orchestrator.reads.stages import pins
 from orchestrator.reads.standings import latest_standings
 from tests.courses import accept, actor, gauntlet, hours_pass, load
 from tests.events import enter, upload
@@ -202,3 +205,31 @@ def test_on_a_large_stage_a_disqualified_bot_loses_its_rating_before_the_next_fi
     assert alice().rating
     disqualify(SYSTEM, "cup", "alice", "Why not")
     assert (alice().totals.games, alice().rating) == (0, None)
+
+
+def lack_a_compiler_for(house_bot):
+    """As the only worker leaves a bot when it has found out the language."""
+    make_worker()
+    Version.objects.filter(bot__name=house_bot).update(state="queued", language="cpp")
+
+
+def test_a_gauntlet_says_why_its_house_bot_is_not_built_and_cannot_begin_without_it(admin):
+    admin.post("/competitions/new/", NEW | {"format": "gauntlet", "house_bots": ["champion"]})
+    enter("alice")
+    lack_a_compiler_for("champion")
+    stages.start_stage(SYSTEM, "cup")
+
+    assert "none of them has cpp" in {pin.name: pin.problem for pin in pins(SYSTEM, "cup", 1)}["champion"]
+    with pytest.raises(Invalid, match="play against have been built"):
+        stages.stop_waiting(SYSTEM, "cup", 1)
+    assert not Ruling.objects.exists()
+
+
+def test_a_practice_match_says_why_its_house_bot_is_not_built(admin):
+    bot = make_bot("mine")
+    start_practice(viewer_of(bot.owner), bot.public_id, ["house:champion"])
+    lack_a_compiler_for("champion")
+
+    page = words(admin.get(reverse("match", args=[Match.objects.get(kind="practice").public_id])))
+
+    assert "champion must be built first. No worker can run this: none of them has cpp" in page
