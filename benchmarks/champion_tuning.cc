@@ -2,8 +2,8 @@
 // on one side and down on the other, and the weights then move towards the winner's. A game takes about 20 ms here,
 // with no referee or sandbox. Confirm a result with `ringside compare` before it goes into weights.h.
 //
-//   g++ -std=gnu++17 -O3 -Igames/planet_wars/house/champion -Igames/planet_wars/starters/cpp \
-//       benchmarks/champion_tuning.cc -o champion-tuning
+//   export CPATH=games/planet_wars/house/champion:games/planet_wars/starters/cpp
+//   g++ -std=gnu++17 -O3 benchmarks/champion_tuning.cc -o champion-tuning
 //   .venv/bin/python -c "from games.planet_wars.generator import *
 //   for seed in range(4000): print(generate_map(seed).text, 'go')" | ./champion-tuning 20000
 //

@@ -1,14 +1,14 @@
 """One Planet Wars bot against others, a game on each of a run of fresh maps, with seats alternating.
 
 .venv/bin/python benchmarks/planet_wars_strength.py                       futures against four weaker house bots
-.venv/bin/python benchmarks/planet_wars_strength.py --bot house:champion --both-seats --games 100 --keep DIR BOT...
+.venv/bin/python benchmarks/planet_wars_strength.py --bot house:champion --both-seats --target 51 --keep DIR BOT
 
 A bot is house:NAME, a folder, an archive or a file. The seed picks the map: a generated one, or with --maps the next
 of those files. Exits with 1 if the share of wins against any opponent is under the target. Seeds below 10,000 were
 used for tuning.
 
-With --keep, each game's result and replay are saved as it ends, and the same command goes on from there. Give each
-version of a bot a folder of its own. With --both-seats the interval is of the score, and goes by pairs of games.
+With --keep, each game's result and replay are saved as it ends, and the same command goes on from there. A game is
+played again if a bot or its map has changed. With --both-seats the interval is of the score, and goes by pairs.
 """
 
 import argparse
@@ -29,6 +29,7 @@ from games.planet_wars.generator import generate_map
 from orchestrator.stats import sprt
 from orchestrator.stats.scores import Z_95
 from ringside.local.build_host import local_build_host
+from workers.contract import digest_of
 from workers.local import LocalBot, build_bot, play_bots, read_bot
 
 WORDS = {1: "won", 0.5: "drawn", 0: "lost"}
@@ -54,7 +55,8 @@ class Result:
 
 
 def play(fixture: Fixture) -> Result:
-    name = f"{fixture.opponent.name}-{fixture.seed}-{fixture.seat + 1}"
+    inputs = [bot.program.model_dump_json() for bot in (fixture.bot, fixture.opponent)] + [fixture.game_map.text]
+    name = f"{fixture.opponent.name}-{fixture.seed}-{fixture.seat + 1}-{digest_of(''.join(inputs).encode())[:8]}"
     saved = fixture.folder / f"{name}.result.json"
     if saved.exists():
         return Result(**json.loads(saved.read_text()))

@@ -33,7 +33,7 @@ def _starter(language: str) -> list[Path]:
 # Its own MyBot.cc is laid over the starter's, whose kit it uses.
 _CHAMPION = HouseBot(
     [draw_helper("cpp"), HERE / "starters" / "cpp", HERE / "house" / "champion"],
-    "The strongest: plays hundreds of games ahead on every turn. It is C++, so a worker needs g++.",
+    "The strongest: plays up to 250 games ahead in a turn. It is C++, so a worker needs g++.",
 )
 
 GAME = Game(

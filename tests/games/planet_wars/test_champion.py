@@ -6,6 +6,7 @@ from games.interface import GameMap
 from games.matches.parameters import Parameters
 from games.planet_wars.game import GAME
 from games.planet_wars.generator import generate_map
+from games.planet_wars.maps import MAX_PLANETS
 from workers.contract import Limits
 
 
@@ -69,3 +70,12 @@ def test_it_has_no_fault_on_an_odd_map(arena, champion, position):
     )
 
     assert played.report.seats[0].fault is None
+
+
+def test_it_has_no_fault_on_a_map_of_the_most_planets(arena, champion):
+    position = "".join(f"P {n % 25} {n // 25} {n % 3} {20 + n % 7} {1 + n % 5}\n" for n in range(MAX_PLANETS))
+    bots = thinking(champion, 1), thinking(champion, 0)
+
+    played = arena.play(*bots, GameMap("dense", position), limits=Limits(max_turns=2, turn_seconds=2))
+
+    assert played.report.turns == 2

@@ -1,9 +1,10 @@
-// The method of `futures`, made quick enough to play hundreds of games ahead on every turn.
+// The method of `futures`, made quick enough to play up to 250 games ahead in a turn.
 // Read future.h, position.h, steps.h, redistribution.h, quick_player.h, candidates.h and search.h in turn.
 //
 // It thinks less if turns are shorter than a second. An argument, as in `args = ["0.1"]` in bot.toml, is a share of
 // that again; with 0 it is the quick player alone.
 #include <cstdlib>
+#include <optional>
 
 #include "draw.h"
 #include "search.h"
@@ -20,12 +21,14 @@ void draw_plan(const Game& game, const Candidate& move) {
     std::stable_sort(largest.begin(), largest.end(), [](Order a, Order b) { return a.ships > b.ships; });
     largest.resize(std::min(largest.size(), MAX_LINES));
     for (const Order& order : largest) {
-        const Planet& from = game.planets[order.source];
-        const Planet& to = game.planets[order.destination];
-        draw::line(from.x, from.y, to.x, to.y, order.turn ? "grey" : "");
+        const Planet& source = game.planets[order.source];
+        const Planet& target = game.planets[order.destination];
+        double gap = std::min(1.2 / source.distance(target), 0.4);  // Clear of the planets' numbers.
+        double dx = gap * (target.x - source.x), dy = gap * (target.y - source.y);
+        draw::line(source.x + dx, source.y + dy, target.x - dx, target.y - dy, order.turn ? "grey" : "");
         if (!order.turn) continue;
-        std::string label = std::to_string(order.ships * unit_of(game)) + " in " + std::to_string(order.turn);
-        draw::text(label, (from.x + to.x) / 2, (from.y + to.y) / 2);
+        std::string label = std::to_string(order.ships * unit_of(game)) + " leave in " + std::to_string(order.turn);
+        draw::text(label, (source.x + target.x) / 2, (source.y + target.y) / 2);
     }
     for (auto [id, word] : {std::pair(move.policy.coveted, "coveted"), std::pair(move.policy.shunned, "shunned")})
         if (id != NO_PLANET) draw::text(word, game.planets[id].x, game.planets[id].y + 1.5);
@@ -39,9 +42,10 @@ int main(int count, char** arguments) {
     effort.moves *= std::min(limit, 1.0) * (count > 1 ? std::atof(arguments[1]) : 1);
     Random random(static_cast<unsigned>(setting("RINGSIDE_SEED", 0)));
     Policy policy;
+    std::optional<Map> map;
     run([&](Game& game) {
-        Map map(game);
-        World world(map, game);
+        if (!map) map.emplace(game);
+        World world(*map, game);
         Candidate move = Search(world, effort, random).best(policy);
         policy = move.policy;
         draw_plan(game, move);

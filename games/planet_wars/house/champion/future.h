@@ -51,8 +51,8 @@ struct Future {
             balance = balance - leaving[turn] * ONES.after(turn);
             Line onward = static_cast<short>(ships) * ONES.after(turn);
             if (side) onward = onward + static_cast<short>(growth) * RAMP.after(turn);
-            held = held - ::since(turn, held) + onward;
-            need = need - ::since(turn, need);
+            held = held - starting(turn, held) + onward;
+            need = need - starting(turn, need);
             if (side != US) need = need + onward + ONES.after(turn);
             need[turn] = static_cast<short>(side == US ? 0 : needed);
         }
@@ -91,7 +91,7 @@ struct Future {
     }
 
     void find_surplus(const Line& held) {
-        surplus = side ? ::since(since, held) : Line{};
+        surplus = side ? starting(since, held) : Line{};
         if (!side || !(positive((side == US ? theirs : ours) + leaving) & from(since + 1))) return;
         for (int turn = TURNS - 2; turn >= since; turn--) surplus[turn] = std::min(surplus[turn], surplus[turn + 1]);
     }

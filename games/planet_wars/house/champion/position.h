@@ -153,13 +153,13 @@ class Position {
         int size = map->size;
         int range = static_cast<int>(side == US ? weights->our_range : weights->their_range);
         if (side == US) {
-            Delayable help(since(1, change));  // What we do not send now, we can send on the next turn at best.
+            Delayable help(starting(1, change));  // What we do not send now, we can send on the next turn at best.
             for (int planet = 0; planet < size; planet++)
                 if (trips[planet] <= range) lines[planet] = lines[planet] + help.after(trips[planet]);
             return;
         }
         // They may attack what is ours this very turn, but can answer an attack of ours only a turn after it.
-        Delayable threats[2] = {Delayable(since(2, change)), Delayable(change)};
+        Delayable threats[2] = {Delayable(starting(2, change)), Delayable(change)};
         for (int planet = 0; planet < size; planet++)
             if (trips[planet] <= range) lines[planet] = lines[planet] - threats[exposed[planet]].after(trips[planet]);
     }

@@ -10,17 +10,17 @@
 #include "outlook.h"
 
 struct Effort {
-    float moves = 8000;  // Quick moves in a turn's search.
-    float depth = 20;    // Turns in each game.
+    float moves = 10000;  // Quick moves in a turn's search, at most.
+    float depth = 20;     // Turns in each game.
     float candidates = 9;
     float commitment = 12;  // Turns for which a candidate keeps its policy.
     float our_variety = 0.85;
-    float their_variety = 0.5;
-    float later_variety = 0.17;
-    float boldness = 0.4;  // The share of opponents that covet a planet.
-    float trust = 0.003;   // What the usual policy may lose by and still be played.
-    float caution = 0.7;   // Likewise, in standard errors.
-    float seconds = 0.8;   // Of CPU. Only on a slow machine or a large map do they run out before the moves.
+    float their_variety = 0.15;
+    float later_variety = 0.13;
+    float boldness = 0.08;  // The share of opponents that covet a planet.
+    float trust = 0.003;    // What the usual policy may lose by and still be played.
+    float caution = 0.7;    // Likewise, in standard errors.
+    float seconds = 0.8;    // Of CPU. Only on a slow machine or a large map do they run out before the moves.
 };
 
 class Search {
@@ -29,11 +29,13 @@ class Search {
 
     Candidate best(const Policy& last) {
         offer(Policy{});
-        if (!effort.moves || is_overwhelming(world, US) || is_overwhelming(world, THEM)) return field[0];
+        one_move = std::clock() - started;
+        if (!effort.moves || !has_time() || is_overwhelming(world, US) || is_overwhelming(world, THEM)) return field[0];
+        their_temptations = temptations(world, THEM);
         offer(last);
         add_candidates();
         // The usual policy stays first, since every other is measured against it.
-        int rounds = static_cast<int>(std::ceil(std::log2(field.size())));
+        int rounds = field.size() > 5 ? 3 : field.size() > 3 ? 2 : 1;
         while (field.size() > 1) {
             int opponents = std::max<int>(effort.moves / (rounds * field.size() * 2 * effort.depth), 1);
             while (opponents-- && has_time()) meet_an_opponent();
@@ -52,10 +54,12 @@ class Search {
     const Effort& effort;
     Random& random;
     std::vector<Candidate> field;
-    std::vector<int> their_temptations = temptations(world, THEM);
+    std::vector<int> their_temptations;
     std::clock_t started = std::clock();
+    std::clock_t one_move = 0;
 
-    bool has_time() const { return std::clock() - started < effort.seconds * CLOCKS_PER_SEC; }
+    // For a few more moves, which on a map of hundreds of planets are slow.
+    bool has_time() const { return std::clock() - started + 5 * one_move < effort.seconds * CLOCKS_PER_SEC; }
     bool has_room() const { return field.size() < effort.candidates && has_time(); }
 
     // Only a policy that would make a different move now is worth playing out.

@@ -15,7 +15,7 @@ inline Line supply(const Position& position, int target, int side, int first_dep
     for (int source : position.map->neighbours[target]) {
         const Future& future = position.futures[source];
         if (future.side == side)
-            total = total + Delayable(since(first_departure, future.surplus)).after(trips[source]);
+            total = total + Delayable(starting(first_departure, future.surplus)).after(trips[source]);
     }
     return total;
 }
@@ -77,7 +77,7 @@ inline Landings landings_to_try(const Position& position, int target) {
     return found;
 }
 
-// The nearest planets give first.
+// The nearest planets give first. The supply must cover the landing.
 inline void muster(const Position& position, int target, Landing landing, Step& step) {
     const Weights& weights = *position.weights;
     int side = position.futures[target].side_now;

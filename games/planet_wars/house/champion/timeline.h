@@ -50,7 +50,8 @@ class Delayable {
 inline const Delayable ONES(line_of([](int) { return 1; }));          // after(t) is 1 from turn t on.
 inline const Delayable RAMP(line_of([](int turn) { return turn; }));  // after(t) is 0 until turn t, then 1, 2, 3…
 
-inline Line since(int first, const Line& line) {
+// Zero before that turn.
+inline Line starting(int first, const Line& line) {
     Line ones = ONES.after(first);
     return line_of([&](int turn) { return ones[turn] * line[turn]; });
 }

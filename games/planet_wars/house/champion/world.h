@@ -9,7 +9,7 @@
 #include "timeline.h"
 
 constexpr int US = 1, THEM = -1;
-constexpr int LAST_TURN = 200;
+constexpr int LAST_TURN = 200;  // The protocol does not tell a bot the limit, so this is the usual one.
 
 struct Order {
     int turn;  // From now.
@@ -85,7 +85,7 @@ struct World {
         auto units = [&](int ships, int owner) { return (ships + (owner == ME ? 0 : unit - 1)) / unit; };  // Warily.
         for (const Planet& planet : game.planets) {
             int ships = units(planet.ships, planet.owner);
-            places.push_back({side_of(planet.owner), ships, units(planet.growth, planet.owner)});
+            places.push_back({side_of(planet.owner), ships, (planet.growth + unit / 2) / unit});
         }
         for (const Fleet& fleet : game.fleets) {
             Line& landings = places[fleet.destination].landings(side_of(fleet.owner));
