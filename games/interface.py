@@ -210,6 +210,8 @@ class HouseBot:
     summary: str
     files: Mapping[str, bytes] = field(default_factory=dict)
     """Laid over the folders, for a bot that the game writes itself."""
+    reserves_name: bool = True
+    """False for one that is added to a released game, so that an upload which could have that name still can."""
 
     def all_files(self) -> dict[str, bytes]:
         return {**files_in(self.folders), **self.files}

@@ -34,6 +34,7 @@ def _starter(language: str) -> list[Path]:
 _CHAMPION = HouseBot(
     [draw_helper("cpp"), HERE / "starters" / "cpp", HERE / "house" / "champion"],
     "The strongest: plays up to 250 games ahead in a turn. It is C++, so a worker needs g++.",
+    reserves_name=False,
 )
 
 GAME = Game(

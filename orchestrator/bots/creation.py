@@ -39,7 +39,7 @@ def _taken(name: str) -> Invalid:
 
 
 def is_house_name(game: str, name: str) -> bool:
-    return name.lower() in {house.lower() for house in game_named(game).house_bots}
+    return name.lower() in {house.lower() for house, bot in game_named(game).house_bots.items() if bot.reserves_name}
 
 
 def house_bots(names: Collection[str]) -> QuerySet[Bot]:

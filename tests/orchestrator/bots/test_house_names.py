@@ -86,3 +86,11 @@ def test_the_house_bots_page_offers_its_source_even_when_its_second_name_is_take
 
     assert "beam (house 2)" in page
     assert "/games/planet-wars/house/beam.zip" in page
+
+
+def test_a_name_that_an_earlier_release_allowed_can_still_be_taken():
+    make_competition(["champion", "alice"], start=False)
+
+    entering.add_house_bot(SYSTEM, "cup", "champion")
+
+    assert names_in("cup") == ["alice", "champion", "champion (house)"]
