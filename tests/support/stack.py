@@ -137,12 +137,12 @@ class Running:
         with suppress(driver.Error), closing(driver.connect(url)) as database:
             return database.execute(f"SELECT count(*) FROM orchestrator_{table} WHERE {where}").fetchone()[0]
 
-    def has_played(self, matches):
+    def has_played(self, matches, **equal):
         """Wait for this many results."""
 
         def played():
             ended = self.process.poll() is not None
-            enough = (self.count("match", state="done") or 0) >= matches
+            enough = (self.count("match", state="done", **equal) or 0) >= matches
             assert enough or not ended, f"It ended before {matches} matches:\n{self.output}"
             return enough
 

@@ -43,6 +43,7 @@ class Match(ringside_referee.Match):
     def __init__(self, given, seed):
         name = given["name"]
         self.seed = seed
+        self.map = ringside_referee.Map("default", "")
         self.person = None
         self.is_watched = False
         self._unshown = []

@@ -14,7 +14,7 @@ def test_the_demo_plays_outlasts_a_dead_site_leaves_nothing_when_killed_and_resu
     up = launch("up", "--demo", "--port", 0, "--slots", 1, data=data)
     demo = up.says(r"demo at (\S+)")
     assert httpx.get(up.organiser_link, follow_redirects=True, timeout=60).status_code == 200
-    up.has_played(1)
+    up.has_played(1, game="planet-wars")
 
     second = up.command("up", "--port", 0)
     assert second.returncode == 2
@@ -31,7 +31,7 @@ def test_the_demo_plays_outlasts_a_dead_site_leaves_nothing_when_killed_and_resu
 
     up.start()
     assert up.says(r"demo at (\S+)").endswith("/c/demo/")
-    up.has_played(before + 1)
+    up.has_played(before + 1, game="planet-wars")
     children = descendants(up.process.pid)
     assert up.stop() == 0
     eventually(lambda: not any(map(is_alive, children)), seconds=30, what="every child to die")

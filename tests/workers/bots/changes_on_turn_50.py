@@ -25,7 +25,7 @@ def say_and_sleep(text):
 def say_in_pieces():
     for piece in (b" ", b"\ng", b"o\r"):
         say(piece)
-        time.sleep(0.005)
+        time.sleep(0.05)
     say(b"\n")
 
 

@@ -46,7 +46,7 @@ def test_an_answer_that_comes_in_pieces_is_whole_and_is_charged_for_all_of_its_t
     report = seat(build_host, late("answers in pieces"), max_turns=60)
 
     assert (report.fault, len(report.turn_ms)) == (None, 60)
-    assert report.turn_ms[49] >= 10
+    assert report.turn_ms[49] > 100  # More than two of its three pauses.
 
 
 def test_what_follows_an_answer_in_the_same_write_belongs_to_the_next_turn(build_host):
