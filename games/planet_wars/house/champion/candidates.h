@@ -10,11 +10,21 @@ struct Candidate {
     float total = 0;  // Of the outlooks at the end of its games.
     float gains = 0;  // Likewise, less those of the usual policy against the same opponents.
     float squared_gains = 0;
+    float handicap = 0;  // What it must gain, to be chosen.
     int games = 0;
 
     Candidate(const World& world, const Policy& policy) : policy(policy), plan(quick_move(world, US, policy)) {
         std::copy_if(plan.begin(), plan.end(), std::back_inserter(now), [](Order order) { return !order.turn; });
         std::sort(now.begin(), now.end());
+    }
+
+    // What the usual weights make of its plan.
+    float first_impression(const World& world) const {
+        static Position position;
+        static const Policy usual;
+        position.start(world, US, usual);
+        for (const Order& order : plan) position.add({order}, 0);
+        return position.score;
     }
 
     void record(float outlook, float usual) {
@@ -26,11 +36,12 @@ struct Candidate {
 
     float mean() const { return games ? total / games : 0; }
     float gain() const { return games ? gains / games : 0; }
+    float merit() const { return gain() - handicap; }
     float error() const { return games > 1 ? std::sqrt(std::max(squared_gains - gains * gain(), 0.f)) / games : 1; }
 };
 
-// The planets that a side might want, those that would repay it soonest first.
-inline std::vector<int> temptations(const World& world, int side) {
+// The planets that a side could take by that turn, those that would repay it soonest first.
+inline std::vector<int> temptations(const World& world, int side, int last_landing) {
     static Position position;
     static const Policy usual;
     position.start(world, side, usual);
@@ -41,6 +52,7 @@ inline std::vector<int> temptations(const World& world, int side) {
         Turns possible = positive(future.need) & ~negative(supply(position, planet, US, 0) - future.need);
         if (!possible) continue;
         int turn = earliest(possible);
+        if (turn > last_landing) continue;
         paybacks.emplace_back(turn + future.need[turn] / (future.side ? 2.f : 1.f) / future.growth, planet);
     }
     std::sort(paybacks.begin(), paybacks.end());

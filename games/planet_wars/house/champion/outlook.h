@@ -1,4 +1,7 @@
-// How a game that has been played some way ahead is likely to end. The factors were fitted to the quick player's games.
+// How a game that has been played some way ahead is likely to end.
+//
+// A fit to the quick player's games gives growth about twice this weight. But there growth is a sign of being ahead,
+// and a search that believes the fit buys too many planets.
 #pragma once
 
 #include "position.h"
@@ -14,8 +17,8 @@ inline float outlook(const World& world) {
     position.start(world, THEM, usual);
     promise -= position.score;
     float left = static_cast<float>(world.turns_left) / LAST_TURN;
-    lead += 1.3f * left * left * left * promise;
-    lead += std::min(world.turns_left / 3.f, 14.f) * (world.growth(US) - world.growth(THEM));
+    lead += 0.5f * left * left * left * promise;
+    lead += std::min(world.turns_left / 3.f, 9.f) * (world.growth(US) - world.growth(THEM));
     // A late game that is still open is mostly a stand-off, in which a small lead is enough.
     return std::tanh(lead / (30 + 110 * left * left));
 }

@@ -15,11 +15,12 @@ struct Effort {
     float candidates = 9;
     float commitment = 12;  // Turns for which a candidate keeps its policy.
     float our_variety = 0.85;
-    float their_variety = 0.15;
+    float their_variety = 0.4;
     float later_variety = 0.13;
-    float boldness = 0.08;  // The share of opponents that covet a planet.
+    float boldness = 0.3;   // The share of opponents that covet a planet.
     float trust = 0.003;    // What the usual policy may lose by and still be played.
     float caution = 0.7;    // Likewise, in standard errors.
+    float doubt = 0.003;    // Likewise, for each ship by which the usual weights think the other's plan worse.
     float seconds = 0.8;    // Of CPU. Only on a slow machine or a large map do they run out before the moves.
 };
 
@@ -31,22 +32,26 @@ class Search {
         offer(Policy{});
         one_move = std::clock() - started;
         if (!effort.moves || !has_time() || is_overwhelming(world, US) || is_overwhelming(world, THEM)) return field[0];
-        their_temptations = temptations(world, THEM);
+        their_temptations = temptations(world, THEM, effort.commitment);
         offer(last);
         add_candidates();
+        float expected = field[0].first_impression(world);
+        // The quick player lets many a rash move go unpunished, and a real opponent may not.
+        for (Candidate& one : field)
+            if (has_time()) one.handicap = effort.doubt * std::max(expected - one.first_impression(world), 0.f);
         // The usual policy stays first, since every other is measured against it.
         int rounds = field.size() > 5 ? 3 : field.size() > 3 ? 2 : 1;
         while (field.size() > 1) {
             int opponents = std::max<int>(effort.moves / (rounds * field.size() * 2 * effort.depth), 1);
             while (opponents-- && has_time()) meet_an_opponent();
-            auto is_better = [](const Candidate& a, const Candidate& b) { return a.gain() > b.gain(); };
+            auto is_better = [](const Candidate& a, const Candidate& b) { return a.merit() > b.merit(); };
             std::stable_sort(field.begin() + 1, field.end(), is_better);
-            auto is_promising = [&](const Candidate& one) { return one.gain() + one.error() > 2 * effort.trust; };
+            auto is_promising = [&](const Candidate& one) { return one.merit() + one.error() > 2 * effort.trust; };
             if (field.size() <= 3 || std::none_of(field.begin() + 1, field.end(), is_promising)) break;
             field.erase(field.begin() + 1 + field.size() / 2, field.end());
         }
         const Candidate& rival = field[field.size() > 1];
-        return rival.gain() > effort.caution * rival.error() + effort.trust ? rival : field[0];
+        return rival.merit() > effort.caution * rival.error() + effort.trust ? rival : field[0];
     }
 
   private:
@@ -82,7 +87,7 @@ class Search {
         for (const Order& order : field[0].now)
             if (world.places[order.destination].side != US) targets.push_back(order.destination);
         targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
-        std::vector<int> ours = temptations(world, US);
+        std::vector<int> ours = temptations(world, US, effort.commitment);
         for (int tries = 0; tries < 4 * effort.candidates && has_room(); tries++) {
             Policy policy;
             if (tries % 3 == 0 && !targets.empty()) policy.shunned = targets[random() % targets.size()];
