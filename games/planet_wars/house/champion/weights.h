@@ -1,4 +1,4 @@
-// What the quick player cares about. A score is in ships. benchmarks/champion_tuning.cc found the values.
+// What the quick player cares about. A score is in ships. benchmarks/champion_tuning.cc tunes the values.
 #pragma once
 
 struct Weights {
