@@ -84,6 +84,8 @@ class Pin:
     received_at: datetime | None
     problem: str
     """Why it has no working entry, or is not playing."""
+    obstacle: str = ""
+    """Why no worker can build it, if none can."""
 
 
 @dataclass(frozen=True)
@@ -166,11 +168,10 @@ def searched_pins(viewer: Viewer, slug: str, number: int, search: str) -> Sequen
         for entrant in (entrants[key] for key in keys):
             bot = entrant.bot
             if version := versions.get(chosen.get(entrant.pk)):
-                problem = _delay(version) if version.state in Version.PENDING else _absence(entrant)
+                problem = "Still being built" if version.state in Version.PENDING else _absence(entrant)
                 problem = problem or ("Late, and yet to play" if entrant.pk in late else "")
-                found.append(
-                    Pin(bot.name, bot.hue, bot.public_id, version.number, version.source, version.received_at, problem)
-                )
+                upload = (version.number, version.source, version.received_at)
+                found.append(Pin(bot.name, bot.hue, bot.public_id, *upload, problem, build_obstacle(version)))
             else:
                 credit = archived.credits.get(entrant.pk) if archived else None
                 why = _why_out(entrant, deadline, credit.has_version if credit else bot.current_id is not None)
@@ -191,11 +192,6 @@ def searched_pins(viewer: Viewer, slug: str, number: int, search: str) -> Sequen
         else:
             sound.append(key)
     return LongList(troubled + sound, rows)
-
-
-def _delay(version: Version) -> str:
-    obstacle = build_obstacle(version) if version.language else ""
-    return f"Still being built. {obstacle}" if obstacle else "Still being built"
 
 
 def _absence(entrant: Entrant) -> str:

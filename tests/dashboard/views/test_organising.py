@@ -219,7 +219,7 @@ def test_a_gauntlet_says_why_its_house_bot_is_not_built_and_cannot_begin_without
     lack_a_compiler_for("champion")
     stages.start_stage(SYSTEM, "cup")
 
-    assert "none of them has cpp" in {pin.name: pin.problem for pin in pins(SYSTEM, "cup", 1)}["champion"]
+    assert "none of them has cpp" in {pin.name: pin.obstacle for pin in pins(SYSTEM, "cup", 1)}["champion"]
     with pytest.raises(Invalid, match="play against have been built"):
         stages.stop_waiting(SYSTEM, "cup", 1)
     assert not Ruling.objects.exists()
