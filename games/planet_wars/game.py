@@ -33,7 +33,7 @@ def _starter(language: str) -> list[Path]:
 # Its own MyBot.cc is laid over the starter's, whose kit it uses.
 _CHAMPION = HouseBot(
     [draw_helper("cpp"), HERE / "starters" / "cpp", HERE / "house" / "champion"],
-    "Plays up to 250 games ahead in a turn, by the method of futures. It is C++, so a worker needs g++.",
+    "Beats the 2010 winner by playing up to 200 games ahead in a turn. It is C++, so a worker needs g++.",
     reserves_name=False,
 )
 

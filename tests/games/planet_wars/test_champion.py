@@ -1,3 +1,5 @@
+import gzip
+import json
 from dataclasses import replace
 
 import pytest
@@ -51,6 +53,19 @@ def test_it_steals_a_planet_on_the_turn_after_the_enemy_has_paid_for_it(arena, c
     owners = arena.owners_against_a_sleeper(thinking(champion, 0), position)
 
     assert [turn[2] for turn in owners[4:7]] == [0, 2, 1]
+
+
+def test_it_keeps_its_ships_where_an_enemy_that_waits_would_steal_the_planet(arena, champion):
+    """Planet 10 of this map is cheap and rich, and three turns further from the enemy than from home."""
+    limits = Limits(max_turns=3, turn_seconds=10)
+
+    def targets(share):
+        played = arena.play(arena.house("greedy"), thinking(champion, share), generate_map(6221), limits=limits)
+        frames = json.loads(gzip.decompress(played.files[played.report.replay]))["frames"]
+        return {fleet[3] for fleet in frames[1]["launched"] if fleet[0] == 2}
+
+    assert 10 not in targets(0)
+    assert 10 not in targets(1)
 
 
 def test_it_counts_a_map_of_a_million_ships_in_larger_units(arena, champion):

@@ -1,4 +1,4 @@
-// The method of `futures`, made quick enough to play up to 250 games ahead in a turn.
+// The method of `futures`, made quick enough to play up to 200 games ahead in a turn.
 // Read future.h, position.h, steps.h, redistribution.h, quick_player.h, candidates.h and search.h in turn.
 //
 // It thinks less if turns are shorter than a second. An argument, as in `args = ["0.1"]` in bot.toml, is a share of
@@ -32,7 +32,7 @@ void draw_plan(const Game& game, const Candidate& move) {
     }
     for (auto [id, word] : {std::pair(move.policy.coveted, "coveted"), std::pair(move.policy.shunned, "shunned")})
         if (id != NO_PLANET) draw::text(word, game.planets[id].x, game.planets[id].y + 1.5);
-    if (move.games) draw::number("outlook", move.mean());
+    if (move.outlook.count) draw::number("outlook", move.outlook.mean());
 }
 
 int main(int count, char** arguments) {

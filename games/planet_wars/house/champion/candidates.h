@@ -3,15 +3,37 @@
 
 #include "quick_player.h"
 
+class Average {
+  public:
+    int count = 0;
+
+    void add(float value, float weight) {
+        count++;
+        total += weight * value;
+        squares += weight * value * value;
+        weights += weight;
+        squared_weights += weight * weight;
+    }
+
+    float mean() const { return count ? total / weights : 0; }
+
+    float error() const {
+        if (count < 2) return 1;
+        float variance = std::max(squares / weights - mean() * mean(), 0.f);
+        return std::sqrt(variance * squared_weights) / weights;
+    }
+
+  private:
+    float total = 0, squares = 0, weights = 0, squared_weights = 0;
+};
+
 struct Candidate {
     Policy policy;
     Orders plan;
-    Orders now;       // The part that leaves on this turn, in a fixed order.
-    float total = 0;  // Of the outlooks at the end of its games.
-    float gains = 0;  // Likewise, less those of the usual policy against the same opponents.
-    float squared_gains = 0;
+    Orders now;          // The part that leaves on this turn, in a fixed order.
+    Average outlook;     // At the end of its games.
+    Average gain;        // Over the usual policy, against the same opponents.
     float handicap = 0;  // What it must gain, to be chosen.
-    int games = 0;
 
     Candidate(const World& world, const Policy& policy) : policy(policy), plan(quick_move(world, US, policy)) {
         std::copy_if(plan.begin(), plan.end(), std::back_inserter(now), [](Order order) { return !order.turn; });
@@ -27,17 +49,7 @@ struct Candidate {
         return position.score;
     }
 
-    void record(float outlook, float usual) {
-        total += outlook;
-        gains += outlook - usual;
-        squared_gains += (outlook - usual) * (outlook - usual);
-        games++;
-    }
-
-    float mean() const { return games ? total / games : 0; }
-    float gain() const { return games ? gains / games : 0; }
-    float merit() const { return gain() - handicap; }
-    float error() const { return games > 1 ? std::sqrt(std::max(squared_gains - gains * gain(), 0.f)) / games : 1; }
+    float merit() const { return gain.mean() - handicap; }
 };
 
 // The planets that a side could take by that turn, those that would repay it soonest first.

@@ -1,7 +1,7 @@
 // How a game that has been played some way ahead is likely to end.
 //
-// A fit to the quick player's games gives growth about twice this weight. But there growth is a sign of being ahead,
-// and a search that believes the fit buys too many planets.
+// Growth counts for little early on, when a side that lacks it can still buy it cheaply. It counts for more once the
+// good planets have gone.
 #pragma once
 
 #include "position.h"
@@ -18,7 +18,8 @@ inline float outlook(const World& world) {
     promise -= position.score;
     float left = static_cast<float>(world.turns_left) / LAST_TURN;
     lead += 0.5f * left * left * left * promise;
-    lead += std::min(world.turns_left / 3.f, 9.f) * (world.growth(US) - world.growth(THEM));
+    float turns_of_growth = std::min(world.turns_left / 3.f, 9 + 0.18f * (LAST_TURN - world.turns_left));
+    lead += turns_of_growth * (world.growth(US) - world.growth(THEM));
     // A late game that is still open is mostly a stand-off, in which a small lead is enough.
     return std::tanh(lead / (30 + 110 * left * left));
 }

@@ -13,6 +13,8 @@ struct Policy {
     Weights weights;
     int shunned = NO_PLANET;  // It leaves this planet alone, unless it is its own.
     int coveted = NO_PLANET;  // It takes this one, almost whatever the price and the risk.
+    int waits = 0;            // For so many turns, it goes for no planet that would otherwise stay unowned.
+    bool is_hasty = false;    // It settles without a look at their answer.
 };
 
 using Random = std::mt19937;  // Only its raw numbers are used, which are the same with every compiler.

@@ -12,6 +12,7 @@ class Position {
     const Map* map;
     const Weights* weights;
     int shunned, coveted;
+    bool is_waiting;
     std::vector<Future> futures;
     Orders orders;
     float score;
@@ -27,6 +28,7 @@ class Position {
         for (const Place& place : world.places) futures.emplace_back(place, chooser);
         shunned = policy.shunned;
         coveted = policy.coveted;
+        is_waiting = policy.waits > 0;
         if (shunned != NO_PLANET && futures[shunned].side_now == US) shunned = NO_PLANET;
         if (coveted != NO_PLANET && futures[coveted].side == US) coveted = NO_PLANET;
         set_values(world, chooser);

@@ -1,4 +1,4 @@
-// A whole move with no search: the most promising steps, added greedily, and then the idle ships.
+// A whole move with next to no search: the most promising steps, added greedily, and then the idle ships.
 #pragma once
 
 #include "redistribution.h"
@@ -48,20 +48,52 @@ inline void add_prospects(Position& position, std::vector<Prospect>& by_yield) {
     add_in_order(position, by_gain);
 }
 
-// The orders last until the next call.
-inline const Orders& quick_move(const World& world, int side, const Policy& policy) {
+// It lasts until the next call.
+inline const Position& greedy_plan(const World& world, int side, const Policy& policy) {
     static Position position;
     static std::vector<Prospect> prospects;
     position.start(world, side, policy);
     find_prospects(position, prospects);
     add_prospects(position, prospects);
     redistribute(position);
-    return position.orders;
+    return position;
+}
+
+// Whether the first ships now leave for an unowned planet.
+inline bool starts_settling(const World& world, int side, const Orders& orders) {
+    return std::any_of(orders.begin(), orders.end(), [&](Order order) {
+        const Place& target = world.places[order.destination];
+        return !order.turn && !target.side && !positive(side == US ? target.ours : target.theirs);
+    });
+}
+
+// How a move looks once the other side has answered it, and we have answered that.
+inline float after_answers(const World& world, int side, const Orders& orders, const Weights& weights) {
+    World game = world;
+    game.launch(orders);
+    game.advance();
+    const Position& answer = greedy_plan(game, -side, {weights});
+    float their_score = answer.score;
+    game.launch(answer.orders);
+    game.advance();
+    return greedy_plan(game, side, {weights}).score - their_score;
+}
+
+// A full attack does not show what ships that are spent on one unowned planet let the enemy do at another.
+// So a plan that settles is compared with waiting.
+inline Orders quick_move(const World& world, int side, Policy policy) {
+    Orders plan = greedy_plan(world, side, policy).orders;
+    if (policy.is_hasty || policy.coveted != NO_PLANET || policy.waits > 0 || world.turns_left < 3) return plan;
+    if (!starts_settling(world, side, plan)) return plan;
+    policy.waits = 1;
+    Orders waiting = greedy_plan(world, side, policy).orders;
+    if (waiting == plan) return plan;
+    float gain = after_answers(world, side, waiting, policy.weights) - after_answers(world, side, plan, policy.weights);
+    return gain > policy.weights.haste ? waiting : plan;
 }
 
 inline void play_quickly(World& world, const Policy& ours, const Policy& theirs) {
-    static Orders first;
-    first = quick_move(world, US, ours);
+    Orders first = quick_move(world, US, ours);
     world.launch(quick_move(world, THEM, theirs));
     world.launch(first);
     world.advance();

@@ -10,18 +10,24 @@
 #include "outlook.h"
 
 struct Effort {
-    float moves = 10000;  // Quick moves in a turn's search, at most.
-    float depth = 20;     // Turns in each game.
+    float moves = 8000;  // Quick moves in a turn's search, at most.
+    float depth = 20;    // Turns in each game.
     float candidates = 9;
     float commitment = 12;  // Turns for which a candidate keeps its policy.
     float our_variety = 0.85;
     float their_variety = 0.4;
     float later_variety = 0.13;
-    float boldness = 0.3;   // The share of opponents that covet a planet.
-    float trust = 0.003;    // What the usual policy may lose by and still be played.
-    float caution = 0.7;    // Likewise, in standard errors.
-    float doubt = 0.003;    // Likewise, for each ship by which the usual weights think the other's plan worse.
-    float seconds = 0.8;    // Of CPU. Only on a slow machine or a large map do they run out before the moves.
+    // The quick player spends its ships sooner than a strong opponent, which keeps them to punish ours.
+    float wariness = 0.5;  // The share of opponents that wait.
+    int their_longest_wait = 14;
+    int our_wait = 3;
+    float boldness = 0.3;  // The share of the others that covet a planet.
+    float fear = 0.5;      // How much more a bad game counts than a good one.
+    float cunning = 1;     // How much more an opponent counts if it does well against every candidate.
+    float trust = 0.003;   // What the usual policy may lose by and still be played.
+    float caution = 0.7;   // Likewise, in standard errors.
+    float doubt = 0.003;   // Likewise, for each ship by which the usual weights think the other's plan worse.
+    float seconds = 0.8;   // Of CPU. Only on a slow machine or a large map do they run out before the moves.
 };
 
 class Search {
@@ -29,11 +35,17 @@ class Search {
     Search(const World& world, const Effort& effort, Random& random) : world(world), effort(effort), random(random) {}
 
     Candidate best(const Policy& last) {
+        Policy hasty, waiting;
+        hasty.is_hasty = true;
+        waiting.waits = effort.our_wait;
+        Candidate quickest(world, hasty);
+        one_plan = std::clock() - started;
+        if (!has_time()) return quickest;
         offer(Policy{});
-        one_move = std::clock() - started;
         if (!effort.moves || !has_time() || is_overwhelming(world, US) || is_overwhelming(world, THEM)) return field[0];
         their_temptations = temptations(world, THEM, effort.commitment);
-        offer(last);
+        for (const Policy& policy : {last, hasty, waiting})
+            if (has_room()) offer(policy);
         add_candidates();
         float expected = field[0].first_impression(world);
         // The quick player lets many a rash move go unpunished, and a real opponent may not.
@@ -46,12 +58,12 @@ class Search {
             while (opponents-- && has_time()) meet_an_opponent();
             auto is_better = [](const Candidate& a, const Candidate& b) { return a.merit() > b.merit(); };
             std::stable_sort(field.begin() + 1, field.end(), is_better);
-            auto is_promising = [&](const Candidate& one) { return one.merit() + one.error() > 2 * effort.trust; };
+            auto is_promising = [&](auto& one) { return one.merit() + one.gain.error() > 2 * effort.trust; };
             if (field.size() <= 3 || std::none_of(field.begin() + 1, field.end(), is_promising)) break;
             field.erase(field.begin() + 1 + field.size() / 2, field.end());
         }
         const Candidate& rival = field[field.size() > 1];
-        return rival.merit() > effort.caution * rival.error() + effort.trust ? rival : field[0];
+        return rival.merit() > effort.caution * rival.gain.error() + effort.trust ? rival : field[0];
     }
 
   private:
@@ -61,10 +73,10 @@ class Search {
     std::vector<Candidate> field;
     std::vector<int> their_temptations;
     std::clock_t started = std::clock();
-    std::clock_t one_move = 0;
+    std::clock_t one_plan = 0;
 
-    // For a few more moves, which on a map of hundreds of planets are slow.
-    bool has_time() const { return std::clock() - started + 5 * one_move < effort.seconds * CLOCKS_PER_SEC; }
+    // For a few more moves, of up to six plans each. On a map of hundreds of planets they are slow.
+    bool has_time() const { return std::clock() - started + 20 * one_plan < effort.seconds * CLOCKS_PER_SEC; }
     bool has_room() const { return field.size() < effort.candidates && has_time(); }
 
     // Only a policy that would make a different move now is worth playing out.
@@ -97,10 +109,16 @@ class Search {
         }
     }
 
+    Policy an_opponent() {
+        Policy policy{varied(Weights{}, effort.their_variety, random)};
+        if (random() % 100 < 100 * effort.wariness) policy.waits = 1 + random() % effort.their_longest_wait;
+        else if (random() % 100 < 100 * effort.boldness) policy.coveted = one_of(their_temptations);
+        return policy;
+    }
+
     // It counts only if every candidate's game is finished in time.
     void meet_an_opponent() {
-        Policy theirs{varied(Weights{}, effort.their_variety, random)};
-        if (random() % 100 < 100 * effort.boldness) theirs.coveted = one_of(their_temptations);
+        Policy theirs = an_opponent();
         Policy later{varied(Weights{}, effort.later_variety, random)};
         World answered = world;
         answered.launch(quick_move(world, THEM, theirs));
@@ -113,12 +131,25 @@ class Search {
             Policy opponent = theirs;
             for (int turn = 1; turn < effort.depth && game.turns_left; turn++) {
                 if (!has_time()) return;
+                sooner.waits--;
+                opponent.waits--;
                 if (turn > 4) opponent.coveted = NO_PLANET;
                 play_quickly(game, turn < effort.commitment ? sooner : later, opponent);
             }
             outlooks.push_back(outlook(game));
         }
-        for (std::size_t number = 0; number < field.size(); number++)
-            field[number].record(outlooks[number], outlooks[0]);
+        record(outlooks);
+    }
+
+    float utility(float outlook) const { return (1 - std::exp(-effort.fear * outlook)) / effort.fear; }
+
+    void record(const std::vector<float>& outlooks) {
+        float total = 0;
+        for (float outlook : outlooks) total += utility(outlook);
+        float weight = std::exp(-effort.cunning * total / outlooks.size());
+        for (std::size_t number = 0; number < field.size(); number++) {
+            field[number].outlook.add(outlooks[number], weight);
+            field[number].gain.add(utility(outlooks[number]) - utility(outlooks[0]), weight);
+        }
     }
 };

@@ -43,7 +43,8 @@ inline Landings landings_to_try(const Position& position, int target) {
     const Future& future = position.futures[target];
     Turns wanted = positive(future.need);
     auto is_too_dear = [&](int turn) {
-        return !future.side && target != position.coveted && position.prize(future, turn) <= 0;
+        if (future.side || target == position.coveted) return false;
+        return position.is_waiting || position.prize(future, turn) <= 0;
     };
     if (!wanted || target == position.shunned || is_too_dear(1)) return found;
     Line ours = supply(position, target, US, 0);

@@ -37,6 +37,7 @@ struct Weights {
     float raid = 0.0016;
     float waiting = 0.00997;  // For each turn before a step's first ships leave.
     float thrift = 1.02;      // How far steps are ranked by gain for each ship, and not by gain.
+    float haste = 15;         // What waiting must seem to gain over settling, to be chosen.
     // Idle ships.
     float spread = 0.748;  // How much all enemy planets count towards where the front is, beside the nearest.
     float prospects = 0.121;
