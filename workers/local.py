@@ -85,7 +85,7 @@ def ensure_runtime(build_host: BuildHost | None, game: Game, say: Callable[[str]
         say(f"{game.title} needs its runtime, which is installed once.")
         store.install([game.runtime], say)
     if build_host:
-        compile_runtime(build_host, store.require(game.runtime))
+        compile_runtime(build_host, store.require(game.runtime), say)
 
 
 def build_bot(build_host: BuildHost, upload: Upload, limits: Limits = DEFAULT_LIMITS) -> LocalBot:

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import stat
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -20,6 +21,7 @@ FOLDER_VARIABLE = "RINGSIDE_RUNTIMES"
 MOUNT_POINTS = "/opt/runtimes"
 MANIFEST = "ringside-runtime.json"
 UNFINISHED = ".unfinished"
+REMINDER_SECONDS = 10
 
 Say = Callable[[str], None]
 Download = Callable[[Package | Distribution, Path], None]
@@ -104,8 +106,29 @@ def install(pins: Iterable[Pin], say: Say = lambda _: None, download: Download |
                 if not runtime.is_present:
                     origin = "conda-forge" if pin.packages else "the package index"
                     say(f"Fetching {pin.summary} from {origin} ({pin.download_mb} MB).")
-                    _make(pin, runtime, workspace, download)
+                    with reminders(say, f"Still fetching and unpacking {pin.name}"):
+                        _make(pin, runtime, workspace, download)
     return [runtime for _, runtime in wanted]
+
+
+@contextmanager
+def reminders(say: Say, doing: str) -> Iterator[None]:
+    """Says every so often that a step which reports no progress is going on."""
+    done = threading.Event()
+
+    def remind() -> None:
+        seconds = REMINDER_SECONDS
+        while not done.wait(REMINDER_SECONDS):
+            say(f"{doing} ({seconds:g} s).")
+            seconds += REMINDER_SECONDS
+
+    thread = threading.Thread(target=remind, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
 
 
 def hold(runtime: Runtime) -> None:

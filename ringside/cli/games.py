@@ -170,7 +170,7 @@ def install(games: Games) -> None:
         # A site's machine, or an image that is being built, may have no sandbox. A worker then compiles it.
         if sys.platform == "linux" and (shutil.which("bwrap") or os.environ.get("RINGSIDE_BWRAP")):
             with suppress(HostFailure):
-                compile_runtime(local_build_host(), runtime)
+                compile_runtime(local_build_host(), runtime, remark)
         verb = "was already" if was_there else "is"
         typer.echo(f"{game.title} {verb} installed: {runtime.summary}, in {runtime.folder}")
 

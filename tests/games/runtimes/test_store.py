@@ -128,3 +128,17 @@ def test_a_system_with_too_old_a_c_library_is_told_so(monkeypatch):
 
     with pytest.raises(HostFailure, match=r"need glibc 2.28 or later, and this system has glibc 2.17"):
         pins.check_c_library()
+
+
+def test_a_slow_installation_says_that_it_is_going_on(pin, monkeypatch):
+    monkeypatch.setattr(store, "REMINDER_SECONDS", 0.01)
+    said = []
+
+    def stalled(wanted, target):
+        eventually(lambda: len(said) > 2)
+        raise HostFailure("No answer.")
+
+    with pytest.raises(HostFailure):
+        store.install([pin], said.append, stalled)
+
+    assert said[1:3] == ["Still fetching and unpacking tool (0.01 s).", "Still fetching and unpacking tool (0.02 s)."]

@@ -58,6 +58,7 @@ def test_a_launched_bots_requirements_add_to_its_games_runtime_or_shadow_it(buil
     assert said == [
         "Dice needs its runtime, which is installed once.",
         "Fetching dice 2.0 from the package index (0 MB).",
+        "Compiling the Python packages of dice, so that matches start sooner.",
     ]
     assert adds.program.packages.versions == {"cup": "0.5"}
     assert ending(host, game, [adds, shadows]) == "2.0 | 2.0 0.5 | 1.0"

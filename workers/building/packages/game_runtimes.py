@@ -67,7 +67,7 @@ def with_runtime(build_host: BuildHost, tools: ToolMounts, runtime: store.Runtim
     return combined([tools, ToolMounts(mounts, environment, runtime.id)])
 
 
-def compile_runtime(build_host: BuildHost, runtime: store.Runtime) -> None:
+def compile_runtime(build_host: BuildHost, runtime: store.Runtime, say: store.Say = lambda _: None) -> None:
     """Sandboxes cannot write to a runtime, so without this each would compile its packages afresh.
 
     It is done once for each Python, and not at all where the runtime's folder is read-only.
@@ -79,7 +79,9 @@ def compile_runtime(build_host: BuildHost, runtime: store.Runtime) -> None:
         python = build_host.toolchain("python")
         mark = folder / f".compiled-{digest_of(python.version.encode())[:12]}"
         if not mark.exists():
-            add_bytecode(build_host, with_runtime(build_host, python.tool_mounts, runtime), folder / SITE_PACKAGES)
+            say(f"Compiling the Python packages of {runtime.name}, so that matches start sooner.")
+            with store.reminders(say, "Still compiling"):
+                add_bytecode(build_host, with_runtime(build_host, python.tool_mounts, runtime), folder / SITE_PACKAGES)
             mark.touch()
 
 
