@@ -80,6 +80,8 @@ class StrengthReport(Shape):
     summary: str
     lost_games: list[LostGame]
     terms: Terms | None
+    repeats: bool
+    """The first four pairs were the same two games, move for move, so more games prove nothing."""
 
 
 @router.get("/bots/{slug:bot_id}/strength-tests", response=Page[StrengthTest], summary="Its tests, newest first")

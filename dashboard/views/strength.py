@@ -50,9 +50,9 @@ def test_page(request: Request, bot_id: str, test_id: str) -> HttpResponse:
         raise NotFound
     trail = [0.0, *(round(llr, 2) for llr in report.trail)]
     lines = [
-        Line("evidence", "Evidence so far", BLUE, trail),
-        Line("stronger", "Stronger, above this", GREEN, [round(THRESHOLD, 2)] * len(trail)),
-        Line("not-stronger", "Not stronger, below this", RED, [round(-THRESHOLD, 2)] * len(trail)),
+        Line("evidence", "Evidence", BLUE, trail),
+        Line("stronger", "Stronger", GREEN, [round(THRESHOLD, 2)] * len(trail)),
+        Line("not-stronger", "Not stronger", RED, [round(-THRESHOLD, 2)] * len(trail)),
     ]
     context = {
         "detail": detail,

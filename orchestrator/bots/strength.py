@@ -1,18 +1,22 @@
 """The coordinator's part in a strength test: keep a few pairs ahead, and stop at a verdict."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from django.db import transaction
 from django.db.models import Sum
 from django.utils import timezone
 
+from games.errors import InputError
+from orchestrator.catalogue import game_named
 from orchestrator.formats import pairs
-from orchestrator.infra import notify
+from orchestrator.infra import notify, storage
 from orchestrator.infra.guard import UNGUARDED, Guard
 from orchestrator.infra.locks import lock_rows
 from orchestrator.matches import corrections, terms, unrated
-from orchestrator.models import Match, Seat, StrengthTest, Worker
+from orchestrator.models import Attempt, Match, Seat, StrengthTest, Worker
 from orchestrator.stats import sprt
 
 from . import seating
@@ -86,6 +90,37 @@ def progress_of(test: StrengthTest) -> TestProgress:
             spoilt += 1
     still_open = sum(state in Match.OPEN for state in states.values())
     return TestProgress(evidence, points, len(states), still_open, spoilt, mixed)
+
+
+def repeats(test: StrengthTest) -> bool:
+    """Its first pairs were the same two games, so more are no more evidence. False once their replays are pruned."""
+    first = test.matches.filter(ordinal__lt=2 * pairs.PAIRS_COMPARED, state=Match.State.DONE, accepted__has_replay=True)
+    rows = list(first.order_by("ordinal").values_list("accepted__public_id", "map__text", "turns"))
+    # Most tests are told apart here, with no replay read.
+    if len(rows) < 2 * pairs.PAIRS_COMPARED or not _alternate([row[1:] for row in rows]):
+        return False
+    # A bot that always crashes repeats itself too, but that is not what its author needs to hear.
+    if not first.exclude(pk__in=Seat.objects.filter(match__test=test).exclude(fault="").values("match")).exists():
+        return False
+    try:
+        return _alternate([_digest_of_moves(row[0]) for row in rows])
+    except (*storage.UNREADABLE, InputError):
+        return False
+
+
+def _alternate(games: Sequence[object]) -> bool:
+    return games[2:] == games[:-2]
+
+
+@lru_cache(maxsize=1024)
+def _digest_of_moves(attempt_id: str) -> str:
+    """Remembered, since a test's page is drawn again after every game."""
+    attempt = Attempt.objects.select_related("match__map", "terms").get(public_id=attempt_id)
+    match = attempt.match
+    game = terms.game_of(attempt.terms) if attempt.terms else game_named(match.game)
+    scores = list(match.seats.order_by("position").values_list("score", flat=True))
+    record = storage.load(storage.record_name(attempt_id)) if attempt.has_record else b""
+    return pairs.digest_of_moves(game, match.map.text, scores, storage.load_replay(attempt_id), record)
 
 
 def finish(test: StrengthTest) -> None:

@@ -1,13 +1,20 @@
 """The schedule of a strength test: games 2n and 2n + 1 share a fresh map and a seed, with the seats swapped."""
 
+import gzip
+import hashlib
 from collections.abc import Sequence
 from statistics import fmean
 
+import orjson
+
 from games.errors import InputError
 from games.interface import STAND_IN_MAP, Game, GameMap
+from games.matches.replays import read_replay
 from games.matches.sides import Layout, layout_of
 from games.seeds import derive_seed
 
+PAIRS_COMPARED = 4
+"""If so many pairs at the start of a test are the same, move for move, the rest will be."""
 MIXED_SIDES = (
     "The referee made the two bots partners, and each must fill a whole side. "
     "The game should declare its `sides`, such as `sides = [0, 1, 0, 1]`, and keep to them."
@@ -45,6 +52,14 @@ def points(ordinal: int, ranks: Sequence[int], candidates: Sequence[bool] = ()) 
     ours = fmean(rank for rank, is_ours in seats if is_ours)
     theirs = fmean(rank for rank, is_ours in seats if not is_ours)
     return 0.5 if ours == theirs else float(ours < theirs)
+
+
+def digest_of_moves(game: Game, map_text: str, scores: Sequence[float | None], replay: bytes, record: bytes) -> str:
+    """The same only if the game was. `replay` and `record` are gzipped, and `record` is empty if there is none."""
+    course = orjson.dumps([map_text, list(scores), read_replay(replay)["frames"]])
+    if game.record and game.record.moves and record:
+        course += game.record.moves(gzip.decompress(record))
+    return hashlib.sha256(course).hexdigest()
 
 
 def check_has_opponents(game: Game) -> None:

@@ -67,6 +67,8 @@ class StrengthReport:
     spoilt_pairs: int
     """Left out, because the site could not play them."""
     terms: TermsShown | None = None
+    repeats: bool = False
+    """The first pairs were the same two games, move for move."""
 
 
 def strength_tests(viewer: Viewer, bot_id: str, most: int, cursor: str = "") -> list[StrengthLine]:
@@ -105,6 +107,7 @@ def report(viewer: Viewer, test_id: str) -> StrengthReport:
         ],
         spoilt_pairs=progress.spoilt,
         terms=terms,
+        repeats=strength.repeats(test),
     )
 
 

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from games.interface import GameMap
+from orchestrator.formats.pairs import PAIRS_COMPARED
 from orchestrator.stats import sprt
 from orchestrator.stats.scores import Z_95
 from ringside.local.compare import game_pool
@@ -43,7 +44,7 @@ def run_strength_test(
             card.add(pair)
             record = card.record
             llr = card.evidence.llr
-            if card.repeats and card.games_with_faults < record.games == 2 * game_pool.PAIRS_COMPARED:
+            if card.repeats and card.games_with_faults < record.games == 2 * PAIRS_COMPARED:
                 print(printable(f"{_repeating(card)} Ctrl-C stops this test."), file=sys.stderr)
             line = f"won {record.wins}, drawn {record.draws}, lost {record.losses}; "
             line += f"LLR {llr:+.2f}, decided at ±{sprt.THRESHOLD:.2f}"

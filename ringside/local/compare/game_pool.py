@@ -18,25 +18,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import orjson
-
 from games.errors import HostFailure, InputError
 from games.interface import Game, GameMap
 from games.matches.names import handle_for
-from games.matches.replays import read_replay
 from games.matches.sides import Layout, declared_layout, layout_of, usual_layouts
 from games.registry import find_game
 from orchestrator.formats import pairs
 from ringside.local.build_host import local_build_host
-from workers.contract import Limits, SeatReport, digest_of
+from workers.contract import Limits, SeatReport
 from workers.local import LocalBot, play_bots
 from workers.playing.runner import Played, calm_the_collector
 
 ATTEMPTS = 3
 AHEAD = 4
 """Games queued for each core, so that one long game leaves none idle."""
-PAIRS_COMPARED = 4
-"""If so many pairs are alike from the start, the bots are taken to repeat themselves."""
 
 
 @dataclass(frozen=True)
@@ -198,18 +193,16 @@ def _play(
     replay = b"" if points else played.files[played.report.replay]
     is_wanted = settings.record or not points
     record = played.files[played.report.record] if is_wanted and played.report.record else b""
-    moves = _digest_of_moves(game, game_map, played) if ordinal < 2 * PAIRS_COMPARED else ""
+    moves = _digest_of_moves(game, game_map, played) if ordinal < 2 * pairs.PAIRS_COMPARED else ""
     seat = sides.index(True)
     return GameResult(ordinal, opponent, game_map.name, seed, points, ours, theirs, replay, seat, record, moves)
 
 
 def _digest_of_moves(game: Game, game_map: GameMap, played: Played) -> str:
-    replay = read_replay(played.files[played.report.replay])
-    course = [game_map.text, [seat.score for seat in played.report.seats], replay["frames"]]
-    moves = b""
-    if game.record and game.record.moves and played.report.record:
-        moves = game.record.moves(gzip.decompress(played.files[played.report.record]))
-    return digest_of(orjson.dumps(course) + moves)
+    report = played.report
+    record = played.files[report.record] if report.record else b""
+    scores = [seat.score for seat in report.seats]
+    return pairs.digest_of_moves(game, game_map.text, scores, played.files[report.replay], record)
 
 
 def _copy_learning(settings: CompareSettings, bot: LocalBot, copy: Path) -> Path | None:

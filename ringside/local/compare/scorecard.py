@@ -8,10 +8,11 @@ from typing import Any
 
 from games.interface import Game
 from games.matches.names import handle_for
+from orchestrator.formats.pairs import PAIRS_COMPARED
 from orchestrator.stats import sprt
 from orchestrator.stats.scores import Z_95, Record
 from ringside.local import replay_page
-from ringside.local.compare.game_pool import PAIRS_COMPARED, GameResult
+from ringside.local.compare.game_pool import GameResult
 
 
 @dataclass(frozen=True)

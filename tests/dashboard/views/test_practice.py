@@ -1,10 +1,16 @@
+import gzip
+
+import orjson
 import pytest
+from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from orchestrator.access import viewer_of
 from orchestrator.commands.bots import upload_version
+from orchestrator.formats import pairs
+from orchestrator.infra import storage
 from orchestrator.models import Match, StrengthTest
-from tests.factories import make_bot, make_ready, make_user, play_all
+from tests.factories import make_bot, make_ready, make_user, play, play_all, tick
 from tests.support.visits import signed_in, words
 
 pytestmark = pytest.mark.django_db
@@ -53,6 +59,25 @@ def test_a_strength_test_ends_in_a_plain_verdict_with_a_link_to_each_loss(bot):
 
     assert "mine v2 is not stronger than mine v1: +0 Elo (95% interval" in words(ended)
     assert ended.text.count('href="/m/') == StrengthTest.objects.get().games // 2 > 0
+
+
+@pytest.mark.parametrize("difference", [None, "map", "moves", "fault", "pruned"])
+def test_a_strength_test_warns_if_its_first_pairs_are_the_same_two_games(bot, monkeypatch, difference):
+    if difference != "map":
+        monkeypatch.setattr(pairs, "setting", lambda game, seed, ordinal: (game.maps()[0], ordinal // 2))
+    started = post(bot, "bot-tests", opponent=f"{bot.public_id}@1", elo1=50, max_games=8)
+    for ordinal in range(8):
+        tick(), tick()
+        frames = [ordinal if difference == "moves" else ordinal % 2]
+        replay = gzip.compress(orjson.dumps({"format": 1, "frames": frames}))
+        seats = [{}, {"fault": "crash"} if difference == "fault" else {}]
+        play(Match.objects.get(kind="test", ordinal=ordinal), (1, 2), replay=replay, seats=seats)
+    if difference == "pruned":
+        default_storage.delete(storage.replay_name(Match.objects.get(kind="test", ordinal=3).accepted.public_id))
+
+    page = words(signed_in(bot.owner).get(started.redirect_chain[-1][0]))
+
+    assert ("mine v2 and mine v1 play the same two games again and again" in page) == (difference is None)
 
 
 @pytest.mark.parametrize("route", ["bot-practice", "bot-tests"])
