@@ -32,6 +32,7 @@ from .versions import settle
 
 State = Version.State
 
+OUR_FAILURE = "Ringside could not build this version, through no fault of the upload: "
 PARAMETER_REFUSED = re.compile(r"bot\.toml: (args|environment|options): there is no such setting", re.IGNORECASE)
 
 
@@ -223,7 +224,12 @@ def retry(attempt: BuildAttempt, state: Lease.State, reason: str, counts: bool, 
         if isinstance(work, Rebuild):
             _move(work, Rebuild.State.FAILED if give_up else Rebuild.State.QUEUED, reason)
         elif give_up:
-            message = f"Ringside could not build this version, through no fault of the upload: {reason}"
-            settle(version, State.FAILED, message)
+            settle(version, State.FAILED, OUR_FAILURE + leases.without_host_details(reason))
         else:
             settle(version, State.QUEUED)
+
+
+def whole_error(version: Version) -> str:
+    """For whoever runs the site: with the worker's paths and addresses, which the author was not told."""
+    last = version.build_attempts.order_by("pk").last() if version.error.startswith(OUR_FAILURE) else None
+    return OUR_FAILURE + last.error if last and last.error else version.error

@@ -117,10 +117,12 @@ def go_on_without(worker: Worker, digest: str) -> None:
             _retry(attempt, Lease.State.FAILED, "An upload is missing from the site’s store.", counts=False)
 
 
-def obstacle(job: SourceJob) -> str:
+def obstacle(job: SourceJob, with_host_details: bool = True) -> str:
     """Why it has failed, or why no worker will take it."""
     if job.state == State.FAILED:
-        return job.error
+        # A path in any other error is one in the upload, which its author needs.
+        is_workers = job.attempts.filter(error=job.error).exists()
+        return leases.without_host_details(job.error) if is_workers and not with_host_details else job.error
     abilities = list(Worker.objects.available().values_list("abilities", flat=True))
     if job.state != State.QUEUED or any(needs_of_job(job) in each for each in abilities):
         return ""

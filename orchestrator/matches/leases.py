@@ -1,5 +1,6 @@
 """What the attempts at matches, builds and source jobs share: the lease, and when to stop retrying."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import TypeVar
@@ -17,6 +18,13 @@ LOST_LEASES = 10
 """Restarts and outages lose leases too, so many more are forgiven; the cap stops work that kills its workers."""
 FIRST_BACK_OFF = timedelta(seconds=2)
 MAX_BACK_OFF = timedelta(seconds=6)
+HOST_DETAIL = re.compile(
+    r"""\w+://[^\s'"`)]*[\w/]                # A URL.
+    | (?<=['"])~?/[^'"\n]+(?=['"])          # A quoted path, which may have spaces.
+    | (?<![\w.])~?/[^\s'"`)]*[\w/]
+    | \b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?\b  # An IP address.""",
+    re.VERBOSE,
+)
 
 Held = TypeVar("Held", Attempt, BuildAttempt, SourceAttempt)
 Leased = Match | Version | Rebuild | SourceJob
@@ -126,3 +134,8 @@ def may_fetch(worker: Worker, digest: str) -> bool:
 def storable(text: str) -> str:
     """PostgreSQL refuses NUL, and a bot's own words can end up in a fault's description."""
     return text.replace("\0", "\ufffd")
+
+
+def without_host_details(error: str) -> str:
+    """A worker's error as a bot's author may read it: with no paths and no addresses."""
+    return HOST_DETAIL.sub("…", error)

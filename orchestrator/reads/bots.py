@@ -8,7 +8,7 @@ from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
 from games.matches.parameters import Parameters
 from orchestrator import access, audit
 from orchestrator.access import Viewer, one
-from orchestrator.bots import languages
+from orchestrator.bots import builds, languages
 from orchestrator.bots.limits import upload_limits as upload_limits
 from orchestrator.catalogue import advice_for, match_needs
 from orchestrator.matches.runtimes import missing_runtime, needs_to_build
@@ -237,7 +237,7 @@ def build_of(viewer: Viewer, version: Version) -> Build:
         built=bool(program),
         log=version.log,
         repairs=version.repairs,
-        error=version.error,
+        error=builds.whole_error(version) if viewer.is_admin else version.error,
         runtime=program.get("runtime", ""),
         command=program.get("command", ""),
         trial=version.trial.public_id if version.trial else "",
@@ -298,11 +298,19 @@ def _version(version: Version, bot: Bot) -> VersionSummary:
 
 
 def _lack_of_tools(language: str, needs: str, workers: list[Worker]) -> str:
-    names = " with ".join(sorted(need.partition(":")[2] for need in needs.split(",") if need not in FEATURES))
+    names = " with ".join(sorted(_tool_name(need, workers) for need in needs.split(",") if need not in FEATURES))
     advice = advice_for(needs)
     if not advice and language not in languages.slugs_on(workers) and (note := languages.note_on(language, workers)):
         advice = languages.with_site_languages(f"{note.how_to_add} {LANGUAGES_ARE}")
-    return f"No worker can run this: none of them has {names}. {advice}".strip()
+    return f"No worker has the tools for {names}. {advice}".strip()
+
+
+def _tool_name(need: str, workers: list[Worker]) -> str:
+    kind, _, slug = need.partition(":")
+    if kind == "game":
+        return game_title(slug)
+    note = languages.note_on(slug, workers)
+    return note.title if note else slug
 
 
 def build_obstacle(version: Version) -> str:

@@ -129,7 +129,7 @@ def draft_state(viewer: Viewer, draft_id: str, since: int = 0) -> DraftState:
         base=draft.base.number if draft.base else None,
         newer=newer_version(draft),
         unpacking=draft.job is not None and draft.job.state != SourceJob.State.FAILED,
-        problem=source_jobs.obstacle(draft.job) if draft.job else "",
+        problem=source_jobs.obstacle(draft.job, with_host_details=viewer.is_admin) if draft.job else "",
         last_try=draft.stand_in.versions.order_by("number").values_list("number", flat=True).last() or 0,
     )
 

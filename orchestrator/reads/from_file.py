@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from orchestrator.access import Viewer, competition_to_organise, organised_competitions
 from orchestrator.bots import versions
+from orchestrator.bots.builds import whole_error
 from orchestrator.competitions import pinning, workload
 from orchestrator.competitions.cutoffs import expects_latecomers
 from orchestrator.infra import health
@@ -82,7 +83,8 @@ def builds(viewer: Viewer, slug: str) -> Builds:
     for bot in (entrant.bot for entrant in entrants):
         version = versions.chosen_at(bot, None) or bot.versions.latest("number")
         if version.state == Version.State.FAILED:
-            broken.append(Broken(bot.public_id, bot.name, "\n".join([version.error, *version.log.splitlines()[-10:]])))
+            lines = [whole_error(version), *version.log.splitlines()[-10:]]
+            broken.append(Broken(bot.public_id, bot.name, "\n".join(lines)))
         elif version.language and abilities and f"language:{version.language}" not in abilities:
             reason = f"No worker has {version.language}. `ringside doctor` says how to install it."
             broken.append(Broken(bot.public_id, bot.name, reason))

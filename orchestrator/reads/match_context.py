@@ -1,6 +1,5 @@
 """What surrounds a match: the games before and after it, and how to play it again on one's own machine."""
 
-import re
 import shlex
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer
 from orchestrator.catalogue import game_address
 from orchestrator.errors import NotFound
+from orchestrator.matches.leases import without_host_details
 from orchestrator.matches.orders import limits_of
 from orchestrator.matches.runtimes import missing_runtime
 from orchestrator.models import Bot, Entry, Match, Seat, Version, Worker
@@ -22,13 +22,6 @@ from orchestrator.reads.match_details import find, find_to_watch
 from workers.contract import Limits
 
 LIMIT_OPTIONS = ("max_turns", "turn_seconds", "memory_mb")
-HOST_DETAIL = re.compile(
-    r"""\w+://[^\s'"`)]*[\w/]                # A URL.
-    | (?<=['"])~?/[^'"\n]+(?=['"])          # A quoted path, which may have spaces.
-    | (?<![\w.])~?/[^\s'"`)]*[\w/]
-    | \b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?\b  # An IP address.""",
-    re.VERBOSE,
-)
 
 
 @dataclass(frozen=True)
@@ -84,7 +77,7 @@ def failure(viewer: Viewer, match_id: str) -> str:
     if match.state != Match.State.FAILED or not (organises or match.kind == Match.Kind.TRIAL):
         return ""
     error = match.attempts.exclude(error="").values_list("error", flat=True).order_by("pk").last() or ""
-    return error if organises else HOST_DETAIL.sub("…", error)
+    return error if organises else without_host_details(error)
 
 
 def neighbours(viewer: Viewer, match_id: str) -> Neighbours:

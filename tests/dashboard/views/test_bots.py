@@ -7,7 +7,7 @@ from django.db.models import F
 from orchestrator.bots import builds
 from orchestrator.commands import bots
 from orchestrator.matches import corrections, lifecycle
-from orchestrator.models import Attempt, Bot, Match, Version, Worker
+from orchestrator.models import Attempt, Bot, Match, Notice, Version, Worker
 from tests.factories import build, make_bot, make_competition, make_ready, make_user, make_worker, play, play_all, tick
 from tests.support.visits import signed_in, upload, words
 from workers.contract import MB, BuildReport
@@ -116,7 +116,7 @@ def test_a_failed_build_shows_its_log_and_leaves_the_last_good_version_playing(a
 def test_an_upload_that_no_worker_can_run_says_so(ada, address):
     ada.post(address, {"file": upload()})
     end_build(status="needs-language", language="rust")
-    assert "No worker can run this: none of them has rust" in words(ada.get(address))
+    assert "No worker has the tools for rust." in words(ada.get(address))
 
     make_worker("rusty", abilities={"language:rust": "1.80"})
     assert "No worker" not in words(ada.get(address))
@@ -223,6 +223,18 @@ def test_only_owners_change_a_bot_and_only_keepers_read_it(bot, address):
         for browser in (organiser, rival):
             assert browser.post(address + action, {"file": upload(), "name": "mine"}).status_code == 403
     assert bot.current.source not in rival.get(address).text
+
+
+def test_a_failed_builds_author_is_told_the_cause_without_the_workers_paths(ada, address):
+    ada.post(address, {"file": upload()})
+    worker = make_worker()
+    for _ in range(3):
+        builds.fail(worker, builds.claim(worker, newest().public_id).attempt, "No room in /srv/cache/ab.")
+    page = f"{address}versions/2/"
+
+    assert "no fault of the upload: No room in …." in words(ada.get(page))
+    assert Notice.objects.get(kind="build").text.endswith("No room in ….")
+    assert "No room in /srv/cache/ab." in words(signed_in(make_user("root", is_superuser=True)).get(page))
 
 
 def test_a_failed_trials_author_is_told_the_cause_without_the_workers_paths_and_addresses(ada, address):

@@ -157,7 +157,9 @@ def test_an_upload_that_waits_for_a_language_says_how_to_add_it():
 
     obstacle = bots.build(SYSTEM, version.bot.public_id, version.number).obstacle
 
-    assert obstacle.endswith("none of them has rust. An organiser adds Rust like this. The languages here are: Python.")
+    assert obstacle == (
+        "No worker has the tools for Rust. An organiser adds Rust like this. The languages here are: Python."
+    )
 
 
 def test_what_a_first_release_worker_refuses_goes_to_a_newer_one_and_is_not_held_against_it():

@@ -8,10 +8,11 @@ from django.core.files.storage import default_storage
 
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.bots import tries
+from orchestrator.bots.source_jobs import fail as fail_job
 from orchestrator.commands import bot_settings, bots, editor, teams
 from orchestrator.errors import Conflict, Invalid, NotFound, TooMany
 from orchestrator.infra import storage
-from orchestrator.models import Bot, Draft, Entrant, Match, SourceJob, Team, Version
+from orchestrator.models import Bot, Draft, Entrant, Match, SourceJob, Team, Version, Worker
 from orchestrator.reads import editor as reads
 from orchestrator.reads import match_details
 from orchestrator.reads.accounts import accounts
@@ -126,6 +127,16 @@ def test_a_job_whose_worker_falls_silent_goes_to_another_and_the_late_report_is_
     assert silent.call(f"source-attempts/{order.attempt}/report", late)[0] == 409
     assert silent.call(f"files/{order.sources[0].digest}", method="GET")[0] == 404
     assert set(files_of(ann, draft)) == set(FILES)
+
+
+def test_the_editor_keeps_a_failing_workers_paths_from_an_author(ann, bot):
+    draft = editor.open_version(ann, bot)
+    for name in ("one", "two", "three"):
+        order = source_jobs.claim(Caller(name), SourceJob.objects.get())
+        fail_job(Worker.objects.get(name=name), order.attempt, "No room in /srv/cache/ab.")
+
+    assert reads.draft_state(ann, draft).problem == "No room in …."
+    assert SourceJob.objects.get().error == "No room in /srv/cache/ab."
 
 
 def test_an_upload_that_is_no_archive_says_so_and_can_be_opened_again(ann):
