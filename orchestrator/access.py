@@ -115,7 +115,10 @@ def visible_competitions(viewer: Viewer) -> QuerySet[Competition]:
     )
 
 
-def organises(viewer: Viewer, competition_id: int) -> bool:
+def organises(viewer: Viewer, competition_id: int | None) -> bool:
+    """What belongs to no competition is an administrator's alone."""
+    if competition_id is None:
+        return viewer.is_admin
     return viewer.is_admin or organised_competitions(viewer).filter(pk=competition_id).exists()
 
 
@@ -284,7 +287,7 @@ def sees_play(viewer: Viewer, match: Match) -> bool:
     That is its map, seed, frames, replay, record and logs, and any words of its referee or its bots. On a secret map
     those are for the competition's organisers alone, for ever: no release and no archiving changes it.
     """
-    return match.map.secret_of_id is None or organises(viewer, match.competition_id or 0)
+    return match.map.secret_of_id is None or organises(viewer, match.competition_id)
 
 
 def visible_tests(viewer: Viewer) -> QuerySet[StrengthTest]:

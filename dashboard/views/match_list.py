@@ -14,7 +14,7 @@ from dashboard.analysis.pages import download, respond
 from dashboard.analysis.tables import Column, Table, Value
 from dashboard.live.pages import live
 from dashboard.middleware import Request
-from dashboard.templatetags.ui import map_name
+from games.plurals import counted
 from orchestrator.reads import matches
 from orchestrator.reads.competitions import Player, Scope
 from orchestrator.reads.matches import ANY_FAULT, FAULTS, MAX_TURNS, RESULTS, MatchLine, SeatLine, Selection
@@ -73,8 +73,7 @@ def _title(scope: Scope, wanted: Selection, found: matches.Page, is_first_page: 
         total = len(found.matches)
     if total is None:
         total = matches.count(scope, wanted)
-    noun = "match" if total == 1 else "matches"
-    return f"More than {matches.MAX_COUNTED:,} matches" if total is None else f"{total:,} {noun}"
+    return f"More than {matches.MAX_COUNTED:,} matches" if total is None else counted(total, "match", "matches")
 
 
 def _selection(request: Request, scope: Scope) -> Selection:
@@ -126,12 +125,11 @@ def _table(scope: Scope, wanted: Selection, rows: Sequence[MatchLine]) -> Table[
     def of_seat(position: int, field: str) -> Callable[[MatchLine], Value]:
         return lambda match: getattr(match.seats[position], field) if position < len(match.seats) else None
 
-    has_maps = any(map_name(each.name) for each in scope.maps)
     shown: list[Column[MatchLine]] = [
         Column("Match", attrgetter("id"), None),
         Column("Round", attrgetter("round"), classes="rank"),
         Column("Result", None, outcome, classes="text"),
-        Column("Map", attrgetter("map"), "{}" if has_maps else None, classes="map-name wide-only"),
+        Column("Map", attrgetter("map"), "{}" if scope.competition.has_maps else None, classes="map-name wide-only"),
         columns.turns("Length", scope.competition.game, attrgetter("turns"), "num wide-only"),
         Column("Winner", lambda match: " and ".join(seat.name for seat in match.winning_side), None),
         Column(

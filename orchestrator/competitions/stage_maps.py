@@ -11,7 +11,8 @@ def shared_maps(competition: Competition) -> QuerySet[Map]:
 
 
 def has_maps(competition: Competition) -> bool:
-    return list(shared_maps(competition).values_list("name", flat=True)[:2]) != [STAND_IN_MAP.name]
+    """An organiser's own map may have the stand-in's name, but it is not empty."""
+    return list(shared_maps(competition).values_list("name", "text")[:2]) != [(STAND_IN_MAP.name, STAND_IN_MAP.text)]
 
 
 def maps_due(stage: Stage) -> QuerySet[Map]:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from statistics import fmean, pstdev
 from typing import Any
 
+from games.interface import STAND_IN_MAP, GameMap
 from games.matches.drawings import unpack_drawings
 from games.matches.replays import fill_names
 from orchestrator import access
@@ -87,6 +88,8 @@ class MatchDetail(verdicts.Sided):
     """Then anyone but an organiser is given only the result."""
     own_seat: int | None = None
     """The viewer's, if they play it by hand."""
+    has_map: bool = True
+    """False on the stand-in that a game with no maps is played on."""
 
     @property
     def waiting(self) -> bool:
@@ -229,6 +232,7 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         terms=played_by,
         secret_map=match.map.secret_of_id is not None,
         own_seat=match.ordinal if is_by_hand and match.requested_by_id == viewer.user_id else None,
+        has_map=GameMap(match.map.name, match.map.text) != STAND_IN_MAP,
     )
 
 
@@ -247,7 +251,7 @@ def attempts(viewer: Viewer, match_id: str) -> list[AttemptLine]:
     """Oldest first. Only the competition's organisers are told of those whose results do not count."""
     match = find(viewer, match_id)
     rows = match.attempts.select_related("terms").defer("result").order_by("pk")
-    if not (viewer.is_admin or (match.competition_id and access.organises(viewer, match.competition_id))):
+    if not access.organises(viewer, match.competition_id):
         rows = rows.filter(pk=match.accepted_id or 0)
     return [AttemptLine(row.state, row.started_at, row.pk == match.accepted_id, _played_by(row)) for row in rows]
 
@@ -286,7 +290,7 @@ def private_logs(viewer: Viewer, match_id: str) -> list[PrivateLog]:
     match = find(viewer, match_id)
     seats = match.seats.select_related("bot").exclude(bot__kind=Bot.Kind.PERSON)
     # Organising one competition gives no right to what a bot logged in another.
-    if not (viewer.is_admin or (match.competition_id and access.organises(viewer, match.competition_id))):
+    if not access.organises(viewer, match.competition_id):
         seats = seats.filter(bot__in=access.own_bots(viewer) | access.own_stand_ins(viewer))
     if not (seats and match.accepted and match.accepted.has_logs and access.sees_play(viewer, match)):
         return []

@@ -1,6 +1,6 @@
 """The maps that a local command's `--map` names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from games.errors import InputError
@@ -16,19 +16,15 @@ MAX_BOOK_BYTES = 256 * MB
 def choose_map(game: Game, wanted: str | None, seed: int) -> GameMap:
     """Raises InputError."""
     if wanted and wanted.lower() == GENERATED and not Path(wanted).is_file():
-        return generator_of(game)(seed)
+        if generate := game.generate_map or game.generate_opening:
+            return generate(seed)
+        if all(each.name.lower() != GENERATED for each in game.maps()):
+            raise InputError(f"{game.title} has no map generator, so leave out --map {GENERATED}.")
     maps = game.maps() if wanted is None else maps_named(game, wanted)
     try:
         return maps[seed % len(maps)]
     except InputError as error:
         raise InputError(f"{wanted}: {error}") from None
-
-
-def generator_of(game: Game) -> Callable[[int], GameMap]:
-    """What `--map generated` means. Raises InputError."""
-    if generate := game.generate_map or game.generate_opening:
-        return generate
-    raise InputError(f"{game.title} has no map generator, so leave out --map {GENERATED}.")
 
 
 def maps_named(game: Game, wanted: str) -> Sequence[GameMap]:

@@ -124,10 +124,10 @@ def test_a_matchs_page_does_not_repeat_its_verdict(client):
     assert text_of(client.get(f"/m/{match.public_id}/")).count("alice won") == 1
 
 
-@pytest.mark.parametrize(("name", "is_named"), [("default", False), ("crossroads", True)])
-def test_a_match_names_its_map_unless_the_game_has_none(client, name, is_named):
+@pytest.mark.parametrize(("name", "text", "is_named"), [("default", "", False), ("crossroads", "+", True)])
+def test_a_match_names_its_map_unless_the_game_has_none(client, name, text, is_named):
     stage = make_competition(["alice", "bob"], rounds=1, maps=1)
-    stage.competition.maps.update(name=name)
+    stage.competition.maps.update(name=name, text=text)
     play(match := stage.matches.get())
 
     assert (f"· {name}" in text_of(client.get(f"/m/{match.public_id}/"))) is is_named
@@ -135,6 +135,13 @@ def test_a_match_names_its_map_unless_the_game_has_none(client, name, is_named):
     assert (name in text_of(client.get("/c/cup/"))) is is_named
     assert name in client.get("/c/cup/matches/?csv=matches").getvalue().decode()
     assert "round’s map" not in text_of(client.get("/c/cup/rules/"))
+
+
+def test_a_match_names_a_real_map_that_is_called_default(client):
+    stage = make_competition(["alice", "bob"], rounds=1, maps=1)
+    stage.competition.maps.update(name="default")
+
+    assert "· default" in text_of(client.get(f"/m/{stage.matches.get().public_id}/"))
 
 
 def test_a_downloaded_pgn_names_its_competition_and_stage_unless_it_came_with_an_event(client):

@@ -80,6 +80,8 @@ def test_only_a_competition_that_has_maps_has_tabs_for_them(admin):
 
     assert all(link in admin.get("/c/cup/manage/rulings/").text for link in links)
     maps.update(name="default")
+    assert all(link in admin.get("/c/cup/manage/rulings/").text for link in links)
+    maps.update(text="")
     assert not any(link in admin.get("/c/cup/manage/rulings/").text for link in links)
 
 
@@ -219,7 +221,7 @@ def test_a_gauntlet_says_why_its_house_bot_is_not_built_and_cannot_begin_without
     lack_a_compiler_for("champion")
     stages.start_stage(SYSTEM, "cup")
 
-    assert "none of them has cpp" in {pin.name: pin.obstacle for pin in pins(SYSTEM, "cup", 1)}["champion"]
+    assert "the tools for cpp" in {pin.name: pin.obstacle for pin in pins(SYSTEM, "cup", 1)}["champion"]
     with pytest.raises(Invalid, match="play against have been built"):
         stages.stop_waiting(SYSTEM, "cup", 1)
     assert not Ruling.objects.exists()
@@ -232,4 +234,4 @@ def test_a_practice_match_says_why_its_house_bot_is_not_built(admin):
 
     page = words(admin.get(reverse("match", args=[Match.objects.get(kind="practice").public_id])))
 
-    assert "champion must be built first. No worker can run this: none of them has cpp" in page
+    assert "champion must be built first. No worker has the tools for cpp." in page
