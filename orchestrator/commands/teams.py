@@ -40,19 +40,9 @@ def join_team(actor: Viewer, code: str) -> str:
         team = one(Team.objects.all(), join_code="".join(code.split()).lower())
     except NotFound:
         raise Invalid("No team has that code. Ask a member for the current one.") from None
-    _check_rosters(team, user_id)
     with ownership.changing(actor, team.bots.all()):
         team.members.add(user_id)
     return team.name
-
-
-def _check_rosters(team: Team, user_id: int) -> None:
-    """A classmate who joined a roster's team by its code would get its mark."""
-    for placed in placed_in(team).select_related("competition"):
-        course = placed.competition
-        own = course.students.filter(user=user_id, dropped=False).first()
-        if own and own.team.casefold() != placed.team.casefold():
-            raise Invalid(f"The roster of {course.name} does not put you in {team.name}. Ask its organiser.")
 
 
 @arrival.fixed()
@@ -63,11 +53,11 @@ def remove_from_team(actor: Viewer, team_id: str, username: str) -> None:
     with ownership.changing(actor, team.bots.all()):
         lock_rows(Team.objects.filter(pk=team.pk))
         member = one(team.members.all(), username=username)
-        if member.pk != actor.user_id and member.pk == team.founder_id:
-            raise Forbidden(f"{member.username} founded {team.name}, so nobody else can remove them.")
-        # They would lose the team's mark, and loading the roster again would not put them back.
-        if placed_in(team).filter(user=member).exists():
-            raise Invalid(f"A course’s roster has put {member.username} in {team.name}. Ask its organiser.")
         if member.pk != actor.user_id:
+            if member.pk == team.founder_id:
+                raise Forbidden(f"{member.username} founded {team.name}, so nobody else can remove them.")
+            # They would lose the team's mark, and loading the roster again would not put them back.
+            if placed_in(team).filter(user=member).exists():
+                raise Invalid(f"A course’s roster has put {member.username} in {team.name}. Ask its organiser.")
             team.bots.filter(owner=member).update(team=None)
         ownership.leave_team(team, member)

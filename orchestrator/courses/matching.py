@@ -65,7 +65,7 @@ def tell_of_match(competition: Competition, users: list[int]) -> None:
 
 
 def placed_in(team: Team) -> QuerySet[Student]:
-    """The rows that hold someone in this team, until their competition is archived."""
+    """The rows that have put someone in this team, until their competition is archived."""
     return Student.objects.filter(site_team=team, dropped=False, competition__archived_at=None)
 
 

@@ -33,7 +33,7 @@ class OwnTeam:
     bots: list[str]
     founder: str = ""
     by_roster: Sequence[str] = ()
-    """The members whom a course's roster has put in it. Only its organisers can move them."""
+    """The members whom a course's roster has put in it. No teammate can remove them."""
 
 
 @dataclass(frozen=True)

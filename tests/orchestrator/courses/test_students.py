@@ -2,7 +2,6 @@ from pathlib import Path
 
 import pytest
 from allauth.account.models import EmailAddress, EmailConfirmationHMAC
-from django.utils import timezone
 
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import entering, membership, students, teams
@@ -179,24 +178,19 @@ def test_a_student_cannot_put_a_teammate_out_of_the_rosters_team_but_can_a_guest
     assert members() == {"Owls": ["ann", "bo"]}
 
 
-def test_a_student_can_neither_leave_the_rosters_team_nor_join_a_classmates(client):
+def test_a_student_may_leave_the_rosters_team_after_a_warning_or_join_another_by_its_code(client):
     load(CLASS)
     accept("ann", "01")
     bo = accept("bo", "02")
-    cy = accept("cy", "03")
-    owls = Team.objects.get(name="Owls")
+    accept("cy", "03")
     client.force_login(User.objects.get(username="bo"))
+    page = client.get("/accounts/teams/").text
+    assert ("you lose this team’s mark" in page, "Remove ann" in page) == (True, False)
 
-    with pytest.raises(Invalid, match="roster has put bo in Owls"):
-        teams.remove_from_team(bo, owls.public_id, "bo")
-    with pytest.raises(Invalid, match="does not put you in Owls"):
-        teams.join_team(cy, owls.join_code)
-    assert "Leave" not in client.get("/accounts/teams/").text
+    teams.remove_from_team(bo, Team.objects.get(name="Owls").public_id, "bo")
+    teams.join_team(bo, Team.objects.get(name="Crows").join_code)
 
-    Competition.objects.update(archived_at=timezone.now())
-    assert "Leave" in client.get("/accounts/teams/").text
-    teams.remove_from_team(bo, owls.public_id, "bo")
-    assert members() == {"Owls": ["ann"], "Crows": ["cy"]}
+    assert members() == {"Owls": ["ann"], "Crows": ["bo", "cy"]}
 
 
 def test_a_roster_that_puts_someone_in_a_team_unasked_does_not_let_its_organiser_reset_their_password():
