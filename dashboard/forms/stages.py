@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from itertools import chain, count
 from typing import Any
 
 from django import forms
@@ -89,15 +90,22 @@ class StageForm(TimesForm):
     )
 
     def __init__(
-        self, *arguments: Any, seats: Seats, is_first: bool, references: Sequence[tuple[str, str]] = (), **options: Any
+        self,
+        *arguments: Any,
+        seats: Seats,
+        is_first: bool,
+        references: Sequence[tuple[str, str]] = (),
+        other_names: Sequence[str] = (),
+        **options: Any,
     ) -> None:
         super().__init__(*arguments, **options)
+        self.other_names = other_names
         formats = [name for name, _ in FORMATS if name != "solo"] if seats.least > 1 else []
         formats += ["solo"] if seats.alone else []
         self.fields["format"].choices = [row for row in FORMATS if row[0] in formats]  # type: ignore[attr-defined]
         self.fields["format"].initial = formats[0]
         self.fields["against"].choices = references  # type: ignore[attr-defined]
-        if self.initial.get("name") in dict(FORMATS).values():
+        if self.initial and self.initial["name"] == self._usual_name(self.initial["format"]):
             self.initial["name"] = ""
         if is_first:
             del self.fields["take"]
@@ -123,10 +131,17 @@ class StageForm(TimesForm):
         """Fields of other formats are out of sight, so what they hold is dropped."""
         given = {name: value for name, value in self.cleaned_data.items() if value is not None}
         dropped = {name for name, formats in USED_BY.items() if given["format"] not in formats}
-        if given["name"] in dict(FORMATS).values():
-            dropped |= {"name"}  # It was named after its format, which may have changed.
+        # A format's name may be that of the format that the stage had before.
+        if given["name"] in ("", *dict(FORMATS).values()):
+            given["name"] = self._usual_name(given["format"])
         kept = {name: value for name, value in given.items() if name not in dropped}
         return StageSettings(**kept, options=options or {})
+
+    def _usual_name(self, format_slug: str) -> str:
+        """Its format's, with a number if another stage has that: pages and exports tell stages apart by name."""
+        label = dict(FORMATS)[format_slug]
+        names = chain([label], (f"{label} {number}" for number in count(2)))
+        return next(name for name in names if name not in self.other_names)
 
 
 class LengthForm(forms.Form):

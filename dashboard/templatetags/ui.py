@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Protocol
 
 from django import template
@@ -21,6 +21,7 @@ from games.matches.options import as_text
 register = template.Library()
 
 MISSING = "–"
+RECORDED_TIME = re.compile(r"\b([12]\d{3}-\d\d-\d\d \d\d:\d\d) UTC\b")
 # No images: a page requests nothing from another host.
 MARKDOWN = MarkdownIt("js-default").disable("image")
 LANGUAGE_NAMES = {
@@ -165,6 +166,19 @@ def when(moment: datetime | None) -> str:
         timezone.get_current_timezone_name(),
         dateformat.format(timezone.localtime(moment), "j M Y, H:i T"),
     )
+
+
+@register.filter
+def local_times(recorded: str) -> str:
+    """The record keeps its times in UTC, since its readers are in many zones. Each reads them in their own."""
+
+    def local(found: re.Match[str]) -> str:
+        try:
+            return when(datetime.fromisoformat(found[1]).replace(tzinfo=UTC))
+        except ValueError:  # Part of a name, which only looks like a time.
+            return found[0]
+
+    return mark_safe(RECORDED_TIME.sub(local, escape(recorded)))
 
 
 @register.filter

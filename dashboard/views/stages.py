@@ -41,7 +41,8 @@ def new(request: Request, slug: str) -> HttpResponse:
     seats = reads.seats(request.viewer, slug)
     competition = header(request.viewer, slug)
     references = reads.possible_references(request.viewer, slug)
-    form = StageForm(*posted(request), seats=seats, is_first=not competition.stages, references=references)
+    names = [stage.name for stage in competition.stages]
+    form = StageForm(*posted(request), seats=seats, is_first=not names, references=references, other_names=names)
     options = OptionsForm(*posted(request), settable=terms.for_stage(request.viewer, slug))
     if form.is_valid() and options.is_valid():
         with shown_on(form):
@@ -53,7 +54,8 @@ def new(request: Request, slug: str) -> HttpResponse:
 
 def detail(request: Request, slug: str, number: int) -> HttpResponse:
     overview = reads.overview(request.viewer, slug, number)
-    context = {"competition": header(request.viewer, slug), "overview": overview}
+    competition = header(request.viewer, slug)
+    context = {"competition": competition, "overview": overview}
     initial = dict(overview.settings)
     settable = terms.for_stage(request.viewer, slug, number)
     if overview.state == "pending":
@@ -63,6 +65,7 @@ def detail(request: Request, slug: str, number: int) -> HttpResponse:
             seats=reads.seats(request.viewer, slug),
             is_first=number == 1,
             references=reads.possible_references(request.viewer, slug),
+            other_names=[stage.name for stage in competition.stages if stage.number != number],
         )
         options = OptionsForm(*posted(request), settable=settable)
         if form.is_valid() and options.is_valid():

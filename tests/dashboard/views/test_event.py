@@ -11,6 +11,7 @@ from orchestrator.matches import lifecycle
 from orchestrator.models import Attempt, Competition, Match, Round, Ruling, Stage, Worker, WorkerToken
 from tests.events import in_an_hour
 from tests.factories import claim, make_competition, make_user, make_worker, play_all
+from tests.support.visits import words
 
 pytestmark = pytest.mark.django_db
 
@@ -39,6 +40,31 @@ def test_a_deadline_is_typed_in_the_organisers_zone_and_other_formats_fields_are
     assert (stage.name, stage.rounds, stage.best_of) == ("Double elimination", None, 3)
     assert stage.deadline == datetime(2099, 1, 2, tzinfo=UTC)
     assert 'value="2099-01-01T19:00"' in client.get(f"{MANAGE}/stages/2/").text
+
+
+@pytest.mark.parametrize("page", ["rulings", "audit"])
+def test_the_record_gives_a_deadline_in_the_readers_zone(client, page):
+    make_competition(start=False)
+    client.cookies["zone"] = "America/New_York"
+    typed = {"format": "round-robin", "name": "<b>2020-13-45 00:00 UTC", "deadline": "2099-01-01T19:00"}
+    client.post(f"{MANAGE}/stages/1/", typed)
+
+    recorded = words(client.get(f"{MANAGE}/{page}/"))
+
+    assert "deadline of <b>2020-13-45 00:00 UTC to 1 Jan 2099, 19:00 EST" in recorded
+
+
+def test_a_second_stage_of_one_format_gets_a_name_of_its_own_which_follows_its_format(client):
+    make_competition(start=False)
+
+    def names_after(page, **typed):
+        client.post(f"{MANAGE}/stages/{page}/", typed)
+        return list(Stage.objects.order_by("number").values_list("name", flat=True))
+
+    assert names_after("new", format="round-robin") == ["Round robin", "Round robin 2"]
+    assert names_after(1, format="round-robin") == ["Round robin", "Round robin 2"]
+    assert 'value="Round robin 2"' not in client.get(f"{MANAGE}/stages/2/").text
+    assert names_after(2, format="swiss") == ["Round robin", "Swiss"]
 
 
 def test_saving_a_stage_unchanged_does_not_move_its_deadline(client):
