@@ -160,7 +160,8 @@ def match_to_watch(viewer: Viewer) -> str | None:
 def _open_stages(viewer: Viewer) -> list[Stage]:
     """Those that are being played in the open, in a game that can be watched."""
     competitions = access.visible_competitions(viewer).filter(paused=False, imported=False)
-    stages = Stage.objects.filter(competition__in=competitions, state=Stage.State.RUNNING, hidden=False)
+    running = Stage.objects.filter(state=Stage.State.RUNNING, public_state=Stage.State.RUNNING)
+    stages = running.filter(competition__in=competitions, hidden=False, secret_maps=None)
     newest = stages.select_related("competition").order_by("-pk")[:MAX_CANDIDATES]
     return [stage for stage in newest if (game := known_game(address_in(stage.competition))) and game.live]
 

@@ -8,6 +8,7 @@ from orchestrator.infra import notify
 from orchestrator.models import Bot
 from orchestrator.reads.competitions import header
 from orchestrator.reads.embargo import next_release
+from orchestrator.reads.live import has_open_play
 from orchestrator.reads.progress import finished_matches
 from tests.events import add_stage, table
 from tests.factories import make_competition, play_all
@@ -47,6 +48,18 @@ def test_a_public_stage_behind_a_hidden_one_stays_out_of_sight_until_that_is_out
 
     embargo.release_round(SYSTEM, "cup", 1)
     assert public() == (["finished", "finished"], 3 + 4)
+
+
+def test_the_front_page_offers_no_live_match_of_a_stage_behind_a_hidden_one():
+    make_competition(rounds=1, hidden=True)
+    add_stage(rounds=5, follows_on=True)
+    play_all(limit=4)
+    assert [stage.state for stage in header(SYSTEM, "cup").stages] == ["finished", "running"]
+    assert not has_open_play(VISITOR)
+
+    embargo.release_round(SYSTEM, "cup", 1)
+
+    assert has_open_play(VISITOR)
 
 
 def test_lifting_the_embargo_shows_the_rest_as_it_is_played():

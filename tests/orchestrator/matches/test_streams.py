@@ -121,6 +121,7 @@ def test_a_secret_map_is_not_streamed(match, client):
 
     assert Api().status(f"/matches/{match.public_id}/frames") == 404
     assert live.match_to_watch(VISITOR) is None
+    assert not live.has_open_play(VISITOR)
     for path in (f"/m/{match.public_id}/", "/c/cup/", "/c/cup/present/"):
         assert "/ws/m/" not in client.get(path).text
 
