@@ -67,6 +67,8 @@ def house_version(game: str, name: str, competition: Competition | None = None) 
     copy = copy_in_force(game, competition.game_bundle if competition else "")
     shipped = game_named(game, copy).house_bots
     if name not in shipped:
+        name = next((house for house in shipped if house.lower() == name.lower()), name)
+    if name not in shipped:
         raise Invalid(f"{game} has no house bot called {name}. It has {', '.join(shipped) or 'none'}.")
     content = pack(shipped[name].all_files())
     house = house_bots([name]).filter(game=game)

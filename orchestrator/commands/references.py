@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from orchestrator.access import Viewer, own_bots
 from orchestrator.bots import creation
-from orchestrator.catalogue import game_in
 from orchestrator.competitions.archiving import check_not_archived
 from orchestrator.competitions.references import HOUSE, entrant_named, name_of
 from orchestrator.errors import Invalid
@@ -25,9 +24,7 @@ def enter_references(actor: Viewer, competition: Competition, against: Sequence[
 
 def _reference(actor: Viewer, competition: Competition, name: str) -> Entrant:
     if name.lower().startswith(HOUSE):
-        wanted = name[len(HOUSE) :].strip()
-        spelt = {house.lower(): house for house in game_in(competition).house_bots}
-        bot = creation.house_bot(competition.game, spelt.get(wanted.lower(), wanted), competition)
+        bot = creation.house_bot(competition.game, name[len(HOUSE) :].strip(), competition)
     elif entrant := entrant_named(competition, name):
         bot = entrant.bot
         if entrant.eligible and bot.kind == Bot.Kind.UPLOADED and not own_bots(actor).filter(pk=bot.pk).exists():

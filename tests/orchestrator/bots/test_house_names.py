@@ -60,6 +60,19 @@ def test_a_gauntlet_and_a_practice_match_find_the_house_bot_by_its_own_name(thei
     assert set(Match.objects.get(kind="practice").seats.values_list("bot__name", flat=True)) == {"Beam", "beam (house)"}
 
 
+def test_a_house_bot_with_capitals_in_its_name_is_found_however_it_is_typed(monkeypatch):
+    make_competition(["alice", "bob"], start=False)
+    alice = Bot.objects.get(name="alice")
+    packaged = replace(GAME, house_bots={"FastRush": GAME.house_bots["rush"]})
+    monkeypatch.setattr("orchestrator.bots.creation.game_named", lambda *_: packaged)
+
+    practice.start_practice(viewer_of(alice.owner), alice.public_id, ["house:FastRush"])
+    stages.add_stage(SYSTEM, "cup", stages.StageSettings(format="gauntlet", against=["house:fastrush"]))
+
+    assert set(Match.objects.get(kind="practice").seats.values_list("bot__name", flat=True)) == {"alice", "FastRush"}
+    assert Entrant.objects.get(reference_only=True).bot.name == "FastRush"
+
+
 def test_the_house_bots_page_explains_its_name_and_gives_its_source(theirs, client):
     house = entering.add_house_bot(SYSTEM, "cup", "beam")
 
