@@ -85,6 +85,8 @@ def _mirror(
         subject["stage"] = wanted.stage
     bookmark = _bookmark(folder / BOOKMARKS[kind])
     cursor = bookmark.get("cursor", "") if bookmark.get("subject") == subject else ""
+    # Until the feed has been read to its end, a file that is not wanted was saved by another choice of matches.
+    had_caught_up = bool(cursor and bookmark.get("caught_up", True))
     # That of a record is learnt from the first one that is saved.
     extension = handle_for(str(bookmark.get("extension", "json.gz" if kind == "replay" else "txt")))
     saved = 0
@@ -99,11 +101,13 @@ def _mirror(
                     if result.get(f"{kind}_url"):
                         extension = save(site, result["id"], folder).name.partition(".")[2]
                         saved += 1
-            elif (stale := folder / f"{handle_for(result['id'])}.{extension}").exists():
-                stale.unlink()
-                removed += 1
+            elif had_caught_up or not result["counts"]:
+                with suppress(FileNotFoundError):
+                    (folder / f"{handle_for(result['id'])}.{extension}").unlink()
+                    removed += 1
         cursor = page["cursor"]
-        bookmark = {"subject": subject, "cursor": cursor, "extension": extension}
+        caught_up = had_caught_up or not page["more"]
+        bookmark = {"subject": subject, "cursor": cursor, "extension": extension, "caught_up": caught_up}
         _write(folder / BOOKMARKS[kind], json.dumps(bookmark).encode())
         if not page["more"]:
             return saved, removed

@@ -86,6 +86,21 @@ def test_replays_are_fetched_once_and_follow_rulings(cli, site):
     assert "has no bot called bobby" in cli("download", "replays", "cup", "--site", site.url, "--bot", "bobby").err
 
 
+def test_another_choice_of_replays_leaves_the_earlier_ones_and_a_loss_that_is_reversed_goes(cli, site, monkeypatch):
+    monkeypatch.setattr("ringside.remote.downloads.BATCH", 2)
+    make_competition()
+    play_all()
+
+    def fetch(*options):
+        found = cli("download", "replays", "cup", "--site", site.url, "--json", *options).document
+        return found["removed"], len(list(Path(found["folder"]).glob("*.json.gz")))
+
+    assert [fetch(), fetch("--bot", "bob", "--losses")] == [(0, 6), (0, 6)]
+    corrections.rerun(Match.objects.all())
+    play_all(ranks=(1, 1))
+    assert fetch("--bot", "bob", "--losses") == (6, 0)
+
+
 def test_learning_data_lands_where_play_finds_it_and_overwrites_nothing_unasked(cli, login, site):
     make_competition(("alice", "bob"), learning=True)
     play(Match.objects.earliest("pk"), writes=[{"notes/a.txt": b"1"}] * 2)
