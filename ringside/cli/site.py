@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import socket
 from contextlib import suppress
 from typing import Annotated
@@ -53,4 +54,7 @@ def command(
         timeout_keep_alive=75,
         timeout_graceful_shutdown=2,
     )
+    # Once it has shut down, uvicorn raises the signal again. A normal exit would wait for requests that it gave up.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(0))
     Server(config).run([listener])

@@ -1,6 +1,7 @@
 """Signing in through an OpenID provider that the test runs, and the way out to GitHub, which is never followed."""
 
 import json
+import signal
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -54,7 +55,7 @@ def provider():
 @pytest.fixture
 def address(launch, provider):
     port = free_port()
-    launch(
+    site = launch(
         *("site", "--port", port),
         RINGSIDE_OIDC_URL=f"http://127.0.0.1:{provider.server_port}/",
         RINGSIDE_MAIL_URL=f"smtp://127.0.0.1:{free_port()}",
@@ -65,7 +66,8 @@ def address(launch, provider):
         NO_PROXY="127.0.0.1",
     )
     eventually(lambda: answers(f"http://127.0.0.1:{port}/"))
-    return f"http://127.0.0.1:{port}"
+    yield f"http://127.0.0.1:{port}"
+    assert site.stop(signal.SIGTERM) == 0  # As the reference promises of `ringside site`.
 
 
 def answers(url):
