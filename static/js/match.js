@@ -22,11 +22,12 @@ function follow(log, turn) {
 match.addEventListener("turn", ({ detail }) => match.querySelectorAll("[data-ms]").forEach((log) => follow(log, detail.turn)));
 
 // The player moves apart colours that are too alike, and the result must agree with the board.
+// On every turn, since a live match's end brings a fresh result and a fresh player.
 match.addEventListener("turn", ({ target }) => {
-  target.dataset.seatHues.split(" ").forEach((hue, seat) => {
+  target.dataset.seatHues?.split(" ").forEach((hue, seat) => {
     match.querySelector(`#result [data-seat="${seat}"] .bot`)?.style.setProperty("--hue", hue);
   });
-}, { once: true });
+});
 
 match.addEventListener("click", ({ target }) => {
   const passage = target.closest(".log [data-turn]");

@@ -5,6 +5,8 @@ for (const zone of document.querySelectorAll(".dropzone")) {
   const form = input.form;
   const caption = zone.querySelector("[data-caption]");
   const problem = form.querySelector("[data-problem]");
+  const invitation = [...caption.childNodes];
+  let suggested = "";
 
   function complain(text) {
     problem.textContent = text;
@@ -18,6 +20,8 @@ for (const zone of document.querySelectorAll(".dropzone")) {
     // Said here to spare the wait; the server holds the same limit.
     if (file.size > limit * 2 ** 20) {
       input.value = "";
+      zone.classList.remove("chosen");
+      caption.replaceChildren(...invitation);
       return complain(`${file.name} is over the limit of ${limit} MB.`);
     }
     complain("");
@@ -27,7 +31,8 @@ for (const zone of document.querySelectorAll(".dropzone")) {
     const stem = file.name.replace(/(\.tar)?\.[^.]*$/i, "");
     // A whole class uploads files of the same name, so those bots are named after their authors.
     const common = /^(my[-_ ]?bot|main|bot|run|src|archive)\b/i.test(stem) || stem.startsWith(`${zone.dataset.game}-`);
-    if (name && !name.value) name.value = common ? zone.dataset.author : stem;
+    if (!name || (name.value && name.value !== suggested)) return;
+    suggested = name.value = common ? zone.dataset.author : stem;
   }
 
   input.addEventListener("change", chosen);

@@ -35,6 +35,9 @@ def resigns(page):
     page.get_by_role("button", name="Resign").click()
     expect(page.locator("#result")).to_contain_text("ada resigned")
     expect(page.get_by_role("link", name="Download the replay")).to_be_visible()
+    # The result that has just been fetched has the board's colours, which the player may have moved apart.
+    for seat, hue in enumerate(page.locator("replay-player[data-seat-hues]").get_attribute("data-seat-hues").split()):
+        expect(page.locator(f'#result [data-seat="{seat}"] .bot')).to_have_attribute("style", f"--hue: {hue};")
 
 
 def test_chess_by_mouse_keyboard_and_finger_while_the_demo_plays_on(chess_runtime, launch, page, new_page):

@@ -28,6 +28,13 @@ def test_one_page_leads_from_a_dropped_file_to_the_trial_game_and_survives_a_bad
     with page.expect_navigation():
         page.get_by_role("button", name="Sign up").click()
 
+    page.evaluate(DROP, ["wrong.py", PASSES])
+    page.evaluate("document.querySelector('.dropzone').dataset.limitMb = 1")
+    page.evaluate(DROP, ["huge.py", "#" * (2**20 + 1)])
+
+    expect(page.locator("[data-problem]")).to_have_text("huge.py is over the limit of 1 MB.")
+    expect(page.locator(".dropzone")).not_to_contain_text("wrong.py")
+
     drop(page, "patient.py", PASSES)
 
     expect(page.locator("h1")).to_have_text("patient")
