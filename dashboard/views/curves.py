@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 from operator import attrgetter
 from typing import Any
@@ -45,22 +46,12 @@ def page(request: Request, slug: str) -> HttpResponseBase:
     shown = paging.page_of(request, scope, fitting, paging.GROUP)
     players = [row.player for row in shown.rows]
     search = paging.search_box(request, everyone, paging.GROUP)
+    answer = partial(respond, request, "analysis/curves.html", scope, forms=forms, form=form, shown=shown)
     if form == RATING:
         rated = curves.rating_history(scope, shown.handles)
         tables: list[Table[Any]] = [_points(rated.rounds, players, rated.ratings)]
         chart = "" if "csv" in request.GET else charts.rating_chart(rated, players)
-        return respond(
-            request,
-            "analysis/curves.html",
-            scope,
-            tables,
-            forms=forms,
-            form=form,
-            chart=chart,
-            shown=shown,
-            controls=search,
-            games_behind=Links(scope).matches(),
-        )
+        return answer(tables, chart=chart, controls=search, games_behind=Links(scope).matches())
 
     on = filters.game_map(request, scope)
     against = filters.entries(request, scope, "opponent")
@@ -98,15 +89,9 @@ def page(request: Request, slug: str) -> HttpResponseBase:
     ]
     if goes_by_share(scope):
         controls.insert(0, filters.picker(request, "measure", "Measure", "Score", [("aps", "APS")]))
-    return respond(
-        request,
-        "analysis/curves.html",
-        scope,
+    return answer(
         tables,
-        forms=forms,
-        form=form,
         controls=controls,
-        shown=shown,
         chart=charts.chart_of(drawn.rounds, players, scores, measures[measure]),
         measure=measures[measure],
         step=drawn.step,

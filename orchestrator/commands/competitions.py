@@ -68,7 +68,7 @@ def create_competition(
                 competition.organisers.add(actor.user_id)
             audit.record(actor, competition, f"Created {name}.")
     except IntegrityError:
-        raise Invalid(f"There is already a competition at {slug}. Choose another name or slug.") from None
+        raise Invalid(f"There is already a competition at {slug}. Choose another name or address.") from None
     return slug
 
 

@@ -74,7 +74,7 @@ def move_times(
 
 
 def _check_times(stage: Stage) -> None:
-    if stage.format == Stage.Format.LADDER:
+    if stage.is_ladder:
         if stage.deadline and stage.ends_at and stage.ends_at < stage.deadline:
             raise Invalid(f"{stage.name} would end before its deadline.")
         if stage.starts_at and (closing := stage.ends_at or stage.deadline) and closing <= stage.starts_at:

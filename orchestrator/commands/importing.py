@@ -130,7 +130,7 @@ def _existing(actor: Viewer, slug: str) -> Competition | None:
 
 
 def _slug_taken(slug: str) -> Invalid:
-    return Invalid(f"There is already a competition at {slug}. Choose another name or slug.")
+    return Invalid(f"There is already a competition at {slug}. Choose another name or address.")
 
 
 def _create(actor: Viewer, games: Sequence[PlayedGame], game: str, *, slug: str, name: str, is_public: bool) -> None:

@@ -117,7 +117,7 @@ def set_rounds(actor: Viewer, slug: str, number: int, rounds: int) -> None:
     most = MAX_CONTINUOUS_ROUNDS if stage.continuous else MAX_ROUNDS
     if not (begun := _current_round(stage)) <= rounds <= most:
         raise Invalid(f"{stage.name} has reached round {begun}, so give a number from {begun} to {most:,}.")
-    closing = pinning.closing_of(stage) if stage.format == Stage.Format.LADDER else None
+    closing = pinning.closing_of(stage) if stage.is_ladder else None
     if closing and closing <= timezone.now():
         raise Invalid(f"{stage.name} has closed. To let it play on, move its deadline or its end.")
     before = rounds_of(stage) if stage.has_set_length else stage.rounds
@@ -153,7 +153,7 @@ def locked_stage(actor: Viewer, slug: str, number: int) -> Stage:
 
 def _in_rounds(actor: Viewer, slug: str, number: int) -> Stage:
     stage = locked_stage(actor, slug, number)
-    if not (stage.has_set_length or stage.format == Stage.Format.LADDER) or stage.competition.imported:
+    if stage.is_bracket or stage.competition.imported:
         raise Invalid(f"{stage.name} has no number of rounds to change.")
     if stage.state in (Stage.State.PENDING, Stage.State.STARTING):
         raise Invalid(f"{stage.name} has not begun. Change its settings instead.")
@@ -163,7 +163,7 @@ def _in_rounds(actor: Viewer, slug: str, number: int) -> Stage:
 
 
 def _current_round(stage: Stage) -> int:
-    if stage.format in (Stage.Format.LADDER, Stage.Format.SWISS):
+    if stage.is_ladder or stage.is_swiss:
         return max(stage.planned_rounds, 1)
     # Held against claims, which do not take the competition's lock.
     list(Match.objects.select_for_update().filter(stage=stage, state=Match.State.READY).values_list("pk"))
@@ -207,17 +207,17 @@ def _apply(actor: Viewer, stage: Stage, competition: Competition, settings: Stag
 
 
 def _seats(game: Game, settings: StageSettings) -> int:
-    if settings.format == "solo":
+    if settings.is_solo:
         if game.min_seats > 1:
             raise Invalid(f"{game.title} cannot be played alone. To score each bot by itself, use a gauntlet.")
         return 1
     if game.fewest_seats == 1:
         raise Invalid(f'{game.title} is played alone, so its stages have the format "solo".')
-    if settings.is_bracket or settings.format == "swiss":
+    if settings.is_bracket or settings.is_swiss:
         if game.fewest_seats > 2:
             what = "A bracket" if settings.is_bracket else "A Swiss stage"
             raise Invalid(f"{what} needs matches of two bots, and {game.title} needs at least {game.fewest_seats}.")
         return 2
-    if settings.format == "gauntlet":
+    if settings.is_gauntlet:
         return settings.seats or game.fewest_seats
     return settings.seats or max(game.usual_seats, game.fewest_seats)

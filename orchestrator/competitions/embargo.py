@@ -18,7 +18,7 @@ def rounds_of(stage: Stage) -> int:
     """The organiser's number, or else the format's own. For a stage of set length that has begun."""
     if stage.rounds:
         return stage.rounds
-    if stage.format == Stage.Format.SWISS:
+    if stage.is_swiss:
         return usual_rounds(stage.entries.count())
     # A gauntlet's entrants take every seat on every map.
     return (stage.seats if stage.has_set_matches else 2) * len(stage.map_ids)

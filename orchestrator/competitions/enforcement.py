@@ -19,6 +19,7 @@ from django.db import transaction
 from django.db.models import Max, Prefetch, QuerySet
 from django.utils import timezone
 
+from orchestrator.infra.bulk import batches
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections
 from orchestrator.models import Attempt, Match, Ruling, Stage
@@ -47,7 +48,7 @@ def apply(ruling: Ruling) -> None:
     """Bring its matches into line with it, or with its undo. Safe to repeat, and to cut off."""
     ruling.refresh_from_db()
     if ruling.undone_at is None:
-        for batch in _batches(ruling.details.get("failed", [])):
+        for batch in batches(ruling.details.get("failed", []), BATCH):
             corrections.rerun(Match.objects.filter(pk__in=batch, state=Match.State.FAILED))
     by_stage = _matches_by_stage(ruling)
     for stage in Stage.objects.filter(pk__in=by_stage).select_related("competition"):
@@ -68,7 +69,7 @@ def repair(stage: Stage) -> None:
 def _matches_by_stage(ruling: Ruling) -> dict[int, set[int]]:
     found: dict[int, set[int]] = defaultdict(set)
     named = [*_covered(ruling), *_rerun_matches(ruling), *ruling.details.get("failed", [])]
-    groups: list[QuerySet[Match]] = [Match.objects.filter(pk__in=batch) for batch in _batches(named)]
+    groups: list[QuerySet[Match]] = [Match.objects.filter(pk__in=batch) for batch in batches(named, BATCH)]
     groups.append(ruling.voided.all())
     for entrant in ruling.competition.entrants.filter(disqualified_by=ruling):
         groups.append(Match.objects.filter(seats__entry__entrant=entrant))
@@ -89,7 +90,7 @@ def _covered(ruling: Ruling) -> list[int]:
 
 
 def _rerun_matches(ruling: Ruling) -> Iterator[int]:
-    for batch in _batches(ruling.details.get("attempts", [])):
+    for batch in batches(ruling.details.get("attempts", []), BATCH):
         yield from Attempt.objects.filter(pk__in=batch).values_list("match", flat=True)
 
 
@@ -120,7 +121,7 @@ def _settle(stage: Stage, match_ids: Iterable[int]) -> None:
     """In short transactions. A bracket changes in one, so that nobody sees a game count beside its replacement."""
     in_force = None
     with transaction.atomic() if stage.is_bracket else nullcontext():
-        for batch in _batches(sorted(match_ids)):
+        for batch in batches(sorted(match_ids), BATCH):
             with transaction.atomic():
                 lock_competition(stage.competition_id)
                 in_force = _in_force(stage.competition_id, in_force)
@@ -178,7 +179,7 @@ def _voiding_ruling(match: Match, in_force: InForce, disqualified: dict[int, int
 
 
 def _past_closing(stage: Stage) -> datetime | None:
-    closing = pinning.closing_of(stage) if stage.format == Stage.Format.LADDER else None
+    closing = pinning.closing_of(stage) if stage.is_ladder else None
     return closing if closing and closing <= timezone.now() else None
 
 
@@ -188,8 +189,3 @@ def _is_late(ladder: Stage, closing: datetime, attempts: Sequence[Attempt]) -> b
         return True
     ended = attempts[0].ended_at or closing
     return ended > closing and (ladder.finished_at is None or ended <= ladder.finished_at)
-
-
-def _batches(keys: Sequence[int]) -> Iterator[Sequence[int]]:
-    for first in range(0, len(keys), BATCH):
-        yield keys[first : first + BATCH]

@@ -22,7 +22,7 @@ def entries_to_play(stage: Stage) -> list[int]:
 
 def fixtures(stage: Stage, entries: Sequence[int], number: int) -> Iterator[Fixture]:
     """A voided map keeps its rounds, or a bot that came later would have other maps in them."""
-    if stage.format == Stage.Format.SOLO:
+    if stage.is_solo:
         return solo(entries, stage.map_ids, number)
     references = list(stage.entries.filter(is_reference=True).values_list("pk", flat=True))
     return gauntlet(entries, references, stage.seats, stage.map_ids, number)

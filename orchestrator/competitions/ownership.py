@@ -7,6 +7,7 @@ from datetime import datetime
 
 from django.db import transaction
 
+from games.plurals import counted
 from orchestrator.access import Viewer, own_bots
 from orchestrator.errors import Invalid
 from orchestrator.infra.locks import lock_competitions_of
@@ -35,9 +36,8 @@ def check_room(competition: Competition, bot: Bot) -> None:
     others = competition.entrants.filter(withdrawn_at=None, eligible=True, bot__retired_at=None).exclude(bot=bot)
     for person in owners_of(bot):
         if others.filter(bot__in=own_bots(Viewer(person.pk))).count() >= limit:
-            bots = "bots" if limit > 1 else "bot"
             raise Invalid(
-                f"{competition.name} takes {limit} {bots} from each owner, "
+                f"{competition.name} takes {counted(limit, 'bot')} from each owner, "
                 f"and {person.username} has no place left. Withdraw one first."
             )
 

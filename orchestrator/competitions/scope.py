@@ -14,6 +14,7 @@ from orchestrator import access
 from orchestrator.access import CompetitionAccess, Viewer
 from orchestrator.catalogue import address_in, game_address, game_title, known_game
 from orchestrator.errors import NotFound
+from orchestrator.formats.traits import FormatTraits
 from orchestrator.models import ArchivedRoster, Entry, Map, Stage
 from orchestrator.models.competitions import retirement_in
 
@@ -25,7 +26,7 @@ LARGE = 150
 
 
 @dataclass(frozen=True)
-class StageSummary:
+class StageSummary(FormatTraits):
     number: int
     name: str
     format: str
@@ -44,30 +45,6 @@ class StageSummary:
     @property
     def begun(self) -> bool:
         return self.state in (Stage.State.RUNNING, Stage.State.FINISHED)
-
-    @property
-    def is_ladder(self) -> bool:
-        return self.format == Stage.Format.LADDER
-
-    @property
-    def is_gauntlet(self) -> bool:
-        return self.format == Stage.Format.GAUNTLET
-
-    @property
-    def is_solo(self) -> bool:
-        return self.format == Stage.Format.SOLO
-
-    @property
-    def is_swiss(self) -> bool:
-        return self.format == Stage.Format.SWISS
-
-    @property
-    def takes_new_versions(self) -> bool:
-        return self.is_ladder or self.continuous
-
-    @property
-    def is_bracket(self) -> bool:
-        return self.format in (Stage.Format.SINGLE_ELIMINATION, Stage.Format.DOUBLE_ELIMINATION)
 
     @property
     def scoring(self) -> Scoring:

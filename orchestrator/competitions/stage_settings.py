@@ -4,13 +4,15 @@ from typing import Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from orchestrator.formats.traits import FormatTraits
+
 MAX_ROUNDS = 100_000
 MAX_REFERENCES = 50
 MAX_CONTINUOUS_ROUNDS = 2000
 """A new version's matches are all scheduled at once."""
 
 
-class StageSettings(BaseModel):
+class StageSettings(FormatTraits, BaseModel):
     """One `[[stages]]` table of a competition file, and the same from a form or the API."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -43,10 +45,6 @@ class StageSettings(BaseModel):
     options: dict[str, Any] = {}
     """The game's options, over those of the competition."""
 
-    @property
-    def is_bracket(self) -> bool:
-        return self.format.endswith("elimination")
-
     @field_validator("against", mode="before")
     @classmethod
     def _one_is_a_list_of_one(cls, value: Any) -> Any:
@@ -60,17 +58,17 @@ class StageSettings(BaseModel):
             raise ValueError("A bracket's matches have two seats")
         if not self.is_bracket and self.best_of != 1:
             raise ValueError("`best_of` is for single and double elimination")
-        if self.format == "gauntlet" and not self.against:
+        if self.is_gauntlet and not self.against:
             raise ValueError('A gauntlet needs references, such as `against = ["house:NAME"]`')
-        if self.format != "gauntlet" and self.against:
+        if not self.is_gauntlet and self.against:
             raise ValueError('`against` is for `format = "gauntlet"`')
-        if self.continuous and self.format not in ("gauntlet", "solo"):
+        if self.continuous and not self.has_set_matches:
             raise ValueError("`continuous` is for gauntlet and solo stages. A ladder always takes new versions")
         if self.continuous and (self.rounds or 0) > MAX_CONTINUOUS_ROUNDS:
             raise ValueError(f"A continuous stage has at most {MAX_CONTINUOUS_ROUNDS:,} rounds")
-        if self.format == "swiss" and self.seats not in (None, 2):
+        if self.is_swiss and self.seats not in (None, 2):
             raise ValueError("A Swiss stage's matches have two seats")
-        if self.format == "solo" and self.seats:
+        if self.is_solo and self.seats:
             raise ValueError("A solo stage's matches have one seat. Leave out `seats`")
         return self
 

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from games.errors import InputError
+from games.plurals import counted
 from orchestrator.infra import arrival, notify, waiting_requests
 from orchestrator.infra.locks import lock_competition
 from orchestrator.matches import corrections, learning, lifecycle, terms
@@ -56,8 +57,9 @@ def obstacle(stage: Stage) -> str:
     if misfit := _misfit(stage):
         return misfit
     working = len(qualifying.field(stage, pinning.picks(stage), preview=True))
-    bots = "bot" if needed == 1 else "bots"
-    return f"{stage.name} needs at least {needed} working {bots}, and has {working}." if working < needed else ""
+    if working < needed:
+        return f"{stage.name} needs at least {counted(needed, 'working bot')}, and has {working}."
+    return ""
 
 
 def _latecomers(stage: Stage) -> str:

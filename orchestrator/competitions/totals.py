@@ -1,6 +1,6 @@
 """An entry's tallies added up, and its row in a table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 
 from django.db.models import QuerySet, Sum
@@ -96,6 +96,13 @@ class Standing:
 
     def is_below(self, other: "Standing") -> bool:
         return bool(self.rank and other.rank and self.rank > other.rank)
+
+
+def eligible_places(rows: Sequence[Standing]) -> dict[int, int]:
+    """Entry -> its rank among the bots that can win."""
+    place_of: dict[int, int] = {}
+    ranked = [(row.player.entry_id, row.rank) for row in rows if row.rank and row.player.eligible]
+    return {entry: place_of.setdefault(rank, place) for place, (entry, rank) in enumerate(ranked, start=1)}
 
 
 def totals_by(tallies: QuerySet[EntryTally], *keys: str) -> dict[tuple[int, ...], Totals]:

@@ -8,7 +8,7 @@ from orchestrator.competitions.cutoffs import cutoffs_of
 from orchestrator.competitions.past_owners import PastOwners
 from orchestrator.competitions.scope import Scope
 from orchestrator.competitions.standings import settled_standings
-from orchestrator.competitions.totals import Standing
+from orchestrator.competitions.totals import Standing, eligible_places
 from orchestrator.errors import Invalid
 from orchestrator.models import Stage
 
@@ -70,7 +70,7 @@ def fitted(scheme: Scheme, stage: Stage) -> Scheme:
         if rule.against and _plain(rule.against) not in known:
             has = f"Its references are {', '.join(stage.against)}." if stage.against else "Only a gauntlet has any."
             raise Invalid(f"{where} names {rule.against}, which is not among the stage’s references. {has}")
-        percentages = [rule.score, rule.zero_at] if rule.place is None and stage.format != Stage.Format.SOLO else []
+        percentages = [rule.score, rule.zero_at] if rule.place is None and not stage.is_solo else []
         if any(value is not None and not 0 <= value <= 100 for value in percentages):
             raise Invalid(f"{where} has a score outside 0 to 100. In this stage a score is a percentage.")
     rules = [rule.model_copy(update={"against": known.get(_plain(rule.against), "")}) for rule in scheme.rules]
@@ -84,7 +84,7 @@ def _plain(name: str) -> str:
 def in_words(rule: MarkRule, stage: Stage) -> str:
     if rule.place:
         target = "First place" if rule.place == 1 else f"Place {rule.place} or better"
-    elif stage.format == Stage.Format.SOLO:
+    elif stage.is_solo:
         target = f"A mean score of {_figure(rule, rule.score, stage)}"
     else:
         target = f"A score of {_figure(rule, rule.score, stage)}"
@@ -100,7 +100,7 @@ def _figure(rule: MarkRule, value: float | None, stage: Stage) -> str:
     number = f"{value:,.2f}".rstrip("0").rstrip(".")
     if rule.place:
         return f"place {number}"
-    return number if stage.format == Stage.Format.SOLO else f"{number}%"
+    return number if stage.is_solo else f"{number}%"
 
 
 def workings(scope: Scope, scheme: Scheme) -> dict[int, Working]:
@@ -135,13 +135,12 @@ def workings(scope: Scope, scheme: Scheme) -> dict[int, Working]:
 def _by_entry(scope: Scope, scheme: Scheme) -> dict[int, Working]:
     stage = scope.row
     rows = list(settled_standings(scope).rows)
-    ranks = [row.rank for row in rows if row.rank and row.player.eligible]
-    places = {rank: place for place, rank in reversed(list(enumerate(ranks, 1)))}
+    places = eligible_places(rows)
     handles = {references.name_of(entrant): entrant.handle for entrant in references.entrants(stage)}
     words = [in_words(rule, stage) for rule in scheme.rules]
     found = {}
     for row in rows:
-        place = places[row.rank] if row.rank and row.player.eligible else None
+        place = places.get(row.player.entry_id)
         outcomes = []
         for rule, text in zip(scheme.rules, words, strict=True):
             reached = place if rule.place else _score(row, handles.get(rule.against, rule.against))

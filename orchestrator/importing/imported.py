@@ -4,12 +4,11 @@ The long work comes first and holds no lock: `gather` and `amend`. Their `finish
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, count, groupby
 from operator import attrgetter
-from typing import TypeVar
 
 from django.db import transaction
 from django.db.models import F
@@ -31,8 +30,6 @@ from .result_files.played import PlayedGame, PlayedSeat
 
 Key = tuple[int, str, tuple[str, ...], int]
 """What makes a game the same in two copies of a file: its round, map and bots, and how many such came before it."""
-
-Item = TypeVar("Item")
 
 SEAT_PAIRS_A_BATCH = 4000
 """A thousand games of two bots. A game costs the square of its seats in tallies."""
@@ -131,7 +128,7 @@ def gather(stage: Stage, games: Sequence[PlayedGame], draft: Stage | None = None
     pattern = Match(game=stage.competition.game, competition_id=draft.competition_id, stage=draft, seed=0)
     now = timezone.now()
     widest = max((len(game.seats) for game in games), default=2)
-    for batch in _batches(sorted(games, key=attrgetter("round")), max(1, SEAT_PAIRS_A_BATCH // widest**2)):
+    for batch in bulk.batches(sorted(games, key=attrgetter("round")), max(1, SEAT_PAIRS_A_BATCH // widest**2)):
         matches = []
         for number, played in groupby(batch, attrgetter("round")):
             in_final_round = Match(round=final_rounds[number])
@@ -186,7 +183,7 @@ def amend(stage: Stage, changed: dict[int, PlayedGame]) -> Amendment:
     """Work out how stored results are to be replaced, and write nothing. A match that is void stays void."""
     entries = _entries(stage)
     amendment = Amendment(stage, [], [], Changes(stage.pk))
-    for keys in _batches(list(changed), KEYS_A_QUERY):
+    for keys in bulk.batches(changed, KEYS_A_QUERY):
         for match in Match.objects.filter(pk__in=keys).select_related("round").prefetch_related("seats"):
             game = changed[match.pk]
             seats = _seats(match.pk, game, entries)
@@ -204,7 +201,7 @@ def amend(stage: Stage, changed: dict[int, PlayedGame]) -> Amendment:
 
 def finish_amending(amendment: Amendment) -> None:
     """Call with the competition locked, and unchanged since `amend`."""
-    for batch in _batches(amendment.matches, KEYS_A_QUERY):
+    for batch in bulk.batches(amendment.matches, KEYS_A_QUERY):
         Seat.objects.filter(match__in=[match.pk for match in batch]).delete()
         replays.forget([match.pk for match in batch])
     bulk.insert(Seat, amendment.seats)
@@ -217,10 +214,6 @@ def finish_amending(amendment: Amendment) -> None:
             Match, {"id": match.pk}, turns=match.turns, ending=match.ending, feed_position=match.feed_position
         )
     amendment.tallies.save()
-
-
-def _batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def _insert(matches: list[Match], games: Sequence[PlayedGame], entries: dict[str, Entry]) -> None:
@@ -323,7 +316,7 @@ def _draft_rounds(draft: Stage, games: Sequence[PlayedGame]) -> dict[int, Round]
         Round.objects.filter(pk=round_.pk).update(matches=F("matches") + size, done=F("done") + size)
     new = sorted(sizes.items())
     rounds = [Round(stage=draft, number=number, released=True, matches=size, done=size) for number, size in new]
-    for batch in _batches(rounds, KEYS_A_QUERY):
+    for batch in bulk.batches(rounds, KEYS_A_QUERY):
         Round.objects.bulk_create(batch)
     return {round_.number: round_ for round_ in [*begun, *rounds]}
 

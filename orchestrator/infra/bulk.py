@@ -10,11 +10,12 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import DateTimeField, JSONField, Model
 
 Row = TypeVar("Row", bound=Model)
+Item = TypeVar("Item")
 
 BATCH = 2000
 
 
-def batches(keys: Iterable[int], size: int = BATCH) -> Iterator[list[int]]:
+def batches(keys: Iterable[Item], size: int = BATCH) -> Iterator[list[Item]]:
     """For `pk__in`, since a database takes only so many values in one query."""
     keys = iter(keys)
     while batch := list(islice(keys, size)):

@@ -74,7 +74,8 @@ class Changes:
                     tied += 1
                 points = points_against(rank, other.rank or 0)
                 key = (seat.entry_id, other.entry_id, match.map_id, released)
-                self._add(PAIRS, key, sign, (won, drew, not (won or drew), _share(seat.score, other.score)))
+                share = round(100 * SHARE_UNIT * share_of(seat.score, other.score))
+                self._add(PAIRS, key, sign, (won, drew, not (won or drew), share))
                 self._add(BLOCKS, (seat.entry_id, other.entry_id, block, released), sign, (points, 1))
             for place in seat.places or ([rank] if len(seats) > 2 and seat.side is None else []):
                 self._add(PLACES, (seat.entry_id, match.map_id, place, released), sign, (1,))
@@ -116,10 +117,11 @@ def points_against(rank: int, other_rank: int) -> int:
     return 1 if rank == other_rank else 0
 
 
-def _share(own: float | None, other: float | None) -> int:
+def share_of(own: float | None, other: float | None) -> float:
+    """A seat's part of the score that it and one opponent have between them, from 0 to 1."""
     own = max(own or 0, 0)
     other = max(other or 0, 0)
-    return round(100 * SHARE_UNIT * (own / (own + other) if own + other else 0.5))
+    return own / (own + other) if own + other else 0.5
 
 
 @cache

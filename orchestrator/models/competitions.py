@@ -4,6 +4,8 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
+from orchestrator.formats.traits import FormatTraits
+
 from .bots import Bot, Version
 from .identifiers import new_public_id, new_seed
 from .people import User
@@ -179,7 +181,7 @@ def retirement_in(competition: Competition, retired_at: datetime | None) -> date
     return retired_at
 
 
-class Stage(models.Model):
+class Stage(FormatTraits, models.Model):
     class Format(models.TextChoices):
         ROUND_ROBIN = "round-robin", "Round robin"
         LADDER = "ladder", "Ladder"
@@ -255,24 +257,6 @@ class Stage(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def is_bracket(self) -> bool:
-        return self.format in (Stage.Format.SINGLE_ELIMINATION, Stage.Format.DOUBLE_ELIMINATION)
-
-    @property
-    def takes_new_versions(self) -> bool:
-        """Bots join and update while it runs. Any other stage pins its entries when it starts."""
-        return self.format == Stage.Format.LADDER or self.continuous
-
-    @property
-    def has_set_matches(self) -> bool:
-        """Every entrant has the same matches, and none depends on another entrant."""
-        return self.format in (Stage.Format.GAUNTLET, Stage.Format.SOLO)
-
-    @property
-    def has_set_length(self) -> bool:
-        return self.has_set_matches or self.format in (Stage.Format.ROUND_ROBIN, Stage.Format.SWISS)
 
 
 TAKES_NEW_VERSIONS = Q(format=Stage.Format.LADDER) | Q(continuous=True)

@@ -11,6 +11,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef
 
 from games.matches.sides import are_partners
+from orchestrator.matches.tallies import share_of
 from orchestrator.models import Seat
 from orchestrator.reads.competitions import MapName, Player, Scope
 from orchestrator.reads.curves import MAX_POINTS
@@ -85,7 +86,7 @@ def aps_history(
         for _, match in groupby(rows, itemgetter(0)):
             for (_, number, entry, _, score, side), (*_, other, handle, taken, other_side) in permutations(match, 2):
                 if entry in ours and (other in theirs or not theirs) and not are_partners(side, other_side):
-                    shares[ours[entry]].append(((number - first) // step, handle, _share(score, taken)))
+                    shares[ours[entry]].append(((number - first) // step, handle, share_of(score, taken)))
     return ApsHistory(first, ends, step, max(len(scope.maps), 1), dict(shares))
 
 
@@ -104,9 +105,3 @@ def _affordable(scope: Scope, first: int, last: int | None) -> tuple[int, int]:
         if matches_left < 0 and number < last:
             return number + 1, last
     return first, last
-
-
-def _share(own: float | None, other: float | None) -> float:
-    own = max(own or 0, 0)
-    other = max(other or 0, 0)
-    return own / (own + other) if own + other else 0.5

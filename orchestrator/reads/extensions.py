@@ -136,7 +136,7 @@ def _granted(extension: Extension, names: dict[int, str]) -> Granted:
 def late_obstacle(stage: Stage) -> str:
     if stage.has_set_matches or stage.state == Stage.State.PENDING:
         return ""
-    if stage.format == Stage.Format.LADDER:
+    if stage.is_ladder:
         return f"{stage.name} has closed, so it can give no more time." if stage.finished_at else ""
     return f"{stage.name} has started, and its bots play one another, so it can give no more time."
 

@@ -7,6 +7,7 @@ from orchestrator.access import Viewer, competition_to_organise
 from orchestrator.competitions import late_entries, ownership, pinning
 from orchestrator.competitions.embargo import BEGUN
 from orchestrator.competitions.roster import Credit, roster_of
+from orchestrator.competitions.totals import eligible_places
 from orchestrator.models import Competition, Entrant
 from orchestrator.reads.competitions import header, scope_of
 from orchestrator.reads.standings import Standing, settled_standings
@@ -91,11 +92,8 @@ def _note(change: ownership.Change | None) -> str:
 
 def _results(rows: list[Standing]) -> dict[str, Result]:
     """By handle."""
-    ranks = [row.rank for row in rows if row.rank and row.player.eligible]
-    return {
-        row.player.handle: Result(ranks.index(row.rank) + 1 if row.rank and row.player.eligible else None, row)
-        for row in rows
-    }
+    places = eligible_places(rows)
+    return {row.player.handle: Result(places.get(row.player.entry_id), row) for row in rows}
 
 
 def _status(entrant: Entrant, credit: Credit, late: bool, removed: bool) -> str:

@@ -178,7 +178,7 @@ def _preview(competition: Competition, title: str, matches: QuerySet[Match], not
     for stage in touched:
         if stage.is_bracket:
             notes.append(f"If a series of {stage.name} changes hands, the games that followed from it stop counting.")
-        if stage.format == Stage.Format.SWISS:
+        if stage.is_swiss:
             notes.append(f"Points in {stage.name} change, but the rounds that have been paired stay as they are.")
         if stage.learning:
             notes.append(f"What bots have already learnt in {stage.name} stays as it is.")

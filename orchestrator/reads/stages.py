@@ -56,7 +56,7 @@ class StageOverview:
     @property
     def matches_each(self) -> int:
         """How many each bot plays in a gauntlet or a solo stage, and otherwise 0."""
-        if self.settings.format not in (Stage.Format.GAUNTLET, Stage.Format.SOLO):
+        if not self.settings.has_set_matches:
             return 0
         return (self.rounds_due or 0) * matches_a_round(len(self.settings.against), self.settings.seats or 1)
 
@@ -220,7 +220,7 @@ def _overview(stage: Stage, all_stages: list[Stage]) -> StageOverview:
         format_name=Stage.Format(stage.format).label,
         state=stage.state,
         deadline=pinning.deadline_of(stage),
-        closes_at=pinning.closing_of(stage) if stage.format == Stage.Format.LADDER else None,
+        closes_at=pinning.closing_of(stage) if stage.is_ladder else None,
         rounds=rounds,
         played=stage.round_set.aggregate(played=Sum("done", default=0))["played"],
         failed=stage.matches.filter(state=Match.State.FAILED).count(),
