@@ -10,7 +10,7 @@ from django.utils import timezone
 from orchestrator.access import Viewer, one, organised_competitions, signed_in
 from orchestrator.courses.matching import placed_in
 from orchestrator.errors import Forbidden
-from orchestrator.models import Bot, Competition, Invitation, Team, User
+from orchestrator.models import Bot, Competition, Draft, Invitation, Team, User
 from orchestrator.models.identifiers import hash_secret
 
 PEOPLE_SHOWN = 200
@@ -71,13 +71,18 @@ def resettable_people(viewer: Viewer) -> QuerySet[User]:
         return User.objects.none()
     own = organised_competitions(viewer)
     others = Competition.objects.exclude(pk__in=own)
-    # An organiser can add anyone as a member, so that alone must not open an account that holds bots.
+    # An organiser can add anyone as a member, so that alone must not open an account that holds bots or drafts.
     took_part = Q(bots__entrants__competition__in=own) | Q(teams__bots__entrants__competition__in=own)
+    bots = Bot.objects.exclude(kind=Bot.Kind.DRAFT)
+    other_drafts = Draft.objects.filter(bot=None, discarded_at=None).exclude(competition__in=own)
+    has_drafts = Q(pk__in=other_drafts.values("author"))
+    holds_nothing = Q(teams=None) & ~Q(bots__in=bots) & ~has_drafts
     # Nor must a team's bot, for someone whom a roster can put in a team unasked, by their verified address.
-    unentered = Bot.objects.exclude(entrants__competition__in=own)
-    has_more = User.objects.filter(Q(bots__in=unentered) | Q(teams__bots__in=unentered), emailaddress__verified=True)
+    unentered = bots.exclude(entrants__competition__in=own)
+    holds_more = Q(bots__in=unentered) | Q(teams__bots__in=unentered) | has_drafts
+    has_more = User.objects.filter(holds_more, emailaddress__verified=True)
     return (
-        User.objects.filter(pk__in=User.objects.filter(took_part | Q(bots=None, teams=None)))
+        User.objects.filter(pk__in=User.objects.filter(took_part | holds_nothing))
         .filter(memberships__competition__in=own, is_superuser=False, is_organiser=False, organised=None)
         .filter(deleted_at=None)
         .exclude(pk__in=has_more.exclude(bots__entrants__competition__in=own))

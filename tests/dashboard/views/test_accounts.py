@@ -6,7 +6,7 @@ from django.test import Client
 from django.utils import timezone
 
 from orchestrator.access import viewer_of
-from orchestrator.commands import accounts, membership
+from orchestrator.commands import accounts, editor, membership
 from orchestrator.models import Invitation, Team, User
 from tests.factories import make_bot, make_competition, make_user
 from tests.support.visits import signed_in, upload
@@ -130,6 +130,20 @@ def test_a_reset_link_opens_no_account_that_its_maker_has_no_say_over():
     names = ["alice", "bob", "carol", "loner", "otto", "newcomer"]
     assert [name for name in names if reset_link(olga, name)] == ["alice", "newcomer"]
     assert reset_link(User.objects.get(username="alice"), "newcomer") is None
+
+
+@pytest.mark.parametrize("is_tried", [False, True])
+def test_a_reset_link_opens_a_draft_only_if_it_was_begun_for_its_makers_competition(is_tried):
+    olga = make_user("olga", is_organiser=True)
+    make_competition(organiser=olga, start=False)
+    for name, competition in [("student", "cup"), ("loner", "")]:
+        author = viewer_of(make_user(name))
+        draft = editor.open_starter(author, "planet-wars", "python", competition)
+        if is_tried:
+            editor.try_draft(author, draft)
+    membership.add_members(viewer_of(olga), "cup", "student loner")
+
+    assert [name for name in ("student", "loner") if reset_link(olga, name)] == ["student"]
 
 
 def test_only_an_administrator_appoints_and_suspends():
