@@ -7,6 +7,11 @@ class Invalid(InputError):
     """The request cannot be carried out as asked."""
 
 
+class SlugTaken(Invalid):
+    def __init__(self, slug: str) -> None:
+        super().__init__(f"There is already a competition at {slug}. Choose another name or address.")
+
+
 class NotFound(InputError):
     """Missing, or hidden from this viewer: the two must look alike."""
 

@@ -15,7 +15,7 @@ from orchestrator import audit
 from orchestrator.access import Viewer, competition_to_organise, one
 from orchestrator.catalogue import copy_in_force, game_named
 from orchestrator.competitions.archiving import competition_to_change, lock_unarchived
-from orchestrator.errors import Forbidden, Invalid
+from orchestrator.errors import Forbidden, Invalid, SlugTaken
 from orchestrator.infra import notify
 from orchestrator.matches import terms
 from orchestrator.models import Competition, Map
@@ -68,7 +68,7 @@ def create_competition(
                 competition.organisers.add(actor.user_id)
             audit.record(actor, competition, f"Created {name}.")
     except IntegrityError:
-        raise Invalid(f"There is already a competition at {slug}. Choose another name or address.") from None
+        raise SlugTaken(slug) from None
     return slug
 
 

@@ -10,7 +10,7 @@ from games.plurals import counted
 from orchestrator import audit
 from orchestrator.access import Viewer, competition_to_organise, organises
 from orchestrator.catalogue import known_game, store_game
-from orchestrator.errors import Forbidden, Invalid
+from orchestrator.errors import Forbidden, Invalid, SlugTaken
 from orchestrator.importing import drafts, imported, replays
 from orchestrator.importing.result_files import MAX_MB as MAX_MB
 from orchestrator.importing.result_files import read_results
@@ -125,12 +125,8 @@ def _existing(actor: Viewer, slug: str) -> Competition | None:
     if not actor.may_organise:
         raise Forbidden("Only organisers can import results. Ask an administrator of this site.")
     if taken:
-        raise _slug_taken(slug)
+        raise SlugTaken(slug)
     return None
-
-
-def _slug_taken(slug: str) -> Invalid:
-    return Invalid(f"There is already a competition at {slug}. Choose another name or address.")
 
 
 def _create(actor: Viewer, games: Sequence[PlayedGame], game: str, *, slug: str, name: str, is_public: bool) -> None:
@@ -142,7 +138,7 @@ def _create(actor: Viewer, games: Sequence[PlayedGame], game: str, *, slug: str,
             try:
                 drafts.publish(draft, slug=slug, name=name, is_public=is_public)
             except IntegrityError:
-                raise _slug_taken(slug) from None
+                raise SlugTaken(slug) from None
             if actor.user_id:
                 draft.competition.organisers.add(actor.user_id)
             notify.competition_changed(slug)
