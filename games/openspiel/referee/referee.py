@@ -42,6 +42,8 @@ class Table:
         kind = next(kind for kind in pyspiel.registered_games() if kind.short_name == name)
         if "players" in kind.parameter_specification:
             parameters["players"] = len(self.match.seats)
+        if "ansi_color_output" in kind.parameter_specification:
+            parameters["ansi_color_output"] = False
         game = pyspiel.load_game(name, parameters)
         if game.new_initial_state().is_terminal():
             raise Unplayable("The game is over before its first move.")

@@ -138,6 +138,12 @@ def test_a_board_that_is_not_flat_is_drawn_in_layers(play):
     assert replay["frames"][2]["grid"] == ["01. ...", "... ...", "... ...", "", "...", "...", "..."]
 
 
+def test_no_colour_codes_for_a_terminal_reach_a_replay(play):
+    _, replay = play("twixt", FIRST, FIRST)
+
+    assert "\\u001b" not in json.dumps(replay)
+
+
 def test_four_play_cribbage_as_partners_and_two_do_not(play):
     four, _ = play("cribbage", *[RANDOM] * 4, hands=1, swap_seats=False)
     two, _ = play("cribbage", RANDOM, RANDOM, hands=1, swap_seats=False)
