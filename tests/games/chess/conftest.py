@@ -7,7 +7,7 @@ import pytest
 from games import bundles
 from games.chess.game import GAME
 from games.interface import GameMap
-from workers.local import Upload, build_bot, open_build_host, play_bots, read_bot
+from workers.local import DEFAULT_LIMITS, Upload, build_bot, open_build_host, play_bots, read_bot
 
 SCRIPTED = """#!/bin/sh
 while read -r command rest; do
@@ -61,10 +61,10 @@ def scripted(build):
 
 @pytest.fixture
 def play(build_host):
-    def play(white, black, opening="startpos", **options):
+    def play(white, black, opening="startpos", limits=DEFAULT_LIMITS, **options):
         """The report, and the PGN."""
         game_map = GameMap("test", GAME.check_map(opening))
-        played = play_bots(build_host, GAME, [white, black], game_map, 1, options=options)
+        played = play_bots(build_host, GAME, [white, black], game_map, 1, limits=limits, options=options)
         play.replay = played.files[played.report.replay]
         return played.report, gzip.decompress(played.files[played.report.record]).decode()
 

@@ -56,6 +56,12 @@ def test_stockfish_as_a_binary_beats_the_expert_and_repeats_itself_at_fixed_node
     assert "[%eval #" in pgn
 
 
+def test_the_expert_cuts_short_a_fixed_search_that_it_has_no_time_for(build, play):
+    report, _ = play(build("house:expert"), build("house:random"), limits=Limits(turn_seconds=2, max_turns=2), depth=20)
+
+    assert [seat.fault for seat in report.seats] == [None, None]
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize(("weaker", "stronger"), [("random", "novice"), ("novice", "club"), ("club", "expert")])
 def test_each_house_bot_beats_the_one_before(build, play, weaker, stronger):

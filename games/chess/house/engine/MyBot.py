@@ -8,6 +8,8 @@ from board import Move
 from search import MATE, MAX_DEPTH, Search
 
 chance = random.Random(os.environ.get("RINGSIDE_SEED"))
+# A search to a fixed depth has no clock, but each move still has a time limit.
+MAX_SECONDS = 0.8 * float(os.environ.get("RINGSIDE_TURN_SECONDS", 60))
 
 
 def choose(turn: uci.Turn) -> Move:
@@ -15,7 +17,8 @@ def choose(turn: uci.Turn) -> Move:
     moves = turn.board.legal_moves()
     chance.shuffle(moves)
     best = moves[0]
-    search = Search(turn.history, turn.seconds, turn.nodes, turn.options["Captures"])
+    seconds = MAX_SECONDS if turn.seconds is None else turn.seconds
+    search = Search(turn.history, seconds, turn.nodes, turn.options["Captures"])
     for reached, best, score in search.deepening(turn.board, moves, depth):  # noqa: B007
         plies_to_mate = MATE - abs(score)
         moves_to_mate = (plies_to_mate + 1) // 2 if plies_to_mate < 2 * MAX_DEPTH else 0
