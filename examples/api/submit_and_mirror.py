@@ -6,6 +6,8 @@
 Each run fetches only what is new or has been corrected since the last.
 """
 
+from __future__ import annotations
+
 import argparse
 import json
 import os
@@ -30,6 +32,10 @@ CREATE TABLE IF NOT EXISTS results (
 """
 
 
+class BadRequest(SystemExit):
+    """Ends the program with the site's message, unless it is caught."""
+
+
 def call(url: str, method: str = "GET", body: bytes | None = None, content_type: str = "") -> Any:
     request = Request(url, body, {"Content-Type": content_type} if body else {}, method=method)
     if token := os.environ.get("RINGSIDE_TOKEN"):
@@ -42,7 +48,8 @@ def call(url: str, method: str = "GET", body: bytes | None = None, content_type:
             if error.code == 429:
                 time.sleep(int(error.headers["Retry-After"]))
             elif error.headers.get_content_type() == "application/json":
-                sys.exit(f"{method} {url}: {json.load(error)['error']['message']}")
+                ending = BadRequest if error.code == 400 else SystemExit
+                raise ending(f"{method} {url}: {json.load(error)['error']['message']}") from None
             else:
                 sys.exit(f"{method} {url}: {error}")
         except URLError as error:
@@ -90,13 +97,23 @@ def submit(api: str, slug: str, file: Path, name: str) -> None:
         time.sleep(1)
 
 
+def cursor_for(feed: str, database: sqlite3.Connection) -> str:
+    """A site that has been restored from a backup refuses a later cursor. The copy then starts again."""
+    cursor = dict(database.execute("SELECT feed, cursor FROM bookmark")).get(feed, "")
+    try:
+        call(f"{feed}?{urlencode({'cursor': cursor, 'limit': 1})}")
+    except BadRequest:
+        database.executescript("BEGIN; DELETE FROM bookmark; DELETE FROM results; COMMIT;")
+        return ""
+    return cursor
+
+
 def mirror(api: str, slug: str, path: Path) -> None:
     feed = f"{api}/competitions/{slug}/results"
     fetched = 0
     with closing(sqlite3.connect(path)) as database:
         database.executescript(SCHEMA)
-        cursors = dict(database.execute("SELECT feed, cursor FROM bookmark"))
-        for page in pages(feed, cursors.get(feed, "")):
+        for page in pages(feed, cursor_for(feed, database)):
             # A page and its cursor are saved together, so an interrupted run loses and repeats nothing.
             with database:
                 for result in page["items"]:

@@ -74,6 +74,11 @@ def test_bots_are_submitted_and_results_mirrored_a_little_at_a_time(stack, cli, 
     played(3)
     assert "Fetched 3 " in script()
     assert "Fetched 0 " in script()
+    with closing(sqlite3.connect(tmp_path / "results.sqlite")) as copy, copy:
+        # As if the site had been restored from before these.
+        copy.execute("UPDATE bookmark SET cursor = '999'")
+        copy.execute("INSERT INTO results (match, seat) VALUES ('lost', 0)")
+    script()
 
     with closing(sqlite3.connect(tmp_path / "results.sqlite")) as copy:
         mirrored = set(copy.execute("SELECT match, bot, rank, score FROM results"))
