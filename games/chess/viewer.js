@@ -80,8 +80,7 @@ function drawBoard(context, { setup, frames, turn, progress, theme }, left, top,
   const frame = frames[turn];
   const pieces = piecesOf(frame);
   const touched = frame.move ? [frame.move, frame.move.slice(2)].map(squareCalled) : [];
-  const mover = frame.move && pieces[touched[1]];
-  const checked = /[+#]/.test(frame.san ?? "") ? pieces.indexOf(isWhite(mover) ? "k" : "K") : -1;
+  const checked = /[+#]/.test(frame.san ?? "") ? pieces.indexOf(sideOf(setup, turn) ? "K" : "k") : -1;
   context.font = `600 ${cell / 5}px ${theme.font}`;
   pieces.forEach((_, square) => {
     const [x, y] = place(square);
