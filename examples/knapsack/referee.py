@@ -14,7 +14,7 @@ def generated(seed: int) -> list[list[int]]:
     """Value follows size closely, which is what makes a greedy choice go wrong."""
     chance = random.Random(seed)
     sizes = [(chance.randint(5, 100), chance.randint(5, 100)) for _ in range(ITEMS)]
-    limits = [sum(column) // 4 for column in zip(*sizes, strict=True)]
+    limits = [sum(column) // 4 for column in zip(*sizes)]
     return [limits, *([weight + volume + chance.randint(0, 40), weight, volume] for weight, volume in sizes)]
 
 

@@ -56,7 +56,7 @@ def run(name: str, choose: Callable[[Turn], Move], options: dict[str, tuple[int,
         elif command == "go" and words[:1] == ["perft"]:
             print(f"Nodes searched: {perft(boards[-1], int(words[1]))}", flush=True)
         elif command == "go":
-            pairs = zip(words, words[1:])  # noqa: B905, RUF007
+            pairs = zip(words, words[1:])
             limits = {key: int(number) for key, number in pairs if number.isdigit()}
             board = boards[-1]
             turn = Turn(board, boards[:-1], _budget(board, limits), limits.get("depth"), limits.get("nodes"), values)

@@ -316,7 +316,7 @@ def _is_behind(blocker: int, target: int, square: int) -> bool:
 
 def _play_throw(state: State, action: Action, attempt: _Attempt) -> State:
     state = state._replace(thrown=True)
-    for reason, need in zip(("throw", "catch")[-len(action.needs) :], action.needs):  # noqa: B905
+    for reason, need in zip(("throw", "catch")[-len(action.needs) :], action.needs):
         if attempt.roll(reason, need) < need:
             return _bounced(state, action.to, attempt.dice)._replace(ended="turnover")
     return state._replace(carrier=state.squares.index(action.to), ball=action.to)

@@ -34,6 +34,12 @@ def test_per_map_repeats_what_won_here_whatever_happened_elsewhere(arena, tmp_pa
     assert next_choice(arena, tmp_path, "per-map", history)["rush"] == "late"
 
 
+def test_per_map_does_not_repeat_a_rush_that_it_no_longer_has(arena, tmp_path):
+    history = [{"map": "andromeda", "rush": "renamed", "won": True}]
+
+    assert next_choice(arena, tmp_path, "per-map", history)["rush"] != "renamed"
+
+
 def test_per_map_switches_after_a_loss_even_from_a_rush_with_a_good_record(arena, tmp_path):
     history = [{"map": "andromeda", "rush": "late", "won": won} for won in (True, True, False)]
 

@@ -104,7 +104,7 @@ class Future:
             wanted = 0
             ends = [stage[0] for stage in self.stages[1:]] + [time.horizon + 1]
             before = None
-            for (start, side, ships), end in zip(self.stages, ends, strict=True):
+            for (start, side, ships), end in zip(self.stages, ends):
                 if side != 1 and start < end:
                     line += time.span(start, end, ships + 1, self.growth if side else 0)
                     wanted += time.signs[start] - time.signs[end]

@@ -1,5 +1,7 @@
 """Steps, which each aim at one planet, and the moves that are made of them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 
 from positions import Order, Position, score_of
@@ -41,7 +43,7 @@ def steps(position: Position, target: int, start: int) -> Iterator[list[Order]]:
             landings += [(turn, time.at(defended, turn)), (turn, time.at(supply, turn))]
     for turn, need in dict.fromkeys(landings):
         orders = []
-        for source, line in zip(sources, supplies, strict=True):
+        for source, line in zip(sources, supplies):
             if ships := min(need, time.at(line, turn)):
                 orders.append((turn - distance[source], source, target, ships))
                 need -= ships

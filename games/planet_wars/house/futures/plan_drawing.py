@@ -15,7 +15,7 @@ def draw_plan(game: Game, plan: Position) -> None:
         draw.line(_between(*ends, 0.15), _between(*ends, 0.85), arrow=True, dashed=turn > 0)
         if turn:
             draw.text(f"{ships} in {turn}", _between(*ends, 0.5))
-    for planet, future in zip(game.planets, plan.futures, strict=False):
+    for planet, future in zip(game.planets, plan.futures):
         if future.side == 1 and planet.owner != ME:
             draw.circle((round(planet.x, 1), round(planet.y, 1)), RING, dashed=True)
     draw.numbers(score=round(plan.score))

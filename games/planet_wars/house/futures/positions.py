@@ -74,11 +74,11 @@ class Board:
         change = side * ((surplus & later) - (before & later))
         delays = self.delays[source]
         if side > 0:
-            return [line + (change >> delay) for line, delay in zip(pressure, delays, strict=False)]
+            return [line + (change >> delay) for line, delay in zip(pressure, delays)]
         at_once = before - surplus
         return [
             line + ((at_once if exposed else change) >> delay)
-            for line, delay, exposed in zip(pressure, delays, self.exposed, strict=False)
+            for line, delay, exposed in zip(pressure, delays, self.exposed)
         ]
 
 
@@ -96,7 +96,7 @@ class Position:
         board.work += len(futures)
         score = -travel
         best_chance = 0
-        for future, line in zip(futures, pressure, strict=False):
+        for future, line in zip(futures, pressure):
             if future.side:
                 swing = future.growth * (future.held_in_full_attack(line) - future.held)
                 if swing > best_chance:

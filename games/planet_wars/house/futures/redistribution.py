@@ -16,7 +16,7 @@ def redistribute(position: Position) -> Position:
         return position
     front = {}
     weak = set()
-    for planet, future, pressure in zip(planets, futures, position.pressure, strict=True):
+    for planet, future, pressure in zip(planets, futures, position.pressure):
         if future.side > 0:
             trips = [planet.distance[enemy] for enemy in enemies]
             front[planet] = min(trips) + 0.1 * sum(trips) / len(trips)

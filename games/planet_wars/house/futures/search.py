@@ -4,6 +4,7 @@ Unowned planets are the evaluation's blind spot: it cannot see that taking a sma
 So the two sides go on taking unowned planets in turn, each ply a turn later than the last.
 """
 
+import os
 from collections import namedtuple
 from math import inf
 from time import process_time
@@ -16,8 +17,9 @@ from redistribution import redistribute
 
 # It searches until `last_turn`, `plies` deep, for as long as it has judged fewer planets than `work` on this turn.
 Effort = namedtuple("Effort", "last_turn plies branches candidates work deadline", defaults=[inf])
-# Only on a slow machine does this come before the end of the work. A game that does not repeat beats a timeout.
-MAX_SECONDS = 0.85
+# Only on a slow machine, or in short turns, does this come before the end of the work.
+# A game that does not repeat beats a timeout.
+MAX_SECONDS = 0.85 * float(os.environ.get("RINGSIDE_TURN_SECONDS", 1))
 # The search guesses at both sides' moves. Trusting it alone played worse than not searching at all.
 TRUST = 0.4
 

@@ -86,7 +86,7 @@ class Game:
         rows = [line.split() for line in lines]
         if not self.planets:
             self._survey([row for row in rows if row[0] == "P"])
-        for planet, row in zip(self.planets, rows, strict=False):
+        for planet, row in zip(self.planets, rows):
             planet.owner = int(row[3])
             planet.ships = int(row[4])
         self.fleets = [Fleet(*map(int, row[1:])) for row in rows[len(self.planets) :]]

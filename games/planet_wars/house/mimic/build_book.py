@@ -5,6 +5,8 @@
 It remembers where it stopped, so the next run reads only what is new.
 """
 
+from __future__ import annotations
+
 import argparse
 import gzip
 import json
@@ -34,7 +36,7 @@ class Book:
     def add(self, result: dict, replay: dict) -> None:
         """Keep the quickest defeats of each loser's newest version."""
         start, *frames = replay["frames"]
-        planets = [(*planet, ships) for planet, ships in zip(replay["setup"]["planets"], start["ships"], strict=True)]
+        planets = [(*planet, ships) for planet, ships in zip(replay["setup"]["planets"], start["ships"])]
         winner = 1 if result["seats"][0]["rank"] == 1 else 2
         loser = result["seats"][2 - winner]
 

@@ -1,5 +1,7 @@
 """A line from the book, fitted to our seat, compared with this game, and replayed in it."""
 
+from __future__ import annotations
+
 from collections import Counter
 
 from planetwars import ENEMY, ME, Game
@@ -27,8 +29,8 @@ class Line:
         fresh = [fleet for fleet in game.fleets if fleet.owner == ENEMY and fleet.turns_left == fleet.trip - 1]
         real = Counter({(fleet.source, fleet.destination): fleet.ships for fleet in fresh})
         recorded = Counter({(a, b): ships for a, b, ships in self.theirs[turn] if planets[a].distance[b] > 1})
-        self._alike = MEMORY * self._alike + (real & recorded).total()
-        self._seen = MEMORY * self._seen + (real | recorded).total()
+        self._alike = MEMORY * self._alike + sum((real & recorded).values())
+        self._seen = MEMORY * self._seen + sum((real | recorded).values())
         self.exact = self.exact and real == recorded and sorted(our_orders) == self.ours[turn]
 
     def likeness(self) -> float:

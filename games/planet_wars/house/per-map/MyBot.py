@@ -10,7 +10,7 @@ PRIORS = {"rush": "two-planet"}
 
 def choose(games: list[dict], opponent: str, map_name: str) -> str:
     here = [game for game in games if game["map"] == map_name]
-    if here and here[-1]["won"]:
+    if here and here[-1]["won"] and here[-1]["rush"] in RUSHES:
         return here[-1]["rush"]
 
     def promise(name: str) -> tuple[int, int, bool]:

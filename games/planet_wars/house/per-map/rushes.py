@@ -1,5 +1,7 @@
 """A rush takes a few cheap planets, waits for its moment, and then attacks with everything for the rest of the game."""
 
+from __future__ import annotations
+
 from collections import namedtuple
 
 from planetwars import ENEMY, ME, NOBODY, Forecast, Game, Planet

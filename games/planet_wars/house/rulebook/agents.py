@@ -1,5 +1,7 @@
 """Every planet proposes the first rule in the book that fits it. The most urgent proposal is carried out, and so on."""
 
+from __future__ import annotations
+
 from planetwars import ENEMY, ME, NOBODY, Forecast, Game, Planet
 
 HORIZON = 30
