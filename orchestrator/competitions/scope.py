@@ -98,6 +98,8 @@ class Header:
 
     @property
     def next_deadline(self) -> datetime | None:
+        if self.archived:
+            return None
         now = timezone.now()
         return min((stage.deadline for stage in self.stages if stage.deadline and stage.deadline > now), default=None)
 

@@ -90,6 +90,7 @@ class MatchDetail(verdicts.Sided):
     """The viewer's, if they play it by hand."""
     has_map: bool = True
     """False on the stand-in that a game with no maps is played on."""
+    archived: bool = False
 
     @property
     def waiting(self) -> bool:
@@ -233,6 +234,7 @@ def match_detail(viewer: Viewer, match_id: str) -> MatchDetail:
         secret_map=match.map.secret_of_id is not None,
         own_seat=match.ordinal if is_by_hand and match.requested_by_id == viewer.user_id else None,
         has_map=GameMap(match.map.name, match.map.text) != STAND_IN_MAP,
+        archived=bool(competition and competition.archived_at),
     )
 
 

@@ -7,15 +7,16 @@ from types import SimpleNamespace
 import pytest
 from django.apps import apps
 from django.db import connection
+from selectolax.lexbor import LexborHTMLParser
 
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.bots import versions
-from orchestrator.commands import accounts, archiving, bot_settings, entering, membership, stages, teams
+from orchestrator.commands import accounts, archiving, bot_settings, deadlines, entering, membership, stages, teams
 from orchestrator.errors import Invalid
 from orchestrator.models import ArchivedRoster, Bot, Match, Team, User
 from orchestrator.reads.marks import mark_sheet
 from tests.courses import mark_by
-from tests.events import FOUR, add_stage, upload
+from tests.events import FOUR, add_stage, in_an_hour, upload
 from tests.factories import make_bot, make_competition, make_user, play_all
 from tests.support.routes import Caller, all_routes
 
@@ -25,6 +26,10 @@ RECORD = re.compile(r"(/c|/api/v1/competitions)/{slug}.*|(/m|/api/v1/matches)/{m
 NOT_THE_RECORD = re.compile(r".*/(operations|manage/(bots|archive))/?")
 """Workers, disk use, and the organiser's list of how the bots stand today."""
 EACH_TIME = re.compile(rb'(name="csrfmiddlewaretoken" value|data-csrf)="\w+"|>[^<]*</time>')
+CHANGES = """
+    main form:is([method=post], [action*="/rulings/"]) button:not([disabled], [disabled] *),
+    main :not(nav) > a:is([href*="/rulings/"], [href$="/enter/"], [href$="/stages/new/"])
+"""
 
 
 def actor(name):
@@ -94,6 +99,27 @@ def test_no_page_of_an_archived_competition_changes_with_its_bots_teams_and_peop
     after = pages(caller)
     assert {"/c/cup/standings/", "/c/cup/bracket/", "/c/cup/manage/marks.csv", "/c/cup/manage/people/"} <= set(before)
     assert [path for path in before if before[path] != after[path]] == []
+
+
+@pytest.mark.parametrize("is_played", [True, False])
+def test_an_archived_competition_offers_nothing_that_it_would_refuse(organiser, is_played):
+    slug = "cup"
+    if not is_played:
+        slug = archiving.clone(viewer_of(organiser), "cup", "Mug", carry_over=True)
+        deadlines.reschedule(SYSTEM, slug, 1, deadline=in_an_hour(), starts_at=None, ends_at=None)
+        archiving.set_archived(SYSTEM, slug, True)
+    values = {"slug": [slug], "number": [1, 2], "match_id": [Match.objects.filter(kind="stage")[0].public_id]}
+    routes = [route for route in all_routes() if route.template.startswith(("/c/", "/m/"))]
+    paths = [path for route in routes if set(route.parameters) <= set(values) for path in route.paths(values)]
+    caller = Caller(organiser)
+    offered = set()
+
+    for path in paths:
+        page = LexborHTMLParser(caller.ask("GET", path).body.decode(errors="replace"))
+        offered |= {control.text().split(" for ")[0].strip() for control in page.css(CHANGES)}
+
+    on_archive = {"Reopen the competition", "Clone the competition", "Save the policy", "Make the static site"}
+    assert offered == {*on_archive, "Compare the bots", "Reset link"}
 
 
 def test_a_bot_in_an_archived_record_keeps_its_name_until_that_is_reopened(organiser):

@@ -119,7 +119,7 @@ def test_a_late_version_that_has_yet_to_play_is_not_taken_for_a_missing_one(admi
         routes = ("manage", "manage-grades", "manage-grades-person")
         return " ".join(words(admin.get(reverse(route, args=["cup"]), {"username": "bob"})) for route in routes)
 
-    signs = ["Late work Until", "Yet to play", "1 person has a late version", "It plays once its time is up"]
+    signs = ["Late uploads Until", "Yet to play", "1 person has a late version", "It plays once its time is up"]
     waiting = pages()
     assert [sign for sign in [*signs, "No bot", "Every stage has finished"] if sign in waiting] == signs
     assert open_to_latecomers(SYSTEM, "cup") == ["Gauntlet"]
