@@ -25,7 +25,7 @@ SINGLE_MAPS = "One text file a map, up to 100 at a time."
 BOOKS = f"A file may hold many maps: up to {MAX_MAPS:,} in all, and {MAX_BOOK_MB} MB a file."
 LIMIT_LABELS = {
     "turn_seconds": "Time a turn (s)",
-    "max_turns": "Turns a game",
+    "max_turns": "Turns a match",
     "match_seconds": "Time a match (s)",
     "memory_mb": "Memory (MB)",
     "processes": "Processes and threads",

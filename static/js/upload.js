@@ -30,7 +30,7 @@ for (const zone of document.querySelectorAll(".dropzone")) {
     const name = form.elements.namedItem("name");
     const stem = file.name.replace(/(\.tar)?\.[^.]*$/i, "");
     // A whole class uploads files of the same name, so those bots are named after their authors.
-    const common = /^(my[-_ ]?bot|main|bot|run|src|archive)\b/i.test(stem) || stem.startsWith(`${zone.dataset.game}-`);
+    const common = /^(my[-_ ]?bot|main|bot|run|src|archive)\b/i.test(stem) || stem.startsWith(`${zone.dataset.game.replace("/", "-")}-`);
     if (!name || (name.value && name.value !== suggested)) return;
     suggested = name.value = common ? zone.dataset.author : stem;
   }

@@ -88,6 +88,7 @@ def test_a_game_for_one_seat_offers_no_form_that_would_be_refused(grid, organise
 
     assert ("played alone" in new, "Round robin" in new, "Create the competition" in new) == (True, False, True)
     assert ("played alone" in tests, "Start the test" in tests) == (True, False)
+    assert "/competitions/new/?game=grid" in organiser.get("/games/grid/").text
 
 
 def test_an_administrator_is_told_that_a_referee_wants_packages_while_they_are_off(grid, organiser):

@@ -12,11 +12,11 @@ from games.registry import find_game
 from orchestrator.access import SYSTEM, viewer_of
 from orchestrator.commands import entering, membership
 from orchestrator.infra import storage
-from orchestrator.models import Bot, Competition, Map, Match, Seat, User
+from orchestrator.models import Attempt, Bot, Competition, Map, Match, Seat, User
 from orchestrator.reads.downloads import LostFile, stored_file
 from ringside.cli import play as play_command
 from tests import events
-from tests.factories import make_bot, make_competition, make_user, play, play_all
+from tests.factories import change_settings, make_bot, make_competition, make_user, play, play_all
 from tests.support.api import Api
 from tests.support.visits import signed_in, upload, words
 from workers.contract import MatchReport, SeatReport
@@ -106,6 +106,41 @@ def test_when_a_guest_comes_first_the_pages_say_who_has_the_title(client, stage,
     for address in ("/c/cup/", "/c/cup/present/"):
         said = f"alice {feat}, but is a guest and cannot win the title. bob is the best-placed bot that can."
         assert said in words(client.get(address))
+
+
+def test_a_winner_whose_hue_is_zero_colours_its_banner(client):
+    make_competition(("alice", "bob"), format="single-elimination")
+    Bot.objects.update(hue=0)
+    play_all()
+
+    assert 'class="champion hue-0"' in client.get("/c/cup/bracket/").text
+
+
+def test_the_presenter_says_that_a_bracket_is_over_when_its_replays_have_gone(client):
+    make_competition(("alice", "bob"), format="single-elimination")
+    play_all()
+    Attempt.objects.update(has_replay=False)
+
+    assert "Every match has been played" in words(client.get("/c/cup/present/"))
+
+
+def test_a_private_competition_is_not_called_open_to_everyone():
+    olga = make_user(is_organiser=True)
+    make_competition(organiser=olga, start=False)
+    assert "Open to everyone." in words(signed_in(olga).get("/"))
+
+    change_settings(is_public=False)
+
+    assert "Enter with a join code." in words(signed_in(olga).get("/"))
+
+
+def test_an_organiser_is_warned_of_hidden_results_on_the_pages_of_a_bot_a_pair_and_a_map():
+    olga = make_user(is_organiser=True)
+    make_competition(organiser=olga, hidden=True)
+    play_all()
+
+    for page in ("bots/alice", "bots/alice/v/bob", f"maps/{Map.objects.first().public_id}"):
+        assert "You see every round." in words(signed_in(olga).get(f"/c/cup/{page}/"))
 
 
 def test_an_assistant_is_told_why_they_cannot_reset_a_password():
