@@ -76,7 +76,9 @@ def resettable_people(viewer: Viewer) -> QuerySet[User]:
     bots = Bot.objects.exclude(kind=Bot.Kind.DRAFT)
     other_drafts = Draft.objects.filter(bot=None, discarded_at=None).exclude(competition__in=own)
     has_drafts = Q(pk__in=other_drafts.values("author"))
-    holds_nothing = Q(teams=None) & ~Q(bots__in=bots) & ~has_drafts
+    # By key, because `~Q(bots__in=…)` beside `took_part` would be true of anyone with one bot that is not among them.
+    has_bots = Q(pk__in=bots.exclude(owner=None).values("owner"))
+    holds_nothing = Q(teams=None) & ~has_bots & ~has_drafts
     # Nor must a team's bot, for someone whom a roster can put in a team unasked, by their verified address.
     unentered = bots.exclude(entrants__competition__in=own)
     holds_more = Q(bots__in=unentered) | Q(teams__bots__in=unentered) | has_drafts

@@ -133,17 +133,18 @@ def test_a_reset_link_opens_no_account_that_its_maker_has_no_say_over():
 
 
 @pytest.mark.parametrize("is_tried", [False, True])
-def test_a_reset_link_opens_a_draft_only_if_it_was_begun_for_its_makers_competition(is_tried):
+def test_a_reset_link_opens_a_draft_only_if_it_is_for_its_makers_competition(is_tried):
     olga = make_user("olga", is_organiser=True)
     make_competition(organiser=olga, start=False)
-    for name, competition in [("student", "cup"), ("loner", "")]:
+    for name, competition in [("student", "cup"), ("loner", ""), ("owner", "cup")]:
         author = viewer_of(make_user(name))
         draft = editor.open_starter(author, "planet-wars", "python", competition)
         if is_tried:
             editor.try_draft(author, draft)
-    membership.add_members(viewer_of(olga), "cup", "student loner")
+    make_bot("secret", User.objects.get(username="owner"))
+    membership.add_members(viewer_of(olga), "cup", "student loner owner")
 
-    assert [name for name in ("student", "loner") if reset_link(olga, name)] == ["student"]
+    assert [name for name in ("student", "loner", "owner") if reset_link(olga, name)] == ["student"]
 
 
 def test_only_an_administrator_appoints_and_suspends():
