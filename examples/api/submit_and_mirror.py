@@ -3,7 +3,7 @@
     RINGSIDE_TOKEN=… python submit_and_mirror.py https://bots.example.org spring-cup --submit my-bot.zip
     python submit_and_mirror.py https://bots.example.org spring-cup --database results.sqlite
 
-Each run fetches only what is new or has been corrected since the last.
+Each run fetches only what is new or has been corrected since the last. Keep a database for each competition.
 """
 
 from __future__ import annotations
@@ -103,6 +103,7 @@ def cursor_for(feed: str, database: sqlite3.Connection) -> str:
     try:
         call(f"{feed}?{urlencode({'cursor': cursor, 'limit': 1})}")
     except BadRequest:
+        print("The site has been restored, so the copy is emptied and fetched again.", file=sys.stderr)
         database.executescript("BEGIN; DELETE FROM bookmark; DELETE FROM results; COMMIT;")
         return ""
     return cursor
